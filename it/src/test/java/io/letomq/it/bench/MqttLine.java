@@ -4,11 +4,15 @@ import io.letomq.it.mqtt.RawMqtt;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.BitSet;
 
 /** MQTT 3.1.1 at QoS 1, with a persistent session. */
 final class MqttLine implements WireDriver.Line {
   private final RawMqtt client;
   private final String topic;
+
+  /** Packet ids whose PUBACK came before its turn, as those of Artemis may. */
+  private final BitSet confirmed = new BitSet();
 
   MqttLine(int port, Route route, String clientId) throws IOException {
     client = RawMqtt.login(port, clientId).level(4).lasting(1).connect();
@@ -22,9 +26,9 @@ final class MqttLine implements WireDriver.Line {
 
   @Override
   public void awaitConfirm(int sequence) throws IOException {
-    int confirmed = ByteBuffer.wrap(client.expect(RawMqtt.PUBACK)).getChar();
-    if (confirmed != packetId(sequence))
-      throw new AssertionError("PUBACK " + confirmed + " is out of order");
+    while (!confirmed.get(packetId(sequence)))
+      confirmed.set(ByteBuffer.wrap(client.expect(RawMqtt.PUBACK)).getChar());
+    confirmed.clear(packetId(sequence));
   }
 
   @Override

@@ -18,7 +18,7 @@ record WireDriver(Dialer dialer) implements Driver {
   interface Line extends AutoCloseable {
     void send(int sequence, byte[] body) throws IOException;
 
-    /** Confirms come in the order of sending. */
+    /** Called in the order of sending. */
     void awaitConfirm(int sequence) throws IOException;
 
     void subscribe() throws IOException;
