@@ -72,8 +72,7 @@ final class H2Dialect implements Dialect {
             "QUERY_CACHE_SIZE", "64",
             // Compaction at the close moves data about, and a stop may be cut short.
             "MAX_COMPACT_TIME", "0",
-            // Freed space is kept in case later writes were not synced. They are, several times a
-            // second.
+            // The usual 45 s guards against writes that were not synced, and swells a busy file.
             "RETENTION_TIME", "2000");
     defaults.forEach(
         (key, value) -> {

@@ -44,7 +44,8 @@ final class H2File {
 
   /**
    * After a crash the file may still list a dead chunk whose space is in use again. If it were
-   * closed like that, H2 would refuse to open it.
+   * closed like that, H2 would refuse to open it. Only a new version drops such a chunk, once it is
+   * older than those that are kept, so this writes a few more than that many.
    */
   private static void forgetDeadChunks(MVStore store) {
     int retentionMs = store.getRetentionTime();
