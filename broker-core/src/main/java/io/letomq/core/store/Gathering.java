@@ -13,7 +13,9 @@ import java.util.function.LongConsumer;
  * that writes the groups.
  */
 public final class Gathering {
-  static final long STEP_NANOS = 200_000;
+  /** On a busy core, the thread that brings the commits may not get a turn in less. */
+  static final long STEP_NANOS = 600_000;
+
   static final int MAX_STEPS = 3;
 
   /** Commits that keep arriving for this many steps are a stream. */
