@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,7 @@ final class Committer {
   private final Deque<Group> waiting = new ArrayDeque<>();
 
   private boolean closing;
+  private final AtomicLong removedEntries = new AtomicLong();
 
   /** When the latest durable commit was sent: no standby can have seen silence from before then. */
   private volatile long provenAtNanos;
@@ -120,6 +122,11 @@ final class Committer {
     return link.lastCommit();
   }
 
+  /** How many entries have been deleted since the store was opened. */
+  long removedEntries() {
+    return removedEntries.get();
+  }
+
   boolean isSurelyOwned() {
     return reachable
         && !ended.isDone()
@@ -175,6 +182,7 @@ final class Committer {
     try {
       while ((group = next()) != null && deliver(group)) {
         group.complete();
+        removedEntries.addAndGet(group.removalCount());
         gathering.await(this::gathered);
       }
       if (!ended.isDone()) link.release();

@@ -108,6 +108,9 @@ interface Dialect {
     return Optional.empty();
   }
 
+  /** Makes the space of deleted entries and messages ready for new ones. */
+  default void reclaim(Connection connection) throws SQLException {}
+
   /** How many entries one statement counts. Only a database behind a network needs a bound. */
   default int censusSliceEntries() {
     return Integer.MAX_VALUE;

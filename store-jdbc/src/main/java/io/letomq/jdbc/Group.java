@@ -62,6 +62,10 @@ final class Group implements Change.Target {
     return waiting.size();
   }
 
+  int removalCount() {
+    return removed.size();
+  }
+
   CompletableFuture<Void> newFuture() {
     CompletableFuture<Void> future = new CompletableFuture<>();
     waiting.add(future);

@@ -67,6 +67,9 @@ final class JdbcStore implements StorageManager {
       lookout = new Lookout(database, node, committer, context);
       lookout.start();
       closers.add(lookout::stop);
+      Reclaimer reclaimer = new Reclaimer(database.dialect(), committer);
+      reclaimer.start();
+      closers.add(reclaimer::stop);
     }
   }
 

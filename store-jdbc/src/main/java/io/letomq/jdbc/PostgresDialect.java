@@ -235,6 +235,14 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public void reclaim(Connection connection) throws SQLException {
+    execute(
+        connection,
+        "vacuum (skip_locked) %1$s.store_entries, %1$s.store_shared_messages"
+            .formatted(schema.quoted()));
+  }
+
+  @Override
   public int censusSliceEntries() {
     return 20_000;
   }

@@ -10,31 +10,37 @@ import io.letomq.core.store.Slot;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.store.Samples;
+import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PlanTest {
   private static final int DEEP = 50_000;
   private static final int ROUNDS = 30;
+  private static final List<String> TABLES = List.of("entries", "shared_messages", "records");
 
   private final TestDatabase database = TestPostgres.newDatabase();
 
-  @Test
-  void plansMadeWhileTheTablesWereEmptyReadLittleOnceTheyAreDeep() throws Exception {
+  /** The planner guesses at the size of a new table, but believes that a vacuumed one is empty. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void plansMadeWhileTheTablesWereEmptyReadLittleOnceTheyAreDeep(boolean vacuumed)
+      throws Exception {
     try (TestNode node = TestNode.alone(TestNode.settings(database)).live()) {
-      for (String table : List.of("entries", "shared_messages", "records")) {
+      for (String table : TABLES) {
         rows(database, "alter table leto.store_%s set (autovacuum_enabled = off)".formatted(table));
+      }
+      if (vacuumed) {
+        fill(2000);
+        for (String table : TABLES) {
+          rows(database, "delete from leto.store_" + table);
+          rows(database, "vacuum leto.store_" + table);
+        }
       }
       rows(database, "analyze leto.store_entries, leto.store_shared_messages, leto.store_records");
       work(node, 0);
-      rows(
-          database,
-          """
-          insert into leto.store_entries (spill_epoch, queue_id, lane, due_ms, position, delivery_count, inline_size, shared_id)
-          select 0, 1, 4, 0, n, 0, 0, n from generate_series(1000, %1$d) n;
-          insert into leto.store_shared_messages (id) select n from generate_series(1000, %1$d) n;
-          insert into leto.store_records select 'ids', n::text::bytea, '' from generate_series(1000, %1$d) n"""
-              .formatted(DEEP));
+      fill(DEEP);
       work(node, DEEP);
     }
 
@@ -53,6 +59,17 @@ class PlanTest {
     assertThat(Long.parseLong(read.get(0)))
         .as("rows and index entries read")
         .isBetween((long) ROUNDS, (long) DEEP / 2);
+  }
+
+  private void fill(int last) throws SQLException {
+    rows(
+        database,
+        """
+          insert into leto.store_entries (spill_epoch, queue_id, lane, due_ms, position, delivery_count, inline_size, shared_id)
+          select 0, 1, 4, 0, n, 0, 0, n from generate_series(1000, %1$d) n;
+          insert into leto.store_shared_messages (id) select n from generate_series(1000, %1$d) n;
+          insert into leto.store_records select 'ids', n::text::bytea, '' from generate_series(1000, %1$d) n"""
+            .formatted(last));
   }
 
   private static void work(TestNode node, long base) {

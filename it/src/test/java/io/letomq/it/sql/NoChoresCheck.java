@@ -62,7 +62,7 @@ class NoChoresCheck {
     server.close();
   }
 
-  /** At a steady rate, because the level is what passes between two runs of autovacuum. */
+  /** At a steady rate, because the level is what passes between two vacuums. */
   @Test
   void tablesLevelOff() throws Exception {
     long[] sizes = new long[SAMPLES];
