@@ -108,8 +108,10 @@ interface Dialect {
     return Optional.empty();
   }
 
-  /** Makes the space of deleted entries and messages ready for new ones. */
-  default void reclaim(Connection connection) throws SQLException {}
+  /** What makes the space of deleted messages ready for new ones, if this role may run it. */
+  default Optional<String> reclaimingSql(Connection connection) throws SQLException {
+    return Optional.empty();
+  }
 
   /** How many entries one statement counts. Only a database behind a network needs a bound. */
   default int censusSliceEntries() {

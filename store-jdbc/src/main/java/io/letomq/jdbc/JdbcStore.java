@@ -69,7 +69,7 @@ final class JdbcStore implements StorageManager {
       closers.add(lookout::stop);
       Reclaimer reclaimer = new Reclaimer(database.dialect(), committer);
       reclaimer.start();
-      closers.add(reclaimer::stop);
+      closers.addFirst(reclaimer::stop);
     }
   }
 

@@ -235,11 +235,13 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public void reclaim(Connection connection) throws SQLException {
-    execute(
-        connection,
-        "vacuum (skip_locked) %1$s.store_entries, %1$s.store_shared_messages"
-            .formatted(schema.quoted()));
+  public Optional<String> reclaimingSql(Connection connection) throws SQLException {
+    String ownership =
+        "select 1 from pg_class where oid = '%s.store_entries'::regclass and pg_has_role(relowner, 'usage')";
+    String vacuum = "vacuum (skip_locked) %1$s.store_entries, %1$s.store_shared_messages";
+    return one(connection, ownership.formatted(schema.quoted())) == null
+        ? Optional.empty()
+        : Optional.of(vacuum.formatted(schema.quoted()));
   }
 
   @Override
@@ -269,6 +271,7 @@ final class PostgresDialect implements Dialect {
           select format('the session with pid %s (role %s, application "%s")', pid, usename, application_name), coalesce(backend_xmin, backend_xid)
           from pg_stat_activity
           where pid <> pg_backend_pid() and usename is not null and (datname is null or datname = current_database())
+            and pid not in (select pid from pg_stat_progress_vacuum)
           union all select format('the replication slot %s', slot_name), xmin from pg_replication_slots
           union all select format('the prepared transaction %L', gid), transaction from pg_prepared_xacts where database = current_database()
         ) holders (holder, horizon)

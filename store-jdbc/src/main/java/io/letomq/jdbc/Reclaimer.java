@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,9 +16,13 @@ import org.slf4j.LoggerFactory;
  * Nothing depends on this: whatever it misses, the database frees later.
  */
 final class Reclaimer {
-  private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
   static final int WORTHWHILE_REMOVALS = 10_000;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
   private static final long PAUSE_MS = 250;
+
+  /** A change of the schema waits for a round, and commits wait behind that. */
+  private static final int ROUND_TIMEOUT_SECONDS = 2;
 
   /**
    * A round reads the whole index of a deep queue, so it gets one part in this many of the time.
@@ -26,7 +32,12 @@ final class Reclaimer {
   private final Dialect dialect;
   private final Committer committer;
   private final Thread thread = Futures.daemon("reclaim", this::run);
-  private volatile @Nullable Connection connection;
+  private volatile @Nullable Statement statement;
+
+  /** The committer's count of removed entries when the last round began. */
+  private long removalsSeen;
+
+  private long restNanos;
 
   Reclaimer(Dialect dialect, Committer committer) {
     this.dialect = dialect;
@@ -37,38 +48,59 @@ final class Reclaimer {
     thread.start();
   }
 
+  /** Does not wait, since the network may be silent. */
   void stop() {
     thread.interrupt();
-    Database.abort(connection);
+    Futures.daemon("cancel", this::cancelRound).start();
   }
 
   private void run() {
     try {
-      for (long reclaimed = 0; !committer.ended().isDone(); Thread.sleep(PAUSE_MS)) {
-        long removed = committer.removedEntries();
-        if (removed - reclaimed < WORTHWHILE_REMOVALS) continue;
-        long beganNanos = System.nanoTime();
-        if (reclaim()) reclaimed = removed;
-        NANOSECONDS.sleep((System.nanoTime() - beganNanos) * TIME_SHARE);
-      }
+      do awaitRemovals();
+      while (reclaimOnNewConnection());
+      LOG.info("This role does not own the store's tables, so only the database will vacuum them");
     } catch (InterruptedException stopped) {
       // The store is closed.
-    } finally {
-      Database.discard(connection);
     }
   }
 
-  private boolean reclaim() {
-    try {
-      Connection own = connection;
-      if (own == null) connection = own = dialect.connect();
-      dialect.reclaim(own);
-      return true;
+  /** Goes on until a round fails, and says whether it is worth trying again. */
+  private boolean reclaimOnNewConnection() throws InterruptedException {
+    try (Connection connection = dialect.connect();
+        Statement own = connection.createStatement()) {
+      Optional<String> sql = dialect.reclaimingSql(connection);
+      if (sql.isEmpty()) return false;
+      own.setQueryTimeout(ROUND_TIMEOUT_SECONDS);
+      statement = own;
+      for (; !thread.isInterrupted(); awaitRemovals()) runRound(own, sql.get());
     } catch (SQLException error) {
       LOG.debug("The database did not free consumed rows", error);
-      Database.discard(connection);
-      connection = null;
-      return false;
+    }
+    return true;
+  }
+
+  private void runRound(Statement own, String sql) throws SQLException {
+    long beganNanos = System.nanoTime();
+    try {
+      own.execute(sql);
+    } finally {
+      restNanos = (System.nanoTime() - beganNanos) * TIME_SHARE;
+    }
+  }
+
+  private void awaitRemovals() throws InterruptedException {
+    NANOSECONDS.sleep(restNanos);
+    do Thread.sleep(PAUSE_MS);
+    while (committer.removedEntries() - removalsSeen < WORTHWHILE_REMOVALS);
+    removalsSeen = committer.removedEntries();
+  }
+
+  private void cancelRound() {
+    Statement running = statement;
+    try {
+      if (running != null) running.cancel();
+    } catch (SQLException error) {
+      LOG.debug("A round could not be cancelled", error);
     }
   }
 }

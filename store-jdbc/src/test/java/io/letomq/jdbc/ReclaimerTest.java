@@ -52,7 +52,12 @@ class ReclaimerTest {
                 database,
                 "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and query like 'vacuum%'"))
         .containsExactly("t");
-    passMessagesUntilVacuumed();
+    long before = vacuums("store_entries");
+    TestNode.until(
+        () -> {
+          passMessages();
+          return vacuums("store_entries") > before;
+        });
 
     assertThat(node.lost).isNotDone();
     assertThat(node.positions()).containsExactly(WAITING);
@@ -67,6 +72,33 @@ class ReclaimerTest {
       TestNode.until(() -> vacuums("store_shared_messages") > 0);
       passMessages();
     }
+    assertThat(node.positions()).containsExactly(WAITING);
+  }
+
+  @Test
+  void aRoleThatDoesNotOwnTheTablesDoesNotTry() throws Exception {
+    TestDatabase other = TestPostgres.newDatabase();
+    rows(database, "grant connect on database %s to %s".formatted(database.name(), other.user()));
+    rows(database, "grant usage on schema leto to " + other.user());
+    var dialect = new PostgresDialect(database.url(), TestNode.settings(other));
+    try (Connection stranger = dialect.connect();
+        Connection owner = database.connect()) {
+      assertThat(dialect.reclaimingSql(stranger)).isEmpty();
+      assertThat(dialect.reclaimingSql(owner)).isPresent();
+    }
+  }
+
+  @Test
+  void aRoundThatTakesLongIsCancelled() throws Exception {
+    rows(database, "alter role current_user set vacuum_cost_delay = 100");
+    rows(database, "alter role current_user set vacuum_cost_limit = 1");
+    String running =
+        "select count(*) from pg_stat_progress_vacuum where datname = current_database() and relid = 'leto.store_entries'::regclass";
+    passMessages();
+    TestNode.until(() -> number(running) == 1);
+    TestNode.until(() -> number(running) == 0);
+
+    assertThat(vacuums("store_entries")).isZero();
     assertThat(node.positions()).containsExactly(WAITING);
   }
 
