@@ -95,6 +95,9 @@ final class AcceptorConverter {
     int port = url.group(2) == null ? DEFAULT_PORT : Integer.parseInt(url.group(2));
     keys.put("url", "tcp://" + url.group(1) + ":" + (port + portOffset));
     Map<String, String> parameters = parameters(requireNonNullElse(url.group(3), ""));
+    if (parameters.containsKey("securityDomain"))
+      throw new IllegalArgumentException(
+          "It has a securityDomain, but Leto's users and guests are the same on every port. Add it by hand if they may all use it.");
     String protocols = parameters.remove("protocols");
     if (protocols != null) keys.putNames("protocols", spoken(protocols, acceptor));
     if (Boolean.parseBoolean(parameters.remove("sslEnabled")))

@@ -2,31 +2,32 @@ package io.letomq.cli.artemis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.letomq.cli.failure.CommandException;
 import io.letomq.cli.users.Account;
 import io.letomq.cli.users.PasswordHash;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Who could log in to Artemis, by its login.config and the property files that this names. */
+/**
+ * Who could log in to Artemis, by its login.config and the property files that this names. Leto has
+ * no chain of modules, so a module's logins are carried over only if it let them in by itself.
+ */
 final class Logins {
-  private static final Pattern QUOTED_OR_COMMENT =
-      Pattern.compile("(\"[^\"]*+\")|(?s:/\\*.*?\\*/)|//.*");
-  private static final Pattern MODULE =
-      Pattern.compile("([\\w.$]++)\\s++\\w++((?:\"[^\"]*+\"|[^;\"])*+);");
-  private static final Pattern OPTION =
-      Pattern.compile("([\\w.]++)\\s*+=\\s*+(?:\"([^\"]*+)\"|(\\S++))");
-  private static final String OPTION_PREFIX = "org.apache.activemq.jaas.";
+  private static final String USERS_OPTION = "org.apache.activemq.jaas.properties.user";
+  private static final String ROLES_OPTION = "org.apache.activemq.jaas.properties.role";
+  private static final String CODEC_OPTION = "org.apache.activemq.jaas.properties.password.codec";
+  private static final String GUEST_USER_OPTION = "org.apache.activemq.jaas.guest.user";
+  private static final String GUEST_ROLE_OPTION = "org.apache.activemq.jaas.guest.role";
+  private static final String BASE_DIR_OPTION = "baseDir";
+  private static final String NO_PASSWORD_OPTION = "credentialsInvalidate";
   private static final String USERS_FILE = "artemis-users.properties";
   private static final String ROLES_FILE = "artemis-roles.properties";
 
@@ -40,22 +41,11 @@ final class Logins {
     this.report = report;
     Optional<String> file = folder.text("login.config");
     if (file.isEmpty()) {
-      readAccounts(USERS_FILE, ROLES_FILE);
+      readAccounts(USERS_FILE, ROLES_FILE, false);
       return;
     }
-    String text = QUOTED_OR_COMMENT.matcher(file.get()).replaceAll("$1");
-    Matcher block =
-        Pattern.compile(
-                "(?<![\\w-])" + Pattern.quote(domain) + "\\s*+\\{((?:\"[^\"]*+\"|[^}\"])*+)}")
-            .matcher(text);
-    if (!block.find())
-      throw CommandException.usage(
-          folder.etc("login.config")
-              + " has no entry '"
-              + domain
-              + "'. Correct it, and convert again.");
-    for (Matcher module = MODULE.matcher(block.group(1)); module.find(); )
-      readModule(module.group(1), options(module.group(2)));
+    List<LoginModule> chain = LoginModule.parse(folder.etc("login.config"), file.get(), domain);
+    for (int position = 0; position < chain.size(); position++) readModule(chain, position);
   }
 
   List<Account> accounts() {
@@ -79,37 +69,100 @@ final class Logins {
         .toList();
   }
 
-  private void readModule(String className, Map<String, String> options) throws IOException {
-    if (className.endsWith(".PropertiesLoginModule")) {
+  private void readModule(List<LoginModule> chain, int position) throws IOException {
+    LoginModule module = chain.get(position);
+    Optional<String> obstacle = obstacle(chain, position);
+    if (obstacle.isPresent()) {
+      report.omitted(module.label(), obstacle.get());
+      module
+          .options()
+          .keySet()
+          .forEach(option -> report.omitted(module.label() + " " + option, obstacle.get()));
+      return;
+    }
+    if (module.isGuest()) guestRole = option(module, GUEST_ROLE_OPTION, "guests");
+    else {
+      String base = option(module, BASE_DIR_OPTION, "");
       readAccounts(
-          options.getOrDefault("properties.user", USERS_FILE),
-          options.getOrDefault("properties.role", ROLES_FILE));
-    } else if (className.endsWith(".GuestLoginModule"))
-      guestRole = options.getOrDefault("guest.role", "guests");
-    else
+          Path.of(base, option(module, USERS_OPTION, USERS_FILE)).toString(),
+          Path.of(base, option(module, ROLES_OPTION, ROLES_FILE)).toString(),
+          module.options().containsKey(CODEC_OPTION));
+    }
+    if (!module.isSufficient() && position < chain.size() - 1)
       report.omitted(
-          "login.config " + className,
-          "Leto's users are in users.yaml. Add them with 'leto user add'.");
+          module.label(),
+          "Its logins are carried over, but not its flag: no login gets roles from a second module.");
+    for (String option : module.options().keySet())
+      whyOmitted(module, option)
+          .ifPresent(reason -> report.omitted(module.label() + " " + option, reason));
   }
 
-  private Map<String, String> options(String text) {
-    Map<String, String> options = new HashMap<>();
-    OPTION
-        .matcher(text)
-        .results()
-        .filter(option -> option.group(1).startsWith(OPTION_PREFIX))
-        .forEach(
-            option ->
-                options.put(
-                    option.group(1).substring(OPTION_PREFIX.length()),
-                    folder.substitute(requireNonNullElse(option.group(2), option.group(3)))));
-    return options;
+  /** Why none of a module's logins can be carried over. */
+  private Optional<String> obstacle(List<LoginModule> chain, int position) {
+    LoginModule module = chain.get(position);
+    if (!module.isGuest() && !module.isProperties())
+      return Optional.of("Leto's users are in users.yaml. Add them with 'leto user add'.");
+    String remedy =
+        module.isGuest()
+            ? " Its guests are not let in."
+            : " Add the users who should log in with 'leto user add'.";
+    int consulted = module.isSufficient() ? position : chain.size();
+    for (int i = 0; i < consulted; i++) {
+      if (i == position) continue;
+      LoginModule other = chain.get(i);
+      // Only a guest module is sure to accept a login that is meant for another module.
+      boolean accepts = other.isGuest() && (module.isGuest() || !isOn(other, NO_PASSWORD_OPTION));
+      if (accepts && other.isSufficient()) {
+        if (i > position) break;
+        return Optional.of("An earlier, sufficient guest module took all of its logins." + remedy);
+      }
+      if (!accepts && other.isMandatory())
+        return Optional.of(
+            "A login also had to pass %s, which is %s.%s"
+                .formatted(other.className(), other.flag(), remedy));
+    }
+    if (module.isGuest() && guestRole != null)
+      return Optional.of("Leto's guests have one role, that of the first guest module.");
+    if (module.isProperties()
+        && !Path.of(option(module, BASE_DIR_OPTION, "${artemis.instance}")).isAbsolute())
+      return Optional.of(
+          "Its baseDir depends on where Artemis was started. Make it absolute, and convert again.");
+    return Optional.empty();
   }
 
-  private void readAccounts(String usersFile, String rolesFile) throws IOException {
+  /** Empty for an option that is carried over, or that asks for what Leto does anyway. */
+  private Optional<String> whyOmitted(LoginModule module, String option) {
+    Set<String> carried =
+        module.isGuest()
+            ? Set.of(GUEST_ROLE_OPTION, NO_PASSWORD_OPTION)
+            : Set.of(USERS_OPTION, ROLES_OPTION, BASE_DIR_OPTION);
+    if (carried.contains(option)) return Optional.empty();
+    return switch (option) {
+      case "debug" ->
+          isOn(module, option)
+              ? Optional.of("Leto has no debug log of logins to turn on here.")
+              : Optional.empty();
+      case "reload" ->
+          isOn(module, option) ? Optional.empty() : Optional.of("Leto always reloads users.yaml.");
+      case GUEST_USER_OPTION -> Optional.of("Leto's guests get the role, but not a user's name.");
+      case CODEC_OPTION -> Optional.of("Leto cannot run a password codec of your own.");
+      default -> Optional.of("Leto has no such login option.");
+    };
+  }
+
+  private String option(LoginModule module, String name, String fallback) {
+    return folder.substitute(module.options().getOrDefault(name, fallback));
+  }
+
+  private boolean isOn(LoginModule module, String name) {
+    return Boolean.parseBoolean(option(module, name, "false"));
+  }
+
+  private void readAccounts(String usersFile, String rolesFile, boolean ownCodec)
+      throws IOException {
     for (String file : List.of(usersFile, rolesFile)) {
       if (!Files.exists(folder.etc(file)))
-        report.omitted(file, "There is no such file in etc. Add its users with 'leto user add'.");
+        report.omitted(file, "There is no such file. Add its users with 'leto user add'.");
     }
     Map<String, List<String>> rolesByUser = new TreeMap<>();
     folder
@@ -130,7 +183,7 @@ final class Logins {
                 Account account =
                     new Account(
                         user,
-                        hash(password),
+                        hash(password, ownCodec),
                         requireNonNullElse(rolesByUser.remove(user), List.of()));
                 if (accounts.putIfAbsent(user, account) != null)
                   throw new IllegalArgumentException("an earlier file has this user");
@@ -148,8 +201,10 @@ final class Logins {
                     rolesFile + " " + user, "It has roles, but is no user in " + usersFile + "."));
   }
 
-  private static PasswordHash hash(String password) {
+  private static PasswordHash hash(String password, boolean ownCodec) {
     if (password.isEmpty()) throw new IllegalArgumentException("its password is empty");
+    if (ownCodec && password.startsWith("ENC("))
+      throw new IllegalArgumentException("its password needs a codec of your own");
     try {
       if (password.startsWith("ENC(")) return PasswordHash.parse(password);
     } catch (IllegalArgumentException notAHash) {

@@ -219,10 +219,10 @@ class ConversionTest {
         """
         /* other { x.LDAPLoginModule required; }; */
         activemq {
-          x.PropertiesLoginModule sufficient // a comment; with a semicolon
+          org.apache.activemq.jaas.PropertiesLoginModule sufficient // a comment; with a semicolon
             org.apache.activemq.jaas.properties.user="people.properties";
           x.LDAPLoginModule sufficient connectionURL="ldap://ldap.example;}";
-          x.GuestLoginModule sufficient org.apache.activemq.jaas.guest.role=visitors;
+          org.apache.activemq.jaas.GuestLoginModule sufficient org.apache.activemq.jaas.guest.role=visitors;
         };
         """);
     write(
@@ -246,6 +246,105 @@ class ConversionTest {
         .isEqualTo(Map.of("allow-anonymous", "true", "anonymous-role", "visitors"));
     assertThat(conversion.report())
         .contains("people.properties dee", "artemis-roles.properties nobody", "x.LDAPLoginModule");
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      Properties required                                              | true  | false |
+      Properties sufficient; Guest sufficient                          | true  | true  |
+      Guest sufficient credentialsInvalidate=true; Properties required | true  | true  |
+      Properties required; Guest sufficient                            | true  | false | which is required
+      Properties REQUISITE; Guest optional                             | true  | false | which is requisite
+      Guest optional; Properties required                              | true  | false | which is required
+      Guest required; Properties required                              | true  | false | which is required
+      Guest required credentialsInvalidate=true; Properties sufficient | false | true  | which is required
+      Guest sufficient; Properties required                            | false | true  | took all of its logins
+      Properties optional; Guest optional                              | true  | true  | but not its flag
+      Properties optional; Guest sufficient; LDAP required             | true  | true  | LDAPLoginModule required
+      LDAP required; Properties sufficient; Guest sufficient           | false | false | which is required
+      Properties required; LDAP required                               | false | false | which is required
+      Properties sufficient; LDAP required; Guest sufficient           | true  | false | which is required
+      Properties sufficient; own.Guest sufficient                      | true  | false | own.GuestLoginModule
+      Properties required baseDir=elsewhere                            | false | false | Make it absolute
+      """)
+  void aModuleIsCarriedOverOnlyIfItLetItsLoginsInByItself(
+      String chain, boolean user, boolean guest, String reason) throws IOException {
+    write("artemis-users.properties", "ann = pw");
+    write("artemis-roles.properties", "shop = ann");
+    writeLoginConfig(chain);
+    assertThat(convert("").broker().security().texts().containsKey("allow-anonymous"))
+        .isEqualTo(guest);
+    assertThat(conversion.accounts()).hasSize(user ? 1 : 0);
+    if (reason == null) assertThat(conversion.report()).doesNotContain("login.config");
+    else assertThat(conversion.report()).contains(reason);
+  }
+
+  @Test
+  void anAcceptorWithLoginsOfItsOwnIsNotOpenedToTheOthers() throws IOException {
+    writeLoginConfig("Guest sufficient");
+    Configuration result =
+        convert(
+            """
+        <acceptors>
+          <acceptor name="inner">tcp://127.0.0.1:7001</acceptor>
+          <acceptor name="outer">tcp://127.0.0.1:7002?securityDomain=strict</acceptor>
+        </acceptors>
+        """);
+    assertThat(result.acceptors())
+        .extracting(acceptor -> acceptor.settings().get(AcceptorSettings.URL).getPort())
+        .containsExactly(7001);
+    assertThat(conversion.report()).contains("It has a securityDomain");
+  }
+
+  @Test
+  void theModulesOfAStockInstanceLoseOnlyTheGuestsName() throws IOException {
+    write("artemis-users.properties", "ann = pw");
+    write("artemis-roles.properties", "amq = ann");
+    writeLoginConfig(
+        """
+        Properties sufficient debug=false reload=true
+          org.apache.activemq.jaas.properties.user="artemis-users.properties"
+          org.apache.activemq.jaas.properties.role="artemis-roles.properties";
+        Guest sufficient debug=false
+          org.apache.activemq.jaas.guest.user="ann" org.apache.activemq.jaas.guest.role="amq"
+        """);
+    assertThat(convert("").broker().security().texts())
+        .isEqualTo(Map.of("allow-anonymous", "true", "anonymous-role", "amq"));
+    assertThat(conversion.accounts()).extracting(Account::name).containsExactly("ann");
+    assertThat(conversion.report().lines().filter(line -> line.contains("login.config")))
+        .singleElement()
+        .asString()
+        .endsWith("guest.user");
+  }
+
+  @Test
+  void aModulesOptionsAreFollowedOrListedWithoutTheirValues() throws IOException {
+    write("artemis-users.properties", "stale = pw");
+    Files.writeString(instance.resolve("artemis-users.properties"), "ann = pw\nbob = " + MASKED);
+    writeLoginConfig(
+        """
+        Properties sufficient baseDir="${artemis.instance}" debug=true reload=false decrypt=true
+          org.apache.activemq.jaas.properties.password.codec="own.Codec";
+        LDAP sufficient connectionPassword="hidden${unset}"
+        """);
+    convert("");
+    assertThat(conversion.accounts()).extracting(Account::name).containsExactly("ann");
+    assertThat(conversion.report())
+        .contains(
+            "debug\n", "reload\n", "decrypt\n", "codec\n", "connectionPassword\n", "properties bob")
+        .doesNotContain("baseDir", "hidden");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Properties needed; Guest sufficient", "Guest sufficient LDAP required"})
+  void aModuleThatCannotBeReadStopsTheConversion(String chain) throws IOException {
+    writeLoginConfig(chain);
+    assertThatThrownBy(() -> convert(""))
+        .isInstanceOf(CommandException.class)
+        .hasMessageContaining("cannot be read");
   }
 
   @ParameterizedTest
@@ -348,6 +447,15 @@ class ConversionTest {
     conversion = Conversion.of(instance, new Conversion.Options(0, Map.of(), false, environment));
     return Configuration.read(
         "result", conversion.brokerYaml().getBytes(UTF_8), instance, Map.of());
+  }
+
+  /** Gives each module's short name the package and the ending of Artemis's classes. */
+  private void writeLoginConfig(String chain) throws IOException {
+    String modules =
+        chain.replaceAll(
+            "(^|;)\\s*([\\w.]+)",
+            "$1 org.apache.activemq.artemis.spi.core.security.jaas.$2LoginModule");
+    write("login.config", "activemq {" + modules + ";\n};");
   }
 
   private Path write(String name, String text) throws IOException {
