@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A live broker, as one operator sees it. Looking needs the permission {@code view} or {@code
- * manage} on the management address; changing needs {@code manage}, and is audited.
+ * manage} on the management address; changing needs {@code manage}, or {@code view} and {@code
+ * edit}, and is audited.
  *
  * <p>Any thread may call it. Futures complete on the broker's loop, so take slow work elsewhere.
  * They fail with {@link BrokerException}. A change completes once it is durable. Listings come from

@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.UnaryOperator;
 
 /**
  * The engine on a memory store that outlives crashes. Any password is right, and a user's one role
@@ -23,6 +24,7 @@ public final class TestBroker {
   private final ManualLoop loop = new ManualLoop();
   private final MemoryState state = new MemoryState();
   private final Random random;
+  private final UnaryOperator<StorageManager> wrapper;
   private BrokerConfig config;
   private StorageManager store;
   private BrokerEngine engine;
@@ -33,9 +35,15 @@ public final class TestBroker {
 
   /** The seed gives it its node id. */
   public TestBroker(BrokerConfig config, long seed) {
+    this(config, seed, UnaryOperator.identity());
+  }
+
+  /** The wrapper stands between the engine and each opening of the store. */
+  public TestBroker(BrokerConfig config, long seed, UnaryOperator<StorageManager> wrapper) {
     random = new Random(seed);
     this.config = config;
-    store = new MemoryStore(state, new StoreListener() {});
+    this.wrapper = wrapper;
+    store = wrapper.apply(new MemoryStore(state, new StoreListener() {}));
     engine = start(config, store, loop, random);
   }
 
@@ -63,7 +71,7 @@ public final class TestBroker {
   public void crash() {
     loop.clear();
     store.close();
-    store = new MemoryStore(state, new StoreListener() {});
+    store = wrapper.apply(new MemoryStore(state, new StoreListener() {}));
     engine = start(config, store, loop, random);
   }
 

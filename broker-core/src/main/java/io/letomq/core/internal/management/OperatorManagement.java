@@ -59,7 +59,7 @@ final class OperatorManagement implements Management {
 
   @Override
   public CompletableFuture<Boolean> mayChange() {
-    return look(this::manages);
+    return look(() -> manages() || edits());
   }
 
   @Override
@@ -272,7 +272,8 @@ final class OperatorManagement implements Management {
     return service.onLoop(
         answer -> {
           try {
-            service.routing.access.check(actor, Permission.MANAGE, managementAddress());
+            if (!edits())
+              service.routing.access.check(actor, Permission.MANAGE, managementAddress());
             T result = request.get();
             AUDIT.info("{}: {}", who, what);
             service.routing.context.log().afterDurable(() -> answer.complete(result));
@@ -286,6 +287,16 @@ final class OperatorManagement implements Management {
 
   private boolean manages() {
     return service.routing.access.permits(actor, Permission.MANAGE, managementAddress());
+  }
+
+  /**
+   * A wildcard does not count: Artemis ignores edit by default, so one under # must not become the
+   * right to change everything. View is needed because a change answers with what it changed.
+   */
+  private boolean edits() {
+    Address address = managementAddress();
+    return service.routing.access.permitsByName(actor, Permission.EDIT, address)
+        && service.routing.access.permits(actor, Permission.VIEW, address);
   }
 
   private Address managementAddress() {

@@ -45,6 +45,11 @@ public final class Access {
                 .allMatch(rule -> Rules.grants(rule, user, permission)));
   }
 
+  /** Whether a setting for this very address, and not for a wildcard, gives the permission. */
+  public boolean permitsByName(Actor actor, Permission permission, Address address) {
+    return address.security.match().equals(address.name) && permits(actor, permission, address);
+  }
+
   /** A wildcard must not be a way to read addresses that have a closer rule of their own. */
   void checkReading(Actor actor, Permission permission, Address address) {
     check(actor, permission, address);
