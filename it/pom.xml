@@ -77,6 +77,8 @@
             <artemis.discovery.enabled>true</artemis.discovery.enabled>
             <leto.checkout>${maven.multiModuleProjectDirectory}</leto.checkout>
             <io.netty.leakDetection.level>disabled</io.netty.leakDetection.level>
+            <!-- For tests that turn it on: a stack trace at every use of a buffer is too slow. -->
+            <io.netty.leakDetection.targetRecords>0</io.netty.leakDetection.targetRecords>
           </systemPropertyVariables>
         </configuration>
         <executions>

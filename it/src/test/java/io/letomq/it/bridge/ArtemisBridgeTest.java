@@ -20,11 +20,13 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Bridges to and from a real Artemis, over a link that fails. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@ExtendWith(WatchForLeaks.class)
 class ArtemisBridgeTest {
   private final Scratch folder = new Scratch("bridge");
   private Artemis peer;

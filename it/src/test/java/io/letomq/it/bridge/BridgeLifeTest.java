@@ -18,8 +18,10 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Packaged brokers with a bridge between them: killed, failed over, migrated and reconfigured. */
+@ExtendWith(WatchForLeaks.class)
 class BridgeLifeTest {
   private static final int MESSAGES = 6_000;
 

@@ -32,12 +32,14 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What crosses a bridge between two Leto brokers, in either direction, over a link that fails. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@ExtendWith(WatchForLeaks.class)
 class BridgeTest {
   /** Shouts, and trips over "trip". */
   public static final class Shouter implements Transformer {
