@@ -11,6 +11,11 @@ import io.letomq.it.harness.Setup;
 import io.letomq.it.harness.Wait;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.sql.Connection;
@@ -88,11 +93,44 @@ class FailoverTest {
     }
   }
 
+  @Test
+  void aStandbyDropsADuplicateOfWhatTheKilledNodeAccepted() throws Exception {
+    TestDatabase database = TestPostgres.newDatabase();
+    try (BrokerProcess live = node(database).start();
+        BrokerProcess standby = node(database).create().launch()) {
+      // The id arrives after the standby has started, and outlives its message.
+      awaitStandingBy(standby, live);
+      assertThat(firstToArrive(live, "original")).isEqualTo("original");
+      live.kill();
+      assertThat(firstToArrive(standby.awaitLive(), "original", "different"))
+          .isEqualTo("different");
+    }
+  }
+
+  /** Sends each text with itself as the duplicate id, and consumes one message for good. */
+  private static String firstToArrive(BrokerProcess broker, String... texts) throws JMSException {
+    try (jakarta.jms.Connection connection = broker.connect(Client.AMQP)) {
+      Session sender = connection.createSession();
+      Queue orders = sender.createQueue("orders");
+      for (String text : texts) {
+        Message message = sender.createTextMessage(text);
+        message.setStringProperty("_AMQ_DUPL_ID", text);
+        sender.createProducer(orders).send(message);
+      }
+      Session receiver = connection.createSession(Session.SESSION_TRANSACTED);
+      MessageConsumer consumer = receiver.createConsumer(orders);
+      Message first = consumer.receive(Wait.PATIENCE.toMillis());
+      assertThat(first).isNotNull();
+      receiver.commit();
+      return first.getBody(String.class);
+    }
+  }
+
   private static Setup node(TestDatabase database) {
     return BrokerProcess.on(database).sharedStore().haKeys("lease: 3s");
   }
 
-  private static void awaitStandingBy(BrokerProcess standby, BrokerProcess live) throws Exception {
+  static void awaitStandingBy(BrokerProcess standby, BrokerProcess live) throws Exception {
     Wait.until(
         "the standby's row",
         () ->
