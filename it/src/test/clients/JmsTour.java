@@ -125,6 +125,31 @@ public final class JmsTour implements AutoCloseable {
     check(List.of(), browse());
   }
 
+  public void aClientAcknowledgementCoversWhatCameBeforeItAndNoMore() throws JMSException {
+    for (String text : List.of("a", "b", "c")) send(session, queue, text);
+    Session worker = connect(null).createSession(Session.CLIENT_ACKNOWLEDGE);
+    MessageConsumer consumer = worker.createConsumer(queue);
+    expect(consumer, "a");
+    expect(consumer, "b").acknowledge();
+    expect(consumer, "c");
+    worker.recover();
+    check(true, expect(consumer, "c").getJMSRedelivered());
+    worker.close();
+    check(1, browse().size());
+    expect(session.createConsumer(queue), "c");
+  }
+
+  public void dupsOkAcknowledgesWhatWasReceivedAndNoMore() throws JMSException {
+    for (String text : List.of("a", "b", "c")) send(session, queue, text);
+    Session worker = connect(null).createSession(Session.DUPS_OK_ACKNOWLEDGE);
+    MessageConsumer consumer = worker.createConsumer(queue);
+    expect(consumer, "a");
+    expect(consumer, "b");
+    worker.close();
+    check(1, browse().size());
+    expect(session.createConsumer(queue), "c");
+  }
+
   public void aBrowserRemovesNothing() throws JMSException {
     send(session, queue, "a");
     send(session, queue, "b");

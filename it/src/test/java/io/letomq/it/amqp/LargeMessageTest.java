@@ -24,8 +24,7 @@ class LargeMessageTest extends JmsFixture {
 
   @Override
   protected Setup setup() {
-    return BrokerProcess.on(Store.valueOf(System.getProperty("leto.store", "JOURNAL")))
-        .heap("128m");
+    return BrokerProcess.on(Store.chosen()).heap("128m");
   }
 
   @Test

@@ -34,7 +34,7 @@ class LargeMessageTest extends JmsFixture {
 
   @Override
   protected Setup setup() {
-    return BrokerProcess.on(Store.valueOf(System.getProperty("leto.store", "JOURNAL")))
+    return BrokerProcess.on(Store.chosen())
         .heap("128m")
         .acceptorKeys("core-max-inflated-size: " + STREAMED_BYTES);
   }

@@ -62,7 +62,7 @@ public abstract class JmsFixture {
 
   /** The broker that the tests share. */
   protected Setup setup() throws Exception {
-    return BrokerProcess.on(Store.JOURNAL);
+    return BrokerProcess.on(Store.chosen());
   }
 
   protected Client client() {

@@ -5,5 +5,10 @@ public enum Store {
   JOURNAL,
   H2,
   POSTGRES,
-  NONE
+  NONE;
+
+  /** The journal, unless {@code -Dleto.store=POSTGRES} or the like chooses another. */
+  public static Store chosen() {
+    return valueOf(System.getProperty("leto.store", "JOURNAL"));
+  }
 }

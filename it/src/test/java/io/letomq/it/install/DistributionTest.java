@@ -1,6 +1,7 @@
 package io.letomq.it.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.testkit.Commands;
@@ -27,6 +28,7 @@ class DistributionTest {
   private static final boolean AS_ROOT = "root".equals(System.getProperty("user.name"));
   private static final Path THIS_JAVA = Path.of(System.getProperty("java.home"));
   private static final Path INSTALLED_JAVAS = Path.of("/usr/lib/jvm");
+  private static final int NEWEST_SUPPORTED_JAVA = 25;
   private static final Pattern JAVA_VERSION = Pattern.compile("JAVA_VERSION=\"(\\d+)");
 
   private final Scratch scratch = new Scratch("distribution");
@@ -57,9 +59,16 @@ class DistributionTest {
   @Test
   void theZipRunsOnTheNewestJavaInstalled() throws IOException {
     java = newestJava();
-    System.out.println("The newest Java here is " + java);
     Commands.run("unzip", "-q", archive(".zip"), "-d", unpacked);
     useABroker("jdbc");
+    if (versionOf(java) < NEWEST_SUPPORTED_JAVA) {
+      String gap =
+          "The distribution was NOT tested on Java %d, only on %s. Install it under %s."
+              .formatted(NEWEST_SUPPORTED_JAVA, java, INSTALLED_JAVAS);
+      // Maven counts a skipped test, but does not print the reason.
+      System.err.println("WARNING: " + gap);
+      abort(gap);
+    }
   }
 
   @Test

@@ -45,7 +45,7 @@ class MqttTest {
             .acceptorKeys(
                 "mqtt-max-subscriptions: 4\nmqtt-max-retained-size: 2MiB\nmqtt-max-packet-size: 30MiB")
             .acceptor(
-                "{name: full, url: 'tcp://127.0.0.1:%d', mqtt-max-retained-messages: 1, mqtt-max-stored-sessions: 1}"
+                "{name: full, url: 'tcp://127.0.0.1:%d', mqtt-max-retained-messages: 1, mqtt-max-stored-sessions: 1, mqtt-receive-maximum: 2}"
                     .formatted(fullPort))
             .yaml(
                 """
@@ -230,6 +230,17 @@ class MqttTest {
     subscriber.receive();
     assertThat(subscriber.ping().hasInput()).isFalse();
     assertThat(subscriber.answer(PUBACK, first.packetId()).receive().text()).isEqualTo("3");
+  }
+
+  @Test
+  void aClientThatPassesTheBrokersReceiveMaximumIsDisconnected() throws IOException {
+    RawMqtt client = RawMqtt.login(fullPort, name).connect();
+    // At QoS 2 a message counts until it is released, however fast the store is.
+    client.offer(name, "1", 2, 0, 1).expect(PUBREC, 1);
+    client.offer(name, "2", 2, 0, 2).expect(PUBREC, 2);
+    client.answer(PUBREL, 1).expect(PUBCOMP, 1);
+    client.offer(name, "3", 2, 0, 3).expect(PUBREC, 3);
+    client.offer(name, "4", 2, 0, 4).expectDisconnect(0x93);
   }
 
   @Test

@@ -302,6 +302,18 @@ class ApiTest {
           .isInstanceOfSatisfying(
               XAException.class,
               told -> assertThat(told.errorCode).isEqualTo(XAException.XA_HEURRB));
+
+      Xid committed = xids.get(0);
+      assertThatThrownBy(() -> resource.rollback(committed))
+          .hasFieldOrPropertyWithValue("errorCode", XAException.XA_HEURCOM);
+      assertThatThrownBy(() -> resource.commit(committed, false))
+          .hasFieldOrPropertyWithValue("errorCode", XAException.XA_HEURCOM);
+      assertThat(resource.recover(XAResource.TMSTARTRSCAN)).contains(committed);
+      resource.forget(committed);
+      assertThat(resource.recover(XAResource.TMSTARTRSCAN)).doesNotContain(committed);
+      assertThatThrownBy(() -> resource.commit(committed, false))
+          .hasFieldOrPropertyWithValue("errorCode", XAException.XAER_NOTA);
+      assertThat(api.texts("xa.results", "")).containsExactly("m0");
     }
   }
 

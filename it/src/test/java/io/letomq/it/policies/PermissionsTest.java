@@ -49,7 +49,7 @@ class PermissionsTest extends JmsFixture {
 
   @Override
   protected Setup setup() {
-    return BrokerProcess.on(Store.JOURNAL).yaml(CONFIGURATION);
+    return BrokerProcess.on(Store.chosen()).yaml(CONFIGURATION);
   }
 
   @BeforeAll

@@ -77,7 +77,7 @@ class PoliciesTest extends JmsFixture {
 
   @Override
   protected Setup setup() {
-    return BrokerProcess.on(Store.JOURNAL).yaml(CONFIGURATION);
+    return BrokerProcess.on(Store.chosen()).yaml(CONFIGURATION);
   }
 
   @Test

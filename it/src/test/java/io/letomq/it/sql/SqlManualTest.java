@@ -105,6 +105,28 @@ class SqlManualTest {
   }
 
   @Test
+  void aCoreMessageIsReadableInTheViews() throws Exception {
+    try (var connection = broker.connect(Client.CORE)) {
+      Session session = connection.createSession();
+      Message order = session.createTextMessage("Grüße, zwei Pizzen 🍕");
+      order.setJMSCorrelationID("order-17");
+      order.setStringProperty("region", "EU");
+      order.setIntProperty("amount", 250);
+      var producer = session.createProducer(session.createQueue("from.core"));
+      producer.setPriority(7);
+      producer.send(order);
+    }
+    assertThat(
+            rows(
+                READER,
+                """
+                select protocol, correlation_id, priority, properties -> 'region', properties -> 'amount', body_text
+                from leto.messages where queue = 'from.core'
+                """))
+        .containsExactly("core|order-17|7|\"EU\"|250|Grüße, zwei Pizzen 🍕");
+  }
+
+  @Test
   void theOutboxExamplesAreDelivered() throws Exception {
     try (var connection = broker.connect(Client.AMQP)) {
       Session session = connection.createSession();

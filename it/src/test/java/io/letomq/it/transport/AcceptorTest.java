@@ -107,6 +107,18 @@ class AcceptorTest extends JmsFixture {
   }
 
   @Test
+  void theTtlOverrideClosesASilentClientThatAskedForLonger() throws Exception {
+    try (BrokerProcess impatient =
+        BrokerProcess.on(Store.NONE)
+            .yaml("security: {allow-anonymous: true}")
+            .yaml("connection-ttl-override: 300ms\nconnection-ttl-check-interval: 50ms")
+            .start()) {
+      assertThat(answer(impatient.port(), STOMP_CONNECT.formatted("heart-beat:3600000,0\n")))
+          .startsWith("CONNECTED");
+    }
+  }
+
+  @Test
   void aFullAcceptorClosesNewSocketsAndSaysSo() throws Exception {
     assertThat(answer(smallPort, "")).isEmpty();
     broker.awaitOutput("Raise its connections-allowed");

@@ -3,6 +3,7 @@ package io.letomq.testkit.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.ConsumerSpec;
 import io.letomq.core.session.Lifetime;
 import io.letomq.core.session.QueueSpec;
@@ -23,8 +24,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Full policies, a retroactive address, purge-on-no-consumers and consumer priorities, together and
- * across crashes. Each step settles before the next, so the model is exact.
+ * Full policies, a retroactive address, wildcard subscriptions, purge-on-no-consumers,
+ * max-consumers and consumer priorities, together and across crashes. Each step settles before the
+ * next, so the model is exact.
  */
 class PolicySimulationTest extends EngineFixture {
   private static final int STEPS = 300;
@@ -37,6 +39,13 @@ class PolicySimulationTest extends EngineFixture {
     final TreeSet<Integer> waiting = new TreeSet<>();
     final List<Taker> takers = new ArrayList<>();
     boolean purges;
+    boolean wildcard;
+    int maxConsumers;
+
+    /** A wildcard is an address of its own, with neither the limit nor the history of the topic. */
+    String address() {
+      return wildcard ? "news.#" : "news";
+    }
 
     int depth() {
       return waiting.size() + takers.stream().mapToInt(taker -> taker.held.size()).sum();
@@ -87,7 +96,7 @@ class PolicySimulationTest extends EngineFixture {
             .with(AddressSettings.RETROACTIVE_MESSAGE_COUNT, historySize));
     broker.await(client.session().openTarget(NEWS));
     for (int step = 0; step < STEPS; step++) {
-      act("q" + random.nextInt(3));
+      act("q" + random.nextInt(4));
       broker.advance(SETTLING_MS);
       judgeSends();
       queues.forEach(this::judgeQueue);
@@ -116,11 +125,16 @@ class PolicySimulationTest extends EngineFixture {
   private void create(String name) {
     Subscription queue = new Subscription();
     queue.purges = random.nextInt(3) == 0;
-    var settings = set(QueueSettings.PURGE_ON_NO_CONSUMERS, queue.purges);
+    queue.wildcard = random.nextInt(4) == 0;
+    queue.maxConsumers = random.nextBoolean() ? -1 : random.nextInt(1, 3);
+    var settings =
+        set(QueueSettings.PURGE_ON_NO_CONSUMERS, queue.purges)
+            .with(QueueSettings.MAX_CONSUMERS, queue.maxConsumers);
     var spec =
-        new QueueSpec(name, "news", RoutingType.MULTICAST, null, Lifetime.DURABLE, false, settings);
+        new QueueSpec(
+            name, queue.address(), RoutingType.MULTICAST, null, Lifetime.DURABLE, false, settings);
     broker.await(client.session().createQueue(spec));
-    history.forEach(queue::offer);
+    if (!queue.wildcard) history.forEach(queue::offer);
     queues.put(name, queue);
   }
 
@@ -132,10 +146,14 @@ class PolicySimulationTest extends EngineFixture {
   private void join(String name, Subscription queue) {
     Taker taker = new Taker();
     taker.priority = random.nextInt(3);
-    var source = new ConsumerSpec.FromDestination(TestClient.topic("news::" + name));
+    var source = new ConsumerSpec.FromDestination(TestClient.topic(queue.address() + "::" + name));
+    var spec = new ConsumerSpec(source, null, false, false, taker.priority);
+    if (queue.takers.size() == queue.maxConsumers) {
+      assertRefused(Reason.TOO_MANY_CONSUMERS, () -> broker.connect().consume(spec));
+      return;
+    }
     // On a connection of its own, since a consumer beside the sender would soften BLOCK.
-    taker.consumer =
-        broker.connect().consume(new ConsumerSpec(source, null, false, false, taker.priority));
+    taker.consumer = broker.connect().consume(spec);
     queue.takers.add(taker);
   }
 
@@ -161,7 +179,12 @@ class PolicySimulationTest extends EngineFixture {
 
   private void judgeSends() {
     while (!unanswered.isEmpty()) {
-      boolean full = queues.values().stream().mapToInt(Subscription::depth).sum() >= capacity;
+      boolean full =
+          queues.values().stream()
+                  .filter(queue -> !queue.wildcard)
+                  .mapToInt(Subscription::depth)
+                  .sum()
+              >= capacity;
       if (full && policy == FullPolicy.BLOCK) break;
       Send send = unanswered.remove();
       if (full && policy == FullPolicy.FAIL) assertThat(send.outcome).isCompletedExceptionally();

@@ -179,6 +179,26 @@ class RoutingTest extends EngineFixture {
   }
 
   @Test
+  void anAddressMadeOnDemandIsDeletedOnceItHasLongBeenWithoutAQueue() {
+    addressSettings(
+        "auto.#",
+        set(AddressSettings.AUTO_DELETE_ADDRESSES, true)
+            .with(AddressSettings.AUTO_DELETE_ADDRESSES_DELAY, "5m"));
+    for (String name : List.of("auto.emptied", "auto.used", "jobs"))
+      client.send(TestClient.queue(name), "a");
+    broker.await(client.session().createAddress("auto.made", Set.of(RoutingType.ANYCAST), false));
+    broker.advance(600_000);
+    broker.await(client.session().deleteQueue("auto.emptied"));
+    broker.await(client.session().deleteQueue("jobs"));
+    broker.advance(290_000);
+    assertThat(addressExists("auto.emptied")).isTrue();
+    broker.advance(60_000);
+    crash();
+    assertThat(addressExists("auto.emptied")).isFalse();
+    assertThat(List.of("auto.used", "auto.made", "jobs")).allMatch(this::addressExists);
+  }
+
+  @Test
   void forceDeletesOnlyWhatLeftTheConfiguration() {
     addressSettings("#", set(AddressSettings.CONFIG_DELETE_QUEUES, "FORCE"));
     jobsWith(Settings.NONE);
@@ -326,6 +346,10 @@ class RoutingTest extends EngineFixture {
             job("too many")));
     assertThat(client.drain(JOBS)).containsExactly("first");
     assertThat(client.drain(DLQ)).containsExactly("unheard");
+  }
+
+  private boolean addressExists(String name) {
+    return broker.await(client.session().queryAddress(name)).exists();
   }
 
   private void drainOutbox(List<Message> rows) {
