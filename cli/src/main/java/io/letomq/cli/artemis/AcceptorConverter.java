@@ -46,15 +46,21 @@ final class AcceptorConverter {
 
   private final ArtemisFolder folder;
   private final MaskedPasswords passwords;
+  private final Logins logins;
   private final int portOffset;
   private final Report report;
   private final Set<String> installed =
       Transport.installedProtocols().stream().map(Protocol::name).collect(Collectors.toSet());
 
   AcceptorConverter(
-      ArtemisFolder folder, MaskedPasswords passwords, int portOffset, Report report) {
+      ArtemisFolder folder,
+      MaskedPasswords passwords,
+      Logins logins,
+      int portOffset,
+      Report report) {
     this.folder = folder;
     this.passwords = passwords;
+    this.logins = logins;
     this.portOffset = portOffset;
     this.report = report;
   }
@@ -139,6 +145,9 @@ final class AcceptorConverter {
     boolean needed = Boolean.parseBoolean(parameters.remove("needClientAuth"));
     boolean wanted = Boolean.parseBoolean(parameters.remove("wantClientAuth"));
     if (!needed && !wanted) return;
+    if (logins.hasCertificateDomain())
+      throw new IllegalArgumentException(
+          "A certificate-domain judged its clients, which Leto would let in as ordinary users. Add it by hand if they may be.");
     if (!convertStore(parameters, "trustStore", tls, "trust-store")) {
       throw new IllegalArgumentException(
           "It asks for client certificates but has no trustStorePath. Add it by hand.");

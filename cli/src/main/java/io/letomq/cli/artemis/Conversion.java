@@ -61,13 +61,12 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
         Files.exists(folder.etc("bootstrap.xml"))
             ? Optional.of(folder.xml("bootstrap.xml"))
             : Optional.empty();
-    Logins logins =
-        new Logins(
-            folder, bootstrap.flatMap(Conversion::securityDomain).orElse("activemq"), report);
+    bootstrap.ifPresent(Conversion::requireUsualConfiguration);
+    Logins logins = new Logins(folder, bootstrap, report);
 
     Keys root = new Keys(Configuration.schema(), report).carry(core);
     MaskedPasswords passwords = new MaskedPasswords(core);
-    var acceptors = new AcceptorConverter(folder, passwords, options.portOffset(), report);
+    var acceptors = new AcceptorConverter(folder, passwords, logins, options.portOffset(), report);
     acceptors.convert(core, root);
     root.child("http").put("bind", httpAddress(bootstrap, options.portOffset(), report));
     new StoreConverter(passwords, report).convert(core, root, options.store());
@@ -88,7 +87,7 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
     return new Conversion(yaml, logins.accounts(), report.text());
   }
 
-  private static Optional<String> securityDomain(XmlElement bootstrap) {
+  private static void requireUsualConfiguration(XmlElement bootstrap) {
     for (XmlElement server : bootstrap.children("server")) {
       String file = server.take("configuration").orElse("broker.xml");
       if (!file.endsWith("broker.xml")) {
@@ -98,9 +97,6 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
                 + ". Copy the instance, and make that its etc/broker.xml.");
       }
     }
-    return bootstrap.children("jaas-security").stream()
-        .findFirst()
-        .flatMap(security -> security.take("domain"));
   }
 
   private static String httpAddress(Optional<XmlElement> bootstrap, int portOffset, Report report) {

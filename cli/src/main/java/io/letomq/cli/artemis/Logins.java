@@ -34,18 +34,27 @@ final class Logins {
   private final ArtemisFolder folder;
   private final Report report;
   private final Map<String, Account> accounts = new TreeMap<>();
+  private final boolean hasCertificateDomain;
   private @Nullable String guestRole;
 
-  Logins(ArtemisFolder folder, String domain, Report report) throws IOException {
+  Logins(ArtemisFolder folder, Optional<XmlElement> bootstrap, Report report) throws IOException {
     this.folder = folder;
     this.report = report;
-    Optional<String> file = folder.text("login.config");
-    if (file.isEmpty()) {
-      readAccounts(USERS_FILE, ROLES_FILE, false);
-      return;
-    }
-    List<LoginModule> chain = LoginModule.parse(folder.etc("login.config"), file.get(), domain);
-    for (int position = 0; position < chain.size(); position++) readModule(chain, position);
+    Optional<XmlElement> jaas = child(bootstrap, "jaas-security");
+    hasCertificateDomain = jaas.flatMap(element -> element.take("certificate-domain")).isPresent();
+    if (hasCertificateDomain)
+      report.omitted("bootstrap.xml certificate-domain", "Leto has one set of users.");
+    Optional<XmlElement> manager = child(bootstrap, "security-manager");
+    if (manager.isPresent())
+      manager
+          .get()
+          .omit(report, "It decided who logs in, so nobody is carried over. Use 'leto user add'.");
+    else readDomain(jaas.flatMap(element -> element.take("domain")).orElse("activemq"));
+  }
+
+  /** Whether a client with a certificate was judged by modules of its own. */
+  boolean hasCertificateDomain() {
+    return hasCertificateDomain;
   }
 
   List<Account> accounts() {
@@ -67,6 +76,20 @@ final class Logins {
         .map(String::strip)
         .filter(name -> !name.isEmpty())
         .toList();
+  }
+
+  private static Optional<XmlElement> child(Optional<XmlElement> parent, String name) {
+    return parent.flatMap(element -> element.children(name).stream().findFirst());
+  }
+
+  private void readDomain(String domain) throws IOException {
+    Optional<String> file = folder.text("login.config");
+    if (file.isEmpty()) {
+      readAccounts(USERS_FILE, ROLES_FILE, false);
+      return;
+    }
+    List<LoginModule> chain = LoginModule.parse(folder.etc("login.config"), file.get(), domain);
+    for (int position = 0; position < chain.size(); position++) readModule(chain, position);
   }
 
   private void readModule(List<LoginModule> chain, int position) throws IOException {

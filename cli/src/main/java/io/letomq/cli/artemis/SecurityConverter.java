@@ -13,6 +13,9 @@ final class SecurityConverter {
       Map.of(
           "createTempQueue", "createNonDurableQueue", "deleteTempQueue", "deleteNonDurableQueue");
 
+  /** In Artemis they govern single management beans, and by default nothing. */
+  private static final Set<String> OF_JMX = Set.of(Permission.VIEW.key(), Permission.EDIT.key());
+
   private final Logins logins;
   private final Report report;
 
@@ -46,7 +49,7 @@ final class SecurityConverter {
     boolean adminIsFree = !logins.anyoneHas(User.ADMIN_ROLE);
     if (adminIsFree)
       report.note(
-          "The role admin, which no user of Artemis had, may do everything. Leto's commands need it.");
+          "The role admin, which no converted user has, may do everything, whatever it meant in Artemis. Leto's commands need it.");
     // Without this entry, Leto would let admins do everything that no other entry covers.
     else root.entry("security-settings", "match", "#");
     for (XmlElement rule : core.entries("security-settings", "security-setting")) {
@@ -67,6 +70,10 @@ final class SecurityConverter {
       String written = permission.require("type");
       String type = OLD_NAMES.getOrDefault(written, written);
       if (!permissions.accepts(type)) permission.omit(report, "Leto has no such permission.");
+      else if (OF_JMX.contains(type))
+        permission.omit(
+            report,
+            "In Leto it opens every queue to an operator. Grant it by hand if you mean that.");
       else
         roles
             .computeIfAbsent(type, absent -> new LinkedHashSet<>())

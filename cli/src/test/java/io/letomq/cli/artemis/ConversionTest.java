@@ -202,13 +202,17 @@ class ConversionTest {
         keyStore,
         "-storepass",
         "secret");
-    Configuration result =
-        convert(
-            "<acceptors><acceptor name='tls'>tcp://127.0.0.1:7002?sslEnabled=true;keyStorePath=keys.p12;keyStorePassword=%1$s</acceptor><acceptor name='mutual'>tcp://127.0.0.1:7003?sslEnabled=true;keyStorePath=keys.p12;keyStorePassword=%1$s;needClientAuth=true;trustStorePath=keys.p12;trustStorePassword=%1$s</acceptor></acceptors>"
-                .formatted(MASKED));
+    String acceptors =
+        "<acceptors><acceptor name='tls'>tcp://127.0.0.1:7002?sslEnabled=true;keyStorePath=keys.p12;keyStorePassword=%1$s</acceptor><acceptor name='mutual'>tcp://127.0.0.1:7003?sslEnabled=true;keyStorePath=keys.p12;keyStorePassword=%1$s;needClientAuth=true;trustStorePath=keys.p12;trustStorePassword=%1$s</acceptor></acceptors>"
+            .formatted(MASKED);
+    Configuration result = convert(acceptors);
     assertThat(result.acceptors().get(0).tls().texts())
         .isEqualTo(Map.of("key-store", keyStore.toString(), "key-store-password", "secret"));
     assertThat(conversion.report()).contains("certificate now logs in");
+
+    write("bootstrap.xml", "<broker><jaas-security certificate-domain='certs'/></broker>");
+    assertThat(convert(acceptors).acceptors()).hasSize(1);
+    assertThat(conversion.report()).contains("A certificate-domain judged its clients");
   }
 
   @Test
@@ -300,6 +304,16 @@ class ConversionTest {
   }
 
   @Test
+  void loginsThatASecurityManagerOverruledAreNotCarriedOver() throws IOException {
+    write("artemis-users.properties", "ann = pw");
+    writeLoginConfig("Properties sufficient; Guest sufficient");
+    write("bootstrap.xml", "<broker><security-manager class-name='own.Manager'/></broker>");
+    assertThat(convert("").broker().security().texts()).isEmpty();
+    assertThat(conversion.accounts()).isEmpty();
+    assertThat(conversion.report()).contains("It decided who logs in");
+  }
+
+  @Test
   void theModulesOfAStockInstanceLoseOnlyTheGuestsName() throws IOException {
     write("artemis-users.properties", "ann = pw");
     write("artemis-roles.properties", "amq = ann");
@@ -357,6 +371,7 @@ class ConversionTest {
                 """
         <security-settings><security-setting match="orders">
           <permission type="consume" roles="shop, amq"/><permission type="createTempQueue" roles="shop"/>
+          <permission type="view" roles="shop"/><permission type="edit" roles="shop"/>
         </security-setting></security-settings>
         """)
             .broker()
