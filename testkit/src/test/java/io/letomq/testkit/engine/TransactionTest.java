@@ -10,8 +10,11 @@ import io.letomq.core.session.Delivery;
 import io.letomq.core.session.Scope;
 import io.letomq.core.session.Transaction;
 import io.letomq.core.session.XaSession;
+import io.letomq.core.settings.AddressSettings;
+import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.store.BranchId;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import javax.transaction.xa.XAException;
 import org.junit.jupiter.api.Test;
@@ -103,6 +106,24 @@ class TransactionTest extends EngineFixture {
     assertThat(client.drain(JOBS)).hasSize(commit ? 0 : 1);
     assertThat(client.drain(RESULTS)).hasSize(commit ? 1 : 0);
     assertThat(broker.await(client.session().xa().recover())).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 100})
+  void aLastValueRolledBackAfterACrashDoesNotReplaceANewerOne(int redeliveryDelayMs) {
+    addressSettings("jobs", set(AddressSettings.REDELIVERY_DELAY, redeliveryDelayMs));
+    jobsWith(set(QueueSettings.LAST_VALUE_KEY, "key"));
+    client.send(job("old", Map.of("key", 1)));
+    XaSession xa = client.session().xa();
+    xa.start(XID);
+    xa.acknowledge(client.consume(JOBS).take(1).get(0).delivery());
+    xa.end(XID, false);
+    broker.await(xa.prepare(XID));
+    crash();
+    client.send(job("new", Map.of("key", 1)));
+    broker.await(client.session().xa().rollback(XID));
+    broker.advance(1000);
+    assertThat(client.drain(JOBS)).containsExactly("new");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.letomq.core.internal.queue;
 
 import io.letomq.core.internal.commit.Digests;
+import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.store.Slot;
 import java.util.HexFormat;
@@ -37,7 +38,11 @@ final class LastValues {
   }
 
   void label(QueueEntry entry) {
-    Object value = new MessageFields(entry.message()).property(property);
+    label(entry, entry.message());
+  }
+
+  void label(QueueEntry entry, Message message) {
+    Object value = new MessageFields(message).property(property);
     entry.lastValueKey =
         value == null
             ? null

@@ -205,15 +205,26 @@ public final class Queue {
     long delayMs = policy.redelivery.delayMs(entry.failures, context.random());
     if (delayMs > 0 && entry.lastValueKey == null) {
       long dueMs = context.loop().nowMs() + delayMs;
-      withMessage(entry, message -> move(entry, message, dueMs));
+      withMessage(
+          entry,
+          message -> {
+            // It may have been held before the queue had its key, as a prepared branch's entry is.
+            if (lastValues != null) lastValues.label(entry, message);
+            if (entry.lastValueKey == null) move(entry, message, dueMs);
+            else delayInPlace(entry, delayMs);
+          });
     } else if (delayMs > 0) {
-      // A new position would make it the newest value, so it waits in its old one.
-      storeFailures(entry, entry.failures);
-      context.loop().schedule(() -> putBack(entry), delayMs);
+      delayInPlace(entry, delayMs);
     } else {
       storeFailures(entry, entry.failures);
       putBack(entry);
     }
+  }
+
+  /** A new position would make a last value the newest, so it waits in its old one. */
+  private void delayInPlace(QueueEntry entry, long delayMs) {
+    storeFailures(entry, entry.failures);
+    context.loop().schedule(() -> putBack(entry), delayMs);
   }
 
   /** Removes every waiting message, and delivers none meanwhile. */
