@@ -29,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
  */
 final class CrashHistory implements StoreListener {
   private static final String COUNTER = "commits";
+  private static final int COMMITS_THAT_FILL_SEGMENTS = 150;
 
   private final long seed;
   private final Random random;
@@ -79,6 +80,12 @@ final class CrashHistory implements StoreListener {
     disk.makeRoom();
     world.passSecond();
     world.runToRest();
+    // A history that was spent on a full disk has left nothing to reclaim.
+    while (commits.size() < COMMITS_THAT_FILL_SEGMENTS) {
+      commit();
+      world.passSecond();
+      world.runToRest();
+    }
     assertThat(confirmed).as("commits confirmed once the disk is well").isEqualTo(commits.size());
     disk.cutPower();
     restart();
