@@ -95,6 +95,22 @@ class DeepQueueTest extends EngineFixture {
   }
 
   @Test
+  void deliveriesThatComeBackAreJudgedByTheLastValueKeyOfThatMoment() {
+    jobsWith(set(QueueSettings.LAST_VALUE_KEY, "before"));
+    fill(700, i -> job(i, Map.of("before", i, "after", 1000 + i)));
+    TestConsumer consumer = client.consume(JOBS);
+    assertThat(consumer.take(700)).hasSize(700);
+    jobsWith(set(QueueSettings.LAST_VALUE_KEY, "after"));
+    client.send(job("like the old key of 0", Map.of("after", 0)));
+    client.send(job("replaces 699", Map.of("after", 1699)));
+    consumer.close();
+    assertThat(client.drain(JOBS))
+        .hasSize(701)
+        .containsAll(numbers(0, 699))
+        .contains("like the old key of 0", "replaces 699");
+  }
+
+  @Test
   void aDeepRingDropsItsOldest() {
     jobsWith(set(QueueSettings.RING_SIZE, 1000));
     fill(DEEP, EngineFixture::job);

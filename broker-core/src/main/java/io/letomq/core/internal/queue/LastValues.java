@@ -43,6 +43,7 @@ final class LastValues {
 
   void label(QueueEntry entry, Message message) {
     Object value = new MessageFields(message).property(property);
+    entry.labelledBy = this;
     entry.lastValueKey =
         value == null
             ? null
@@ -67,12 +68,6 @@ final class LastValues {
     // then.
     if (!lane.isHeld(other.position()))
       queue.remove(lane.slot(other.position()), other.size(), other.stored());
-  }
-
-  void returned(QueueEntry entry) {
-    // It may have been delivered before the queue had this key.
-    if (entry.lastValueKey == null && entry.message != null) label(entry);
-    offer(entry);
   }
 
   void removed(QueueEntry entry) {

@@ -203,28 +203,23 @@ public final class Queue {
       return;
     }
     long delayMs = policy.redelivery.delayMs(entry.failures, context.random());
-    if (delayMs > 0 && entry.lastValueKey == null) {
-      long dueMs = context.loop().nowMs() + delayMs;
-      withMessage(
-          entry,
-          message -> {
-            // It may have been held before the queue had its key, as a prepared branch's entry is.
-            if (lastValues != null) lastValues.label(entry, message);
-            if (entry.lastValueKey == null) move(entry, message, dueMs);
-            else delayInPlace(entry, delayMs);
-          });
-    } else if (delayMs > 0) {
-      delayInPlace(entry, delayMs);
+    if (delayMs > 0) {
+      onceLabelled(entry, () -> delay(entry, delayMs));
     } else {
       storeFailures(entry, entry.failures);
       putBack(entry);
     }
   }
 
-  /** A new position would make a last value the newest, so it waits in its old one. */
-  private void delayInPlace(QueueEntry entry, long delayMs) {
-    storeFailures(entry, entry.failures);
-    context.loop().schedule(() -> putBack(entry), delayMs);
+  private void delay(QueueEntry entry, long delayMs) {
+    if (entry.lastValueKey == null) {
+      long dueMs = context.loop().nowMs() + delayMs;
+      withMessage(entry, message -> move(entry, message, dueMs));
+    } else {
+      // A new position would make it the newest value, so it waits in its old one.
+      storeFailures(entry, entry.failures);
+      context.loop().schedule(() -> putBack(entry), delayMs);
+    }
   }
 
   /** Removes every waiting message, and delivers none meanwhile. */
@@ -290,10 +285,28 @@ public final class Queue {
 
   void putBack(QueueEntry entry) {
     if (entry.gone) return;
-    lane(entry.slot.lane()).putBack(entry);
-    if (lastValues != null) lastValues.returned(entry);
-    expiry.note(entry.expiresAtMs);
-    dispatcher.returned(entry.slot);
+    onceLabelled(
+        entry,
+        () -> {
+          lane(entry.slot.lane()).putBack(entry);
+          if (lastValues != null) lastValues.offer(entry);
+          expiry.note(entry.expiresAtMs);
+          dispatcher.returned(entry.slot);
+        });
+  }
+
+  /** An entry may be held from before the queue had its present key, as a prepared branch's is. */
+  private void onceLabelled(QueueEntry entry, Runnable then) {
+    if (lastValues == null || entry.labelledBy == lastValues) {
+      then.run();
+      return;
+    }
+    withMessage(
+        entry,
+        message -> {
+          if (lastValues != null) lastValues.label(entry, message);
+          then.run();
+        });
   }
 
   void giveUp(QueueEntry entry) {

@@ -31,6 +31,7 @@ public final class QueueEntry {
   int failures;
   boolean gone;
   @Nullable UUID lastValueKey;
+  @Nullable LastValues labelledBy;
 
   /** Null once it has been dropped to save memory; the store still has it. */
   @Nullable Message message;
