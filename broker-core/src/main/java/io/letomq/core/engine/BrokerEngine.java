@@ -15,6 +15,7 @@ import io.letomq.core.internal.routing.Notifier;
 import io.letomq.core.internal.routing.Outbox;
 import io.letomq.core.internal.routing.Reaper;
 import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.rules.MatchCheck;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.internal.session.ClientConnection;
 import io.letomq.core.internal.session.Connections;
@@ -135,11 +136,12 @@ public final class BrokerEngine implements Broker {
   /**
    * Checks a configuration without applying it.
    *
-   * @throws IllegalArgumentException for a bad name or filter, or a loop of diverts
+   * @throws IllegalArgumentException for a bad name, match or filter, or a loop of diverts
    */
   public static void validate(BrokerConfig config) {
     ConfiguredTopology.validate(config);
     Diverts.validate(config.diverts());
+    MatchCheck.validate(config);
   }
 
   @Override
@@ -147,6 +149,7 @@ public final class BrokerEngine implements Broker {
     CompletableFuture<Connection> connected = new CompletableFuture<>();
     CompletableFuture<Optional<User>> checked =
         credentials instanceof Credentials.Anonymous
+                || SecuritySettings.ignoresLogins(config.security())
             ? CompletableFuture.completedFuture(SecuritySettings.anonymousUser(config.security()))
             : authenticator.authenticate(credentials, hostOf(client));
     checked.whenComplete(

@@ -34,6 +34,11 @@ final class EngineSections {
   private static final Setting<String> MATCH =
       Setting.text(
           "match", "", "An address, or a pattern in which * is one word and # any number of them.");
+  private static final Setting<String> SECURITY_MATCH =
+      Setting.text(
+          "match",
+          "",
+          "An address, a pattern in which * is one word and # any number of them, or address::queue for one queue.");
   private static final Setting<String> USER = Setting.text("match", "", "A user's name.");
   static final Setting<String> FILTER =
       Setting.of(
@@ -74,7 +79,7 @@ final class EngineSections {
           "security-settings",
           "Who may do what. Only the closest match counts, even for the role admin, which by"
               + " default may do everything under #.",
-          List.of(MATCH),
+          List.of(SECURITY_MATCH),
           List.of(),
           PERMISSIONS);
   static final Section USER_LIMITS =
@@ -160,7 +165,7 @@ final class EngineSections {
       List<String> names = permissions.names(roles(permission));
       if (!names.isEmpty()) roles.put(permission, Set.copyOf(names));
     }
-    return new BrokerConfig.SecurityRule(entry.get(MATCH), roles);
+    return new BrokerConfig.SecurityRule(entry.get(SECURITY_MATCH), roles);
   }
 
   private BrokerConfig.Address address(Block entry) {

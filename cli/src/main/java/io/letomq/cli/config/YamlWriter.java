@@ -21,6 +21,8 @@ public final class YamlWriter {
             .setIndicatorIndent(2)
             .setIndentWithIndicator(true)
             .setSplitLines(false)
+            // With an alias, editing one line would change another.
+            .setDereferenceAliases(true)
             .build();
     return new Dump(layout).dumpToString(document);
   }

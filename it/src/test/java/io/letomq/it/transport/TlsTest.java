@@ -20,6 +20,7 @@ class TlsTest extends JmsFixture {
   private final Scratch files = new Scratch("tls");
   private final int pemPort = Ports.free();
   private final int storePort = Ports.free();
+  private final int passwordPort = Ports.free();
   private Identity authority;
   private Identity server;
 
@@ -42,7 +43,14 @@ class TlsTest extends JmsFixture {
                     storePort,
                     server.keyStore(files.resolve("tls.p12")),
                     authority.keyStore(files.resolve("trust.p12")),
-                    Identity.STORE_PASSWORD));
+                    Identity.STORE_PASSWORD))
+        .acceptor(
+            "{name: both, url: 'tcp://127.0.0.1:%d', tls: {certificate: '%s', key: '%s', client-ca: '%s', certificate-login: false}}"
+                .formatted(
+                    passwordPort,
+                    files.resolve("tls.crt"),
+                    files.resolve("tls.key"),
+                    files.resolve("ca.crt")));
   }
 
   @AfterAll
@@ -94,6 +102,14 @@ class TlsTest extends JmsFixture {
     Identity foreign = Identity.of(BrokerProcess.USER, Identity.of("authority", null));
     assertThatThrownBy(() -> over("amqps", pemPort, foreign).createConnection().start())
         .isInstanceOf(JMSException.class);
+  }
+
+  @Test
+  void withoutCertificateLoginAPasswordIsNeededToo() throws Exception {
+    Identity admin = Identity.of(BrokerProcess.USER, authority);
+    assertThatThrownBy(() -> over("amqps", passwordPort, admin).createConnection().start())
+        .isInstanceOf(JMSSecurityException.class);
+    assertWorks(connect(over("amqps", passwordPort, admin)));
   }
 
   @Test

@@ -16,6 +16,7 @@ import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -103,7 +104,14 @@ final class SocketEndpoint implements Endpoint {
 
   @Override
   public boolean hasClientCertificate() {
-    return !foreignPage && Tls.certifiedUser(channel).isPresent();
+    return !foreignPage && certifiedUser().isPresent();
+  }
+
+  private Optional<String> certifiedUser() {
+    Settings tls = acceptor.tls();
+    return tls != null && tls.get(TlsSettings.CERTIFICATE_LOGIN)
+        ? Tls.certifiedUser(channel)
+        : Optional.empty();
   }
 
   @Override
@@ -126,9 +134,7 @@ final class SocketEndpoint implements Endpoint {
     }
     Credentials offered =
         anonymous
-            ? Tls.certifiedUser(channel)
-                .<Credentials>map(Credentials.Certificate::new)
-                .orElse(credentials)
+            ? certifiedUser().<Credentials>map(Credentials.Certificate::new).orElse(credentials)
             : credentials;
     loginsPending++;
     gate.hold(true);

@@ -35,6 +35,11 @@ public final class TlsSettings {
           "client-certificates",
           ClientCertificates.OPTIONAL,
           "With client-ca or trust-store: whether a client may connect without a certificate.");
+  public static final Setting<Boolean> CERTIFICATE_LOGIN =
+      Setting.flag(
+          "certificate-login",
+          true,
+          "Whether a client's certificate is a login. If not, the client still needs a password.");
   public static final Setting<Long> RELOAD_PERIOD =
       Setting.millis(
           "reload-period", "2s", "How often these files are checked for renewal; -1 is never.");

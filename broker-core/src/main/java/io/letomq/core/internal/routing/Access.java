@@ -1,5 +1,7 @@
 package io.letomq.core.internal.routing;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.internal.rules.Wildcards;
@@ -8,6 +10,7 @@ import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.BrokerConfig.SecurityRule;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Checks permissions. */
 public final class Access {
@@ -23,7 +26,14 @@ public final class Access {
    * @throws BrokerException NOT_PERMITTED
    */
   public void check(Actor actor, Permission permission, Address address) {
-    check(actor, permission, address.name, address.security);
+    check(actor, permission, address, null);
+  }
+
+  /** The same for one of the address's queues, whose own rule replaces the address's. */
+  public void check(Actor actor, Permission permission, Address address, @Nullable String queue) {
+    SecurityRule own = ownRule(address, queue);
+    if (own == null) checkRule(actor, permission, address.name, address.security);
+    else checkRule(actor, permission, own.match(), own);
   }
 
   /** Refuses anyone but another member of this broker's cluster. */
@@ -38,9 +48,15 @@ public final class Access {
   }
 
   public boolean permits(Actor actor, Permission permission, Address address) {
+    return permits(actor, permission, address, null);
+  }
+
+  public boolean permits(
+      Actor actor, Permission permission, Address address, @Nullable String queue) {
     User user = actor.user();
     return user == null
-        || (Rules.grants(address.security, user, permission)
+        || (Rules.grants(
+                requireNonNullElse(ownRule(address, queue), address.security), user, permission)
             && closerRules(address).stream()
                 .allMatch(rule -> Rules.grants(rule, user, permission)));
   }
@@ -51,9 +67,13 @@ public final class Access {
   }
 
   /** A wildcard must not be a way to read addresses that have a closer rule of their own. */
-  void checkReading(Actor actor, Permission permission, Address address) {
-    check(actor, permission, address);
-    for (SecurityRule rule : closerRules(address)) check(actor, permission, rule.match(), rule);
+  void checkReading(Actor actor, Permission permission, Address address, @Nullable String queue) {
+    check(actor, permission, address, queue);
+    for (SecurityRule rule : closerRules(address)) checkRule(actor, permission, rule.match(), rule);
+  }
+
+  private @Nullable SecurityRule ownRule(Address address, @Nullable String queue) {
+    return queue == null ? null : topology.rules().securityOfQueue(address.name, queue);
   }
 
   private List<SecurityRule> closerRules(Address address) {
@@ -62,7 +82,7 @@ public final class Access {
         : List.of();
   }
 
-  private void check(Actor actor, Permission permission, String address, SecurityRule rule) {
+  private void checkRule(Actor actor, Permission permission, String address, SecurityRule rule) {
     User user = actor.user();
     if (user == null || Rules.grants(rule, user, permission)) return;
     topology

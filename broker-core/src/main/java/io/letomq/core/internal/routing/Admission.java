@@ -145,7 +145,7 @@ public final class Admission {
       access.checkMember(actor);
       return address;
     }
-    access.check(actor, Permission.SEND, address);
+    access.check(actor, Permission.SEND, address, name.queue());
     if (!address.exists() && (destination.temporary() || !address.policy.autoCreatesAddresses()))
       throw Destinations.noSuchAddress(address);
     String queueName = name.queue();

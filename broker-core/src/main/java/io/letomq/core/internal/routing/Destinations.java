@@ -178,7 +178,8 @@ public final class Destinations {
           queue.lifetime() == Lifetime.DURABLE
               ? Permission.DELETE_DURABLE_QUEUE
               : Permission.DELETE_NON_DURABLE_QUEUE,
-          topology.address(queue.definition().address()));
+          topology.address(queue.definition().address()),
+          queue.name());
     }
     if (queue.dispatcher().consumerCount() > 0)
       throw new BrokerException(
@@ -262,8 +263,10 @@ public final class Destinations {
         asked.lifetime() == Lifetime.DURABLE
             ? Permission.CREATE_DURABLE_QUEUE
             : Permission.CREATE_NON_DURABLE_QUEUE,
-        address);
-    if (Wildcards.isPattern(address.name)) access.checkReading(actor, Permission.CONSUME, address);
+        address,
+        name);
+    if (Wildcards.isPattern(address.name))
+      access.checkReading(actor, Permission.CONSUME, address, name);
     checkMayConsume(actor, address);
     int limit = topology.rules().limitOf(actor.userName(), UserLimits.MAX_QUEUES);
     if (limit >= 0 && topology.queuesMadeBy(actor.userName()) >= limit) {

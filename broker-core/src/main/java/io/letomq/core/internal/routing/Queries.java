@@ -13,6 +13,7 @@ import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
 import java.util.Arrays;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a client about an address or a queue. A user with no permission there learns only that it
@@ -30,12 +31,14 @@ public final class Queries {
   public AddressInfo address(Actor actor, String name) {
     Address address = topology.address(Names.split(name).address());
     AddressInfo info = address.info();
-    if (mayKnow(actor, address)) return info;
+    if (mayKnow(actor, address, null)) return info;
     return new AddressInfo(
         info.name(),
         info.exists(),
         info.routingTypes(),
-        info.queues().stream().filter(address.name::equals).toList(),
+        info.queues().stream()
+            .filter(queue -> queue.equals(address.name) || mayKnow(actor, address, queue))
+            .toList(),
         info.settings());
   }
 
@@ -45,7 +48,7 @@ public final class Queries {
     if (queue == null) return standIn(queueName);
     QueueDefinition definition = queue.definition();
     return Optional.of(
-        mayKnow(actor, topology.address(definition.address()))
+        mayKnow(actor, topology.address(definition.address()), queueName)
             ? queue.info()
             : outline(
                 queue.name(),
@@ -66,9 +69,9 @@ public final class Queries {
         : Optional.empty();
   }
 
-  private boolean mayKnow(Actor actor, Address address) {
+  private boolean mayKnow(Actor actor, Address address, @Nullable String queue) {
     return Arrays.stream(Permission.values())
-        .anyMatch(permission -> access.permits(actor, permission, address));
+        .anyMatch(permission -> access.permits(actor, permission, address, queue));
   }
 
   private static QueueInfo outline(

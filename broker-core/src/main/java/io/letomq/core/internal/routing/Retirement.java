@@ -72,7 +72,7 @@ public final class Retirement {
 
   /** For a message that never reached a queue. */
   public void deadLetter(Message message, String reason) {
-    String name = message.header().address();
+    String name = Names.split(message.header().address()).address();
     deadLetter(topology.rules().policyOf(name).settings(), name, null, message, reason);
   }
 
@@ -87,7 +87,7 @@ public final class Retirement {
 
   /** For a message that never reached a queue. */
   public void expired(Message message) {
-    String name = message.header().address();
+    String name = Names.split(message.header().address()).address();
     expired(topology.rules().policyOf(name).settings(), name, null, message);
   }
 

@@ -16,6 +16,7 @@ import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -41,33 +42,34 @@ public final class Sources {
       return new Found(subscription(actor, spec, named), null);
     if (spec.source() instanceof ConsumerSpec.FromQueue from) {
       Queue queue = destinations.existingQueue(from.name());
-      readable(actor, spec, queue.definition().address());
+      readable(actor, spec, queue.definition().address(), queue.name());
       return new Found(queue, selector);
     }
     if (spec.source() instanceof ConsumerSpec.ForLink link)
       return new Found(linkQueue(actor, spec, link.queue()), selector);
     Destination destination = ((ConsumerSpec.FromDestination) spec.source()).destination();
     Names.Qualified name = Names.split(destination.name());
-    Address address = readable(actor, spec, name.address());
-    if (destination.temporary() && !address.exists()) throw Destinations.noSuchAddress(address);
+    Address address = topology.address(name.address());
     RoutingType type = destination.routingType();
     String queueName = name.queue();
-    if (queueName != null) {
-      Queue queue = topology.queue(queueName);
-      return new Found(
-          queue != null && address.queues.contains(queue)
-              ? queue
-              : destinations.createOnDemand(actor, address, queueName, type),
-          selector);
-    }
-    if (type == null)
+    if (queueName == null && type == null)
       type = Wildcards.isPattern(address.name) ? RoutingType.MULTICAST : address.presumedType();
-    if (type == RoutingType.ANYCAST) return new Found(anycastQueue(actor, address), selector);
+    if (queueName == null && type == RoutingType.ANYCAST) queueName = anycastQueueName(address);
+    readable(actor, spec, address.name, queueName);
+    if (destination.temporary() && !address.exists()) throw Destinations.noSuchAddress(address);
+    if (queueName == null)
+      return new Found(
+          destinations.createQueue(
+              actor,
+              subscriptionSpec(actor, spec, destinations.freshName(), address, Lifetime.CONSUMERS)),
+          null);
+    Queue queue = topology.queue(queueName);
+    Collection<Queue> candidates = name.queue() == null ? address.anycastQueues : address.queues;
     return new Found(
-        destinations.createQueue(
-            actor,
-            subscriptionSpec(actor, spec, destinations.freshName(), address, Lifetime.CONSUMERS)),
-        null);
+        queue != null && candidates.contains(queue)
+            ? queue
+            : destinations.createOnDemand(actor, address, queueName, type),
+        selector);
   }
 
   /** Deletes a queue that lasts only as long as its consumers. */
@@ -83,10 +85,10 @@ public final class Sources {
             ? destinations.existingQueue(qualifiedName)
             : destinations.createOnDemand(
                 actor,
-                readable(actor, spec, name.address()),
+                readable(actor, spec, name.address(), name.queueOrAddress()),
                 name.queueOrAddress(),
                 name.queue() == null ? RoutingType.ANYCAST : null);
-    readable(actor, spec, queue.definition().address());
+    readable(actor, spec, queue.definition().address(), queue.name());
     if (queue.policy().settings().get(QueueSettings.NON_DESTRUCTIVE))
       throw new BrokerException(
           Reason.INVALID_ARGUMENT,
@@ -102,25 +104,31 @@ public final class Sources {
         Settings.NONE.with(QueueSettings.NO_LOCAL, noLocal ? actor.clientId() : ""));
   }
 
-  private Address readable(Actor actor, ConsumerSpec spec, String name) {
+  private Address readable(Actor actor, ConsumerSpec spec, String name, @Nullable String queue) {
     Address address = topology.address(name);
-    access.checkReading(actor, spec.browse() ? Permission.BROWSE : Permission.CONSUME, address);
+    access.checkReading(
+        actor, spec.browse() ? Permission.BROWSE : Permission.CONSUME, address, queue);
     destinations.checkMayConsume(actor, address);
     return address;
   }
 
   /** The one with the address's name, or else the oldest. */
-  private Queue anycastQueue(Actor actor, Address address) {
+  private static String anycastQueueName(Address address) {
     return address.anycastQueues.stream()
         .min(
             Comparator.<Queue, Boolean>comparing(queue -> !queue.name().equals(address.name))
                 .thenComparingLong(Queue::id))
-        .orElseGet(
-            () -> destinations.createOnDemand(actor, address, address.name, RoutingType.ANYCAST));
+        .map(Queue::name)
+        .orElse(address.name);
   }
 
   private Queue subscription(Actor actor, ConsumerSpec spec, ConsumerSpec.FromSubscription named) {
-    Address address = readable(actor, spec, Names.split(named.address()).address());
+    Address address =
+        readable(
+            actor,
+            spec,
+            Names.split(named.address()).address(),
+            Names.split(named.queueName()).queueOrAddress());
     QueueSpec wanted =
         subscriptionSpec(
             actor,

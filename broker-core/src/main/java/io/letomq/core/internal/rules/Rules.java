@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One configuration, ready to be asked about any address. */
 public final class Rules {
@@ -35,6 +36,9 @@ public final class Rules {
   private final PatternIndex<Rule> addressRules = new PatternIndex<>();
   private final PatternIndex<SecurityRule> securityRules = new PatternIndex<>();
   private final Map<String, SecurityRule> securityByMatch = new LinkedHashMap<>();
+
+  /** By address::queue. No wildcard reaches them. */
+  private final Map<String, SecurityRule> securityByQueue = new HashMap<>();
 
   /** Many addresses share a few combinations of rules. */
   private final Map<List<Rule>, AddressPolicy> policies = new HashMap<>();
@@ -53,9 +57,10 @@ public final class Rules {
     for (Permission permission : Permission.values())
       everything.put(permission, Set.of(User.ADMIN_ROLE));
     securityByMatch.put(Wildcards.ANY, new SecurityRule(Wildcards.ANY, everything));
-    config
-        .securitySettings()
-        .forEach(rule -> securityByMatch.merge(rule.match(), rule, Rules::united));
+    for (SecurityRule rule : config.securitySettings()) {
+      boolean namesQueue = Names.split(rule.match()).queue() != null;
+      (namesQueue ? securityByQueue : securityByMatch).merge(rule.match(), rule, Rules::united);
+    }
     securityByMatch.forEach(securityRules::add);
   }
 
@@ -106,6 +111,11 @@ public final class Rules {
     return Collections.max(
         securityRules.matching(address),
         Comparator.comparing(SecurityRule::match, Wildcards.CLOSEST_LAST));
+  }
+
+  /** The rule for this very queue, if there is one. */
+  public @Nullable SecurityRule securityOfQueue(String address, String queue) {
+    return securityByQueue.isEmpty() ? null : securityByQueue.get(address + "::" + queue);
   }
 
   /** The rules that are closer than the pattern's own for some address that it matches. */

@@ -10,7 +10,7 @@ public final class Wildcards {
   static final String ANY = "#";
 
   /** Puts the closer of two patterns that match the same name last. */
-  static final Comparator<String> CLOSEST_LAST =
+  public static final Comparator<String> CLOSEST_LAST =
       Comparator.<String, Boolean>comparing(pattern -> !Names.words(pattern).contains(ANY))
           .thenComparingLong(
               pattern -> Names.words(pattern).stream().filter(word -> !isWild(word)).count())

@@ -1,0 +1,84 @@
+package io.letomq.core.internal.rules;
+
+import io.letomq.core.settings.AddressSettings;
+import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.settings.InvalidConfigException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Refuses a match that would not apply to what its author means, and so leave that unguarded. */
+public final class MatchCheck {
+  private static final Pattern UNESCAPED_WILDCARD = Pattern.compile("(?<!\\\\)[*#]");
+
+  /** The words of the addresses that the configuration names, such as the C# of lang.C#. */
+  private final Set<String> knownWords = new HashSet<>();
+
+  private MatchCheck(BrokerConfig config) {
+    config.addresses().forEach(address -> know(address.name()));
+    config.diverts().forEach(divert -> know(Names.split(divert.forwardingAddress()).address()));
+    for (BrokerConfig.Rule rule : config.addressSettings()) {
+      know(rule.settings().get(AddressSettings.DEAD_LETTER_ADDRESS));
+      know(rule.settings().get(AddressSettings.EXPIRY_ADDRESS));
+    }
+  }
+
+  /**
+   * Checks every match, and the address of every divert.
+   *
+   * @throws InvalidConfigException with the cause and the remedy
+   */
+  public static void validate(BrokerConfig config) {
+    MatchCheck check = new MatchCheck(config);
+    config.securitySettings().forEach(check::checkSecurity);
+    config.addressSettings().forEach(rule -> check.checkAddresses(rule, rule.match()));
+    config.diverts().forEach(divert -> check.checkAddresses(divert, divert.address()));
+    for (BrokerConfig.Rule rule : config.userLimits()) {
+      if (Wildcards.isPattern(rule.match()))
+        throw refusal(
+            rule, rule.match(), "a limit takes no wildcard. Write an entry for each user's name");
+    }
+  }
+
+  private void know(String address) {
+    knownWords.addAll(Names.words(address));
+  }
+
+  private void checkSecurity(BrokerConfig.SecurityRule rule) {
+    Names.Qualified name = Names.split(rule.match());
+    String queue = name.queue();
+    if (queue != null
+        && (name.address().isEmpty()
+            || queue.isEmpty()
+            || UNESCAPED_WILDCARD.matcher(rule.match()).find()))
+      throw refusal(
+          rule,
+          rule.match(),
+          "address::queue takes two whole names and no wildcard. Write an entry for each queue, or match the address alone");
+    checkAddresses(rule, name.address());
+  }
+
+  private void checkAddresses(Record entry, String match) {
+    Names.Qualified name = Names.split(match);
+    if (name.queue() != null)
+      throw refusal(
+          entry,
+          match,
+          "only a security setting can name a queue. Write '%s' for the whole address"
+              .formatted(name.address()));
+    for (String word : Names.words(match)) {
+      if (!Wildcards.isWild(word)
+          && UNESCAPED_WILDCARD.matcher(word).find()
+          && !knownWords.contains(word))
+        throw refusal(
+            entry,
+            match,
+            "* and # are wildcards only as whole words between dots, as in 'orders.#'. Write it so, or, if an address really has '%s' in its name, list that under addresses"
+                .formatted(word));
+    }
+  }
+
+  private static InvalidConfigException refusal(Record entry, String match, String why) {
+    return new InvalidConfigException(entry, "'%s' would never apply: %s.".formatted(match, why));
+  }
+}
