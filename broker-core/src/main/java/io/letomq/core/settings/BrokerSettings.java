@@ -23,12 +23,12 @@ public final class BrokerSettings {
       Setting.millis(
           "transaction-timeout",
           "5m",
-          "A transaction that holds work and is not finished or prepared after this long is rolled back.");
+          "An XA branch that is not finished or prepared after this long is rolled back, unless its manager set another time. A local transaction has no timeout.");
   public static final Setting<Long> TRANSACTION_TIMEOUT_SCAN_PERIOD =
       Setting.millis(
           "transaction-timeout-scan-period",
           "1s",
-          "How often transactions are checked for their timeout.");
+          "How often XA branches are checked for their timeout.");
   public static final Setting<Long> CONNECTION_TTL_OVERRIDE =
       Setting.millis(
           "connection-ttl-override",

@@ -209,7 +209,7 @@ final class Model {
   }
 
   private void timeOutIfDue(Branch work) {
-    boolean isTimed = !prepared.contains(work) && (work.id != null || work.bytes() > 0);
+    boolean isTimed = !prepared.contains(work) && work.id != null;
     if (!isTimed || ++work.age < topology.transactionRounds()) return;
     rollBack(work);
     work.timedOut = true;

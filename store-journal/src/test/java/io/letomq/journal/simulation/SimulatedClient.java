@@ -227,15 +227,9 @@ final class SimulatedClient implements Client {
 
   private void finishTimedOut() {
     referee.note(name + " finds that " + work + " has timed out");
-    if (transaction != null) {
-      expectRefusal(
-          "a late commit", transaction.commit(), BrokerException.Reason.TRANSACTION_TIMED_OUT);
-    } else {
-      expectRefusal("a late end", session.xa().end(work.id, false), BrokerException.Reason.XA);
-      expectRefusal("a late commit", session.xa().commit(work.id, true), BrokerException.Reason.XA);
-    }
-    work = null;
-    transaction = null;
+    expectRefusal("a late end", session.xa().end(work.id, false), BrokerException.Reason.XA);
+ expectRefusal("a late commit", session.xa().commit(work.id, true), BrokerException.Reason.XA);
+ work = null;
   }
 
   private void finishXa() {

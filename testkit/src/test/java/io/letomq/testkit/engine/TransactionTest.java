@@ -44,12 +44,14 @@ class TransactionTest extends EngineFixture {
   }
 
   @Test
-  void aTransactionThatTimesOutGivesItsMessagesBackAndCannotCommit() {
-    Transaction transaction = client.session().begin();
-    move(transaction);
+  void aBranchThatTimesOutGivesItsMessagesBackAndCannotCommit() {
+    XaSession xa = client.session().xa();
+    broker.await(xa.start(XID));
+    move(xa);
+    broker.await(xa.end(XID, false));
     broker.advance(302_000);
     assertThat(client.drain(JOBS)).containsExactly("job");
-    assertRefused(Reason.TRANSACTION_TIMED_OUT, () -> broker.await(transaction.commit()));
+    assertCode(XAException.XA_RBTIMEOUT, xa.commit(XID, true));
     assertThat(client.drain(RESULTS)).isEmpty();
   }
 
@@ -190,5 +192,33 @@ class TransactionTest extends EngineFixture {
     assertThatThrownBy(() -> broker.await(step))
         .isInstanceOfSatisfying(
             BrokerException.class, refusal -> assertThat(refusal.xaCode()).isEqualTo(code));
+  }
+
+  @Test
+  void aLocalTransactionMayTakeAsLongAsItsJob() {
+    Transaction transaction = client.session().begin();
+    move(transaction);
+    broker.advance(3_600_000);
+    broker.await(transaction.commit());
+    assertThat(client.depth("jobs")).isZero();
+    assertThat(client.drain(RESULTS)).containsExactly("result");
+  }
+
+  @Test
+  void aMessageThatIsHeldAndNotSettledShowsInTheOldestAge() {
+    client.send(JOBS, "job");
+    Transaction transaction = client.session().begin();
+    Delivery held = client.consume(JOBS).take(1).get(0).delivery();
+    broker.advance(5000);
+    assertThat(oldestAgeMs()).isEqualTo(5000);
+    transaction.acknowledge(held);
+    broker.advance(1000);
+    assertThat(oldestAgeMs()).isEqualTo(6000);
+    broker.await(transaction.commit());
+    assertThat(oldestAgeMs()).isZero();
+  }
+
+  private long oldestAgeMs() {
+    return broker.await(broker.engine().management().queue("jobs")).oldestAgeMs();
   }
 }

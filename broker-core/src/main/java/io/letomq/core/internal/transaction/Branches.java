@@ -200,7 +200,7 @@ public final class Branches {
     Limit limit = transactions.limits().xaBranches();
     if (limit.isPassedBy(open.size() + 1L))
       throw BrokerException.xa(XAException.XAER_RMERR, limit.refusal());
-    Branch branch = new Branch(id, transactions.begin(timeoutMs));
+    Branch branch = new Branch(id, transactions.beginBranch(timeoutMs));
     branch.seenAliveAtNanos = loop.nanoTime();
     branch.work.startTimer();
     open.put(id, branch);

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Begins transactions, and rolls back those that take too long. */
+/** Begins transactions, and rolls back the XA branches that take too long. */
 public final class Transactions {
   final Set<Work> timed = new LinkedHashSet<>();
   private final Routing routing;
@@ -20,14 +20,15 @@ public final class Transactions {
     this.routing = routing;
   }
 
-  public Work begin() {
-    return begin(0);
+  /** A local transaction, which lasts as long as its session wants. */
+ public Work begin() {
+    return new Work(this, routing, 0);
   }
 
   /**
    * @param timeoutMs 0 for the configured one
    */
-  Work begin(long timeoutMs) {
+  Work beginBranch(long timeoutMs) {
     Rules rules = routing.topology.rules();
     if (rules != rulesRead) defaultTimeoutMs = rules.get(BrokerSettings.TRANSACTION_TIMEOUT);
     rulesRead = rules;
