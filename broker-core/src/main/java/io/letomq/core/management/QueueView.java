@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param depth all its messages, the delivering and scheduled ones included
  * @param counted false shortly after a start, while the depth lacks what the store held
- * @param oldestAgeMs of the oldest message that waits for a consumer, or 0
+ * @param oldestAgeMs of the oldest message that waits or is not yet settled, or 0
  * @param settings the {@link QueueSettings} that it or its address sets
  */
 public record QueueView(

@@ -228,8 +228,8 @@ final class SimulatedClient implements Client {
   private void finishTimedOut() {
     referee.note(name + " finds that " + work + " has timed out");
     expectRefusal("a late end", session.xa().end(work.id, false), BrokerException.Reason.XA);
- expectRefusal("a late commit", session.xa().commit(work.id, true), BrokerException.Reason.XA);
- work = null;
+    expectRefusal("a late commit", session.xa().commit(work.id, true), BrokerException.Reason.XA);
+    work = null;
   }
 
   private void finishXa() {

@@ -80,8 +80,21 @@ final class Lane {
     return next == null ? null : next.getValue();
   }
 
+  /** The entry at this position, if it is ready in memory. */
+  @Nullable QueueEntry readyAt(long position) {
+    return ready.get(position);
+  }
+
+  /** Of the first waiting entry or of any held one, or 0. */
+  long oldestAgeMs(long nowMs) {
+    long headMs = headEnqueuedAtMs();
+    long oldestMs = headMs == 0 ? nowMs : headMs;
+    for (QueueEntry entry : held.values()) oldestMs = Math.min(oldestMs, entry.enqueuedAtMs);
+    return Math.max(0, nowMs - oldestMs);
+  }
+
   /** When the first waiting entry was enqueued, or 0. */
-  long headEnqueuedAtMs() {
+  private long headEnqueuedAtMs() {
     return hasAfter(0)
         ? head.enqueuedAtMs(
             ready.isEmpty() ? loadedThrough : Math.min(loadedThrough, ready.firstKey() - 1))

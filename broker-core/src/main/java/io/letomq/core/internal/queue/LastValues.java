@@ -1,5 +1,7 @@
 package io.letomq.core.internal.queue;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
@@ -28,10 +30,12 @@ final class LastValues {
     Walk.over(
         queue,
         entry -> {
-          if (entry.slot.lane() == Slot.SCHEDULED_LANE
-              || !property.equals(queue.policy().lastValueKey)) return false;
-          label(entry);
-          offer(entry);
+          if (entry.slot.lane() == Slot.SCHEDULED_LANE || !queue.isCurrent(this)) return false;
+          // For an entry that has dropped its message, the walk shows a copy from the store.
+          QueueEntry waiting =
+              requireNonNullElse(queue.lane(entry.slot.lane()).readyAt(entry.position()), entry);
+          label(waiting, entry.message());
+          offer(waiting);
           return true;
         },
         queue.dispatcher::resume);
@@ -56,12 +60,18 @@ final class LastValues {
     UUID key = entry.lastValueKey;
     if (key == null) return;
     SlotTable.Row other = newest.get(key);
-    if (other != null && other.position() > entry.position()) {
+    if (other != null && other.firstPosition() > entry.firstPosition) {
       queue.remove(entry);
       return;
     }
     newest.put(
-        key, new SlotTable.Row(entry.slot.lane(), entry.position(), entry.size, entry.isStored()));
+        key,
+        new SlotTable.Row(
+            entry.slot.lane(),
+            entry.position(),
+            entry.firstPosition,
+            entry.size,
+            entry.isStored()));
     if (other == null || other.position() == entry.position()) return;
     Lane lane = queue.lane(other.lane());
     // One that a consumer holds is the consumer's; if it comes back, it is offered again and goes

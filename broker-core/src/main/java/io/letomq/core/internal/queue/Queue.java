@@ -131,13 +131,12 @@ public final class Queue {
     return count;
   }
 
-  /** Of the oldest message that waits for a consumer, or 0. If it is paged, the answer lags. */
+  /** Of the oldest message that waits or is held, or 0. If it is paged, the answer lags. */
   public long oldestAgeMs(long nowMs) {
     long ageMs = 0;
-    for (int index = 0; index <= Header.MAX_PRIORITY && tally.count() > 0; index++) {
+    for (int index = 0; index <= Header.MAX_PRIORITY && !tally.isSurelyEmpty(); index++) {
       Lane lane = lanes[index];
-      long enqueuedAtMs = lane == null ? 0 : lane.headEnqueuedAtMs();
-      if (enqueuedAtMs != 0) ageMs = Math.max(ageMs, nowMs - enqueuedAtMs);
+      if (lane != null) ageMs = Math.max(ageMs, lane.oldestAgeMs(nowMs));
     }
     return ageMs;
   }
@@ -173,7 +172,7 @@ public final class Queue {
     long nowMs = context.loop().nowMs();
     for (Queue queue : queues) queue.tally.countSend();
     place(
-        unnumbered.withIdentity(context.ids().next(), nowMs),
+        Displacement.without(unnumbered).withIdentity(context.ids().next(), nowMs),
         queues,
         deliverAtMs > nowMs ? deliverAtMs : 0,
         failures,
@@ -338,8 +337,12 @@ public final class Queue {
   void move(QueueEntry entry, Message message, long dueMs) {
     List<Subscriber> refusers = dispatcher.refusersOf(entry.position());
     if (!remove(entry)) return;
+    // A scheduled message is new when it falls due, and one that failed is as old as it was.
+    boolean returns = dueMs > 0 || entry.firstPosition < entry.position();
+    Message moved =
+        returns ? Displacement.with(message, lastPosition + 1 - entry.firstPosition) : message;
     place(
-        message.withIdentity(context.ids().next(), message.enqueuedAtMs()),
+        moved.withIdentity(context.ids().next(), message.enqueuedAtMs()),
         List.of(this),
         dueMs,
         entry.failures,
@@ -382,6 +385,10 @@ public final class Queue {
 
   public long lastPosition() {
     return lastPosition;
+  }
+
+  boolean isCurrent(LastValues table) {
+    return lastValues == table;
   }
 
   boolean mayCache() {

@@ -27,7 +27,12 @@ public final class QueueEntry {
   final Slot slot;
   final Storage storage;
   final long size;
+  final long enqueuedAtMs;
   final long expiresAtMs;
+
+  /** The position that it had first, before any redelivery delay. */
+  final long firstPosition;
+
   int failures;
   boolean gone;
   @Nullable UUID lastValueKey;
@@ -41,6 +46,8 @@ public final class QueueEntry {
     this.slot = slot;
     this.storage = storage;
     this.size = message.size();
+    this.enqueuedAtMs = message.enqueuedAtMs();
+    this.firstPosition = slot.position() - Displacement.of(message);
     this.expiresAtMs = message.header().expiresAtMs();
     this.failures = failures;
     this.message = message;

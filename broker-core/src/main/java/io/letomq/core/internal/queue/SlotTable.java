@@ -4,14 +4,19 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A map from 128-bit digests to entries' places, in 32 bytes a row, since a last-value queue may
+ * A map from 128-bit digests to entries' places, in 40 bytes a row, since a last-value queue may
  * have millions of keys.
  */
 final class SlotTable {
   /** Where an entry is, and enough to remove it without reading it. */
-  record Row(int lane, long position, long size, boolean stored) {}
+  record Row(int lane, long position, long firstPosition, long size, boolean stored) {}
 
-  private static final int HIGH = 0, LOW = 1, POSITION = 2, DETAILS = 3, WIDTH = 4;
+  private static final int HIGH = 0,
+      LOW = 1,
+      POSITION = 2,
+      FIRST_POSITION = 3,
+      DETAILS = 4,
+      WIDTH = 5;
   private static final int STORED_BIT = 1 << 4;
   private static final int SIZE_SHIFT = 5;
 
@@ -27,6 +32,7 @@ final class SlotTable {
     return new Row(
         (int) (details & (STORED_BIT - 1)),
         cells[at + POSITION],
+        cells[at + FIRST_POSITION],
         details >>> SIZE_SHIFT,
         (details & STORED_BIT) != 0);
   }
@@ -37,6 +43,7 @@ final class SlotTable {
     cells[at + HIGH] = key.getMostSignificantBits();
     cells[at + LOW] = key.getLeastSignificantBits();
     cells[at + POSITION] = row.position();
+    cells[at + FIRST_POSITION] = row.firstPosition();
     cells[at + DETAILS] = (row.size() << SIZE_SHIFT) | (row.stored() ? STORED_BIT : 0) | row.lane();
     if (size > cells.length / WIDTH * 3L / 4) grow();
   }
@@ -57,14 +64,14 @@ final class SlotTable {
   }
 
   private int find(long high, long low) {
-    int at = ((int) low * WIDTH) & (cells.length - 1);
+    int at = ((int) low & (cells.length / WIDTH - 1)) * WIDTH;
     while (cells[at + POSITION] != 0 && (cells[at + HIGH] != high || cells[at + LOW] != low))
       at = next(at);
     return at;
   }
 
   private int next(int at) {
-    return (at + WIDTH) & (cells.length - 1);
+    return (at + WIDTH) % cells.length;
   }
 
   private void grow() {

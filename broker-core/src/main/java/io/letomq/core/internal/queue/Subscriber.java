@@ -130,8 +130,8 @@ public final class Subscriber {
     if (!hasCredit() || !hasRoom()) return false;
     QueueEntry entry = feed.peek();
     if (entry == null) return false;
-    Message message =
-        takes() ? queue.dispatcher.groups.assign(this, entry.message()) : entry.message();
+    Message message = Displacement.without(entry.message());
+    if (takes()) message = queue.dispatcher.groups.assign(this, message);
     feed.take(entry);
     deliveredMessages++;
     deliveredBytes += entry.size;

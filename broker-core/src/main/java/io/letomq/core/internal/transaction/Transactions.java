@@ -21,7 +21,7 @@ public final class Transactions {
   }
 
   /** A local transaction, which lasts as long as its session wants. */
- public Work begin() {
+  public Work begin() {
     return new Work(this, routing, 0);
   }
 

@@ -21,7 +21,11 @@ class SlotTableTest {
       if (random.nextBoolean()) {
         var row =
             new SlotTable.Row(
-                random.nextInt(10), step, random.nextLong(1L << 40), random.nextBoolean());
+                random.nextInt(10),
+                step,
+                step / 2,
+                random.nextLong(1L << 40),
+                random.nextBoolean());
         table.put(key, row);
         model.put(key, row);
       } else {
