@@ -24,6 +24,7 @@ final class Opening {
   private final Node node;
   private final AtomicLong highestCommit;
   private final Lease lease;
+  private final SchemaUpgrade upgrade;
   private String lastComplaint = "";
 
   Opening(StoreContext context, Map<String, AtomicLong> highestCommits) {
@@ -35,6 +36,7 @@ final class Opening {
     node = Node.of(context);
     highestCommit = highestCommits.computeIfAbsent(database.toString(), unused -> new AtomicLong());
     lease = new Lease(database, node, context.listener(), highestCommit);
+    upgrade = new SchemaUpgrade(database);
   }
 
   StorageManager open() throws InterruptedException {
@@ -64,13 +66,14 @@ final class Opening {
     int version;
     try {
       String durability = dialect.vet(connection);
-      if (usableVersion(connection) == 0) migrate();
+      if (usableVersion(connection) == 0) upgrade.run(() -> true);
       Lease.Claim claim;
       do {
         claim = lease.await(connection);
         // The live node may have upgraded the schema while this one stood by.
         version = usableVersion(connection);
-      } while (!lease.take(connection, claim));
+      } while ((version < Schema.LATEST && !upgrade.prepareLease(connection))
+          || !lease.take(connection, claim));
       Tenure tenure = claim.tenure(node);
       committer = new Committer(database, node, tenure, connection, context.listener());
       if (context.purpose() == StoreContext.Purpose.SERVE)
@@ -83,7 +86,7 @@ final class Opening {
     try {
       // Proves the takeover durable, on the synchronous replica too.
       Futures.await(committer.start());
-      if (version < Schema.LATEST) migrate();
+      if (version < Schema.LATEST) upgrade.run(() -> !committer.ended().isDone());
       return new JdbcStore(context, database, node, committer);
     } catch (SQLException | InterruptedException | RuntimeException failure) {
       committer.close();
@@ -103,10 +106,5 @@ final class Opening {
                   .formatted(database, version, Schema.LATEST));
     }
     return version;
-  }
-
-  private void migrate() throws SQLException {
-    LOG.debug("Bringing {} to version {}", database, Schema.LATEST);
-    dialect.schema().migrate(new DialectDataSource(dialect), Schema.LATEST);
   }
 }

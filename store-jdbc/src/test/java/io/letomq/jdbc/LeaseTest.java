@@ -17,7 +17,6 @@ import io.letomq.testkit.Relay;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.store.Samples;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -215,26 +214,6 @@ class LeaseTest {
                   database,
                   "select count(*) from leto.flyway_schema_history where version is not null"))
           .containsExactly("" + Schema.LATEST);
-    }
-  }
-
-  @Test
-  void aNewerStandbyUpgradesOnlyOnceItOwnsTheStore() throws Exception {
-    try (TestNode older = TestNode.sharing("older", database, ENDLESS_LEASE).live()) {
-      // The last script can be applied twice, so forgetting it makes the schema that of an older
-      // release.
-      rows(database, "delete from leto.flyway_schema_history where version = '3'");
-      try (TestNode newer = TestNode.sharing("newer", database, ENDLESS_LEASE)) {
-        until(() -> !older.standbys.isEmpty());
-        JdbcAdmin admin = new JdbcAdmin(TestNode.settings(database), Path.of("."));
-        assertThatThrownBy(admin::migrate).hasMessageContaining("in use by 'older'");
-        assertThat(admin.status().version()).isEqualTo(2);
-
-        older.close();
-
-        newer.live();
-        assertThat(admin.status().version()).isEqualTo(3);
-      }
     }
   }
 

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Wait;
-import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.Commands;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
@@ -180,17 +179,6 @@ class SqlManualTest {
         .hasMessageContaining("permission denied");
     assertThatThrownBy(() -> rows(BROKER, "create table leto.other ()"))
         .hasMessageContaining("permission denied");
-  }
-
-  @Test
-  void flywayAcceptsASchemaThatWasAppliedByHand() throws Exception {
-    rows(OWNER, "delete from leto.flyway_schema_history where version = '3'");
-    var owner = new org.postgresql.ds.PGSimpleDataSource();
-    owner.setUrl(OWNER.url() + "?user=" + OWNER.user() + "&password=" + OWNER.password());
-    new Schema("postgresql", "leto").migrate(owner, Schema.LATEST);
-
-    assertThat(broker.leto("db", "status").stdout())
-        .contains("is at version " + Schema.LATEST + ", the latest");
   }
 
   private static String example(String text) {

@@ -1,0 +1,1 @@
+-- H2 has no replication. This keeps its versions in step with PostgreSQL's.

@@ -1,0 +1,70 @@
+package io.letomq.jdbc;
+
+import io.letomq.core.store.StoreException;
+import io.letomq.migrations.schema.Schema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes or upgrades a store's schema. It gives way to any transaction that uses a table which it
+ * must lock, and tries again.
+ */
+final class SchemaUpgrade {
+  private static final Logger LOG = LoggerFactory.getLogger(SchemaUpgrade.class);
+
+  /** Long beside the wait for a lock, which is when others may have to queue. */
+  private static final long PAUSE_MS = 1000;
+
+  private final Database database;
+  private final Dialect dialect;
+  private boolean hasWarned;
+
+  SchemaUpgrade(Database database) {
+    this.database = database;
+    dialect = database.dialect();
+  }
+
+  /** Call it once the lease is free. False means that it should be awaited again. */
+  boolean prepareLease(Connection connection) throws SQLException, InterruptedException {
+    try {
+      dialect.schema().prepareLease(connection);
+      return true;
+    } catch (SQLException error) {
+      pauseIfBlocked(error);
+      dialect.evictStalledWriters(connection);
+      return false;
+    }
+  }
+
+  /**
+   * @param mayUpgrade false once the lease is lost, since an older node may then have it
+   */
+  void run(BooleanSupplier mayUpgrade) throws SQLException, InterruptedException {
+    LOG.debug("Bringing {} to version {}", database, Schema.LATEST);
+    while (mayUpgrade.getAsBoolean()) {
+      try {
+        dialect.schema().migrate(new DialectDataSource(dialect), Schema.LATEST);
+        return;
+      } catch (SQLException error) {
+        pauseIfBlocked(error);
+      }
+    }
+    throw new StoreException(
+        StoreException.Kind.SUPERSEDED,
+        "The lease of %s was lost before its upgrade was done.".formatted(database));
+  }
+
+  private void pauseIfBlocked(SQLException error) throws SQLException, InterruptedException {
+    if (dialect.classify(error) != Dialect.Fault.BLOCKED) throw error;
+    if (!hasWarned) {
+      LOG.warn(
+          "The upgrade of {} waits for another transaction that uses it to end. 'leto db doctor' names long transactions.",
+          database);
+    }
+    hasWarned = true;
+    Thread.sleep(PAUSE_MS);
+  }
+}

@@ -1,0 +1,121 @@
+package io.letomq.jdbc;
+
+import static io.letomq.jdbc.TestNode.ENDLESS_LEASE;
+import static io.letomq.jdbc.TestNode.get;
+import static io.letomq.jdbc.TestNode.rows;
+import static io.letomq.jdbc.TestNode.until;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.letomq.migrations.schema.Schema;
+import io.letomq.testkit.PrivatePostgres;
+import io.letomq.testkit.TestDatabase;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Upgrading the schema of the first release, whose node is played in SQL. */
+class SchemaUpgradeTest {
+  private static final int RELEASED = 3;
+  private static final String OLDER_NODE_TAKES_THE_LEASE =
+      "update leto.store_owner set epoch = 1, owner_token = 7, node_name = 'older', lease_ms = %d, released = false";
+  private static final String OLDER_NODE_COMMITS =
+      "select leto.store_fence(1, 7, (select max(n) + 1 from leto.store_commits), null)";
+
+  private static PrivatePostgres server;
+  private TestDatabase database;
+  private JdbcAdmin admin;
+
+  @BeforeAll
+  static void startServer() {
+    server = new PrivatePostgres();
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  @BeforeEach
+  void makeReleasedStore() throws SQLException {
+    database = server.newDatabase();
+    admin = new JdbcAdmin(TestNode.settings(database), Path.of("."));
+    SchemaTest.migrate(database, new Schema("postgresql", "leto"), RELEASED);
+  }
+
+  @Test
+  void aNewerStandbyUpgradesOnlyOnceItOwnsTheStore() throws Exception {
+    rows(database, OLDER_NODE_TAKES_THE_LEASE.formatted(3_600_000));
+    ScheduledExecutorService older = Executors.newSingleThreadScheduledExecutor();
+    try (Connection session = database.connect();
+        TestNode newer = TestNode.sharing("newer", database, ENDLESS_LEASE)) {
+      older.scheduleWithFixedDelay(() -> commitAsOlder(session), 0, 100, MILLISECONDS);
+      get(newer.standingBy);
+      assertThatThrownBy(admin::migrate).hasMessageContaining("in use by 'older'");
+      assertThat(admin.status().version()).isEqualTo(RELEASED);
+
+      older.shutdown();
+      until(older::isTerminated);
+      rows(session, "update leto.store_owner set released = true");
+
+      get(newer.send(1));
+      assertThat(admin.status().version()).isEqualTo(Schema.LATEST);
+    } finally {
+      older.shutdown();
+    }
+  }
+
+  @Test
+  void aPublishedStoreIsUpgradedAlsoWhenItsOwnerFrozeInACommit() throws Exception {
+    rows(database, OLDER_NODE_TAKES_THE_LEASE.formatted(1000));
+    try (Connection superuser = server.superuser(database.name())) {
+      rows(superuser, "create publication everything for all tables");
+    }
+    try (Connection frozen = database.connect()) {
+      frozen.setAutoCommit(false);
+      commitAsOlder(frozen);
+
+      try (TestNode newer = TestNode.sharing("newer", database, "2s")) {
+        get(newer.send(1));
+        assertThat(admin.status().version()).isEqualTo(Schema.LATEST);
+      }
+    }
+  }
+
+  @Test
+  void anUpgradeGivesWayToTheApplicationsTransactions() throws Exception {
+    String read = "select from leto.messages";
+    String send = "select leto.send('orders', 'hello')";
+    try (Connection slow = database.connect();
+        Connection other = database.connect()) {
+      slow.setAutoCommit(false);
+      rows(slow, send + ";" + read);
+      try (TestNode newer = TestNode.sharing("newer", database, ENDLESS_LEASE)) {
+        until(() -> !rows(other, "select 1 from pg_locks where not granted").isEmpty());
+
+        // They would wait for as long as the slow one lasts, behind an upgrade that did.
+        rows(other, "set statement_timeout = '50s';" + send + ";" + read);
+        assertThat(newer.opened).isNotDone();
+
+        slow.commit();
+        newer.live();
+        assertThat(rows(other, "select count(*) from leto.store_outbox")).containsExactly("2");
+      }
+    }
+  }
+
+  private static void commitAsOlder(Connection session) {
+    try {
+      rows(session, OLDER_NODE_COMMITS);
+    } catch (SQLException error) {
+      throw new IllegalStateException(error);
+    }
+  }
+}
