@@ -23,13 +23,15 @@ import javax.crypto.spec.SecretKeySpec;
  * host → caller   HMAC(key, "host", all of the above)
  * </pre>
  *
- * <p>The address keeps the sender of a false heartbeat from passing the exchange on to a true
+ * <p>The address keeps the sender of a replayed heartbeat from passing the exchange on to a true
  * member and taking the connection over. The key is stretched, since such a sender can try guesses
  * against the caller's proof.
  */
 public final class MemberLogin {
   /** Its name as a SASL mechanism. */
   public static final String MECHANISM = "LETO-MEMBER-1";
+
+  public static final int SIGNATURE_BYTES = 32;
 
   private static final String HMAC = "HmacSHA256";
   private static final int ITERATIONS = 100_000;
@@ -131,6 +133,11 @@ public final class MemberLogin {
         return proof("host", hello, challenge);
       }
     };
+  }
+
+  /** Shows that these bytes come from a member. It is of no use in a login. */
+  public byte[] sign(byte[] announcement) {
+    return proof("announcement", announcement, new byte[0]);
   }
 
   private void checkHello(byte[] hello) throws Refusal {

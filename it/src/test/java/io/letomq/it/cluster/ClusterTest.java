@@ -189,7 +189,7 @@ class ClusterTest {
       assertThat(visitor.leto("cluster", "links").output())
           .contains("down", "the same cluster name, user and password")
           .doesNotContain("a-guess");
-      hub.awaitOutput(visitor.port() + ": The login");
+      hub.awaitOutput("is not signed with this cluster's user and password");
       assertThat(Members.list(hub, "/members")).hasSize(2);
 
       Files.writeString(visitor.configFile(), bare + member);

@@ -39,6 +39,31 @@ class LinksTest extends EngineFixture {
   }
 
   @Test
+  void anotherUserWithALinksNameNeitherShutsItOutNorMakesItsMessagesDuplicates() {
+    letBranchSend();
+    Inlet real = branchInlet("up");
+    Inlet impostor = inlet("up");
+    broker.await(impostor.send(ticket(4, 1), job("forged")));
+    broker.await(impostor.send(ticket(4, 2), job("forged")));
+    broker.await(real.send(ticket(4, 1), job("first")));
+    crash();
+    inlet("up");
+    real = branchInlet("up");
+    broker.await(real.send(ticket(4, 1), job("first again")));
+    broker.await(real.send(ticket(4, 2), job("second")));
+    assertThat(client.drain(JOBS)).containsExactly("forged", "forged", "first", "second");
+  }
+
+  @Test
+  void anotherUserWithAPullingLinksNameDoesNotTakeItsMessagesAway() {
+    client.send(JOBS, "1");
+    var readers = Map.of(Permission.CONSUME, Set.of("admin", "branch"));
+    configure(config.withSecuritySettings(List.of(new BrokerConfig.SecurityRule("#", readers))));
+    assertThat(broker.connect("branch").consume(FOR_LINK).take(1)).hasSize(1);
+    assertThat(client.consume(FOR_LINK).take(1)).isEmpty();
+  }
+
+  @Test
   void neitherUrgentMessagesNorOtherLinksPushOutATicketInDoubt() {
     Inlet inlet = inlet("a");
     Inlet other = inlet("b");

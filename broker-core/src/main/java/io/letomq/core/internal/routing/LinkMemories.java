@@ -9,6 +9,7 @@ import io.letomq.core.store.StoredRecord;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One {@link LinkMemory} for each link, counted against the user who used it last. Links never say
- * goodbye, so a user who is past a limit is not refused: its own quietest link is forgotten.
+ * One {@link LinkMemory} for each link of each user. A link's name is no secret, so only the user
+ * tells it from an impostor. Links never say goodbye, so a user who is past a limit is not refused:
+ * its own quietest link is forgotten.
  */
 public final class LinkMemories {
   private static final Logger LOG = LoggerFactory.getLogger(LinkMemories.class);
@@ -31,7 +33,7 @@ public final class LinkMemories {
     private final UUID user;
 
     // Both have the quietest first.
-    private final Set<LinkMemory> links = new LinkedHashSet<>();
+    private final Map<UUID, LinkMemory> links = new LinkedHashMap<>();
     private final Set<LinkMemory> linksWithTickets = new LinkedHashSet<>();
 
     private String userName = "";
@@ -56,18 +58,25 @@ public final class LinkMemories {
       keepWithinLimits();
     }
 
+    private LinkMemory named(UUID link) {
+      LinkMemory own = links.get(link);
+      if (own != null) return own;
+      LinkMemory unclaimed = unowned.links.get(link);
+      if (unclaimed == null) return new LinkMemory(link, context.log(), () -> ++lastRecordNumber);
+      unowned.remove(unclaimed);
+      return unclaimed;
+    }
+
     private void use(LinkMemory memory, Runnable change) {
-      Share earlier = sharesByLink.put(memory, this);
-      if (earlier != null) earlier.remove(memory);
+      remove(memory);
       change.run();
-      links.add(memory);
+      links.put(memory.link(), memory);
       if (memory.ticketCount() > 0) linksWithTickets.add(memory);
       ticketCount += memory.ticketCount();
     }
 
     private void remove(LinkMemory memory) {
-      links.remove(memory);
-      uncount(memory);
+      if (links.remove(memory.link(), memory)) uncount(memory);
     }
 
     private void uncount(LinkMemory memory) {
@@ -78,10 +87,8 @@ public final class LinkMemories {
     private void keepWithinLimits() {
       Limit mostLinks = topology.rules().limits().rememberedLinks();
       while (links.size() > 1 && mostLinks.isPassedBy(links.size())) {
-        LinkMemory quietest = links.iterator().next();
+        LinkMemory quietest = links.values().iterator().next();
         remove(quietest);
-        sharesByLink.remove(quietest);
-        byName.remove(quietest.link());
         quietest.forget();
         warn(mostLinks);
       }
@@ -107,15 +114,15 @@ public final class LinkMemories {
 
   private final QueueContext context;
   private final Topology topology;
-  private final Map<UUID, LinkMemory> byName = new HashMap<>();
   private final Map<UUID, Share> sharesByUser = new HashMap<>();
-  private final Map<LinkMemory, Share> sharesByLink = new HashMap<>();
+  private final Share unowned;
   private long lastRecordNumber;
   private boolean loaded;
 
   public LinkMemories(QueueContext context, Topology topology) {
     this.context = context;
     this.topology = topology;
+    unowned = sharesByUser.computeIfAbsent(LinkMemory.Key.NOBODY, Share::new);
   }
 
   /** In the background, so that only links wait for it. */
@@ -149,13 +156,9 @@ public final class LinkMemories {
   }
 
   private void restore(LinkMemory.Key key, StoredRecord record) {
-    LinkMemory memory = named(key.link());
-    sharesByUser.computeIfAbsent(key.user(), Share::new).use(memory, () -> memory.restore(record));
+    Share share = sharesByUser.computeIfAbsent(key.user(), Share::new);
+    LinkMemory memory = share.named(key.link());
+    share.use(memory, () -> memory.restore(record));
     lastRecordNumber = key.number();
-  }
-
-  private LinkMemory named(UUID link) {
-    return byName.computeIfAbsent(
-        link, key -> new LinkMemory(key, context.log(), () -> ++lastRecordNumber));
   }
 }

@@ -37,8 +37,8 @@ public final class LinkMemory {
    * @param user the digest of the name of the user who sent its tickets
    */
   record Key(UUID link, long number, UUID user) {
-    /** A key may name no user. Its link then counts against nobody until it is opened. */
-    private static final UUID NOBODY = new UUID(0, 0);
+    /** A key may name no user. Its link then belongs to whoever opens it first. */
+    static final UUID NOBODY = new UUID(0, 0);
 
     static Key of(StoredRecord record) {
       String[] parts = record.key().split("/", -1);

@@ -52,7 +52,7 @@ final class ClientConsumer implements Consumer, Outlet {
     Sources.Found found = sources.find(session.connection.actor, spec);
     linkKey =
         spec.source() instanceof ConsumerSpec.ForLink link
-            ? List.of(found.queue().name(), link.link())
+            ? List.of(found.queue().name(), session.connection.actor.userName(), link.link())
             : null;
     Map<List<String>, ClientConsumer> links = session.connection.broker.linkConsumers;
     ClientConsumer earlier = linkKey == null ? null : links.get(linkKey);

@@ -35,7 +35,7 @@ final class ClientInlet implements Inlet {
     this.routing = session.routing;
     Actor actor = session.connection.actor;
     if (target != null) routing.admission.open(actor, routing.admission.keptIfUnknown(target));
-    // Only someone who may send to the same address, or else the same user, can take a link over.
+    // Stored tickets are found by this text, so it must never change.
     String scope = target == null ? "user\0" + actor.userName() : "address\0" + target.name();
     share = routing.linkMemories.shareOf(actor);
     memory = share.open(scope + "\0" + link);

@@ -13,8 +13,11 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.StandardSocketOptions;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds members by the heartbeats that all of them send to one multicast or broadcast address. */
 public final class BroadcastDiscovery implements Discovery {
@@ -35,6 +38,7 @@ public final class BroadcastDiscovery implements Discovery {
   public static final Setting<Long> BROADCAST_PERIOD =
       Periods.setting("broadcast-period", "The time between heartbeats.");
 
+  private static final Logger LOG = LoggerFactory.getLogger(BroadcastDiscovery.class);
   private static final int DATAGRAM_BYTES = 4096;
 
   private final InetSocketAddress group;
@@ -80,6 +84,7 @@ public final class BroadcastDiscovery implements Discovery {
     private final Self self;
     private final Consumer<Sighting> found;
     private @Nullable DatagramSocket receiver;
+    private volatile long quietUntilNanos = System.nanoTime();
 
     Beacon(Self self, Consumer<Sighting> found) {
       this.self = self;
@@ -89,7 +94,8 @@ public final class BroadcastDiscovery implements Discovery {
     void beat() throws IOException {
       NetworkInterface network = local == null ? null : NetworkInterface.getByInetAddress(local);
       if (receiver == null || receiver.isClosed()) listen(network);
-      byte[] datagram = new Heartbeat(self.cluster(), self.sighting()).toBytes(sender, self.tls());
+      byte[] datagram =
+          new Heartbeat(self.cluster(), self.sighting()).toBytes(sender, self.tls(), self.login());
       try (DatagramSocket socket = new DatagramSocket(0, local)) {
         if (network != null && group.getAddress().isMulticastAddress())
           socket.setOption(StandardSocketOptions.IP_MULTICAST_IF, network);
@@ -128,10 +134,22 @@ public final class BroadcastDiscovery implements Discovery {
           socket.receive(packet);
           Heartbeat.read(buffer, packet.getLength())
               .filter(heartbeat -> heartbeat.cluster().equals(self.cluster()))
-              .ifPresent(heartbeat -> found.accept(heartbeat.sighting()));
+              .ifPresent(heartbeat -> hear(heartbeat, packet));
         }
       } catch (IOException closed) {
         // The next beat, if there is one, opens another.
+      }
+    }
+
+    /** Anyone can send a datagram, so only a signed one may take a place among those to call. */
+    private void hear(Heartbeat heartbeat, DatagramPacket packet) {
+      if (Heartbeat.isSigned(packet.getData(), packet.getLength(), self.login())) {
+        found.accept(heartbeat.sighting());
+      } else if (System.nanoTime() - quietUntilNanos >= 0) {
+        quietUntilNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+        LOG.warn(
+            "A heartbeat from {} is ignored, since it is not signed with this cluster's user and password. If a member sent it, give that the same ones, or upgrade it.",
+            packet.getAddress().getHostAddress());
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.letomq.cluster.discovery;
 
+import io.letomq.core.cluster.MemberLogin;
 import io.letomq.core.cluster.Sighting;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -8,6 +9,8 @@ import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.security.MessageDigest;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,7 +19,8 @@ import java.util.UUID;
 
 /**
  * The datagram that Artemis clients with a {@code udp://} URL read: a node id, an id of the sender,
- * and a list of connectors. The one connector here is named after the cluster.
+ * and a list of connectors. The one connector here is named after the cluster. A signature follows,
+ * which those clients do not read.
  */
 record Heartbeat(String cluster, Sighting sighting) {
   private static final String CONNECTOR =
@@ -29,7 +33,7 @@ record Heartbeat(String cluster, Sighting sighting) {
   /**
    * @param sender differs between the nodes of a pair, and from one start to the next
    */
-  byte[] toBytes(UUID sender, boolean tls) throws IOException {
+  byte[] toBytes(UUID sender, boolean tls, MemberLogin login) throws IOException {
     String address = sighting.address();
     int colon = address.lastIndexOf(':');
     Map<String, String> parameters = new LinkedHashMap<>();
@@ -50,7 +54,17 @@ record Heartbeat(String cluster, Sighting sighting) {
       out.writeByte(TEXT_PARAMETER);
       write(out, parameter.getValue());
     }
+    out.write(login.sign(bytes.toByteArray()));
     return bytes.toByteArray();
+  }
+
+  /** Whether a member wrote this datagram. */
+  static boolean isSigned(byte[] datagram, int length, MemberLogin login) {
+    int signed = length - MemberLogin.SIGNATURE_BYTES;
+    return signed > 0
+        && MessageDigest.isEqual(
+            login.sign(Arrays.copyOf(datagram, signed)),
+            Arrays.copyOfRange(datagram, signed, length));
   }
 
   /** Empty for anything else that is sent to the same group. */

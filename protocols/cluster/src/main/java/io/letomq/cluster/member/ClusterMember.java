@@ -50,7 +50,8 @@ public final class ClusterMember implements Activation {
             plan.settings().get(ClusterSettings.NAME),
             engine.config().settings().get(BrokerSettings.NAME),
             new Sighting(engine.nodeId(), address),
-            plan.usesTls());
+            plan.usesTls(),
+            login);
     List<Discovery.Search> searches =
         plan.discoveries().stream().map(discovery -> discovery.start(self, mesh::found)).toList();
     return () -> {

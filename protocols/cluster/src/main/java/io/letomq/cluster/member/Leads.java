@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
 
 /** The addresses at which discovery has lately seen members. Any thread may use it. */
 final class Leads {
-  /** Anyone can send a heartbeat, and each new address costs a connection attempt. */
+  /** Each new address costs a connection attempt. */
   private static final int MAX_LEADS = 256;
 
   private static final long LIFETIME_NANOS = TimeUnit.MILLISECONDS.toNanos(2 * Periods.LONGEST_MS);
