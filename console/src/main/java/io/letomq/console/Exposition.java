@@ -9,6 +9,7 @@ import io.letomq.core.management.StoreView;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /**
@@ -85,8 +86,9 @@ final class Exposition {
         "leto_queue_depth",
         "Messages in the queue, delivering and scheduled ones included.",
         labels,
-        QueueView::depth);
-    each("leto_queue_bytes", "Their size.", labels, QueueView::bytes);
+        QueueView::depth,
+        QueueView::counted);
+    each("leto_queue_bytes", "Their size.", labels, QueueView::bytes, QueueView::counted);
     each(
         "leto_queue_delivering",
         "Messages that are with a consumer.",
@@ -94,7 +96,7 @@ final class Exposition {
         QueueView::delivering);
     each(
         "leto_queue_oldest_age_seconds",
-        "The age of the oldest waiting message.",
+        "The age of the oldest message that waits or is not yet settled.",
         labels,
         queue -> queue.oldestAgeMs() / 1000);
     each("leto_queue_consumers", "Consumers, without browsers.", labels, QueueView::consumers);
@@ -164,9 +166,20 @@ final class Exposition {
   }
 
   private void each(String name, String help, String[] labels, ToLongFunction<QueueView> value) {
+    each(name, help, labels, value, queue -> true);
+  }
+
+  /** No value is better than a false one. */
+  private void each(
+      String name,
+      String help,
+      String[] labels,
+      ToLongFunction<QueueView> value,
+      Predicate<QueueView> isKnown) {
     family(name, help, typeOf(name));
     for (int i = 0; i < labels.length; i++)
-      text.append(name).append(labels[i]).append(value.applyAsLong(queues.get(i))).append('\n');
+      if (isKnown.test(queues.get(i)))
+        text.append(name).append(labels[i]).append(value.applyAsLong(queues.get(i))).append('\n');
   }
 
   private void single(String name, String help, Number value) {

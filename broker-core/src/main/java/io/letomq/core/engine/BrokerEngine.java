@@ -351,6 +351,8 @@ public final class BrokerEngine implements Broker {
                               restored.forEach(
                                   queue ->
                                       queue.counted(depths.getOrDefault(queue.id(), Depth.EMPTY)));
+                              routing.admission.counted();
+                              routing.waitingRoom.wake();
                               ready.run();
                             });
                       });

@@ -162,4 +162,13 @@ public final class BrokerConfig {
     change.accept(copy);
     return copy;
   }
+
+  /** Whether some address holds its senders when it is full, so that credit should be scarce. */
+  public boolean mayBlockSenders() {
+    return addressSettings.stream()
+        .anyMatch(
+            rule ->
+                rule.settings().get(AddressSettings.ADDRESS_FULL_POLICY)
+                    == AddressSettings.FullPolicy.BLOCK);
+  }
 }

@@ -22,11 +22,11 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A script's view of the API. Bodies are JSON in which ` stands for the double quote. */
-record ApiClient(BrokerProcess broker, String user, String password) {
+public record ApiClient(BrokerProcess broker, String user, String password) {
   static final String VIEWERS =
       "security-settings: [{match: activemq.management, permissions: {manage: [admin], view: [viewer]}}]\n";
 
-  ApiClient(BrokerProcess broker) {
+  public ApiClient(BrokerProcess broker) {
     this(broker, BrokerProcess.USER, BrokerProcess.PASSWORD);
   }
 
@@ -53,7 +53,7 @@ record ApiClient(BrokerProcess broker, String user, String password) {
     return JsonMapper.shared().readTree(response.body());
   }
 
-  JsonNode get(String path) throws Exception {
+  public JsonNode get(String path) throws Exception {
     return call("GET", path, "");
   }
 

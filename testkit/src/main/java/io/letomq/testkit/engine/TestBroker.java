@@ -104,6 +104,8 @@ public final class TestBroker {
     CompletableFuture<BrokerEngine> started =
         BrokerEngine.start(config, store, anyone, loop, random);
     loop.runUntilIdle();
+    // The engine waits a moment for a slow census, and then serves without it.
+    if (!started.isDone()) loop.advance(1000);
     return resultOf(started);
   }
 

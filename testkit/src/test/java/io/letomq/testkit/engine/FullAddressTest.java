@@ -3,12 +3,17 @@ package io.letomq.testkit.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.Header;
+import io.letomq.core.message.Message;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.session.Transaction;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.AddressSettings.FullPolicy;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerSettings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,24 +30,126 @@ class FullAddressTest extends EngineFixture {
   }
 
   @Test
-  void aBlockedConnectionIsStillReadIfItsOwnConsumerMustMakeTheRoom() {
+  void aSenderThatStarvesItsOwnConsumerIsRefusedAndOverfillsNothing() {
     holdsOne("jobs", FullPolicy.BLOCK);
-    TestConsumer consumer = client.consume(JOBS);
+    TestConsumer consumer = client.consume(JOBS).allow(10);
     List<CompletableFuture<Void>> sends = new ArrayList<>();
-    for (int i = 0; i < 20; i++) {
-      sends.add(client.session().send(job(i + PADDING)));
-      broker.advance(10);
-      assertThat(client.isPaused()).isFalse();
+    while (!client.isPaused()) {
+      sends.add(client.session().send(job(sends.size() + PADDING)));
+      broker.advance(1);
     }
-    assertThat(sends.subList(1, 20)).noneMatch(CompletableFuture::isDone);
+    broker.advance(3000);
 
-    List<String> received = new ArrayList<>();
-    for (int round = 0; round < 20; round++) {
-      consumer.drain().forEach(text -> received.add(text.strip()));
-      broker.advance(10);
+    assertThat(client.isPaused()).isFalse();
+    assertThat(client.depth("jobs")).isOne();
+    for (var send : sends.subList(1, sends.size()))
+      assertRefused(Reason.ADDRESS_FULL, () -> broker.await(send));
+    assertThat(consumer.arrivedTexts()).containsExactly(0 + PADDING);
+  }
+
+  @Test
+  void aSenderWhoseConsumerNeedsNothingJustWaits() {
+    holdsOne("jobs", FullPolicy.BLOCK);
+    client.consume(NEWS).allow(10);
+    List<CompletableFuture<Void>> sends = new ArrayList<>();
+    for (int i = 0; i < 20; i++) sends.add(client.session().send(job(i + PADDING)));
+    broker.advance(10_000);
+
+    assertThat(client.isPaused()).isTrue();
+    assertThat(client.depth("jobs")).isOne();
+    assertThat(sends.subList(1, 20)).noneMatch(CompletableFuture::isDone);
+  }
+
+  @Test
+  void sendersThatLeaveOverfillAnAddressOnlySoFar() {
+    holdsOne("jobs", FullPolicy.BLOCK);
+    for (int visit = 0; visit < 5; visit++) {
+      TestClient visitor = broker.connect();
+      for (int i = 0; i < 400; i++) visitor.session().send(job(visit * 400 + i));
+      broker.await(visitor.connection().close(true));
     }
-    assertThat(received).isEqualTo(numbers(0, 20));
-    assertThat(sends).allSatisfy(send -> assertThat(send).isCompleted());
+    assertThat(client.drain(JOBS)).isEqualTo(numbers(0, 1001));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BLOCK", "FAIL"})
+  void aFilteredDivertsTargetHoldsOnlyWhatItWouldGet(FullPolicy policy) {
+    divertUrgentNewsToJobs(policy);
+    client.send(urgentNews());
+    client.send(NEWS, "ordinary");
+
+    CompletableFuture<Void> second = client.session().send(urgentNews());
+    broker.advance(10);
+
+    assertThat(second.isDone()).isEqualTo(policy == FullPolicy.FAIL);
+    assertThat(client.depth("jobs")).isOne();
+  }
+
+  @Test
+  void creditStopsOnceItsSendsMeetAFullTargetBehindAFilter() {
+    divertUrgentNewsToJobs(FullPolicy.BLOCK);
+    broker.await(client.session().reserveRoom("news", 10_000));
+    client.send(urgentNews());
+    client.send(urgentNews());
+
+    CompletableFuture<Void> more = client.session().reserveRoom("news", 10_000);
+    broker.advance(10);
+    assertThat(more).isNotDone();
+    client.drain(JOBS);
+    broker.advance(10);
+    assertThat(more).isCompleted();
+  }
+
+  @Test
+  void aTransactionWaitsUnlessItConsumesFromTheFullAddressItself() {
+    holdsOne("jobs", FullPolicy.BLOCK);
+    Destination input = TestClient.queue("input");
+    client.send(JOBS, "first");
+    client.send(input, "work");
+
+    CompletableFuture<Void> fromElsewhere = moveToJobs(input, "second");
+    assertThat(fromElsewhere).isNotDone();
+    assertThat(moveToJobs(JOBS, "replacement")).isCompleted();
+    assertThat(client.drain(JOBS)).startsWith("replacement");
+    broker.advance(10);
+    assertThat(fromElsewhere).isCompleted();
+  }
+
+  @Test
+  void aTransactionIsNoWayPastALimitThatFails() {
+    holdsOne("jobs", FullPolicy.FAIL);
+    Transaction two = client.session().begin();
+    two.send(job("a"));
+    two.send(job("b"));
+    assertRefused(Reason.ADDRESS_FULL, () -> broker.await(two.commit()));
+
+    Transaction overtaken = client.session().begin();
+    overtaken.send(job("c"));
+    client.send(JOBS, "d");
+    assertRefused(Reason.ADDRESS_FULL, () -> broker.await(overtaken.commit()));
+    assertThat(client.drain(JOBS)).containsExactly("d");
+  }
+
+  private CompletableFuture<Void> moveToJobs(Destination from, String text) {
+    TestClient worker = broker.connect();
+    Transaction transaction = worker.session().begin();
+    transaction.acknowledge(worker.consume(from).take(1).get(0).delivery());
+    transaction.send(job(text));
+    CompletableFuture<Void> commit = transaction.commit();
+    broker.advance(10);
+    return commit;
+  }
+
+  private void divertUrgentNewsToJobs(FullPolicy policy) {
+    var divert =
+        new BrokerConfig.Divert(
+            "d", "news", "jobs", "urgent", false, BrokerConfig.DivertRouting.ANYCAST);
+    configure(config.withDiverts(List.of(divert)));
+    holdsOne("jobs", policy);
+  }
+
+  private static Message urgentNews() {
+    return TestClient.text(Header.of(NEWS, true), "urgent", Map.of("urgent", true));
   }
 
   @Test

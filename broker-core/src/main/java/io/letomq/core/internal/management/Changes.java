@@ -117,10 +117,10 @@ final class Changes {
       throw new BrokerException(
           Reason.MESSAGE_TOO_LARGE,
           "An operator's message may have 1 MiB. Send this one from a client.");
-    if (routing.admission.obstacleTo(message.header()) != Admission.Obstacle.NONE)
+    if (routing.admission.obstacleTo(message) != Admission.Obstacle.NONE)
       throw new BrokerException(
           Reason.ADDRESS_FULL,
-          "'%s' takes no message now, because it or the store is full. Make room first."
+          "'%s' takes no message now, because it or the store is full, or it is still being counted after a start. Make room, or try again shortly."
               .formatted(name));
     routing.router.route(routing.admission.admit(broker, message), "");
     return Views.of(routing.topology.address(name));

@@ -87,6 +87,10 @@ public final class QueuePolicy {
     redelivery = new Redelivery(addressSettings);
   }
 
+  public boolean isRing() {
+    return ringSize >= 0;
+  }
+
   public boolean isPaused() {
     return paused;
   }

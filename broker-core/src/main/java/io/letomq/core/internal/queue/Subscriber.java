@@ -97,6 +97,11 @@ public final class Subscriber {
     return unsettled.size() + waiting / Math.max(1, queue.dispatcher.consumerCount());
   }
 
+  /** Whether it waits for its client to settle, commit or give credit. */
+  public boolean awaitsClient() {
+    return !unsettled.isEmpty() || inTransactions > 0 || !hasCredit();
+  }
+
   public void allow(long totalMessages, long totalBytes) {
     allowedMessages = totalMessages;
     allowedBytes = totalBytes;

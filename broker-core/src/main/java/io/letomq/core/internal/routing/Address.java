@@ -37,6 +37,9 @@ public final class Address {
   /** Ends with its queues, and is never stored. */
   boolean temporary;
 
+  /** The name was a temporary destination's, so a late reply must not bring it back. */
+  boolean endedTemporary;
+
   /** Whether another member has the temporary queue of this name. */
   boolean temporaryQueueElsewhere;
 
@@ -104,8 +107,32 @@ public final class Address {
         policy.settings());
   }
 
+  /** Whether it is full, and holds its senders. */
+  public boolean isBlocking() {
+    return isFull(AddressSettings.FullPolicy.BLOCK);
+  }
+
   boolean isFull(AddressSettings.FullPolicy withPolicy) {
-    return policy.fullPolicy() == withPolicy && policy.isFull(queues);
+    return isFull(withPolicy, 0, 0);
+  }
+
+  boolean isFull(AddressSettings.FullPolicy withPolicy, long moreMessages, long moreBytes) {
+    return policy.fullPolicy() == withPolicy && policy.isFull(queues, moreMessages, moreBytes);
+  }
+
+  /**
+   * Whether its limit, or a ring's size, cannot be kept yet because a queue is still being counted.
+   */
+  boolean awaitsCount() {
+    for (Queue queue : queues) {
+      if (!queue.tally().isComplete() && (policy.enforcesLimit() || queue.policy().isRing()))
+        return true;
+    }
+    return false;
+  }
+
+  boolean isMadeOnDemand() {
+    return !endedTemporary && policy.autoCreatesAddresses();
   }
 
   /** Adds those of its own queues that take the message. */

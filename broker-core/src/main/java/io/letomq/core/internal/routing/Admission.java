@@ -14,10 +14,15 @@ import io.letomq.core.security.Permission;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
-import io.letomq.core.settings.AddressSettings;
+import io.letomq.core.settings.AddressSettings.FullPolicy;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Origin;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a client's message is let in, now, later or not at all. */
@@ -26,7 +31,24 @@ public final class Admission {
   public enum Obstacle {
     NONE,
     ADDRESS_FULL,
-    BROKER_NOT_READY
+    /** So far past its limit that not even a sender who is leaving gets in. */
+    ADDRESS_OVERFULL,
+    BROKER_NOT_READY;
+
+    public boolean isFullAddress() {
+      return this == ADDRESS_FULL || this == ADDRESS_OVERFULL;
+    }
+  }
+
+  /** How far senders that leave without waiting for their answers may overfill an address. */
+  private static final int OVERFILL_MESSAGES = 1000;
+
+  private static final int OVERFILL_BYTES = 4 << 20;
+
+  /** What a transaction adds to one address. */
+  private static final class Growth {
+    long messages;
+    long bytes;
   }
 
   private final Loop loop;
@@ -37,6 +59,7 @@ public final class Admission {
   private final DuplicateIds duplicateIds;
   private final Fullness fullness;
   private boolean storeFull;
+  private boolean counting = true;
 
   public Admission(
       Loop loop,
@@ -62,30 +85,92 @@ public final class Admission {
     storeFull = full;
   }
 
+  /** Every queue now knows what the store held at the start. */
+  public void counted() {
+    counting = false;
+  }
+
+  public Obstacle obstacleTo(Message message) {
+    return obstacleTo(message, Set.of());
+  }
+
+  /** For a sender that makes room in these addresses itself, and so must not wait for them. */
+  public Obstacle obstacleTo(Message message, Set<String> consumedFrom) {
+    return obstacleTo(message.header(), message, consumedFrom);
+  }
+
+  /** For a message of which no more is known. */
   public Obstacle obstacleTo(Header header) {
-    // An operator must be able to purge a queue when the store is full.
-    if (header.address().equals(Broker.MANAGEMENT_ADDRESS)) return Obstacle.NONE;
+    return obstacleTo(header, null, Set.of());
+  }
+
+  /** The full address on its way that holds senders, if there is one. */
+  public @Nullable Address blockingAddress(Message message) {
+    return fullness.find(message.header().destination(), message, Address::isBlocking);
+  }
+
+  /** Whether any address holds its senders when it is full. */
+  public boolean mayBlock() {
+    return topology.rules().uses(FullPolicy.BLOCK);
+  }
+
+  /**
+   * Refuses a transaction's sends if one of them would have been refused had they come singly.
+   *
+   * @throws BrokerException ADDRESS_FULL
+   */
+  public void checkRoomFor(List<Message> sends, Supplier<Set<String>> consumedFrom) {
+    if (sends.isEmpty() || !topology.rules().uses(FullPolicy.FAIL)) return;
+    Set<String> exempt = consumedFrom.get();
+    Map<Address, Growth> growths = new HashMap<>();
+    for (Message message : sends) {
+      refuseIfAny(
+          message,
+          address -> {
+            if (exempt.contains(address.name)) return false;
+            Growth before = growths.computeIfAbsent(address, key -> new Growth());
+            boolean full = address.isFull(FullPolicy.FAIL, before.messages, before.bytes);
+            before.messages++;
+            before.bytes += message.size();
+            return full;
+          });
+    }
+  }
+
+  private Obstacle obstacleTo(Header header, @Nullable Message message, Set<String> consumedFrom) {
+    // An operator must be able to purge a queue when the store is full, and reads depths.
+    if (header.address().equals(Broker.MANAGEMENT_ADDRESS))
+      return counting ? Obstacle.BROKER_NOT_READY : Obstacle.NONE;
     if (storeFull || (header.duplicateId() != null && !duplicateIds.isLoaded()))
       return Obstacle.BROKER_NOT_READY;
+    Destination destination = header.destination();
     try {
-      Address address = topology.address(Names.split(header.address()).address());
-      if (address.replays > 0) return Obstacle.BROKER_NOT_READY;
-      return fullness.find(header.destination(), AddressSettings.FullPolicy.BLOCK) != null
-          ? Obstacle.ADDRESS_FULL
-          : Obstacle.NONE;
+      if (topology.address(Names.split(header.address()).address()).replays > 0
+          || (counting && fullness.find(destination, message, Address::awaitsCount) != null))
+        return Obstacle.BROKER_NOT_READY;
+      Address full =
+          mayBlock()
+              ? fullness.find(
+                  destination,
+                  message,
+                  address -> address.isBlocking() && !consumedFrom.contains(address.name))
+              : null;
+      if (full == null) return Obstacle.NONE;
+      return full.isFull(FullPolicy.BLOCK, -OVERFILL_MESSAGES, -OVERFILL_BYTES)
+          ? Obstacle.ADDRESS_OVERFULL
+          : Obstacle.ADDRESS_FULL;
     } catch (BrokerException invalidName) {
       return Obstacle.NONE; // Its refusal need not wait.
     }
   }
 
-  /** Whether senders to this address have to wait when it is full. */
-  public boolean blocksWhenFull(String name) {
-    try {
-      return topology.address(Names.split(name).address()).policy.fullPolicy()
-          == AddressSettings.FullPolicy.BLOCK;
-    } catch (BrokerException invalidName) {
-      return false;
-    }
+  private void refuseIfAny(Message message, Predicate<Address> isFull) {
+    Address full = fullness.find(message.header().destination(), message, isFull);
+    if (full != null)
+      throw new BrokerException(
+          Reason.ADDRESS_FULL,
+          "Address '%s' is full. Send again once its consumers have caught up, or raise its max-size-bytes or max-size-messages."
+              .formatted(full.name));
   }
 
   /** Readies a producer. Unlike a lone send, it also makes a topic. */
@@ -115,13 +200,8 @@ public final class Admission {
     topology.rules().checkMessageSize(message.size());
     Header header = message.header();
     Address address = check(actor, header.destination());
-    Address full = fullness.find(header.destination(), AddressSettings.FullPolicy.FAIL);
-    if (full != null) {
-      throw new BrokerException(
-          Reason.ADDRESS_FULL,
-          "Address '%s' is full. Send again once its consumers have caught up, or raise its max-size-bytes or max-size-messages."
-              .formatted(full.name));
-    }
+    if (topology.rules().uses(FullPolicy.FAIL))
+      refuseIfAny(message, each -> each.isFull(FullPolicy.FAIL));
     // The member that took it from its sender has stamped it.
     if (address.name.equals(Cluster.ADDRESS)) return message;
     Header stamped = address.policy.stamp(header, actor.userName(), loop.nowMs());
@@ -146,7 +226,7 @@ public final class Admission {
       return address;
     }
     access.check(actor, Permission.SEND, address, name.queue());
-    if (!address.exists() && (destination.temporary() || !address.policy.autoCreatesAddresses()))
+    if (!address.exists() && (destination.temporary() || !address.isMadeOnDemand()))
       throw Destinations.noSuchAddress(address);
     String queueName = name.queue();
     RoutingType type = destination.routingType();

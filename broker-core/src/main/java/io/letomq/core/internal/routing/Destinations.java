@@ -113,7 +113,7 @@ public final class Destinations {
   }
 
   public Destination createTemporary(Actor actor, RoutingType type) {
-    String name = freshName();
+    String name = TemporaryNames.PREFIX + freshName();
     if (type == RoutingType.ANYCAST)
       createQueue(
           actor, new QueueSpec(name, name, type, null, Lifetime.CONNECTION, false, Settings.NONE));
@@ -200,7 +200,7 @@ public final class Destinations {
   void checkMayHave(Actor actor, Address address, RoutingType type, boolean needsAutoCreation) {
     if (address.routingTypes().contains(type)) return;
     AddressDefinition definition = address.definition;
-    boolean unwanted = needsAutoCreation && !address.policy.autoCreatesAddresses();
+    boolean unwanted = needsAutoCreation && !address.isMadeOnDemand();
     if (definition != null
         && (unwanted || address.temporary || definition.origin() == Origin.CONFIGURED)) {
       throw new BrokerException(
@@ -251,6 +251,7 @@ public final class Destinations {
           Reason.INVALID_NAME,
           "'%s' on '%s' is reserved for the broker. Choose another name."
               .formatted(name, address.name));
+    if (asked.onDemand() && address.endedTemporary) throw noSuchAddress(address);
     if (asked.onDemand() && !address.policy.settings().get(AddressSettings.AUTO_CREATE_QUEUES)) {
       throw new BrokerException(
           Reason.NO_SUCH_QUEUE,
@@ -301,6 +302,11 @@ public final class Destinations {
   }
 
   static BrokerException noSuchAddress(Address address) {
+    if (address.endedTemporary)
+      return new BrokerException(
+          Reason.NO_SUCH_ADDRESS,
+          "The temporary destination '%s' has ended with its connection. Nobody waits there any more."
+              .formatted(address.name));
     return new BrokerException(
         Reason.NO_SUCH_ADDRESS,
         "There is no address '%s', and it is not made on demand. Check the name, or create it first."

@@ -2,13 +2,16 @@ package io.letomq.core.internal.routing;
 
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
-import io.letomq.core.settings.AddressSettings.FullPolicy;
+import io.letomq.core.selector.MessageFields;
+import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a full address on a message's way: its own, a wildcard that subscribes to it, or the target
- * of a divert. A divert with a filter does not count, since it may not want the message.
+ * Looks at the addresses that a message would fill: its own, the wildcards that subscribe to it,
+ * and the targets of the diverts that would take it.
  */
 final class Fullness {
   private final Topology topology;
@@ -19,23 +22,48 @@ final class Fullness {
     this.router = router;
   }
 
-  /** The first that is full and has this policy, or null. */
-  @Nullable Address find(Destination destination, FullPolicy policy) {
-    if (!topology.rules().uses(policy)) return null;
+  /**
+   * The first of them that passes the test, or null.
+   *
+   * @param message null for one that is not known yet, which no divert with a filter takes
+   */
+  @Nullable Address find(
+      Destination destination, @Nullable Message message, Predicate<Address> test) {
     Names.Qualified name = Names.split(destination.name());
     Address address = topology.address(name.address());
-    if (address.isFull(policy)) return address;
-    if (name.queue() == null) {
+    List<Diverts.Divert> taking = divertsTaking(address, message);
+    if (taking.isEmpty() || !taking.get(0).config().exclusive()) {
+      if (test.test(address)) return address;
       RoutingType type = destination.routingType();
-      for (Address pattern : topology.wildcardsMatching(address)) {
-        if ((type == null || pattern.routingTypes().contains(type)) && pattern.isFull(policy))
+      for (Address pattern :
+          name.queue() == null ? topology.wildcardsMatching(address) : List.<Address>of()) {
+        if ((type == null || pattern.routingTypes().contains(type)) && test.test(pattern))
           return pattern;
       }
     }
-    for (Diverts.Divert divert : router.divertsOf(address)) {
-      Address full = divert.filter() == null ? find(divert.target(destination), policy) : null;
-      if (full != null) return full;
+    for (Diverts.Divert divert : taking) {
+      Destination target = divert.target(destination);
+      Message moved =
+          message == null
+              ? null
+              : Moves.moved(message, address.name, divert.config().name(), target);
+      Address found = find(target, moved, test);
+      if (found != null) return found;
     }
     return null;
+  }
+
+  /** The exclusive ones, or else the others. */
+  private List<Diverts.Divert> divertsTaking(Address address, @Nullable Message message) {
+    List<Diverts.Divert> watching = router.divertsOf(address);
+    if (watching.isEmpty()) return watching;
+    MessageFields fields = message == null ? null : new MessageFields(message);
+    List<Diverts.Divert> taking =
+        watching.stream()
+            .filter(divert -> fields == null ? divert.filter() == null : divert.takes(fields))
+            .toList();
+    List<Diverts.Divert> exclusive =
+        taking.stream().filter(divert -> divert.config().exclusive()).toList();
+    return exclusive.isEmpty() ? taking : exclusive;
   }
 }

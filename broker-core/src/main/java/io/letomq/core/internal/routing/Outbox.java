@@ -66,14 +66,18 @@ public final class Outbox {
     log.await(
         log.store().readRecords(StoredRecord.OUTBOX_SPACE, "", PAGE),
         page -> {
-          page.forEach(this::take);
+          for (StoredRecord row : page) {
+            if (take(row)) continue;
+            context.loop().schedule(() -> log.afterDurable(this::readPage), RETRY_MS);
+            return;
+          }
           if (page.isEmpty() && !changedMeanwhile) draining = false;
           else log.afterDurable(this::readPage);
         });
   }
 
-  private void take(StoredRecord row) {
-    context.log().add(new Change.DeleteRecord(row.space(), row.key()));
+  /** False if it has to wait, as for its address to be counted after a start. */
+  private boolean take(StoredRecord row) {
     Message message;
     try {
       message = new BinaryReader(row.value()).message(formats);
@@ -88,8 +92,16 @@ public final class Outbox {
           .deadLetter(
               NeutralFormat.message(header, Envelope.of(Map.of()), new Body.Bytes(row.value())),
               "the outbox row is " + damaged.getMessage());
-      return;
+      context.log().add(new Change.DeleteRecord(row.space(), row.key()));
+      return true;
     }
+    if (admission.obstacleTo(message) == Admission.Obstacle.BROKER_NOT_READY) return false;
+    context.log().add(new Change.DeleteRecord(row.space(), row.key()));
+    route(message);
+    return true;
+  }
+
+  private void route(Message message) {
     try {
       if (Names.split(message.header().address()).address().equals(Broker.MANAGEMENT_ADDRESS))
         throw new BrokerException(

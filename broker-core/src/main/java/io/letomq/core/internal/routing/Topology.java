@@ -43,6 +43,7 @@ public final class Topology {
   private final Map<Long, Queue> queuesById = new LinkedHashMap<>();
   private final Map<String, Integer> queueCountsByUser = new HashMap<>();
   private final PatternIndex<Address> wildcards = new PatternIndex<>();
+  private final TemporaryNames temporaryNames = new TemporaryNames();
   private final Notifier notifier;
   private final Retroaction retroaction;
   private Rules rules;
@@ -138,6 +139,7 @@ public final class Topology {
     if (address == null) address = absent.get(name);
     if (address == null) {
       address = new Address(Names.check(name), rules);
+      address.endedTemporary = temporaryNames.wasTemporary(name);
       if (absent.size() >= ABSENT_ADDRESSES_CACHED)
         absent.remove(absent.keySet().iterator().next());
       absent.put(name, address);
@@ -246,6 +248,7 @@ public final class Topology {
     List.copyOf(address.queues).forEach(this::delete);
     if (address.history != null) drop(address.history);
     addresses.remove(address.name);
+    if (address.temporary) temporaryNames.ended(address.name);
     if (Wildcards.isPattern(address.name)) {
       wildcards.remove(address.name, address);
       wildcardVersion++;
@@ -327,6 +330,7 @@ public final class Topology {
   private void register(Address address, AddressDefinition definition) {
     absent.remove(address.name);
     addresses.put(address.name, address);
+    address.endedTemporary = false;
     address.definition = definition;
     address.emptySinceNanos = context.loop().nanoTime();
     if (Wildcards.isPattern(address.name)) {

@@ -77,10 +77,16 @@ public final class AddressPolicy {
     return own.equals(Settings.NONE) ? plainQueue : new QueuePolicy(own, settings, broker);
   }
 
-  public boolean isFull(Collection<Queue> queues) {
+  /** Whether a limit holds messages back, refuses or drops them, and so needs exact counts. */
+  public boolean enforcesLimit() {
+    return (maxBytes >= 0 || maxMessages >= 0) && fullPolicy != AddressSettings.FullPolicy.PAGE;
+  }
+
+  /** Whether these queues would be at the limit with so much more, or less, in them. */
+  public boolean isFull(Collection<Queue> queues, long moreMessages, long moreBytes) {
     if (maxBytes < 0 && maxMessages < 0) return false;
-    long bytes = 0;
-    long messages = 0;
+    long bytes = moreBytes;
+    long messages = moreMessages;
     for (Queue queue : queues) {
       bytes += queue.tally().bytes();
       messages += queue.tally().count();

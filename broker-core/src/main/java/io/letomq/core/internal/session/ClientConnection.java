@@ -39,7 +39,7 @@ public final class ClientConnection implements Connection {
   final Actor actor;
   final Quota consumerQuota;
   final Set<ClientSession> sessions = new LinkedHashSet<>();
-  int unansweredSteps;
+
   private final List<String> claimedIds = new ArrayList<>(0);
   private String id = "";
   private long connectedAtMs;

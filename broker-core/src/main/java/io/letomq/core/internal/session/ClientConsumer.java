@@ -85,7 +85,7 @@ final class ClientConsumer implements Consumer, Outlet {
       throw refusal;
     }
     session.consumers.add(consumer);
-    if (session.wire.isPaused()) session.routing.waitingRoom.wake();
+
     session.connection.announce(Notifier.Type.CONSUMER_CREATED, consumer::describe);
     if (!spec.browse() && consumer.linkKey == null) SlowConsumerWatch.start(consumer);
     return consumer;

@@ -6,7 +6,6 @@ import io.letomq.core.internal.routing.Admission;
 import io.letomq.core.internal.routing.Routing;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.transaction.Work;
-import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
@@ -47,10 +46,10 @@ abstract class ClientScope implements Scope {
   private CompletableFuture<Void> send(Message start, Supplier<Message> whole, Runnable onRefusal) {
     ClientSession session = session();
     Routing routing = session.routing;
-    Header header = start.header();
+
     return session.inLine(
         QueueEntry.footprint(start),
-        () -> isGathering() ? Admission.Obstacle.NONE : session.reservations.obstacleTo(header),
+        () -> isGathering() ? Admission.Obstacle.NONE : session.reservations.obstacleTo(start),
         () -> {
           Work work = null;
           try {
@@ -68,7 +67,8 @@ abstract class ClientScope implements Scope {
             if (work != null) work.doom(refusal);
             throw refusal;
           }
-        });
+        },
+        onRefusal);
   }
 
   private void manage(Actor actor, Message request) {

@@ -241,7 +241,16 @@ final class ClientSession extends ClientScope implements Session {
    */
   CompletableFuture<Void> inLine(
       long bytes, Supplier<Admission.Obstacle> obstacle, Runnable request) {
-    Request step = new Request(wire, bytes, obstacle, request);
+    return inLine(bytes, obstacle, request, null);
+  }
+
+  /** For a request that may be refused instead, after {@code abandon} has cleaned up. */
+  CompletableFuture<Void> inLine(
+      long bytes,
+      Supplier<Admission.Obstacle> obstacle,
+      Runnable request,
+      @Nullable Runnable abandon) {
+    Request step = new Request(wire, bytes, obstacle, request, abandon);
     wire.reserve(bytes);
     wire.post(() -> line.submit(step));
     return step.outcome;

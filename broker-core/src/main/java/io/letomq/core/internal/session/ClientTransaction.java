@@ -84,7 +84,10 @@ final class ClientTransaction extends ClientScope implements Transaction {
   public CompletableFuture<Void> commit() {
     leaveQuota();
     return session.inLine(
-        0, () -> work == null ? Admission.Obstacle.NONE : work.obstacle(), () -> end().commit());
+        0,
+        () -> work == null ? Admission.Obstacle.NONE : work.obstacle(),
+        () -> end().commit(),
+        () -> end().rollBack());
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.letomq.core.internal.queue.Claim;
 import io.letomq.core.internal.routing.Admission;
 import io.letomq.core.internal.transaction.Branches;
 import io.letomq.core.internal.transaction.Work;
+import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Delivery;
 import io.letomq.core.session.XaSession;
 import io.letomq.core.settings.BrokerSettings;
@@ -67,7 +68,7 @@ final class ClientXaSession extends ClientScope implements XaSession {
           }
 
           @Override
-          public void cancel() {
+          public void refuse(BrokerException cause) {
             if (enlisted) claim.rollBack();
           }
         });

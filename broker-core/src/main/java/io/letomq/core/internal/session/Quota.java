@@ -17,10 +17,6 @@ final class Quota {
     used++;
   }
 
-  boolean isInUse() {
-    return used > 0;
-  }
-
   void giveBack(int count) {
     used -= count;
   }

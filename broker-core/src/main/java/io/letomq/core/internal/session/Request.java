@@ -1,7 +1,5 @@
 package io.letomq.core.internal.session;
 
-import static java.util.Objects.requireNonNull;
-
 import io.letomq.core.internal.routing.Admission.Obstacle;
 import io.letomq.core.session.BrokerException;
 import java.util.concurrent.CompletableFuture;
@@ -11,19 +9,26 @@ import org.jspecify.annotations.Nullable;
 /** A step in a {@link SendLine} whose outcome a client waits for. */
 final class Request implements SendLine.Step {
   final CompletableFuture<Void> outcome = new CompletableFuture<>();
-
   private final Wire wire;
+  private final long reservedBytes;
   private final Supplier<Obstacle> obstacle;
-  private long reservedBytes;
-  private @Nullable Runnable action;
-  private @Nullable BrokerException refusal;
+  private final Runnable action;
+  private final @Nullable Runnable abandon;
 
-  /** The obstacle may be asked long after the action, so it must not hold on to a message. */
-  Request(Wire wire, long reservedBytes, Supplier<Obstacle> obstacle, Runnable action) {
+  /**
+   * @param abandon cleans up in place of the action; null if the step must not be refused
+   */
+  Request(
+      Wire wire,
+      long reservedBytes,
+      Supplier<Obstacle> obstacle,
+      Runnable action,
+      @Nullable Runnable abandon) {
     this.wire = wire;
     this.reservedBytes = reservedBytes;
     this.obstacle = obstacle;
     this.action = action;
+    this.abandon = abandon;
   }
 
   @Override
@@ -38,23 +43,17 @@ final class Request implements SendLine.Step {
 
   @Override
   public void perform() {
-    refusal = Wire.attempt(requireNonNull(action));
-    action = null;
+    wire.answer(outcome, reservedBytes, Wire.attempt(action));
   }
 
   @Override
-  public void linger() {
-    wire.releaseWhenDurable(reservedBytes);
-    reservedBytes = 0;
+  public void refuse(BrokerException cause) {
+    if (abandon != null) Wire.attempt(abandon);
+    wire.answer(outcome, reservedBytes, cause);
   }
 
   @Override
-  public void answer() {
-    wire.answer(outcome, reservedBytes, refusal);
-  }
-
-  @Override
-  public void cancel() {
-    wire.answer(outcome, reservedBytes, ClientConnection.closed("session"));
+  public boolean isRefusable() {
+    return abandon != null;
   }
 }

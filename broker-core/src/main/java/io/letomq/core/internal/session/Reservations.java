@@ -1,11 +1,13 @@
 package io.letomq.core.internal.session;
 
+import io.letomq.core.internal.routing.Address;
 import io.letomq.core.internal.routing.Admission;
 import io.letomq.core.internal.routing.WaitingRoom;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,10 @@ final class Reservations {
   private final Admission admission;
   private final WaitingRoom waitingRoom;
   private final Map<String, Long> bytesByAddress = new LinkedHashMap<>();
+
+  /** Full addresses behind a divert's filter, which a request for credit cannot foresee. */
+  private final Map<String, Address> metFull = new HashMap<>(0);
+
   private final List<Request> waiting = new ArrayList<>(0);
   private final Runnable retry = this::grantWaiting;
 
@@ -33,17 +39,16 @@ final class Reservations {
 
   void request(String address, long bytes, Runnable granted) {
     Request request = new Request(address, bytes, granted);
-    if (!admission.blocksWhenFull(address)) granted.run();
+    if (!admission.mayBlock()) granted.run();
     else if (!grant(request)) {
       waiting.add(request);
       waitingRoom.await(retry);
     }
   }
 
-  Admission.Obstacle obstacleTo(Header header) {
-    Admission.Obstacle obstacle = admission.obstacleTo(header);
-    return obstacle == Admission.Obstacle.ADDRESS_FULL
-            && bytesByAddress.containsKey(header.address())
+  Admission.Obstacle obstacleTo(Message message) {
+    Admission.Obstacle obstacle = admission.obstacleTo(message);
+    return obstacle.isFullAddress() && bytesByAddress.containsKey(message.header().address())
         ? Admission.Obstacle.NONE
         : obstacle;
   }
@@ -53,6 +58,8 @@ final class Reservations {
     String address = message.header().address();
     Long bytes = bytesByAddress.get(address);
     if (bytes == null) return false;
+    Address full = admission.blockingAddress(message);
+    if (full != null && metFull.size() < MAX_ADDRESSES) metFull.put(address, full);
     // A large body's credit was granted piece by piece, and may be more than an address can have.
     long left = bytes - Math.min(message.size(), Message.MAX_INLINE_BYTES);
     if (left > 0) bytesByAddress.put(address, left);
@@ -72,7 +79,10 @@ final class Reservations {
   private boolean grant(Request request) {
     String address = request.address();
     Header probe = Header.of(Destination.of(address, null), false);
-    if (admission.obstacleTo(probe) == Admission.Obstacle.ADDRESS_FULL) return false;
+    Address met = metFull.get(address);
+    if (admission.obstacleTo(probe) != Admission.Obstacle.NONE || (met != null && met.isBlocking()))
+      return false;
+    metFull.remove(address);
     long bytes = bytesByAddress.getOrDefault(address, 0L) + Math.max(0, request.bytes());
     bytesByAddress.put(address, Math.min(bytes, MAX_BYTES_PER_ADDRESS));
     if (bytesByAddress.size() > MAX_ADDRESSES)

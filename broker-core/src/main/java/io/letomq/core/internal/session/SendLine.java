@@ -1,16 +1,20 @@
 package io.letomq.core.internal.session;
 
+import io.letomq.core.internal.queue.Subscriber;
 import io.letomq.core.internal.routing.Admission.Obstacle;
 import io.letomq.core.internal.routing.WaitingRoom;
+import io.letomq.core.session.BrokerException;
 import java.util.ArrayDeque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a session's sends and commits in order while the first of them waits for room. Owned by the
  * loop.
  *
  * <p>When so much waits that the socket is no longer read, the connection's consumers cannot
- * acknowledge, and they may be the ones to make room. Then the sends are let in, and only their
- * answers wait, which stops any sender that has credit or awaits confirmations.
+ * acknowledge, and they may be the ones to make room. If the line then stands still, what waits for
+ * a full address is refused. A sender that keeps to its protocol's credit does not get that far.
  */
 final class SendLine {
   /** Something that may have to wait. */
@@ -24,23 +28,24 @@ final class SendLine {
 
     void perform();
 
-    /** It has been performed, and its answer has to wait. */
-    default void linger() {}
+    /** Ends it without effect. */
+    void refuse(BrokerException cause);
 
-    default void answer() {}
-
-    /** The session has closed first. */
-    void cancel();
+    /** False if its session could not go on rightly after a refusal. */
+    default boolean isRefusable() {
+      return false;
+    }
   }
 
-  /** Several times the credit of a sender. Only one that ignores its answers gets this far. */
-  private static final int MAX_UNANSWERED_PER_CONNECTION = 20_000;
+  private static final Logger LOG = LoggerFactory.getLogger(SendLine.class);
+  private static final long STALL_MS = 1000;
 
   private final ClientConnection connection;
   private final WaitingRoom waitingRoom;
-  private final ArrayDeque<Step> unanswered = new ArrayDeque<>(0);
   private final ArrayDeque<Step> waiting = new ArrayDeque<>(0);
   private final Runnable retry = this::advance;
+  private long stepsTaken;
+  private boolean watching;
   private boolean closed;
 
   SendLine(ClientConnection connection) {
@@ -49,30 +54,30 @@ final class SendLine {
   }
 
   void submit(Step step) {
-    if (closed) step.cancel();
-    else if (isEmpty() && step.obstacle() == Obstacle.NONE) run(step);
+    if (closed) step.refuse(ClientConnection.closed("session"));
+    else if (waiting.isEmpty() && step.obstacle() == Obstacle.NONE) step.perform();
     else {
       waiting.add(step);
       connection.wire.parked(step.bytes());
-      if (mayOverdraw()) advance();
-      else waitingRoom.await(retry);
+      waitingRoom.await(retry);
+      watchForStall();
     }
   }
 
   /**
-   * What waits only for its address goes through: a sender that wanted no confirmation has left,
-   * believing it sent.
+   * What waits only for its address goes through, as far as that may be overfilled: a sender that
+   * wanted no confirmation has left, believing it sent.
    */
   void close() {
     closed = true;
-    while (!unanswered.isEmpty()) answerFirst();
-    boolean passing = true;
-    while (!waiting.isEmpty()) {
-      Step step = takeFirst();
-      passing = passing && step.obstacle() != Obstacle.BROKER_NOT_READY;
-      if (passing) run(step);
-      else step.cancel();
-    }
+    while (!waiting.isEmpty() && (first() == Obstacle.NONE || first() == Obstacle.ADDRESS_FULL))
+      takeFirst().perform();
+    if (!waiting.isEmpty() && first() == Obstacle.ADDRESS_OVERFULL)
+      LOG.warn(
+          "The client at {} left without waiting for room in a full address, so its last {} requests were not carried out. Have it wait for confirmations.",
+          connection.client().remoteAddress(),
+          waiting.size());
+    while (!waiting.isEmpty()) takeFirst().refuse(ClientConnection.closed("session"));
   }
 
   boolean isClosed() {
@@ -80,46 +85,47 @@ final class SendLine {
   }
 
   private void advance() {
-    while (!unanswered.isEmpty() && unanswered.element().obstacle() == Obstacle.NONE) answerFirst();
-    while (!waiting.isEmpty()) {
-      Obstacle obstacle = waiting.element().obstacle();
-      if (obstacle == Obstacle.NONE && unanswered.isEmpty()) run(takeFirst());
-      else if (obstacle != Obstacle.BROKER_NOT_READY && mayOverdraw()) overdraw(takeFirst());
-      else break;
-    }
-    if (!isEmpty()) waitingRoom.await(retry);
+    while (!waiting.isEmpty() && first() == Obstacle.NONE) takeFirst().perform();
+    if (!waiting.isEmpty()) waitingRoom.await(retry);
   }
 
-  private boolean isEmpty() {
-    return waiting.isEmpty() && unanswered.isEmpty();
+  private void watchForStall() {
+    if (watching || waiting.isEmpty()) return;
+    watching = true;
+    long takenBefore = stepsTaken;
+    connection.broker.loop.schedule(
+        () -> {
+          watching = false;
+          if (stepsTaken == takenBefore && starvesOwnConsumers()) refuseWhatFindsNoRoom();
+          watchForStall();
+        },
+        STALL_MS);
   }
 
-  private boolean mayOverdraw() {
+  private boolean starvesOwnConsumers() {
     return connection.wire.isPaused()
-        && connection.consumerQuota.isInUse()
-        && connection.unansweredSteps < MAX_UNANSWERED_PER_CONNECTION;
+        && connection.subscribers().values().stream().anyMatch(Subscriber::awaitsClient);
+  }
+
+  private void refuseWhatFindsNoRoom() {
+    BrokerException full =
+        new BrokerException(
+            BrokerException.Reason.ADDRESS_FULL,
+            "The address is full, and so much waits for it that this connection's consumers could not be heard. Wait for confirmations, or send on a connection of its own.");
+    while (!waiting.isEmpty() && waiting.element().isRefusable() && first().isFullAddress()) {
+      takeFirst().refuse(full);
+      advance();
+    }
+  }
+
+  private Obstacle first() {
+    return waiting.element().obstacle();
   }
 
   private Step takeFirst() {
     Step step = waiting.remove();
+    stepsTaken++;
     connection.wire.parked(-step.bytes());
     return step;
-  }
-
-  private static void run(Step step) {
-    step.perform();
-    step.answer();
-  }
-
-  private void overdraw(Step step) {
-    step.perform();
-    step.linger();
-    unanswered.add(step);
-    connection.unansweredSteps++;
-  }
-
-  private void answerFirst() {
-    connection.unansweredSteps--;
-    unanswered.remove().answer();
   }
 }

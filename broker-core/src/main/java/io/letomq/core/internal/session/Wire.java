@@ -112,12 +112,7 @@ final class Wire {
     if (!paused && unstoredBytes > windowBytes) {
       paused = true;
       client.pauseReading(true);
-      if (parkedBytes.get() > 0) post(broker.routing.waitingRoom::wake);
     }
-  }
-
-  void releaseWhenDurable(long reservedBytes) {
-    tellWhenDurable(() -> release(reservedBytes));
   }
 
   /** On the loop: counts reserved bytes as they begin or cease to wait for room. */

@@ -14,8 +14,10 @@ import io.letomq.core.store.Change;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,19 +97,16 @@ public final class Work {
     dropSends();
   }
 
-  /**
-   * Why its commit must wait. A transaction that also consumes may be the very thing that makes
-   * room.
-   */
+  /** Why its commit must wait. It does not wait for an address that it makes room in itself. */
   public Admission.Obstacle obstacle() {
     stopTimer();
     Admission.Obstacle found = Admission.Obstacle.NONE;
+    Set<String> consumedFrom = routing.admission.mayBlock() ? consumedFrom() : Set.of();
     for (Message message : sends) {
-      Admission.Obstacle obstacle = routing.admission.obstacleTo(message.header());
+      Admission.Obstacle obstacle = routing.admission.obstacleTo(message, consumedFrom);
       if (obstacle == Admission.Obstacle.BROKER_NOT_READY) return obstacle;
-      if (obstacle == Admission.Obstacle.ADDRESS_FULL
-          && acks.isEmpty()
-          && !addressesWithRoom.contains(message.header().address())) found = obstacle;
+      if (obstacle.compareTo(found) > 0 && !addressesWithRoom.contains(message.header().address()))
+        found = obstacle;
     }
     return found;
   }
@@ -138,6 +137,11 @@ public final class Work {
           new BrokerException(
               Reason.DUPLICATE_ID,
               "A message in this transaction has a duplicate id that was seen before, so the whole transaction was rolled back. If this was a resend, the first attempt had succeeded.");
+    }
+    try {
+      routing.admission.checkRoomFor(sends, this::consumedFrom);
+    } catch (BrokerException full) {
+      doom(full);
     }
     BrokerException cause = doom;
     if (cause == null) return;
@@ -180,6 +184,14 @@ public final class Work {
             "The transaction was rolled back after %d ms without a commit. Commit sooner, or raise transaction-timeout."
                 .formatted(timeoutMs)));
     rollBack();
+  }
+
+  private Set<String> consumedFrom() {
+    return acks.stream()
+        .map(Claim::entry)
+        .filter(Objects::nonNull)
+        .map(entry -> entry.queue().definition().address())
+        .collect(Collectors.toSet());
   }
 
   private void stopTimer() {

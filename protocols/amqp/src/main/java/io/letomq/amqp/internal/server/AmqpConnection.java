@@ -118,6 +118,10 @@ final class AmqpConnection {
     }
   }
 
+  boolean mayBlockSenders() {
+    return broker.config().mayBlockSenders();
+  }
+
   /** Counts a link that comes (1) or goes (-1). */
   void countLink(int change) {
     links += change;

@@ -35,7 +35,19 @@ final class ProducerLink extends IncomingLink {
   /** A large message whose start has been checked, and whose rest goes to the store as it comes. */
   private record Large(Message lead, Upload rest, long announcedBytes) {}
 
+  /**
+   * What a link's credit is worth where addresses may block. All that it sends then fits into what
+   * the broker reads ahead, and the connection's consumers are still heard.
+   */
+  private static final long SCARCE_CREDIT_BYTES = 256 << 10;
+
+  private static final int MESSAGE_OVERHEAD_BYTES = 256;
+
+  private final boolean creditIsScarce;
   private @Nullable Destination target;
+
+  /** Rises at once with a larger message and falls slowly; 0 before the first. */
+  private long recentMessageBytes;
 
   // The current delivery: gathered while it is small, then large, unless it is to be refused.
   private @Nullable ByteBuf gathered;
@@ -45,6 +57,19 @@ final class ProducerLink extends IncomingLink {
 
   ProducerLink(AmqpSession session, Performative.Attach request) {
     super(session, request);
+    creditIsScarce = session.connection().mayBlockSenders();
+  }
+
+  @Override
+  int allowance() {
+    if (!creditIsScarce) return super.allowance();
+    long fitting = recentMessageBytes == 0 ? 0 : SCARCE_CREDIT_BYTES / recentMessageBytes;
+    return (int) Math.max(1, Math.min(fitting, super.allowance()));
+  }
+
+  @Override
+  int lowCredit() {
+    return (int) ((long) super.lowCredit() * allowance() / super.allowance());
   }
 
   @Override
@@ -97,6 +122,8 @@ final class ProducerLink extends IncomingLink {
       refusal = problem;
     }
     if (last) {
+      recentMessageBytes =
+          Math.max(receivedBytes + MESSAGE_OVERHEAD_BYTES, recentMessageBytes * 7 / 8);
       RuntimeException problem = refusal;
       discardPartial();
       if (problem != null) {
