@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.letomq.core.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,6 +19,8 @@ final class CommitLink {
   private static final long LEAST_PATIENCE_MS = 5000;
   private static final int MOST_DOUBLINGS = 4;
   private static final long NOT_WAITING = Long.MIN_VALUE;
+  private static final Set<Dialect.Fault> REFUSALS =
+      Set.of(Dialect.Fault.BLOCKED, Dialect.Fault.FULL, Dialect.Fault.FORBIDDEN);
 
   private final Database database;
   private final Dialect dialect;
@@ -45,15 +48,21 @@ final class CommitLink {
     return lastCommit;
   }
 
+  /** Whether a copy of the last writes may have been applied, or may still be on its way. */
+  boolean isInDoubt() {
+    return highestSent > lastCommit;
+  }
+
   /**
-   * Returns once the writes are durable. After an {@link SQLException} the outcome is unknown, and
-   * the next call must bring the same writes: the first copy may still be on its way.
+   * Returns once the writes are durable. After an {@link SQLException} that leaves the link {@link
+   * #isInDoubt in doubt}, the next call must bring the same writes.
    *
    * @throws StoreException if this node no longer owns the store
    */
   void commit(Writes writes, long bytes) throws SQLException {
     Connection open = connection;
     if (open == null) open = adopt(dialect.connect());
+    boolean isFirstCopy = !isInDoubt();
     // A millisecond more for each kilobyte, and twice as long after each timeout, so that a slow
     // commit ends one day.
     deadlineNanos =
@@ -65,13 +74,32 @@ final class CommitLink {
       timeouts = 0;
     } catch (SQLException error) {
       if (timedOut) timeouts++;
-      close();
-      if (dialect.classify(error) == Dialect.Fault.BLOCKED)
-        dialect.evictStalledWriters(adopt(dialect.connect()));
+      recoverFrom(error, open, isFirstCopy);
       throw error;
     } finally {
       deadlineNanos = NOT_WAITING;
       timedOut = false;
+    }
+  }
+
+  /**
+   * A refusal leaves the session in order, and it is kept, since standbys take its end for this
+   * node's.
+   */
+  private void recoverFrom(SQLException error, Connection open, boolean isFirstCopy) {
+    Dialect.Fault fault = dialect.classify(error);
+    if (!REFUSALS.contains(fault)) {
+      close();
+      return;
+    }
+    try {
+      Database.rollBack(open);
+      // The only copy was refused, so its number is free again.
+      if (isFirstCopy && highestSent == lastCommit + 1) highestSent = lastCommit;
+      else if (fault == Dialect.Fault.BLOCKED) dialect.evictStalledWriters(open);
+    } catch (SQLException broken) {
+      error.addSuppressed(broken);
+      close();
     }
   }
 
@@ -139,6 +167,7 @@ final class CommitLink {
   private Connection adopt(Connection fresh) throws SQLException {
     try {
       session = dialect.sessionOf(fresh);
+      dialect.beginCommitSession(fresh);
       fresh.setNetworkTimeout(Runnable::run, 0);
     } catch (SQLException failure) {
       Database.discard(fresh);

@@ -17,22 +17,21 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Group commit, on a thread of its own. Callers fold their changes into the next group while the
  * last one syncs. When there are none it commits an empty group, which is how the lease is kept.
  */
 final class Committer {
-  private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
   private static final long GROUP_BYTES = 4 * 1024 * 1024;
   private static final long CLOSE_PATIENCE_MS = 5000;
+  private static final long RETRY_MS = 100;
 
   private final Database database;
   private final Node node;
   private final Tenure tenure;
   private final StoreListener listener;
+  private final StoreHealth health;
   private final CommitLink link;
   private final Thread thread = Futures.daemon("commit", this::run);
   private final ScheduledExecutorService watchdog =
@@ -49,7 +48,6 @@ final class Committer {
   private volatile long provenAtNanos;
 
   private volatile long answeredAtNanos = System.nanoTime();
-  private volatile boolean reachable = true;
   private volatile boolean hasStandbys;
   private volatile boolean reportsLoss;
 
@@ -60,8 +58,7 @@ final class Committer {
     this.node = node;
     this.tenure = tenure;
     this.listener = listener;
-    // So the first commit is announced: an earlier attempt may have left the listener with an
-    // outage.
+    health = new StoreHealth(database, listener);
     provenAtNanos = System.nanoTime() - node.leaseNanos();
     link = new CommitLink(database, tenure, connection, node.leaseMs());
   }
@@ -117,6 +114,10 @@ final class Committer {
     return tenure;
   }
 
+  StoreHealth health() {
+    return health;
+  }
+
   /** The number of the latest commit known to be durable. */
   long lastCommit() {
     return link.lastCommit();
@@ -128,7 +129,7 @@ final class Committer {
   }
 
   boolean isSurelyOwned() {
-    return reachable
+    return health.isCommitting()
         && !ended.isDone()
         && System.nanoTime() - provenAtNanos < node.leaseNanos() / 2;
   }
@@ -155,7 +156,7 @@ final class Committer {
     // An interrupt must not cut the last commits short.
     boolean interrupted = Thread.interrupted();
     try {
-      if (reachable) thread.join(CLOSE_PATIENCE_MS);
+      if (health.isCommitting()) thread.join(CLOSE_PATIENCE_MS);
       end(closed());
       thread.join(CLOSE_PATIENCE_MS);
     } catch (InterruptedException again) {
@@ -167,7 +168,6 @@ final class Committer {
 
   private boolean end(StoreException cause) {
     if (!ended.complete(cause)) return false;
-    reachable = false;
     watchdog.shutdown();
     link.abandon();
     synchronized (waiting) {
@@ -194,6 +194,7 @@ final class Committer {
               StoreException.Kind.FAILED, "The store's commit thread failed: " + failure, failure));
     } finally {
       link.close();
+      health.ended();
       end(closed());
       if (group != null) group.fail(ended.join());
       List<Group> unsent;
@@ -222,40 +223,38 @@ final class Committer {
     }
   }
 
-  /** Tries until the group is durable, or until the store has ended, and says which. */
+  /**
+   * Tries until the group is durable, or until the store has ended, and says which. While the
+   * database refuses the group, as during maintenance, empty commits in between keep the lease.
+   */
   private boolean deliver(Group group) throws InterruptedException {
     Writes writes = group.writes();
-    for (int failures = 0; !ended.isDone(); failures++) {
+    long beganNanos = System.nanoTime();
+    boolean renewing = false;
+    for (int failures = 0; !ended.isDone(); ) {
       long sentAtNanos = System.nanoTime();
       try {
-        link.commit(writes, group.bytes());
-        prove(sentAtNanos);
-        return true;
+        link.commit(renewing ? Writes.NONE : writes, renewing ? 0 : group.bytes());
+        provenAtNanos = sentAtNanos;
+        answeredAtNanos = System.nanoTime();
+        if (!renewing) {
+          if (!ended.isDone()) health.committed();
+          return true;
+        }
+        renewing = false;
       } catch (SQLException error) {
         if (ended.isDone()) break;
         if (!database.mayPass(error)) throw database.explain(error);
-        if (reachable) {
-          LOG.warn(
-              "Lost the connection to {}, so senders wait: {}",
-              database.dialect().location(),
-              Database.summary(error));
-          reachable = false;
-          listener.reachable(false);
-        }
-        if (failures > 0) Thread.sleep(100);
+        // No standby can be serving: the fence would have said so, or it is held up alike.
+        Dialect.Fault fault = database.dialect().classify(error);
+        if (fault == Dialect.Fault.BLOCKED || fault == Dialect.Fault.FULL)
+          answeredAtNanos = System.nanoTime();
+        health.commitFailed(error, beganNanos);
+        if (!link.isInDoubt()) renewing = true;
+        if (failures++ > 0) Thread.sleep(RETRY_MS);
       }
     }
     return false;
-  }
-
-  private void prove(long sentAtNanos) {
-    boolean wasSure = isSurelyOwned();
-    provenAtNanos = sentAtNanos;
-    answeredAtNanos = System.nanoTime();
-    if (wasSure || ended.isDone()) return;
-    if (!reachable) LOG.info("Reached {} again", database.dialect().location());
-    reachable = true;
-    listener.reachable(true);
   }
 
   private void watch() {

@@ -8,6 +8,7 @@ import io.letomq.migrations.schema.Schema;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jooq.Configuration;
 import org.jooq.DSLContext;
@@ -26,10 +27,16 @@ final class Database {
     T run(DSLContext sql, Connection connection) throws SQLException;
   }
 
+  /** Whole transactions, on a connection that the caller has. */
+  interface Attempt<T> {
+    T run() throws SQLException;
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
 
   private final Dialect dialect;
   private final CompletableFuture<Configuration> jooq;
+  private volatile boolean inService;
 
   /**
    * @param mayCreate whether an embedded database that does not exist is made
@@ -58,7 +65,8 @@ final class Database {
 
   private static Dialect dialectFor(Settings settings, Path instance, boolean mayCreate) {
     String url = settings.get(JdbcSettings.URL).strip();
-    if (url.startsWith(PostgresDialect.URL_PREFIX)) return new PostgresDialect(url, settings);
+    if (url.startsWith(PostgresDialect.URL_PREFIX))
+      return new PostgresDialect(url, settings, instance);
     if (url.isEmpty() || url.startsWith(H2Dialect.URL_PREFIX))
       return new H2Dialect(url, settings, instance, mayCreate);
     throw new StoreException(
@@ -71,9 +79,9 @@ final class Database {
   }
 
   /** Reads one snapshot. After an error, close the connection. */
-  <T> T snapshot(Connection connection, Work<T> work) throws SQLException {
+  <T> T snapshot(Connection connection, LockSet tables, Work<T> work) throws SQLException {
     connection.setAutoCommit(false);
-    dialect.beginSnapshot(connection);
+    dialect.beginSnapshot(connection, tables);
     return finish(connection, work);
   }
 
@@ -97,15 +105,45 @@ final class Database {
     }
   }
 
+  /** Empty if somebody held a lock for too long. The connection can then be used again. */
+  <T> Optional<T> unlessBlocked(Connection connection, Attempt<T> attempt) throws SQLException {
+    try {
+      return Optional.of(attempt.run());
+    } catch (SQLException error) {
+      if (dialect.classify(error) != Dialect.Fault.BLOCKED) throw error;
+      rollBack(connection);
+      return Optional.empty();
+    }
+  }
+
+  /** The broker serves from here, so its role has had the rights that it needs. */
+  void enterService() {
+    inService = true;
+  }
+
   /**
-   * Whether a store that is open should try again. A password that changed under it can be changed
-   * back.
+   * Whether a store that is open should try again. A password that was changed under it, or a right
+   * that was taken away, can be put right.
    */
   boolean mayPass(SQLException error) {
     return switch (dialect.classify(error)) {
-      case TRANSIENT, BLOCKED, REFUSED -> true;
-      case FORBIDDEN, IN_USE, FATAL -> false;
+      case TRANSIENT, BLOCKED, FULL, REFUSED -> true;
+      case FORBIDDEN -> inService;
+      case IN_USE, FATAL -> false;
     };
+  }
+
+  /** The cause of an error that is waited out, with its remedy. */
+  String diagnose(SQLException error) {
+    return summary(error)
+        + switch (dialect.classify(error)) {
+          case BLOCKED -> ". Another session has locked its tables, as maintenance does.";
+          case FULL -> ". Make room on the database's disk.";
+          case REFUSED ->
+              ". Check the role and its password. A new one in store.password-file is used at once, and one in store.password after a restart.";
+          case FORBIDDEN -> ". Give the role the grants that 'leto db grants' prints.";
+          case TRANSIENT, IN_USE, FATAL -> ".";
+        };
   }
 
   /** The error for an operator. */
@@ -129,7 +167,12 @@ final class Database {
               StoreException.Kind.IN_USE,
               "The store, %s, is in use by another process. Stop that one first.".formatted(this),
               error);
-      case TRANSIENT, BLOCKED ->
+      case BLOCKED, FULL ->
+          new StoreException(
+              StoreException.Kind.FAILED,
+              "Cannot use %s: %s".formatted(this, diagnose(error)),
+              error);
+      case TRANSIENT ->
           new StoreException(
               StoreException.Kind.FAILED,
               "Cannot reach %s: %s. Check that the database is up, and store.url."
@@ -176,6 +219,13 @@ final class Database {
         .findFirst()
         .orElse("")
         .replaceFirst("(; SQL statement:|\\.)$", "");
+  }
+
+  /** Ends a transaction that has failed, however it was begun. */
+  static void rollBack(Connection connection) throws SQLException {
+    connection.setAutoCommit(false);
+    connection.rollback();
+    connection.setAutoCommit(true);
   }
 
   static void discard(@Nullable Connection connection) {

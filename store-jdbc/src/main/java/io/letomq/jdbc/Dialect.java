@@ -4,6 +4,7 @@ import io.letomq.migrations.schema.Schema;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import org.jooq.SQLDialect;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,8 @@ interface Dialect {
     TRANSIENT,
     /** Another transaction held a lock for too long. */
     BLOCKED,
+    /** The database's disk is full. */
+    FULL,
     /** The login or the database's name is wrong. */
     REFUSED,
     /** The role lacks a privilege. */
@@ -38,6 +41,9 @@ interface Dialect {
     /** The database lacks the commit before this one. */
     REWOUND
   }
+
+  /** A transaction that has passed the fence and not finished. */
+  record Writer(int pid, String transaction) {}
 
   Schema schema();
 
@@ -59,8 +65,14 @@ interface Dialect {
    */
   @Nullable String sessionOf(Connection connection) throws SQLException;
 
-  /** With auto-commit off, starts a transaction that reads one snapshot, by index. */
-  void beginSnapshot(Connection connection) throws SQLException;
+  /** Readies a connection for {@link #write}. */
+  default void beginCommitSession(Connection connection) throws SQLException {}
+
+  /**
+   * With auto-commit off, starts a transaction that reads one snapshot of these tables, by index.
+   * It does not wait long for a lock.
+   */
+  void beginSnapshot(Connection connection, LockSet tables) throws SQLException;
 
   /**
    * With auto-commit off, starts a transaction that neither waits long for a lock nor keeps one if
@@ -69,11 +81,10 @@ interface Dialect {
   void beginLeaseChange(Connection connection) throws SQLException;
 
   /**
-   * Applies the writes in one transaction, behind the fence. After an error the connection is
-   * useless.
+   * Applies the writes in one transaction, behind the fence. It does not wait long for a lock.
+   * After an error, roll back or close the connection.
    *
-   * @param resent an earlier copy may still hold its locks, so give up soon with {@link
-   *     Fault#BLOCKED}
+   * @param resent an earlier copy has failed, perhaps on a timeout of the database's
    */
   Outcome write(Connection connection, Stamp stamp, Writes writes, boolean resent)
       throws SQLException;
@@ -84,8 +95,28 @@ interface Dialect {
    */
   QueryResult query(Connection connection, String query, int maxRows) throws SQLException;
 
-  /** Ends the transactions that passed the fence and have not finished. */
-  default void evictStalledWriters(Connection connection) throws SQLException {}
+  /**
+   * Within {@link #beginLeaseChange}: takes the locks that a commit may need, and so fails with
+   * {@link Fault#BLOCKED} during maintenance.
+   */
+  default void lockAsForCommit(Connection connection) throws SQLException {}
+
+  /** Those that this role can see. */
+  default List<Writer> writers(Connection connection) throws SQLException {
+    return List.of();
+  }
+
+  /** Ends its session. False, with a line in the log, if this role may not. */
+  default boolean evict(Connection connection, Writer writer) throws SQLException {
+    return false;
+  }
+
+  /** Evicts every writer, and says whether that ended any. */
+  default boolean evictStalledWriters(Connection connection) throws SQLException {
+    boolean ended = false;
+    for (Writer writer : writers(connection)) ended |= evict(connection, writer);
+    return ended;
+  }
 
   /** Asks to hear of new outbox rows, and says whether that works on this connection. */
   default boolean listen(Connection connection) throws SQLException {

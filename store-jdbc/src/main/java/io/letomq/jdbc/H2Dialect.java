@@ -40,6 +40,7 @@ final class H2Dialect implements Dialect {
   private final Path path;
   private final String url;
   private final Properties properties = new Properties();
+  private final StorePassword password;
   private final Schema schema;
 
   H2Dialect(String given, Settings settings, Path instance, boolean mayCreate) {
@@ -59,11 +60,11 @@ final class H2Dialect implements Dialect {
             .normalize();
     url = bareUrl() + (parts.length > 1 ? ";" + parts[1] : "");
     schema = new Schema("h2", settings.get(JdbcSettings.SCHEMA));
+    password = new StorePassword(settings, instance);
     String user = settings.get(JdbcSettings.USER);
     Map<String, String> defaults =
         Map.of(
             "USER", user.isEmpty() ? "leto" : user,
-            "PASSWORD", settings.get(JdbcSettings.PASSWORD),
             "IFEXISTS", String.valueOf(!mayCreate),
             "DATABASE_TO_LOWER", "true",
             // The broker's own shutdown has acknowledgements to store.
@@ -76,10 +77,13 @@ final class H2Dialect implements Dialect {
             "RETENTION_TIME", "2000");
     defaults.forEach(
         (key, value) -> {
-          if (!url.toUpperCase(Locale.ROOT).contains(";" + key + "="))
-            properties.setProperty(key, value);
+          if (!isInUrl(key)) properties.setProperty(key, value);
         });
     properties.putAll(H2File.REQUIRED_SETTINGS);
+  }
+
+  private boolean isInUrl(String key) {
+    return url.toUpperCase(Locale.ROOT).contains(";" + key + "=");
   }
 
   @Override
@@ -108,7 +112,10 @@ final class H2Dialect implements Dialect {
 
   @Override
   public Connection connect() throws SQLException {
-    Connection connection = driver.connect(url, properties);
+    Properties login = new Properties();
+    login.putAll(properties);
+    if (!isInUrl("PASSWORD")) login.setProperty("PASSWORD", password.current());
+    Connection connection = driver.connect(url, login);
     try {
       H2File.prepare(connection);
     } catch (SQLException failure) {
@@ -141,7 +148,7 @@ final class H2Dialect implements Dialect {
   }
 
   @Override
-  public void beginSnapshot(Connection connection) throws SQLException {
+  public void beginSnapshot(Connection connection, LockSet tables) throws SQLException {
     // Its repeatable read fixes each table only when that is first read.
     connection.setTransactionIsolation(org.h2.engine.Constants.TRANSACTION_SNAPSHOT);
   }

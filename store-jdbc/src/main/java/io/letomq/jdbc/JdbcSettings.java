@@ -12,6 +12,11 @@ public final class JdbcSettings {
           "jdbc:postgresql://HOST/DATABASE or jdbc:h2:file:PATH; empty is embedded H2 in data/h2.");
   public static final Setting<String> USER = Setting.text("user", "", "The database role.");
   public static final Setting<String> PASSWORD = Setting.secret("password", "The role's password.");
+  public static final Setting<String> PASSWORD_FILE =
+      Setting.text(
+          "password-file",
+          "",
+          "In place of password: a file that holds it, and is read again for each connection.");
   public static final Setting<String> SCHEMA =
       Setting.of(
           "schema",

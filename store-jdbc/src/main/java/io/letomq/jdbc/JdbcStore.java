@@ -31,6 +31,7 @@ final class JdbcStore implements StorageManager {
   private static final Logger LOG = LoggerFactory.getLogger(JdbcStore.class);
 
   private final StoreContext.Purpose purpose;
+  private final Database database;
   private final Committer committer;
   private final Readers readers;
   private @Nullable Lookout lookout;
@@ -46,6 +47,7 @@ final class JdbcStore implements StorageManager {
 
   JdbcStore(StoreContext context, Database database, Node node, Committer committer) {
     committer.reportLoss();
+    this.database = database;
     this.committer = committer;
     purpose = context.purpose();
     readers = new Readers(database, committer);
@@ -79,7 +81,10 @@ final class JdbcStore implements StorageManager {
       // A tool may fill the store with the very ids that an unfinished run left behind.
       if (purpose == StoreContext.Purpose.WRITE) sweeper.sweepAll();
       Recovered recovered = Futures.await(recovery.start());
-      if (purpose == StoreContext.Purpose.SERVE) sweeper.start();
+      if (purpose == StoreContext.Purpose.SERVE) {
+        database.enterService();
+        sweeper.start();
+      }
       return recovered;
     } catch (InterruptedException stopped) {
       Thread.currentThread().interrupt();
@@ -112,7 +117,7 @@ final class JdbcStore implements StorageManager {
 
   @Override
   public CompletableFuture<List<Entry>> read(Page page) {
-    return readers.read((unused, connection) -> pages.read(connection, page));
+    return readers.read(LockSet.ENTRIES, (unused, connection) -> pages.read(connection, page));
   }
 
   @Override
@@ -121,6 +126,7 @@ final class JdbcStore implements StorageManager {
     // refers to it is visible.
     boolean staged = committer.tenure().stagedBodies().contains(largeBodyId);
     return readers.read(
+        LockSet.CHUNKS,
         (sql, unused) ->
             staged || Sweeper.isReferredTo(sql, largeBodyId)
                 ? sql.select(STORE_CHUNKS.CONTENT)
@@ -134,7 +140,8 @@ final class JdbcStore implements StorageManager {
   @Override
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
-    return readers.read((sql, unused) -> RecordReader.read(sql, space, afterKey, maxCount));
+    LockSet tables = space.equals(StoredRecord.OUTBOX_SPACE) ? LockSet.OUTBOX : LockSet.RECORDS;
+    return readers.read(tables, (sql, unused) -> RecordReader.read(sql, space, afterKey, maxCount));
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.OffsetDateTime;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -44,8 +45,11 @@ final class Lease {
   private final Node node;
   private final StoreListener listener;
   private final AtomicLong highestCommit;
+  private final MaintenanceWatch maintenance;
   private String announcedOwner = "";
+  private boolean seesSessions = true;
   private boolean hasLooked;
+  private long blockedEpoch = -1;
 
   /** The store as it was when it became free to take. */
   record Claim(
@@ -68,6 +72,7 @@ final class Lease {
     this.node = node;
     this.listener = listener;
     this.highestCommit = highestCommit;
+    maintenance = new MaintenanceWatch(database, node);
   }
 
   /**
@@ -76,8 +81,9 @@ final class Lease {
    * @throws StoreException if it is in use and this node does not stand by
    */
   Claim await(Connection connection) throws SQLException, InterruptedException {
+    if (Thread.interrupted()) throw new InterruptedException();
     boolean isFirstLook = !hasLooked;
-    Claim seen = look(connection);
+    Claim seen = lookOnceUnlocked(connection);
     long changedAtMs = nowMs();
     // A process that has just started need not sit out a grace that passed before it came.
     long connectedAtMs = changedAtMs - (isFirstLook ? Math.max(0, seen.quietMs()) : 0);
@@ -86,6 +92,13 @@ final class Lease {
     while (true) {
       long nowMs = nowMs();
       if (seen.mayBeConnected()) connectedAtMs = nowMs;
+      // The owner cannot be blamed for its silence while it is locked out.
+      boolean isQuiet = nowMs - Math.min(changedAtMs, connectedAtMs) >= 2 * HEARTBEAT_MS;
+      if (!seen.released() && maintenance.holdsUpCommits(connection, isQuiet)) {
+        nowMs = nowMs();
+        changedAtMs = nowMs;
+        connectedAtMs = nowMs;
+      }
       if (seen.released()) {
         if (nowMs - changedAtMs >= PRECEDENCE_MS || !yieldsToPreferred(connection, seen))
           return seen;
@@ -106,7 +119,7 @@ final class Lease {
       }
       pause(connection);
       Claim previous = seen;
-      seen = look(connection);
+      seen = lookOnceUnlocked(connection);
       if (seen.lastCommit() != previous.lastCommit() || seen.released() != previous.released()) {
         changedAtMs = nowMs();
         connectedAtMs = changedAtMs;
@@ -115,23 +128,33 @@ final class Lease {
     }
   }
 
-  /** Raises the epoch, unless the owner has shown life or another node was quicker. */
+  /** Whether this node has been a standby, which shows that its login and its rights were good. */
+  boolean hasStoodBy() {
+    return !announcedOwner.isEmpty();
+  }
+
+  /**
+   * Raises the epoch, unless the owner has shown life, another node was quicker, or a lock is in
+   * the way.
+   */
   boolean take(Connection connection, Claim claim) throws SQLException {
     String session = database.dialect().sessionOf(connection);
     while (true) {
-      try {
-        return database.changeLease(
-            connection, (sql, unused) -> compareAndSet(sql, connection, claim, session));
-      } catch (SQLException error) {
-        if (database.dialect().classify(error) != Dialect.Fault.BLOCKED
-            || Thread.currentThread().isInterrupted()) throw error;
-        connection.rollback();
-        connection.setAutoCommit(true);
+      Optional<Boolean> taken =
+          database.unlessBlocked(
+              connection,
+              () ->
+                  database.changeLease(
+                      connection, (sql, unused) -> compareAndSet(sql, connection, claim, session)));
+      if (taken.isPresent()) return taken.get();
+      if (maintenance.holdsUpCommits(connection, true) || Thread.currentThread().isInterrupted())
+        return false;
+      if (blockedEpoch != claim.epoch())
         LOG.warn(
-            "'{}' has stalled in the middle of a commit; ending its database session",
+            "The lease is overdue, but an unfinished transaction holds it, as when '{}' has stalled within a commit",
             claim.nodeName());
-        database.dialect().evictStalledWriters(connection);
-      }
+      blockedEpoch = claim.epoch();
+      if (!database.dialect().evictStalledWriters(connection)) return false;
     }
   }
 
@@ -178,59 +201,121 @@ final class Lease {
                 .execute());
   }
 
+  private Claim lookOnceUnlocked(Connection connection) throws SQLException, InterruptedException {
+    while (true) {
+      Optional<Claim> seen = database.unlessBlocked(connection, () -> look(connection));
+      if (seen.isPresent()) return seen.get();
+      maintenance.wasBlocked(connection);
+      pause(connection);
+    }
+  }
+
   private Claim look(Connection connection) throws SQLException {
-    Claim seen =
-        database.snapshot(
-            connection,
-            (sql, unused) ->
-                sql.select(
-                        STORE_LEASE.EPOCH,
-                        STORE_LEASE.OWNER_TOKEN,
-                        STORE_LEASE.NODE_NAME,
-                        STORE_LEASE.LEASE_MS,
-                        STORE_LEASE.RELEASED,
-                        STORE_LEASE.LAST_COMMIT,
-                        STORE_LEASE.COMMITTED_AT,
-                        STORE_LEASE.QUIET_MS,
-                        STORE_LEASE.MAY_BE_CONNECTED)
-                    .from(STORE_LEASE)
-                    .fetchSingle(org.jooq.Records.mapping(Claim::new)));
+    Claim seen;
+    try {
+      seen = database.snapshot(connection, LockSet.LEASE, (sql, unused) -> readClaim(sql));
+    } catch (SQLException error) {
+      if (!seesSessions || database.dialect().classify(error) != Dialect.Fault.FORBIDDEN)
+        throw error;
+      Database.rollBack(connection);
+      seen = database.snapshot(connection, LockSet.LEASE, (sql, unused) -> readClaimBlind(sql));
+      seesSessions = false;
+      LOG.info(
+          "This node works, but replaces a killed one only after ha.lease: {}",
+          Database.summary(error));
+    }
     long before = highestCommit.getAndSet(seen.lastCommit());
     if (seen.lastCommit() < before) LOG.error("{}", database.rewound(before).getMessage());
     hasLooked = true;
     return seen;
   }
 
+  private Claim readClaim(DSLContext sql) {
+    if (!seesSessions) return readClaimBlind(sql);
+    return sql.select(
+            STORE_LEASE.EPOCH,
+            STORE_LEASE.OWNER_TOKEN,
+            STORE_LEASE.NODE_NAME,
+            STORE_LEASE.LEASE_MS,
+            STORE_LEASE.RELEASED,
+            STORE_LEASE.LAST_COMMIT,
+            STORE_LEASE.COMMITTED_AT,
+            STORE_LEASE.QUIET_MS,
+            STORE_LEASE.MAY_BE_CONNECTED)
+        .from(STORE_LEASE)
+        .fetchSingle(org.jooq.Records.mapping(Claim::new));
+  }
+
+  /** Without the view, which needs the database's list of sessions. */
+  private static Claim readClaimBlind(DSLContext sql) {
+    var last =
+        sql.select(STORE_COMMITS.N, STORE_COMMITS.COMMITTED_AT)
+            .from(STORE_COMMITS)
+            .orderBy(STORE_COMMITS.N.desc())
+            .limit(1)
+            .fetchSingle();
+    return sql.select(
+            STORE_OWNER.EPOCH,
+            STORE_OWNER.OWNER_TOKEN,
+            STORE_OWNER.NODE_NAME,
+            STORE_OWNER.LEASE_MS,
+            STORE_OWNER.RELEASED)
+        .from(STORE_OWNER)
+        .fetchSingle(
+            row ->
+                new Claim(
+                    row.value1(),
+                    row.value2(),
+                    row.value3(),
+                    row.value4(),
+                    row.value5(),
+                    last.value1(),
+                    last.value2(),
+                    0,
+                    true));
+  }
+
   private boolean yieldsToPreferred(Connection connection, Claim seen) throws SQLException {
     if (!node.standsBy() || node.preferred()) return false;
     OffsetDateTime recently = seen.committedAt().minus(Duration.ofMillis(PRECEDENCE_MS));
-    return database.snapshot(
-        connection,
-        (sql, unused) ->
-            sql.fetchExists(
-                STORE_STANDBYS,
-                STORE_STANDBYS.PREFERRED.isTrue(),
-                STORE_STANDBYS.LAST_SEEN_AT.gt(recently)));
+    return database
+        .unlessBlocked(
+            connection,
+            () ->
+                database.snapshot(
+                    connection,
+                    LockSet.STANDBYS,
+                    (sql, unused) ->
+                        sql.fetchExists(
+                            STORE_STANDBYS,
+                            STORE_STANDBYS.PREFERRED.isTrue(),
+                            STORE_STANDBYS.LAST_SEEN_AT.gt(recently))))
+        .orElse(false);
   }
 
   private void announce(Connection connection, Claim owner) throws SQLException {
-    database.changeLease(
-        connection,
-        (sql, unused) -> {
-          sql.deleteFrom(STORE_STANDBYS).where(STORE_STANDBYS.TOKEN.eq(node.token())).execute();
-          return sql.insertInto(STORE_STANDBYS)
-              .set(STORE_STANDBYS.TOKEN, node.token())
-              .set(STORE_STANDBYS.NODE_NAME, node.name())
-              .set(STORE_STANDBYS.ADDRESS, node.address())
-              .set(STORE_STANDBYS.PREFERRED, node.preferred())
-              .set(STORE_STANDBYS.LEASE_MS, node.leaseMs())
-              .set(STORE_STANDBYS.LAST_SEEN_AT, DSL.currentOffsetDateTime())
-              .execute();
-        });
+    database.unlessBlocked(
+        connection, () -> database.changeLease(connection, (sql, unused) -> signIn(sql)));
     if (!owner.released() && !owner.nodeName().equals(announcedOwner)) {
       announcedOwner = owner.nodeName();
       listener.standingBy(announcedOwner);
     }
+  }
+
+  private int signIn(DSLContext sql) {
+    signOut(sql);
+    return sql.insertInto(STORE_STANDBYS)
+        .set(STORE_STANDBYS.TOKEN, node.token())
+        .set(STORE_STANDBYS.NODE_NAME, node.name())
+        .set(STORE_STANDBYS.ADDRESS, node.address())
+        .set(STORE_STANDBYS.PREFERRED, node.preferred())
+        .set(STORE_STANDBYS.LEASE_MS, node.leaseMs())
+        .set(STORE_STANDBYS.LAST_SEEN_AT, DSL.currentOffsetDateTime())
+        .execute();
+  }
+
+  private int signOut(DSLContext sql) {
+    return sql.deleteFrom(STORE_STANDBYS).where(STORE_STANDBYS.TOKEN.eq(node.token())).execute();
   }
 
   private void pause(Connection connection) throws InterruptedException {
@@ -238,12 +323,7 @@ final class Lease {
       Thread.sleep(POLL_MS);
     } catch (InterruptedException stopped) {
       try {
-        database.changeLease(
-            connection,
-            (sql, unused) ->
-                sql.deleteFrom(STORE_STANDBYS)
-                    .where(STORE_STANDBYS.TOKEN.eq(node.token()))
-                    .execute());
+        database.changeLease(connection, (sql, unused) -> signOut(sql));
       } catch (SQLException unreachable) {
         stopped.addSuppressed(unreachable);
       }

@@ -30,6 +30,7 @@ final class Lookout {
   private final Node node;
   private final Committer committer;
   private final StoreListener listener;
+  private final StoreHealth.ReadWatch health;
   private final long snapshotWarningMs;
   private final Thread thread = Futures.daemon("lookout", this::run);
   private volatile @Nullable Connection connection;
@@ -54,6 +55,7 @@ final class Lookout {
     this.node = node;
     this.committer = committer;
     listener = context.listener();
+    health = committer.health().watchRead();
     snapshotWarningMs = context.settings().get(JdbcSettings.OLD_SNAPSHOT_WARNING);
   }
 
@@ -75,6 +77,7 @@ final class Lookout {
           watch(own);
         } catch (SQLException error) {
           if (!database.mayPass(error)) committer.lose(database.explain(error));
+          else if (!committer.ended().isDone()) health.failed(error);
           LOG.debug("The lookout lost its connection", error);
         }
       }
@@ -89,22 +92,35 @@ final class Lookout {
       boolean roundIsDue = nowMs() - roundAtMs >= ROUND_MS;
       if (roundIsDue) {
         roundAtMs = nowMs();
-        checkStandbys(own);
+        database
+            .unlessBlocked(
+                own,
+                () ->
+                    database.snapshot(
+                        own,
+                        LockSet.STANDBYS,
+                        (sql, unused) -> sql.selectFrom(STORE_STANDBYS).fetch()))
+            .ifPresent(this::checkStandbys);
         checkSnapshots(own);
       }
       if ((roundIsDue || !listening)
-          && database.snapshot(own, (sql, unused) -> sql.fetchExists(STORE_OUTBOX)))
-        listener.outboxChanged();
+          && database
+              .unlessBlocked(
+                  own,
+                  () ->
+                      database.snapshot(
+                          own, LockSet.OUTBOX, (sql, unused) -> sql.fetchExists(STORE_OUTBOX)))
+              .orElse(false)) listener.outboxChanged();
+      health.succeeded();
       if (!listening) Thread.sleep(OUTBOX_POLL_MS);
       else if (database.dialect().awaitNotice(own, ROUND_MS)) listener.outboxChanged();
     }
   }
 
-  private void checkStandbys(Connection own) throws SQLException {
+  private void checkStandbys(List<? extends org.jooq.Record> rows) {
     long nowMs = nowMs();
     Map<Long, Standby> current = new HashMap<>();
-    for (org.jooq.Record row :
-        database.snapshot(own, (sql, unused) -> sql.selectFrom(STORE_STANDBYS).fetch())) {
+    for (org.jooq.Record row : rows) {
       Standby before = standbys.get(row.get(STORE_STANDBYS.TOKEN));
       OffsetDateTime signOfLife = row.get(STORE_STANDBYS.LAST_SEEN_AT);
       boolean moved = before != null && !before.signOfLife().equals(signOfLife);

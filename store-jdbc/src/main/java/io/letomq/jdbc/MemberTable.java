@@ -6,6 +6,7 @@ import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
 import io.letomq.migrations.schema.Schema;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -27,6 +28,7 @@ public final class MemberTable implements MemberRegister {
           "jdbc:postgresql://HOST/DATABASE. Without one, the store's url, user and password are used.");
   public static final Setting<String> USER = JdbcSettings.USER;
   public static final Setting<String> PASSWORD = JdbcSettings.PASSWORD;
+  public static final Setting<String> PASSWORD_FILE = JdbcSettings.PASSWORD_FILE;
   public static final Setting<String> SCHEMA =
       Setting.of(
           "schema",
@@ -58,9 +60,10 @@ public final class MemberTable implements MemberRegister {
    *
    * @param own the settings of this class
    * @param store {@link JdbcSettings}, if the broker's store has them
+   * @param instance where relative paths start
    * @throws IllegalArgumentException if they name no PostgreSQL database, or the store's own schema
    */
-  public MemberTable(Settings own, Settings store) {
+  public MemberTable(Settings own, Settings store, Path instance) {
     Settings login = own.get(URL).isBlank() ? store : own;
     String url = login.get(URL).strip();
     if (!url.startsWith(PostgresDialect.URL_PREFIX))
@@ -71,17 +74,18 @@ public final class MemberTable implements MemberRegister {
       throw new IllegalArgumentException(
           "The schema '%s' is the store's. Choose another.".formatted(schema.name()));
     try {
-      dialect = new PostgresDialect(url, login);
+      dialect = new PostgresDialect(url, login, instance);
     } catch (StoreException malformed) {
       throw new IllegalArgumentException(
-          "The url is not of the form jdbc:postgresql://HOST[:PORT]/DATABASE.", malformed);
+          "Give a url of the form jdbc:postgresql://HOST[:PORT]/DATABASE, and only one of password and password-file.",
+          malformed);
     }
   }
 
   @Override
   public List<Sighting> signIn(String cluster, String brokerName, Sighting self) {
     try (PreparedStatement statement =
-        connection().prepareStatement(SIGN_IN.formatted(schema.quoted()))) {
+        begin().prepareStatement(SIGN_IN.formatted(schema.quoted()))) {
       statement.setString(1, cluster);
       statement.setObject(2, self.member());
       statement.setString(3, brokerName);
@@ -91,6 +95,7 @@ public final class MemberTable implements MemberRegister {
         while (rows.next())
           others.add(new Sighting(rows.getObject(1, UUID.class), rows.getString(2)));
       }
+      statement.getConnection().commit();
       return others;
     } catch (SQLException error) {
       close();
@@ -106,6 +111,14 @@ public final class MemberTable implements MemberRegister {
   public void close() {
     Database.discard(connection);
     connection = null;
+  }
+
+  /** Under the store's own timeouts and isolation level, whatever the database's are. */
+  private Connection begin() throws SQLException {
+    Connection open = connection();
+    open.setAutoCommit(false);
+    dialect.beginLeaseChange(open);
+    return open;
   }
 
   private Connection connection() throws SQLException {

@@ -54,10 +54,13 @@ final class PostgresCommit {
     this.schema = schema;
   }
 
-  /** Returns whether the commit came with a warning that it may not have been replicated. */
-  boolean send(Stamp stamp, Writes writes, boolean resent) throws SQLException {
-    sql.append("begin isolation level read committed;");
-    if (resent) sql.append("set local lock_timeout = '2s';");
+  /**
+   * Returns whether the commit came with a warning that it may not have been replicated.
+   *
+   * @param timeouts statements that set them for this transaction
+   */
+  boolean send(Stamp stamp, Writes writes, String timeouts) throws SQLException {
+    sql.append("begin isolation level read committed;").append(timeouts);
     sql.append("select ").append(schema).append(".store_fence(?,?,?,nullif(?,''));");
     Collections.addAll(
         parameters,
@@ -65,8 +68,6 @@ final class PostgresCommit {
         stamp.token(),
         stamp.number(),
         requireNonNullElse(stamp.session(), ""));
-    // Past the fence, a lock is somebody's maintenance, which is waited for.
-    if (resent) sql.append("set local lock_timeout = 0;");
     for (Rows keys : writes.deletes()) delete(keys);
     for (Rows rows : writes.inserts()) insert(rows);
     if (!writes.recounts().isEmpty()) recount(writes.recounts());

@@ -6,15 +6,17 @@ import static java.util.Objects.requireNonNullElse;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
 import io.letomq.migrations.schema.Schema;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.Set;
+import java.util.stream.Collectors;
 import org.jooq.SQLDialect;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
@@ -30,20 +32,18 @@ import org.postgresql.util.ServerErrorMessage;
 final class PostgresDialect implements Dialect {
   static final String URL_PREFIX = "jdbc:postgresql:";
 
-  /** Connection lost, rolled back, short of resources, shutting down, I/O error. */
-  private static final Set<String> PASSING_CLASSES = Set.of("08", "40", "53", "57", "58");
-
-  /** On a replica; idle in a transaction; a database closed to connections. */
-  private static final Set<String> PASSING_STATES = Set.of("25006", "25P03", "55000");
-
   private final Driver driver = new Driver();
   private final String url;
   private final Properties properties = new Properties();
+  private final StorePassword password;
   private final Schema schema;
+  private final PostgresSessions sessions;
 
-  PostgresDialect(String url, Settings settings) {
+  PostgresDialect(String url, Settings settings, Path instance) {
     this.url = url;
     schema = new Schema("postgresql", settings.get(JdbcSettings.SCHEMA));
+    password = new StorePassword(settings, instance);
+    sessions = new PostgresSessions(schema);
     // The driver's own complaint would quote the URL, password and all.
     if (location().contains("@") || Driver.parseURL(url, null) == null) {
       throw new StoreException(
@@ -54,10 +54,6 @@ final class PostgresDialect implements Dialect {
         .find(JdbcSettings.USER)
         .filter(user -> !user.isEmpty())
         .ifPresent(user -> properties.setProperty("user", user));
-    settings
-        .find(JdbcSettings.PASSWORD)
-        .filter(password -> !password.isEmpty())
-        .ifPresent(password -> properties.setProperty("password", password));
     // The URL overrides these.
     properties.putAll(
         Map.of(
@@ -88,19 +84,33 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public Connection connect() throws SQLException {
-    Connection connection = requireNonNull(driver.connect(url, properties));
+    Connection connection = logIn();
     try {
-      PGConnection postgres = connection.unwrap(PGConnection.class);
-      // A pooler makes up the process id that it greets with, and loses named statements between
-      // transactions.
-      boolean pooled =
-          !String.valueOf(postgres.getBackendPID())
-              .equals(one(connection, "select pg_backend_pid()"));
-      if (pooled) postgres.setPrepareThreshold(0);
+      // A pooler loses named statements between transactions.
+      if (sessions.isPooled(connection))
+        connection.unwrap(PGConnection.class).setPrepareThreshold(0);
+      else execute(connection, PostgresTimeouts.ofSession(connection));
       return connection;
     } catch (SQLException failure) {
       Database.discard(connection);
       throw failure;
+    }
+  }
+
+  private Connection logIn() throws SQLException {
+    Properties login = new Properties();
+    login.putAll(properties);
+    String current = password.current();
+    if (!current.isEmpty()) login.setProperty("password", current);
+    try {
+      return requireNonNull(driver.connect(url, login));
+    } catch (SQLException error) {
+      // The driver's own words name only a parameter that the user never gave.
+      if (!Database.summary(error).contains("targetServerType: primary")) throw error;
+      throw new SQLException(
+          "no server takes writes: each is down, is a replica, or has default_transaction_read_only on",
+          error.getSQLState(),
+          error);
     }
   }
 
@@ -125,58 +135,67 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public Fault classify(SQLException error) {
-    String state = requireNonNullElse(error.getSQLState(), "");
-    // PgBouncer reports a wrong login or database as a protocol error.
-    boolean poolerRefusal =
-        state.equals("08P01")
-            && Database.summary(error)
-                .matches(".*(authentication failed|no such (user|database)).*");
-    if (state.startsWith("28") || state.equals("3D000") || state.equals("08004") || poolerRefusal)
-      return Fault.REFUSED;
-    if (state.equals("42501")) return Fault.FORBIDDEN;
-    if (state.equals("55P03")) return Fault.BLOCKED;
-    boolean passing =
-        PASSING_STATES.contains(state)
-            || (state.length() == 5 && PASSING_CLASSES.contains(state.substring(0, 2)));
-    return passing ? Fault.TRANSIENT : Fault.FATAL;
+    return PostgresErrors.classify(error);
   }
 
   @Override
   public @Nullable String sessionOf(Connection connection) throws SQLException {
-    int greetedWith = connection.unwrap(PGConnection.class).getBackendPID();
-    return one(
-        connection,
-        "select pid || '/' || extract(epoch from backend_start) from pg_stat_get_activity(pg_backend_pid()) where pid = "
-            + greetedWith);
+    return sessions.isPooled(connection) ? null : sessions.nameOf(connection);
   }
 
   @Override
-  public void beginSnapshot(Connection connection) throws SQLException {
+  public void beginCommitSession(Connection connection) throws SQLException {
+    if (!sessions.isPooled(connection))
+      execute(connection, PostgresTimeouts.ofCommitSession(connection));
+  }
+
+  /** None of these statements takes the snapshot, so the caller's first query does. */
+  @Override
+  public void beginSnapshot(Connection connection, LockSet tables) throws SQLException {
     execute(
         connection,
-        """
-        set transaction isolation level repeatable read, read only;
-        select set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-          set_config('enable_sort', 'off', true), set_config('jit', 'off', true), set_config('statement_timeout', '0', true)""");
+        "set transaction isolation level repeatable read, read only;"
+            + PostgresTimeouts.ofRead(connection)
+            + "set local enable_seqscan = off; set local enable_bitmapscan = off; set local enable_sort = off; set local jit = off;"
+            + "lock table "
+            + String.join(", ", tables.in(schema))
+            + " in access share mode");
   }
 
   @Override
   public void beginLeaseChange(Connection connection) throws SQLException {
     execute(
         connection,
-        """
-        set transaction isolation level read committed;
-        set local lock_timeout = '1s';
-        set local idle_in_transaction_session_timeout = '3s'""");
+        "set transaction isolation level read committed;"
+            + PostgresTimeouts.ofLeaseChange(connection));
+  }
+
+  /** An index can be locked without its table, and only planning a query waits for that. */
+  @Override
+  public void lockAsForCommit(Connection connection) throws SQLException {
+    List<String> tables = LockSet.CONTENTS.in(schema);
+    execute(
+        connection,
+        tables.stream()
+            .map(
+                table ->
+                    "lock table %1$s in row exclusive mode; select from %1$s limit 0"
+                        .formatted(table))
+            .collect(Collectors.joining(";")));
   }
 
   @Override
   public Outcome write(Connection connection, Stamp stamp, Writes writes, boolean resent)
       throws SQLException {
+    String timeouts = "";
+    if (stamp.session() == null)
+      timeouts =
+          resent ? PostgresTimeouts.ofResentCommit(connection) : PostgresTimeouts.POOLED_COMMIT;
     try {
       // The server warns, and reports success, when its wait for a synchronous replica is
       // cancelled.
-      boolean warned = new PostgresCommit(connection, schema.quoted()).send(stamp, writes, resent);
+      boolean warned =
+          new PostgresCommit(connection, schema.quoted()).send(stamp, writes, timeouts);
       return warned ? Outcome.APPLIED : Outcome.DURABLE;
     } catch (SQLException error) {
       Outcome outcome =
@@ -202,7 +221,7 @@ final class PostgresDialect implements Dialect {
     connection.setAutoCommit(false);
     execute(
         connection,
-        "set transaction read only; set local jit = off; set local search_path = "
+        "set transaction isolation level read committed, read only; set local jit = off; set local search_path = "
             + schema.quoted()
             + ", public");
     try (Statement statement = connection.createStatement()) {
@@ -218,20 +237,14 @@ final class PostgresDialect implements Dialect {
         && "store_commits".equals(report.getTable());
   }
 
-  /**
-   * One that waits for a synchronous replica is left alone: it is not stalled, and nobody else
-   * could commit either.
-   */
   @Override
-  public void evictStalledWriters(Connection connection) throws SQLException {
-    execute(
-        connection,
-        """
-        select pg_terminate_backend(pid) from pg_stat_activity
-        where pid <> pg_backend_pid() and wait_event is distinct from 'SyncRep' and backend_xid is not null
-          and datname = current_database() and pg_has_role(usesysid, 'usage')
-          and pid in (select pid from pg_locks where relation = '%s.store_owner'::regclass and mode = 'RowShareLock')"""
-            .formatted(schema.quoted()));
+  public List<Writer> writers(Connection connection) throws SQLException {
+    return sessions.writers(connection);
+  }
+
+  @Override
+  public boolean evict(Connection connection, Writer writer) throws SQLException {
+    return sessions.evict(connection, writer);
   }
 
   @Override
@@ -263,19 +276,7 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public Optional<String> oldestSnapshot(Connection connection) throws SQLException {
-    return Optional.ofNullable(
-        one(
-            connection,
-            """
-        select holder || ', at transaction ' || horizon from (
-          select format('the session with pid %s (role %s, application "%s")', pid, usename, application_name), coalesce(backend_xmin, backend_xid)
-          from pg_stat_activity
-          where pid <> pg_backend_pid() and usename is not null and (datname is null or datname = current_database())
-            and pid not in (select pid from pg_stat_progress_vacuum)
-          union all select format('the replication slot %s', slot_name), xmin from pg_replication_slots
-          union all select format('the prepared transaction %L', gid), transaction from pg_prepared_xacts where database = current_database()
-        ) holders (holder, horizon)
-        where horizon is not null order by age(horizon) desc, holder limit 1"""));
+    return sessions.oldestSnapshot(connection);
   }
 
   private static void execute(Connection connection, String sql) throws SQLException {

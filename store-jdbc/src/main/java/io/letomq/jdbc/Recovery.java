@@ -44,6 +44,7 @@ final class Recovery {
   private final Committer committer;
   private final Readers readers;
   private final MessageFormats formats;
+  private final StoreHealth.ReadWatch watch;
   private final CompletableFuture<Map<Long, Depth>> census = new CompletableFuture<>();
   private volatile @Nullable Connection connection;
 
@@ -52,6 +53,7 @@ final class Recovery {
     this.committer = committer;
     this.readers = readers;
     this.formats = formats;
+    watch = committer.health().watchRead();
   }
 
   /** On a thread of its own, because the caller's may be interrupted. */
@@ -93,12 +95,14 @@ final class Recovery {
     try (Connection own = database.dialect().connect()) {
       connection = own;
       own.setNetworkTimeout(Runnable::run, PATIENCE * own.getNetworkTimeout());
-      if (committer.ended().isDone() || !readers.beginCurrentSnapshot(own)) return;
+      if (committer.ended().isDone() || !readers.beginCurrentSnapshot(own, LockSet.CONTENTS))
+        return;
       database.finish(
           own,
           (sql, unused) -> {
             Recovered found = read(sql);
             if (found.occupiedLanes().isEmpty()) census.complete(Map.of());
+            watch.succeeded();
             recovered.complete(found);
 
             return census.isDone() || census.complete(count(sql));
@@ -113,6 +117,8 @@ final class Recovery {
                 "The connection to %s broke while its queues were being counted: %s."
                     .formatted(database, Database.summary(error)),
                 error));
+      } else if (!recovered.isDone()) {
+        watch.failed(error);
       }
     }
   }

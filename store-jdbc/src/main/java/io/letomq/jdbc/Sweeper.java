@@ -81,6 +81,7 @@ final class Sweeper {
               .and(STORE_ENTRIES.SPILL_EPOCH.between(Writes.DURABLE + 1, tenure.epoch() - 1));
       var next =
           read(
+              LockSet.ENTRIES,
               (sql, unused) ->
                   sql.select(STORE_ENTRIES.SPILL_EPOCH, STORE_ENTRIES.QUEUE_ID)
                       .from(STORE_ENTRIES)
@@ -100,6 +101,7 @@ final class Sweeper {
     do {
       dropped =
           read(
+              LockSet.ENTRIES,
               (sql, unused) ->
                   sql.select(STORE_DROPPED_QUEUES.QUEUE_ID)
                       .from(STORE_DROPPED_QUEUES)
@@ -120,6 +122,7 @@ final class Sweeper {
       Slot after = cursor;
       List<Slot> slots =
           read(
+              LockSet.ENTRIES,
               (sql, unused) ->
                   sql.select(STORE_ENTRIES.LANE, STORE_ENTRIES.DUE_MS, STORE_ENTRIES.POSITION)
                       .from(STORE_ENTRIES)
@@ -159,6 +162,7 @@ final class Sweeper {
     long beganNanos = System.nanoTime();
     List<Long> suspects =
         read(
+            LockSet.CHUNKS,
             (sql, unused) ->
                 sql.selectDistinct(STORE_CHUNKS.LARGE_ID)
                     .from(STORE_CHUNKS)
@@ -171,6 +175,7 @@ final class Sweeper {
       while (!tenure.stagedBodies().contains(id)) {
         List<Integer> indexes =
             read(
+                LockSet.CHUNKS,
                 (sql, unused) ->
                     isReferredTo(sql, id)
                         ? List.<Integer>of()
@@ -190,7 +195,7 @@ final class Sweeper {
     return sql.fetchExists(STORE_LARGE_REFS, STORE_LARGE_REFS.LARGE_ID.eq(largeBodyId));
   }
 
-  private <T> T read(Database.Work<T> work) throws InterruptedException {
-    return Futures.await(readers.read(work));
+  private <T> T read(LockSet tables, Database.Work<T> work) throws InterruptedException {
+    return Futures.await(readers.readInBackground(tables, work));
   }
 }

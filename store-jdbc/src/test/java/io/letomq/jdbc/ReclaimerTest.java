@@ -7,6 +7,7 @@ import io.letomq.core.store.Change;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.store.Samples;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -80,7 +81,7 @@ class ReclaimerTest {
     TestDatabase other = TestPostgres.newDatabase();
     rows(database, "grant connect on database %s to %s".formatted(database.name(), other.user()));
     rows(database, "grant usage on schema leto to " + other.user());
-    var dialect = new PostgresDialect(database.url(), TestNode.settings(other));
+    var dialect = new PostgresDialect(database.url(), TestNode.settings(other), Path.of("."));
     try (Connection stranger = dialect.connect();
         Connection owner = database.connect()) {
       assertThat(dialect.reclaimingSql(stranger)).isEmpty();

@@ -47,6 +47,7 @@ final class TestNode implements StoreListener, AutoCloseable {
   final AtomicInteger outboxChanges = new AtomicInteger();
   final CompletableFuture<StorageManager> opened = new CompletableFuture<>();
   volatile boolean reachable = true;
+  volatile boolean readable = true;
   volatile boolean full;
   volatile List<String> standbys = List.of();
   volatile Recovered recovered;
@@ -187,6 +188,11 @@ final class TestNode implements StoreListener, AutoCloseable {
   @Override
   public void reachable(boolean isReachable) {
     reachable = isReachable;
+  }
+
+  @Override
+  public void readable(boolean isReadable) {
+    readable = isReadable;
   }
 
   @Override

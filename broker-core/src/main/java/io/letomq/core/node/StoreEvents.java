@@ -17,6 +17,7 @@ final class StoreEvents implements StoreListener {
   private StoreListener engine = new StoreListener() {};
   private List<String> standbys = List.of();
   private boolean reachable = true;
+  private boolean readable = true;
   private boolean full;
 
   StoreEvents(Consumer<String> onStandingBy) {
@@ -40,8 +41,9 @@ final class StoreEvents implements StoreListener {
     return handOver;
   }
 
+  /** Whether both commits and reads go through. */
   synchronized boolean isReachable() {
-    return reachable;
+    return reachable && readable;
   }
 
   /** Whether the store has said why its commits wait. */
@@ -58,6 +60,11 @@ final class StoreEvents implements StoreListener {
   public synchronized void reachable(boolean now) {
     reachable = now;
     engine.reachable(now);
+  }
+
+  @Override
+  public synchronized void readable(boolean now) {
+    readable = now;
   }
 
   @Override

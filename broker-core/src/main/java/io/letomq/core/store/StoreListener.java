@@ -10,9 +10,12 @@ public interface StoreListener {
   /** The store cannot be reached, or can again. Commits and reads wait meanwhile. */
   default void reachable(boolean reachable) {}
 
+  /** Reads have been failing for a while, or work again. Commits may go on meanwhile. */
+  default void readable(boolean readable) {}
+
   /**
-   * The store is short of space, or no longer is. It still takes the commits under way, and all
-   * that frees space.
+   * The store is short of space, or no longer is. Unless it is also out of reach, it still takes
+   * the commits under way, and all that frees space.
    */
   default void full(boolean full) {}
 

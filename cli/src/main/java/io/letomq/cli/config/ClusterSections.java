@@ -61,7 +61,7 @@ final class ClusterSections {
     ClusterPlan plan =
         new ClusterPlan(
             listed,
-            discoveries(cluster, store),
+            discoveries(cluster, store, folder),
             cluster.settings(),
             cluster.child(BridgeSections.TLS).settings(),
             folder,
@@ -74,12 +74,12 @@ final class ClusterSections {
         });
   }
 
-  private static List<Discovery> discoveries(Block cluster, Settings store) {
+  private static List<Discovery> discoveries(Block cluster, Settings store, Path folder) {
     List<Discovery> discoveries = new ArrayList<>();
     for (Block broadcast : cluster.entries(BROADCAST))
       discoveries.add(broadcast.at("", () -> new BroadcastDiscovery(broadcast.settings())));
     for (Block database : cluster.entries(DATABASE)) {
-      Supplier<MemberRegister> tables = () -> new MemberTable(database.settings(), store);
+      Supplier<MemberRegister> tables = () -> new MemberTable(database.settings(), store, folder);
       database.at("", tables).close();
       discoveries.add(new RegisterDiscovery(tables, database.settings()));
     }
