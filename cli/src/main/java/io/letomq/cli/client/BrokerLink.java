@@ -73,7 +73,7 @@ public final class BrokerLink {
     } catch (ExecutionException refused) {
       throw CommandException.failed(
               refused.getCause() instanceof ClientConnectionSecurityException
-                  ? address + " refused the login. Check --user and --password."
+                  ? address + " refused the login. Check the user and the password."
                   : "Cannot connect to %s: %s. Check that a live broker listens there."
                       .formatted(address, reason(refused)))
           .causedBy(refused);
@@ -88,7 +88,7 @@ public final class BrokerLink {
   private static URI parse(String text) {
     CommandException wrong =
         CommandException.usage(
-            "--url cannot be '%s'. Write amqp://HOST:PORT, and give any login with --user and --password."
+            "--url cannot be '%s'. Write amqp://HOST:PORT, and give any login with --user and --password-file."
                 .formatted(Secrets.maskUrls(text)));
     try {
       URI address = URI.create(text);

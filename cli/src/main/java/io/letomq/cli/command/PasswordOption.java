@@ -1,5 +1,6 @@
 package io.letomq.cli.command;
 
+import io.letomq.cli.password.PasswordSource;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.cli.failure.CommandException;
@@ -16,22 +17,22 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** A new password, given as an option or typed at a prompt. */
+/** A new password, for a user of users.yaml. */
 final class PasswordOption {
   @Option(
       names = "--password",
       paramLabel = "PASSWORD",
-      description = "The user's password. Leave it out to be asked. Only its hash is stored.")
+      description = "The user's password. Without it: LETO_NEW_PASSWORD, or a prompt. Only its hash is stored.")
   private @Nullable String password;
 
   @Option(
       names = "--password-file",
       paramLabel = "FILE",
-      description = "Takes the password from this file's first line, out of other users' sight.")
+      description = PasswordSource.FILE_HELP)
   private @Nullable Path file;
 
   boolean isGiven() {
-    return password != null || file != null;
+    return source().hasOption();
   }
 
   Account account(String name, List<String> roles) {
@@ -47,29 +48,12 @@ final class PasswordOption {
   }
 
   PasswordHash hash() {
-    if (password != null && file != null) {
-      throw CommandException.usage("Give --password or --password-file, not both.");
-    }
-    String text = password != null ? password : file != null ? firstLine(file) : ask();
+    String text = source().require("Password");
     if (text.isEmpty()) throw CommandException.usage("A password cannot be empty.");
     return PasswordHash.of(text);
   }
 
-  private static String firstLine(Path file) {
-    try (BufferedReader reader = Files.newBufferedReader(file)) {
-      return requireNonNullElse(reader.readLine(), "").replaceFirst("^\uFEFF", "");
-    } catch (CharacterCodingException notUtf8) {
-      throw CommandException.usage(file + " is not UTF-8 text. Save it as UTF-8.");
-    } catch (IOException unreadable) {
-      throw new UncheckedIOException(unreadable);
-    }
-  }
-
-  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
-  private static String ask() {
-    Console console = System.console();
-    char[] typed = console == null ? null : console.readPassword("Password: ");
-    if (typed == null) throw CommandException.usage("Give the password with --password.");
-    return new String(typed);
+  private PasswordSource source() {
+    return new PasswordSource("--password", password, file, PasswordSource.NEW_PASSWORD);
   }
 }

@@ -1,5 +1,7 @@
 package io.letomq.cli.config;
 
+import java.nio.file.Path;
+import io.letomq.cli.password.PasswordSource;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +24,27 @@ public final class StoreChoice {
   @Option(names = "--jdbc-user", paramLabel = "USER", description = "The database's user.")
   private @Nullable String user;
 
-  @Option(names = "--jdbc-password", paramLabel = "PASSWORD", description = "That user's password.")
+  @Option(names = "--jdbc-password", paramLabel = "PASSWORD", arity = "0..1", interactive = true, description = "That user's password. Give no value to be asked. Without it: LETO_DB_PASSWORD.")
   private @Nullable String password;
 
+  @Option(names = "--jdbc-password-file", paramLabel = "FILE", description = PasswordSource.FILE_HELP)
+  private @Nullable Path passwordFile;
+
+  private @Nullable Map<String, String> chosen;
+
   /** The keys under {@code store} that these options stand for. */
-  public Map<String, String> keys() {
+  public synchronized Map<String, String> keys() {
+    if (chosen == null) chosen = read();
+    return new LinkedHashMap<>(chosen);
+  }
+
+  private Map<String, String> read() {
     Map<String, String> keys = new LinkedHashMap<>();
     if (type != null || url != null) keys.put("type", type == null ? "jdbc" : type);
     if (url != null) keys.put("url", url);
     if (user != null) keys.put("user", user);
-    if (password != null) keys.put("password", password);
+    PasswordSource source = new PasswordSource("--jdbc-password", password, passwordFile, "LETO_DB_PASSWORD");
+    if (user != null || source.hasOption()) source.find().ifPresent(found -> keys.put("password", found));
     return keys;
   }
 }

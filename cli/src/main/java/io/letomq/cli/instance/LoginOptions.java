@@ -1,5 +1,7 @@
 package io.letomq.cli.instance;
 
+import java.nio.file.Path;
+import io.letomq.cli.password.PasswordSource;
 import io.letomq.cli.failure.CommandException;
 import io.letomq.core.security.Credentials;
 import java.util.Optional;
@@ -16,14 +18,21 @@ public final class LoginOptions {
       description = "Logs in as this user. The instance's owner needs no login.")
   private @Nullable String user;
 
-  @Option(names = "--password", paramLabel = "PASSWORD", description = "That user's password.")
+  @Option(names = "--password", paramLabel = "PASSWORD", description = "That user's password. Without it: LETO_PASSWORD, or a prompt.")
   private @Nullable String password;
 
-  /** The login that was given, if any. */
-  public Optional<Credentials.Password> given() {
-    if (user != null && password != null)
-      return Optional.of(new Credentials.Password(user, password));
-    if (user == null && password == null) return Optional.empty();
-    throw CommandException.usage("--user and --password go together. Give both or neither.");
+  @Option(names = "--password-file", paramLabel = "FILE", description = PasswordSource.FILE_HELP)
+  private @Nullable Path file;
+
+  private Credentials.@Nullable Password login;
+
+  /** The login that was given, if any. It asks for a missing password once. */
+  public synchronized Optional<Credentials.Password> given() {
+    PasswordSource source = new PasswordSource("--password", password, file, "LETO_PASSWORD");
+    if (user == null && source.hasOption())
+      throw CommandException.usage("A password needs a user. Add --user.");
+    if (user != null && login == null)
+      login = new Credentials.Password(user, source.require("Password of " + user));
+    return Optional.ofNullable(login);
   }
 }

@@ -113,7 +113,7 @@ final class ApiLink {
     } else if (!base.matches(
         "https?://([a-zA-Z0-9.-]+|\\[[0-9a-fA-F:]+])(:\\d{1,5})?(/[\\w./-]*)?")) {
       throw CommandException.usage(
-          "--url cannot be '%s'. Write the HTTP port, as http://HOST:8161, and give any login with --user and --password."
+          "--url cannot be '%s'. Write the HTTP port, as http://HOST:8161, and give any login with --user and --password-file."
               .formatted(Secrets.maskUrls(base)));
     }
     HttpRequest.Builder request =

@@ -1,5 +1,8 @@
 package io.letomq.cli.manage;
 
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.letomq.cli.password.PasswordSource;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -28,11 +31,12 @@ public final class SharedUserCommand {
       @Option(
               names = "--new-password",
               paramLabel = "PASSWORD",
-              required = true,
               arity = "0..1",
               interactive = true,
-              description = "Leave its value out to be asked.")
-          String password,
+              description = "The user's password. Without it: LETO_NEW_PASSWORD, or a prompt.")
+          @Nullable String argument,
+      @Option(names = "--new-password-file", paramLabel = "FILE", description = PasswordSource.FILE_HELP)
+          @Nullable Path file,
       @Option(
               names = "--role",
               paramLabel = "ROLE",
@@ -41,6 +45,7 @@ public final class SharedUserCommand {
               description = "The user's roles.")
           List<String> roles,
       @Mixin ApiLink api) {
+    String password = new PasswordSource("--new-password", argument, file, PasswordSource.NEW_PASSWORD).require("New password of " + name);
     api.change(
         "PUT",
         "/users/" + ApiLink.encoded(name),
