@@ -8,7 +8,6 @@ import io.letomq.core.management.Management;
 import io.letomq.core.management.Operator;
 import io.letomq.core.node.Node;
 import io.letomq.core.security.User;
-import io.letomq.core.session.Broker;
 import io.letomq.core.settings.BrokerSettings;
 import java.util.List;
 import java.util.Optional;
@@ -51,10 +50,10 @@ final class Api {
   private final Routes routes;
   private final Logins logins;
 
-  Api(Site.Context context, Routes routes) {
+  Api(Site.Context context, Routes routes, Logins logins) {
     this.context = context;
     this.routes = routes;
-    logins = new Logins(context);
+    this.logins = logins;
   }
 
   void addRoutes() {
@@ -63,7 +62,7 @@ final class Api {
         "/api/session",
         request -> logins.logIn(request, Json.read(request, Forms.Login.class).credentials()));
     routes.add("DELETE", "/api/session", request -> completedFuture(logins.logOut(request)));
-    loggedIn("GET", "/session", this::session);
+    loggedIn("GET", "/session", (request, operator) -> session(operator));
     onAnyNode("/node", this::node);
     onAnyNode("/openapi.json", Assets::openApi);
     add("GET", "/overview", call -> call.broker.overview());
@@ -126,11 +125,11 @@ final class Api {
     loggedIn(
         method,
         path,
-        (request, user) ->
+        (request, operator) ->
             handler.apply(
                 new Call(
                     request,
-                    management(request, user)
+                    management(operator)
                         .orElseThrow(
                             () ->
                                 new Refusal(
@@ -143,18 +142,14 @@ final class Api {
     loggedIn(
         "GET",
         path,
-        (request, user) -> {
-          if (!context.node().mayLook(user))
-            throw new Refusal(
-                403,
-                "User '%s' lacks the permission view. Give it to one of the user's roles in the security setting for '%s'."
-                    .formatted(user.name(), Broker.MANAGEMENT_ADDRESS));
+        (request, operator) -> {
+          logins.checkMayLook(operator.user());
           return completedFuture(answer.get());
         });
   }
 
   private void loggedIn(
-      String method, String path, BiFunction<Request, User, CompletableFuture<?>> handler) {
+      String method, String path, BiFunction<Request, Operator, CompletableFuture<?>> handler) {
     routes.add(
         method,
         "/api" + path,
@@ -162,9 +157,9 @@ final class Api {
             logins
                 .identify(request)
                 .thenComposeAsync(
-                    user ->
+                    operator ->
                         handler
-                            .apply(withoutStrayQuery(request), user)
+                            .apply(withoutStrayQuery(request), operator)
                             .thenApply(Object.class::cast),
                     request.executor())
                 .orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
@@ -173,16 +168,13 @@ final class Api {
                     request.executor()));
   }
 
-  private Optional<Management> management(Request request, User user) {
-    return context.node().engine().map(engine -> engine.management(operator(request, user)));
+  private Optional<Management> management(Operator operator) {
+    return context.node().engine().map(engine -> engine.management(operator));
   }
 
-  private static Operator operator(Request request, User user) {
-    return new Operator(user, "http " + request.remoteHost());
-  }
-
-  private CompletableFuture<SessionView> session(Request request, User user) {
-    return management(request, user)
+  private CompletableFuture<SessionView> session(Operator operator) {
+    User user = operator.user();
+    return management(operator)
         .map(Management::mayChange)
         .orElseGet(() -> completedFuture(false))
         .thenApply(

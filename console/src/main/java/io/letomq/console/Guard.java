@@ -16,21 +16,28 @@ final class Guard {
         .ifPresent(bind -> names.add(bind.getHostString().toLowerCase(Locale.ROOT)));
   }
 
+  /** A foreign site can point its own name at this machine, but it cannot become an IP address. */
+  boolean knowsHost(Request request) {
+    String host = authority(request).replaceFirst(":\\d+$", "");
+    return names.contains(host)
+        || NetUtil.isValidIpV4Address(host)
+        || NetUtil.isValidIpV6Address(host);
+  }
+
   Request check(Request request) {
-    String authority = request.headers().get("host", "").toLowerCase(Locale.ROOT);
-    String host = authority.replaceFirst(":\\d+$", "");
-    // A foreign site can point its own name at this machine, but it cannot become an IP address.
-    if (!names.contains(host)
-        && !NetUtil.isValidIpV4Address(host)
-        && !NetUtil.isValidIpV6Address(host))
+    if (!knowsHost(request))
       throw new Refusal(
           403,
           "This broker does not answer to the name in the Host header. Add it to http.allowed-hosts.");
-    if (request.changes() && isForeign(request, authority))
+    if (request.changes() && isForeign(request, authority(request)))
       throw new Refusal(
           403,
           "A page of another origin cannot change anything here. Use the broker's own console.");
     return request;
+  }
+
+  private static String authority(Request request) {
+    return request.headers().get("host", "").toLowerCase(Locale.ROOT);
   }
 
   /** A script sends neither header. */

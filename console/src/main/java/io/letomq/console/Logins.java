@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.management.Management;
+import io.letomq.core.management.Operator;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.User;
+import io.letomq.core.session.Broker;
 import io.letomq.core.settings.SecuritySettings;
 import io.netty.handler.codec.http.cookie.Cookie;
 import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
@@ -40,26 +42,44 @@ final class Logins {
     this.context = context;
   }
 
-  CompletableFuture<User> identify(Request request) {
+  /** Whether the request claims to come from a user. */
+  boolean hasLogin(Request request) {
+    return request.headers().contains("authorization") || sessions.containsKey(token(request));
+  }
+
+  CompletableFuture<Operator> identify(Request request) {
     String header = request.headers().get("authorization");
-    if (header != null) return check(request, basic(request, header));
+    if (header != null) {
+      Credentials.Password login = basic(request, header);
+      return check(request, login).thenApply(user -> operator(request, user, login));
+    }
     String token = token(request);
     Session session = sessions.get(token);
     if (session != null && System.nanoTime() - session.openedAtNanos() < SESSION_LIFE.toNanos()) {
       return context
           .authenticator()
-          .authenticate(session.login())
+          .recheck(session.login())
           .thenApply(
               user -> {
                 if (user.isEmpty()) sessions.remove(token);
-                return user.orElseThrow(
-                    () -> unknown(request, "The session has ended. Log in again."));
+                return user.map(current -> operator(request, current, session.login()))
+                    .orElseThrow(() -> unknown(request, "The session has ended. Log in again."));
               });
     }
     return completedFuture(
         SecuritySettings.anonymousUser(context.node().currentConfig().security())
+            .map(user -> operator(request, user, new Credentials.Anonymous()))
             .orElseThrow(
                 () -> unknown(request, "This needs a login. Give a user name and password.")));
+  }
+
+  /** Refuses a user who may not look at this node, even if it is not live. */
+  void checkMayLook(User user) {
+    if (!context.node().mayLook(user))
+      throw new Refusal(
+          403,
+          "User '%s' lacks the permission view. Give it to one of the user's roles in the security setting for '%s'."
+              .formatted(user.name(), Broker.MANAGEMENT_ADDRESS));
   }
 
   CompletableFuture<Response> logIn(Request request, Credentials.Password login) {
@@ -91,6 +111,10 @@ final class Logins {
               return user.orElseThrow(
                   () -> unknown(request, "The user name or password is wrong. Check both."));
             });
+  }
+
+  private static Operator operator(Request request, User user, Credentials credentials) {
+    return new Operator(user, "http " + request.remoteHost(), credentials);
   }
 
   private static Credentials.Password basic(Request request, String header) {

@@ -15,13 +15,14 @@ import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * /metrics: what Micrometer knows of the process and its node, and on a live node the engine's
@@ -35,7 +36,9 @@ final class Metrics implements AutoCloseable {
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final JvmGcMetrics collections = new JvmGcMetrics();
-  private @Nullable CompletableFuture<Response> underWay;
+
+  /** By whether they show names. */
+  private final Map<Boolean, CompletableFuture<Response>> underWay = new HashMap<>();
 
   Metrics(Site.Context context) {
     node = context.node();
@@ -62,25 +65,27 @@ final class Metrics implements AutoCloseable {
 
   /**
    * Scrapes that overlap share one answer, so a crowd of them costs the engine no more than one.
+   *
+   * @param withNames whether to show what names a queue, a member or a link
    */
-  synchronized CompletableFuture<Response> scrape(Request request) {
-    if (underWay == null) {
-      CompletableFuture<Response> started = measure(request);
-      underWay = started;
-      started.whenComplete((response, failure) -> forget());
-      return started;
+  synchronized CompletableFuture<Response> scrape(Request request, boolean withNames) {
+    CompletableFuture<Response> answer = underWay.get(withNames);
+    if (answer == null) {
+      answer = measure(request, withNames);
+      underWay.put(withNames, answer);
+      answer.whenComplete((response, failure) -> forget(withNames));
     }
-    return underWay;
+    return answer;
   }
 
-  private synchronized void forget() {
-    underWay = null;
+  private synchronized void forget(boolean withNames) {
+    underWay.remove(withNames);
   }
 
-  private CompletableFuture<Response> measure(Request request) {
+  private CompletableFuture<Response> measure(Request request, boolean withNames) {
     Optional<Management> live = node.engine().map(BrokerEngine::management);
     CompletableFuture<Optional<Exposition>> counts =
-        live.map(broker -> snapshot(broker).thenApply(Optional::of))
+        live.map(broker -> snapshot(broker, withNames).thenApply(Optional::of))
             .orElseGet(() -> completedFuture(Optional.empty()));
     return counts
         .orTimeout(ENGINE_WAIT_SECONDS, TimeUnit.SECONDS)
@@ -97,8 +102,10 @@ final class Metrics implements AutoCloseable {
             request.executor());
   }
 
-  private static CompletableFuture<Exposition> snapshot(Management broker) {
+  private static CompletableFuture<Exposition> snapshot(Management broker, boolean withNames) {
     var overview = broker.overview();
+    if (!withNames)
+      return overview.thenApply(totals -> new Exposition(totals, List.of(), List.of(), List.of()));
     var queues = broker.queues();
     var members = broker.members();
     var links = broker.links();

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.node.Node;
 import io.letomq.core.security.Authenticator;
+import io.letomq.core.settings.SecuritySettings;
 import io.letomq.core.settings.Settings;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,22 +32,46 @@ public final class Site implements Routes.Handler, AutoCloseable {
 
   private final Context context;
   private final Guard guard;
+  private final Logins logins;
   private @Nullable Metrics metrics;
   private @Nullable Routes guarded;
 
   public Site(Context context) {
     this.context = context;
     guard = new Guard(context.http());
+    logins = new Logins(context);
   }
 
   @Override
   public CompletableFuture<Response> handle(Request request) {
-    if (request.segments().equals(List.of("metrics")) && !request.changes())
-      return metrics().scrape(request);
+    boolean scrape = request.segments().equals(List.of("metrics")) && !request.changes();
     return completedFuture(request)
-        .thenApply(guard::check)
-        .thenCompose(guarded()::answer)
+        .thenCompose(scrape ? this::scrape : other -> guarded().answer(guard.check(other)))
         .exceptionallyAsync(Refusal::response, request.executor());
+  }
+
+  private CompletableFuture<Response> scrape(Request request) {
+    return maySeeNames(request)
+        .thenComposeAsync(names -> metrics().scrape(request, names), request.executor());
+  }
+
+  /** A login that is wrong or lacks the permission is refused, so that its scraper says so. */
+  private CompletableFuture<Boolean> maySeeNames(Request request) {
+    if (logins.hasLogin(request))
+      return logins
+          .identify(request)
+          .thenApply(
+              operator -> {
+                logins.checkMayLook(operator.user());
+                return true;
+              });
+    Node node = context.node();
+    // Without a login, a foreign page could ask under a name of its own.
+    return completedFuture(
+        guard.knowsHost(request)
+            && SecuritySettings.anonymousUser(node.currentConfig().security())
+                .filter(node::mayLook)
+                .isPresent());
   }
 
   @Override
@@ -63,7 +88,7 @@ public final class Site implements Routes.Handler, AutoCloseable {
     if (guarded == null) {
       guarded = new Routes();
       Assets.addTo(guarded);
-      new Api(context, guarded).addRoutes();
+      new Api(context, guarded, logins).addRoutes();
     }
     return guarded;
   }

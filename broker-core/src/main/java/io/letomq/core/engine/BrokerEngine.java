@@ -36,7 +36,6 @@ import io.letomq.core.session.Client;
 import io.letomq.core.session.Connection;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerSettings;
-import io.letomq.core.settings.SecuritySettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.Recovered;
@@ -46,6 +45,7 @@ import io.letomq.core.store.StoreListener;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -93,7 +93,7 @@ public final class BrokerEngine implements Broker {
       Loop unguarded,
       RandomGenerator random) {
     this.config = config;
-    this.authenticator = authenticator;
+    this.authenticator = new AnonymousLogins(authenticator, () -> config().security());
     loop = new GuardedLoop(unguarded);
     log = new CommitLog(loop, store);
     routing = new Routing(loop, log, recoveredMark, random, new Rules(config));
@@ -106,6 +106,7 @@ public final class BrokerEngine implements Broker {
             transactions,
             branches,
             new ManagementMessages(routing, this::management),
+            this.authenticator,
             this::config);
     cluster = new ClusterService(routing, this, config.cluster());
     cluster.onChange(connections::topologyChanged);
@@ -148,10 +149,7 @@ public final class BrokerEngine implements Broker {
   public CompletableFuture<Connection> connect(Credentials credentials, Client client) {
     CompletableFuture<Connection> connected = new CompletableFuture<>();
     CompletableFuture<Optional<User>> checked =
-        credentials instanceof Credentials.Anonymous
-                || SecuritySettings.ignoresLogins(config.security())
-            ? CompletableFuture.completedFuture(SecuritySettings.anonymousUser(config.security()))
-            : authenticator.authenticate(credentials, hostOf(client));
+        authenticator.authenticate(credentials, hostOf(client));
     checked.whenComplete(
         (user, failure) -> {
           Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
@@ -175,7 +173,8 @@ public final class BrokerEngine implements Broker {
 
   @Override
   public Connection connectAs(User user, Client client) {
-    return connectWithoutLogin(Actor.of(user), client);
+    User current = authenticator.lookUp(user).orElseGet(() -> new User(user.name(), Set.of()));
+    return connectWithoutLogin(Actor.of(current, null), client);
   }
 
   @Override
@@ -269,6 +268,7 @@ public final class BrokerEngine implements Broker {
         () -> {
           config = newConfig;
           routing.apply(new Rules(newConfig));
+          connections.logins.reviewAll();
           Watchman.checkSizes(newConfig);
           log.afterDurable(() -> applied.complete(true));
         });
@@ -395,7 +395,7 @@ public final class BrokerEngine implements Broker {
       if (stopping) throw shuttingDown();
       if (user == null) throw loginFailed(credentials, client);
       connections.checkLimit(user);
-      ClientConnection connection = connections.create(Actor.of(user), client);
+      ClientConnection connection = connections.create(Actor.of(user, credentials), client);
       connections.admit(connection, true);
       Connections.answer(client, () -> connected.complete(connection));
     } catch (BrokerException refusal) {

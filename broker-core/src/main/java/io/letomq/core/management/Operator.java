@@ -1,10 +1,17 @@
 package io.letomq.core.management;
 
+import io.letomq.core.security.Credentials;
 import io.letomq.core.security.User;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whoever manages the broker.
  *
  * @param via how they reached it, for the audit log, such as "http 10.0.0.7"
+ * @param credentials what they logged in with, so that a job stops when that is no longer valid
  */
-public record Operator(User user, String via) {}
+public record Operator(User user, String via, @Nullable Credentials credentials) {
+  public Operator(User user, String via) {
+    this(user, via, null);
+  }
+}

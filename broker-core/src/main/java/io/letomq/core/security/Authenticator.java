@@ -15,4 +15,21 @@ public interface Authenticator {
   default CompletableFuture<Optional<User>> authenticate(Credentials credentials, String host) {
     return authenticate(credentials);
   }
+
+  /**
+   * Checks again a login that was accepted and is still in use. The broker asks about once a second
+   * for each different login; empty ends its connections, and a failure changes nothing. Override
+   * it to answer from a cache, or if a password works only once.
+   */
+  default CompletableFuture<Optional<User>> recheck(Credentials credentials) {
+    return authenticate(credentials);
+  }
+
+  /**
+   * A user who logged in earlier and has left, such as the owner of a will, with the roles that it
+   * has now; or empty if it was removed. It must answer at once, from memory.
+   */
+  default Optional<User> lookUp(User earlier) {
+    return Optional.of(earlier);
+  }
 }

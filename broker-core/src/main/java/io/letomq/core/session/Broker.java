@@ -30,8 +30,8 @@ public interface Broker {
   CompletableFuture<Connection> connect(Credentials credentials, Client client);
 
   /**
-   * Acts for a user who logged in earlier, as when a will is published. Limits on connections do
-   * not apply.
+   * Acts for a user who logged in earlier, as when a will is published, with the rights that the
+   * user has now. Limits on connections do not apply.
    */
   Connection connectAs(User user, Client client);
 

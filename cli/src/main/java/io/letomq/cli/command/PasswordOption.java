@@ -1,17 +1,9 @@
 package io.letomq.cli.command;
 
-import io.letomq.cli.password.PasswordSource;
-import static java.util.Objects.requireNonNullElse;
-
 import io.letomq.cli.failure.CommandException;
+import io.letomq.cli.password.PasswordSource;
 import io.letomq.cli.users.Account;
 import io.letomq.cli.users.PasswordHash;
-import java.io.BufferedReader;
-import java.io.Console;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,13 +14,11 @@ final class PasswordOption {
   @Option(
       names = "--password",
       paramLabel = "PASSWORD",
-      description = "The user's password. Without it: LETO_NEW_PASSWORD, or a prompt. Only its hash is stored.")
+      description =
+          "The user's password. Without it: LETO_NEW_PASSWORD, or a prompt. Only its hash is stored.")
   private @Nullable String password;
 
-  @Option(
-      names = "--password-file",
-      paramLabel = "FILE",
-      description = PasswordSource.FILE_HELP)
+  @Option(names = "--password-file", paramLabel = "FILE", description = PasswordSource.FILE_HELP)
   private @Nullable Path file;
 
   boolean isGiven() {

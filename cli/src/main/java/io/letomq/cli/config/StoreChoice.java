@@ -1,7 +1,7 @@
 package io.letomq.cli.config;
 
-import java.nio.file.Path;
 import io.letomq.cli.password.PasswordSource;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +24,19 @@ public final class StoreChoice {
   @Option(names = "--jdbc-user", paramLabel = "USER", description = "The database's user.")
   private @Nullable String user;
 
-  @Option(names = "--jdbc-password", paramLabel = "PASSWORD", arity = "0..1", interactive = true, description = "That user's password. Give no value to be asked. Without it: LETO_DB_PASSWORD.")
+  @Option(
+      names = "--jdbc-password",
+      paramLabel = "PASSWORD",
+      arity = "0..1",
+      interactive = true,
+      description =
+          "That user's password. Give no value to be asked. Without it: LETO_DB_PASSWORD.")
   private @Nullable String password;
 
-  @Option(names = "--jdbc-password-file", paramLabel = "FILE", description = PasswordSource.FILE_HELP)
+  @Option(
+      names = "--jdbc-password-file",
+      paramLabel = "FILE",
+      description = PasswordSource.FILE_HELP)
   private @Nullable Path passwordFile;
 
   private @Nullable Map<String, String> chosen;
@@ -43,8 +52,10 @@ public final class StoreChoice {
     if (type != null || url != null) keys.put("type", type == null ? "jdbc" : type);
     if (url != null) keys.put("url", url);
     if (user != null) keys.put("user", user);
-    PasswordSource source = new PasswordSource("--jdbc-password", password, passwordFile, "LETO_DB_PASSWORD");
-    if (user != null || source.hasOption()) source.find().ifPresent(found -> keys.put("password", found));
+    PasswordSource source =
+        new PasswordSource("--jdbc-password", password, passwordFile, "LETO_DB_PASSWORD");
+    if (user != null || source.hasOption())
+      source.find().ifPresent(found -> keys.put("password", found));
     return keys;
   }
 }

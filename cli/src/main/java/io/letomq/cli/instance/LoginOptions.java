@@ -1,9 +1,9 @@
 package io.letomq.cli.instance;
 
-import java.nio.file.Path;
-import io.letomq.cli.password.PasswordSource;
 import io.letomq.cli.failure.CommandException;
+import io.letomq.cli.password.PasswordSource;
 import io.letomq.core.security.Credentials;
+import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -18,7 +18,10 @@ public final class LoginOptions {
       description = "Logs in as this user. The instance's owner needs no login.")
   private @Nullable String user;
 
-  @Option(names = "--password", paramLabel = "PASSWORD", description = "That user's password. Without it: LETO_PASSWORD, or a prompt.")
+  @Option(
+      names = "--password",
+      paramLabel = "PASSWORD",
+      description = "That user's password. Without it: LETO_PASSWORD, or a prompt.")
   private @Nullable String password;
 
   @Option(names = "--password-file", paramLabel = "FILE", description = PasswordSource.FILE_HELP)

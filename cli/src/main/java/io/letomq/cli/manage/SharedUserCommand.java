@@ -1,10 +1,10 @@
 package io.letomq.cli.manage;
 
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.letomq.cli.password.PasswordSource;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,7 +35,10 @@ public final class SharedUserCommand {
               interactive = true,
               description = "The user's password. Without it: LETO_NEW_PASSWORD, or a prompt.")
           @Nullable String argument,
-      @Option(names = "--new-password-file", paramLabel = "FILE", description = PasswordSource.FILE_HELP)
+      @Option(
+              names = "--new-password-file",
+              paramLabel = "FILE",
+              description = PasswordSource.FILE_HELP)
           @Nullable Path file,
       @Option(
               names = "--role",
@@ -45,7 +48,9 @@ public final class SharedUserCommand {
               description = "The user's roles.")
           List<String> roles,
       @Mixin ApiLink api) {
-    String password = new PasswordSource("--new-password", argument, file, PasswordSource.NEW_PASSWORD).require("New password of " + name);
+    String password =
+        new PasswordSource("--new-password", argument, file, PasswordSource.NEW_PASSWORD)
+            .require("New password of " + name);
     api.change(
         "PUT",
         "/users/" + ApiLink.encoded(name),

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 public final class ConfigWatcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
   private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
-  private static final Duration PERIOD = Duration.ofSeconds(1);
+  private static final Duration PERIOD = Duration.ofMillis(500);
 
   private final Path file;
   private final Function<byte[], Configuration> reader;

@@ -1,6 +1,5 @@
 package io.letomq.cli.users;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.management.StoredUser;
@@ -11,33 +10,37 @@ import io.letomq.core.session.BrokerException;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Checks logins against users.yaml and the store's users. A password is hashed slowly once; after
  * that a quick keyed digest of it, kept in memory, is enough.
  */
 public final class FileAuthenticator implements Authenticator, AutoCloseable {
+  private static final User OWNER = new User(Account.OWNER, Set.of(User.ADMIN_ROLE));
 
   /** Different logins that may wait for the slow hash. Known ones never wait. */
   private static final int MAX_WAITING = 1_000;
 
   private final LiveAccounts accounts;
   private final byte[] ownerToken;
-  private final String digestKey = UUID.randomUUID().toString();
+  private final QuickDigest quick = new QuickDigest();
   private final ExecutorService hasher =
       Executors.newSingleThreadExecutor(new DefaultThreadFactory("leto-password-hash", true));
+
+  /** A changed password takes effect however many logins wait. */
+  private final ExecutorService rehasher =
+      Executors.newSingleThreadExecutor(new DefaultThreadFactory("leto-password-recheck", true));
 
   /** By the text of a slow hash, the quick digest of the password that matched it. */
   private final Map<String, byte[]> proven = new ConcurrentHashMap<>();
@@ -45,12 +48,12 @@ public final class FileAuthenticator implements Authenticator, AutoCloseable {
   /** Clients that reconnect together with one login share one check. */
   private final Map<String, CompletableFuture<Optional<User>>> waiting = new ConcurrentHashMap<>();
 
-  private volatile Map<String, StoredUser> shared = Map.of();
+  private volatile Map<String, Account> shared = Map.of();
 
   /** The token is the password of {@link Account#OWNER}. */
   public FileAuthenticator(UsersFile file, String ownerToken) throws IOException {
 
-    this.ownerToken = digest(ownerToken);
+    this.ownerToken = quick.of(ownerToken);
     accounts = new LiveAccounts(file, this::forgetOtherHashes);
   }
 
@@ -61,15 +64,25 @@ public final class FileAuthenticator implements Authenticator, AutoCloseable {
 
   /** Whether the name is one of the broker's own, whatever the password. */
   public boolean knows(Credentials credentials) {
-    String name = "";
-    if (credentials instanceof Credentials.Password login) name = login.user();
-    if (credentials instanceof Credentials.Certificate certificate) name = certificate.user();
+    String name = nameIn(credentials);
     return name.equals(Account.OWNER) || account(name).isPresent();
+  }
+
+  /** Empty for an anonymous client. */
+  public static String nameIn(Credentials credentials) {
+    if (credentials instanceof Credentials.Password login) return login.user();
+    return credentials instanceof Credentials.Certificate certificate ? certificate.user() : "";
   }
 
   /** Sets the users that come from the store. The file wins where both have a name. */
   void share(List<StoredUser> users) {
-    shared = users.stream().collect(Collectors.toMap(StoredUser::name, user -> user));
+    shared =
+        users.stream()
+            .map(
+                user ->
+                    new Account(user.name(), PasswordHash.parse(user.passwordHash()), user.roles()))
+            .collect(Collectors.toMap(Account::name, account -> account));
+    forgetOtherHashes();
   }
 
   Map<String, Account> accountsInFile() {
@@ -90,22 +103,34 @@ public final class FileAuthenticator implements Authenticator, AutoCloseable {
   }
 
   @Override
+  public CompletableFuture<Optional<User>> recheck(Credentials credentials) {
+    if (!knows(credentials)) return completedFuture(Optional.empty());
+    if (!(credentials instanceof Credentials.Password login)) return authenticate(credentials);
+    byte[] digest = quick.of(login.password());
+    Optional<User> known = provenUser(login.user(), digest);
+    return known.isPresent()
+        ? completedFuture(known)
+        : CompletableFuture.supplyAsync(() -> hash(login, digest), rehasher);
+  }
+
+  @Override
+  public Optional<User> lookUp(User earlier) {
+    return earlier.name().equals(Account.OWNER)
+        ? Optional.of(OWNER)
+        : account(earlier.name()).map(Account::user);
+  }
+
+  @Override
   public void close() {
+    rehasher.shutdownNow();
     accounts.close();
     hasher.shutdownNow();
   }
 
   private CompletableFuture<Optional<User>> check(Credentials.Password login) {
-    byte[] digest = digest(login.password());
-    if (login.user().equals(Account.OWNER)) {
-      User owner = new User(Account.OWNER, Set.of(User.ADMIN_ROLE));
-      return completedFuture(
-          MessageDigest.isEqual(digest, ownerToken) ? Optional.of(owner) : Optional.empty());
-    }
-    Optional<Account> known =
-        account(login.user())
-            .filter(found -> MessageDigest.isEqual(digest, proven.get(found.password().text())));
-    if (known.isPresent()) return completedFuture(known.map(Account::user));
+    byte[] digest = quick.of(login.password());
+    Optional<User> known = provenUser(login.user(), digest);
+    if (known.isPresent() || login.user().equals(Account.OWNER)) return completedFuture(known);
     if (waiting.size() >= MAX_WAITING) {
       return CompletableFuture.failedFuture(
           new BrokerException(
@@ -119,6 +144,14 @@ public final class FileAuthenticator implements Authenticator, AutoCloseable {
     return outcome.whenComplete((user, failure) -> waiting.remove(attempt, outcome));
   }
 
+  private Optional<User> provenUser(String name, byte[] digest) {
+    if (name.equals(Account.OWNER))
+      return MessageDigest.isEqual(digest, ownerToken) ? Optional.of(OWNER) : Optional.empty();
+    return account(name)
+        .filter(found -> MessageDigest.isEqual(digest, proven.get(found.password().text())))
+        .map(Account::user);
+  }
+
   private Optional<User> hash(Credentials.Password login, byte[] digest) {
     Optional<Account> account = account(login.user());
     // An unknown name takes as long as a wrong password, so that timing gives no names away.
@@ -130,29 +163,15 @@ public final class FileAuthenticator implements Authenticator, AutoCloseable {
 
   private Optional<Account> account(String name) {
     return Optional.ofNullable(accountsInFile().get(name))
-        .or(
-            () ->
-                Optional.ofNullable(shared.get(name))
-                    .map(
-                        user ->
-                            new Account(
-                                name, PasswordHash.parse(user.passwordHash()), user.roles())));
+        .or(() -> Optional.ofNullable(shared.get(name)));
   }
 
-  private void forgetOtherHashes(Map<String, Account> current) {
+  private void forgetOtherHashes() {
     proven
         .keySet()
         .retainAll(
-            current.values().stream()
+            Stream.concat(accountsInFile().values().stream(), shared.values().stream())
                 .map(account -> account.password().text())
                 .collect(Collectors.toSet()));
-  }
-
-  private byte[] digest(String password) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest((digestKey + password).getBytes(UTF_8));
-    } catch (NoSuchAlgorithmException impossible) {
-      throw new IllegalStateException("every Java has SHA-256", impossible);
-    }
   }
 }

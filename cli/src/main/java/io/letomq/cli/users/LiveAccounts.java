@@ -5,7 +5,6 @@ import io.letomq.core.management.Management;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,12 +12,12 @@ import org.slf4j.LoggerFactory;
 final class LiveAccounts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LiveAccounts.class);
   private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
-  private static final Duration PERIOD = Duration.ofMillis(500);
+  private static final Duration PERIOD = Duration.ofMillis(250);
 
   private final FileWatcher watcher;
   private volatile Map<String, Account> byName;
 
-  LiveAccounts(UsersFile file, Consumer<Map<String, Account>> whenEdited) throws IOException {
+  LiveAccounts(UsersFile file, Runnable whenEdited) throws IOException {
     byte[] content = file.content();
     byName = file.parse(content);
     watcher =
@@ -28,7 +27,7 @@ final class LiveAccounts implements AutoCloseable {
             PERIOD,
             edited -> {
               replace(file.parse(edited));
-              whenEdited.accept(byName);
+              whenEdited.run();
             },
             problem -> LOG.warn("The users stay as they were: {}", problem));
   }

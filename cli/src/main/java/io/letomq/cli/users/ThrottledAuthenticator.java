@@ -1,12 +1,11 @@
 package io.letomq.cli.users;
 
+import io.letomq.console.Latest;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.User;
-import io.letomq.core.session.BrokerException;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -15,18 +14,12 @@ import java.util.concurrent.TimeUnit;
 /**
  * Spaces out the logins of one name from one host while its passwords keep being wrong, whatever
  * their protocol. The right password waits too, or a guesser would know from the first moment of
- * silence.
+ * silence. A name that has not yet logged in from that host also passes its {@link HostThrottle}.
+ * Nothing counts against a name alone, so nobody can lock a user out from another host.
  */
 public final class ThrottledAuthenticator implements Authenticator {
   private static final int FREE_FAILURES = 3;
-  private static final long FIRST_GAP_MS = 250;
-  private static final int MOST_DOUBLINGS = 3;
-
-  /** Within an acceptor's default handshake-timeout. */
-  private static final long LONGEST_WAIT_MS = 8_000;
-
-  private static final long FORGIVEN_AFTER_NANOS = TimeUnit.MINUTES.toNanos(1);
-  private static final int MAX_GUESSERS = 10_000;
+  private static final int MAX_REMEMBERED = 10_000;
   private static final int MAX_NAME_LENGTH = 256;
 
   private static final class Streak {
@@ -38,6 +31,7 @@ public final class ThrottledAuthenticator implements Authenticator {
 
     int failures;
     long lastTurnNanos;
+    String lastWrong = "";
 
     Streak(long nowNanos) {
       lastTurnNanos = nowNanos;
@@ -46,16 +40,18 @@ public final class ThrottledAuthenticator implements Authenticator {
 
   private final Authenticator checker;
   private final Loop loop;
+  private final QuickDigest digest = new QuickDigest();
 
-  /** The one used longest ago comes first. Guarded by this, as the streaks are. */
-  private final Map<String, Streak> streaks = new LinkedHashMap<>(16, 0.75f, true);
+  // Guarded by this, as the streaks are. Guesses cannot push a familiar name out.
+  private final Map<String, Streak> streaks = new Latest<>(MAX_REMEMBERED);
+  private final Map<String, Boolean> familiar = new Latest<>(MAX_REMEMBERED);
+  private final Map<String, HostThrottle> hosts = new Latest<>(MAX_REMEMBERED);
 
   public ThrottledAuthenticator(Authenticator checker, Loop loop) {
     this.checker = checker;
     this.loop = loop;
   }
 
-  /** Never waits: it is for checking again what was once accepted. */
   @Override
   public CompletableFuture<Optional<User>> authenticate(Credentials credentials) {
     return checker.authenticate(credentials);
@@ -64,26 +60,38 @@ public final class ThrottledAuthenticator implements Authenticator {
   /** Fails with LIMIT_EXCEEDED if its turn would be too far off. */
   @Override
   public CompletableFuture<Optional<User>> authenticate(Credentials credentials, String host) {
-    if (!(credentials instanceof Credentials.Password login)) return authenticate(credentials);
+    // The owner's token cannot be guessed, and its commands must work during an attack.
+    if (!(credentials instanceof Credentials.Password login) || login.user().equals(Account.OWNER))
+      return authenticate(credentials);
     String name = login.user();
     String guesser = host + " " + name.substring(0, Math.min(MAX_NAME_LENGTH, name.length()));
     // The whole name, since two that begin alike must not share an answer.
-    String attempt = name.length() + " " + name + login.password();
+    String attempt = digest.textOf(name.length() + " " + name + login.password());
     CompletableFuture<Boolean> turn = new CompletableFuture<>();
     CompletableFuture<Optional<User>> outcome;
     long waitMs;
     synchronized (this) {
-      Streak streak = streakOf(guesser);
+      Streak streak = streaks.computeIfAbsent(guesser, unused -> new Streak(loop.nanoTime()));
       CompletableFuture<Optional<User>> same = streak.unchecked.get(attempt);
       if (same != null) return same.copy();
       waitMs = book(streak);
-      if (waitMs > LONGEST_WAIT_MS) return CompletableFuture.failedFuture(tooMany());
+      if (waitMs > Backoff.LONGEST_WAIT_MS)
+        return CompletableFuture.failedFuture(Backoff.refusal());
+      HostThrottle throttle =
+          familiar.get(guesser) != null
+              ? null
+              : hosts.computeIfAbsent(host, unused -> new HostThrottle(loop));
+      // A client that keeps trying its outdated password is not guessing.
+      boolean guess = !attempt.equals(streak.lastWrong);
       outcome =
-          turn.thenCompose(due -> authenticate(login))
-              // An overloaded check refuses only unknown passwords, so that is an answer too.
+          turn.thenCompose(
+                  due -> throttle == null ? authenticate(login) : check(login, throttle, guess))
               .whenComplete(
-                  (user, failure) ->
-                      record(guesser, streak, attempt, failure == null && user.isPresent()));
+                  (user, failure) -> {
+                    // An overloaded check refuses only unknown passwords, so that is an answer too.
+                    record(guesser, streak, attempt, failure == null && user.isPresent());
+                    if (failure == null && user.isEmpty()) rememberWrong(streak, attempt);
+                  });
       streak.unchecked.put(attempt, outcome);
     }
     if (waitMs == 0) turn.complete(true);
@@ -91,36 +99,55 @@ public final class ThrottledAuthenticator implements Authenticator {
     return outcome.copy();
   }
 
-  private Streak streakOf(String guesser) {
-    Streak streak = streaks.computeIfAbsent(guesser, unused -> new Streak(loop.nanoTime()));
-    if (streaks.size() > MAX_GUESSERS) streaks.remove(streaks.keySet().iterator().next());
-    return streak;
+  /** Never waits: it is for what was once accepted. */
+  @Override
+  public CompletableFuture<Optional<User>> recheck(Credentials credentials) {
+    return checker.recheck(credentials);
+  }
+
+  @Override
+  public Optional<User> lookUp(User earlier) {
+    return checker.lookUp(earlier);
+  }
+
+  private CompletableFuture<Optional<User>> check(
+      Credentials login, HostThrottle throttle, boolean guess) {
+    return throttle
+        .enter()
+        .thenCompose(
+            turn ->
+                CompletableFuture.completedFuture(login)
+                    .thenCompose(this::authenticate)
+                    // A plug-in that never answers must not keep the host's place.
+                    .orTimeout(1, TimeUnit.MINUTES)
+                    .whenComplete(
+                        (user, failure) ->
+                            throttle.leave(guess && (failure != null || user.isEmpty()))));
   }
 
   /** Attempts made side by side wait one after the other. */
   private long book(Streak streak) {
     long nowNanos = loop.nanoTime();
-    if (nowNanos - streak.lastTurnNanos > FORGIVEN_AFTER_NANOS) streak.failures = 0;
-    int strikes = streak.failures + streak.unchecked.size();
+    if (nowNanos - streak.lastTurnNanos > Backoff.FORGIVEN_AFTER_NANOS) streak.failures = 0;
+    long gapMs = Backoff.gapMs(streak.failures + streak.unchecked.size() - FREE_FAILURES);
     long waitMs =
-        strikes < FREE_FAILURES
+        gapMs == 0
             ? 0
-            : (FIRST_GAP_MS << Math.min(MOST_DOUBLINGS, strikes - FREE_FAILURES))
-                + Math.max(0, TimeUnit.NANOSECONDS.toMillis(streak.lastTurnNanos - nowNanos));
-    if (waitMs <= LONGEST_WAIT_MS)
+            : gapMs + Math.max(0, TimeUnit.NANOSECONDS.toMillis(streak.lastTurnNanos - nowNanos));
+    if (waitMs <= Backoff.LONGEST_WAIT_MS)
       streak.lastTurnNanos = nowNanos + TimeUnit.MILLISECONDS.toNanos(waitMs);
     return waitMs;
   }
 
   private synchronized void record(String guesser, Streak streak, String attempt, boolean right) {
     streak.unchecked.remove(attempt);
-    if (right) streaks.remove(guesser, streak);
-    else streak.failures++;
+    if (right) {
+      streaks.remove(guesser, streak);
+      familiar.put(guesser, true);
+    } else streak.failures++;
   }
 
-  private static BrokerException tooMany() {
-    return new BrokerException(
-        BrokerException.Reason.LIMIT_EXCEEDED,
-        "There were too many wrong passwords. Try again in 10 seconds.");
+  private synchronized void rememberWrong(Streak streak, String attempt) {
+    streak.lastWrong = attempt;
   }
 }

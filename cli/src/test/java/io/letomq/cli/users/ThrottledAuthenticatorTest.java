@@ -44,6 +44,7 @@ class ThrottledAuthenticatorTest {
           loop,
           new Random(1));
   private int port;
+  private int hashes;
 
   @Test
   void twoSlipsCostNothing() {
@@ -77,6 +78,35 @@ class ThrottledAuthenticatorTest {
     assertThat(connect("127.0.0.1", "ann", "right")).isCompleted();
   }
 
+  @Test
+  void manyNamesFromOneHostAreSlowedAndLockNobodyOut() {
+    assertThat(connect("127.0.0.1", "ann", "right")).isCompleted();
+    List<CompletableFuture<Connection>> guesses =
+        IntStream.range(0, 500).mapToObj(i -> connect("127.0.0.1", "name " + i, "123456")).toList();
+    loop.advance(3_000);
+    assertThat(connect("127.0.0.1", "ann", "right")).isCompleted();
+    assertThat(connect("127.0.0.1", Account.OWNER, "right")).isCompleted();
+    assertThat(connect("127.0.0.2", "bob", "right")).isCompleted();
+    CompletableFuture<Connection> neighbour = connect("127.0.0.1", "bob", "right");
+    assertThat(neighbour).isNotDone();
+    loop.advance(12_000);
+    assertThat(guesses).allMatch(CompletableFuture::isCompletedExceptionally);
+    assertThat(hashes).isBetween(10, 30);
+    assertThat(neighbour).isCompleted();
+  }
+
+  @Test
+  void manyRightNamesFromOneHostNeverPauseForClientsWithOldPasswords() {
+    for (int round = 0; round < 2; round++) {
+      for (int i = 0; i < 20; i++) {
+        connect("127.0.0.1", "retired " + i, "old");
+        loop.advance(round == 0 ? 3_000 : HASH_MS);
+      }
+    }
+    for (int i = 0; i < 200; i++)
+      assertThat(connect("127.0.0.1", "device " + i, "right")).isCompleted();
+  }
+
   private void guess(int times) {
     for (int i = 0; i < times; i++) connect("127.0.0.1", "ann", "guess " + i);
   }
@@ -97,6 +127,7 @@ class ThrottledAuthenticatorTest {
   private CompletableFuture<Optional<User>> check(Credentials credentials) {
     if (credentials instanceof Credentials.Password login && login.password().equals("right"))
       return completedFuture(Optional.of(new User(login.user(), Set.of())));
+    hashes++;
     CompletableFuture<Optional<User>> hashed = new CompletableFuture<>();
     loop.schedule(() -> hashed.complete(Optional.empty()), HASH_MS);
     return hashed;

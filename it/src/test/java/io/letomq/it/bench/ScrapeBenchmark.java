@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.letomq.it.bench.Receiver.Ack;
 import io.letomq.it.bench.Sender.Confirm;
 import io.letomq.it.bench.Steady.Shape;
+import io.letomq.it.harness.BrokerProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -15,6 +16,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.DoubleSummaryStatistics;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
@@ -113,8 +115,15 @@ class ScrapeBenchmark {
 
   /** Parses nothing, since Prometheus would do that on another machine. Returns the bytes read. */
   private long scrape() {
+    String login =
+        Base64.getEncoder()
+            .encodeToString((BrokerProcess.USER + ":" + BrokerProcess.PASSWORD).getBytes(US_ASCII));
     try (SocketChannel socket = SocketChannel.open(http)) {
-      socket.write(US_ASCII.encode("GET /metrics HTTP/1.1\r\nConnection: close\r\n\r\n"));
+      socket.write(
+          US_ASCII.encode(
+              "GET /metrics HTTP/1.1\r\nAuthorization: Basic "
+                  + login
+                  + "\r\nConnection: close\r\n\r\n"));
       long bytes = 0;
       for (int read = 0; read >= 0; read = socket.read(discarded.clear())) bytes += read;
       assertThat(bytes).as("an answer with every queue").isGreaterThan(QUEUES * 100L);

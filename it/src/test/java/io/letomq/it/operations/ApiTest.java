@@ -170,7 +170,7 @@ class ApiTest {
     String name = "a/b \"c\"+%?\\é";
     api.call("POST", "/addresses/" + ApiClient.encoded(name) + "/messages", "{`text`: `hello`}");
     assertThat(api.texts(name, "")).containsExactly("hello");
-    assertThat(broker.get("/metrics").body())
+    assertThat(broker.send(broker.adminRequest("/metrics")).body())
         .contains(
             "leto_queue_depth{queue=\"a/b \\\"c\\\"+%?\\\\é\"} 1\n",
             "leto_store_commit_seconds_count",

@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
@@ -25,6 +26,8 @@ public final class TestBroker {
   private final MemoryState state = new MemoryState();
   private final Random random;
   private final UnaryOperator<StorageManager> wrapper;
+  private Function<String, Optional<User>> directory =
+      name -> Optional.of(new User(name, Set.of(name)));
   private BrokerConfig config;
   private StorageManager store;
   private BrokerEngine engine;
@@ -67,6 +70,11 @@ public final class TestBroker {
     return new TestClient(this, user);
   }
 
+  /** Says who has a name from now on. At first, everyone has the role of their name. */
+  public void setUsers(Function<String, Optional<User>> byName) {
+    directory = byName;
+  }
+
   /** Loses everything but the store, and starts again. */
   public void crash() {
     loop.clear();
@@ -93,13 +101,13 @@ public final class TestBroker {
     return resultOf(future);
   }
 
-  private static BrokerEngine start(
+  private BrokerEngine start(
       BrokerConfig config, StorageManager store, ManualLoop loop, Random random) {
     Authenticator anyone =
         credentials ->
             CompletableFuture.completedFuture(
                 credentials instanceof Credentials.Password login
-                    ? Optional.of(new User(login.user(), Set.of(login.user())))
+                    ? directory.apply(login.user())
                     : Optional.empty());
     CompletableFuture<BrokerEngine> started =
         BrokerEngine.start(config, store, anyone, loop, random);

@@ -57,9 +57,24 @@ class OperatorPermissionsTest extends EngineFixture {
   }
 
   @Test
-  void deletingAnAddressNeedsManageAndNotDeleteAddress() {
-    grant("#", Permission.VIEW, Permission.DELETE_ADDRESS);
+  void deleteAddressDeletesOnlyWhatItMatchesAndNoQueueOfOthers() {
+    for (String name : List.of("empty", "other"))
+      broker.await(broker.engine().management().createAddress(name, Set.of()));
+    grant("empty", Permission.DELETE_ADDRESS);
+    assertRefused(Reason.NOT_PERMITTED, () -> broker.await(olga.deleteAddress("other", false)));
+    broker.await(olga.deleteAddress("empty", false));
+    assertThat(broker.await(client.session().queryAddress("empty")).exists()).isFalse();
+
+    grant("#", Permission.DELETE_ADDRESS);
     assertMayNotDeleteJobs();
+    assertRefused(Reason.QUEUE_IN_USE, () -> broker.await(olga.deleteAddress("jobs", false)));
+    grant("#", Permission.DELETE_ADDRESS, Permission.DELETE_DURABLE_QUEUE);
+    broker.await(olga.deleteAddress("jobs", true));
+    assertThat(client.depth("jobs")).isEqualTo(-1);
+  }
+
+  @Test
+  void anOperatorNeedsNoDeleteAddress() {
     grant("#", Permission.MANAGE);
     broker.await(olga.deleteAddress("jobs", true));
     assertThat(broker.await(client.session().queryAddress("jobs")).exists()).isFalse();

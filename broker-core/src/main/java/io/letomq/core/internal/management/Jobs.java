@@ -56,9 +56,9 @@ final class Jobs {
               waitMs);
   }
 
-  JobView cancel(long id) {
+  JobView stop(long id, String why) {
     Job job = existing(id);
-    job.stop("An operator cancelled it.");
+    job.stop(why);
     return job.view();
   }
 

@@ -59,7 +59,8 @@ public final class ManagementMessages implements Connections.ManagementHandler {
     if (replyTo != null) routing.admission.check(actor, replyTo);
     ManagementProtocol installed = protocol();
     unanswered++;
-    completedFuture(managementFor.apply(new Operator(user, "management message")))
+    completedFuture(
+            managementFor.apply(new Operator(user, "management message", actor.credentials())))
         .thenCompose(management -> installed.answer(request, management))
         .whenCompleteAsync(
             (reply, failure) -> {

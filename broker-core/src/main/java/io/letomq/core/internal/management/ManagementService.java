@@ -4,6 +4,7 @@ import io.letomq.core.internal.cluster.ClusterService;
 import io.letomq.core.internal.commit.GuardedLoop;
 import io.letomq.core.internal.routing.Routing;
 import io.letomq.core.internal.session.Connections;
+import io.letomq.core.internal.session.LoginWatch;
 import io.letomq.core.internal.transaction.PreparedBranches;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.management.Management;
@@ -31,6 +32,7 @@ public final class ManagementService {
   final Browser browser = new Browser();
   final History history;
   final StoredUsers users;
+  final LoginWatch logins;
   final ClusterService cluster;
   private final List<Supplier<List<LinkView>>> links = new CopyOnWriteArrayList<>();
   private final GuardedLoop loop;
@@ -52,6 +54,7 @@ public final class ManagementService {
     this.routing = routing;
     views = new Views(broker, routing, connections, prepared);
     changes = new Changes(routing, connections, prepared, views);
+    logins = connections.logins;
     jobs = new Jobs(routing);
     history = new History(routing.topology, views);
     users = new StoredUsers(routing.context.log());

@@ -50,7 +50,7 @@ final class OperatorManagement implements Management {
     this.service = service;
     views = service.views;
     changes = service.changes;
-    actor = operator == null ? Actor.broker() : Actor.of(operator.user());
+    actor = operator == null ? Actor.broker() : Actor.of(operator.user(), operator.credentials());
     who =
         operator == null
             ? "The broker"
@@ -59,7 +59,7 @@ final class OperatorManagement implements Management {
 
   @Override
   public CompletableFuture<Boolean> mayChange() {
-    return look(() -> manages() || edits());
+    return look(this::mayChangeAnything);
   }
 
   @Override
@@ -163,7 +163,10 @@ final class OperatorManagement implements Management {
 
   @Override
   public CompletableFuture<AddressView> deleteAddress(String name, boolean force) {
-    return change("delete address '" + name + "'", () -> changes.deleteAddress(name, force));
+    return change(
+        "delete address '" + name + "'",
+        () -> checkMayDelete(name, force),
+        () -> changes.deleteAddress(name, force));
   }
 
   @Override
@@ -175,17 +178,26 @@ final class OperatorManagement implements Management {
   @Override
   public CompletableFuture<JobView> start(JobSpec spec) {
     if (spec.action() == JobSpec.Action.COUNT)
-      return look(() -> service.jobs.start(spec, actor.userName(), ended -> {}));
+      return look(
+          () ->
+              whilePermitted(
+                  this::checkMayLook, service.jobs.start(spec, actor.userName(), ended -> {})));
     String what = Jobs.describe(spec);
     return change(
         what,
         () ->
-            service.jobs.start(
-                spec,
-                actor.userName(),
-                ended ->
-                    AUDIT.info(
-                        "{}: {}: {} done, {} skipped", who, what, ended.done(), ended.skipped())));
+            whilePermitted(
+                this::checkMayChange,
+                service.jobs.start(
+                    spec,
+                    actor.userName(),
+                    ended ->
+                        AUDIT.info(
+                            "{}: {}: {} done, {} skipped",
+                            who,
+                            what,
+                            ended.done(),
+                            ended.skipped()))));
   }
 
   @Override
@@ -195,7 +207,7 @@ final class OperatorManagement implements Management {
 
   @Override
   public CompletableFuture<JobView> cancelJob(long id) {
-    return change("cancel job " + id, () -> service.jobs.cancel(id))
+    return change("cancel job " + id, () -> service.jobs.stop(id, "An operator cancelled it."))
         .thenCompose(job -> awaitJob(id, -1));
   }
 
@@ -263,17 +275,21 @@ final class OperatorManagement implements Management {
       java.util.function.Consumer<java.util.function.Consumer<T>> request) {
     return service.onLoop(
         answer -> {
-          if (!manages()) service.routing.access.check(actor, Permission.VIEW, managementAddress());
+          checkMayLook();
           request.accept(answer::complete);
         });
   }
 
   private <T> CompletableFuture<T> change(String what, Supplier<T> request) {
+    return change(what, this::checkMayChange, request);
+  }
+
+  private <T> CompletableFuture<T> change(
+      String what, Runnable permissionCheck, Supplier<T> request) {
     return service.onLoop(
         answer -> {
           try {
-            if (!edits())
-              service.routing.access.check(actor, Permission.MANAGE, managementAddress());
+            permissionCheck.run();
             T result = request.get();
             AUDIT.info("{}: {}", who, what);
             service.routing.context.log().afterDurable(() -> answer.complete(result));
@@ -283,6 +299,43 @@ final class OperatorManagement implements Management {
             throw refusal;
           }
         });
+  }
+
+  /** Stops the job as soon as its operator could not start it again. */
+  private JobView whilePermitted(Runnable permissionCheck, JobView job) {
+    Runnable unwatch =
+        service.logins.watch(
+            actor,
+            () -> {
+              try {
+                permissionCheck.run();
+              } catch (BrokerException refusal) {
+                service.jobs.stop(job.id(), "Its operator no longer has the permission.");
+              }
+            });
+    service.jobs.await(job.id(), -1, ended -> unwatch.run());
+    return job;
+  }
+
+  private void checkMayLook() {
+    if (!manages()) service.routing.access.check(actor, Permission.VIEW, managementAddress());
+  }
+
+  private void checkMayChange() {
+    if (!edits()) service.routing.access.check(actor, Permission.MANAGE, managementAddress());
+  }
+
+  /** An operator may delete any address, and anyone else those that deleteAddress covers. */
+  private void checkMayDelete(String name, boolean force) {
+    if (mayChangeAnything()) return;
+    Address address = service.routing.topology.address(name);
+    service.routing.access.check(actor, Permission.DELETE_ADDRESS, address);
+    if (force)
+      address.queues().forEach(queue -> service.routing.destinations.checkMayDelete(actor, queue));
+  }
+
+  private boolean mayChangeAnything() {
+    return manages() || edits();
   }
 
   private boolean manages() {

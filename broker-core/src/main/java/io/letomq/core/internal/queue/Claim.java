@@ -75,8 +75,12 @@ public final class Claim {
   }
 
   public void rollBack() {
+    rollBack(true);
+  }
+
+  public void rollBack(boolean countAsFailed) {
     leaveTransaction();
-    giveBack(true);
+    giveBack(countAsFailed);
   }
 
   public void acknowledge() {

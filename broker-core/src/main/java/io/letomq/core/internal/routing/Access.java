@@ -3,6 +3,8 @@ package io.letomq.core.internal.routing;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.cluster.Cluster;
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.security.Permission;
@@ -64,6 +66,17 @@ public final class Access {
   /** Whether a setting for this very address, and not for a wildcard, gives the permission. */
   public boolean permitsByName(Actor actor, Permission permission, Address address) {
     return address.security.match().equals(address.name) && permits(actor, permission, address);
+  }
+
+  /** For a name that may be address::queue. */
+  public void checkSending(Actor actor, String destination) {
+    Names.Qualified name = Names.split(destination);
+    if (name.address().equals(Cluster.ADDRESS)) checkMember(actor);
+    else check(actor, Permission.SEND, topology.address(name.address()), name.queue());
+  }
+
+  public void checkReading(Actor actor, Permission permission, Queue queue) {
+    checkReading(actor, permission, topology.address(queue.definition().address()), queue.name());
   }
 
   /** A wildcard must not be a way to read addresses that have a closer rule of their own. */

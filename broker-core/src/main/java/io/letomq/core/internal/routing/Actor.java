@@ -1,6 +1,7 @@
 package io.letomq.core.internal.routing;
 
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.security.Credentials;
 import io.letomq.core.security.User;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -10,24 +11,46 @@ import org.jspecify.annotations.Nullable;
 public final class Actor {
   final Set<Queue> temporaryQueues = new LinkedHashSet<>();
   final Set<Address> temporaryAddresses = new LinkedHashSet<>();
-  private final @Nullable User user;
+  private final @Nullable Credentials credentials;
+  private @Nullable User user;
+  private boolean revoked;
   private String clientId = "";
 
-  private Actor(@Nullable User user) {
+  private Actor(@Nullable User user, @Nullable Credentials credentials) {
+    this.credentials = credentials;
     this.user = user;
   }
 
-  public static Actor of(User user) {
-    return new Actor(user);
+  /** The credentials are those that it logged in with, if they are at hand. */
+  public static Actor of(User user, @Nullable Credentials credentials) {
+    return new Actor(user, credentials);
   }
 
   /** The broker, which needs no permission. */
   public static Actor broker() {
-    return new Actor(null);
+    return new Actor(null, null);
   }
 
   public @Nullable User user() {
     return user;
+  }
+
+  public @Nullable Credentials credentials() {
+    return credentials;
+  }
+
+  public void setRoles(Set<String> roles) {
+    user = new User(userName(), roles);
+  }
+
+  /** Its login is no longer valid. */
+  public void revoke() {
+    setRoles(Set.of());
+    revoked = true;
+  }
+
+  public boolean isRevoked() {
+    return revoked;
   }
 
   public String userName() {

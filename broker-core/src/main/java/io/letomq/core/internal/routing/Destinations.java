@@ -171,7 +171,7 @@ public final class Destinations {
         new QueueSpec(name, address.name, type, null, Lifetime.DURABLE, true, Settings.NONE));
   }
 
-  void checkMayDelete(Actor actor, Queue queue) {
+  public void checkMayDelete(Actor actor, Queue queue) {
     if (queueOwners.get(queue) != actor) {
       access.check(
           actor,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.letomq.core.internal.queue.Subscriber;
 import io.letomq.core.internal.routing.Actor;
 import io.letomq.core.internal.routing.Notifier;
+import io.letomq.core.internal.transaction.Work;
 import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
@@ -41,6 +42,8 @@ public final class ClientConnection implements Connection {
   final Set<ClientSession> sessions = new LinkedHashSet<>();
 
   private final List<String> claimedIds = new ArrayList<>(0);
+  private final Set<Work> detachedBranches = new LinkedHashSet<>(0);
+  private Runnable unwatch = () -> {};
   private String id = "";
   private long connectedAtMs;
   private long consumersOpened;
@@ -137,14 +140,37 @@ public final class ClientConnection implements Connection {
     return id + "." + ++consumersOpened;
   }
 
-  private Stream<ClientConsumer> consumers() {
+  /**
+   * An XA branch that a session leaves still depends on this user's rights until it is prepared.
+   */
+  void remember(Work branch) {
+    detachedBranches.removeIf(Work::isEmpty);
+    detachedBranches.add(branch);
+  }
+
+  /** Its local transactions, and its XA branches that are not prepared. */
+  List<Work> openWork() {
+    Set<Work> open = new LinkedHashSet<>(detachedBranches);
+    for (ClientSession session : sessions) {
+      open.addAll(session.transactions);
+      Work branch = session.branch.work();
+      if (branch != null) open.add(branch);
+    }
+    return List.copyOf(open);
+  }
+
+  Stream<ClientConsumer> consumers() {
     return sessions.stream().flatMap(session -> session.consumers.stream());
   }
 
   /** Closes the connection against its client's will. */
   public void disconnect(BrokerException reason) {
+    disconnect(reason, false);
+  }
+
+  void disconnect(BrokerException reason, boolean orderly) {
     if (closed) return;
-    end(false);
+    end(orderly);
     sayGoodbye(reason);
   }
 
@@ -153,6 +179,7 @@ public final class ClientConnection implements Connection {
     actor.setClientId(id);
     connectedAtMs = broker.loop.nowMs();
     counted = isCounted;
+    unwatch = broker.logins.watch(actor, () -> Revocation.review(this));
     announce(Notifier.Type.CONNECTION_CREATED, this::describe);
   }
 
@@ -187,6 +214,7 @@ public final class ClientConnection implements Connection {
   private void end(boolean orderly) {
     if (closed) return;
     closed = true;
+    unwatch.run();
     List.copyOf(sessions).forEach(session -> session.end(orderly));
     broker.routing.destinations.release(actor);
     broker.remove(this, counted, claimedIds);

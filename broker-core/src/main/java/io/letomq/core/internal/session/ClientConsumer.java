@@ -177,7 +177,11 @@ final class ClientConsumer implements Consumer, Outlet {
 
   /** Closes the consumer against its client's will. */
   void dismiss(BrokerException reason) {
-    end(true);
+    dismiss(reason, true);
+  }
+
+  void dismiss(BrokerException reason, boolean countAsFailed) {
+    end(countAsFailed);
     tellEnded(reason);
   }
 

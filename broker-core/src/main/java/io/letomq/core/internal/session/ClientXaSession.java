@@ -92,12 +92,12 @@ final class ClientXaSession extends ClientScope implements XaSession {
 
   @Override
   public CompletableFuture<Void> suspend() {
-    return inLine(() -> branches.suspend(session.branch));
+    return detaching(() -> branches.suspend(session.branch));
   }
 
   @Override
   public CompletableFuture<Void> end(BranchId id, boolean failed) {
-    return inLine(() -> branches.end(session.branch, id, failed));
+    return detaching(() -> branches.end(session.branch, id, failed));
   }
 
   @Override
@@ -144,6 +144,15 @@ final class ClientXaSession extends ClientScope implements XaSession {
             Integer.MAX_VALUE,
             Math.max(
                 0, session.connection.settings.get(BrokerSettings.TRANSACTION_TIMEOUT) / 1000));
+  }
+
+  private CompletableFuture<Void> detaching(Runnable request) {
+    return inLine(
+        () -> {
+          Work work = work();
+          if (work != null) session.connection.remember(work);
+          request.run();
+        });
   }
 
   private CompletableFuture<Void> inLine(Runnable request) {

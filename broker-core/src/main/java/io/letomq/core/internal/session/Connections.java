@@ -7,6 +7,7 @@ import io.letomq.core.internal.transaction.Branches;
 import io.letomq.core.internal.transaction.Transactions;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
+import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
@@ -42,6 +43,7 @@ public final class Connections {
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
   private static final long MAX_UNSTORED_BYTES = 24 << 20;
 
+  public final LoginWatch logins;
   final Loop loop;
   final CommitLog log;
   final Routing routing;
@@ -73,6 +75,7 @@ public final class Connections {
       Transactions transactions,
       Branches branches,
       ManagementHandler management,
+      Authenticator authenticator,
       Supplier<BrokerConfig> config) {
     this.loop = routing.context.loop();
     this.log = routing.context.log();
@@ -81,6 +84,7 @@ public final class Connections {
     this.branches = branches;
     this.management = management;
     this.config = config;
+    this.logins = new LoginWatch(loop, authenticator, this::isServing);
     this.unstoredLimitBytes =
         Math.min(MAX_UNSTORED_BYTES, BrokerSettings.globalMaxBytes(config.get().settings()) / 8);
   }

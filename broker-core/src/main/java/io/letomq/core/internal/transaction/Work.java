@@ -3,10 +3,12 @@ package io.letomq.core.internal.transaction;
 import io.letomq.core.internal.queue.Claim;
 import io.letomq.core.internal.queue.MemoryBudget;
 import io.letomq.core.internal.queue.QueueEntry;
+import io.letomq.core.internal.routing.Actor;
 import io.letomq.core.internal.routing.Admission;
 import io.letomq.core.internal.routing.Routing;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
+import io.letomq.core.security.Permission;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.settings.Limit;
@@ -38,6 +40,7 @@ public final class Work {
   private long bytes;
   private long beganAtNanos;
   private boolean timed;
+  private boolean excused;
   private @Nullable BrokerException doom;
 
   Work(Transactions transactions, Routing routing, long timeoutMs) {
@@ -126,8 +129,37 @@ public final class Work {
 
   public void rollBack() {
     dropSends();
-    acks.forEach(Claim::rollBack);
+    acks.forEach(claim -> claim.rollBack(!excused));
     finish();
+  }
+
+  /**
+   * Checks what it has gathered against the actor's present rights.
+   *
+   * @throws BrokerException NOT_PERMITTED
+   */
+  public void checkPermissions(Actor actor) {
+    for (Message message : sends) routing.access.checkSending(actor, message.header().address());
+    for (Claim claim : acks) {
+      QueueEntry entry = claim.entry();
+      if (entry != null) routing.access.checkReading(actor, Permission.CONSUME, entry.queue());
+    }
+  }
+
+  /** From now on its rollback counts as no failed delivery. */
+  public void excuse() {
+    excused = true;
+  }
+
+  /** Rolls it back because its user has lost a right. */
+  public void revoke(BrokerException cause) {
+    excuse();
+    doom(cause);
+    rollBack();
+  }
+
+  public boolean isEmpty() {
+    return sends.isEmpty() && acks.isEmpty();
   }
 
   /** Rolls back, and throws, if a commit would fail. */

@@ -145,6 +145,9 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
       }
       topology.sayGoodbye(version);
     }
+    // One user's removal ends the socket. That is no fault of what its other users hold.
+    if (reason.reason() == BrokerException.Reason.NOT_PERMITTED)
+      logins.values().forEach(login -> login.close(true));
     end();
   }
 

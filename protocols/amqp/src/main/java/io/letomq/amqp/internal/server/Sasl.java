@@ -5,14 +5,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.letomq.amqp.internal.codec.Binary;
 import io.letomq.amqp.internal.frame.Performative;
+import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.cluster.MemberLogin;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.Connection;
 import io.letomq.core.settings.SecuritySettings;
 import io.letomq.transport.Endpoint;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +35,8 @@ final class Sasl {
   private final List<String> offered = new ArrayList<>();
   private boolean challenged;
   private MemberLogin.@Nullable Exchange member;
+  private boolean greeted;
+  private @Nullable Connection provenMember;
 
   Sasl(Wire wire, Broker broker, Endpoint endpoint) {
     this.wire = wire;
@@ -64,7 +71,7 @@ final class Sasl {
       if (member == null) logInWithPassword(answer.response());
       else challengeMember(member, answer.response().bytes());
     } else {
-      refuse(Performative.SaslOutcome.BAD_CREDENTIALS);
+      refuseLogin();
     }
   }
 
@@ -78,26 +85,53 @@ final class Sasl {
       logIn(new Credentials.Anonymous());
     } else if (response == null || response.bytes().length == 0) {
       challenged = true;
-      wire.output().frame(0, new Performative.SaslChallenge(new Binary(new byte[0])));
+      challenge(new byte[0]);
     } else {
       logInWithPassword(response);
     }
   }
 
   private void challengeMember(MemberLogin.Exchange exchange, byte[] heard) {
-    if (exchange.isProven()) {
-      logIn(broker.cluster().login().orElseThrow().credentials());
-      return;
-    }
+    if (provenMember != null) admit(provenMember);
+    else if (greeted) checkProof(exchange, heard);
+    else answerAsHost(exchange, heard).ifPresentOrElse(this::challenge, this::refuseLogin);
+    greeted = true;
+  }
+
+  /**
+   * A proof is a guess at the cluster's password, so it is slowed as any login is, and a wrong one
+   * counts as a wrong password. The host's proof waits too, since it tells the caller it was right.
+   */
+  private void checkProof(MemberLogin.Exchange exchange, byte[] proof) {
+    Optional<byte[]> ownProof = answerAsHost(exchange, proof);
+    String user = broker.config().cluster().get(ClusterSettings.USER);
+    logIn(
+        ownProof.isPresent()
+            ? broker.cluster().login().orElseThrow().credentials()
+            : new Credentials.Password(user, HexFormat.of().formatHex(proof)),
+        login ->
+            ownProof.ifPresentOrElse(
+                answer -> {
+                  provenMember = login;
+                  challenge(answer);
+                },
+                this::refuseLogin));
+  }
+
+  private Optional<byte[]> answerAsHost(MemberLogin.Exchange exchange, byte[] heard) {
     try {
-      wire.output().frame(0, new Performative.SaslChallenge(new Binary(exchange.answer(heard))));
+      return Optional.of(exchange.answer(heard));
     } catch (MemberLogin.Refusal refusal) {
       LOG.debug(
           "{} is not let into the cluster: {}",
           endpoint.channel().remoteAddress(),
           refusal.getMessage());
-      refuse(Performative.SaslOutcome.BAD_CREDENTIALS);
+      return Optional.empty();
     }
+  }
+
+  private void challenge(byte[] bytes) {
+    wire.output().frame(0, new Performative.SaslChallenge(new Binary(bytes)));
   }
 
   /** RFC 4616: whom to act for, the user and the password, with NULs between them. */
@@ -106,24 +140,36 @@ final class Sasl {
     if (parts.length == 3 && (parts[0].isEmpty() || parts[0].equals(parts[1]))) {
       logIn(new Credentials.Password(parts[1], parts[2]));
     } else {
-      refuse(Performative.SaslOutcome.BAD_CREDENTIALS);
+      refuseLogin();
     }
   }
 
   private void logIn(Credentials credentials) {
+    logIn(credentials, this::admit);
+  }
+
+  private void logIn(Credentials credentials, Consumer<Connection> then) {
     wire.await(
         endpoint.login(credentials, wire),
         (login, failure) -> {
           if (login != null) {
-            wire.loggedIn(login);
-            wire.expectProtocolHeader();
-            wire.output().frame(0, new Performative.SaslOutcome(Performative.SaslOutcome.OK));
+            then.accept(login);
           } else if (Errors.is(requireNonNull(failure), BrokerException.Reason.LOGIN_FAILED)) {
-            refuse(Performative.SaslOutcome.BAD_CREDENTIALS);
+            refuseLogin();
           } else {
             refuse(Performative.SaslOutcome.TEMPORARY_FAILURE);
           }
         });
+  }
+
+  private void admit(Connection login) {
+    wire.loggedIn(login);
+    wire.expectProtocolHeader();
+    wire.output().frame(0, new Performative.SaslOutcome(Performative.SaslOutcome.OK));
+  }
+
+  private void refuseLogin() {
+    refuse(Performative.SaslOutcome.BAD_CREDENTIALS);
   }
 
   private void refuse(int code) {

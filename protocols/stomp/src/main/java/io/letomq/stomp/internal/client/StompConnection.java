@@ -233,7 +233,10 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
                 .header("content-type", "text/plain")
                 .header("content-length", text.getBytes(UTF_8).length)
                 .end(text));
-    end(false);
+    // A missing permission is no fault of the messages that the client holds.
+    end(
+        cause instanceof BrokerException refusal
+            && refusal.reason() == BrokerException.Reason.NOT_PERMITTED);
   }
 
   private void end(boolean orderly) {

@@ -1,0 +1,66 @@
+package io.letomq.core.internal.session;
+
+import io.letomq.core.internal.queue.Subscriber;
+import io.letomq.core.internal.routing.Access;
+import io.letomq.core.internal.routing.Actor;
+import io.letomq.core.internal.transaction.Work;
+import io.letomq.core.management.Management;
+import io.letomq.core.security.Permission;
+import io.letomq.core.session.BrokerException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes from a connection what its user may no longer have. Each send is checked as it comes, so
+ * that leaves consumers and open transactions. What they held returns without a failed delivery:
+ * the messages are not to blame, and must not become dead letters.
+ */
+final class Revocation {
+  private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
+
+  private Revocation() {}
+
+  /** On the loop, when the user's roles or the security settings have changed. */
+  static void review(ClientConnection connection) {
+    if (connection.actor.isRevoked()) disconnect(connection);
+    else withdrawWhatIsForbidden(connection);
+  }
+
+  private static void disconnect(ClientConnection connection) {
+    String user = connection.actor.userName();
+    BrokerException reason =
+        new BrokerException(
+            BrokerException.Reason.NOT_PERMITTED,
+            "The login of '%s' is no longer valid: the user was removed, or has another password. Log in again."
+                .formatted(user));
+    AUDIT.info(
+        "User '{}' ({} {}) was disconnected: its login is no longer valid",
+        user,
+        connection.client().protocol(),
+        connection.client().remoteAddress());
+    connection.openWork().forEach(work -> work.revoke(reason));
+    connection.disconnect(reason, true);
+  }
+
+  private static void withdrawWhatIsForbidden(ClientConnection connection) {
+    Actor actor = connection.actor;
+    Access access = connection.broker.routing.access;
+    List<Work> transactions = connection.openWork();
+    // Transactions first: their messages were delivered first.
+    for (Work work : transactions) {
+      BrokerException refusal = Wire.attempt(() -> work.checkPermissions(actor));
+      if (refusal != null) work.revoke(refusal);
+    }
+    for (ClientConsumer consumer : connection.consumers().toList()) {
+      Subscriber subscriber = consumer.subscriber();
+      Permission needed = subscriber.isBrowser() ? Permission.BROWSE : Permission.CONSUME;
+      BrokerException refusal =
+          Wire.attempt(() -> access.checkReading(actor, needed, subscriber.queue()));
+      if (refusal == null || subscriber.isClosed()) continue;
+      consumer.dismiss(refusal, false);
+      // STOMP and MQTT can only end the whole connection, and the other transactions with it.
+      transactions.forEach(Work::excuse);
+    }
+  }
+}
