@@ -44,6 +44,7 @@ final class H2Dialect implements Dialect {
   private final Schema schema;
 
   H2Dialect(String given, Settings settings, Path instance, boolean mayCreate) {
+    H2File.requireSafeRelease(org.h2.engine.Constants.VERSION);
     String[] parts =
         (given.isEmpty() ? "data/h2/leto" : given.substring(URL_PREFIX.length())).split(";", 2);
     if (parts[0].matches("(?i)(mem|tcp|ssl):.*")) {
@@ -180,7 +181,7 @@ final class H2Dialect implements Dialect {
     }
   }
 
-  /** Returns the password. Not during a write, half of which this commit would save. */
+  /** Returns the password. Not during a write, which may need the lock that this holds. */
   private synchronized String admitReader(Connection connection) throws SQLException {
     String password = UUID.randomUUID().toString();
     try (Statement admin = connection.createStatement()) {
@@ -195,8 +196,9 @@ final class H2Dialect implements Dialect {
   public synchronized Outcome write(
       Connection connection, Stamp stamp, Writes writes, boolean resent) throws SQLException {
     connection.setAutoCommit(false);
-    Outcome outcome = new PortableCommit(connection, schema.quoted()).send(stamp, writes);
-    connection.commit();
+    Outcome outcome =
+        H2File.commitAlone(
+            connection, () -> new PortableCommit(connection, schema.quoted()).send(stamp, writes));
     connection.setAutoCommit(true);
     H2File.sync(connection, stamp.number());
     return outcome;

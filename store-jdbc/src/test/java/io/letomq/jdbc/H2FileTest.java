@@ -3,6 +3,7 @@ package io.letomq.jdbc;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
@@ -17,9 +18,12 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicReference;
 import org.h2.mvstore.DataUtils;
 import org.h2.store.fs.FileBaseDefault;
 import org.junit.jupiter.api.AfterEach;
@@ -139,6 +143,54 @@ class H2FileTest {
   void aUrlCannotBringTheBackgroundWriterBack() {
     assertThatThrownBy(() -> dialect("other;write_delay=500").connect())
         .hasMessageContaining("WRITE_DELAY");
+  }
+
+  @Test
+  void aQueryThatFailsDuringAWriteSavesNoPartOfIt() throws Exception {
+    commit(1, 1, 100);
+    Connection reader = dialect.connect();
+    reader.setAutoCommit(false);
+    assertThatThrownBy(() -> TestNode.rows(reader, "select 1 / n from leto.store_commits"))
+        .hasMessageContaining("Division by zero");
+    Thread closer = new Thread(() -> Database.discard(reader));
+    Path file = dialect.file().orElseThrow();
+    byte[] before = Files.readAllBytes(file);
+    AtomicReference<byte[]> meanwhile = new AtomicReference<>();
+    List<Writes.Run> reachedAfterTheInserts =
+        new AbstractList<>() {
+          @Override
+          public Writes.Run get(int index) {
+            throw new IndexOutOfBoundsException(index);
+          }
+
+          @Override
+          public int size() {
+            closer.start();
+            TestNode.until(() -> !closer.isAlive() || closer.getState() == Thread.State.WAITING);
+            meanwhile.set(assertDoesNotThrow(() -> Files.readAllBytes(file)));
+            return 0;
+          }
+        };
+    Group group = new Group(new Tenure(0, 0, 0));
+    group.apply(List.of(new Change.PutChunk(2, 0, new byte[100])));
+    Writes writes = new Writes(List.of(), group.writes().inserts(), List.of(), reachedAfterTheInserts);
+    dialect.write(connection, new Stamp(0, 0, ++commits, null), writes, false);
+    closer.join();
+
+    assertThat(Arrays.mismatch(meanwhile.get(), before)).as("the first byte changed").isEqualTo(-1);
+    assertThat(lastCommit(copy())).isEqualTo(commits);
+  }
+
+  @Test
+  void anotherReleaseOfH2IsRefusedWithTheCauseAndTheRemedy() {
+    for (String release : List.of("2.5.250", "2.5.252")) {
+      assertThatThrownBy(() -> H2File.requireSafeRelease(release))
+          .hasMessageContainingAll(release, "loses synced commits", "h2:2.4.240");
+    }
+    for (String release : List.of("2.3.232", "2.6.260")) {
+      assertThatThrownBy(() -> H2File.requireSafeRelease(release))
+          .hasMessageContainingAll(release, "not known to keep", "h2:2.4.240");
+    }
   }
 
   private void commit(long bodyId, int chunks, int chunkBytes) throws SQLException {
