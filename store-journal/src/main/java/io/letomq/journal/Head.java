@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.zip.CRC32C;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The newest segment, to which the writer appends. A group is written only into blocks that the
@@ -27,6 +29,7 @@ final class Head implements Closeable {
     }
   }
 
+  private static final Logger LOG = LoggerFactory.getLogger(Head.class);
   private static final int BUFFER_BYTES = 1024 * 1024;
   private static final long GROWTH_BYTES = 256 * 1024;
 
@@ -149,6 +152,7 @@ final class Head implements Closeable {
     file.close();
     file = spare == null ? disk.create(name) : disk.open(name);
     disk.syncNames();
+    noteSealed(base);
     base = sealed.end();
     length = 0;
     fileBytes = file.size();
@@ -157,6 +161,15 @@ final class Head implements Closeable {
     }
     reserve.assess();
     keeper.sealed(sealed, sealedFileBytes);
+  }
+
+  /** Until the keeper writes the summary, an empty one tells a start that a segment must follow. */
+  private void noteSealed(long sealedBase) {
+    try {
+      disk.create(Listing.summaryName(sealedBase)).close();
+    } catch (IOException noRoom) {
+      LOG.debug("A sealed segment waits for its summary", noRoom);
+    }
   }
 
   /**

@@ -157,6 +157,18 @@ class DamageTest {
   }
 
   @Test
+  void aLostNewestSegmentIsNoticedBeforeAnySummaryIsWritten() throws IOException {
+    int before = journal.files(".segment").size();
+    try (StorageManager store = journal.open(SERVE)) {
+      for (long id = LAST_ID + 1; journal.files(".segment").size() == before; id++)
+        store.commit(List.of(order(id))).join();
+    }
+    List<Path> segments = journal.files(".segment");
+    Files.delete(segments.get(segments.size() - 1));
+    assertRefused("the segment after this one is missing");
+  }
+
+  @Test
   void aSegmentThatWasCutShortIsNoticed() throws IOException {
     journal.summarise();
     Path segment = journal.files(".segment").get(1);

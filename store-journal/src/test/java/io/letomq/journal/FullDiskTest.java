@@ -96,6 +96,8 @@ class FullDiskTest {
     assertThat(store.disk.journalBytes())
         .isBetween((long) halfBytes, halfBytes + 2L * SEGMENT_BYTES);
 
+    // The power cut may take the newest spare file, which was the one to pass the limit.
+    for (int i = 0; i < 2 * SEGMENT_BYTES / 10_000; i++) store.commit(store.messages(10, 1000));
     store.cutPowerAndOpen();
     assertThat(store.full).isTrue();
     store.acknowledge(store.waiting().subList(0, 1000));
