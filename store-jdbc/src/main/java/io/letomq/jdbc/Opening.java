@@ -29,9 +29,7 @@ final class Opening {
 
   Opening(StoreContext context, Map<String, AtomicLong> highestCommits) {
     this.context = context;
-    database =
-        new Database(
-            context.settings(), context.instance(), context.purpose() != StoreContext.Purpose.READ);
+    database = new Database(context.settings(), context.instance(), context.purpose().mayCreate());
     dialect = database.dialect();
     node = Node.of(context);
     highestCommit = highestCommits.computeIfAbsent(database.toString(), unused -> new AtomicLong());
@@ -97,13 +95,16 @@ final class Opening {
   private int usableVersion(Connection connection) throws SQLException {
     int version = dialect.schema().version(connection);
     database.requireKnown(version);
+    if (version == 0 && !context.purpose().mayCreate()) {
+      throw new StoreException(
+          StoreException.Kind.MISCONFIGURED,
+          "There is no store in %s. Check store.url and store.schema.".formatted(database));
+    }
     if (version < Schema.LATEST && context.purpose() == StoreContext.Purpose.READ) {
       throw new StoreException(
           StoreException.Kind.MISCONFIGURED,
-          version == 0
-              ? "There is no store in %s. Check store.url and store.schema.".formatted(database)
-              : "The store, %s, is at version %d, and this release reads version %d. Run 'leto db migrate' first."
-                  .formatted(database, version, Schema.LATEST));
+          "The store, %s, is at version %d, and this release reads version %d. Run 'leto db migrate' first."
+              .formatted(database, version, Schema.LATEST));
     }
     return version;
   }

@@ -173,7 +173,8 @@ class H2FileTest {
         };
     Group group = new Group(new Tenure(0, 0, 0));
     group.apply(List.of(new Change.PutChunk(2, 0, new byte[100])));
-    Writes writes = new Writes(List.of(), group.writes().inserts(), List.of(), reachedAfterTheInserts);
+    Writes writes =
+        new Writes(List.of(), group.writes().inserts(), List.of(), reachedAfterTheInserts);
     dialect.write(connection, new Stamp(0, 0, ++commits, null), writes, false);
     closer.join();
 

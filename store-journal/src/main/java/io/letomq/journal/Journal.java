@@ -59,7 +59,7 @@ final class Journal implements StorageManager {
       Disk disk, Workers workers, Tuning tuning, StoreContext context, RandomGenerator random) {
     Deque<Closeable> opened = new ArrayDeque<>(List.of(disk));
     try {
-      if (context.purpose() != StoreContext.Purpose.READ && Listing.of(disk).isBlank())
+      if (context.purpose().mayCreate() && Listing.of(disk).isBlank())
         Identity.create(disk, random.nextLong());
       return new Journal(disk, workers, tuning, context, opened);
     } catch (IOException | RuntimeException failure) {
@@ -114,7 +114,7 @@ final class Journal implements StorageManager {
             () -> {
               keeper.tick();
               started.tick();
-              if (context.purpose() == StoreContext.Purpose.WRITE && reserve.hasStuckCommit())
+              if (context.purpose() != StoreContext.Purpose.SERVE && reserve.hasStuckCommit())
                 throw outOfRoom();
             }));
     return started;
@@ -124,7 +124,7 @@ final class Journal implements StorageManager {
   private StoreException outOfRoom() {
     return new StoreException(
         StoreException.Kind.FAILED,
-        "The disk of %s is full. Free some space or choose another disk, and start again with an empty folder."
+        "The disk of %s is full. Free some space and run this again, or copy to an empty folder on another disk."
             .formatted(disk.folder()));
   }
 

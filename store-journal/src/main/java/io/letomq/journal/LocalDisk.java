@@ -60,7 +60,8 @@ final class LocalDisk implements Disk {
             .toAbsolutePath()
             .normalize();
     boolean writable = context.purpose() != StoreContext.Purpose.READ;
-    if (!writable && !Files.isDirectory(folder)) throw Identity.noJournal(folder);
+    if (!context.purpose().mayCreate() && !Files.isDirectory(folder))
+      throw Identity.noJournal(folder);
     try {
       if (writable) createDurably(folder);
       var disk = new LocalDisk(folder);

@@ -27,8 +27,14 @@ public record StoreContext(
     SERVE,
     /** Filled by a tool. It does not wait. */
     WRITE,
+    /** Changed by a tool. It does not wait, and the store must exist. */
+    UPDATE,
     /** Read by a tool. It does not wait, creates nothing, and leaves the data as it is. */
-    READ
+    READ;
+
+    public boolean mayCreate() {
+      return this == SERVE || this == WRITE;
+    }
   }
 
   /** For tools and tests: no HA, and nobody listening. */
