@@ -8,6 +8,7 @@ import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DeadLetters;
 import io.letomq.core.management.Distribution;
 import io.letomq.core.management.DivertView;
+import io.letomq.core.management.ForgottenMemberView;
 import io.letomq.core.management.JobView;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.management.MemberView;
@@ -56,6 +57,7 @@ class OpenApiTest {
         Overview.class,
         StoreView.class,
         MemberView.class,
+        ForgottenMemberView.class,
         LinkView.class,
         Distribution.class,
         Sample.class,

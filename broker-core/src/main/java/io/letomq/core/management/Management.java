@@ -116,10 +116,10 @@ public interface Management {
   CompletableFuture<PreparedView> resolve(String xid, boolean commit);
 
   /**
-   * Drops a member that is gone for good, and completes with it as it last was. The messages that
-   * waited for it are routed again in the background.
+   * Drops a member that is gone for good. The messages that waited for it are routed again or
+   * become dead letters. It completes with their counts, after 20 s at the latest.
    */
-  CompletableFuture<MemberView> forgetMember(String idOrName);
+  CompletableFuture<ForgottenMemberView> forgetMember(String idOrName);
 
   CompletableFuture<List<StoredUser>> storedUsers();
 

@@ -1,9 +1,11 @@
 package io.letomq.cli.manage;
 
+import io.letomq.cli.logging.Logging;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
 
 /** {@code leto cluster}. */
 @Command(description = "Shows a running broker's cluster and bridges.")
@@ -39,17 +41,32 @@ public final class ClusterCommand {
 
   @Command(
       description =
-          "Forgets a member that is gone for good, and routes the messages that waited for it again.")
+          "Forgets a member that is gone for good, and routes the messages that waited for it again or makes dead letters of them.")
   void forget(
       @Parameters(
               paramLabel = "MEMBER",
               description = "Its name or node id, as 'members' shows them.")
           String member,
       @Mixin ApiLink api) {
-    api.change(
-        "DELETE",
-        "/members/" + ApiLink.encoded(member),
-        Map.of(),
-        "Forgot " + member + ". Do the same on every other member.");
+    JsonNode answer = api.call("DELETE", "/members/" + ApiLink.encoded(member), Map.of());
+    api.show(
+        answer,
+        () ->
+            System.out.printf(
+                """
+                Forgot %s. Do the same on every other member. The messages that waited for it%s:
+                  %d routed again
+                  %d dead letters, since it may have got them before its link broke
+                  %d dead letters, since they have nowhere to go
+                  %d ended with its non-durable queues
+                """,
+                Logging.oneLine(member),
+                answer.path("finished").asBoolean(true)
+                    ? ""
+                    : ", so far (the log will have the totals)",
+                answer.path("routed").asLong(0),
+                answer.path("inDoubt").asLong(0),
+                answer.path("undeliverable").asLong(0),
+                answer.path("ended").asLong(0)));
   }
 }

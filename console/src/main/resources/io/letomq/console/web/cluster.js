@@ -1,6 +1,6 @@
 // The other members of the cluster, and the links and bridges to other brokers.
 import { call, get } from './api.js';
-import { ask, button, card, element } from './dom.js';
+import { ask, button, card, element, notify } from './dom.js';
 import { messages, size } from './format.js';
 import { number, table, text } from './table.js';
 
@@ -11,10 +11,13 @@ function forgetButton(state, member) {
   if (state !== 'UNREACHABLE') return '';
   return button('Forget…', () => ask({
     title: `Forget ${member.name || member.id}?`,
-    text: `Do this only if it is gone for good. Of the ${messages(member.backlog)} waiting for it, those for queues are routed again, and those for its own subscriptions are dropped.`,
+    text: `Do this only if it is gone for good. Of the ${messages(member.backlog)} waiting for it, those that it may have got already or that have nowhere to go become dead letters, and the rest are routed again.`,
     verb: 'Forget',
     danger: true,
-    action: () => call('DELETE', `/members/${member.id}`),
+    async action() {
+      const { routed, inDoubt, undeliverable, ended, finished } = await call('DELETE', `/members/${member.id}`);
+      notify(`Routed ${messages(routed)} again${finished ? '' : ' so far'}. Dead letters: ${inDoubt} in doubt, ${undeliverable} with nowhere to go. Ended with non-durable queues: ${ended}.`);
+    },
   }), 'changes danger');
 }
 

@@ -215,7 +215,8 @@ class ClusterTest {
           .containsPattern("leto_member_reachable\\{.*" + name + "\"} 0")
           .containsPattern("leto_member_backlog\\{.*" + name + "\"} [1-9]")
           .containsPattern("leto_link_connected\\{kind=\"member\".*} 1");
-      assertThat(hub.leto("cluster", "forget", name).exit()).isZero();
+      assertThat(hub.leto("cluster", "forget", name).output())
+          .contains("0 routed again", "1 dead letters, since they have nowhere to go");
       for (BrokerProcess old : List.of(east, west))
         assertThat(old.send(old.adminRequest("/api/members/" + name).DELETE()).statusCode())
             .isEqualTo(200);

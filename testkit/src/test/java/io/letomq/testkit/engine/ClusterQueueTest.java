@@ -209,20 +209,6 @@ class ClusterQueueTest extends ClusterFixture {
   }
 
   @Test
-  void aPartitionDoesNotGiveAGroupASecondConsumer() {
-    TestConsumer one = consume(0, JOBS);
-    TestConsumer other = consume(1, JOBS);
-    sendToGroups(2, "g");
-    cluster.isolate(0);
-    for (int sender = 0; sender < 3; sender++) sendToGroups(sender, "g");
-    cluster.linkAll();
-    List<String> first = one.drain();
-    List<String> second = other.drain();
-    assertThat(first).isNotEmpty().doesNotContainAnyElementsOf(second);
-    assertThat(first.size() + second.size()).isEqualTo(4 * 20);
-  }
-
-  @Test
   void aGroupFollowsWhenItsConsumerLeaves() {
     TestConsumer leaving = consume(0, JOBS);
     sendToGroups(1, "g");

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 
@@ -76,6 +77,16 @@ final class TestCluster {
     if (link != null) link.close();
   }
 
+  /** Cuts one direction after it has transmitted so many messages that nobody confirms. */
+  void cutInDoubt(int from, int to, int count) {
+    member(from).advance(0);
+    Objects.requireNonNull(links.get(List.of(from, to))).taken.stream()
+        .filter(next -> !next.message().header().address().equals(Cluster.ADDRESS))
+        .limit(count)
+        .forEach(next -> next.delivery().sent());
+    cut(from, to);
+  }
+
   void isolate(int index) {
     for (int other = 0; other < members.size(); other++) {
       cut(index, other);
@@ -122,7 +133,7 @@ final class TestCluster {
       session = connection.openSession();
       from.await(
               session.consume(
-                  ConsumerSpec.of(new ConsumerSpec.FromQueue(Cluster.linkQueue(id))), this))
+                  ConsumerSpec.of(new ConsumerSpec.ForLink(Cluster.linkQueue(id), "member")), this))
           .allow(Consumer.UNLIMITED, Consumer.UNLIMITED);
     }
 

@@ -83,11 +83,16 @@ final class Balancer {
     return null;
   }
 
-  /** Every member comes to the same answer, and a partition does not change it. */
-  private static @Nullable Peer longestConsuming(SharedQueue queue, MessageFields message) {
+  /** All members that agree on who is down come to the same answer. */
+  private @Nullable Peer longestConsuming(SharedQueue queue, MessageFields message) {
+    // Without redistribution, a message that nobody else wants must wait on its consumer's side.
+    boolean skipsDown =
+        mode.redistributes()
+            || queue.localDemand().wants(message)
+            || isWantedElsewhere(queue, message);
     SharedQueue.Twin oldest =
         queue.twins.stream()
-            .filter(twin -> twin.demand().wants(message))
+            .filter(twin -> twin.demand().wants(message) && !(skipsDown && twin.peer().down))
             .min(
                 Comparator.<SharedQueue.Twin>comparingLong(twin -> twin.demand().sinceMs())
                     .thenComparing(twin -> twin.peer().id))

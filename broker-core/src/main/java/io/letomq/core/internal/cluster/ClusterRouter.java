@@ -25,6 +25,11 @@ final class ClusterRouter {
   /** News settles within a hop or two, so a message that keeps missing its queue has none. */
   private static final int MAX_DETOURS = 3;
 
+  /** What is done for each queue of an itinerary. */
+  private interface Step {
+    void take(Itinerary.Leg leg, long key, Shipment shipment);
+  }
+
   private final UUID self;
   private final Router router;
   private final Directory directory;
@@ -89,33 +94,61 @@ final class ClusterRouter {
     for (SharedQueue shared : takers) place(shared, shipment, 0);
     here.addAll(shipment.here);
     shipment.here.clear();
-    return shipment.send();
+    return send(shipment) != Fate.ENDED;
+  }
+
+  /** Takes a message that has crossed a link on its way. */
+  void arrived(Message travelling) {
+    follow(travelling, (leg, key, shipment) -> follow(leg.afterHop(), key, shipment));
   }
 
   /**
-   * Takes a message with an itinerary on its way.
+   * Finds another way for a message that was taken out of the link to a forgotten member.
    *
-   * @param crossed whether it has just crossed a link, or else was taken out of one
+   * @param inDoubt whether that member may have it too, and may have delivered it or passed it on
    */
-  void follow(Message travelling, boolean crossed) {
+  Fate reclaim(Message travelling, UUID member, boolean inDoubt) {
+    if (!inDoubt) return follow(travelling, this::follow);
+    Fate fate =
+        follow(
+            travelling,
+            (leg, key, shipment) -> {
+              if (!hasEnded(leg, key, shipment))
+                shipment.failure =
+                    "it was under way to member %s, which is forgotten, and may have arrived there"
+                        .formatted(member);
+            });
+    return fate == Fate.UNDELIVERABLE ? Fate.IN_DOUBT : fate;
+  }
+
+  /** Whether a message in a link waits only for members that are down, and others would take it. */
+  boolean canBypass(Message travelling) {
     Itinerary itinerary;
     try {
       itinerary = Itinerary.of(travelling);
-      Names.check(itinerary.destination().name());
-    } catch (MalformedMessageException | BrokerException unreadable) {
-      router
-          .retirement()
-          .deadLetter(
-              travelling,
-              "it was sent to the cluster's own address, but " + unreadable.getMessage());
-      return;
+    } catch (MalformedMessageException unreadable) {
+      return false;
     }
-    Message stripped = Itinerary.strip(travelling);
-    Message message =
-        stripped.withHeader(stripped.header().withDestination(itinerary.destination()));
-    Shipment shipment = new Shipment(links, new MessageFields(message), itinerary.failures());
-    itinerary.legs().forEach((leg, keys) -> follow(crossed ? leg.afterHop() : leg, keys, shipment));
-    shipment.send();
+    MessageFields fields = new MessageFields(travelling);
+    return itinerary.legs().entrySet().stream()
+        .allMatch(
+            leg -> leg.getValue().stream().allMatch(key -> canBypass(leg.getKey(), key, fields)));
+  }
+
+  /** Chooses anew for a message that {@link #canBypass} its link, and was taken out of it. */
+  void bypass(Message travelling) {
+    follow(
+        travelling,
+        (leg, key, shipment) ->
+            place(requireNonNull(directory.withKey(key)), shipment, leg.detours()));
+  }
+
+  /** Puts a message where its shipment says, and makes a dead letter if a queue was missed. */
+  Fate send(Shipment shipment) {
+    boolean sent = shipment.send();
+    if (shipment.failure == null) return sent ? Fate.ROUTED : Fate.ENDED;
+    router.retirement().deadLetter(shipment.fields.message(), shipment.failure);
+    return Fate.UNDELIVERABLE;
   }
 
   /**
@@ -132,22 +165,50 @@ final class ClusterRouter {
     return shipment;
   }
 
-  private void follow(Itinerary.Leg leg, List<Long> keys, Shipment shipment) {
-    if (leg.member().equals(self)) {
-      keys.forEach(key -> arrive(leg, key, shipment));
-      return;
-    }
-    Peer next = roster.get(leg.member());
-    if (next == null || next.firstHop == null)
-      keys.forEach(key -> detour(leg, directory.withKey(key), shipment));
-    else if (leg.hops() < maxHops) keys.forEach(key -> shipment.add(next, leg, key));
-    else
+  private Fate follow(Message travelling, Step step) {
+    Itinerary itinerary;
+    try {
+      itinerary = Itinerary.of(travelling);
+      Names.check(itinerary.destination().name());
+    } catch (MalformedMessageException | BrokerException unreadable) {
       router
           .retirement()
           .deadLetter(
-              shipment.fields.message(),
-              "it crossed %d links without reaching member %s. Give every member the same max-hops"
-                  .formatted(leg.hops(), next));
+              travelling,
+              "it was sent to the cluster's own address, but " + unreadable.getMessage());
+      return Fate.UNDELIVERABLE;
+    }
+    Message stripped = Itinerary.strip(travelling);
+    Message message =
+        stripped.withHeader(stripped.header().withDestination(itinerary.destination()));
+    Shipment shipment = new Shipment(links, new MessageFields(message), itinerary.failures());
+    itinerary.legs().forEach((leg, keys) -> keys.forEach(key -> step.take(leg, key, shipment)));
+    return send(shipment);
+  }
+
+  private void follow(Itinerary.Leg leg, long key, Shipment shipment) {
+    if (leg.member().equals(self)) {
+      arrive(leg, key, shipment);
+      return;
+    }
+    Peer next = roster.get(leg.member());
+    if (next == null || next.firstHop == null) detour(leg, key, shipment);
+    else if (leg.hops() < maxHops) shipment.add(next, leg, key);
+    else
+      shipment.failure =
+          "it crossed %d links without reaching member %s. Give every member the same max-hops"
+              .formatted(leg.hops(), next);
+  }
+
+  /** An ordinary queue's backlog stays, since it would arrive behind newer messages. */
+  private boolean canBypass(Itinerary.Leg leg, long key, MessageFields fields) {
+    Peer to = roster.get(leg.member());
+    SharedQueue queue = directory.withKey(key);
+    if (to == null || !to.down || queue == null) return false;
+    return leg.asker() != null
+        || (sharesGroups
+            && (queue.binding.exclusive() || groupOf(queue, fields) != null)
+            && (queue.localDemand().wants(fields) || Balancer.isWantedElsewhere(queue, fields)));
   }
 
   private void arrive(Itinerary.Leg leg, long key, Shipment shipment) {
@@ -160,7 +221,7 @@ final class ClusterRouter {
     if (group != null && !queue.isQueuedBehindBacklog(shipment.fields))
       sendToOwner(queue, group, leg.proposal(), shipment, leg.detours());
     else if (queue.local != null) shipment.here.add(queue.local);
-    else detour(leg, queue, shipment);
+    else detour(leg, key, shipment);
   }
 
   /** The queue has changed or gone or, for an arbiter, may be on a member that it has not heard. */
@@ -174,17 +235,37 @@ final class ClusterRouter {
     }
     Queue successor = directory.successorOf(key, shipment.fields.message().header().address());
     if (successor != null && successor.admits(shipment.fields, "")) shipment.here.add(successor);
-    else detour(leg, null, shipment);
+    // A copy ends with a subscription that its own member has deleted.
+    else if (leg.original() || askerId != null) detour(leg, key, shipment);
   }
 
   /** The queue is not where the itinerary says. */
-  private void detour(Itinerary.Leg leg, @Nullable SharedQueue queue, Shipment shipment) {
+  private void detour(Itinerary.Leg leg, long key, Shipment shipment) {
+    SharedQueue queue = directory.withKey(key);
     if (queue != null && leg.detours() < MAX_DETOURS) place(queue, shipment, leg.detours() + 1);
     else if (queue != null && queue.local != null) shipment.here.add(queue.local);
     // Its arbiter keeps sending it back, so it goes without one.
     else if (queue != null && leg.detours() == MAX_DETOURS)
       send(queue, Balancer.anyTwin(queue, shipment.fields), shipment, MAX_DETOURS + 1);
-    else if (leg.original()) router.rescue(shipment.fields.message());
+    else if (!hasEnded(leg, key, shipment)) {
+      if (leg.original()) rescue(shipment);
+      else shipment.failure = "no way is left to its subscription on member " + leg.member();
+    }
+  }
+
+  /** Whether the queue is gone, and would have taken the message with it. */
+  private boolean hasEnded(Itinerary.Leg leg, long key, Shipment shipment) {
+    return directory.withKey(key) == null
+        && (shipment.fields.message().header().destination().temporary()
+            || (!leg.original() && roster.endedWithItsMember(key)));
+  }
+
+  private void rescue(Shipment shipment) {
+    Message message = shipment.fields.message();
+    String failure =
+        message.header().destination().temporary() ? "its queue is gone" : router.rescue(message);
+    if (failure == null) shipment.markRescued();
+    else shipment.failure = failure;
   }
 
   private void place(SharedQueue queue, Shipment shipment, int detours) {
@@ -215,7 +296,7 @@ final class ClusterRouter {
     if (peer != null && peer.firstHop != null) send(queue, peer, shipment, detours);
     else if (queue.local != null) send(queue, null, shipment, detours);
     // It was proposed by a member that knows more. Sending it back would only bring it here again.
-    else if (queue.binding.takesOriginals()) router.rescue(shipment.fields.message());
+    else if (queue.binding.takesOriginals()) rescue(shipment);
     else send(queue, Balancer.anyTwin(queue, shipment.fields), shipment, detours);
   }
 

@@ -8,6 +8,7 @@ import io.letomq.core.cluster.Member;
 import io.letomq.core.cluster.MemberLogin;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.management.ForgottenMemberView;
 import io.letomq.core.management.MemberView;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
@@ -28,6 +29,9 @@ import org.slf4j.LoggerFactory;
 /** The cluster as the engine, its operators and the code that connects members see it. */
 public final class ClusterService implements Cluster {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterService.class);
+
+  /** Shorter than the patience of the command, and of most proxies. */
+  private static final long FORGET_WAIT_MS = 20_000;
 
   private final Routing routing;
   private final Broker broker;
@@ -103,10 +107,9 @@ public final class ClusterService implements Cluster {
   public void start() {
     Roster roster = membership().roster;
     membership().start();
-    for (Queue link : List.copyOf(routing.topology.address(ADDRESS).queues())) {
-      UUID neighbour = Links.neighbourOf(link);
-      if (neighbour != null && roster.get(neighbour) == null)
-        new Forgetting(routing, membership()).reclaim(link);
+    for (Queue link : membership().links.all()) {
+      UUID neighbour = requireNonNull(Links.neighbourOf(link));
+      if (roster.get(neighbour) == null) new Forgetting(routing, membership(), neighbour).start();
     }
     if (!ClusterSettings.isMember(settings) && !roster.all().isEmpty())
       LOG.warn(
@@ -128,7 +131,7 @@ public final class ClusterService implements Cluster {
    *
    * @param idOrName its node id, or a name that only it has
    */
-  public MemberView forget(String idOrName) {
+  public CompletableFuture<ForgottenMemberView> forget(String idOrName) {
     Roster roster = membership().roster;
     List<Peer> named =
         roster.all().stream()
@@ -152,9 +155,13 @@ public final class ClusterService implements Cluster {
           "Member %s is still reachable. Stop it first.".formatted(peer));
     MemberView last = view(peer);
     roster.forget(peer);
-    Queue link = membership().links.existing(peer.id);
-    if (link != null) new Forgetting(routing, membership()).reclaim(link);
-    return last;
+    Forgetting forgetting = new Forgetting(routing, membership(), peer.id);
+    CompletableFuture<ForgottenMemberView> answer = new CompletableFuture<>();
+    Runnable report = () -> answer.complete(forgetting.view(last));
+    forgetting.finished.thenRun(report);
+    routing.context.loop().schedule(report, FORGET_WAIT_MS);
+    forgetting.start();
+    return answer;
   }
 
   private Membership membership() {

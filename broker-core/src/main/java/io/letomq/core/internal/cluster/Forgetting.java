@@ -1,47 +1,97 @@
 package io.letomq.core.internal.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.Walk;
 import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.management.ForgottenMemberView;
+import io.letomq.core.management.MemberView;
 import io.letomq.core.message.Message;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Empties the link to a member that is gone for good, and deletes it. Each message moves in one
  * commit, and a link without a member is found again after a crash.
  */
 final class Forgetting {
+  private static final Logger LOG = LoggerFactory.getLogger(Forgetting.class);
   private static final long RETRY_MS = 100;
+
+  /** Completes on the loop, once all that it did is durable. */
+  final CompletableFuture<Boolean> finished = new CompletableFuture<>();
 
   private final Routing routing;
   private final Membership membership;
+  private final UUID member;
+  private final Map<Fate, Long> counts = new EnumMap<>(Fate.class);
 
-  Forgetting(Routing routing, Membership membership) {
+  Forgetting(Routing routing, Membership membership, UUID member) {
     this.routing = routing;
     this.membership = membership;
+    this.member = member;
   }
 
-  void reclaim(Queue link) {
+  void start() {
+    Queue link = membership.links.existing(member);
+    if (link == null || hasReturned()) {
+      finish();
+      return;
+    }
+    Predicate<QueueEntry> inDoubt = membership.links.inDoubt(link).newTest();
     Walk.over(
         link,
         entry -> {
-          if (hasReturned(link)) return false;
+          if (hasReturned()) return false;
           Message message = entry.message();
+          boolean doubtful = inDoubt.test(entry);
           if (link.remove(entry) && !Bulletins.isBulletin(message))
-            membership.router.follow(message, false);
+            counts.merge(membership.router.reclaim(message, member, doubtful), 1L, Long::sum);
           return true;
         },
         () -> {
-          if (link.isDeleted() || hasReturned(link)) return;
-          if (link.tally().isComplete() && link.tally().count() == 0)
+          boolean empty = link.tally().isComplete() && link.tally().count() == 0;
+          if (empty && !link.isDeleted() && !hasReturned()) {
+            membership.links.inDoubt(link).erase();
             routing.destinations.delete(link);
-          else routing.context.loop().schedule(() -> reclaim(link), RETRY_MS);
+            finish();
+          } else routing.context.loop().schedule(this::start, RETRY_MS);
         });
   }
 
-  private boolean hasReturned(Queue link) {
-    Peer peer = membership.roster.get(requireNonNull(Links.neighbourOf(link)));
+  /** What it has done so far. */
+  ForgottenMemberView view(MemberView last) {
+    return ForgottenMemberView.of(
+        last,
+        count(Fate.ROUTED),
+        count(Fate.IN_DOUBT),
+        count(Fate.UNDELIVERABLE),
+        count(Fate.ENDED),
+        finished.isDone());
+  }
+
+  private void finish() {
+    LOG.info(
+        "Forgot member {}. Of its messages, {} were routed again, {} in doubt and {} with nowhere to go became dead letters, and {} ended with its non-durable queues",
+        member,
+        count(Fate.ROUTED),
+        count(Fate.IN_DOUBT),
+        count(Fate.UNDELIVERABLE),
+        count(Fate.ENDED));
+    routing.context.log().afterDurable(() -> finished.complete(true));
+  }
+
+  private long count(Fate fate) {
+    return counts.getOrDefault(fate, 0L);
+  }
+
+  private boolean hasReturned() {
+    Peer peer = membership.roster.get(member);
     return peer != null && peer.neighbour;
   }
 }

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps each message group on one member, whose queue keeps it on one consumer. Members cannot
  * vote, so each group has an arbiter, which all of them work out alike. Its messages go there
- * first, and the arbiter alone says, and stores, who has it.
+ * first, and the arbiter alone says, and stores, who has it. It tells the others, so that one of
+ * them can stand in while it is down and leave the group where it is.
  */
 final class GroupOwners {
   private static final String SPACE = "cluster-groups";
@@ -36,10 +37,23 @@ final class GroupOwners {
   private final UUID self;
   private final Map<UUID, UUID> owners = new LinkedHashMap<>(16, 0.75f, true);
 
-  GroupOwners(CommitLog log, Roster roster, UUID self) {
+  /** What other arbiters have decided. It is not stored. */
+  private final Map<UUID, UUID> heard = new LinkedHashMap<>();
+
+  private final boolean redistributes;
+  private final Runnable firstUntold;
+  private Map<UUID, UUID> untold = new LinkedHashMap<>();
+
+  /**
+   * @param firstUntold runs when {@link #takeUntold} begins to have something
+   */
+  GroupOwners(
+      CommitLog log, Roster roster, UUID self, boolean redistributes, Runnable firstUntold) {
     this.log = log;
     this.roster = roster;
     this.self = self;
+    this.redistributes = redistributes;
+    this.firstUntold = firstUntold;
   }
 
   CompletableFuture<Boolean> load(Recovered recovered) {
@@ -62,36 +76,78 @@ final class GroupOwners {
             + (buckets > 0 ? String.valueOf(Math.floorMod(id.hashCode(), buckets)) : id));
   }
 
-  /** Members that are out of reach count too, or each side of a partition would have an arbiter. */
   UUID arbiter(UUID group) {
     UUID best = self;
     for (Peer peer : roster.all()) {
-      if (peer.inRange && rank(group, peer.id) > rank(group, best)) best = peer.id;
+      if (peer.inRange && !peer.down && rank(group, peer.id) > rank(group, best)) best = peer.id;
     }
     return best;
   }
 
   /**
-   * As the arbiter: the member that has the group. It keeps it for as long as it has a consumer.
+   * As the arbiter: the member that has the group. It keeps it while it is up and has a consumer.
    *
    * @param proposal who is to have it if no member is known to have a consumer
    */
   UUID owner(SharedQueue queue, UUID group, MessageFields message, @Nullable UUID proposal) {
-    UUID old = owners.get(group);
+    UUID stored = owners.get(group);
+    UUID old = stored == null ? heard.get(group) : stored;
     UUID owner =
         old != null && mayHaveConsumer(queue, old, message)
             ? old
             : choose(queue, group, message, old, proposal);
     if (message.message().header().groupSequence() == -1 && queue.binding.groupBuckets() < 0)
       forget(group);
-    else if (!owner.equals(old)) remember(group, owner);
+    // A place to wait is no decision, and must not replace one that was made beyond a partition.
+    else if (!owner.equals(stored)
+        && (owner.equals(proposal) || mayHaveConsumer(queue, owner, message))) {
+      remember(group, owner);
+      if (!owner.equals(old)) tell(group, owner);
+    }
     return owner;
+  }
+
+  /** Another member has decided on a group, or hands it over. */
+  void heard(UUID group, UUID owner) {
+    if (arbiter(group).equals(self)) {
+      remember(group, owner);
+      return;
+    }
+    forget(group);
+    heard.put(group, owner);
+    if (heard.size() > MAX_REMEMBERED) heard.remove(heard.keySet().iterator().next());
+  }
+
+  /** Passes on the groups whose arbiter has come back, or has joined. */
+  void handOver() {
+    Map.copyOf(owners)
+        .forEach(
+            (group, owner) -> {
+              Peer arbiter = roster.get(arbiter(group));
+              if (arbiter == null || !arbiter.reachable) return;
+              heard(group, owner);
+              tell(group, owner);
+            });
+  }
+
+  /** The owners that the other members have yet to hear of. */
+  Map<UUID, UUID> takeUntold() {
+    Map<UUID, UUID> taken = untold;
+    untold = new LinkedHashMap<>();
+    return taken;
+  }
+
+  private void tell(UUID group, UUID owner) {
+    if (untold.isEmpty()) firstUntold.run();
+    untold.put(group, owner);
   }
 
   private boolean mayHaveConsumer(SharedQueue queue, UUID member, MessageFields message) {
     if (member.equals(self)) return queue.localDemand().wants(message);
     SharedQueue.Twin twin = queue.twinOn(member);
-    return twin != null && (!twin.peer().isHeard() || twin.demand().wants(message));
+    return twin != null
+        && !twin.peer().down
+        && (!twin.peer().isHeard() || twin.demand().wants(message));
   }
 
   private UUID choose(
@@ -111,11 +167,13 @@ final class GroupOwners {
           wanting,
           Comparator.comparingLong(member -> rank(~group.getMostSignificantBits(), member)));
     if (proposal != null) return proposal;
-    if (old != null && queue.twinOn(old) != null) return old;
+    SharedQueue.Twin last = old == null ? null : queue.twinOn(old);
+    if (last != null && !(last.peer().down && redistributes)) return last.peer().id;
     return queue.local != null ? self : Balancer.anyTwin(queue, message).id;
   }
 
   private void remember(UUID group, UUID owner) {
+    heard.remove(group);
     owners.put(group, owner);
     log.addLazily(
         new Change.PutRecord(
@@ -125,6 +183,7 @@ final class GroupOwners {
   }
 
   private void forget(UUID group) {
+    heard.remove(group);
     if (owners.remove(group) != null)
       log.addLazily(new Change.DeleteRecord(SPACE, group.toString()));
   }

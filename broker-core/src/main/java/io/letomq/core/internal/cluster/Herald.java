@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -20,11 +21,15 @@ final class Herald {
   private static final Logger LOG = LoggerFactory.getLogger(Herald.class);
   private static final long ASK_PERIOD_MS = 10_000;
 
+  /** Every message may start a group, so their owners are told in batches. */
+  private static final long GROUPS_DELAY_MS = 100;
+
   private final Loop loop;
   private final UUID self;
   private final Roster roster;
   private final Directory directory;
   private final Links links;
+  private final GroupOwners groups;
   private final Bulletins bulletins;
   private final boolean relays;
   private final Supplier<Profile> profile;
@@ -44,6 +49,7 @@ final class Herald {
       Roster roster,
       Directory directory,
       Links links,
+      GroupOwners groups,
       boolean relays,
       Supplier<Profile> profile) {
     this.loop = loop;
@@ -51,6 +57,7 @@ final class Herald {
     this.roster = roster;
     this.directory = directory;
     this.links = links;
+    this.groups = groups;
     this.relays = relays;
     this.profile = profile;
     bulletins = new Bulletins(self);
@@ -63,6 +70,10 @@ final class Herald {
   void queueChanged(long key) {
     changedKeys.add(key);
     profileChanged();
+  }
+
+  void groupsChanged() {
+    loop.schedule(this::profileChanged, GROUPS_DELAY_MS);
   }
 
   /** All that changes in one turn of the loop is told together. */
@@ -80,7 +91,8 @@ final class Herald {
     pending = false;
     Profile now = profile.get();
     // News of nothing would be answered with more of the same.
-    if (changedKeys.isEmpty() && now.equals(told)) return;
+    Map<UUID, UUID> groupOwners = groups.takeUntold();
+    if (changedKeys.isEmpty() && groupOwners.isEmpty() && now.equals(told)) return;
     told = now;
     List<News.Item> queues = new ArrayList<>();
     List<Long> removed = new ArrayList<>();
@@ -92,7 +104,8 @@ final class Herald {
     changedKeys.clear();
     number++;
     bulletins.send(
-        new News(self, life, number, false, told, queues, removed), linksExcept(spared, spared));
+        new News(self, life, number, false, told, queues, removed, groupOwners),
+        linksExcept(spared, spared));
   }
 
   /** Tells everything to a neighbour whose link has come up. */
@@ -100,7 +113,7 @@ final class Herald {
     tellAllBut(neighbour.id);
     List<Queue> link = List.of(links.to(neighbour));
     List<News.Item> queues = directory.localQueues().stream().map(Herald::itemOf).toList();
-    bulletins.send(new News(self, life, number, true, told, queues, List.of()), link);
+    bulletins.send(new News(self, life, number, true, told, queues, List.of(), Map.of()), link);
     for (Peer other : roster.all()) {
       if (relays && other != neighbour && other.isHeard()) bulletins.send(other.wholeState(), link);
     }
@@ -125,8 +138,10 @@ final class Herald {
       if (neighbour.linked) greet(neighbour);
     } else if (!news.member().equals(self)) {
       if (roster.hasMissedNewsBefore(news)) askAgain(neighbour, link);
-      else if (roster.apply(news) && relays)
-        bulletins.send(news, linksExcept(heard.from(), news.member()));
+      else if (roster.apply(news)) {
+        news.groupOwners().forEach(groups::heard);
+        if (relays) bulletins.send(news, linksExcept(heard.from(), news.member()));
+      }
     }
   }
 

@@ -1,7 +1,9 @@
 package io.letomq.core.internal.cluster;
 
 import io.letomq.core.cluster.Cluster;
+import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueWatcher;
 import io.letomq.core.internal.queue.Tally;
 import io.letomq.core.internal.routing.Address;
 import io.letomq.core.internal.routing.Topology;
@@ -11,11 +13,14 @@ import io.letomq.core.session.Lifetime;
 import io.letomq.core.session.QueueSpec;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Origin;
+import io.letomq.core.store.Recovered;
+import io.letomq.core.store.Slot;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The queues in which messages and news wait for each neighbour. */
@@ -27,14 +32,18 @@ final class Links {
 
   private static final long AHEAD_BYTES = 32 << 20;
 
+  private final CommitLog log;
   private final Topology topology;
   private final Runnable beforeMessage;
   private final Map<UUID, Queue> queues = new HashMap<>();
+  private final Map<Queue, InDoubt> doubts = new HashMap<>();
+  private final Map<String, byte[]> storedDoubts = new HashMap<>();
 
   /**
    * @param beforeMessage sends the news that a message must not overtake
    */
-  Links(Topology topology, Runnable beforeMessage) {
+  Links(CommitLog log, Topology topology, Runnable beforeMessage) {
+    this.log = log;
     this.topology = topology;
     this.beforeMessage = beforeMessage;
   }
@@ -47,6 +56,26 @@ final class Links {
     } catch (IllegalArgumentException another) {
       return null;
     }
+  }
+
+  CompletableFuture<Boolean> load(Recovered recovered) {
+    return Memory.read(
+        log, recovered, InDoubt.SPACE, record -> storedDoubts.put(record.key(), record.value()));
+  }
+
+  /** Once the stored queues are in place, and before any gets a message. */
+  void start() {
+    all().forEach(this::inDoubt);
+  }
+
+  List<Queue> all() {
+    return topology.address(Cluster.ADDRESS).queues().stream()
+        .filter(queue -> neighbourOf(queue) != null)
+        .toList();
+  }
+
+  InDoubt inDoubt(Queue link) {
+    return doubts.computeIfAbsent(link, this::watch);
   }
 
   @Nullable Queue existing(UUID neighbour) {
@@ -69,6 +98,8 @@ final class Links {
               false,
               Settings.NONE);
       queue = topology.create(openAddress(), spec, Origin.EXPLICIT, null);
+      doubts.keySet().removeIf(Queue::isDeleted);
+      inDoubt(queue);
     }
     queues.put(neighbour.id, queue);
     return queue;
@@ -86,5 +117,22 @@ final class Links {
   boolean hasRoom(Peer neighbour) {
     Tally tally = to(neighbour).tally();
     return tally.count() < AHEAD_MESSAGES && tally.bytes() < AHEAD_BYTES;
+  }
+
+  private InDoubt watch(Queue link) {
+    InDoubt inDoubt = new InDoubt(log, link, storedDoubts.remove(link.name()));
+    link.setWatcher(
+        new QueueWatcher() {
+          @Override
+          public void removed(Slot slot) {
+            inDoubt.removed(slot);
+          }
+
+          @Override
+          public void returnedAfterSending(Slot slot) {
+            inDoubt.returnedAfterSending(slot);
+          }
+        });
+    return inDoubt;
   }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueEntry;
+import io.letomq.core.internal.queue.Walk;
 import io.letomq.core.internal.routing.Address;
 import io.letomq.core.internal.routing.OtherMembers;
 import io.letomq.core.internal.routing.Routing;
@@ -18,11 +20,12 @@ import io.letomq.core.store.Recovered;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that make this broker a member, put together. Owned by the loop. */
-final class Membership implements OtherMembers {
+final class Membership implements OtherMembers, Roster.Listener {
   final Roster roster;
   final Links links;
   final ClusterRouter router;
@@ -35,6 +38,7 @@ final class Membership implements OtherMembers {
   private final GroupOwners groups;
   private final Redistribution redistribution;
   private final Herald herald;
+  private final Runnable membersChanged;
 
   /** Without a cluster in the settings it only remembers, so that an operator can forget. */
   Membership(
@@ -44,6 +48,7 @@ final class Membership implements OtherMembers {
       Supplier<Profile> profile,
       Runnable membersChanged) {
     this.routing = routing;
+    this.membersChanged = membersChanged;
     loop = routing.context.loop();
     user = settings.get(ClusterSettings.USER);
     member = ClusterSettings.isMember(settings);
@@ -51,20 +56,24 @@ final class Membership implements OtherMembers {
     ClusterSettings.LoadBalancing mode = settings.get(ClusterSettings.MESSAGE_LOAD_BALANCING);
     memory = new Memory(routing.context.log());
     directory = new Directory(routing.topology);
-    links = new Links(routing.topology, this::flushNews);
-    roster = new Roster(directory, memory, maxHops, this::demandChanged, membersChanged);
-    groups = new GroupOwners(routing.context.log(), roster, self);
+    links = new Links(routing.context.log(), routing.topology, this::flushNews);
+    roster = new Roster(loop, directory, memory, maxHops, this);
+    groups =
+        new GroupOwners(
+            routing.context.log(), roster, self, mode.redistributes(), this::groupsChanged);
     router = new ClusterRouter(self, routing, directory, roster, links, groups, mode, maxHops);
     redistribution = new Redistribution(loop, router, links, mode.redistributes());
-    herald = new Herald(loop, self, roster, directory, links, maxHops > 1, profile);
+    herald = new Herald(loop, self, roster, directory, links, groups, maxHops > 1, profile);
   }
 
   CompletableFuture<Void> load(Recovered recovered) {
-    return CompletableFuture.allOf(roster.load(recovered), groups.load(recovered));
+    return CompletableFuture.allOf(
+        roster.load(recovered), groups.load(recovered), links.load(recovered));
   }
 
   /** Once the local queues are in place. */
   void start() {
+    links.start();
     if (member) {
       herald.begin(memory.beginLife(loop.nowMs()));
       links.openAddress();
@@ -115,7 +124,7 @@ final class Membership implements OtherMembers {
   @Override
   public void arrived(Message message) {
     if (Bulletins.isBulletin(message)) herald.hear(message);
-    else router.follow(message, true);
+    else router.arrived(message);
   }
 
   @Override
@@ -131,11 +140,51 @@ final class Membership implements OtherMembers {
     else directory.restore(name);
   }
 
+  @Override
+  public void demandChanged(SharedQueue queue) {
+    redistribution.review(queue);
+  }
+
+  @Override
+  public void membersChanged() {
+    membersChanged.run();
+  }
+
+  @Override
+  public void memberReached() {
+    // After the greeting, without which it would not follow the news.
+    loop.execute(
+        () -> {
+          groups.handOver();
+          herald.profileChanged();
+        });
+  }
+
+  /** What its link never transmitted need not wait for it, if a live consumer would take it. */
+  @Override
+  public void memberDown(Peer peer) {
+    Queue link = links.existing(peer.id);
+    if (link == null) return;
+    Predicate<QueueEntry> inDoubt = links.inDoubt(link).newTest();
+    Walk.over(
+        link,
+        entry -> {
+          if (!peer.down || roster.get(peer.id) != peer) return false;
+          Message message = entry.message();
+          if (!inDoubt.test(entry) && router.canBypass(message) && link.remove(entry))
+            router.bypass(message);
+          return true;
+        },
+        () -> {});
+  }
+
   private void linkChanged(@Nullable Peer neighbour, Queue link) {
     boolean up = !link.isDeleted() && link.dispatcher().consumerCount() > 0;
     if (neighbour == null) return;
     if (link.isDeleted()) loop.execute(this::openLinks);
     if (neighbour.linked == up) return;
+    if (up) links.inDoubt(link).linkUp();
+    else if (!link.isDeleted()) links.inDoubt(link).linkDown();
     roster.setLinked(neighbour, up);
     if (up) herald.greet(neighbour);
   }
@@ -169,8 +218,8 @@ final class Membership implements OtherMembers {
     redistribution.reconsider(shared);
   }
 
-  private void demandChanged(SharedQueue queue) {
-    redistribution.review(queue);
+  private void groupsChanged() {
+    herald.groupsChanged();
   }
 
   private void flushNews() {

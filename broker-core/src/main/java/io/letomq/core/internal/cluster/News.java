@@ -2,7 +2,9 @@ package io.letomq.core.internal.cluster;
 
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /**
@@ -12,6 +14,7 @@ import java.util.UUID;
  * @param number counts its changes within that life
  * @param whole whether this is all of its state, and not one change
  * @param removed the keys of queues that are gone
+ * @param groupOwners the members that it has given groups to, as their arbiter
  */
 record News(
     UUID member,
@@ -20,7 +23,8 @@ record News(
     boolean whole,
     Profile profile,
     List<Item> queues,
-    List<Long> removed) {
+    List<Long> removed,
+    Map<UUID, UUID> groupOwners) {
   /** A queue and its consumers. */
   record Item(Binding binding, Demand demand) {}
 
@@ -32,7 +36,16 @@ record News(
         in.flag(),
         Profile.read(in),
         Wire.list(in, item -> new Item(Binding.read(item), Demand.read(item))),
-        Wire.list(in, BinaryReader::number));
+        Wire.list(in, BinaryReader::number),
+        readGroupOwners(in));
+  }
+
+  /** They come last and are optional, so that members can be upgraded one at a time. */
+  private static Map<UUID, UUID> readGroupOwners(BinaryReader in) {
+    Map<UUID, UUID> owners = new LinkedHashMap<>();
+    for (int left = in.hasRemaining() ? in.length() : 0; left > 0; left--)
+      owners.put(Wire.id(in), Wire.id(in));
+    return owners;
   }
 
   byte[] toBytes() {
@@ -40,6 +53,8 @@ record News(
     profile.writeTo(Wire.id(out, member).number(life).number(number).flag(whole));
     Wire.list(out, queues, item -> item.demand().writeTo(item.binding().writeTo(out)));
     Wire.list(out, removed, out::number);
+    out.number(groupOwners.size());
+    groupOwners.forEach((group, owner) -> Wire.id(Wire.id(out, group), owner));
     return out.toByteArray();
   }
 

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.loop.Loop;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,12 @@ final class Peer {
   /** Whether it is within {@code max-hops}, so that the directory lists its queues. */
   boolean inRange;
 
+  /** Whether it is out of reach, and no longer waited for. Others then take its work over. */
+  boolean down;
+
+  /** Runs while it is out of reach but not yet down. */
+  Loop.@Nullable Timer patience;
+
   Peer(UUID id) {
     this.id = id;
   }
@@ -40,7 +47,8 @@ final class Peer {
   }
 
   News wholeState() {
-    return new News(id, life, number, true, profile, List.copyOf(queues.values()), List.of());
+    return new News(
+        id, life, number, true, profile, List.copyOf(queues.values()), List.of(), Map.of());
   }
 
   @Override

@@ -106,7 +106,7 @@ final class Redistribution {
     public void take(Message message, int failures) {
       Shipment shipment = router.redistribute(queue, message, failures);
       shipment.neighbours().forEach(neighbour -> lastUsed = neighbour);
-      shipment.send();
+      router.send(shipment);
     }
   }
 }

@@ -1,7 +1,9 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.loop.Loop;
 import io.letomq.core.store.Recovered;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -9,7 +11,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -19,24 +20,34 @@ import org.slf4j.LoggerFactory;
 final class Roster {
   private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
 
+  /** Long enough for a standby to take over, or for a first call to be answered. */
+  private static final long PATIENCE_MS = 30_000;
+
+  /** Hears of changes, once the ways to all members have been worked out. */
+  interface Listener {
+    void demandChanged(SharedQueue queue);
+
+    void membersChanged();
+
+    void memberReached();
+
+    void memberDown(Peer peer);
+  }
+
   private final SortedMap<UUID, Peer> peers = new TreeMap<>();
+  private final Set<Long> endedKeys = new HashSet<>();
+  private final Loop loop;
   private final Directory directory;
   private final Memory memory;
   private final int maxHops;
-  private final Consumer<SharedQueue> demandChanged;
-  private final Runnable membersChanged;
+  private final Listener listener;
 
-  Roster(
-      Directory directory,
-      Memory memory,
-      int maxHops,
-      Consumer<SharedQueue> demandChanged,
-      Runnable membersChanged) {
+  Roster(Loop loop, Directory directory, Memory memory, int maxHops, Listener listener) {
+    this.loop = loop;
     this.directory = directory;
     this.memory = memory;
     this.maxHops = maxHops;
-    this.demandChanged = demandChanged;
-    this.membersChanged = membersChanged;
+    this.listener = listener;
   }
 
   CompletableFuture<Void> load(Recovered recovered) {
@@ -99,7 +110,17 @@ final class Roster {
     return true;
   }
 
+  /** Whether this was a non-durable queue of a member that has been forgotten since the start. */
+  boolean endedWithItsMember(long key) {
+    return endedKeys.contains(key);
+  }
+
   void forget(Peer peer) {
+    stopWaitingFor(peer);
+    peer.queues.forEach(
+        (key, item) -> {
+          if (!item.binding().durable()) endedKeys.add(key);
+        });
     List.copyOf(peer.queues.keySet()).forEach(key -> remove(peer, key));
     peers.remove(peer.id);
     memory.remove(peer);
@@ -111,16 +132,40 @@ final class Roster {
     Set<Peer> wereReachable =
         peers.values().stream().filter(peer -> peer.reachable).collect(Collectors.toSet());
     Paths.find(peers);
+    for (Peer peer : peers.values()) judge(peer, wereReachable.contains(peer));
     for (Peer peer : peers.values()) {
       boolean inRange = peer.firstHop != null && peer.hops <= maxHops;
       if (inRange == peer.inRange && peer.reachable == wereReachable.contains(peer)) continue;
       if (inRange)
-        peer.queues.values().forEach(item -> demandChanged.accept(directory.putTwin(peer, item)));
+        peer.queues.values().forEach(item -> listener.demandChanged(directory.putTwin(peer, item)));
       else if (peer.inRange)
-        peer.queues.keySet().forEach(key -> demandChanged.accept(directory.removeTwin(peer, key)));
+        peer.queues
+            .keySet()
+            .forEach(key -> listener.demandChanged(directory.removeTwin(peer, key)));
       peer.inRange = inRange;
     }
-    membersChanged.run();
+    listener.membersChanged();
+  }
+
+  private void judge(Peer peer, boolean wasReachable) {
+    if (peer.reachable) {
+      stopWaitingFor(peer);
+      peer.down = false;
+      if (!wasReachable) listener.memberReached();
+    } else if (wasReachable && peer.profile.standbys().isEmpty()) declareDown(peer);
+    else if (!peer.down && peer.patience == null)
+      peer.patience = loop.schedule(() -> declareDown(peer), PATIENCE_MS);
+  }
+
+  private void declareDown(Peer peer) {
+    peer.patience = null;
+    peer.down = true;
+    listener.memberDown(peer);
+  }
+
+  private static void stopWaitingFor(Peer peer) {
+    if (peer.patience != null) peer.patience.cancel();
+    peer.patience = null;
   }
 
   private Peer find(UUID id) {
@@ -131,12 +176,12 @@ final class Roster {
     News.Item old = peer.queues.put(item.binding().key(), item);
     if (item.equals(old)) return;
     if (old == null || !old.binding().equals(item.binding())) memory.put(peer, item.binding());
-    if (peer.inRange) demandChanged.accept(directory.putTwin(peer, item));
+    if (peer.inRange) listener.demandChanged(directory.putTwin(peer, item));
   }
 
   private void remove(Peer peer, long key) {
     if (peer.queues.remove(key) == null) return;
     memory.remove(peer, key);
-    if (peer.inRange) demandChanged.accept(directory.removeTwin(peer, key));
+    if (peer.inRange) listener.demandChanged(directory.removeTwin(peer, key));
   }
 }

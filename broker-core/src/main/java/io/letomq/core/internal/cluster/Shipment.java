@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the places that one message goes to, so that it crosses each link once. */
 final class Shipment {
@@ -20,6 +21,9 @@ final class Shipment {
 
   /** The queues of this member that are to have it. */
   final List<Queue> here = new ArrayList<>(0);
+
+  /** Why one of its queues cannot have it, which calls for a dead letter. */
+  @Nullable String failure;
 
   private final Links links;
   private final int failures;
@@ -44,6 +48,11 @@ final class Shipment {
     load.legs.computeIfAbsent(leg, first -> new ArrayList<>(1)).add(key);
     load.keys++;
     if (load.keys == KEYS_PER_COPY) send(neighbour, requireNonNull(loads.remove(neighbour)));
+  }
+
+  /** It has gone to a queue that stands in for one that is gone. */
+  void markRescued() {
+    sent = true;
   }
 
   /** The neighbours that it is about to be sent to. */

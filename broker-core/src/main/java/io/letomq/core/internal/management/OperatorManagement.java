@@ -8,6 +8,7 @@ import io.letomq.core.management.ConnectionView;
 import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DeadLetters;
 import io.letomq.core.management.DivertView;
+import io.letomq.core.management.ForgottenMemberView;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobView;
 import io.letomq.core.management.LinkView;
@@ -113,8 +114,9 @@ final class OperatorManagement implements Management {
   }
 
   @Override
-  public CompletableFuture<MemberView> forgetMember(String idOrName) {
-    return change("forget member '" + idOrName + "'", () -> service.cluster.forget(idOrName));
+  public CompletableFuture<ForgottenMemberView> forgetMember(String idOrName) {
+    return change("forget member '" + idOrName + "'", () -> service.cluster.forget(idOrName))
+        .thenCompose(forgotten -> forgotten);
   }
 
   @Override

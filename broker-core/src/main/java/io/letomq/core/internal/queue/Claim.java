@@ -130,6 +130,8 @@ public final class Claim {
       return;
     }
     returned = true;
+    if (sent && !entry.gone && queue.watcher != null)
+      queue.watcher.returnedAfterSending(entry.slot);
     if (failed) {
       queue.fail(entry);
       return;

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** A queue's contents: what enters, what leaves, and what comes back. Owned by the loop. */
 public final class Queue {
   final QueueContext context;
+  @Nullable QueueWatcher watcher;
   final Dispatcher dispatcher = new Dispatcher(this);
   private final Lifetime lifetime;
   private final @Nullable Lane[] lanes = new Lane[Slot.LANE_COUNT];
@@ -76,6 +77,11 @@ public final class Queue {
     if (lanes[Slot.SCHEDULED_LANE] != null)
       scheduler.note(new Slot(id(), Slot.SCHEDULED_LANE, 0, 1));
     dispatcher.reconfigured();
+  }
+
+  /** A queue has one at most. */
+  public void setWatcher(QueueWatcher value) {
+    watcher = value;
   }
 
   public long id() {
@@ -356,6 +362,7 @@ public final class Queue {
     if (stored) context.log().addLazily(new Change.Remove(slot));
     tally.add(slot, -1, -size);
     dispatcher.removed(slot);
+    if (watcher != null) watcher.removed(slot);
     context.host().roomFreed();
   }
 

@@ -111,23 +111,22 @@ public final class Router {
   }
 
   /**
-   * Finds an anycast queue here for a message whose own, on another member, is gone. Only a
-   * temporary queue's messages end with it.
+   * Finds an anycast queue here for a message whose own, on another member, is gone. Returns why
+   * there is none, or null if it is queued.
    */
-  public void rescue(Message message) {
-    if (message.header().destination().temporary()) return;
+  public @Nullable String rescue(Message message) {
     Address address = addressOf(message);
     List<Queue> queues = new ArrayList<>(1);
     try {
       if (address.anycastQueues.isEmpty())
         destinations.createOnDemand(broker, address, address.name, RoutingType.ANYCAST);
     } catch (BrokerException refused) {
-      retirement.deadLetter(message, requireNonNullElse(refused.getMessage(), "its queue is gone"));
-      return;
+      return requireNonNullElse(refused.getMessage(), "its queue is gone");
     }
     address.collect(RoutingType.ANYCAST, new MessageFields(message), "", queues);
-    if (queues.isEmpty()) retirement.deadLetter(message, "its queue is gone");
-    else Queue.enqueue(message, queues, false);
+    if (queues.isEmpty()) return "its queue is gone";
+    Queue.enqueue(message, queues, false);
+    return null;
   }
 
   /** Whether something other than its own queues may take a message sent to this address. */

@@ -1,0 +1,15 @@
+package io.letomq.core.internal.cluster;
+
+/** What became of a message that was taken out of a link. */
+enum Fate {
+  ROUTED,
+
+  /** A dead letter, since the neighbour may have it too. */
+  IN_DOUBT,
+
+  /** A dead letter, since one of its queues cannot be reached. */
+  UNDELIVERABLE,
+
+  /** All its queues were non-durable, and are gone. */
+  ENDED
+}

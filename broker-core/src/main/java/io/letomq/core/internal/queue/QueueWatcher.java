@@ -1,0 +1,12 @@
+package io.letomq.core.internal.queue;
+
+import io.letomq.core.store.Slot;
+
+/** Follows what becomes of a queue's entries, on the loop. */
+public interface QueueWatcher {
+  /** The queue's tally no longer counts it. */
+  void removed(Slot slot);
+
+  /** It was written to a consumer's socket, and has come back unacknowledged. */
+  void returnedAfterSending(Slot slot);
+}
