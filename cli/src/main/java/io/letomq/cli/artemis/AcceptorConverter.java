@@ -33,6 +33,8 @@ final class AcceptorConverter {
       Map.of(
           "connectionTtl",
           "stomp-connection-ttl",
+          "stompConsumerCredits",
+          "stomp-consumer-window-size",
           "maxFrameSize",
           "amqp-max-frame-size",
           "receiveMaximum",
@@ -104,12 +106,16 @@ final class AcceptorConverter {
     if (parameters.containsKey("securityDomain"))
       throw new IllegalArgumentException(
           "It has a securityDomain, but Leto's users and guests are the same on every port. Add it by hand if they may all use it.");
+    if (!Boolean.parseBoolean(requireNonNullElse(parameters.remove("autoStart"), "true")))
+      throw new IllegalArgumentException(
+          "Artemis did not open this port by itself. Add it by hand.");
+    if (!parameters.getOrDefault("saslMechanisms", "PLAIN").contains("PLAIN"))
+      throw new IllegalArgumentException(
+          "Its saslMechanisms keep plain passwords out, which Leto would take. Add it by hand if it may.");
     String protocols = parameters.remove("protocols");
     if (protocols != null) keys.putNames("protocols", spoken(protocols, acceptor));
     if (Boolean.parseBoolean(parameters.remove("sslEnabled")))
       convertTls(parameters, keys.child("tls"));
-    parameters.computeIfPresent(
-        "handshake-timeout", (name, seconds) -> seconds.equals("0") ? "-1" : seconds + "s");
     parameters.forEach(
         (name, value) -> {
           String key =
@@ -148,14 +154,17 @@ final class AcceptorConverter {
     if (logins.hasCertificateDomain())
       throw new IllegalArgumentException(
           "A certificate-domain judged its clients, which Leto would let in as ordinary users. Add it by hand if they may be.");
+    if (Boolean.parseBoolean(parameters.get("verifyHost"))
+        || parameters.containsKey("crlPath")
+        || parameters.containsKey("trustManagerFactoryPlugin"))
+      throw new IllegalArgumentException(
+          "It refused certificates by their host, a revocation list or a plug-in, and Leto would take those. Add it by hand if it may.");
     if (!convertStore(parameters, "trustStore", tls, "trust-store")) {
       throw new IllegalArgumentException(
           "It asks for client certificates but has no trustStorePath. Add it by hand.");
     }
     tls.put("client-certificates", needed ? "required" : "optional");
-    report.note(
-        "A trusted client certificate now logs in, without a password, as the user that its common name names."
-            + " Check that your trust store's authorities issue no such name to others.");
+    tls.put("certificate-login", "false");
   }
 
   boolean convertStore(Map<String, String> parameters, String prefix, Keys tls, String key) {

@@ -1,100 +1,72 @@
 package io.letomq.cli.artemis;
 
-import io.letomq.core.selector.InvalidSelectorException;
-import io.letomq.core.selector.Selector;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
-/** Converts addresses, queues, their settings and diverts. */
+/** Converts addresses and their queues. */
 final class AddressConverter {
-  /**
-   * Artemis's defaults where Leto has others. Written out, they keep applications behaving as
-   * before.
-   */
-  private static final List<Map.Entry<String, String>> ARTEMIS_DEFAULTS =
-      List.of(
-          Map.entry("default-address-routing-type", "MULTICAST"),
-          Map.entry("default-queue-routing-type", "MULTICAST"),
-          Map.entry("auto-delete-queues", "true"),
-          Map.entry("auto-delete-addresses", "true"));
+  /** Artemis gives a configured queue these, whatever default its address has. */
+  private static final List<Map.Entry<String, String>> NOT_INHERITED =
+      List.of(Map.entry("purge-on-no-consumers", "false"), Map.entry("ring-size", "-1"));
 
-  private static final List<Map.Entry<String, String>> WILDCARDS =
-      List.of(
-          Map.entry("routing-enabled", "true"),
-          Map.entry("delimiter", "."),
-          Map.entry("any-words", "#"),
-          Map.entry("single-word", "*"));
-
-  private final XmlElement core;
   private final Keys root;
   private final Report report;
+  private final List<Map.Entry<String, String>> overridden;
+  private final Map<String, String> addressesByQueue = new LinkedHashMap<>();
 
-  AddressConverter(XmlElement core, Keys root, Report report) {
-    this.core = core;
+  /** After the address settings. */
+  AddressConverter(Keys root, AddressSettingsConverter settings, Report report) {
     this.root = root;
     this.report = report;
+    overridden =
+        NOT_INHERITED.stream()
+            .filter(
+                own ->
+                    !settings.valuesOf("default-" + own.getKey()).stream()
+                        .allMatch(own.getValue()::equals))
+            .toList();
   }
 
-  void convert() {
-    core.children("wildcard-addresses").forEach(this::checkWildcards);
-    convertSettings();
-    core.entries("addresses", "address").forEach(this::convertAddress);
-    core.entries("diverts", "divert").forEach(this::convertDivert);
+  /** Where Artemis expects an address, it drops the queue of address::queue. */
+  static String addressPart(String name) {
+    return name.split("::", 2)[0];
   }
 
-  private void checkWildcards(XmlElement wildcards) {
-    for (Map.Entry<String, String> usual : WILDCARDS) {
-      if (!wildcards.take(usual.getKey()).orElse(usual.getValue()).equals(usual.getValue())) {
-        report.omitted(
-            wildcards.path() + " " + usual.getKey(),
-            "Leto's wildcards are always . # and *. Rewrite every match, those of the security settings first, before you start it.");
+  void convert(XmlElement core) {
+    for (XmlElement address : core.entries("addresses", "address")) {
+      String name = address.require("name");
+      Keys keys = root.entry("addresses", "name", name);
+      for (String type : List.of("anycast", "multicast")) {
+        if (address.has(type)) keys.list(type);
+        for (XmlElement queue : address.entries(type, "queue")) convertQueue(queue, name, type);
       }
     }
+    // The form of Artemis 1.
+    for (XmlElement queue : core.entries("queues", "queue"))
+      convertQueue(queue, queue.require("address"), "multicast");
   }
 
-  private void convertSettings() {
-    for (XmlElement setting : core.entries("address-settings", "address-setting")) {
-      root.entry("address-settings", "match", setting.require("match")).carry(setting);
-    }
-    Keys all = root.entry("address-settings", "match", "#");
-    ARTEMIS_DEFAULTS.stream()
-        .filter(usual -> !all.has(usual.getKey()))
-        .forEach(usual -> all.put(usual.getKey(), usual.getValue()));
-    if (!all.has("dead-letter-address") || !all.has("expiry-address")) {
-      report.note(
-          "Where Artemis dropped dead or expired messages, Leto keeps them in DLQ and ExpiryQueue.");
-    }
+  Map<String, String> addressesByQueue() {
+    return Collections.unmodifiableMap(addressesByQueue);
   }
 
-  private void convertAddress(XmlElement address) {
-    Keys keys = root.entry("addresses", "name", address.require("name"));
-    for (String type : List.of("anycast", "multicast")) {
-      if (address.has(type)) keys.list(type);
-      for (XmlElement queue : address.entries(type, "queue")) convertFiltered(queue, keys, type);
-    }
-  }
-
-  private void convertDivert(XmlElement divert) {
-    if (divert.has("transformer") || divert.has("transformer-class-name")) {
-      divert.omit(
-          report,
-          "Its transformer cannot run in Leto, and without it the messages would be other ones.");
-    } else convertFiltered(divert, root, "diverts");
-  }
-
-  /**
-   * Without its filter, a queue or a divert would take messages that it was never meant to have.
-   */
-  private void convertFiltered(XmlElement element, Keys parent, String listKey) {
-    Optional<String> filter = element.takeFilter();
-    try {
-      filter.ifPresent(Selector::parse);
-    } catch (InvalidSelectorException refusal) {
-      element.omit(report, "Leto refuses its filter: " + refusal.reason() + ".");
+  private void convertQueue(XmlElement queue, String address, String type) {
+    String name = queue.require("name");
+    if (addressesByQueue.putIfAbsent(name, address) != null) {
+      queue.block(report, "Another queue has this name. Remove or rename one.");
       return;
     }
-    Keys keys = parent.entry(listKey, "name", element.require("name")).carry(element);
-    filter.ifPresent(text -> keys.put("filter", text));
+    Keys parent = root.entry("addresses", "name", address);
+    Keys keys = parent.entry(type, "name", name);
+    try {
+      Filters.of(queue).ifPresent(filter -> keys.put("filter", filter));
+      Map<String, String> values = parent.read(type, queue);
+      overridden.forEach(own -> values.putIfAbsent(own.getKey(), own.getValue()));
+      values.forEach(keys::put);
+    } catch (IllegalArgumentException refusal) {
+      queue.block(report, refusal.getMessage() + " Change that, or remove the queue.");
+    }
   }
 }

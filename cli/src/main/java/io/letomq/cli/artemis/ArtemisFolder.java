@@ -85,9 +85,7 @@ final class ArtemisFolder {
           etc(name) + " has a broken \\u escape. Correct it, and convert again.");
     }
     Map<String, String> sorted = new TreeMap<>();
-    properties
-        .stringPropertyNames()
-        .forEach(key -> sorted.put(key, properties.getProperty(key).strip()));
+    properties.stringPropertyNames().forEach(key -> sorted.put(key, properties.getProperty(key)));
     return sorted;
   }
 
@@ -107,7 +105,7 @@ final class ArtemisFolder {
     if (fromProfile != null && !fromProfile.contains("$"))
       return filledIn(name, fromProfile, "artemis.profile");
     if (fromEnvironment != null) return filledIn(name, fromEnvironment, "the environment");
-    if (fallback != null) return filledIn(name, fallback, "its default");
+    if (fallback != null) return filledIn(name, fallback.strip(), "its default");
     throw CommandException.usage(
         "Artemis's configuration uses ${%1$s}, which has no value. Give it one with: env '%1$s=VALUE' leto create ..."
             .formatted(name));

@@ -3,8 +3,6 @@ package io.letomq.cli.artemis;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.cluster.link.Remote;
-import io.letomq.core.selector.InvalidSelectorException;
-import io.letomq.core.selector.Selector;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,15 +16,20 @@ import java.util.regex.Matcher;
 final class BridgeConverter {
   private final XmlElement core;
   private final AcceptorConverter acceptors;
+  private final Map<String, String> addressesByQueue;
   private final Report report;
 
-  BridgeConverter(XmlElement core, AcceptorConverter acceptors, Report report) {
+  BridgeConverter(
+      XmlElement core,
+      AcceptorConverter acceptors,
+      Map<String, String> addressesByQueue,
+      Report report) {
+    this.addressesByQueue = addressesByQueue;
     this.core = core;
     this.acceptors = acceptors;
     this.report = report;
   }
 
-  /** After the addresses. */
   void convert(Keys root) {
     List<XmlElement> bridges = core.entries("bridges", "bridge");
     if (bridges.isEmpty()) return;
@@ -36,9 +39,13 @@ final class BridgeConverter {
     Set<XmlElement> used = new HashSet<>();
     for (XmlElement bridge : bridges) {
       String name = bridge.require("name");
+      if (root.list("bridges").containsKey(name)) {
+        bridge.omit(report, "Artemis ignored it for an earlier one with the same name.");
+        continue;
+      }
       try {
         List<XmlElement> own = connectorsOf(bridge, connectors);
-        convertOne(bridge, own, root.entry("bridges", "name", name), root);
+        convertOne(bridge, own, root.entry("bridges", "name", name));
         used.addAll(own);
         report.note(
             "Bridges now speak AMQP. The port at the other end must take it, and the connectors of one bridge must be one HA pair.");
@@ -62,15 +69,14 @@ final class BridgeConverter {
     return own;
   }
 
-  private void convertOne(XmlElement bridge, List<XmlElement> connectors, Keys keys, Keys root) {
+  private void convertOne(XmlElement bridge, List<XmlElement> connectors, Keys keys) {
     if (bridge.has("transformer") || bridge.has("transformer-class-name"))
       throw new IllegalArgumentException(
           "Its transformer cannot run in Leto, and without it the messages would be other ones.");
     String queue = bridge.require("queue-name");
     keys.put("queue-name", queue);
     keys.put(
-        "forwarding-address",
-        bridge.take("forwarding-address").orElseGet(() -> addressOf(queue, root)));
+        "forwarding-address", bridge.take("forwarding-address").orElseGet(() -> addressOf(queue)));
     List<String> addresses = connectors.stream().map(connector -> url(connector, keys)).toList();
     if (keys.has("tls") && addresses.stream().anyMatch(url -> url.startsWith("amqp:")))
       throw new IllegalArgumentException("Only some of its connectors have TLS. Add it by hand.");
@@ -83,8 +89,8 @@ final class BridgeConverter {
     } else {
       report.note(bridge.path() + " logged in as the cluster's user. Give it a user and password.");
     }
+    Filters.of(bridge).ifPresent(filter -> keys.put("filter", filter));
     keys.carry(bridge);
-    bridge.takeFilter().ifPresent(filter -> keys.put("filter", validFilter(filter)));
     if (!keys.has("routing-type")) keys.put("routing-type", "PASS");
   }
 
@@ -118,23 +124,11 @@ final class BridgeConverter {
   }
 
   /** Where Artemis sends a message if the bridge names no address: to the one that it had. */
-  private static String addressOf(String queue, Keys root) {
-    for (Map.Entry<String, Keys> address : root.list("addresses").entrySet()) {
-      for (String type : List.of("anycast", "multicast")) {
-        if (address.getValue().has(type) && address.getValue().list(type).containsKey(queue))
-          return address.getKey();
-      }
-    }
-    return queue;
-  }
-
-  private static String validFilter(String filter) {
-    try {
-      Selector.parse(filter);
-      return filter;
-    } catch (InvalidSelectorException refusal) {
+  private String addressOf(String queue) {
+    String address = addressesByQueue.getOrDefault(queue, queue);
+    if (ArtemisMatch.hasWildcard(address))
       throw new IllegalArgumentException(
-          "Leto refuses its filter: " + refusal.reason() + ".", refusal);
-    }
+          "Its queue has messages of many addresses, and a bridge needs one forwarding-address. Add it by hand.");
+    return address;
   }
 }

@@ -25,6 +25,11 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
 
   private static final Pattern WEB_ADDRESS =
       Pattern.compile("(https?)://(\\[[^]]+]|[^:/]+):(\\d{1,5})/?");
+  private static final Pattern RULE_PROPERTY =
+      Pattern.compile(
+          "(?i)security(Roles|Enabled|RoleNameMappings|SettingPlugins)|address(es)?(Settings|Configurations)|queueConfig"
+              + "|divertConfigurations|wildcard|resourceLimit|acceptorConfigurations|persistenceEnabled"
+              + "|management(Notification)?Address|managementMessageRbac|(uuid|temporaryQueue)Namespace|literalMatch");
   private static final List<String> OTHER_FILES =
       List.of(
           "artemis.profile",
@@ -71,20 +76,27 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
     root.child("http").put("bind", httpAddress(bootstrap, options.portOffset(), report));
     new StoreConverter(passwords, report).convert(core, root, options.store());
     if (options.sharedStore()) root.child("ha").put("policy", "shared-store");
-    new SecurityConverter(logins, report).convert(core, root);
-    new AddressConverter(core, root, report).convert();
-    new BridgeConverter(core, acceptors, report).convert(root);
+    FixedSettings.check(core, report);
+    var settings = new AddressSettingsConverter(core, root, report);
+    settings.convert();
+    var addresses = new AddressConverter(root, settings, report);
+    addresses.convert(core);
+    new DivertConverter(root, addresses.addressesByQueue(), report).convert(core);
+    new BridgeConverter(core, acceptors, addresses.addressesByQueue(), report).convert(root);
+    var security = new SecurityConverter(core, root, logins, report);
+    security.convert(settings, addresses.addressesByQueue());
 
     document.reportRest(report);
     bootstrap.ifPresent(element -> element.reportRest(report));
     reportOtherFiles(folder, report);
+    report.requireNoObstacle();
     String yaml =
         "# Converted from Artemis. "
             + REPORT_FILE
             + " lists what was not carried over.\n"
             + YamlWriter.write(root.toYaml());
     Configuration.read("the converted configuration", yaml.getBytes(UTF_8), instance, Map.of());
-    return new Conversion(yaml, logins.accounts(), report.text());
+    return new Conversion(yaml, security.accounts(), report.text());
   }
 
   private static void requireUsualConfiguration(XmlElement bootstrap) {
@@ -128,9 +140,14 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
 
   private static void reportOtherFiles(ArtemisFolder folder, Report report) throws IOException {
     for (String key : folder.properties("broker.properties").keySet()) {
-      report.omitted(
-          "broker.properties " + key,
-          "Broker properties are not converted. Write the setting into broker.yaml.");
+      if (RULE_PROPERTY.matcher(key).lookingAt())
+        report.obstacle(
+            "broker.properties " + key,
+            "It overrules broker.xml, and broker properties are not converted. Move it into broker.xml.");
+      else
+        report.omitted(
+            "broker.properties " + key,
+            "Broker properties are not converted. Write the setting into broker.yaml.");
     }
     OTHER_FILES.stream()
         .filter(name -> Files.exists(folder.etc(name)))

@@ -35,12 +35,38 @@ final class Keys {
   /** Takes the value, or reports why not. */
   void carry(String key, String text, String origin) {
     try {
+      put(key, converted(key, text));
+    } catch (IllegalArgumentException refusal) {
+      report.omitted(origin, String.valueOf(refusal.getMessage()));
+    }
+  }
+
+  /**
+   * Takes the values for an entry of this list, all or none: without one of them, a rule would
+   * inherit another.
+   *
+   * @throws IllegalArgumentException if Leto refuses one
+   */
+  Map<String, String> read(String listKey, XmlElement element) {
+    Keys entry = new Keys(childSection(listKey), report);
+    Map<String, String> texts = new LinkedHashMap<>();
+    for (Setting<?> setting : entry.section.settings()) {
+      String key = setting.name();
+      element.take(key).ifPresent(text -> texts.put(key, entry.converted(key, text)));
+    }
+    return texts;
+  }
+
+  private String converted(String key, String artemisText) {
+    String text = Values.inLeto(key, artemisText);
+    try {
       setting(key)
           .orElseThrow(() -> new IllegalArgumentException("it has no such setting"))
           .parse(text);
-      put(key, text);
+      return text;
     } catch (IllegalArgumentException refusal) {
-      report.omitted(origin, "Leto refuses the value: " + refusal.getMessage() + ".");
+      throw new IllegalArgumentException(
+          "Leto refuses the value: " + refusal.getMessage() + ".", refusal);
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.cli.users.Account;
 import io.letomq.cli.users.PasswordHash;
+import io.letomq.core.security.User;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +37,7 @@ final class Logins {
   private final Map<String, Account> accounts = new TreeMap<>();
   private final boolean hasCertificateDomain;
   private @Nullable String guestRole;
+  private @Nullable String guestName;
 
   Logins(ArtemisFolder folder, Optional<XmlElement> bootstrap, Report report) throws IOException {
     this.folder = folder;
@@ -66,9 +68,14 @@ final class Logins {
     return Optional.ofNullable(guestRole);
   }
 
-  boolean anyoneHas(String role) {
-    return role.equals(guestRole)
-        || accounts.values().stream().anyMatch(account -> account.roles().contains(role));
+  /** Whether guests went by this user's name. */
+  boolean isGuest(String user) {
+    return user.equals(guestName);
+  }
+
+  /** Leto's admin may do everything, so Artemis's role of that name needs another. */
+  static String roleInLeto(String role) {
+    return role.matches("(artemis-)*" + User.ADMIN_ROLE) ? "artemis-" + role : role;
   }
 
   static List<String> names(String commaSeparated) {
@@ -103,8 +110,10 @@ final class Logins {
           .forEach(option -> report.omitted(module.label() + " " + option, obstacle.get()));
       return;
     }
-    if (module.isGuest()) guestRole = option(module, GUEST_ROLE_OPTION, "guests");
-    else {
+    if (module.isGuest()) {
+      guestRole = roleInLeto(option(module, GUEST_ROLE_OPTION, "guests"));
+      guestName = option(module, GUEST_USER_OPTION, "guest");
+    } else {
       String base = option(module, BASE_DIR_OPTION, "");
       readAccounts(
           Path.of(base, option(module, USERS_OPTION, USERS_FILE)).toString(),
@@ -192,12 +201,14 @@ final class Logins {
         .properties(rolesFile)
         .forEach(
             (role, users) ->
-                names(users)
+                // To Artemis, a space beside a name is part of it.
+                Stream.of(users.split(",", -1))
+                    .filter(user -> !user.isBlank())
                     .forEach(
                         user ->
                             rolesByUser
                                 .computeIfAbsent(user, absent -> new ArrayList<>())
-                                .add(role)));
+                                .add(roleInLeto(role))));
     folder
         .properties(usersFile)
         .forEach(
@@ -206,7 +217,7 @@ final class Logins {
                 Account account =
                     new Account(
                         user,
-                        hash(password, ownCodec),
+                        hash(password.strip(), ownCodec),
                         requireNonNullElse(rolesByUser.remove(user), List.of()));
                 if (accounts.putIfAbsent(user, account) != null)
                   throw new IllegalArgumentException("an earlier file has this user");
@@ -221,7 +232,10 @@ final class Logins {
         .forEach(
             user ->
                 report.omitted(
-                    rolesFile + " " + user, "It has roles, but is no user in " + usersFile + "."));
+                    rolesFile + " " + user.strip(),
+                    user.equals(user.strip())
+                        ? "It has roles, but is no user in " + usersFile + "."
+                        : "Artemis did not give it the role on a line where a space stands beside its name. Use 'leto user' if it should have that."));
   }
 
   private static PasswordHash hash(String password, boolean ownCodec) {

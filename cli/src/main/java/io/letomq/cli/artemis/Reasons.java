@@ -44,8 +44,7 @@ final class Reasons {
           new Reason(
               ".*-plugins?|.*-interceptors|transformer.*|password-codec",
               "Artemis's classes cannot run in Leto."),
-          new Reason(
-              "queues|jms", "This is the form of Artemis 1. Write the queues under addresses."));
+          new Reason("jms", "This is the form of Artemis 1. Write the queues under addresses."));
 
   private Reasons() {}
 

@@ -1,5 +1,6 @@
 package io.letomq.cli.artemis;
 
+import io.letomq.cli.failure.CommandException;
 import io.letomq.cli.logging.Logging;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,10 +16,29 @@ import java.util.stream.Collectors;
  */
 final class Report {
   private final Map<String, List<String>> omittedByReason = new LinkedHashMap<>();
+  private final Map<String, Set<String>> obstaclesByRemedy = new LinkedHashMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
 
   void omitted(String what, String reason) {
     omittedByReason.computeIfAbsent(reason, absent -> new ArrayList<>()).add(what);
+  }
+
+  /** Something without which Leto would grant more, lose messages or do the opposite. */
+  void obstacle(String what, String remedy) {
+    obstaclesByRemedy.computeIfAbsent(remedy, absent -> new LinkedHashSet<>()).add(what);
+  }
+
+  /** Stops the conversion with every obstacle, so that one round of changes is enough. */
+  void requireNoObstacle() {
+    if (obstaclesByRemedy.isEmpty()) return;
+    throw CommandException.usage(
+        obstaclesByRemedy.entrySet().stream()
+            .map(remedy -> String.join(", ", remedy.getValue()) + ": " + remedy.getKey())
+            .collect(
+                Collectors.joining(
+                    " ",
+                    "Nothing was converted, because Leto would not do what these settings do. Change them in a copy of the instance, and convert that. ",
+                    "")));
   }
 
   void note(String note) {

@@ -1,87 +1,123 @@
 package io.letomq.cli.artemis;
 
+import io.letomq.cli.users.Account;
 import io.letomq.core.security.Permission;
 import io.letomq.core.security.User;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
+import io.letomq.core.settings.AddressSettings;
+import io.letomq.core.settings.Setting;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.stream.Stream;
 
 /** Converts who may do what. Nobody who could log in to Artemis gains a permission. */
 final class SecurityConverter {
-  private static final Map<String, String> OLD_NAMES =
-      Map.of(
-          "createTempQueue", "createNonDurableQueue", "deleteTempQueue", "deleteNonDurableQueue");
+  private static final String LIMITS = "resource-limit-settings";
 
-  /** In Artemis they govern single management beans, and by default nothing. */
-  private static final Set<String> OF_JMX = Set.of(Permission.VIEW.key(), Permission.EDIT.key());
-
+  private final XmlElement core;
+  private final Keys root;
   private final Logins logins;
   private final Report report;
+  private final boolean enabled;
 
-  SecurityConverter(Logins logins, Report report) {
+  SecurityConverter(XmlElement core, Keys root, Logins logins, Report report) {
+    this.core = core;
+    this.root = root;
     this.logins = logins;
     this.report = report;
+    enabled = core.takeFlag("security-enabled", true);
   }
 
-  void convert(XmlElement core, Keys root) {
-    boolean enabled = core.takeFlag("security-enabled", true);
-    if (!enabled || logins.guestRole().isPresent()) {
-      root.child("security")
-          .put("allow-anonymous", "true")
-          .put("anonymous-role", enabled ? logins.guestRole().orElseThrow() : User.ADMIN_ROLE);
+  /** Where Artemis checked nothing, everyone is an admin. */
+  List<Account> accounts() {
+    return enabled
+        ? logins.accounts()
+        : logins.accounts().stream()
+            .map(user -> new Account(user.name(), user.password(), List.of(User.ADMIN_ROLE)))
+            .toList();
+  }
+
+  /** After the addresses and their settings. */
+  void convert(AddressSettingsConverter settings, Map<String, String> addressesByQueue) {
+    if (!enabled) {
+      letGuestsIn(User.ADMIN_ROLE).put("ignore-logins", "true");
+      report.note("As before, every client may do everything, with any login or none.");
+      Stream.of("security-settings", LIMITS)
+          .flatMap(list -> core.children(list).stream())
+          .forEach(
+              list -> list.omit(report, "Artemis ignored them, since security-enabled is false."));
+      return;
+    }
+    if (logins.guestRole().isPresent()) {
+      letGuestsIn(logins.guestRole().orElseThrow());
       report.note(
           "Clients without a login are let in, as before. One that sends a user's name must now send the right password.");
     }
-    if (enabled) convertRules(core, root);
-    else
-      core.children("security-settings")
-          .forEach(
-              rules ->
-                  rules.omit(report, "Artemis ignored them, since security-enabled is false."));
-    for (XmlElement limit : core.entries("resource-limit-settings", "resource-limit-setting")) {
-      root.entry("resource-limit-settings", "match", limit.require("match")).carry(limit);
-    }
+    SecurityRules rules = new SecurityRules(core, report);
+    addressesByQueue.forEach(rules::addOldFormOfQueueRule);
+    rules.inLetosTerms().forEach(this::write);
+    for (Setting<String> target :
+        List.of(AddressSettings.DEAD_LETTER_ADDRESS, AddressSettings.EXPIRY_ADDRESS))
+      guardKeptMessages(target, rules, settings);
+    report.note(
+        "The role admin may do everything, because Leto's commands need it. Artemis's role of that name, if any, is now %s."
+            .formatted(Logins.roleInLeto(User.ADMIN_ROLE)));
+    convertLimits();
   }
 
-  private void convertRules(XmlElement core, Keys root) {
-    // Leto's own commands act as an admin, and that role is free to give only if nobody has it.
-    boolean adminIsFree = !logins.anyoneHas(User.ADMIN_ROLE);
-    if (adminIsFree)
-      report.note(
-          "The role admin, which no converted user has, may do everything, whatever it meant in Artemis. Leto's commands need it.");
-    // Without this entry, Leto would let admins do everything that no other entry covers.
-    else root.entry("security-settings", "match", "#");
-    for (XmlElement rule : core.entries("security-settings", "security-setting")) {
-      Keys permissions =
-          root.entry("security-settings", "match", rule.require("match")).child("permissions");
-      Map<String, Set<String>> roles = roles(rule, permissions);
-      for (Permission permission : Permission.values()) {
-        Set<String> holders = new LinkedHashSet<>(roles.getOrDefault(permission.key(), Set.of()));
-        if (adminIsFree) holders.add(User.ADMIN_ROLE);
-        if (!holders.isEmpty()) permissions.putNames(permission.key(), holders);
-      }
-    }
+  private Keys letGuestsIn(String role) {
+    return root.child("security").put("allow-anonymous", "true").put("anonymous-role", role);
   }
 
-  private Map<String, Set<String>> roles(XmlElement rule, Keys permissions) {
-    Map<String, Set<String>> roles = new HashMap<>();
-    for (XmlElement permission : rule.children("permission")) {
-      String written = permission.require("type");
-      String type = OLD_NAMES.getOrDefault(written, written);
-      if (!permissions.accepts(type)) permission.omit(report, "Leto has no such permission.");
-      else if (OF_JMX.contains(type))
-        permission.omit(
-            report,
-            "In Leto it opens every queue to an operator. Grant it by hand if you mean that.");
-      else
-        roles
-            .computeIfAbsent(type, absent -> new LinkedHashSet<>())
-            .addAll(Logins.names(permission.take("roles").orElse("")));
+  private void write(String match, Grants grants) {
+    Keys permissions = root.entry("security-settings", "match", match).child("permissions");
+    for (Permission permission : Permission.values())
+      permissions.putNames(
+          permission.key(), grants.plus(permission, List.of(User.ADMIN_ROLE)).holders(permission));
+  }
+
+  /** What Artemis dropped and Leto keeps must not reach a role that could not have read it. */
+  private void guardKeptMessages(
+      Setting<String> target, SecurityRules rules, AddressSettingsConverter settings) {
+    Keys everywhere = root.entry("address-settings", "match", WordPattern.ANY);
+    String address = target.defaultText();
+    Grants usual = rules.ofAddress(address);
+    if (everywhere.has(target.name()) || rules.forReadersOfEverything(usual).equals(usual)) return;
+    if (rules.hasOwnRule(address)
+        || root.list("addresses").containsKey(address)
+        || settings.valuesOf("dead-letter-address").contains(address)
+        || settings.valuesOf("expiry-address").contains(address)) {
+      address += ".unassigned";
+      everywhere.put(target.name(), address);
     }
-    // In Artemis, those who may consume may also browse unless the entry names who may.
-    if (roles.getOrDefault("browse", Set.of()).isEmpty())
-      roles.put("browse", roles.getOrDefault("consume", Set.of()));
-    return roles;
+    write(address, rules.forReadersOfEverything(rules.ofAddress(address)));
+    report.note(
+        "Messages that had no %s are kept in %s, for the roles that may read every address."
+            .formatted(target.name(), address));
+  }
+
+  private void convertLimits() {
+    Map<String, XmlElement> lasts = new LinkedHashMap<>();
+    for (XmlElement limit : core.entries(LIMITS, "resource-limit-setting")) {
+      XmlElement earlier = lasts.put(limit.require("match"), limit);
+      if (earlier != null)
+        earlier.omit(report, "Artemis ignored it for a later one with the same match.");
+    }
+    lasts.forEach(this::convertLimit);
+  }
+
+  private void convertLimit(String user, XmlElement limit) {
+    if (WordPattern.of(user).isWild()) {
+      limit.omit(report, "Artemis never applied it: a limit takes no wildcard.");
+      return;
+    }
+    try {
+      Map<String, String> values = root.read(LIMITS, limit);
+      limit.take("max-sessions").ifPresent(most -> values.put("max-connections", most));
+      values.forEach(root.entry(LIMITS, "match", user)::put);
+      if (logins.isGuest(user)) values.forEach(root.entry(LIMITS, "match", User.ANONYMOUS)::put);
+    } catch (IllegalArgumentException refusal) {
+      limit.block(report, String.valueOf(refusal.getMessage()));
+    }
   }
 }

@@ -61,7 +61,8 @@ final class XmlElement {
     String attribute = attributes.remove(key);
     if (attribute != null) return Optional.of(variables.apply(attribute));
     return children.stream()
-        .filter(child -> child.name.equals(key) && !child.settled && child.children.isEmpty())
+        .filter(child -> child.name.equals(key) && !child.settled && !child.opened)
+        .filter(child -> child.children.isEmpty())
         .findFirst()
         .map(XmlElement::takeText);
   }
@@ -88,12 +89,10 @@ final class XmlElement {
     return variables.apply(text.strip());
   }
 
-  /** The filter of a queue or a divert. */
-  Optional<String> takeFilter() {
-    return children("filter").stream()
-        .findFirst()
-        .flatMap(filter -> filter.take("string"))
-        .filter(filter -> !filter.isBlank());
+  /** Stops the conversion, since Leto cannot do what this does. */
+  void block(Report report, String remedy) {
+    settled = true;
+    report.obstacle(path, remedy);
   }
 
   /** Leaves all of it out, for this reason. */

@@ -1,6 +1,5 @@
 package io.letomq.cli.artemis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -151,7 +150,6 @@ class ConversionTest {
         <invented-tomorrow>1</invented-tomorrow>
         <cluster-password>hush</cluster-password>
         <journal-type>MAPPED</journal-type>
-        <wildcard-addresses><delimiter>/</delimiter></wildcard-addresses>
         <acceptors>
           <acceptor name="inside">vm://0</acceptor>
           <acceptor name="old">tcp://127.0.0.1:7001?protocols=OPENWIRE</acceptor>
@@ -160,31 +158,26 @@ class ConversionTest {
         </acceptors>
         <address-settings><address-setting match="a"><page-size-bytes>1M</page-size-bytes></address-setting></address-settings>
         <addresses><address name="a"><anycast>
-          <queue name="xml"><filter string="XPATH '/a'"/></queue><queue name="kept" novel="1"/>
+          <queue name="kept" novel="1"/>
         </anycast></address></addresses>
-        <diverts><divert name="changing"><transformer><class-name>X</class-name></transformer></divert></diverts>
         """);
     assertThat(conversion.report())
         .contains(
             "invented-tomorrow",
             "cluster-password",
             "journal-type",
-            "wildcard-addresses delimiter",
             "acceptor[inside]",
             "acceptor[old]",
             "acceptor[tls]",
             "acceptor[kept] novel",
             "address-setting[a] page-size-bytes",
-            "queue[xml]",
             "queue[kept] novel",
-            "divert[changing]",
             "broker.properties globalMaxSize")
         .doesNotContain("hush");
     assertThat(result.acceptors()).extracting(acceptor -> acceptor.name()).containsExactly("kept");
     assertThat(result.broker().addresses().get(0).queues())
         .extracting(BrokerConfig.Queue::name)
         .containsExactly("kept");
-    assertThat(result.broker().diverts()).isEmpty();
   }
 
   @Test
@@ -208,7 +201,11 @@ class ConversionTest {
     Configuration result = convert(acceptors);
     assertThat(result.acceptors().get(0).tls().texts())
         .isEqualTo(Map.of("key-store", keyStore.toString(), "key-store-password", "secret"));
-    assertThat(conversion.report()).contains("certificate now logs in");
+    assertThat(result.acceptors().get(1).tls().texts()).containsEntry("certificate-login", "false");
+    assertThat(
+            convert(acceptors.replace("needClientAuth", "crlPath=revoked.pem;needClientAuth"))
+                .acceptors())
+        .hasSize(1);
 
     write("bootstrap.xml", "<broker><jaas-security certificate-domain='certs'/></broker>");
     assertThat(convert(acceptors).acceptors()).hasSize(1);
@@ -236,7 +233,7 @@ class ConversionTest {
             + " \r\n\r\nbob: pässword\r\ncy = "
             + MASKED
             + "\r\ndee = ENC(own-codec)\r\n");
-    write("artemis-roles.properties", "shop = ann, bob,nobody\r\nbilling=bob");
+    write("artemis-roles.properties", "shop = ann,bob,nobody\r\nbilling=bob");
     Configuration result = convert("");
 
     List<Account> accounts = conversion.accounts();
@@ -361,38 +358,25 @@ class ConversionTest {
         .hasMessageContaining("cannot be read");
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void noUserGainsAPermission(boolean someoneIsAdmin) throws IOException {
-    write("artemis-users.properties", "ann = pw");
-    write("artemis-roles.properties", someoneIsAdmin ? "admin = ann" : "amq = ann");
+  @Test
+  void onlyLetosOwnAdminGainsAPermission() throws IOException {
     List<BrokerConfig.SecurityRule> rules =
         convert(
                 """
+        <management-message-rbac>true</management-message-rbac>
         <security-settings><security-setting match="orders">
-          <permission type="consume" roles="shop, amq"/><permission type="createTempQueue" roles="shop"/>
+          <permission type="consume" roles="shop, admin"/><permission type="createTempQueue" roles="shop"/>
           <permission type="view" roles="shop"/><permission type="edit" roles="shop"/>
+          <permission type="manage" roles="shop"/>
         </security-setting></security-settings>
         """)
             .broker()
             .securitySettings();
-    Map<Permission, Set<String>> orders = rules.get(rules.size() - 1).roles();
-    if (someoneIsAdmin) {
-      assertThat(rules.get(0)).isEqualTo(new BrokerConfig.SecurityRule("#", Map.of()));
-      assertThat(orders)
-          .isEqualTo(
-              Map.of(
-                  Permission.CONSUME,
-                  Set.of("shop", "amq"),
-                  Permission.BROWSE,
-                  Set.of("shop", "amq"),
-                  Permission.CREATE_NON_DURABLE_QUEUE,
-                  Set.of("shop")));
-    } else {
-      assertThat(orders)
-          .containsEntry(Permission.CONSUME, Set.of("shop", "amq", "admin"))
-          .containsEntry(Permission.SEND, Set.of("admin"));
-    }
+    Map<Permission, Set<String>> expected = new HashMap<>();
+    for (Permission permission : Permission.values()) expected.put(permission, Set.of("admin"));
+    expected.put(Permission.CONSUME, Set.of("shop", "artemis-admin", "admin"));
+    expected.put(Permission.CREATE_NON_DURABLE_QUEUE, Set.of("shop", "admin"));
+    assertThat(rules).containsExactly(new BrokerConfig.SecurityRule("orders", expected));
   }
 
   @Test
@@ -454,14 +438,9 @@ class ConversionTest {
   }
 
   private Configuration convert(String core) throws IOException {
-    write(
-        "broker.xml",
-        "<configuration xmlns='urn:activemq' xmlns:xi='http://www.w3.org/2001/XInclude'><core xmlns='urn:activemq:core'>"
-            + core
-            + "</core></configuration>");
-    conversion = Conversion.of(instance, new Conversion.Options(0, Map.of(), false, environment));
-    return Configuration.read(
-        "result", conversion.brokerYaml().getBytes(UTF_8), instance, Map.of());
+    ArtemisInstance artemis = new ArtemisInstance(instance);
+    conversion = artemis.convert(core, environment);
+    return artemis.read(conversion);
   }
 
   /** Gives each module's short name the package and the ending of Artemis's classes. */
@@ -474,6 +453,6 @@ class ConversionTest {
   }
 
   private Path write(String name, String text) throws IOException {
-    return Files.writeString(Files.createDirectories(instance.resolve("etc")).resolve(name), text);
+    return new ArtemisInstance(instance).write(name, text);
   }
 }
