@@ -9,6 +9,12 @@ import io.letomq.core.store.Change;
 public final class Ids {
   private static final long BLOCK = 1_000_000;
 
+  /**
+   * Ids start this far ahead of the queues' positions. SQL shows both, and a position that is given
+   * for an id by mistake must name no other message.
+   */
+  private static final long LEAD = 1_000_000_000;
+
   private final CommitLog log;
   private final long recoveredMark;
   private long mark;
@@ -18,7 +24,7 @@ public final class Ids {
     this.log = log;
     this.recoveredMark = recoveredMark;
     this.mark = recoveredMark;
-    this.last = recoveredMark;
+    this.last = recoveredMark + LEAD;
   }
 
   /** No id or position from before this activation is higher. */
@@ -33,7 +39,7 @@ public final class Ids {
   /** For a number from another counter, such as a queue's positions. */
   public long covered(long number) {
     if (number > mark) {
-      mark += BLOCK;
+      mark = number - 1 + BLOCK;
       log.add(new Change.RaiseMark(mark));
     }
     return number;
