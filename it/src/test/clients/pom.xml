@@ -11,5 +11,6 @@
     <module>hornetq</module>
     <module>narayana</module>
     <module>spring-boot</module>
+    <module>spring-jdbc</module>
   </modules>
 </project>

@@ -118,19 +118,6 @@ interface Dialect {
     return ended;
   }
 
-  /** Asks to hear of new outbox rows, and says whether that works on this connection. */
-  default boolean listen(Connection connection) throws SQLException {
-    return false;
-  }
-
-  /**
-   * After {@link #listen}: waits at most this long for word of new outbox rows, and says whether it
-   * came.
-   */
-  default boolean awaitNotice(Connection connection, int timeoutMs) throws SQLException {
-    return false;
-  }
-
   /**
    * What most holds up the freeing of deleted rows. The text stays the same for as long as that
    * lasts.

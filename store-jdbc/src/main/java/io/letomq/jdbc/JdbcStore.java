@@ -35,6 +35,7 @@ final class JdbcStore implements StorageManager {
   private final Committer committer;
   private final Readers readers;
   private @Nullable Lookout lookout;
+  private @Nullable OutboxReader outbox;
   private final PageReader pages;
   private final Recovery recovery;
   private final Sweeper sweeper;
@@ -66,7 +67,8 @@ final class JdbcStore implements StorageManager {
         LOG.warn("'leto db query' will not work while this broker runs: {}", error.toString());
       }
     } else {
-      lookout = new Lookout(database, node, committer, context);
+      outbox = new OutboxReader(database.dialect().schema(), readers);
+      lookout = new Lookout(database, node, committer, outbox, context);
       lookout.start();
       closers.add(lookout::stop);
       Reclaimer reclaimer = new Reclaimer(database.dialect(), committer);
@@ -140,7 +142,9 @@ final class JdbcStore implements StorageManager {
   @Override
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
-    LockSet tables = space.equals(StoredRecord.OUTBOX_SPACE) ? LockSet.OUTBOX : LockSet.RECORDS;
+    boolean ofOutbox = space.equals(StoredRecord.OUTBOX_SPACE);
+    if (ofOutbox && afterKey.isEmpty() && outbox != null) return outbox.firstPage(maxCount);
+    LockSet tables = ofOutbox ? LockSet.OUTBOX : LockSet.RECORDS;
     return readers.read(tables, (sql, unused) -> RecordReader.read(sql, space, afterKey, maxCount));
   }
 
@@ -153,6 +157,7 @@ final class JdbcStore implements StorageManager {
   public Map<String, Long> readings() {
     Map<String, Long> readings = new TreeMap<>(readers.readings());
     readings.put("groups_total", groups.sum());
+    if (outbox != null) readings.putAll(outbox.readings());
     if (lookout != null)
       readings.put("oldest_snapshot_age_seconds", lookout.snapshotAgeMs() / 1000);
     return readings;

@@ -1,6 +1,5 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.internal.Tables.STORE_OUTBOX;
 import static io.letomq.jdbc.internal.Tables.STORE_STANDBYS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -21,14 +20,12 @@ final class Lookout {
   private static final Logger LOG = LoggerFactory.getLogger(Lookout.class);
   private static final int ROUND_MS = 500;
 
-  /** Where notifications do not get through. */
-  private static final int OUTBOX_POLL_MS = 100;
-
   private static final long SNAPSHOT_CHECK_MS = 5000;
 
   private final Database database;
   private final Node node;
   private final Committer committer;
+  private final OutboxReader outbox;
   private final StoreListener listener;
   private final StoreHealth.ReadWatch health;
   private final long snapshotWarningMs;
@@ -50,10 +47,16 @@ final class Lookout {
    */
   private record Standby(String address, OffsetDateTime signOfLife, long presentUntilMs) {}
 
-  Lookout(Database database, Node node, Committer committer, StoreContext context) {
+  Lookout(
+      Database database,
+      Node node,
+      Committer committer,
+      OutboxReader outbox,
+      StoreContext context) {
     this.database = database;
     this.node = node;
     this.committer = committer;
+    this.outbox = outbox;
     listener = context.listener();
     health = committer.health().watchRead();
     snapshotWarningMs = context.settings().get(JdbcSettings.OLD_SNAPSHOT_WARNING);
@@ -87,10 +90,8 @@ final class Lookout {
   }
 
   private void watch(Connection own) throws SQLException, InterruptedException {
-    boolean listening = database.dialect().listen(own);
     for (long roundAtMs = nowMs() - ROUND_MS; !committer.ended().isDone(); ) {
-      boolean roundIsDue = nowMs() - roundAtMs >= ROUND_MS;
-      if (roundIsDue) {
+      if (nowMs() - roundAtMs >= ROUND_MS) {
         roundAtMs = nowMs();
         database
             .unlessBlocked(
@@ -103,17 +104,10 @@ final class Lookout {
             .ifPresent(this::checkStandbys);
         checkSnapshots(own);
       }
-      if ((roundIsDue || !listening)
-          && database
-              .unlessBlocked(
-                  own,
-                  () ->
-                      database.snapshot(
-                          own, LockSet.OUTBOX, (sql, unused) -> sql.fetchExists(STORE_OUTBOX)))
-              .orElse(false)) listener.outboxChanged();
+      if (database.unlessBlocked(own, () -> outbox.mayHaveRows(own)).orElse(false))
+        listener.outboxChanged();
       health.succeeded();
-      if (!listening) Thread.sleep(OUTBOX_POLL_MS);
-      else if (database.dialect().awaitNotice(own, ROUND_MS)) listener.outboxChanged();
+      Thread.sleep(OutboxReader.POLL_MS);
     }
   }
 

@@ -11,25 +11,36 @@ import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.Payload;
+import io.letomq.core.message.RoutingType;
 import io.letomq.core.store.StoredRecord;
-import java.util.HashMap;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.json.JsonFactory;
+import org.jooq.DSLContext;
 
 /**
  * Presents what the SQL function send() wrote as the records that the engine drains. That function
  * has checked every value.
  */
 final class OutboxRows {
-  private static final JsonFactory JSON = new JsonFactory();
+  private static final int KEY_DIGITS = 19;
   private static final Pattern KEY = Pattern.compile("[0-9]{19}");
   private static final String LAST_KEY = String.valueOf(Long.MAX_VALUE);
+
+  /** A length is known without fetching the value, so rows past the page's bytes cost little. */
+  private static final String PAGE =
+      """
+      select * from (
+        select o.*, sum(octet_length(content) + octet_length(properties))
+          over (order by id rows between unbounded preceding and 1 preceding) as bytes_before
+        from (select * from %s where id > ? order by id limit ?) o) counted
+      where bytes_before is null or bytes_before < ? order by id""";
 
   private OutboxRows() {}
 
@@ -44,33 +55,58 @@ final class OutboxRows {
     return idOf(key).orElse(key.compareTo(LAST_KEY) > 0 ? Long.MAX_VALUE : 0);
   }
 
-  static StoredRecord toRecord(org.jooq.Record row) {
-    String key = String.format(Locale.ROOT, "%019d", row.get(STORE_OUTBOX.ID));
+  static List<StoredRecord> read(DSLContext sql, long afterId, int maxCount) {
+    String page = PAGE.formatted(sql.render(STORE_OUTBOX));
+    List<StoredRecord> records = new ArrayList<>();
+    sql.connection(
+        connection -> {
+          try (PreparedStatement query = connection.prepareStatement(page)) {
+            query.setLong(1, afterId);
+            query.setInt(2, Math.min(maxCount, RecordReader.MOST_RECORDS));
+            query.setLong(3, RecordReader.PAGE_BYTES);
+            try (ResultSet row = query.executeQuery()) {
+              while (row.next()) records.add(toRecord(row));
+            }
+          }
+        });
+    return records;
+  }
+
+  private static StoredRecord toRecord(ResultSet row) throws SQLException {
+    String digits = Long.toString(row.getLong("id"));
+    String key = "0".repeat(KEY_DIGITS - digits.length()) + digits;
+    String messageId = row.getString("message_id");
+    String routingType = row.getString("routing_type");
+    OutboxProperties properties = new OutboxProperties(row.getString("properties"));
     Header header =
         new Header(
-            Destination.of(row.get(STORE_OUTBOX.ADDRESS), null),
+            Destination.of(
+                row.getString("address"),
+                routingType == null
+                    ? null
+                    : RoutingType.valueOf(routingType.toUpperCase(Locale.ROOT))),
             true,
-            row.get(STORE_OUTBOX.PRIORITY),
-            row.get(STORE_OUTBOX.EXPIRES_MS),
-            row.get(STORE_OUTBOX.DELIVER_MS),
-            null,
-            0,
-            row.get(STORE_OUTBOX.DUPLICATE_ID),
+            row.getInt("priority"),
+            row.getLong("expires_ms"),
+            properties.takeDeliveryTime(row.getLong("deliver_ms")),
+            properties.takeGroupId(row.getString("group_id")),
+            properties.takeGroupSequence(),
+            properties.takeDuplicateId(row.getString("duplicate_id")),
             Map.of());
     Envelope envelope =
         new Envelope(
-            "ID:outbox-" + key,
-            row.get(STORE_OUTBOX.CORRELATION_ID),
-            null,
-            null,
-            null,
-            row.get(STORE_OUTBOX.SENT_MS),
-            properties(row.get(STORE_OUTBOX.PROPERTIES)),
+            messageId == null ? "ID:outbox-" + key : messageId,
+            properties.takeCorrelationId(row.getString("correlation_id")),
+            properties.takeReplyTo(row.getString("reply_to")),
+            properties.takeType(row.getString("type")),
+            row.getString("content_type"),
+            row.getLong("sent_ms"),
+            properties.remaining(),
             Map.of(),
             Payload.NONE);
-    byte[] content = row.get(STORE_OUTBOX.CONTENT);
+    byte[] content = row.getBytes("content");
     Body body =
-        row.get(STORE_OUTBOX.IS_TEXT)
+        row.getBoolean("is_text")
             ? new Body.Text(new String(content, UTF_8))
             : new Body.Bytes(content);
     Message message = NeutralFormat.message(header, envelope, body);
@@ -78,20 +114,5 @@ final class OutboxRows {
         StoredRecord.OUTBOX_SPACE,
         key,
         new BinaryWriter(message.bytes().length + 128).message(message).toByteArray());
-  }
-
-  private static Map<String, Object> properties(String json) {
-    Map<String, Object> properties = new HashMap<>();
-    try (JsonParser in = JSON.createParser(ObjectReadContext.empty(), json)) {
-      in.nextToken();
-      for (String name = in.nextName(); name != null; name = in.nextName()) {
-        JsonToken token = in.nextToken();
-        if (token == JsonToken.VALUE_NUMBER_INT) properties.put(name, in.getLongValue());
-        else if (token == JsonToken.VALUE_NUMBER_FLOAT) properties.put(name, in.getDoubleValue());
-        else if (token == JsonToken.VALUE_STRING) properties.put(name, in.getString());
-        else properties.put(name, in.getBooleanValue());
-      }
-    }
-    return properties;
   }
 }

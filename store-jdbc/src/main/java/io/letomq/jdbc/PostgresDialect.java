@@ -263,18 +263,6 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public boolean listen(Connection connection) throws SQLException {
-    if (sessionOf(connection) == null) return false;
-    execute(connection, "listen " + schema.quoted());
-    return true;
-  }
-
-  @Override
-  public boolean awaitNotice(Connection connection, int timeoutMs) throws SQLException {
-    return connection.unwrap(PGConnection.class).getNotifications(timeoutMs).length > 0;
-  }
-
-  @Override
   public Optional<String> oldestSnapshot(Connection connection) throws SQLException {
     return sessions.oldestSnapshot(connection);
   }

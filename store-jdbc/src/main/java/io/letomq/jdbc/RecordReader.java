@@ -1,6 +1,5 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.internal.Tables.STORE_OUTBOX;
 import static io.letomq.jdbc.internal.Tables.STORE_RECORDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,23 +10,26 @@ import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
-import org.jooq.Result;
-import org.jooq.Table;
 import org.jooq.impl.DSL;
 
 /** Reads a page of records. The outbox's space also holds the rows that applications have sent. */
 final class RecordReader {
-  private static final long PAGE_BYTES = 4 * 1024 * 1024;
-  private static final int MOST_RECORDS = 10_000;
+  static final long PAGE_BYTES = 4 * 1024 * 1024;
+  static final int MOST_RECORDS = 10_000;
 
   private RecordReader() {}
 
   /** Within one snapshot. */
   static List<StoredRecord> read(DSLContext sql, String space, String afterKey, int maxCount) {
-    int limit = Math.min(maxCount, MOST_RECORDS);
-    List<StoredRecord> stored = stored(sql, space, afterKey, limit);
-    if (!space.equals(StoredRecord.OUTBOX_SPACE)) return stored;
-    List<StoredRecord> sent = sent(sql, afterKey, limit);
+    if (!space.equals(StoredRecord.OUTBOX_SPACE)) return stored(sql, space, afterKey, maxCount);
+    List<StoredRecord> sent = OutboxRows.read(sql, OutboxRows.lastIdUpTo(afterKey), maxCount);
+    return withCopiedRecords(sql, sent, afterKey, maxCount);
+  }
+
+  /** Merges a page of sent rows with the outbox records that came from another store. */
+  static List<StoredRecord> withCopiedRecords(
+      DSLContext sql, List<StoredRecord> sent, String afterKey, int limit) {
+    List<StoredRecord> stored = stored(sql, StoredRecord.OUTBOX_SPACE, afterKey, limit);
     if (stored.isEmpty() || sent.isEmpty()) return stored.isEmpty() ? sent : stored;
 
     // Either list may have been cut short, so the page ends where the first of them does.
@@ -49,44 +51,22 @@ final class RecordReader {
             .eq(SqlSafe.text(space))
             .and(STORE_RECORDS.RECORD_KEY.gt(afterKey.getBytes(UTF_8)));
     List<Field<?>> order = List.of(STORE_RECORDS.SPACE, STORE_RECORDS.RECORD_KEY);
-    return page(sql, STORE_RECORDS, following, order, size(STORE_RECORDS.CONTENT), limit)
-        .map(
-            row ->
-                new StoredRecord(
-                    space,
-                    new String(row.get(STORE_RECORDS.RECORD_KEY), UTF_8),
-                    row.get(STORE_RECORDS.CONTENT)));
-  }
-
-  private static List<StoredRecord> sent(DSLContext sql, String afterKey, int limit) {
-    Condition following = STORE_OUTBOX.ID.gt(OutboxRows.lastIdUpTo(afterKey));
-    Field<Integer> size = size(STORE_OUTBOX.CONTENT).plus(size(STORE_OUTBOX.PROPERTIES));
-    return page(sql, STORE_OUTBOX, following, List.of(STORE_OUTBOX.ID), size, limit)
-        .map(OutboxRows::toRecord);
-  }
-
-  /** Reads the sizes first, so as to fetch no more than fits. */
-  private static Result<?> page(
-      DSLContext sql,
-      Table<?> table,
-      Condition following,
-      List<Field<?>> order,
-      Field<Integer> size,
-      int limit) {
+    // The sizes come first, so as to fetch no more than fits.
     int count =
         fitting(
-            sql.select(size)
-                .from(table)
+            sql.select(DSL.function("octet_length", Integer.class, STORE_RECORDS.CONTENT))
+                .from(STORE_RECORDS)
                 .where(following)
                 .orderBy(order)
-                .limit(limit)
+                .limit(Math.min(limit, MOST_RECORDS))
                 .fetch(row -> row.value1()));
-    if (count == 0) return sql.newResult(table);
-    return sql.selectFrom(table).where(following).orderBy(order).limit(count).fetch();
-  }
-
-  private static Field<Integer> size(Field<?> column) {
-    return DSL.function("octet_length", Integer.class, column);
+    if (count == 0) return List.of();
+    return sql.select(STORE_RECORDS.RECORD_KEY, STORE_RECORDS.CONTENT)
+        .from(STORE_RECORDS)
+        .where(following)
+        .orderBy(order)
+        .limit(count)
+        .fetch(row -> new StoredRecord(space, new String(row.value1(), UTF_8), row.value2()));
   }
 
   private static int fitting(List<Integer> sizes) {

@@ -2,6 +2,7 @@ package io.letomq.jdbc;
 
 import static io.letomq.jdbc.TestNode.get;
 import static io.letomq.jdbc.TestNode.rows;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,21 +13,28 @@ import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormats;
+import io.letomq.core.message.RoutingType;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.store.Samples;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OutboxTest {
   private static final TestDatabase DATABASE = TestPostgres.newDatabase();
@@ -97,6 +105,124 @@ class OutboxTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "group_id => 'g', type => 'Placed', reply_to => 'topic://replies', correlation_id => 'c', duplicate_id => 'd'",
+        """
+        '{"JMSXGroupID": "g", "JMSType": "Placed", "JMSReplyTo": "topic://replies", "JMSCorrelationID": "c", "_AMQ_DUPL_ID": "d"}'""",
+        """
+        '{"_AMQ_GROUP_ID": "loses", "JMSType": "loses"}', 'c', 4, null, null, 'd', 'g', 'Placed', 'topic://replies'"""
+      })
+  void headersComeFromArgumentsOrFromProperties(String arguments) throws Exception {
+    rows(DATABASE, "select leto.send('orders', 'x', " + arguments + ")");
+    Message message = drain().get(0);
+    Envelope envelope = message.envelope();
+    assertThat(message.header().groupId()).isEqualTo("g");
+    assertThat(message.header().duplicateId()).isEqualTo("d");
+    assertThat(envelope.type()).isEqualTo("Placed");
+    assertThat(envelope.correlationId()).isEqualTo("c");
+    assertThat(envelope.replyTo()).isEqualTo(Destination.of("replies", RoutingType.MULTICAST));
+    assertThat(envelope.properties()).isEmpty();
+  }
+
+  @Test
+  void aValueThatItsHeaderCannotHoldStaysAProperty() throws Exception {
+    rows(
+        DATABASE,
+        """
+        select leto.send('orders', 'x', '{"JMSXGroupID": 17, "JMSXGroupSeq": -1, "_AMQ_SCHED_DELIVERY": "soon", "JMSReplyTo": ""}')""");
+    Message message = drain().get(0);
+    assertThat(message.header())
+        .isEqualTo(Header.of(Destination.of("orders", null), true).withGroup("17", -1));
+    assertThat(message.envelope().properties())
+        .containsOnlyKeys("_AMQ_SCHED_DELIVERY", "JMSReplyTo");
+  }
+
+  @Test
+  void aJsonBodyIsTextOfTheJsonContentType() throws Exception {
+    rows(
+        DATABASE,
+        "select leto.send('news', jsonb_build_object('n', 1), routing_type => 'MULTICAST')");
+    Message message = drain().get(0);
+    assertThat(message.body()).isEqualTo(new Body.Text("{\"n\": 1}"));
+    assertThat(message.envelope().contentType()).isEqualTo("application/json");
+    assertThat(message.header().destination().routingType()).isEqualTo(RoutingType.MULTICAST);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {Types.VARCHAR, Types.OTHER})
+  void aStringParameterIsTextWhetherOrNotItIsTyped(int type) throws Exception {
+    try (Connection connection = DATABASE.connect();
+        PreparedStatement send = connection.prepareStatement("select leto.send(?, ?, null)")) {
+      send.setObject(1, "orders", type);
+      send.setObject(2, "{ }", type);
+      send.execute();
+    }
+    assertThat(drain()).extracting(Message::body).containsExactly(new Body.Text("{ }"));
+  }
+
+  @Test
+  void aPageEndsAtItsBytes() throws Exception {
+    rows(DATABASE, "select leto.send('orders', repeat('x', 3000000)) from generate_series(1, 3)");
+    assertThat(get(node.store().readRecords(StoredRecord.OUTBOX_SPACE, "", 10))).hasSize(2);
+    assertThat(drain()).hasSize(3);
+  }
+
+  @Test
+  void whatWaitsIsShownAndMeasured() throws Exception {
+    rows(DATABASE, "select leto.send('orders', 'x', group_id => 'g') from generate_series(1, 2)");
+    rows(DATABASE, "update leto.store_outbox set sent_ms = sent_ms - 3600000");
+    assertThat(
+            rows(
+                DATABASE,
+                "select address || group_id || body_text from leto.outbox where age >= '1 hour'"))
+        .containsExactly("ordersgx", "ordersgx");
+    TestNode.until(() -> reading("outbox_oldest_age_seconds") >= 3600);
+    assertThat(reading("outbox_messages")).isEqualTo(2);
+    drain();
+    TestNode.until(() -> reading("outbox_messages") + reading("outbox_oldest_age_seconds") == 0);
+  }
+
+  @Test
+  void concurrentSendersLoseNothingAndKeepTheirOrder() throws Exception {
+    int senders = 4;
+    int transactions = 60;
+    ExecutorService threads = Executors.newFixedThreadPool(senders);
+    List<Future<?>> sending = new ArrayList<>();
+    for (int sender = 0; sender < senders; sender++) {
+      String address = "sender" + sender;
+      sending.add(
+          threads.submit(
+              () -> {
+                try (Connection connection = DATABASE.connect()) {
+                  for (int n = 0; n < transactions; n++) {
+                    rows(
+                        connection,
+                        """
+                        begin; savepoint s; select leto.send('%1$s', '%2$d'), pg_sleep(random() / 100);
+                        savepoint t; select leto.send('%1$s', 'undone'); rollback to t;
+                        select leto.send('%1$s', '%3$d'); commit"""
+                            .formatted(address, 2 * n, 2 * n + 1));
+                  }
+                }
+                return null;
+              }));
+    }
+    threads.shutdown();
+    List<Message> messages = new ArrayList<>();
+    while (!threads.isTerminated()) messages.addAll(drain());
+    for (Future<?> each : sending) each.get();
+    messages.addAll(drain());
+
+    List<Body.Text> inOrder =
+        LongStream.range(0, 2L * transactions).mapToObj(n -> new Body.Text("" + n)).toList();
+    assertThat(
+            messages.stream().collect(groupingBy(message -> message.header().address())).values())
+        .hasSize(senders)
+        .allSatisfy(own -> assertThat(own).map(Message::body).isEqualTo(inOrder));
+  }
+
   @Test
   void copiedRecordsAndSentRowsAreOneSpace() throws Exception {
     rows(DATABASE, "select leto.send('orders', 'm' || n) from generate_series(1, 3) n");
@@ -132,10 +258,21 @@ class OutboxTest {
       'a', 'x', delay => '-1 second'              | the delay
       'a', 'x', expires_in => '0'                 | expires_in
       'a', 'x', duplicate_id => ''                | the duplicate id
+      'a', 'x', '{"list": [1]}'                   | 'list' must be a string
+      'a', 'x', '{"": 1}'                         | has no name
+      'a', 'x', group_id => ''                    | the group id
+      'a', 'x', type => repeat('x', 1001)         | the type
+      'a', 'x', reply_to => 'queue://'            | names no address
+      'a', 'x', content_type => 'tëxt/plain'      | the content type
+      'a', 'x', routing_type => 'queue'           | anycast or multicast
       """)
   void aBadArgumentRaisesInTheCaller(String arguments, String cause) {
     assertThatThrownBy(() -> rows(DATABASE, "select leto.send(" + arguments + ")"))
         .hasMessageContaining(cause);
+  }
+
+  private static long reading(String name) {
+    return node.store().readings().getOrDefault(name, -1L);
   }
 
   private static List<StoredRecord> page(String afterKey) {

@@ -29,7 +29,16 @@ class PostgresViewsTest extends ViewsContract {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"messages", "queues", "addresses", "nodes", "prepared_transactions"})
+  @ValueSource(
+      strings = {
+        "messages",
+        "queues",
+        "addresses",
+        "nodes",
+        "prepared_transactions",
+        "outbox",
+        "role_limits"
+      })
   void aViewCannotBeEditedEvenByItsOwner(String view) {
     assertThatThrownBy(() -> TestNode.rows(database, "delete from leto." + view))
         .hasMessageContaining("cannot delete from view");

@@ -295,6 +295,19 @@ abstract class ViewsContract {
         .containsExactly("5000");
   }
 
+  @Test
+  void theIdIsTheBrokersOwnOfAPlainAndOfASharedMessage() throws Exception {
+    long queue = queue("numbered");
+    long other = queue("numbered too");
+    long shared = ids.incrementAndGet();
+    long[] plain = {127, 128, 1_000_000_001, Long.MAX_VALUE};
+    for (int i = 0; i < plain.length; i++)
+      node.commit(enqueue(Samples.message(1).withIdentity(plain[i], 1), slot(queue, i + 1)));
+    node.commit(enqueue(Samples.message(shared), slot(queue, 9), slot(other, 1)));
+    assertThat(rows("select id from messages where queue = 'numbered' order by position"))
+        .containsExactly("127", "128", "1000000001", "" + Long.MAX_VALUE, "" + shared);
+  }
+
   long queue(String name) {
     long id = ids.incrementAndGet();
     node.commit(Samples.queue(id, name));

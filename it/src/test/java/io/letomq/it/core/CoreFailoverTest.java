@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
+import io.letomq.it.harness.ClientProject;
 import io.letomq.it.harness.Wait;
 import io.letomq.testkit.Scratch;
 import io.letomq.testkit.TestDatabase;

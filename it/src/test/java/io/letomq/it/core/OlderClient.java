@@ -1,6 +1,7 @@
 package io.letomq.it.core;
 
 import io.letomq.it.harness.BrokerProcess;
+import io.letomq.it.harness.ClientProject;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
+import io.letomq.it.harness.ClientProject;
 import io.letomq.it.harness.JmsFixture;
 import io.letomq.it.harness.Store;
 import io.letomq.testkit.Commands;

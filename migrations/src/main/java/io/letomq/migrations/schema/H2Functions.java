@@ -3,6 +3,7 @@ package io.letomq.migrations.schema;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.letomq.core.message.BinaryReader;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -25,6 +26,10 @@ public final class H2Functions {
     if (epochMs == null) return null;
     return Instant.ofEpochMilli(Math.max(0, Math.min(END_OF_YEAR_9999_MS, epochMs)))
         .atOffset(ZoneOffset.UTC);
+  }
+
+  public static @Nullable Long messageId(byte @Nullable [] header) {
+    return header == null ? null : new BinaryReader(header).number();
   }
 
   /** A slice of a message's bytes, which run on into its chunks. */

@@ -31,7 +31,11 @@ public record Schema(String flavour, String name) {
   /** A store's scripts. Each has a file of this name for every kind of database. */
   private static final List<String> SCRIPTS =
       List.of(
-          "V1__tables.sql", "V2__interface.sql", "V3__comments.sql", "V4__replica_identity.sql");
+          "V1__tables.sql",
+          "V2__interface.sql",
+          "V3__comments.sql",
+          "V4__replica_identity.sql",
+          "V5__send.sql");
 
   private static final String FOLDER = "io/letomq/migrations/schema/";
   private static final String HISTORY = "flyway_schema_history";

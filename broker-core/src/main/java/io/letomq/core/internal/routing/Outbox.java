@@ -1,5 +1,7 @@
 package io.letomq.core.internal.routing;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.rules.Names;
@@ -30,6 +32,9 @@ public final class Outbox {
   private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
   private static final int PAGE = 1000;
   private static final long RETRY_MS = 100;
+
+  /** The least time from one read to the next, so that a steady stream comes in batches. */
+  private static final long PACE_MS = 25;
 
   private final QueueContext context;
   private final Admission admission;
@@ -62,6 +67,7 @@ public final class Outbox {
       return;
     }
     changedMeanwhile = false;
+    long beganNanos = context.loop().nanoTime();
     CommitLog log = context.log();
     log.await(
         log.store().readRecords(StoredRecord.OUTBOX_SPACE, "", PAGE),
@@ -72,8 +78,14 @@ public final class Outbox {
             return;
           }
           if (page.isEmpty() && !changedMeanwhile) draining = false;
-          else log.afterDurable(this::readPage);
+          else if (page.size() == PAGE) log.afterDurable(this::readPage);
+          else log.afterDurable(() -> readPageAtPace(beganNanos));
         });
+  }
+
+  private void readPageAtPace(long lastBeganNanos) {
+    long sinceMs = NANOSECONDS.toMillis(context.loop().nanoTime() - lastBeganNanos);
+    context.loop().schedule(this::readPage, Math.max(0, PACE_MS - sinceMs));
   }
 
   /** False if it has to wait, as for its address to be counted after a start. */

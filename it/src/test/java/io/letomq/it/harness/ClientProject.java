@@ -1,9 +1,8 @@
-package io.letomq.it.core;
+package io.letomq.it.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.letomq.it.harness.BrokerProcess;
 import io.letomq.testkit.Commands;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -21,7 +20,7 @@ import javax.tools.ToolProvider;
  * A folder of {@code src/test/clients}: a program whose libraries cannot share a class path with
  * the other tests. Its pom names them, and it runs in a class loader or a process of its own.
  */
-final class ClientProject {
+public final class ClientProject {
   private static final Path SOURCES =
       BrokerProcess.CHECKOUT.resolve("it/src/test/clients").toAbsolutePath();
 
@@ -35,7 +34,7 @@ final class ClientProject {
   private final String classPath;
 
   /** Compiles the folder's sources and the shared ones named. */
-  ClientProject(String name, String... sharedSources) throws IOException {
+  public ClientProject(String name, String... sharedSources) throws IOException {
     Path classes = Files.createDirectories(BUILT.resolve(name));
     String libraries = libraries(name);
     classPath = classes + File.pathSeparator + libraries;
@@ -58,14 +57,14 @@ final class ClientProject {
     assertThat(status).as(report.toString(UTF_8)).isZero();
   }
 
-  ClassLoader newClassLoader() throws IOException {
+  public ClassLoader newClassLoader() throws IOException {
     List<URL> urls = new ArrayList<>();
     for (String entry : classPath.split(File.pathSeparator))
       urls.add(Path.of(entry).toUri().toURL());
     return new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
   }
 
-  ProcessBuilder java(Object... arguments) {
+  public ProcessBuilder java(Object... arguments) {
     Path java = Path.of(System.getProperty("java.home"), "bin", "java");
     Stream<Object> launcher =
         Stream.of(java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classPath);
