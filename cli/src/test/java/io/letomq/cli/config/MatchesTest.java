@@ -29,10 +29,12 @@ class MatchesTest {
       address-settings: [{match: "events::audit"}]                 | for the whole address
       diverts: [{name: d, address: "a::b", forwarding-address: c}] | for the whole address
       diverts: [{name: d, address: "a#", forwarding-address: c}]   | whole words
+      security-settings: [{match: "hr,payroll"}]                   | not as a list
+      diverts: [{name: d, address: a, forwarding-address: "hr, b"}] | not as a list
       resource-limit-settings: [{match: "#"}]                      | each user
       """)
   void aMatchThatCannotApplyIsRefusedAtItsLine(String yaml, String remedy) {
-    assertThatThrownBy(() -> read("name: a\n" + yaml))
+    assertThatThrownBy(() -> read("addresses: [{name: hr}]\n" + yaml))
         .isInstanceOf(ConfigurationException.class)
         .hasMessageContainingAll("line 2", "would never apply", remedy);
   }
@@ -43,6 +45,7 @@ class MatchesTest {
         "security-settings: [{match: 'events::audit'}, {match: '#.eu.*'}]",
         "security-settings: [{match: 'mqtt.a\\*b.#'}]",
         "{addresses: [{name: 'lang.C#'}], address-settings: [{match: '*.C#'}]}",
+        "address-settings: [{match: 'cn=a,ou=b'}]",
         "resource-limit-settings: [{match: 'team#1'}]"
       })
   void oneThatCanIsAccepted(String yaml) {

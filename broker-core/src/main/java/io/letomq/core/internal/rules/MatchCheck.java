@@ -6,6 +6,7 @@ import io.letomq.core.settings.InvalidConfigException;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Refuses a match that would not apply to what its author means, and so leave that unguarded. */
 public final class MatchCheck {
@@ -14,7 +15,10 @@ public final class MatchCheck {
   /** The words of the addresses that the configuration names, such as the C# of lang.C#. */
   private final Set<String> knownWords = new HashSet<>();
 
+  private final Set<String> configured = new HashSet<>();
+
   private MatchCheck(BrokerConfig config) {
+    config.addresses().forEach(address -> configured.add(address.name()));
     config.addresses().forEach(address -> know(address.name()));
     config.diverts().forEach(divert -> know(Names.split(divert.forwardingAddress()).address()));
     for (BrokerConfig.Rule rule : config.addressSettings()) {
@@ -32,7 +36,10 @@ public final class MatchCheck {
     MatchCheck check = new MatchCheck(config);
     config.securitySettings().forEach(check::checkSecurity);
     config.addressSettings().forEach(rule -> check.checkAddresses(rule, rule.match()));
-    config.diverts().forEach(divert -> check.checkAddresses(divert, divert.address()));
+    for (BrokerConfig.Divert divert : config.diverts()) {
+      check.checkAddresses(divert, divert.address());
+      check.refuseList(divert, divert.forwardingAddress());
+    }
     for (BrokerConfig.Rule rule : config.userLimits()) {
       if (Wildcards.isPattern(rule.match()))
         throw refusal(
@@ -66,6 +73,7 @@ public final class MatchCheck {
           match,
           "only a security setting can name a queue. Write '%s' for the whole address"
               .formatted(name.address()));
+    refuseList(entry, match);
     for (String word : Names.words(match)) {
       if (!Wildcards.isWild(word)
           && UNESCAPED_WILDCARD.matcher(word).find()
@@ -76,6 +84,14 @@ public final class MatchCheck {
             "* and # are wildcards only as whole words between dots, as in 'orders.#'. Write it so, or, if an address really has '%s' in its name, list that under addresses"
                 .formatted(word));
     }
+  }
+
+  /** A name may have a comma, so it counts as a list only if a part is a configured address. */
+  private void refuseList(Record entry, String name) {
+    if (!configured.contains(name)
+        && name.contains(",")
+        && Stream.of(name.split(",", -1)).map(String::strip).anyMatch(configured::contains))
+      throw refusal(entry, name, "it is read as one name, not as a list. Write an entry for each");
   }
 
   private static InvalidConfigException refusal(Record entry, String match, String why) {
