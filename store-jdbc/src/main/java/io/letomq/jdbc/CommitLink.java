@@ -33,6 +33,7 @@ final class CommitLink {
   private volatile long deadlineNanos = NOT_WAITING;
   private volatile boolean timedOut;
   private int timeouts;
+  private boolean heldUpLikeAnyNode;
 
   CommitLink(Database database, Tenure tenure, Connection first, long leaseMs) throws SQLException {
     this.database = database;
@@ -54,12 +55,21 @@ final class CommitLink {
   }
 
   /**
+   * Whether the last try failed on maintenance or a full disk. Then no other node can be serving:
+   * the fence would have said so, or that node is held up too.
+   */
+  boolean isHeldUpLikeAnyNode() {
+    return heldUpLikeAnyNode;
+  }
+
+  /**
    * Returns once the writes are durable. After an {@link SQLException} that leaves the link {@link
    * #isInDoubt in doubt}, the next call must bring the same writes.
    *
    * @throws StoreException if this node no longer owns the store
    */
   void commit(Writes writes, long bytes) throws SQLException {
+    heldUpLikeAnyNode = false;
     Connection open = connection;
     if (open == null) open = adopt(dialect.connect());
     boolean isFirstCopy = !isInDoubt();
@@ -94,9 +104,17 @@ final class CommitLink {
     }
     try {
       Database.rollBack(open);
-      // The only copy was refused, so its number is free again.
-      if (isFirstCopy && highestSent == lastCommit + 1) highestSent = lastCommit;
-      else if (fault == Dialect.Fault.BLOCKED) dialect.evictStalledWriters(open);
+      boolean isOnlyCopy = isFirstCopy && highestSent == lastCommit + 1;
+      // No copy can take the number any more, so it is free for other writes.
+      if (isOnlyCopy) highestSent = lastCommit;
+      if (isOnlyCopy || fault != Dialect.Fault.BLOCKED) {
+        heldUpLikeAnyNode = fault != Dialect.Fault.FORBIDDEN;
+        return;
+      }
+      boolean evicted = dialect.evictStalledWriters(open);
+      heldUpLikeAnyNode = database.isUnderMaintenance(open);
+      // The earlier copy may wait for a replica that has been promoted, so look for the primary.
+      if (!evicted && !heldUpLikeAnyNode) close();
     } catch (SQLException broken) {
       error.addSuppressed(broken);
       close();

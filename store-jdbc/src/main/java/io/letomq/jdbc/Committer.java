@@ -245,10 +245,7 @@ final class Committer {
       } catch (SQLException error) {
         if (ended.isDone()) break;
         if (!database.mayPass(error)) throw database.explain(error);
-        // No standby can be serving: the fence would have said so, or it is held up alike.
-        Dialect.Fault fault = database.dialect().classify(error);
-        if (fault == Dialect.Fault.BLOCKED || fault == Dialect.Fault.FULL)
-          answeredAtNanos = System.nanoTime();
+        if (link.isHeldUpLikeAnyNode()) answeredAtNanos = System.nanoTime();
         health.commitFailed(error, beganNanos);
         if (!link.isInDoubt()) renewing = true;
         if (failures++ > 0) Thread.sleep(RETRY_MS);

@@ -85,7 +85,10 @@ final class Database {
     return finish(connection, work);
   }
 
-  /** Changes the lease or the list of standbys. After an error, close the connection. */
+  /**
+   * A short transaction of a node that may not own the store, as on the lease or the list of
+   * standbys. After an error, close the connection.
+   */
   <T> T changeLease(Connection connection, Work<T> work) throws SQLException {
     connection.setAutoCommit(false);
     dialect.beginLeaseChange(connection);
@@ -116,6 +119,19 @@ final class Database {
     }
   }
 
+  /**
+   * Whether somebody's lock on a table would hold up a commit. It asks for the locks itself, which
+   * needs no right to see other sessions.
+   */
+  boolean isUnderMaintenance(Connection connection) throws SQLException {
+    Work<Boolean> lock =
+        (sql, own) -> {
+          dialect.lockAsForCommit(own);
+          return true;
+        };
+    return unlessBlocked(connection, () -> changeLease(connection, lock)).isEmpty();
+  }
+
   /** The broker serves from here, so its role has had the rights that it needs. */
   void enterService() {
     inService = true;
@@ -137,7 +153,7 @@ final class Database {
   String diagnose(SQLException error) {
     return summary(error)
         + switch (dialect.classify(error)) {
-          case BLOCKED -> ". Another session has locked its tables, as maintenance does.";
+          case BLOCKED -> ". Another session holds a lock: maintenance, or a commit that has stalled or waits for a replica.";
           case FULL -> ". Make room on the database's disk.";
           case REFUSED ->
               ". Check the role and its password. A new one in store.password-file is used at once, and one in store.password after a restart.";

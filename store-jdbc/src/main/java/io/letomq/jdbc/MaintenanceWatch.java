@@ -6,10 +6,7 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Tells a node that waits for the lease whether somebody has locked the store's tables. It finds
- * out by asking for the locks itself, which needs no right to see other sessions.
- */
+/** Follows a lock on the store's tables, for a node that waits for the lease. */
 final class MaintenanceWatch {
   private static final Logger LOG = LoggerFactory.getLogger(MaintenanceWatch.class);
 
@@ -33,7 +30,7 @@ final class MaintenanceWatch {
    */
   boolean holdsUpCommits(Connection connection, boolean suspected) throws SQLException {
     if (!underWay && !suspected) return false;
-    if (isLocked(connection)) {
+    if (database.isUnderMaintenance(connection)) {
       wasBlocked(connection);
       return true;
     }
@@ -62,16 +59,5 @@ final class MaintenanceWatch {
     for (Dialect.Writer writer : writers) {
       if (before.contains(writer)) dialect.evict(connection, writer);
     }
-  }
-
-  private boolean isLocked(Connection connection) throws SQLException {
-    Database.Work<Boolean> lock =
-        (sql, own) -> {
-          dialect.lockAsForCommit(own);
-          return true;
-        };
-    return database
-        .unlessBlocked(connection, () -> database.changeLease(connection, lock))
-        .isEmpty();
   }
 }

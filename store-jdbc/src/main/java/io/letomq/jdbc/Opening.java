@@ -23,6 +23,7 @@ final class Opening {
   private final Dialect dialect;
   private final Node node;
   private final AtomicLong highestCommit;
+  private final boolean isReopening;
   private final Lease lease;
   private final SchemaUpgrade upgrade;
   private String lastComplaint = "";
@@ -33,6 +34,7 @@ final class Opening {
     dialect = database.dialect();
     node = Node.of(context);
     highestCommit = highestCommits.computeIfAbsent(database.toString(), unused -> new AtomicLong());
+    isReopening = highestCommit.get() > 0;
     lease = new Lease(database, node, context.listener(), highestCommit);
     upgrade = new SchemaUpgrade(database);
   }
@@ -42,11 +44,8 @@ final class Opening {
       try {
         return attempt();
       } catch (SQLException error) {
-        Dialect.Fault fault = dialect.classify(error);
-        boolean passing = fault == Dialect.Fault.TRANSIENT || fault == Dialect.Fault.BLOCKED;
-        if (!passing || context.purpose() != StoreContext.Purpose.SERVE)
-          throw database.explain(error);
-        String complaint = Database.summary(error);
+        if (!isWorthWaitingFor(error)) throw database.explain(error);
+        String complaint = database.diagnose(error);
         if (!complaint.equals(lastComplaint))
           LOG.warn("Waiting for {}: {}", dialect.location(), complaint);
         lastComplaint = complaint;
@@ -56,6 +55,17 @@ final class Opening {
         LOG.warn("{}", failure.getMessage());
       }
     }
+  }
+
+  /** At a node's first start, a refused login or right is a mistake that should be seen at once. */
+  private boolean isWorthWaitingFor(SQLException error) {
+    boolean serves = context.purpose() == StoreContext.Purpose.SERVE;
+    return switch (dialect.classify(error)) {
+      case BLOCKED -> true;
+      case TRANSIENT, FULL -> serves;
+      case REFUSED, FORBIDDEN -> serves && (isReopening || lease.hasStoodBy());
+      case IN_USE, FATAL -> false;
+    };
   }
 
   private StorageManager attempt() throws SQLException, InterruptedException {
@@ -93,7 +103,7 @@ final class Opening {
   }
 
   private int usableVersion(Connection connection) throws SQLException {
-    int version = dialect.schema().version(connection);
+    int version = database.changeLease(connection, (sql, own) -> dialect.schema().version(own));
     database.requireKnown(version);
     if (version == 0 && !context.purpose().mayCreate()) {
       throw new StoreException(

@@ -257,6 +257,31 @@ class DatabaseFaultTest {
     }
   }
 
+  @Test
+  void anOwnerWhoseCommitWaitsForAPromotedReplicaFindsTheNewPrimary() throws Exception {
+    try (PrivatePostgres primary = new PrivatePostgres()) {
+      TestDatabase replicated = primary.newDatabase();
+      try (PrivatePostgres replica = primary.synchronousReplica()) {
+        String url =
+            "jdbc:postgresql://127.0.0.1:%d,127.0.0.1:%d/%s"
+                .formatted(replica.port(), primary.port(), replicated.name());
+        try (TestNode node = TestNode.alone(settings(replicated.at(url))).live()) {
+          get(node.send(1));
+          replica.stop();
+          CompletableFuture<Void> waiting = node.send(2);
+          until(() -> !node.reachable);
+          primary.set("synchronous_standby_names", "absent");
+          replica.start();
+          replica.promote();
+
+          get(waiting);
+          assertThat(rows(replicated.via(replica.port()), "select position from leto.store_entries order by 1"))
+              .containsExactly("1", "2");
+        }
+      }
+    }
+  }
+
   private static void assertThatACancelledWaitConfirmsNothing(
       TestNode node, Connection dba, PrivatePostgres replica) throws SQLException {
     replica.stop();

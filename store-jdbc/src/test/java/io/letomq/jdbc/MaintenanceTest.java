@@ -113,6 +113,44 @@ class MaintenanceTest {
   }
 
   @Test
+  void aPairKeepsItsRolesWhenTheCommitThatWaitsForALockIsEnded() throws Exception {
+    try (TestNode first = TestNode.sharing("first", database, LEASE).live();
+        TestNode second = TestNode.sharing("second", database, LEASE)) {
+      until(() -> !first.standbys.isEmpty());
+      try (Connection dba = lock("leto.store_entries")) {
+        CompletableFuture<Void> waiting = first.send(1);
+        until(() -> !rows(database, "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock' and query like 'insert%'").isEmpty());
+        rows(dba, "select pg_sleep(%d)".formatted(LOCK_SECONDS));
+        dba.commit();
+        get(waiting);
+      }
+      assertThat(first.positions()).containsExactly(1L);
+      assertThat(second.opened).isNotDone();
+    }
+  }
+
+  @Test
+  void everyKindOfRewriteUnderLoadLosesNothing() throws Exception {
+    try (TestNode node = TestNode.alone(settings(database)).live();
+        Traffic traffic = new Traffic(node.store())) {
+      for (String statement :
+          List.of(
+              "vacuum full leto.store_entries, leto.store_commits, leto.store_owner",
+              "cluster leto.store_entries using store_entries_pkey",
+              "reindex schema leto",
+              "reindex table concurrently leto.store_entries",
+              "alter table leto.store_entries add noise float default random()",
+              "alter table leto.store_commits add noise float default random()",
+              "alter table leto.store_owner add noise float default random()")) {
+        traffic.awaitProgress();
+        rows(database, statement);
+        assertThat(get(node.store().read(Page.after(Samples.slot(1, 0), 1, 1)))).hasSize(1);
+      }
+      traffic.judge(node);
+    }
+  }
+
+  @Test
   void maintenanceThatLocksTablesInTheOtherOrderIsNotCancelled() throws Exception {
     try (TestNode node = TestNode.alone(settings(database)).live();
         Connection dba = lock("leto.store_entries")) {
