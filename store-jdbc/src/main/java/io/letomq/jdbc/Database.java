@@ -153,7 +153,8 @@ final class Database {
   String diagnose(SQLException error) {
     return summary(error)
         + switch (dialect.classify(error)) {
-          case BLOCKED -> ". Another session holds a lock: maintenance, or a commit that has stalled or waits for a replica.";
+          case BLOCKED ->
+              ". Another session holds a lock: maintenance, or a commit that has stalled or waits for a replica.";
           case FULL -> ". Make room on the database's disk.";
           case REFUSED ->
               ". Check the role and its password. A new one in store.password-file is used at once, and one in store.password after a restart.";

@@ -275,7 +275,10 @@ class DatabaseFaultTest {
           replica.promote();
 
           get(waiting);
-          assertThat(rows(replicated.via(replica.port()), "select position from leto.store_entries order by 1"))
+          assertThat(
+                  rows(
+                      replicated.via(replica.port()),
+                      "select position from leto.store_entries order by 1"))
               .containsExactly("1", "2");
         }
       }

@@ -92,8 +92,12 @@ class MaintenanceTest {
         Traffic traffic = new Traffic(first.store())) {
       until(() -> !first.standbys.isEmpty());
       String everyTable =
-          rows(database, "select string_agg('leto.' || tablename, ', ' order by tablename desc) from pg_tables where schemaname = 'leto'").get(0);
-      for (String tables : List.of("leto.store_entries", "leto.store_commits in share mode", everyTable)) {
+          rows(
+                  database,
+                  "select string_agg('leto.' || tablename, ', ' order by tablename desc) from pg_tables where schemaname = 'leto'")
+              .get(0);
+      for (String tables :
+          List.of("leto.store_entries", "leto.store_commits in share mode", everyTable)) {
         traffic.awaitProgress();
         try (Connection dba = lock(tables)) {
           rows(dba, "select pg_sleep(%d)".formatted(LOCK_SECONDS));
@@ -119,7 +123,12 @@ class MaintenanceTest {
       until(() -> !first.standbys.isEmpty());
       try (Connection dba = lock("leto.store_entries")) {
         CompletableFuture<Void> waiting = first.send(1);
-        until(() -> !rows(database, "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock' and query like 'insert%'").isEmpty());
+        until(
+            () ->
+                !rows(
+                        database,
+                        "select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock' and query like 'insert%'")
+                    .isEmpty());
         rows(dba, "select pg_sleep(%d)".formatted(LOCK_SECONDS));
         dba.commit();
         get(waiting);
@@ -175,13 +184,16 @@ class MaintenanceTest {
       until(() -> holds("store_chunks", "mode = 'RowExclusiveLock'"));
       relay.silence();
       CompletableFuture<List<String>> vacuum = new CompletableFuture<>();
-      Futures.daemon("dba", () -> {
-        try {
-          vacuum.complete(rows(dba, "vacuum full leto.store_owner"));
-        } catch (SQLException failure) {
-          vacuum.completeExceptionally(failure);
-        }
-      }).start();
+      Futures.daemon(
+              "dba",
+              () -> {
+                try {
+                  vacuum.complete(rows(dba, "vacuum full leto.store_owner"));
+                } catch (SQLException failure) {
+                  vacuum.completeExceptionally(failure);
+                }
+              })
+          .start();
       until(() -> holds("store_owner", "not granted"));
 
       try (TestNode second = TestNode.sharing("second", database, "1s").live()) {
@@ -247,6 +259,9 @@ class MaintenanceTest {
   }
 
   private int sessions() throws SQLException {
-    return rows(database, "select 1 from pg_stat_activity where datname = current_database() and application_name = 'leto'").size();
+    return rows(
+            database,
+            "select 1 from pg_stat_activity where datname = current_database() and application_name = 'leto'")
+        .size();
   }
 }

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -83,7 +84,8 @@ class RestrictedRoleTest {
   void aChangedPasswordIsReportedUntilItsFileHasIt(@TempDir Path folder) throws Exception {
     Path file = Files.writeString(folder.resolve("password"), database.password() + "\n");
     Settings login =
-        Settings.of(Map.of("url", database.url(), "user", database.user(), "password-file", "password"));
+        Settings.of(
+            Map.of("url", database.url(), "user", database.user(), "password-file", "password"));
     Map<String, String> ha = Map.of("policy", "shared-store", "lease", TestNode.ENDLESS_LEASE);
     try (TestNode first = new TestNode("first", login, ha, folder, Map.of()).live();
         TestNode second = new TestNode("second", login, ha, folder, Map.of())) {
@@ -93,9 +95,9 @@ class RestrictedRoleTest {
       endAllButTheCommitSession();
       var page = first.store().read(Page.after(Samples.slot(1, 0), 1, 1));
 
-      until(() -> !first.readable && logged("Waiting for") == 1);
+      until(() -> !first.readable && logged("Waiting for .*password authentication failed") > 0);
       assertThat(first.store().readings()).containsEntry("reads_stalled", 1L);
-      until(() -> log.stream().anyMatch(line -> line.matches("Cannot read.*password authentication failed.*")));
+      until(() -> logged("Cannot read .*password authentication failed") == 1);
       get(first.send(2));
 
       Files.writeString(file, "rotated\n");
@@ -138,7 +140,8 @@ class RestrictedRoleTest {
   void aDatabaseThatIsMadeReadOnlyIsWaitedFor() throws Exception {
     try (TestNode node = TestNode.alone(settings(database)).live()) {
       admin("alter role $role set default_transaction_read_only = on");
-      admin("select pg_terminate_backend(pid, 60000) from pg_stat_activity where usename = '$role'");
+      admin(
+          "select pg_terminate_backend(pid, 60000) from pg_stat_activity where usename = '$role'");
       CompletableFuture<Void> waiting = node.send(1);
       until(() -> !node.reachable && logged("default_transaction_read_only") > 0);
       assertThat(waiting).isNotDone();
@@ -158,7 +161,8 @@ class RestrictedRoleTest {
         TestNode first =
             new TestNode(
                     "first",
-                    settings(database.via(relay.port())).with(JdbcSettings.OLD_SNAPSHOT_WARNING, "1ms"),
+                    settings(database.via(relay.port()))
+                        .with(JdbcSettings.OLD_SNAPSHOT_WARNING, "1ms"),
                     Map.of("policy", "shared-store", "lease", "3s"),
                     Path.of("."),
                     Map.of())
@@ -183,7 +187,8 @@ class RestrictedRoleTest {
             .formatted(database.name()));
     try (Relay relay = new Relay(server.port());
         TestNode node = TestNode.alone(settings(database.via(relay.port()))).live()) {
-      assertThat(admin("select session is not null from leto.store_commits order by n desc limit 1"))
+      assertThat(
+              admin("select session is not null from leto.store_commits order by n desc limit 1"))
           .containsExactly("t");
       relay.stallAfter(100_000);
       node.commit(Samples.chunks(BODY));
@@ -206,11 +211,16 @@ class RestrictedRoleTest {
               .formatted(database.name()));
       relay.stallAfter(100_000);
       first.store().commit(Samples.chunks(BODY));
-      until(() -> !admin("select 1 from pg_locks where relation = 'leto.store_chunks'::regclass and mode = 'RowExclusiveLock'").isEmpty());
+      until(
+          () ->
+              !admin(
+                      "select 1 from pg_locks where relation = 'leto.store_chunks'::regclass and mode = 'RowExclusiveLock'")
+                  .isEmpty());
       relay.silence();
 
       try (TestNode second =
-          TestNode.sharing("second", new TestDatabase(database.url(), database.name(), other, "b"), "1s")) {
+          TestNode.sharing(
+              "second", new TestDatabase(database.url(), database.name(), other, "b"), "1s")) {
         until(() -> logged("grant this role pg_signal_backend") == 1);
         assertThat(second.opened).isNotDone();
 
@@ -232,7 +242,8 @@ class RestrictedRoleTest {
         alter role $role set default_transaction_isolation = serializable;
         alter role $role set lock_timeout = 1""");
     for (String timeout :
-        admin("select name from pg_settings where name ~ '^(statement|transaction|idle_session|idle_in_transaction_session)_timeout$'"))
+        admin(
+            "select name from pg_settings where name ~ '^(statement|transaction|idle_session|idle_in_transaction_session)_timeout$'"))
       admin("alter role $role set %s = '1s'".formatted(timeout));
 
     try (PgBouncer pooler = new PgBouncer(database, server.port());
@@ -241,7 +252,10 @@ class RestrictedRoleTest {
       assertThat(node.positions()).containsExactly(1L);
       assertThat(node.lost).isNotDone();
       for (int session = 0; session < 8; session++) {
-        assertThat(rows(pooler.database(), "select current_setting('statement_timeout'), current_setting('lock_timeout'), current_setting('idle_session_timeout')"))
+        assertThat(
+                rows(
+                    pooler.database(),
+                    "select current_setting('statement_timeout'), current_setting('lock_timeout'), current_setting('idle_session_timeout')"))
             .as("what the application finds on a pooled session")
             .containsExactly("1s|1ms|1s");
       }
@@ -255,8 +269,11 @@ class RestrictedRoleTest {
     try (Connection connection = store.dialect().connect()) {
       connection.setNetworkTimeout(Runnable::run, 1000);
       assertThatThrownBy(
-              () -> store.snapshot(connection, LockSet.LEASE, (sql, own) -> rows(own, "select pg_sleep(3600)")))
-          .isInstanceOfSatisfying(SQLException.class, error -> assertThat(store.mayPass(error)).isTrue());
+              () ->
+                  store.snapshot(
+                      connection, LockSet.LEASE, (sql, own) -> rows(own, "select pg_sleep(3600)")))
+          .isInstanceOfSatisfying(
+              SQLException.class, error -> assertThat(store.mayPass(error)).isTrue());
     }
     until(() -> admin("select 1 from pg_stat_activity where usename = '$role'").isEmpty());
   }
@@ -274,7 +291,7 @@ class RestrictedRoleTest {
     }
   }
 
-  private long logged(String words) {
-    return log.stream().filter(line -> line.contains(words)).count();
+  private long logged(String pattern) {
+    return log.stream().filter(Pattern.compile(pattern).asPredicate()).count();
   }
 }

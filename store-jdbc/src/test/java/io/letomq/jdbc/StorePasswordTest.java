@@ -18,7 +18,8 @@ class StorePasswordTest {
   @TempDir private Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"pä ss", "pä ss\n", "pä ss\r\n", "pä ss\r", "\uFEFFpä ss\r\n", "\n \npä ss\n\n"})
+  @ValueSource(
+      strings = {"pä ss", "pä ss\n", "pä ss\r\n", "pä ss\r", "\uFEFFpä ss\r\n", "\n \npä ss\n\n"})
   void aFileGivesTheSameHoweverItWasSaved(String text) throws Exception {
     Files.writeString(folder.resolve("secret"), text);
     assertThat(new StorePassword(IN_A_FILE, folder).current()).isEqualTo("pä ss");
