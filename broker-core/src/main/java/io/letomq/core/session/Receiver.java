@@ -12,4 +12,12 @@ public interface Receiver {
 
   /** The broker has closed the consumer, as when its queue is deleted. */
   void ended(BrokerException reason);
+
+  /**
+   * Whether what it holds counts as failed when it ends badly. Asked on the broker's thread, so the
+   * answer must not change.
+   */
+  default boolean failsWhenLost() {
+    return true;
+  }
 }

@@ -3,6 +3,7 @@ package io.letomq.core.session;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.Permission;
+import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
@@ -11,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +75,13 @@ public interface Session extends Scope {
   /** Makes a queue, and its address if need be, or fails with QUEUE_EXISTS. */
   CompletableFuture<Void> createQueue(QueueSpec spec);
 
+  /**
+   * Makes the queue that a consumer of the destination would make on demand, but with this lifetime
+   * and these settings. Does nothing if that queue exists, or for a topic.
+   */
+  CompletableFuture<Void> declareQueue(
+      Destination destination, Lifetime lifetime, Settings settings);
+
   /** Deletes a queue with its messages, or fails with NO_SUCH_QUEUE or QUEUE_IN_USE. */
   CompletableFuture<Void> deleteQueue(String name);
 
@@ -99,6 +108,12 @@ public interface Session extends Scope {
 
   /** As {@link StorageManager#readRecords}, after all earlier writes. */
   CompletableFuture<List<StoredRecord>> readRecords(String space, String afterKey, int maxCount);
+
+  /**
+   * Reads a protocol's own state on the broker's thread, right after the calls before it. The
+   * reader must neither wait nor throw.
+   */
+  <T> CompletableFuture<T> observe(Supplier<T> reader);
 
   /** Completes once the acknowledgements so far are durable. */
   CompletableFuture<Void> sync();

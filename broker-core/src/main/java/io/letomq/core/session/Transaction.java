@@ -18,7 +18,17 @@ public interface Transaction extends Scope {
    * Makes everything take effect or, when it fails, rolls back. A duplicate id among the sends
    * fails it with DUPLICATE_ID.
    */
-  CompletableFuture<Void> commit();
+  default CompletableFuture<Void> commit() {
+    return commit(() -> {});
+  }
+
+  /**
+   * As {@link #commit()}.
+   *
+   * @param tookEffect runs on the broker's thread as the commit succeeds, before it is durable, and
+   *     must neither wait nor throw
+   */
+  CompletableFuture<Void> commit(Runnable tookEffect);
 
   /**
    * Drops the sends. Each delivery that was acknowledged goes back to its queue as a failed one.

@@ -118,12 +118,21 @@ public final class Subscriber {
   public void close(boolean countAsFailed) {
     if (closed) return;
     closed = true;
+    boolean oldest = true;
     for (Claim claim : List.copyOf(unsettled)) {
-      if (countAsFailed && claim.wasSent()) claim.fail();
+      // Those behind the oldest may only have been prefetched, and must not go down with it.
+      if (countAsFailed && claim.wasSent() && (oldest || !isLastRedelivery(claim))) claim.fail();
       else claim.release();
+      oldest = false;
     }
     queue.dispatcher.leave(this);
     finishDrains();
+  }
+
+  /** Whether it is marked as redelivered already, and one more failure would make a dead letter. */
+  private boolean isLastRedelivery(Claim claim) {
+    int failures = claim.priorFailures();
+    return failures > 0 && queue.policy().redelivery.isExhausted(queue, failures + 1);
   }
 
   void end(BrokerException reason) {

@@ -3,6 +3,7 @@ package io.letomq.core.internal.routing;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.AddressPolicy;
 import io.letomq.core.internal.rules.Rules;
+import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.AddressInfo;
@@ -100,6 +101,7 @@ public final class Address {
         name,
         exists(),
         routingTypes(),
+        consumedAs(),
         // A client that saw no queue would make one of its own.
         temporaryQueueElsewhere && queues.isEmpty()
             ? List.of(name)
@@ -162,5 +164,9 @@ public final class Address {
     return definition.routingTypes().contains(RoutingType.ANYCAST)
         ? RoutingType.ANYCAST
         : RoutingType.MULTICAST;
+  }
+
+  RoutingType consumedAs() {
+    return Wildcards.isPattern(name) ? RoutingType.MULTICAST : presumedType();
   }
 }

@@ -36,6 +36,7 @@ public final class Queries {
         info.name(),
         info.exists(),
         info.routingTypes(),
+        info.consumedAs(),
         info.queues().stream()
             .filter(queue -> queue.equals(address.name) || mayKnow(actor, address, queue))
             .toList(),

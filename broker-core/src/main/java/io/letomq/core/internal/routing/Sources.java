@@ -2,7 +2,6 @@ package io.letomq.core.internal.routing;
 
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.Names;
-import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.Permission;
@@ -50,11 +49,8 @@ public final class Sources {
     Destination destination = ((ConsumerSpec.FromDestination) spec.source()).destination();
     Names.Qualified name = Names.split(destination.name());
     Address address = topology.address(name.address());
-    RoutingType type = destination.routingType();
-    String queueName = name.queue();
-    if (queueName == null && type == null)
-      type = Wildcards.isPattern(address.name) ? RoutingType.MULTICAST : address.presumedType();
-    if (queueName == null && type == RoutingType.ANYCAST) queueName = anycastQueueName(address);
+    RoutingType type = routingType(destination, address);
+    String queueName = queueName(name, address, type);
     readable(actor, spec, address.name, queueName);
     if (destination.temporary() && !address.exists()) throw Destinations.noSuchAddress(address);
     if (queueName == null)
@@ -70,6 +66,31 @@ public final class Sources {
             ? queue
             : destinations.createOnDemand(actor, address, queueName, type),
         selector);
+  }
+
+  public void declareQueue(
+      Actor actor, Destination destination, Lifetime lifetime, Settings settings) {
+    Names.Qualified name = Names.split(destination.name());
+    Address address = topology.address(name.address());
+    RoutingType type = routingType(destination, address);
+    String queueName = queueName(name, address, type);
+    if (queueName == null || destination.temporary() || topology.queue(queueName) != null) return;
+    destinations.createQueue(
+        actor, new QueueSpec(queueName, address.name, type, null, lifetime, true, settings));
+  }
+
+  private static @Nullable RoutingType routingType(Destination destination, Address address) {
+    boolean presumed =
+        destination.routingType() == null && Names.split(destination.name()).queue() == null;
+    return presumed ? address.consumedAs() : destination.routingType();
+  }
+
+  /** Null for a subscription of the consumer's own. */
+  private @Nullable String queueName(
+      Names.Qualified name, Address address, @Nullable RoutingType type) {
+    return name.queue() == null && type == RoutingType.ANYCAST
+        ? anycastQueueName(address)
+        : name.queue();
   }
 
   /** Deletes a queue that lasts only as long as its consumers. */

@@ -198,7 +198,7 @@ final class ClientConsumer implements Consumer, Outlet {
 
   void end(boolean countAsFailed) {
     if (subscriber.isClosed()) return;
-    subscriber.close(countAsFailed && countsAttempts());
+    subscriber.close(countAsFailed && countsAttempts() && receiver.failsWhenLost());
     forget();
     session.routing.sources.left(subscriber.queue());
   }

@@ -20,6 +20,7 @@ import io.letomq.core.session.Consumer;
 import io.letomq.core.session.ConsumerSpec;
 import io.letomq.core.session.Delivery;
 import io.letomq.core.session.Inlet;
+import io.letomq.core.session.Lifetime;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.QueueSpec;
 import io.letomq.core.session.Receiver;
@@ -27,6 +28,7 @@ import io.letomq.core.session.Session;
 import io.letomq.core.session.Transaction;
 import io.letomq.core.session.Upload;
 import io.letomq.core.session.XaSession;
+import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StoredRecord;
 import java.util.HashSet;
@@ -163,6 +165,13 @@ final class ClientSession extends ClientScope implements Session {
   }
 
   @Override
+  public CompletableFuture<Void> declareQueue(
+      Destination destination, Lifetime lifetime, Settings settings) {
+    return run(
+        () -> routing.sources.declareQueue(connection.actor, destination, lifetime, settings));
+  }
+
+  @Override
   public CompletableFuture<Void> deleteQueue(String queue) {
     return run(() -> routing.destinations.deleteQueue(connection.actor, queue));
   }
@@ -214,6 +223,11 @@ final class ClientSession extends ClientScope implements Session {
                         log.store().readRecords(space, afterKey, maxCount),
                         records -> wire.tell(() -> page.complete(records)))));
     return page;
+  }
+
+  @Override
+  public <T> CompletableFuture<T> observe(Supplier<T> reader) {
+    return call(reader);
   }
 
   @Override

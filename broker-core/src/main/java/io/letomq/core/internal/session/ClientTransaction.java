@@ -81,12 +81,15 @@ final class ClientTransaction extends ClientScope implements Transaction {
   }
 
   @Override
-  public CompletableFuture<Void> commit() {
+  public CompletableFuture<Void> commit(Runnable tookEffect) {
     leaveQuota();
     return session.inLine(
         0,
         () -> work == null ? Admission.Obstacle.NONE : work.obstacle(),
-        () -> end().commit(),
+        () -> {
+          end().commit();
+          tookEffect.run();
+        },
         () -> end().rollBack());
   }
 

@@ -221,7 +221,12 @@ final class Destinations {
             .map(queue -> queue.equals(asked.name()) ? spelling.clientName() : queue)
             .toList();
     return new AddressInfo(
-        address.name(), exists, address.routingTypes(), queues, address.settings());
+        address.name(),
+        exists,
+        address.routingTypes(),
+        address.consumedAs(),
+        queues,
+        address.settings());
   }
 
   private boolean isMadeOnDemand(Destination asked, AddressInfo address) {
