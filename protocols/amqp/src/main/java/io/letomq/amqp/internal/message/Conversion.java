@@ -1,5 +1,7 @@
 package io.letomq.amqp.internal.message;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.letomq.amqp.internal.codec.Codes;
 import io.letomq.amqp.internal.codec.Descriptor;
 import io.letomq.amqp.internal.codec.Encoder;
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** Writes a message of another format as a JMS client over AMQP would have sent it. */
 final class Conversion {
   private static final long SECTION_BYTES_MAX = 0xffff_ffffL;
+
+  /** The end of the year 9999, after which the dates of .NET and Python cannot go on. */
+  private static final long LAST_DATE_MS = 253_402_300_799_000L;
 
   private final Message message;
   private final Envelope envelope;
@@ -146,12 +151,19 @@ final class Conversion {
         .value(envelope.type())
         .value(replyTo == null ? null : replyTo.name())
         .value(MessageIds.toAmqp(envelope.correlationId()))
-        .symbol(contentType)
+        .symbol(
+            contentType != null && US_ASCII.newEncoder().canEncode(contentType)
+                ? contentType
+                : null)
         .absent()
-        .timestampMillis(header.expiresAtMs())
-        .timestampMillis(envelope.timestampMs())
+        .timestampMillis(withinCalendar(header.expiresAtMs()))
+        .timestampMillis(withinCalendar(envelope.timestampMs()))
         .value(header.groupId())
         .uint(header.groupSequence() == 0 ? -1 : Integer.toUnsignedLong(header.groupSequence()))
         .end();
+  }
+
+  private static long withinCalendar(long epochMs) {
+    return Math.max(0, Math.min(epochMs, LAST_DATE_MS));
   }
 }

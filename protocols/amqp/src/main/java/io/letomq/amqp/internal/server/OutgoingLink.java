@@ -18,8 +18,6 @@ import io.letomq.core.session.ConsumerSpec;
 import io.letomq.core.session.Delivery;
 import io.letomq.core.session.Receiver;
 import java.util.ArrayDeque;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * turn.
  */
 final class OutgoingLink extends Link implements Receiver {
-  private static final DeliveryState FAILED = new DeliveryState.Modified(true, false, Map.of());
 
   private record Offer(Delivery delivery, Message message) {}
 
@@ -49,9 +46,9 @@ final class OutgoingLink extends Link implements Receiver {
     super(session, request);
   }
 
-  /** What a delivery that is settled without an outcome gets. Unless asked, it is not dropped. */
+  /** What a delivery that is settled without an outcome gets. */
   DeliveryState defaultOutcome() {
-    return Objects.requireNonNullElse(requireNonNull(plan).source().defaultOutcome(), FAILED);
+    return requireNonNull(requireNonNull(plan).source().defaultOutcome());
   }
 
   long messageFormat() {
@@ -82,7 +79,7 @@ final class OutgoingLink extends Link implements Receiver {
                     started -> {
                       plan = chosen;
                       consumer = started;
-                      return answer(chosen.source(), request.target());
+                      return answer(chosen.sourceFor(started.queue()), request.target());
                     }));
   }
 
@@ -151,6 +148,12 @@ final class OutgoingLink extends Link implements Receiver {
   @Override
   public void ended(BrokerException reason) {
     fail(reason);
+  }
+
+  @Override
+  public boolean failsWhenLost() {
+    Source source = request.source();
+    return source == null || source.defaultOutcome() != DeliveryState.Plain.RELEASED;
   }
 
   /** Writes transfers for as long as credit, the session's window and the socket allow. */

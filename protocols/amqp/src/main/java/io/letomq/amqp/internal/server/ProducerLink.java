@@ -80,11 +80,7 @@ final class ProducerLink extends IncomingLink {
           "A sender needs a target. For the anonymous relay, give one without an address.");
     }
     if (wanted.node().dynamic()) {
-      return createDynamicNode(wanted.capabilities())
-          .thenApply(
-              made ->
-                  sendTo(
-                      made, new Target.Messages(Termini.dynamicNode(made), wanted.capabilities())));
+      return createDynamicNode(wanted.capabilities()).thenApply(made -> sendTo(made, wanted));
     }
     String address = wanted.node().address();
     if (address == null || address.isEmpty()) {
@@ -140,9 +136,9 @@ final class ProducerLink extends IncomingLink {
     receivedBytes = 0;
   }
 
-  private Performative.Attach sendTo(@Nullable Destination destination, Target terminus) {
+  private Performative.Attach sendTo(@Nullable Destination destination, Target.Messages wanted) {
     target = destination;
-    return answer(request.source(), terminus);
+    return answer(request.source(), Termini.target(wanted, destination));
   }
 
   private void take(Incoming delivery, ByteBuf buffer, int from, int to, boolean last) {

@@ -5,7 +5,7 @@ import io.letomq.amqp.internal.codec.Descriptor;
 import io.letomq.amqp.internal.codec.Unsigned;
 import io.letomq.amqp.internal.frame.AmqpError;
 import io.letomq.amqp.internal.frame.AmqpException;
-import io.letomq.amqp.internal.frame.Node;
+import io.letomq.amqp.internal.frame.DeliveryState;
 import io.letomq.amqp.internal.frame.Performative;
 import io.letomq.amqp.internal.frame.Source;
 import io.letomq.amqp.internal.message.Parcel;
@@ -13,7 +13,9 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.ConsumerSpec;
 import io.letomq.core.session.QueueInfo;
+import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.store.QueueDefinition;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,13 +27,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a receiver's attach asks for, in the broker's terms.
  *
- * @param source what to answer, with only the filters that are in force
+ * @param source what to answer: it says what will happen, whatever was asked for
  * @param durableQueue the queue of a durable subscription, which ends when its link is closed
  */
 record SourcePlan(ConsumerSpec spec, Source source, @Nullable String durableQueue) {
   private static final String COPY = "copy";
+  private static final String MOVE = "move";
   private static final String PRIORITY_OPTION = "?consumer-priority=";
-  private static final int DURABLE_CONFIGURATION = 1;
+  private static final List<String> OUTCOMES =
+      List.of(
+          "amqp:accepted:list", "amqp:rejected:list", "amqp:released:list", "amqp:modified:list");
+
+  /** The default outcome, unless the receiver names another: a message is not dropped unasked. */
+  private static final DeliveryState FAILED = new DeliveryState.Modified(true, false, Map.of());
 
   /** For an attach whose source names an address. */
   static CompletableFuture<SourcePlan> named(
@@ -58,7 +66,10 @@ record SourcePlan(ConsumerSpec spec, Source source, @Nullable String durableQueu
         .queryAddress(destination.name())
         .thenApply(
             found -> {
-              boolean topic = found.routingTypes().equals(Set.of(RoutingType.MULTICAST));
+              boolean topic =
+                  found.consumedAs() == RoutingType.MULTICAST
+                      || (asksForSubscription(source)
+                          && !found.routingTypes().equals(Set.of(RoutingType.ANYCAST)));
               return of(
                   session,
                   attach,
@@ -86,13 +97,19 @@ record SourcePlan(ConsumerSpec spec, Source source, @Nullable String durableQueu
                               new AmqpException(
                                   AmqpError.NOT_FOUND,
                                   "There is no durable subscription '" + name + "'."));
-              var node =
-                  new Node(queue.address(), DURABLE_CONFIGURATION, "never", 0, false, Map.of());
-              Map<String, Object> filters =
-                  queue.filter() == null
-                      ? Map.of()
-                      : Map.of("jms-selector", Descriptor.SELECTOR_FILTER.describe(queue.filter()));
-              var source = new Source(node, COPY, filters, null, List.of(), List.of(Termini.TOPIC));
+              var filters = new LinkedHashMap<String, Object>();
+              if (queue.filter() != null)
+                filters.put("jms-selector", Descriptor.SELECTOR_FILTER.describe(queue.filter()));
+              if (!queue.settings().get(QueueSettings.NO_LOCAL).isEmpty())
+                filters.put("no-local", Descriptor.NO_LOCAL_FILTER.describe("NoLocalFilter{}"));
+              var source =
+                  new Source(
+                      Termini.node(queue.address(), true),
+                      COPY,
+                      filters,
+                      FAILED,
+                      OUTCOMES,
+                      List.of(Termini.TOPIC));
               return new SourcePlan(
                   ConsumerSpec.of(new ConsumerSpec.FromQueue(name)), source, name);
             });
@@ -100,6 +117,8 @@ record SourcePlan(ConsumerSpec spec, Source source, @Nullable String durableQueu
 
   static SourcePlan of(
       AmqpSession session, Performative.Attach attach, Source source, Destination destination) {
+    boolean subscribes =
+        destination.routingType() == RoutingType.MULTICAST && !destination.name().contains("::");
     String selector = null;
     boolean noLocal = false;
     var filters = new LinkedHashMap<String, Object>();
@@ -111,15 +130,13 @@ record SourcePlan(ConsumerSpec spec, Source source, @Nullable String durableQueu
             && filter.value() instanceof String text) {
           selector = text;
           filters.put(entry.getKey(), filter);
-        } else if (kind == Descriptor.NO_LOCAL_FILTER) {
+        } else if (kind == Descriptor.NO_LOCAL_FILTER && subscribes) {
           noLocal = true;
           filters.put(entry.getKey(), filter);
         }
       }
     }
-    boolean subscribes =
-        destination.routingType() == RoutingType.MULTICAST && !destination.name().contains("::");
-    boolean durable = subscribes && source.node().durability() >= DURABLE_CONFIGURATION;
+    boolean durable = subscribes && Termini.isDurable(source.node());
     boolean shared = subscribes && source.capabilities().contains(Termini.SHARED);
     String queue =
         durable || shared
@@ -132,21 +149,54 @@ record SourcePlan(ConsumerSpec spec, Source source, @Nullable String durableQueu
     if (Parcel.isWantedBy(attach)) {
       from = new ConsumerSpec.ForLink(destination.name(), attach.name());
     }
-    // JMS clients ask for copies from every topic; only from a queue does that mean browsing.
     boolean browse =
-        COPY.equals(source.distributionMode())
-            && destination.routingType() != RoutingType.MULTICAST;
-    Node node = source.node().dynamic() ? Termini.dynamicNode(destination) : source.node();
+        COPY.equals(source.distributionMode()) && !subscribes && !asksForSubscription(source);
+    var capabilities =
+        new ArrayList<>(Termini.kindsAmong(source.capabilities(), destination.routingType()));
+    if (shared) capabilities.add(Termini.SHARED);
+    if (queue != null && source.capabilities().contains(Termini.GLOBAL))
+      capabilities.add(Termini.GLOBAL);
     return new SourcePlan(
         new ConsumerSpec(from, selector, noLocal, browse, priority(attach, source)),
         new Source(
-            node,
-            source.distributionMode(),
+            source.node().dynamic()
+                ? Termini.dynamicNode(destination)
+                : Termini.node(source.node().address(), durable),
+            browse || subscribes ? COPY : MOVE,
             filters,
+            defaultOutcome(source.defaultOutcome()),
+            OUTCOMES,
+            capabilities),
+        durable ? queue : null);
+  }
+
+  /** The source to answer with, now that the queue is known. */
+  Source sourceFor(QueueInfo queue) {
+    return queue.definition().settings().get(QueueSettings.NON_DESTRUCTIVE)
+        ? new Source(
+            source.node(),
+            COPY,
+            source.filters(),
             source.defaultOutcome(),
             source.outcomes(),
-            source.capabilities()),
-        durable ? queue : null);
+            source.capabilities())
+        : source;
+  }
+
+  /** A durable subscriber asks for copies too, but means to consume its own. */
+  private static boolean asksForSubscription(Source source) {
+    return Termini.routingType(source.capabilities()) != RoutingType.ANYCAST
+        && COPY.equals(source.distributionMode())
+        && Termini.isPermanent(source.node());
+  }
+
+  private static DeliveryState defaultOutcome(@Nullable DeliveryState asked) {
+    if (asked instanceof DeliveryState.Modified modified)
+      return new DeliveryState.Modified(
+          modified.deliveryFailed(), modified.undeliverableHere(), Map.of());
+    return asked instanceof DeliveryState.Plain || asked instanceof DeliveryState.Rejected
+        ? asked
+        : FAILED;
   }
 
   private static int priority(Performative.Attach attach, Source source) {

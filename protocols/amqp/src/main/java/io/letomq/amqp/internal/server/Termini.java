@@ -2,13 +2,14 @@ package io.letomq.amqp.internal.server;
 
 import io.letomq.amqp.internal.codec.Descriptor;
 import io.letomq.amqp.internal.frame.Node;
+import io.letomq.amqp.internal.frame.Target;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a source's or target's capabilities say, by the JMS mapping. */
+/** What a source or target asks for, by the JMS mapping, and how the broker describes its own. */
 final class Termini {
   static final String SHARED_SUBSCRIPTIONS = "SHARED-SUBS";
   static final List<String> LINK_CAPABILITIES = List.of(SHARED_SUBSCRIPTIONS, "DELAYED_DELIVERY");
@@ -16,6 +17,9 @@ final class Termini {
   static final String SHARED = "shared";
   static final String GLOBAL = "global";
 
+  private static final String LINK_DETACH = "link-detach";
+  private static final String NEVER = "never";
+  private static final int DURABLE_CONFIGURATION = 1;
   private static final String QUEUE = "queue";
   private static final String TEMPORARY_QUEUE = "temporary-queue";
   private static final String TEMPORARY_TOPIC = "temporary-topic";
@@ -37,12 +41,47 @@ final class Termini {
     return new Destination(address, routingType(capabilities), temporary);
   }
 
+  static boolean isDurable(Node asked) {
+    return asked.durability() >= DURABLE_CONFIGURATION && !asked.dynamic();
+  }
+
+  static boolean isPermanent(Node asked) {
+    return isDurable(asked) && NEVER.equals(asked.expiryPolicy());
+  }
+
+  /** Only a durable subscription outlives its link, and it keeps no unsettled state. */
+  static Node node(@Nullable String address, boolean durable) {
+    return new Node(
+        address,
+        durable ? DURABLE_CONFIGURATION : 0,
+        durable ? NEVER : LINK_DETACH,
+        0,
+        false,
+        Map.of());
+  }
+
+  /** Those of the capabilities that say truly what kind of destination it is. */
+  static List<String> kindsAmong(List<String> capabilities, @Nullable RoutingType actual) {
+    return capabilities.stream()
+        .filter(name -> actual != null && routingType(List.of(name)) == actual)
+        .toList();
+  }
+
+  /** The target that answers a sender's. The destination is null for the anonymous relay. */
+  static Target target(Target.Messages asked, @Nullable Destination destination) {
+    if (destination == null)
+      return new Target.Messages(node(asked.node().address(), false), List.of());
+    return new Target.Messages(
+        asked.node().dynamic() ? dynamicNode(destination) : node(asked.node().address(), false),
+        kindsAmong(asked.capabilities(), destination.routingType()));
+  }
+
   /** The node that was made for a dynamic terminus. */
   static Node dynamicNode(Destination made) {
     return new Node(
         made.name(),
         0,
-        "link-detach",
+        LINK_DETACH,
         0,
         true,
         Map.of("lifetime-policy", Descriptor.DELETE_ON_CLOSE.describe(List.of())));
