@@ -301,13 +301,16 @@ class CoreClientTest extends JmsFixture {
   @Test
   void aLateReplyDoesNotBringATemporaryQueueBack() throws Exception {
     Connection requester = connect();
+    Session asking = requester.createSession();
     Message request = session.createMessage();
-    request.setJMSReplyTo(requester.createSession().createTemporaryQueue());
+    request.setJMSReplyTo(asking.createTemporaryQueue());
     send(queue, request);
     MessageProducer replier =
         session.createProducer(receive(session.createConsumer(queue)).getJMSReplyTo());
     replier.send(session.createTextMessage("in time"));
-    requester.close();
+    // All that a close does before the broker can see the socket end.
+    asking.close();
+    ((ActiveMQConnection) requester).getInitialSession().close();
     assertThatThrownBy(() -> replier.send(session.createTextMessage("late")))
         .isInstanceOf(InvalidDestinationException.class);
   }

@@ -10,8 +10,10 @@ import io.letomq.coreprotocol.internal.wire.Refusal;
 import io.netty.buffer.ByteBuf;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import java.util.Comparator;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A session's consumers, and the packets that concern them. */
 final class Consumers {
@@ -20,6 +22,7 @@ final class Consumers {
   private final Session session;
   private final boolean preAcknowledge;
   private final Long2ObjectMap<CoreConsumer> byId = new Long2ObjectOpenHashMap<>();
+  private long deliveryCount;
   private boolean started;
 
   Consumers(SessionContext context, boolean preAcknowledge) {
@@ -38,7 +41,8 @@ final class Consumers {
         context.version().isLegacy() && queue.routingType() == RoutingType.ANYCAST
             ? new ConsumerSpec.FromDestination(queue)
             : new ConsumerSpec.FromQueue(queue.name());
-    CoreConsumer consumer = new CoreConsumer(context, request, preAcknowledge);
+    CoreConsumer consumer =
+        new CoreConsumer(context, request, preAcknowledge, () -> ++deliveryCount);
     byId.put(request.id(), consumer);
     CompletableFuture<QueueInfo> made =
         session
@@ -125,9 +129,25 @@ final class Consumers {
     } else if (wantsReply) afterAcknowledgements(() -> channel.answer(true, session.sync()));
   }
 
-  /** The client has emptied its buffers: what it had not acknowledged goes back to the queues. */
-  void returnDeliveries(boolean oldestWasSeen) {
-    byId.values().forEach(consumer -> consumer.returnDeliveries(oldestWasSeen));
+  /**
+   * The client has emptied its buffers: what it had not acknowledged goes back to the queues.
+   *
+   * @param oneWasSeen the client says that its application failed on a delivery, but not on which
+   */
+  void returnDeliveries(boolean oneWasSeen) {
+    if (oneWasSeen) suspects().forEach(CoreConsumer::failOldest);
+    byId.values().forEach(CoreConsumer::returnDeliveries);
+  }
+
+  /** The consumers whose oldest unacknowledged delivery may be the one that failed. */
+  private Stream<CoreConsumer> suspects() {
+    // Such a client acknowledges all that it hands over, and the rollback counts those.
+    if (context.scopes().holdsAcknowledgements()) return Stream.empty();
+    Stream<CoreConsumer> holding = byId.values().stream().filter(CoreConsumer::holdsAny);
+    // A listener has thrown, and a session calls its listeners in the order of arrival.
+    return context.scopes().acknowledgesAtOnce()
+        ? holding.min(Comparator.comparingLong(CoreConsumer::oldestSequence)).stream()
+        : holding;
   }
 
   /**

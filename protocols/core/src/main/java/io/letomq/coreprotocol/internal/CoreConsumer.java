@@ -14,6 +14,7 @@ import io.letomq.coreprotocol.internal.wire.Packet;
 import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,16 +29,20 @@ final class CoreConsumer implements Receiver {
 
   private record WaitingMarker(long sequence) implements Waiting {}
 
+  /** The sequence is its place among the deliveries of the whole session. */
+  private record Written(Delivery delivery, long sequence) {}
+
   private final SessionContext context;
   private final SessionChannel channel;
   private final ConsumerRequest request;
   private final boolean preAcknowledge;
+  private final LongSupplier nextSequence;
   private final DeliveryFrames frames;
   private final ConsumerCredit credit = new ConsumerCredit();
   private final ArrayDeque<Waiting> waiting = new ArrayDeque<>();
 
   /** By message id, in the order written. */
-  private final Long2ObjectLinkedOpenHashMap<Delivery> unacknowledged =
+  private final Long2ObjectLinkedOpenHashMap<Written> unacknowledged =
       new Long2ObjectLinkedOpenHashMap<>();
 
   private @Nullable Consumer controls;
@@ -45,11 +50,16 @@ final class CoreConsumer implements Receiver {
   private boolean started;
   private boolean pumping;
 
-  CoreConsumer(SessionContext context, ConsumerRequest request, boolean preAcknowledge) {
+  CoreConsumer(
+      SessionContext context,
+      ConsumerRequest request,
+      boolean preAcknowledge,
+      LongSupplier nextSequence) {
     this.context = context;
     this.channel = context.channel();
     this.request = request;
     this.preAcknowledge = preAcknowledge;
+    this.nextSequence = nextSequence;
     this.frames = new DeliveryFrames(channel, request.id());
   }
 
@@ -119,14 +129,14 @@ final class CoreConsumer implements Receiver {
     if (request.browse() || preAcknowledge) return true;
     if (!unacknowledged.containsKey(messageId)) return false;
     while (andEarlier && unacknowledged.firstLongKey() != messageId)
-      acknowledge(unacknowledged.removeFirst());
-    acknowledge(unacknowledged.remove(messageId));
+      acknowledge(unacknowledged.removeFirst().delivery());
+    acknowledge(unacknowledged.remove(messageId).delivery());
     return true;
   }
 
   void expire(long messageId) {
-    Delivery delivery = unacknowledged.remove(messageId);
-    if (delivery == null) return;
+    if (!unacknowledged.containsKey(messageId)) return;
+    Delivery delivery = unacknowledged.remove(messageId).delivery();
     if (large != null && large.carries(delivery)) large.settleAtEnd(delivery::expire);
     else delivery.expire();
   }
@@ -140,12 +150,24 @@ final class CoreConsumer implements Receiver {
     return large != null && large.settlesAtEnd() ? large.hurry() : CompletableFuture.allOf();
   }
 
-  void returnDeliveries(boolean oldestWasSeen) {
+  boolean holdsAny() {
+    return !unacknowledged.isEmpty();
+  }
+
+  long oldestSequence() {
+    return unacknowledged.get(unacknowledged.firstLongKey()).sequence();
+  }
+
+  void failOldest() {
+    unacknowledged.removeFirst().delivery().fail();
+  }
+
+  void returnDeliveries() {
     if (request.browse()) return;
     Delivery unwritten = large != null && !large.hasBegun() ? large.delivery() : null;
     if (large != null) giveUpLarge();
-    if (oldestWasSeen && !unacknowledged.isEmpty()) unacknowledged.removeFirst().fail();
-    while (!unacknowledged.isEmpty()) unacknowledged.removeFirst().release();
+
+    while (!unacknowledged.isEmpty()) unacknowledged.removeFirst().delivery().release();
     if (unwritten != null) unwritten.release();
     releaseWaiting();
     pump();
@@ -231,7 +253,11 @@ final class CoreConsumer implements Receiver {
     delivery.sent();
     if (request.browse()) return;
     if (preAcknowledge) context.session().acknowledge(delivery);
-    else unacknowledged.put(message.id(), delivery);
+    else hold(delivery);
+  }
+
+  private void hold(Delivery delivery) {
+    unacknowledged.put(delivery.messageId(), new Written(delivery, nextSequence.getAsLong()));
   }
 
   private void reject(Delivery delivery, Throwable cause) {
@@ -286,7 +312,7 @@ final class CoreConsumer implements Receiver {
       if (request.browse()) return;
       if (preAcknowledge)
         requireNonNull(large).settleAtEnd(() -> context.session().acknowledge(delivery));
-      else unacknowledged.put(delivery.messageId(), delivery);
+      else hold(delivery);
     }
 
     @Override

@@ -16,6 +16,7 @@ final class Login {
   private final Set<String> temporaryQueues = new HashSet<>();
   private @Nullable String clientId;
   private int sessions;
+  private boolean jms;
   private boolean closed;
 
   Login(Connection connection, CoreService service, Channel channel) {
@@ -35,11 +36,17 @@ final class Login {
   }
 
   /**
-   * A client id must be free by the time the client's close returns, which is before its socket is
-   * seen to close. Without an id the login stays, since temporary queues outlive sessions.
+   * A client id must be free, and temporary queues gone, by the time a JMS connection's close
+   * returns, which is before its socket is seen to close. A login of the Core API stays, since its
+   * temporary queues outlive sessions.
    */
   CompletableFuture<Void> sessionClosed() {
-    return --sessions == 0 && clientId != null ? close(true) : CompletableFuture.allOf();
+    return --sessions == 0 && (jms || clientId != null) ? close(true) : CompletableFuture.allOf();
+  }
+
+  /** A JMS connection keeps one session open for as long as it lasts. */
+  void markAsJms() {
+    jms = true;
   }
 
   CompletableFuture<Void> claimClientId(String id) {

@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 /** The keys and values that a client attaches to a session. Only those that it claims are kept. */
 final class Metadata {
   private static final String CLIENT_ID = "jms-client-id";
+  private static final String JMS_SESSION = "jms-session";
   private static final int MAX_CLAIMS = 100;
   private static final int MAX_CHARS = 4096;
 
@@ -24,6 +25,7 @@ final class Metadata {
 
   void add(ByteBuf in) {
     Map.Entry<String, String> entry = read(in);
+    if (entry.getKey().equals(JMS_SESSION)) context.login().markAsJms();
     if (entry.getKey().equals(CLIENT_ID)) context.login().adoptClientId(entry.getValue());
     if (!in.isReadable() || in.readBoolean())
       context.channel().answer(true, context.session().sync());

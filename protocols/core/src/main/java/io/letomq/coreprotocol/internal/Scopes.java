@@ -17,6 +17,7 @@ final class Scopes {
   private @Nullable Transaction transaction;
   private @Nullable RuntimeException doom;
   private @Nullable BranchId branch;
+  private boolean holdsAcknowledgements;
 
   Scopes(Session session, SessionRequest request) {
     this.session = session;
@@ -40,7 +41,19 @@ final class Scopes {
    * @throws BrokerException if no transaction can be begun
    */
   Scope forAcks() {
-    return xa ? session.xa() : autoCommitAcks ? session : transaction();
+    if (xa) return session.xa();
+    if (autoCommitAcks) return session;
+    holdsAcknowledgements = true;
+    return transaction();
+  }
+
+  boolean acknowledgesAtOnce() {
+    return autoCommitAcks;
+  }
+
+  /** Whether the open local transaction has any. */
+  boolean holdsAcknowledgements() {
+    return holdsAcknowledgements;
   }
 
   /** Tells of the branch that the session now works in, if any. */
@@ -65,14 +78,12 @@ final class Scopes {
               Refusal.ROLLED_BACK, "The transaction was rolled back. " + refusal.getMessage());
       return rollback().thenCompose(done -> CompletableFuture.failedFuture(rolledBack));
     }
-    Transaction ending = transaction;
-    transaction = null;
+    Transaction ending = takeTransaction();
     return ending == null ? session.sync() : ending.commit();
   }
 
   CompletableFuture<Void> rollback() {
-    Transaction ending = transaction;
-    transaction = null;
+    Transaction ending = takeTransaction();
     doom = null;
     return ending == null ? session.sync() : ending.rollback();
   }
@@ -85,5 +96,12 @@ final class Scopes {
   private Transaction transaction() {
     if (transaction == null) transaction = session.begin();
     return transaction;
+  }
+
+  private @Nullable Transaction takeTransaction() {
+    Transaction ending = transaction;
+    transaction = null;
+    holdsAcknowledgements = false;
+    return ending;
   }
 }

@@ -28,6 +28,8 @@ final class LegacyHeaders {
     rewriteReplyTo(properties, JmsPrefixes.REPLY_TO, JmsPrefixes.LEGACY);
     if (!version.isHornetQ()) return headers.withProperties(properties);
     properties.remove(Names.SENDER);
+    // Any sender can give a property such a name, and the client would take it for the broker's.
+    properties.keySet().removeIf(name -> name.startsWith(HORNETQ));
     return headers.withProperties(renamed(properties, ARTEMIS, HORNETQ));
   }
 
