@@ -92,6 +92,18 @@ class MqttTest {
   }
 
   @Test
+  void aRetainedMessageThatIsPublishedDuringAReplayArrivesOnce() throws IOException {
+    publisher.publish(name + "/a/1", "a1", 1, RETAIN).publish(name + "/a/2", "a2", 1, RETAIN);
+    publisher.publish(name + "/b/1", "old", 1, RETAIN).publish(name + "/b/2", "b2", 1, RETAIN);
+    // With room for one message, the first replay stalls, and the second waits behind it.
+    RawMqtt subscriber = login("sub").property(0x21, int16(1)).connect();
+    subscriber.subscribe(name + "/a/#", 1).subscribe(name + "/b/#", 1);
+    publisher.publish(name + "/b/1", "new", 1, RETAIN).publish(name + "/b/1", "newer", 1, RETAIN);
+    publisher.publish(name + "/b/3", "end");
+    assertThat(subscriber.takeTexts(6)).containsExactly("a1", "a2", "b2", "new", "newer", "end");
+  }
+
+  @Test
   void charactersThatAddressesTreatSpeciallyAreOrdinaryInTopics() throws IOException {
     List<String> topics =
         Stream.of("/a.b/c", "/a/b/c", "/*/b/c", "/a::b", "/a\\/b", "//", "/ ")

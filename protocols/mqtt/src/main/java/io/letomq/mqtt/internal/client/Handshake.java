@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a CONNECT and the acceptor's settings come to. */
 final class Handshake {
+  /** Small, so that its own credit holds a publisher back when its address is full. */
+  private static final int RECEIVE_MAXIMUM_UNDER_BLOCK = 100;
+
   private static final int MAX_CLIENT_ID_BYTES = 512;
   private static final int MAX_TWO_BYTES = 0xFFFF;
 
@@ -119,12 +122,18 @@ final class Handshake {
   /**
    * The properties of CONNACK: whatever differs from the defaults, or from what the client asked.
    */
-  Properties terms(long silenceMsInForce) {
+  Properties terms(long silenceMsInForce, boolean mayBlockSenders) {
     Properties terms =
         Properties.NONE.plus(
             Property.TOPIC_ALIAS_MAXIMUM,
             settings.get(MqttSettings.TOPIC_ALIAS_MAXIMUM).longValue());
-    long receiveMaximum = settings.get(MqttSettings.RECEIVE_MAXIMUM);
+    long receiveMaximum =
+        settings
+            .find(MqttSettings.RECEIVE_MAXIMUM)
+            .orElse(
+                mayBlockSenders
+                    ? RECEIVE_MAXIMUM_UNDER_BLOCK
+                    : settings.get(MqttSettings.RECEIVE_MAXIMUM));
     if (receiveMaximum < MAX_TWO_BYTES)
       terms = terms.plus(Property.RECEIVE_MAXIMUM, receiveMaximum);
     long maxPacketBytes =

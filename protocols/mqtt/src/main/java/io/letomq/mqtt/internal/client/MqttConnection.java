@@ -161,7 +161,10 @@ public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
                     new Violation(
                         Reason.KEEP_ALIVE_TIMEOUT,
                         "nothing came within one and a half times the keep-alive")));
-    wire.outbox().reply(link.encoder().accept(grant.resumed(), handshake.terms(silenceMs)));
+    wire.outbox()
+        .reply(
+            link.encoder()
+                .accept(grant.resumed(), handshake.terms(silenceMs, sessions.mayBlockSenders())));
     outbound.resume(grant.contents().exchanges());
     subscriptions.resume(grant.contents().subscriptions());
     wire.resume();

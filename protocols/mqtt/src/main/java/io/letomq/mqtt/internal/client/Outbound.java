@@ -374,6 +374,7 @@ final class Outbound {
     /** The client has lowered its maximum packet size. It may still hold the identifier. */
     @Override
     public void unconvertible(String reason) {
+      launch(flight);
       if (flight.qos == 2) received(flight);
       else finish(flight);
     }

@@ -1,52 +1,65 @@
 package io.letomq.mqtt.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.letomq.mqtt.internal.codec.Subscription;
 import io.letomq.mqtt.internal.state.Retained;
 import io.letomq.mqtt.internal.state.RetainedSearch;
-import java.util.LinkedHashSet;
+import io.letomq.mqtt.internal.state.RetainedTopics;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /**
  * Sends new subscriptions their retained messages, one page at a time and no faster than the client
- * reads. Live messages follow only afterwards, so an old value never overtakes a newer one.
+ * reads. Live messages follow only afterwards, so an old value never overtakes a newer one. What
+ * was published since the subscription was made is among those, and is left out here.
  */
 final class RetainedReplay {
   private final Link link;
   private final Outbound outbound;
-  private final Set<Feed> waiting = new LinkedHashSet<>();
+  private final RetainedTopics topics;
+  private final Map<Feed, Replay> waiting = new LinkedHashMap<>();
   private boolean running;
 
-  RetainedReplay(Link link, Outbound outbound) {
+  RetainedReplay(Link link, Outbound outbound, RetainedTopics topics) {
     this.link = link;
+    this.topics = topics;
     this.outbound = outbound;
   }
 
-  void add(Feed feed) {
-    waiting.add(feed);
+  /** The present point among the retained publications, for {@link #add}. */
+  CompletableFuture<Long> mark() {
+    return link.session().observe(topics::writeCount);
+  }
+
+  void add(Feed feed, long mark) {
+    waiting.put(feed, new Replay(feed, mark));
     if (!running) startNext();
   }
 
   private void startNext() {
     running = false;
     while (!running && !waiting.isEmpty()) {
-      Feed feed = waiting.iterator().next();
-      waiting.remove(feed);
+      Feed feed = waiting.keySet().iterator().next();
+      Replay replay = requireNonNull(waiting.remove(feed));
       running = feed.isOpen();
       if (!running) continue;
       feed.pause();
-      new Replay(feed).readPage();
+      replay.readPage();
     }
   }
 
   private final class Replay implements Outbound.Source {
     private final Feed feed;
     private final RetainedSearch search;
+    private final long mark;
     private int unwritten;
 
-    Replay(Feed feed) {
+    Replay(Feed feed, long mark) {
       this.feed = feed;
+      this.mark = mark;
       search = new RetainedSearch(feed.filter());
     }
 
@@ -64,6 +77,7 @@ final class RetainedReplay {
       unwritten = 1;
       for (Retained retained : page) {
         if (subscription().noLocal() && retained.publisher().equals(link.clientId())) continue;
+        if (topics.isWrittenSince(mark, retained)) continue;
         unwritten++;
         outbound.deliverRetained(this, retained.message());
       }

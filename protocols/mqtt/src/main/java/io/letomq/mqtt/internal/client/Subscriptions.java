@@ -53,7 +53,7 @@ final class Subscriptions {
     this.outbound = outbound;
     this.sessions = sessions;
     this.loop = loop;
-    replay = new RetainedReplay(link, outbound);
+    replay = new RetainedReplay(link, outbound, sessions.retained());
   }
 
   /**
@@ -111,7 +111,8 @@ final class Subscriptions {
     if (earlier != null) {
       return (earlier.isOpen() ? allOf() : open(earlier))
           .thenCompose(done -> replace(earlier, subscription))
-          .thenApply(done -> granted(earlier, true));
+          .thenCompose(done -> replay.mark())
+          .thenApply(mark -> granted(earlier, true, mark));
     }
     if (Topics.isForQueue(subscription.filter())) {
       throw new Violation(
@@ -127,9 +128,11 @@ final class Subscriptions {
     Feed feed = new Feed(link, outbound, subscription);
     CompletableFuture<Void> stored = link.store(records -> records.put(subscription));
     feeds.put(subscription.filter(), feed);
-    return allOf(stored, open(feed))
+    CompletableFuture<Void> opened = open(feed);
+    CompletableFuture<Long> mark = replay.mark();
+    return allOf(stored, opened, mark)
         .exceptionallyCompose(failure -> remove(feed).thenCompose(done -> failedFuture(failure)))
-        .thenApply(done -> granted(feed, false));
+        .thenApply(done -> granted(feed, false, mark.join()));
   }
 
   /** Both changes share a commit: a queue that disagreed with its record would start afresh. */
@@ -144,12 +147,12 @@ final class Subscriptions {
         .thenCompose(done -> feed.open());
   }
 
-  private Outcome granted(Feed feed, boolean existed) {
+  private Outcome granted(Feed feed, boolean existed, long mark) {
     boolean replays = !feed.filter().isShared() && feed.subscription().wantsRetained(existed);
     return new Outcome(
         Reason.granted(feed.subscription().qos()),
         null,
-        replays ? () -> replay.add(feed) : feed::flow);
+        replays ? () -> replay.add(feed, mark) : feed::flow);
   }
 
   private CompletableFuture<Outcome> unsubscribe(String filter) {

@@ -40,8 +40,7 @@ public final class FieldWriter {
   }
 
   FieldWriter text(String text) {
-    // A client must close the connection on U+0000, and would then be sent the same message again.
-    return binary(text.replace('\0', '\uFFFD').getBytes(UTF_8));
+    return binary(text.getBytes(UTF_8));
   }
 
   FieldWriter binary(byte[] bytes) {

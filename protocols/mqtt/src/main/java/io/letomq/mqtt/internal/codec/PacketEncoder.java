@@ -86,7 +86,7 @@ public record PacketEncoder(Version version, long maxPacketBytes, boolean explai
    * @throws MalformedMessageException if MQTT, or this client, cannot take it
    */
   public byte[] publishHead(Packet.Publish publish, boolean duplicate, long payloadBytes) {
-    FieldWriter out = new FieldWriter().text(publish.topic());
+    FieldWriter out = new FieldWriter().text(SafeText.ofTopic(publish.topic()));
     if (publish.qos() > 0) out.twoBytes(publish.packetId());
     withProperties(out, publish.properties());
     int firstByte =
@@ -157,7 +157,7 @@ public record PacketEncoder(Version version, long maxPacketBytes, boolean explai
   }
 
   private FieldWriter withProperties(FieldWriter out, Properties properties) {
-    if (isVersion5()) properties.write(out);
+    if (isVersion5()) properties.write(out, SafeText::ofProperty);
     return out;
   }
 

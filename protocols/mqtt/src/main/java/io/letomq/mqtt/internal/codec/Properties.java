@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The properties of a packet, in their order. Immutable. */
@@ -67,6 +68,10 @@ public final class Properties {
 
   /** Writes the block with its length. */
   public void write(FieldWriter packet) {
+    write(packet, UnaryOperator.identity());
+  }
+
+  void write(FieldWriter packet, UnaryOperator<String> shown) {
     if (items.isEmpty()) {
       packet.variable(0);
       return;
@@ -80,9 +85,10 @@ public final class Properties {
         case TWO_BYTES -> out.twoBytes(((Long) value).intValue());
         case FOUR_BYTES -> out.fourBytes((Long) value);
         case VARIABLE -> out.variable((Long) value);
-        case TEXT -> out.text((String) value);
+        case TEXT -> out.text(shown.apply((String) value));
         case BINARY -> out.binary((byte[]) value);
-        case PAIR -> out.text(((Pair) value).name()).text(((Pair) value).value());
+        case PAIR ->
+            out.text(shown.apply(((Pair) value).name())).text(shown.apply(((Pair) value).value()));
       }
     }
     packet.variable(out.length()).raw(out.toBytes());

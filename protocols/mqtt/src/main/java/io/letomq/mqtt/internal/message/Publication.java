@@ -6,6 +6,7 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.session.Delivery;
 import io.letomq.mqtt.internal.codec.Packet;
 import io.letomq.mqtt.internal.codec.Properties;
@@ -93,6 +94,12 @@ public final class Publication {
     Object correlationId = envelope.correlationId();
     Destination replyTo = envelope.replyTo();
     Map<String, Object> user = new LinkedHashMap<>(envelope.properties());
+    if (message.format().name().equals(NeutralFormat.NAME)) {
+      // Their senders, such as SQL's send, have no other way to show these to an MQTT client.
+      user.computeIfAbsent("JMSMessageID", name -> envelope.messageId());
+      user.computeIfAbsent("JMSType", name -> envelope.type());
+      user.computeIfAbsent("JMSXGroupID", name -> message.header().groupId());
+    }
     user.keySet().removeAll(message.header().notes().keySet());
     return (body.isText() ? Properties.NONE.plus(Property.PAYLOAD_FORMAT, 1) : Properties.NONE)
         .plus(Property.CONTENT_TYPE, body.contentType(envelope.contentType()))

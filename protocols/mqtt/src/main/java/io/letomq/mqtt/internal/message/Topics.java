@@ -57,7 +57,8 @@ public final class Topics {
     boolean escaped = false;
     for (int i = 0; i < address.length(); i++) {
       char next = address.charAt(i);
-      boolean escapes = next == '\\' && !escaped;
+      // A last backslash escapes nothing, and without it the topic could be empty.
+      boolean escapes = next == '\\' && !escaped && i < address.length() - 1;
       if (next == '.' && !escaped) topic.append('/');
       else if (next == '/' || next == '+' || next == '#')
         topic.append('%').append(HexFormat.of().withUpperCase().toHexDigits((byte) next));

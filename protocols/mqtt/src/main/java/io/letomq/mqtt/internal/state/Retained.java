@@ -27,6 +27,10 @@ public record Retained(String publisher, Message message) {
     return key.substring(0, key.length() - KEY_END.length());
   }
 
+  String topic() {
+    return Topics.ofAddress(message.header().address());
+  }
+
   static Retained read(StoredRecord record) {
     BinaryReader in = Records.reader(record);
     String publisher = in.text();

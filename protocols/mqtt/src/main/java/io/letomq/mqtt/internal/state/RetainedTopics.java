@@ -6,6 +6,7 @@ import io.letomq.core.session.Transaction;
 import io.letomq.mqtt.internal.codec.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.UUID;
@@ -18,9 +19,12 @@ import org.jspecify.annotations.Nullable;
  * has replaced the one which it read.
  */
 public final class RetainedTopics {
-  private final LongSet occupied = new LongOpenHashSet();
+  /** Each with the {@link #writeCount} after its last write, or 0 if that was before the start. */
+  private final Long2LongOpenHashMap occupied = new Long2LongOpenHashMap();
+
   private final Long2IntOpenHashMap unfinishedWrites = new Long2IntOpenHashMap();
   private @Nullable LongSet writtenWhileWatched;
+  private long writeCount;
   private long firstExpiryMs = Long.MAX_VALUE;
 
   /**
@@ -31,7 +35,7 @@ public final class RetainedTopics {
   public synchronized void checkRoom(Retention retention, int most) {
     if (retention.kept() != null
         && occupied.size() >= most
-        && !occupied.contains(hash(retention.key()))) {
+        && !occupied.containsKey(hash(retention.key()))) {
       throw new Violation(
           Reason.QUOTA_EXCEEDED,
           most
@@ -46,22 +50,43 @@ public final class RetainedTopics {
     Retained kept = retention.kept();
     transaction.write(retention.change());
     boolean isNew = beginWrite(topic, kept);
-    CompletableFuture<Void> commit = transaction.commit();
+    CompletableFuture<Void> commit = transaction.commit(() -> countWrite(topic));
     commit.whenComplete((done, failure) -> endWrite(topic, kept, isNew, failure == null));
     return commit;
+  }
+
+  /** Ask on the broker's thread, where writes are counted, to place a subscription among them. */
+  public synchronized long writeCount() {
+    return writeCount;
+  }
+
+  /** Whether the message's topic has been written since there were so many writes. */
+  public synchronized boolean isWrittenSince(long count, Retained retained) {
+    return writeCount > count && occupied.get(hash(Retained.keyOf(retained.topic()))) > count;
+  }
+
+  private synchronized void countWrite(long topic) {
+    occupied.put(topic, ++writeCount);
   }
 
   private synchronized boolean beginWrite(long topic, @Nullable Retained kept) {
     unfinishedWrites.addTo(topic, 1);
     if (writtenWhileWatched != null) writtenWhileWatched.add(topic);
-    return kept != null && occupied.add(topic);
+    return kept != null && occupy(topic);
+  }
+
+  /** Returns whether the topic is new. */
+  private boolean occupy(long topic) {
+    boolean isNew = !occupied.containsKey(topic);
+    if (isNew) occupied.put(topic, 0);
+    return isNew;
   }
 
   private synchronized void endWrite(
       long topic, @Nullable Retained kept, boolean isNew, boolean stored) {
     if (unfinishedWrites.addTo(topic, -1) == 1) unfinishedWrites.remove(topic);
     if (stored && kept != null) {
-      occupied.add(topic);
+      occupy(topic);
       noteExpiry(kept.message().header().expiresAtMs());
     } else if (stored || isNew) occupied.remove(topic);
   }
@@ -88,7 +113,7 @@ public final class RetainedTopics {
 
   synchronized void found(String key) {
     long topic = hash(key);
-    if (isAsRead(topic)) occupied.add(topic);
+    if (isAsRead(topic)) occupy(topic);
   }
 
   /** Returns whether the expired record that was read may be deleted at this moment. */

@@ -29,6 +29,7 @@ public final class Sessions {
   private final Loop loop;
   private final Housekeeper keeper;
   private final Shares shares;
+  private final Broker broker;
   private final RetainedTopics retained = new RetainedTopics();
   private final Set<String> storedIds = new HashSet<>();
   private final Map<String, SessionSlot> slots = new HashMap<>();
@@ -36,6 +37,7 @@ public final class Sessions {
 
   /** Starts to read the stored sessions. Clients wait for that; other protocols do not. */
   public Sessions(Broker broker, Loop loop) {
+    this.broker = broker;
     this.loop = loop;
     keeper = new Housekeeper(broker, loop, retained);
     shares = new Shares(keeper);
@@ -48,6 +50,10 @@ public final class Sessions {
                 "MQTT clients are refused, because their stored sessions cannot be read", failure);
           }
         });
+  }
+
+  public boolean mayBlockSenders() {
+    return broker.config().mayBlockSenders();
   }
 
   public RetainedTopics retained() {
