@@ -23,6 +23,7 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TextMessage;
+import jakarta.jms.Topic;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -58,7 +59,7 @@ class CrossProtocolTest {
 
   @BeforeAll
   void start() throws IOException {
-    broker = BrokerProcess.on(Store.JOURNAL).start();
+    broker = BrokerProcess.on(Store.JOURNAL).acceptorKeys("multicast-prefix: jms.topic.").start();
   }
 
   @BeforeEach
@@ -228,6 +229,49 @@ class CrossProtocolTest {
             mosquitto("mosquitto_sub", version, "-t", name + "/+", "-C", 1, "-F", "%t %q %r %p")
                 .strip())
         .isEqualTo(name + "/hall 2 1 21.5");
+  }
+
+  @Test
+  void charactersThatMqttClientsRefuseArePercentEncoded() throws IOException {
+    stomp.subscribe("/topic/" + name + ".#");
+    mqtt.publish(
+        name + "/a\n",
+        "odd",
+        1,
+        RawMqtt.RETAIN,
+        0x03,
+        string("a\u0085"),
+        0x26,
+        string("k\t"),
+        string("\uFFFF\uFEFFü"));
+    assertThat(
+            mosquitto("mosquitto_sub", "mqttv5", "-t", name + "/#", "-C", 1, "-F", "%t %C %P %p")
+                .strip())
+        .isEqualTo(name + "/a%0A a%C2%85 k%09:%EF%BF%BF%EF%BB%BFü odd");
+    assertThat(stomp.message().header("k\t")).isEqualTo("\uFFFF\uFEFFü");
+  }
+
+  @Test
+  void stompClientsGetOnlyHeadersThatTheyCanParse() throws IOException {
+    try (RawStomp older = RawStomp.connect(broker.port(), "accept-version:1.1")) {
+      older.subscribe("/topic/" + name);
+      mqtt.publish(name, "odd", 1, 0, 0x03, string("json"), 0x26, string("note"), string("a\rb"));
+      assertThat(older.message().headers())
+          .containsEntry("note", "a\\\\rb")
+          .containsEntry("original-content-type", "json")
+          .doesNotContainKey("content-type");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Client.class)
+  void aStompReplyToMayHaveAnAcceptorsPrefix(Client client) throws Exception {
+    MessageConsumer consumer = open(client).createConsumer(jms.createTopic(name));
+    stomp.subscribe("/topic/" + name).send("/topic/" + name, "ask", "reply-to:jms.topic.answers");
+    assertThat(((Topic) next(consumer).getJMSReplyTo()).getTopicName()).isEqualTo("answers");
+    assertThat(stomp.message().headers())
+        .containsEntry("reply-to", "jms.topic.answers")
+        .doesNotContainKey("resolved-reply-to");
   }
 
   @Test

@@ -71,6 +71,36 @@ class StompTest {
     assertThat(connect().subscribe(queue).texts(1)).containsExactly("2");
   }
 
+  @Test
+  void version12MayNameAMessageByItsMessageId() throws IOException {
+    producer.send(queue, "1").send(queue, "2");
+    RawStomp consumer = connect().subscribe(queue, "ack:client-individual");
+    Frame first = consumer.message();
+    Frame second = consumer.message();
+    consumer.request("ACK", "id:" + first.header("message-id"));
+    consumer.request("NACK", "id:" + second.header("message-id")).disconnect();
+    Frame again = connect().subscribe(queue).message();
+    assertThat(again.text()).isEqualTo("2");
+    assertThat(again.header("redelivered")).isEqualTo("true");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"auto-delete:true", "exclusive:true"})
+  void aQueueThatIsToEndWithItsSubscribersDoes(String header) throws IOException {
+    RawStomp user = connect().subscribe(queue, "ack:client", header);
+    producer.send(queue, "unread");
+    user.disconnect();
+    producer.send(queue, "new");
+    assertThat(connect().subscribe(queue).texts(1)).containsExactly("new");
+  }
+
+  @Test
+  void autoDeleteLeavesAQueueThatExistsAlone() throws IOException {
+    producer.send(queue, "kept");
+    connect().subscribe(queue, "ack:client", "auto-delete:true").disconnect();
+    assertThat(connect().subscribe(queue).texts(1)).containsExactly("kept");
+  }
+
   @ParameterizedTest
   @CsvSource({"auto,4", "client,3 4", "client-individual,1 3 4"})
   void theAckModeDecidesWhatReturns(String mode, String remaining) throws IOException {

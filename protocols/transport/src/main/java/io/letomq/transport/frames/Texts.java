@@ -16,6 +16,10 @@ public final class Texts {
   private static final Pattern TEXT_TYPE =
       Pattern.compile("text/.*|.*[/+](json|xml|yaml|javascript)|.*/x-www-form-urlencoded");
   private static final Pattern CHARSET = Pattern.compile("(?i);\\s?+charset=\"?([\\w.:+-]+)\"?");
+  private static final String TOKEN = "[\\w!#$%&'+.^`|~-]++";
+  private static final Pattern MEDIA_TYPE =
+      Pattern.compile(
+          TOKEN + "/" + TOKEN + "(?: *; *" + TOKEN + "=(?:" + TOKEN + "|\"[ !#-~]*+\"))*+[ ;]*");
   private static final int MAX_TYPE_CHARS = 256;
 
   private Texts() {}
@@ -33,6 +37,12 @@ public final class Texts {
     }
     String type = contentType.split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
     return TEXT_TYPE.matcher(type).matches() ? UTF_8 : null;
+  }
+
+  /** Whether a content type is well formed, and names no charset or a known one. */
+  public static boolean isMediaType(String contentType) {
+    return MEDIA_TYPE.matcher(contentType).matches()
+        && (!CHARSET.matcher(contentType).find() || charsetOf(contentType) != null);
   }
 
   /** The content type of the same text once it has been decoded. */

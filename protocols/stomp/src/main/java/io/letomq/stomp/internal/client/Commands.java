@@ -58,6 +58,7 @@ final class Commands {
     OpenTransaction transaction = transactionOf(frame);
     Scope scope = transaction == null ? link.session() : transaction.scope();
     Message message = StompFormat.message(frame, link.destinations(), System.currentTimeMillis());
+    AutoDelete.beforeSend(link.session(), frame, message.header().destination());
     if (!frame.continues()) return scope.send(message);
     arriving = new Arriving(scope, message, link.session().upload(message.header().destination()));
     return null;

@@ -1,6 +1,7 @@
 package io.letomq.stomp.internal.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.letomq.core.security.Credentials;
@@ -80,6 +81,7 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
     if (command == Command.DISCONNECT) {
       leaving = true;
       wire.ignoreInput();
+      work = work.thenCompose(done -> logOut());
     }
     await(new Unfinished(work, decoder.receipt(), leaving));
     if (command == Command.UNSUBSCRIBE && !work.isDone() && !ended) holdInputUntil(work);
@@ -98,6 +100,18 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
           answerInOrder();
           if (!throttled) wire.resume();
         });
+  }
+
+  /**
+   * What the login holds is free by the time of the receipt. Earlier sends may still wait for room.
+   */
+  private CompletableFuture<Void> logOut() {
+    return CompletableFuture.allOf(
+            unfinished.stream()
+                .filter(frame -> !frame.last())
+                .map(Unfinished::work)
+                .toArray(CompletableFuture<?>[]::new))
+        .thenCompose(done -> requireNonNull(connection).close(true));
   }
 
   private void await(Unfinished frame) {

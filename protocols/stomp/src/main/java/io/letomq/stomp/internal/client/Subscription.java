@@ -102,6 +102,10 @@ final class Subscription implements Receiver {
     return opened.thenCompose(done -> requireNonNull(consumer).close(false));
   }
 
+  boolean holdsAny() {
+    return !byMessageId.isEmpty();
+  }
+
   boolean holds(long messageId) {
     return byMessageId.containsKey(messageId);
   }

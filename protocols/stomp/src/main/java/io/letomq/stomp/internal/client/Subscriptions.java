@@ -23,6 +23,9 @@ final class Subscriptions {
   private final Map<Long, Subscription> bySerial = new HashMap<>();
   private long lastSerial;
 
+  /** Whether a subscription has ended while the client held messages of it. */
+  private boolean returnedAny;
+
   Subscriptions(Link link) {
     this.link = link;
   }
@@ -48,6 +51,7 @@ final class Subscriptions {
     Subscription subscription = new Subscription(link, frame, ++lastSerial);
     byId.put(id, subscription);
     bySerial.put(subscription.serial(), subscription);
+    if (durableQueue == null) AutoDelete.beforeSubscribe(link.session(), frame, destination);
     return subscription.open(spec);
   }
 
@@ -59,6 +63,7 @@ final class Subscriptions {
     if (subscription != null) {
       bySerial.remove(subscription.serial());
       beforeClosing.accept(subscription);
+      returnedAny |= subscription.holdsAny();
       closed = subscription.close();
     } else if (durableQueue == null) {
       throw new Refusal("no subscription has the id " + Refusal.quote(idOf(frame)));
@@ -91,28 +96,25 @@ final class Subscriptions {
    * it. Only a transaction cannot do without the ACK of a message that has gone back.
    */
   List<Subscription.Unacknowledged> takeNamedBy(Input.Frame frame) {
-    if (link.version() == Version.V1_2
-        && (frame.header("id") != null || frame.header("message-id") == null)) {
-      String id = frame.required("id");
-      int dash = Math.max(0, id.indexOf('-'));
+    boolean hasId =
+        link.version() == Version.V1_2
+            && (frame.header("id") != null || frame.header("message-id") == null);
+    String id = frame.required(hasId ? "id" : "message-id");
+    int dash = id.indexOf('-');
+    long messageId = number(id.substring(dash + 1), id);
+    Subscription holder;
+    if (dash >= 0) {
       long serial = number(id.substring(0, dash), id);
       if (serial > lastSerial) throw unknown(id);
-      return take(frame, bySerial.get(serial), number(id.substring(dash + 1), id));
+      holder = bySerial.get(serial);
+    } else if (frame.header("subscription") != null) {
+      holder = byId.get(frame.required("subscription"));
+    } else {
+      holder =
+          byId.values().stream().filter(open -> open.holds(messageId)).findFirst().orElse(null);
+      if (holder == null && !returnedAny) return List.of();
     }
-    String id = frame.required("message-id");
-    long messageId = number(id, id);
-    String subscriptionId = frame.header("subscription");
-    if (subscriptionId != null) return take(frame, byId.get(subscriptionId), messageId);
-    return byId.values().stream()
-        .filter(subscription -> subscription.holds(messageId))
-        .findFirst()
-        .map(subscription -> subscription.take(messageId))
-        .orElse(List.of());
-  }
-
-  private static List<Subscription.Unacknowledged> take(
-      Input.Frame frame, @Nullable Subscription subscription, long messageId) {
-    if (subscription != null) return subscription.take(messageId);
+    if (holder != null) return holder.take(messageId);
     // The commit would confirm work on a message that another consumer will do again.
     if (frame.command() == Command.ACK && frame.header("transaction") != null) {
       throw new Refusal(
@@ -133,7 +135,7 @@ final class Subscriptions {
     return new Refusal(
         "no message was sent as "
             + Refusal.quote(id)
-            + "; give its ack header as id or, before STOMP 1.2, its message-id");
+            + "; give the value of its ack or message-id header");
   }
 
   /** STOMP 1.0 lets the destination stand for the id. */

@@ -79,6 +79,7 @@ public enum Version {
       int index = next > '\\' ? -1 : special.indexOf(next);
       if (index >= 0) out.append('\\').append(escapes.charAt(index));
       else if (next == '\n') out.append("\\n");
+      else if (next == '\r') escape("\\r", name, out);
       else if (next == ':' && name) out.append("\\c");
       else out.append(next == '\0' ? '\uFFFD' : next);
     }

@@ -70,7 +70,7 @@ public final class Destinations {
     return wildcards ? address -> prefix + address : address -> subscribed;
   }
 
-  private Destination resolve(String text) {
+  Destination resolve(String text) {
     Destination prefixed = ofAcceptor.resolve(Destination.of(text, null));
     return prefixed.routingType() != null ? prefixed : parse(text);
   }

@@ -35,6 +35,7 @@ public final class Presentation {
       foreign = null;
       payload = head.payload();
       headers.putAll(head.headers());
+      headers.remove(StompFormat.RESOLVED_REPLY_TO);
     } else {
       foreign = message.envelope();
       payload = foreign.payload();
@@ -59,11 +60,8 @@ public final class Presentation {
         .header("expires", header.expiresAtMs())
         .header("JMSXGroupID", header.groupId())
         .header("JMSXGroupSeq", header.groupSequence() == 0 ? null : header.groupSequence());
-    if (foreign != null) {
-      String type = body.contentType(foreign.contentType());
-      if (type != null) headers.put(StompFormat.CONTENT_TYPE, type);
-      else if (body.isText()) headers.putIfAbsent(StompFormat.CONTENT_TYPE, PLAIN_TEXT);
-    }
+    if (foreign != null) convertContentType(body.contentType(foreign.contentType()), body);
+
     headers.forEach(frame::header);
     return frame;
   }
@@ -81,6 +79,18 @@ public final class Presentation {
     put(StompFormat.REPLY_TO, replyTo == null ? null : Destinations.format(replyTo));
     put(StompFormat.TYPE, envelope.type());
     put("JMSMessageID", envelope.messageId());
+  }
+
+  /**
+   * Other protocols take any text for a content type, and Spring's client fails on one that is
+   * none.
+   */
+  private void convertContentType(@Nullable String declared, FlatBody body) {
+    Object property = headers.remove(StompFormat.CONTENT_TYPE);
+    String type = declared != null ? declared : property == null ? null : Texts.of(property);
+    if (type != null)
+      put(Texts.isMediaType(type) ? StompFormat.CONTENT_TYPE : "original-content-type", type);
+    if (body.isText()) headers.putIfAbsent(StompFormat.CONTENT_TYPE, PLAIN_TEXT);
   }
 
   private void put(String name, @Nullable Object value) {

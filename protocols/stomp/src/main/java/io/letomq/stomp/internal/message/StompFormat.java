@@ -34,6 +34,11 @@ public final class StompFormat implements MessageFormat {
   static final String TYPE = "type";
 
   /**
+   * Stored beside a reply-to that has an acceptor's prefix, which no reader of the message knows.
+   */
+  static final String RESOLVED_REPLY_TO = "resolved-reply-to";
+
+  /**
    * How JMS over AMQP shows a binary correlation id; here it lets one pass through a text header.
    */
   static final String BINARY_ID_PREFIX = "ID:AMQP_BINARY:";
@@ -43,6 +48,7 @@ public final class StompFormat implements MessageFormat {
       Set.of(
           "destination",
           "destination-type",
+          RESOLVED_REPLY_TO,
           "receipt",
           "transaction",
           "content-length",
@@ -79,6 +85,11 @@ public final class StompFormat implements MessageFormat {
             (name, value) -> {
               if (!RESERVED.contains(name)) out.text(name).text(value);
             });
+    String replyTo = send.header(REPLY_TO);
+    if (replyTo != null) {
+      String resolved = Destinations.format(destinations.resolve(replyTo));
+      if (!resolved.equals(replyTo)) out.text(RESOLVED_REPLY_TO).text(resolved);
+    }
     long delayMs = Math.min(send.number("AMQ_SCHEDULED_DELAY", 0), Long.MAX_VALUE - nowMs);
     Header header =
         new Header(
@@ -126,6 +137,7 @@ public final class StompFormat implements MessageFormat {
     Map<String, String> headers = head.headers();
     String correlationId = headers.remove(CORRELATION_ID);
     String replyTo = headers.remove(REPLY_TO);
+    if (headers.containsKey(RESOLVED_REPLY_TO)) replyTo = headers.remove(RESOLVED_REPLY_TO);
     String type = headers.remove(TYPE);
     String contentType = headers.remove(CONTENT_TYPE);
     boolean recoded = head.kind() == OTHER_CHARSET;
