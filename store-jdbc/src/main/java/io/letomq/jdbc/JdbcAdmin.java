@@ -5,13 +5,19 @@ import static java.util.Objects.requireNonNull;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
+import io.letomq.jdbc.admin.Check;
+import io.letomq.jdbc.admin.Doctor;
+import io.letomq.jdbc.admin.Finding;
+import io.letomq.jdbc.admin.Grants;
 import io.letomq.migrations.schema.Schema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What {@code leto db} does. Every method throws {@link StoreException} if the database cannot be
@@ -67,6 +73,41 @@ public final class JdbcAdmin {
     return before;
   }
 
+  /** The same store, under another login. */
+  public JdbcAdmin as(String user, String password) {
+    // A login in the URL would win over the settings.
+    String url = settings.get(JdbcSettings.URL).replaceAll("(?<=[?&])(user|password)=[^&]*&?", "");
+    return new JdbcAdmin(
+        settings
+            .with(JdbcSettings.URL, url)
+            .with(JdbcSettings.USER, user)
+            .with(JdbcSettings.PASSWORD, password)
+            .with(JdbcSettings.PASSWORD_FILE, ""),
+        instance);
+  }
+
+  /** Starts a script of grants. It does not connect. */
+  public Grants grants() {
+    requirePostgres();
+    return new Grants(dialect.schema());
+  }
+
+  /** Checks the database, and changes nothing in it. */
+  public List<Finding> doctor(Set<Check> checks) {
+    requirePostgres();
+    long warningMs = settings.get(JdbcSettings.OLD_SNAPSHOT_WARNING);
+    long oldMs = warningMs < 0 ? Settings.NONE.get(JdbcSettings.OLD_SNAPSHOT_WARNING) : warningMs;
+    // That no server takes writes is something to report, and no reason to look at none.
+    String url = settings.get(JdbcSettings.URL).strip();
+    url += (url.contains("?") ? "&" : "?") + "targetServerType=preferPrimary";
+    try (Connection connection = new PostgresDialect(url, settings, instance).connect()) {
+      boolean pooled = new PostgresSessions(dialect.schema()).isPooled(connection);
+      return new Doctor(connection, dialect.schema(), pooled, oldMs).run(checks);
+    } catch (SQLException error) {
+      throw database.explain(error);
+    }
+  }
+
   /**
    * Runs one query that changes nothing, whether or not a broker is running.
    *
@@ -84,6 +125,13 @@ public final class JdbcAdmin {
     } catch (SQLException refusal) {
       throw new SQLException(Database.summary(refusal), refusal.getSQLState(), refusal);
     }
+  }
+
+  private void requirePostgres() {
+    if (dialect.file().isEmpty()) return;
+    throw new StoreException(
+        StoreException.Kind.MISCONFIGURED,
+        "This command is for PostgreSQL, and the store is embedded H2, which needs no administration. 'leto data check' verifies its contents.");
   }
 
   private int version() {

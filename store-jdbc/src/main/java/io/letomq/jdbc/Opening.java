@@ -75,6 +75,7 @@ final class Opening {
     try {
       String durability = dialect.vet(connection);
       if (usableVersion(connection) == 0) upgrade.run(() -> true);
+      upgrade.awaitRights(connection, node.standsBy());
       Lease.Claim claim;
       do {
         claim = lease.await(connection);

@@ -4,6 +4,7 @@ import io.letomq.core.store.StoreException;
 import io.letomq.migrations.schema.Schema;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +26,28 @@ final class SchemaUpgrade {
   SchemaUpgrade(Database database) {
     this.database = database;
     dialect = database.dialect();
+  }
+
+  /**
+   * Returns once the schema is current or this role may upgrade it, so that a node never takes a
+   * lease which it cannot use.
+   *
+   * @param mayWait whether to wait for the owner's upgrade rather than fail
+   */
+  void awaitRights(Connection connection, boolean mayWait)
+      throws SQLException, InterruptedException {
+    for (boolean first = true;
+        dialect.schema().version(connection) < Schema.LATEST;
+        first = false) {
+      Optional<String> owner = dialect.schema().otherOwner(connection);
+      if (owner.isEmpty()) return;
+      String remedy =
+          "The store, %s, needs an upgrade that only its owner may make. Stop the older brokers and run 'leto db migrate --user %s'."
+              .formatted(database, owner.get());
+      if (!mayWait) throw new StoreException(StoreException.Kind.MISCONFIGURED, remedy);
+      if (first) LOG.warn("{} This node cannot take over until then.", remedy);
+      Thread.sleep(PAUSE_MS);
+    }
   }
 
   /** Call it once the lease is free. False means that it should be awaited again. */

@@ -8,18 +8,23 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.letomq.jdbc.admin.Check;
+import io.letomq.jdbc.admin.Finding;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.EnumSet;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Upgrading the schema of the first release, whose node is played in SQL. */
 class SchemaUpgradeTest {
@@ -109,6 +114,46 @@ class SchemaUpgradeTest {
         assertThat(rows(other, "select count(*) from leto.store_outbox")).containsExactly("2");
       }
     }
+  }
+
+  @Test
+  void aStandbyThatDoesNotOwnTheSchemaWaitsForItsUpgradeAndNeedsNoNewGrant() throws Exception {
+    TestDatabase broker = server.newDatabase().at(database.url());
+    rows(
+        database,
+        "grant usage on schema leto to %1$s; grant select, insert, update, delete on all tables in schema leto to %1$s"
+            .formatted(broker.user()));
+    try (TestNode standby = TestNode.sharing("standby", broker, ENDLESS_LEASE);
+        TestNode alone = TestNode.alone(TestNode.settings(broker))) {
+      assertThatThrownBy(alone::store)
+          .hasMessageContaining("leto db migrate --user " + database.user());
+      assertThat(rows(database, "select epoch from leto.store_owner")).containsExactly("0");
+
+      JdbcAdmin asBroker = new JdbcAdmin(TestNode.settings(broker), Path.of("."));
+      asBroker.as(database.user(), database.password()).migrate();
+
+      get(standby.send(1));
+      assertThat(asBroker.doctor(EnumSet.allOf(Check.class))).noneMatch(Finding::isTrouble);
+    }
+  }
+
+  @ParameterizedTest(name = "printed: {0}")
+  @ValueSource(booleans = {true, false})
+  void whatAnAdministratorsUpgradeAddsBelongsToTheOwner(boolean printed) throws Exception {
+    try (Connection superuser = server.superuser(database.name())) {
+      if (printed) rows(superuser, admin.ddl(RELEASED));
+      else admin.as("postgres", "").migrate();
+
+      assertThat(rows(superuser, "select current_user")).containsExactly("postgres");
+    }
+    assertThat(admin.status().version()).isEqualTo(Schema.LATEST);
+    assertThat(
+            rows(
+                database,
+                """
+                select relowner::regrole from pg_class where relnamespace = 'leto'::regnamespace
+                union select proowner::regrole from pg_proc where pronamespace = 'leto'::regnamespace"""))
+        .containsExactly(database.user());
   }
 
   private static void commitAsOlder(Connection session) {

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -26,6 +27,10 @@ import java.util.stream.Stream;
 public final class PrivatePostgres implements AutoCloseable {
   private static final boolean AS_ROOT = "root".equals(System.getProperty("user.name"));
   private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
+
+  /** The folder of another version's programs, to use instead of the machine's own. */
+  static final Optional<Path> CHOSEN_PROGRAMS =
+      Optional.ofNullable(System.getenv("LETO_TEST_POSTGRES_BIN")).map(Path::of);
 
   private final int port = Ports.free();
   private final Scratch folder = new Scratch("postgres");
@@ -160,6 +165,7 @@ public final class PrivatePostgres implements AutoCloseable {
 
   /** Debian keeps the server's programs off the PATH. */
   private static String binary(String name) {
+    if (CHOSEN_PROGRAMS.isPresent()) return CHOSEN_PROGRAMS.get().resolve(name).toString();
     if (!Files.isDirectory(DEBIAN_VERSIONS)) return name;
     try (Stream<Path> versions = Files.list(DEBIAN_VERSIONS)) {
       return versions

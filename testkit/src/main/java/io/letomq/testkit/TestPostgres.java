@@ -39,7 +39,8 @@ public final class TestPostgres {
       Runtime.getRuntime().addShutdownHook(new Thread(borrowed::dropDatabases));
       return borrowed;
     }
-    return new TestPostgres(dockerAnswers() ? startContainer() : new PrivatePostgres().adminUrl());
+    boolean contained = PrivatePostgres.CHOSEN_PROGRAMS.isEmpty() && dockerAnswers();
+    return new TestPostgres(contained ? startContainer() : new PrivatePostgres().adminUrl());
   }
 
   private static boolean dockerAnswers() {

@@ -6,6 +6,7 @@ import io.letomq.cli.instance.Instance;
 import io.letomq.cli.instance.InstanceOption;
 import io.letomq.jdbc.JdbcAdmin;
 import io.letomq.jdbc.QueryResult;
+import io.letomq.migrations.schema.Schema;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.concurrent.Callable;
@@ -17,15 +18,17 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** {@code leto db}. */
 @Command(
-    description = "Shows, makes and queries the JDBC store's schema.",
+    description = "Sets up, checks and queries the JDBC store's database.",
     subcommands = {
       DbCommand.Query.class,
       DbCommand.Status.class,
       DbCommand.Sql.class,
-      DbCommand.Migrate.class
+      DbCommand.Migrate.class,
+      GrantsCommand.class,
+      DoctorCommand.class
     })
 public final class DbCommand {
-  private static JdbcAdmin admin(InstanceOption option) throws IOException {
+  static JdbcAdmin admin(InstanceOption option) throws IOException {
     Instance instance = option.get();
     Configuration configuration = instance.configuration();
     String type = configuration.storeProvider().type();
@@ -123,9 +126,9 @@ public final class DbCommand {
 
     @Override
     public Integer call() throws IOException {
-      if (fromVersion < 0)
+      if (fromVersion < 0 || fromVersion > Schema.LATEST)
         throw CommandException.usage(
-            "--from cannot be negative. 'leto db status' shows the version.");
+            "--from must be 0 to %d. 'leto db status' shows the version.".formatted(Schema.LATEST));
       System.out.print(admin(instance).ddl(fromVersion));
       return 0;
     }

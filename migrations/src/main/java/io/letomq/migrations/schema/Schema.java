@@ -14,6 +14,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32;
@@ -38,10 +39,12 @@ public record Schema(String flavour, String name) {
           "V5__send.sql");
 
   private static final String FOLDER = "io/letomq/migrations/schema/";
-  private static final String HISTORY = "flyway_schema_history";
+
+  /** The table of the scripts that have been applied. */
+  public static final String HISTORY = "flyway_schema_history";
 
   /** Takes its place in a schema that is shared with an application. */
-  private static final String GUEST_HISTORY = "leto_schema_history";
+  public static final String GUEST_HISTORY = "leto_schema_history";
 
   private static final Pattern NAME = Pattern.compile("[a-z_][a-z0-9_]{0,62}");
 
@@ -79,6 +82,22 @@ public record Schema(String flavour, String name) {
     try (Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery(versionQuery(history))) {
       return row.next() ? row.getInt(1) : 0;
+    }
+  }
+
+  /** Which of the two history tables a schema that has been made has. */
+  public String history(Connection connection) throws SQLException {
+    return has(connection, GUEST_HISTORY) ? GUEST_HISTORY : HISTORY;
+  }
+
+  /** The owner of a store that has been made, unless this role has its rights. */
+  public Optional<String> otherOwner(Connection connection) throws SQLException {
+    if (isH2()) return Optional.empty();
+    String query =
+        "select pg_get_userbyid(relowner) from pg_class where oid = '%s.store_owner'::regclass and not pg_has_role(relowner, 'usage')";
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(query.formatted(quoted()))) {
+      return row.next() ? Optional.of(row.getString(1)) : Optional.empty();
     }
   }
 
@@ -171,10 +190,6 @@ public record Schema(String flavour, String name) {
 
   private boolean isH2() {
     return flavour.equals("h2");
-  }
-
-  private String history(Connection connection) throws SQLException {
-    return has(connection, GUEST_HISTORY) ? GUEST_HISTORY : HISTORY;
   }
 
   private boolean has(Connection connection, String table) throws SQLException {

@@ -34,6 +34,7 @@ final class SchemaTransaction implements AutoCloseable {
     // A script takes as long as the store is large.
     connection.setNetworkTimeout(Runnable::run, 0);
     connection.setAutoCommit(false);
+    for (String name : SETTINGS_OF_FLYWAY) settingsBefore.put(name, setting(name));
   }
 
   void execute(String sql) throws SQLException {
@@ -44,7 +45,6 @@ final class SchemaTransaction implements AutoCloseable {
 
   /** Hands out this transaction as each of its connections. */
   DataSource forFlyway() throws SQLException {
-    for (String name : SETTINGS_OF_FLYWAY) settingsBefore.put(name, setting(name));
     execute("savepoint flyway");
     Connection nested = proxy(Connection.class, (unused, method, with) -> nest(method, with));
     return proxy(

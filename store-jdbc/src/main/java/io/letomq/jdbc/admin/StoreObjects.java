@@ -1,0 +1,43 @@
+package io.letomq.jdbc.admin;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The schema's objects, by who needs them. They are named one by one, since "all tables" would take
+ * in an application's own where it shares the schema.
+ */
+final class StoreObjects {
+  static final List<String> BROKER_TABLES =
+      names(
+          """
+          store_addresses store_branch_acks store_branch_bodies store_branches store_chunks store_commits
+          store_dropped_queues store_entries store_mark store_outbox store_owner store_queues store_records
+          store_shared_messages store_standbys""");
+
+  static final List<String> BROKER_VIEWS =
+      names("store_large_refs store_lease store_occupied_lanes store_outbox_sequence store_spaces");
+
+  static final List<String> BROKER_FUNCTIONS = names("store_fence store_recount store_remove");
+
+  static final List<String> READER_VIEWS =
+      names("addresses messages nodes outbox prepared_transactions queues");
+
+  /** A view calls its functions with the rights of whoever reads it. */
+  static final List<String> READER_FUNCTIONS = names("store_message_id store_text store_time");
+
+  static final List<String> SENDER_FUNCTIONS =
+      Stream.of("text", "bytea", "jsonb")
+          .map(
+              "send(text, %s, jsonb, text, integer, interval, interval, text, text, text, text, text, text)"
+                  ::formatted)
+          .toList();
+
+  static final List<String> OWNER_TABLES = names("store_role_limits");
+
+  private StoreObjects() {}
+
+  private static List<String> names(String text) {
+    return List.of(text.split("\\s+"));
+  }
+}
