@@ -52,9 +52,11 @@ final class OutboxReader {
 
   OutboxReader(Schema schema, Readers readers) {
     this.readers = readers;
+    // Some forms of ALTER TABLE lock the table's sequence too.
     progressQuery =
-        "select last_id, snapshot, newer_transactions from %s.store_outbox_sequence"
-            .formatted(schema.quoted());
+        PostgresTimeouts.LONE_QUERY
+            + "select last_id, snapshot, newer_transactions from %s.store_outbox_sequence"
+                .formatted(schema.quoted());
     backlogQuery =
         "select count(*), min(id), (extract(epoch from clock_timestamp()) * 1000)::bigint - min(sent_ms) from %s.store_outbox where id > ?"
             .formatted(schema.quoted());
@@ -111,8 +113,10 @@ final class OutboxReader {
   }
 
   private OutboxCursor.Progress progress(Connection connection) throws SQLException {
-    try (PreparedStatement query = connection.prepareStatement(progressQuery);
-        ResultSet row = query.executeQuery()) {
+    try (PreparedStatement query = connection.prepareStatement(progressQuery)) {
+      query.execute();
+      query.getMoreResults();
+      ResultSet row = query.getResultSet();
       row.next();
       // xmin:xmax:running,running,…
       String[] snapshot = row.getString(2).split("[:,]", 0);

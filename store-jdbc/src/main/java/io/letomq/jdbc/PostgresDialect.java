@@ -221,7 +221,9 @@ final class PostgresDialect implements Dialect {
     connection.setAutoCommit(false);
     execute(
         connection,
-        "set transaction isolation level read committed, read only; set local jit = off; set local search_path = "
+        "set transaction isolation level read committed, read only;"
+            + PostgresTimeouts.USERS_QUERY
+            + "set local jit = off; set local search_path = "
             + schema.quoted()
             + ", public");
     try (Statement statement = connection.createStatement()) {

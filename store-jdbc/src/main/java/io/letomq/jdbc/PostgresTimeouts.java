@@ -31,11 +31,18 @@ final class PostgresTimeouts {
    */
   static final String POOLED_COMMIT = LOCAL + "lock_timeout = " + LOCK_MS + ";";
 
+  /** Goes before a query that is in no transaction, and holds until that query ends. */
+  static final String LONE_QUERY = "select set_config('lock_timeout', '" + LOCK_MS + "', true);";
+
+  /** A user's query may wait for a lock as long as any other of the role's. */
+  static final String USERS_QUERY = LOCAL + "lock_timeout to default;";
+
   private PostgresTimeouts() {}
 
   /** For any session that is the store's alone. The server notices a vanished peer within 25 s. */
   static String ofSession(Connection connection) throws SQLException {
     return "set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; set tcp_keepalives_count = 3;"
+        + (SESSION + "lock_timeout = " + LOCK_MS + ";")
         + (version(connection) < FIRST_WITH_IDLE_SESSION_TIMEOUT
             ? ""
             : "set idle_session_timeout = 0;");

@@ -12,13 +12,16 @@ import io.letomq.core.store.Page;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.migrations.schema.Schema;
+import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.Relay;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.store.Samples;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -156,6 +159,33 @@ class MaintenanceTest {
         assertThat(get(node.store().read(Page.after(Samples.slot(1, 0), 1, 1)))).hasSize(1);
       }
       traffic.judge(node);
+    }
+  }
+
+  @Test
+  void aLockedOutboxLeavesNoSessionsWaitingBehindAPooler() throws Exception {
+    try (PgBouncer pooler = new PgBouncer(database, TestNode.port(database));
+        TestNode node = TestNode.alone(settings(pooler.database())).live()) {
+      try (Connection dba = lock("leto.store_outbox")) {
+        rows(
+            dba,
+            "alter table leto.store_outbox set unlogged; alter table leto.store_outbox set logged");
+        Set<String> waits = new HashSet<>();
+        until(
+            () -> {
+              List<String> now =
+                  rows(
+                      database,
+                      "select virtualtransaction from pg_locks join pg_database on oid = database where datname = current_database() and relation = 'leto.store_outbox_id_seq'::regclass and not granted");
+              assertThat(now).hasSizeLessThanOrEqualTo(1);
+              waits.addAll(now);
+              return waits.size() >= 3;
+            });
+        get(node.send(1));
+        dba.commit();
+      }
+      rows(database, "select leto.send('orders', 'hello')");
+      until(() -> node.outboxChanges.get() > 0);
     }
   }
 
