@@ -23,7 +23,7 @@ import tools.jackson.databind.json.JsonMapper;
       DbCommand.Query.class,
       DbCommand.Status.class,
       DbCommand.Sql.class,
-      DbCommand.Migrate.class,
+      MigrateSchemaCommand.class,
       GrantsCommand.class,
       DoctorCommand.class
     })
@@ -130,27 +130,6 @@ public final class DbCommand {
         throw CommandException.usage(
             "--from must be 0 to %d. 'leto db status' shows the version.".formatted(Schema.LATEST));
       System.out.print(admin(instance).ddl(fromVersion));
-      return 0;
-    }
-  }
-
-  @Command(
-      name = "migrate",
-      description = "Makes the schema, or upgrades it if no broker is using it.")
-  static final class Migrate implements Callable<Integer> {
-    @Mixin private InstanceOption instance = new InstanceOption();
-
-    @Override
-    public Integer call() throws IOException, InterruptedException {
-      JdbcAdmin admin = admin(instance);
-      int before = admin.migrate();
-      JdbcAdmin.Status after = admin.status();
-      System.out.printf(
-          "Schema %s of %s is %s at version %d.%n",
-          after.schema(),
-          after.database(),
-          before == after.version() ? "already" : "now",
-          after.version());
       return 0;
     }
   }
