@@ -176,7 +176,7 @@ final class Database {
       case FORBIDDEN ->
           new StoreException(
               StoreException.Kind.MISCONFIGURED,
-              "The database role may not use %s: %s. Have the schema's owner run 'leto db migrate' and give the grants in docs/sql.md."
+              "The database role may not use %s: %s. 'leto db doctor' shows what it lacks, and docs/postgresql.md how to set it up."
                   .formatted(this, cause),
               error);
       case IN_USE ->

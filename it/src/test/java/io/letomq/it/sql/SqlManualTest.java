@@ -52,8 +52,9 @@ class SqlManualTest {
             .create();
     Commands.Result refused = broker.leto("db", "migrate");
     assertThat(refused.exit()).isEqualTo(2);
-    assertThat(refused.stderr()).contains("permission denied", "docs/sql.md");
+    assertThat(refused.stderr()).contains("permission denied", "docs/postgresql.md");
 
+    rows(OWNER, "alter default privileges revoke execute on functions from public");
     rows(OWNER, broker.leto("db", "sql").stdout());
     rows(
         OWNER,
