@@ -62,15 +62,17 @@ final class OutboxReader {
             .formatted(schema.quoted());
   }
 
-  /** One short query that touches no table. For one thread only. */
+  /** At most one short query, which touches no table. For one thread only. */
   boolean mayHaveRows(Connection connection) throws SQLException {
     OutboxCursor known = currentCursor();
+    long nowNanos = System.nanoTime();
+    boolean countIsDue = counting.isDone() && nowNanos - countDueNanos >= 0;
+    if (known.waitingAfter() != OutboxCursor.NOWHERE && !countIsDue) return true;
+
     long after = known.readAfter(progress(connection));
     boolean empty = after == OutboxCursor.NOWHERE;
     if (empty) backlog = Backlog.NONE;
-
-    long nowNanos = System.nanoTime();
-    if (counting.isDone() && nowNanos - countDueNanos >= 0) {
+    if (countIsDue) {
       boolean full = nowNanos - fullCountDueNanos >= 0;
       if (full) fullCountDueNanos = nowNanos + FULL_COUNT_NANOS;
       if (full || !empty)

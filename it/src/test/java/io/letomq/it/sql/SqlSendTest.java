@@ -1,5 +1,7 @@
 package io.letomq.it.sql;
 
+import static io.letomq.it.mqtt.RawMqtt.bytes;
+import static io.letomq.it.mqtt.RawMqtt.string;
 import static io.letomq.it.sql.Sql.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +9,7 @@ import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.ClientProject;
 import io.letomq.it.harness.Wait;
+import io.letomq.it.mqtt.RawMqtt;
 import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.Commands;
 import io.letomq.testkit.TestDatabase;
@@ -75,6 +78,20 @@ class SqlSendTest {
                   "reply-to", "/queue/replies",
                   "correlation-id", "c1",
                   "content-type", "application/json"));
+    }
+  }
+
+  @Test
+  void anMqttClientSeesTheHeadersAndTheId() throws Exception {
+    try (RawMqtt mqtt = RawMqtt.login(broker.port(), "reader").connect().subscribe("mqtt", 1)) {
+      String id = sendWithHeaders("mqtt", "multicast");
+      assertThat(mqtt.take().properties())
+          .containsSequence(bytes(0x26, string("JMSMessageID"), string(id)))
+          .containsSequence(bytes(0x26, string("JMSXGroupID"), string("order-17")))
+          .containsSequence(bytes(0x26, string("JMSType"), string("Placed")))
+          .containsSequence(bytes(0x08, string("$queue/replies")))
+          .containsSequence(bytes(0x09, string("c1")))
+          .containsSequence(bytes(0x03, string("application/json")));
     }
   }
 

@@ -33,8 +33,13 @@ public final class Outbox {
   private static final int PAGE = 1000;
   private static final long RETRY_MS = 100;
 
-  /** The least time from one read to the next, so that a steady stream comes in batches. */
-  private static final long PACE_MS = 25;
+  /**
+   * From one read to the next, so that a stream comes in batches. It grows by a millisecond for
+   * each row, which matters only above a thousand rows a second.
+   */
+  private static final long LEAST_PACE_MS = 25;
+
+  private static final long MOST_PACE_MS = 100;
 
   private final QueueContext context;
   private final Admission admission;
@@ -79,13 +84,14 @@ public final class Outbox {
           }
           if (page.isEmpty() && !changedMeanwhile) draining = false;
           else if (page.size() == PAGE) log.afterDurable(this::readPage);
-          else log.afterDurable(() -> readPageAtPace(beganNanos));
+          else log.afterDurable(() -> readPageAtPace(beganNanos, page.size()));
         });
   }
 
-  private void readPageAtPace(long lastBeganNanos) {
+  private void readPageAtPace(long lastBeganNanos, int lastRows) {
+    long paceMs = Math.max(LEAST_PACE_MS, Math.min(MOST_PACE_MS, lastRows));
     long sinceMs = NANOSECONDS.toMillis(context.loop().nanoTime() - lastBeganNanos);
-    context.loop().schedule(this::readPage, Math.max(0, PACE_MS - sinceMs));
+    context.loop().schedule(this::readPage, Math.max(0, paceMs - sinceMs));
   }
 
   /** False if it has to wait, as for its address to be counted after a start. */
