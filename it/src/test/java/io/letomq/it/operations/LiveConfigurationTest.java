@@ -1,5 +1,6 @@
 package io.letomq.it.operations;
 
+import io.letomq.it.mqtt.RawMqtt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -69,10 +70,12 @@ class LiveConfigurationTest {
   }
 
   public static final class Directory implements Authenticator {
+    private final Path removed = Path.of(System.getenv("LETO_INSTANCE"), "removed");
+
     @Override
     public CompletableFuture<Optional<User>> authenticate(Credentials credentials) {
       return CompletableFuture.completedFuture(
-          credentials instanceof Credentials.Password login && login.password().equals("from-lib")
+          credentials instanceof Credentials.Password login && login.password().equals("from-lib") && !Files.exists(removed.resolve(login.user()))
               ? Optional.of(new User(login.user(), Set.of(User.ADMIN_ROLE)))
               : Optional.empty());
     }
@@ -94,6 +97,14 @@ class LiveConfigurationTest {
               new ApiClient(broker, "dora", "wrong"),
               new ApiClient(broker, BrokerProcess.USER, "from-lib")))
         assertThat(refused.attempt("GET", "/session", "").statusCode()).isEqualTo(401);
+
+      try (RawMqtt witness = RawMqtt.login(broker.port(), "witness").connect().subscribe("last", 1);
+          RawMqtt device = RawMqtt.login(broker.port(), "pump").as("dora", "from-lib").will("last", "will", 0).connect()) {
+        Files.createDirectories(broker.instance().resolve("removed/dora"));
+        device.expectDisconnect(0x87);
+        broker.awaitOutput("Dropped the will");
+        assertThat(witness.publish("last", "marker").takeTexts(1)).containsExactly("marker");
+      }
 
       Path users = broker.instance().resolve("etc/users.yaml");
       Files.writeString(users, Files.readString(users).replace("name: admin", "name: ann"));
