@@ -15,6 +15,7 @@ x-node: &node
 x-environment: &environment
   LETO_PASSWORD: ${LETO_PASSWORD:?set it to the password for the user admin}
   LETO_DB_PASSWORD: ${LETO_DB_PASSWORD:?set it to a password for the database}
+  LETO_METRICS_PASSWORD: ${LETO_METRICS_PASSWORD:-}
 
 services:
   db:
@@ -47,6 +48,20 @@ services:
       LETO_ADVERTISE: localhost:61617
     ports: ["127.0.0.1:61617:61616", "127.0.0.1:8162:8161"]
     volumes: ["./etc:/etc/leto:ro", "leto-2:/var/lib/leto"]
+
+  # Only with --profile monitoring, which needs LETO_METRICS_PASSWORD from the nodes' first start.
+  prometheus:
+    profiles: [monitoring]
+    image: prom/prometheus:v2.53.0
+    restart: unless-stopped
+    secrets: [leto-metrics]
+    ports: ["127.0.0.1:9090:9090"]
+    volumes:
+      - ./prometheus.yaml:/etc/prometheus/prometheus.yml:ro
+      - ../../docs/monitoring/alerts.yaml:/etc/prometheus/alerts.yaml:ro
+
+secrets:
+  leto-metrics: {environment: LETO_METRICS_PASSWORD}
 
 volumes:
   db:

@@ -6,3 +6,6 @@ acceptors:
     advertise: ${LETO_ADVERTISE:-localhost:61616}
 http:
   bind: 0.0.0.0:8161
+security-settings:
+  - match: activemq.management
+    permissions: {manage: [admin], view: [monitoring]}

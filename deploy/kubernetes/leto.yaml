@@ -19,6 +19,9 @@ data:
       password: ${LETO_DB_PASSWORD}
     ha:
       policy: shared-store
+    security-settings:
+      - match: activemq.management
+        permissions: {manage: [admin], view: [monitoring]}
 ---
 # Gives each node a name, for failover:(amqp://leto-0.leto:61616,amqp://leto-1.leto:61616).
 apiVersion: v1

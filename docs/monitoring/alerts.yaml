@@ -16,6 +16,11 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations: {summary: "Commits do not finish on {{ $labels.instance }}. Check the disk or the database."}
+      - alert: LetoScrapedWithoutLogin
+        expr: leto_queues > 0 unless on (job, instance) leto_queue_consumers
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "No alert about the queues of {{ $labels.instance }} can fire. Give this job basic_auth."}
       - alert: LetoMessagesWaitLong
         expr: leto_queue_oldest_age_seconds{queue!~"DLQ.*|ExpiryQueue"} > 900
         for: 5m
@@ -44,6 +49,11 @@ groups:
         expr: leto_store_oldest_snapshot_age_seconds > 600
         labels: {severity: warning}
         annotations: {summary: "A snapshot keeps PostgreSQL from freeing consumed messages. The broker's log names its holder."}
+      - alert: LetoOutboxStalled
+        expr: leto_store_outbox_oldest_age_seconds > 60
+        for: 2m
+        labels: {severity: warning}
+        annotations: {summary: "Messages sent from SQL wait to be routed on {{ $labels.instance }}. See the view leto.outbox."}
       - alert: LetoConfigurationNotApplied
         expr: leto_configuration_warnings > 0
         for: 10m

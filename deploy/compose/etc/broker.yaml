@@ -13,3 +13,6 @@ store:
   password: ${LETO_DB_PASSWORD}
 ha:
   policy: shared-store
+security-settings:
+  - match: activemq.management
+    permissions: {manage: [admin], view: [monitoring]}

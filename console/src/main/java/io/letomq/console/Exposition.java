@@ -36,6 +36,7 @@ final class Exposition {
   String after(String head) {
     text.ensureCapacity(2 * head.length() + queues.size() * BYTES_PER_QUEUE);
     text.append(head);
+    single("leto_queues", "Queues that exist.", broker.queues());
     single("leto_connections", "Clients that have logged in.", broker.connections());
     single(
         "leto_prepared_transactions",

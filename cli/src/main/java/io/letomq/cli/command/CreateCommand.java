@@ -24,10 +24,10 @@ import picocli.CommandLine.Parameters;
     footer = {
       "",
       "Examples:",
-      "  leto create orders --user admin --password secret",
+      "  leto create orders --user admin",
       "  leto create orders --from-artemis /var/lib/artemis/orders",
       "  leto create orders --user admin --shared-store \\",
-      "      --jdbc-url jdbc:postgresql://db/leto --jdbc-user leto --jdbc-password pw"
+      "      --jdbc-url jdbc:postgresql://db/leto --jdbc-user leto --jdbc-password-file db.secret"
     })
 public final class CreateCommand implements Callable<Integer> {
   private static final int HIGHEST_PORT = 65_535;

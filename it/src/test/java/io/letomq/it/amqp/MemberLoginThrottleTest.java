@@ -29,7 +29,11 @@ class MemberLoginThrottleTest {
   void aBurstOfWrongProofsIsMostlyRefusedUnchecked() throws Exception {
     MemberLogin guesser =
         new MemberLogin(
-            Settings.NONE.with(ClusterSettings.NAME, "shop").with(ClusterSettings.USER, BrokerProcess.USER).with(ClusterSettings.PASSWORD, "a-guess"), "");
+            Settings.NONE
+                .with(ClusterSettings.NAME, "shop")
+                .with(ClusterSettings.USER, BrokerProcess.USER)
+                .with(ClusterSettings.PASSWORD, "a-guess"),
+            "");
     String cluster =
         "cluster: {name: shop, user: %s, password: %s, members: ['amqp://127.0.0.1:%d']}\n"
             .formatted(BrokerProcess.USER, BrokerProcess.PASSWORD, Ports.free());
@@ -57,7 +61,8 @@ class MemberLoginThrottleTest {
     hello.setInitialResponse(new Binary(exchange.answer(new byte[0])));
     caller.send(hello);
     SaslResponse proof = new SaslResponse();
-    proof.setResponse(new Binary(exchange.answer(caller.expect(SaslChallenge.class).getChallenge().getArray())));
+    proof.setResponse(
+        new Binary(exchange.answer(caller.expect(SaslChallenge.class).getChallenge().getArray())));
     caller.send(proof);
     return caller;
   }

@@ -11,11 +11,15 @@ import io.letomq.testkit.Commands;
 import io.letomq.testkit.Ports;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import jakarta.jms.Session;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -55,12 +59,15 @@ class DeployFilesTest {
       assertThat(second.status("/health/ready")).isEqualTo(503);
       first.awaitProbes();
       second.awaitProbes();
+      assertThat(second.scrape()).contains("leto_role{role=\"standby\"} 1");
 
       assertThat(live.stop()).isZero();
       Wait.until("the takeover", () -> second.status("/health/ready") == 200);
       try (var admin = Client.AMQP.factory(second.port, "").createConnection("admin", PASSWORD)) {
-        admin.start();
+        Session session = admin.createSession();
+        session.createProducer(session.createQueue("orders")).send(session.createMessage());
       }
+      assertThat(second.scrape()).contains("leto_queue_depth{queue=\"orders\"} 1");
     }
   }
 
@@ -93,6 +100,7 @@ class DeployFilesTest {
       environment.put("LETO_INSTANCE", folder.resolve(name).toString());
       environment.put("LETO_HTTP_PORT", String.valueOf(httpPort));
       environment.put("LETO_PASSWORD", PASSWORD);
+      environment.put("LETO_METRICS_PASSWORD", "metrics-secret");
       environment.put("LETO_DB_URL", database.url());
       environment.put("LETO_DB_USER", database.user());
       environment.put("LETO_DB_PASSWORD", database.password());
@@ -118,6 +126,17 @@ class DeployFilesTest {
     int status(String path) throws IOException {
       URI uri = URI.create("http://127.0.0.1:" + httpPort + path);
       return ((HttpURLConnection) uri.toURL().openConnection()).getResponseCode();
+    }
+
+    String scrape() throws IOException {
+      URLConnection request =
+          URI.create("http://127.0.0.1:" + httpPort + "/metrics").toURL().openConnection();
+      String login =
+          Base64.getEncoder().encodeToString("prometheus:metrics-secret".getBytes(UTF_8));
+      request.setRequestProperty("Authorization", "Basic " + login);
+      try (InputStream answer = request.getInputStream()) {
+        return new String(answer.readAllBytes(), UTF_8);
+      }
     }
 
     private ProcessBuilder inside(Object... words) {

@@ -40,7 +40,8 @@ class AccessTest {
   void start() throws Exception {
     broker =
         BrokerProcess.on(Store.NONE)
-            .yaml(ApiClient.VIEWERS + "address-settings: [{match: '#', max-delivery-attempts: 1}]\n")
+            .yaml(
+                ApiClient.VIEWERS + "address-settings: [{match: '#', max-delivery-attempts: 1}]\n")
             .start();
     admin = new ApiClient(broker);
   }
@@ -61,7 +62,10 @@ class AccessTest {
         RawStomp stomp = stompHoldingMessages("rita", "held.STOMP");
         RawMqtt witness = RawMqtt.login(broker.port(), "witness").connect().subscribe("last", 1);
         RawMqtt mqtt =
-            RawMqtt.login(broker.port(), "pump").as("rita", PASSWORD).will("last", "will", 0).connect()) {
+            RawMqtt.login(broker.port(), "pump")
+                .as("rita", PASSWORD)
+                .will("last", "will", 0)
+                .connect()) {
       amqp.setExceptionListener(amqpEnd::complete);
       core.setExceptionListener(coreEnd::complete);
 
@@ -85,7 +89,8 @@ class AccessTest {
     Wait.until("the user", () -> scrapeAs("dan", PASSWORD).statusCode() == 200);
     admin.fill("payroll", 2);
     try (RawStomp stomp = stompHoldingMessages("dan", "payroll");
-        Connection amqp = Client.AMQP.factory(broker.port(), "").createConnection("dan", PASSWORD)) {
+        Connection amqp =
+            Client.AMQP.factory(broker.port(), "").createConnection("dan", PASSWORD)) {
       Session session = amqp.createSession();
       var producer = session.createProducer(session.createQueue("payroll"));
 
@@ -125,14 +130,28 @@ class AccessTest {
   void commandsForAnotherBrokerNeedNoPasswordAmongTheirArguments(@TempDir Path folder)
       throws Exception {
     String http = "http://127.0.0.1:" + broker.httpPort();
-    Path file = Files.writeString(folder.resolve("secret"), "\uFEFF" + BrokerProcess.PASSWORD + "\r\n");
+    Path file =
+        Files.writeString(folder.resolve("secret"), "\uFEFF" + BrokerProcess.PASSWORD + "\r\n");
     ProcessBuilder set =
-        broker.command("user", "shared", "set", "eve", "--role", "admin", "--url", http, "--user", BrokerProcess.USER, "--password-file", file);
+        broker.command(
+            "user",
+            "shared",
+            "set",
+            "eve",
+            "--role",
+            "admin",
+            "--url",
+            http,
+            "--user",
+            BrokerProcess.USER,
+            "--password-file",
+            file);
     set.environment().put("LETO_NEW_PASSWORD", PASSWORD);
     assertThat(Commands.attempt(set, "").output()).contains("Stored eve");
 
     ProcessBuilder send =
-        broker.command("send", "q", "x", "--url", "amqp://127.0.0.1:" + broker.port(), "--user", "eve");
+        broker.command(
+            "send", "q", "x", "--url", "amqp://127.0.0.1:" + broker.port(), "--user", "eve");
     send.environment().remove("LETO_PASSWORD");
     Commands.Result without = Commands.attempt(send, "");
     assertThat(without.exit()).isEqualTo(2);
@@ -142,7 +161,8 @@ class AccessTest {
   }
 
   private void store(String user, String role) throws Exception {
-    admin.call("PUT", "/users/" + user, "{`password`: `%s`, `roles`: [`%s`]}".formatted(PASSWORD, role));
+    admin.call(
+        "PUT", "/users/" + user, "{`password`: `%s`, `roles`: [`%s`]}".formatted(PASSWORD, role));
   }
 
   private Connection holdingMessages(Client client, String user) throws JMSException {
@@ -156,7 +176,13 @@ class AccessTest {
 
   private RawStomp stompHoldingMessages(String user, String queue) throws Exception {
     RawStomp stomp = new RawStomp(broker.port());
-    stomp.write("CONNECT", "", "accept-version:1.2", "host:localhost", "login:" + user, "passcode:" + PASSWORD);
+    stomp.write(
+        "CONNECT",
+        "",
+        "accept-version:1.2",
+        "host:localhost",
+        "login:" + user,
+        "passcode:" + PASSWORD);
     stomp.expect("CONNECTED");
     stomp.subscribe("/queue/" + queue, "ack:client").texts(2);
     return stomp;

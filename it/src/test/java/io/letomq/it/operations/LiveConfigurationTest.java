@@ -1,6 +1,5 @@
 package io.letomq.it.operations;
 
-import io.letomq.it.mqtt.RawMqtt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +16,7 @@ import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
+import io.letomq.it.mqtt.RawMqtt;
 import io.letomq.testkit.Commands;
 import jakarta.jms.Connection;
 import java.io.IOException;
@@ -75,7 +75,9 @@ class LiveConfigurationTest {
     @Override
     public CompletableFuture<Optional<User>> authenticate(Credentials credentials) {
       return CompletableFuture.completedFuture(
-          credentials instanceof Credentials.Password login && login.password().equals("from-lib") && !Files.exists(removed.resolve(login.user()))
+          credentials instanceof Credentials.Password login
+                  && login.password().equals("from-lib")
+                  && !Files.exists(removed.resolve(login.user()))
               ? Optional.of(new User(login.user(), Set.of(User.ADMIN_ROLE)))
               : Optional.empty());
     }
@@ -98,8 +100,13 @@ class LiveConfigurationTest {
               new ApiClient(broker, BrokerProcess.USER, "from-lib")))
         assertThat(refused.attempt("GET", "/session", "").statusCode()).isEqualTo(401);
 
-      try (RawMqtt witness = RawMqtt.login(broker.port(), "witness").connect().subscribe("last", 1);
-          RawMqtt device = RawMqtt.login(broker.port(), "pump").as("dora", "from-lib").will("last", "will", 0).connect()) {
+      try (RawMqtt witness =
+              RawMqtt.login(broker.port(), "witness").connect().subscribe("last", 1);
+          RawMqtt device =
+              RawMqtt.login(broker.port(), "pump")
+                  .as("dora", "from-lib")
+                  .will("last", "will", 0)
+                  .connect()) {
         Files.createDirectories(broker.instance().resolve("removed/dora"));
         device.expectDisconnect(0x87);
         broker.awaitOutput("Dropped the will");
