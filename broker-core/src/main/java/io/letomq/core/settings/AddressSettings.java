@@ -171,6 +171,11 @@ public final class AddressSettings {
   public static final Setting<Integer> MAX_SIZE_MESSAGES =
       Setting.count(
           "max-size-messages", -1, -1, "The messages in an address's queues at which it is full.");
+  public static final Setting<Boolean> MAX_SIZE_PER_SUBSCRIPTION =
+      Setting.flag(
+          "max-size-per-subscription",
+          false,
+          "Of an address's multicast queues, only the fullest counts towards its limits.");
   public static final Setting<FullPolicy> ADDRESS_FULL_POLICY =
       Setting.choice(
           "address-full-policy",

@@ -44,10 +44,13 @@ final class AddressSettingsConverter {
     Map<String, String> all =
         settings.computeIfAbsent(ArtemisMatch.of(WordPattern.ANY), absent -> new LinkedHashMap<>());
     ARTEMIS_DEFAULTS.forEach(usual -> all.putIfAbsent(usual.getKey(), usual.getValue()));
+    // Artemis counts a publication once, however many queues it waits in.
+    if (!valuesOf("address-full-policy").stream().allMatch("PAGE"::equalsIgnoreCase))
+      all.put("max-size-per-subscription", "true");
     if (!all.containsKey("dead-letter-address") || !all.containsKey("expiry-address"))
       report.note("Where Artemis dropped dead or expired messages, Leto keeps them.");
 
-    RuleSet<String> rules = new RuleSet<>("address-setting", report);
+    RuleSet<String> rules = new RuleSet<>("address-setting", Map.of(), report);
     settings.forEach(rules::add);
     rules.patterns().forEach(pattern -> checkLifetimes(pattern, rules.valuesOf(pattern)));
     rules

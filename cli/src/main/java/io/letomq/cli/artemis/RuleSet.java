@@ -28,12 +28,16 @@ final class RuleSet<V> {
   private final Report report;
   private final Map<WordPattern, List<Rule<V>>> byPattern = new LinkedHashMap<>();
   private final List<Rule<V>> wild = new ArrayList<>();
+  private final Map<String, V> unmatched;
 
   /**
    * @param kind the name of the rules' element
+   * @param unmatched what an address has that no rule matches. If there is such a value, names with
+   *     an empty word get entries too, since Leto's wildcards reach more of them
    */
-  RuleSet(String kind, Report report) {
+  RuleSet(String kind, Map<String, V> unmatched, Report report) {
     this.kind = kind;
+    this.unmatched = unmatched;
     this.report = report;
   }
 
@@ -52,8 +56,7 @@ final class RuleSet<V> {
     List<Rule<V>> exact = pattern.isWild() ? List.of() : byPattern.getOrDefault(pattern, List.of());
     Map<String, V> values = new LinkedHashMap<>();
     Map<String, ArtemisMatch> winners = new HashMap<>();
-    Stream.concat(
-            exact.stream(), wild.stream().filter(rule -> rule.match().pattern().covers(pattern)))
+    Stream.concat(exact.stream(), wild.stream().filter(rule -> applies(rule, pattern)))
         .sorted(Comparator.comparing(Rule::match, ArtemisMatch.PREFERRED_FIRST))
         .forEachOrdered(
             rule ->
@@ -64,6 +67,7 @@ final class RuleSet<V> {
                           if (winner == null) values.put(key, value);
                           else if (!value.equals(values.get(key))) refuseTie(winner, rule.match());
                         }));
+    unmatched.forEach(values::putIfAbsent);
     return values;
   }
 
@@ -76,7 +80,7 @@ final class RuleSet<V> {
         patterns.stream()
             .sorted(Comparator.comparing(WordPattern::text, Matches.CLOSEST_LAST))
             .toList()) {
-      Map<String, V> inherited = new HashMap<>();
+      Map<String, V> inherited = new HashMap<>(unmatched);
       for (WordPattern wider : writtenWild)
         if (wider.covers(pattern)) inherited.putAll(written.getOrDefault(wider, Map.of()));
       List<Rule<V>> own = byPattern.getOrDefault(pattern, List.of());
@@ -86,7 +90,11 @@ final class RuleSet<V> {
       if (own.isEmpty() && values.isEmpty()) continue;
       written.put(pattern, values);
       if (pattern.isWild()) writtenWild.add(pattern);
-      if (own.isEmpty())
+      if (own.isEmpty() && pattern.words().contains(""))
+        report.note(
+            "Each %s with an empty word, as after a last dot, keeps the rights of names that Artemis's wildcards left out and Leto's do not."
+                .formatted(kind));
+      else if (own.isEmpty())
         report.note(
             "The %s for '%s' is new. It keeps Artemis's choice between two matches that overlap there."
                 .formatted(kind, pattern.text()));
@@ -99,15 +107,26 @@ final class RuleSet<V> {
     return entries;
   }
 
-  /** The rules' own patterns, followed by every intersection of some of them. */
+  private boolean applies(Rule<V> rule, WordPattern pattern) {
+    return rule.match().pattern().covers(pattern)
+        && exceptionsTo(rule).stream().noneMatch(exception -> exception.covers(pattern));
+  }
+
+  private List<WordPattern> exceptionsTo(Rule<V> rule) {
+    return unmatched.isEmpty() ? List.of() : rule.match().pattern().emptyWordCases();
+  }
+
+  /** The rules' own patterns, followed by their exceptions and every intersection of these. */
   private List<WordPattern> withOverlaps() {
     Set<WordPattern> all = new LinkedHashSet<>(byPattern.keySet());
+    wild.forEach(rule -> all.addAll(exceptionsTo(rule)));
+    List<WordPattern> factors = all.stream().filter(WordPattern::isWild).toList();
     Deque<WordPattern> pending = new ArrayDeque<>(all);
     while (!pending.isEmpty()) {
       WordPattern next = pending.remove();
       if (!next.isWild()) continue;
-      for (Rule<V> rule : wild)
-        rule.match().pattern().intersection(next).filter(all::add).ifPresent(pending::add);
+      for (WordPattern factor : factors)
+        factor.intersection(next).filter(all::add).ifPresent(pending::add);
       if (all.size() > byPattern.size() + MAX_OVERLAPS)
         throw CommandException.usage(
             "The matches of the %ss overlap in more than %d ways. Use fewer that start with *, and convert again."

@@ -29,7 +29,7 @@ final class SecurityRules {
 
   SecurityRules(XmlElement core, Report report) {
     this.report = report;
-    ofAddresses = new RuleSet<>("security-setting", report);
+    ofAddresses = new RuleSet<>("security-setting", Map.of(ALL, Grants.NONE), report);
     checksEachOperation = core.takeFlag("management-message-rbac", false);
     for (XmlElement plugin : core.entries(LIST, "security-setting-plugin"))
       plugin.block(

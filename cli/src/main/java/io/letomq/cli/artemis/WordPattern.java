@@ -3,6 +3,7 @@ package io.letomq.cli.artemis;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A set of addresses that both brokers can express.
@@ -29,6 +30,24 @@ record WordPattern(List<String> words, boolean open) {
   /** Whether it matches every address that the other does. */
   boolean covers(WordPattern other) {
     return intersection(other).filter(other::equals).isPresent();
+  }
+
+  /**
+   * The parts of it that Leto matches and Artemis does not: there, * is no empty word, and # is not
+   * an empty word alone.
+   */
+  List<WordPattern> emptyWordCases() {
+    List<WordPattern> cases = new ArrayList<>();
+    for (int i = 0; i < words.size(); i++) {
+      if (!words.get(i).equals(ONE)) continue;
+      List<String> emptied = new ArrayList<>(words);
+      emptied.set(i, "");
+      // No address has the empty name.
+      if (open || words.size() > 1) cases.add(new WordPattern(emptied, open));
+    }
+    if (open && !words.isEmpty())
+      cases.add(new WordPattern(Stream.concat(words.stream(), Stream.of("")).toList(), false));
+    return cases;
   }
 
   /** The addresses that both match, if there are any. */

@@ -46,7 +46,9 @@ class AgainstArtemisTest {
           Permission.BROWSE,
           Permission.CREATE_ADDRESS,
           Permission.CREATE_DURABLE_QUEUE);
-  private static final List<String> NAMES = names();
+  private static final List<String> NAMES = names("payrolls");
+  private static final List<String> NAMES_WITH_EMPTY_WORDS =
+      names("payrolls", "").stream().filter(name -> !name.isEmpty()).toList();
 
   private interface Comparison {
     void compare(Configuration artemis, Rules leto, String what);
@@ -108,7 +110,7 @@ class AgainstArtemisTest {
     var repository = new HierarchicalObjectRepository<Set<Role>>();
     repository.setDefault(Set.of());
     artemis.getSecurityRoles().forEach(repository::addMatch);
-    for (String name : NAMES) {
+    for (String name : NAMES_WITH_EMPTY_WORDS) {
       assertSameRights(repository.getMatch(name), leto.securityOf(name), name, what);
       for (String queue : QUEUES) {
         String qualified = name + "::" + queue;
@@ -238,9 +240,9 @@ class AgainstArtemisTest {
     return choices.get(random.nextInt(choices.size()));
   }
 
-  /** Every name of up to four words, also with a word that no rule has. */
-  private static List<String> names() {
-    List<String> words = Stream.concat(WORDS.stream(), Stream.of("payrolls")).toList();
+  /** Every name of up to four words, also with words that no rule has. */
+  private static List<String> names(String... otherWords) {
+    List<String> words = Stream.concat(WORDS.stream(), Stream.of(otherWords)).toList();
     List<String> names = new ArrayList<>(words);
     for (int i = 0; names.get(i).split("\\.", -1).length < 4; i++)
       for (String word : words) names.add(names.get(i) + "." + word);

@@ -90,6 +90,22 @@ class MeaningTest {
   }
 
   @Test
+  void aPublicationCountsOnceTowardsItsTopicsLimit() throws IOException {
+    TestClient client =
+        new TestBroker(
+                convert(
+                        """
+            <address-settings><address-setting match='news'><max-size-messages>2</max-size-messages>
+              <address-full-policy>DROP</address-full-policy></address-setting></address-settings>
+            <addresses><address name='news'><multicast><queue name='x'/><queue name='y'/></multicast></address></addresses>
+            """)
+                    .broker())
+            .connect();
+    client.send(TestClient.topic("news"), "a", "b", "c");
+    assertThat(List.of("x", "y")).map(client::depth).containsExactly(2L, 2L);
+  }
+
+  @Test
   void aFilterDividesAsItDidAndOldQueuesAreKept() throws IOException {
     TestClient client =
         new TestBroker(

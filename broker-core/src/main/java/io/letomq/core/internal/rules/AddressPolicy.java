@@ -2,13 +2,16 @@ package io.letomq.core.internal.rules;
 
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueuePolicy;
+import io.letomq.core.internal.queue.Tally;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Notes;
+import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.Settings;
 import java.util.Collection;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 
 /** The merged settings of an address, with those that every send needs read once. */
 public final class AddressPolicy {
@@ -17,6 +20,7 @@ public final class AddressPolicy {
   private final QueuePolicy plainQueue;
   private final long maxBytes;
   private final int maxMessages;
+  private final boolean limitsEachSubscription;
   private final AddressSettings.FullPolicy fullPolicy;
   private final boolean autoCreatesAddresses;
   private final int idCacheSize;
@@ -35,6 +39,7 @@ public final class AddressPolicy {
     plainQueue = new QueuePolicy(Settings.NONE, settings, broker);
     maxBytes = settings.get(AddressSettings.MAX_SIZE_BYTES);
     maxMessages = settings.get(AddressSettings.MAX_SIZE_MESSAGES);
+    limitsEachSubscription = settings.get(AddressSettings.MAX_SIZE_PER_SUBSCRIPTION);
     fullPolicy = settings.get(AddressSettings.ADDRESS_FULL_POLICY);
     autoCreatesAddresses = settings.get(AddressSettings.AUTO_CREATE_ADDRESSES);
     int ids = settings.get(AddressSettings.ID_CACHE_SIZE);
@@ -84,14 +89,20 @@ public final class AddressPolicy {
 
   /** Whether these queues would be at the limit with so much more, or less, in them. */
   public boolean isFull(Collection<Queue> queues, long moreMessages, long moreBytes) {
-    if (maxBytes < 0 && maxMessages < 0) return false;
-    long bytes = moreBytes;
-    long messages = moreMessages;
+    return (maxBytes >= 0 && held(queues, Tally::bytes) + moreBytes >= maxBytes)
+        || (maxMessages >= 0 && held(queues, Tally::count) + moreMessages >= maxMessages);
+  }
+
+  private long held(Collection<Queue> queues, ToLongFunction<Tally> measure) {
+    long sum = 0;
+    long fullestSubscription = 0;
     for (Queue queue : queues) {
-      bytes += queue.tally().bytes();
-      messages += queue.tally().count();
+      long amount = measure.applyAsLong(queue.tally());
+      if (limitsEachSubscription && queue.definition().routingType() == RoutingType.MULTICAST)
+        fullestSubscription = Math.max(fullestSubscription, amount);
+      else sum += amount;
     }
-    return (maxBytes >= 0 && bytes >= maxBytes) || (maxMessages >= 0 && messages >= maxMessages);
+    return sum + fullestSubscription;
   }
 
   /**
