@@ -4,9 +4,12 @@ import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
 
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.Slot;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -25,21 +28,57 @@ final class Census {
           STORE_ENTRIES.DUE_MS,
           STORE_ENTRIES.POSITION);
 
+  /** A statement costs about as much as this many entries. */
+  private static final int STATEMENT_ENTRIES = 200;
+
+  /** A queue to count ahead of the others. */
+  record Request(long queueId, CompletableFuture<Depth> depth) {}
+
+  private record Underway(Request request, Census census) {}
+
   private final DSLContext sql;
   private final int sliceEntries;
+  private final Condition scope;
   private final Map<Long, Depth> depths = new HashMap<>();
+  private Condition rest;
 
-  private Census(DSLContext sql, int sliceEntries) {
+  private Census(DSLContext sql, int sliceEntries, Condition queues) {
     this.sql = sql;
     this.sliceEntries = sliceEntries;
+    scope = STORE_ENTRIES.SPILL_EPOCH.eq(Writes.DURABLE).and(queues);
+    rest = scope;
   }
 
-  /** By queue id. The transaction must read one snapshot. */
-  static Map<Long, Depth> take(DSLContext sql, int sliceEntries) {
-    Census census = new Census(sql, sliceEntries);
-    Condition rest = STORE_ENTRIES.SPILL_EPOCH.eq(Writes.DURABLE);
-    while (census.countFirstSlice(rest) == sliceEntries) rest = census.afterFirstSlice(rest);
-    return census.depths;
+  /**
+   * By queue id. The transaction must read one snapshot. Requests, which may arrive meanwhile, take
+   * turns in half of the time; those that are left at the end stay unanswered.
+   */
+  static Map<Long, Depth> take(DSLContext sql, int sliceEntries, Queue<Request> requests) {
+    Census all = new Census(sql, sliceEntries, DSL.noCondition());
+    Queue<Underway> turns = new ArrayDeque<>();
+    while (all.countSlice() == sliceEntries) {
+      for (Request request; (request = requests.poll()) != null; )
+        turns.add(
+            new Underway(
+                request,
+                new Census(sql, sliceEntries, STORE_ENTRIES.QUEUE_ID.eq(request.queueId()))));
+      for (long spent = 0; spent < sliceEntries && !turns.isEmpty(); ) {
+        Underway next = turns.remove();
+        long counted = next.census.countSlice();
+        spent += counted + STATEMENT_ENTRIES;
+        if (counted == sliceEntries) turns.add(next);
+        else
+          next.request.depth.complete(
+              next.census.depths.getOrDefault(next.request.queueId, Depth.EMPTY));
+      }
+    }
+    return all.depths;
+  }
+
+  private long countSlice() {
+    long counted = countFirstSlice(rest);
+    if (counted == sliceEntries) rest = afterFirstSlice(rest);
+    return counted;
   }
 
   private long countFirstSlice(Condition rest) {
@@ -86,7 +125,7 @@ final class Census {
             .limit(DSL.inline(1))
             .offset(DSL.inline(sliceEntries - 1))
             .fetchSingle();
-    return STORE_ENTRIES.SPILL_EPOCH.eq(Writes.DURABLE).and(last.fieldsRow().gt(last));
+    return scope.and(last.fieldsRow().gt(last));
   }
 
   private static Depth sum(Depth first, Depth second) {

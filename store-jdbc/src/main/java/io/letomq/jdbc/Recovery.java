@@ -26,8 +26,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +48,7 @@ final class Recovery {
   private final MessageFormats formats;
   private final StoreHealth.ReadWatch watch;
   private final CompletableFuture<Map<Long, Depth>> census = new CompletableFuture<>();
+  private final Queue<Census.Request> requests = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Connection connection;
 
   Recovery(Database database, Committer committer, Readers readers, MessageFormats formats) {
@@ -72,6 +75,13 @@ final class Recovery {
 
   CompletableFuture<Map<Long, Depth>> census() {
     return census;
+  }
+
+  /** May never complete, if the whole census ends first. */
+  CompletableFuture<Depth> countFirst(long queueId) {
+    Census.Request request = new Census.Request(queueId, new CompletableFuture<>());
+    if (!census.isDone()) requests.add(request);
+    return request.depth();
   }
 
   void close() {
@@ -171,7 +181,7 @@ final class Recovery {
   }
 
   private Map<Long, Depth> count(DSLContext sql) {
-    Map<Long, Depth> depths = Census.take(sql, database.dialect().censusSliceEntries());
+    Map<Long, Depth> depths = Census.take(sql, database.dialect().censusSliceEntries(), requests);
     depths.keySet().removeAll(dropped(sql));
     return depths;
   }

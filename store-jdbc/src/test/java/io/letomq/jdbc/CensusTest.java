@@ -9,7 +9,14 @@ import io.letomq.core.store.Depth;
 import io.letomq.core.store.StoreException;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import java.sql.Connection;
+import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jooq.conf.RenderNameCase;
+import org.jooq.conf.Settings;
+import org.jooq.impl.DSL;
 import org.junit.jupiter.api.Test;
 
 class CensusTest {
@@ -34,6 +41,24 @@ class CensusTest {
     TestNode.until(() -> rows(database, "select 1 " + SESSIONS).isEmpty());
     String read = rows(database, "select sum(idx_tup_read) from pg_stat_user_indexes").get(0);
     assertThat(Long.parseLong(read)).isBetween(140_000L, 300_000L);
+  }
+
+  @Test
+  void aQueueThatSendersWaitForIsCountedAheadOfTheDeepOnes() throws Exception {
+    fill(140_000);
+    rows(database, "update leto.store_entries set queue_id = 3 where position <= 5");
+    var request = new Census.Request(3, new CompletableFuture<>());
+    try (Connection connection = database.connect()) {
+      connection.setSchema("leto");
+      var sql =
+          DSL.using(
+              connection,
+              new Settings().withRenderSchema(false).withRenderNameCase(RenderNameCase.LOWER));
+      Map<Long, Depth> all = Census.take(sql, 50_000, new ArrayDeque<>(List.of(request)));
+      assertThat(request.depth())
+          .isCompletedWithValue(new Depth(5, 1, 15, 5))
+          .isCompletedWithValue(all.get(3L));
+    }
   }
 
   @Test

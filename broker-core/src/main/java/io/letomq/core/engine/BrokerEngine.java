@@ -345,6 +345,7 @@ public final class BrokerEngine implements Broker {
                         Watchman.checkSizes(config);
                         Runnable ready = () -> log.afterDurable(() -> active.complete(this));
                         loop.schedule(ready, CENSUS_WAIT_MS);
+                        restored.forEach(this::countFirstIfLimited);
                         log.await(
                             census,
                             depths -> {
@@ -358,6 +359,11 @@ public final class BrokerEngine implements Broker {
                       });
                 }));
     return active;
+  }
+
+  private void countFirstIfLimited(Queue queue) {
+    if (routing.admission.awaitsCountOf(queue))
+      log.await(log.store().census(queue.id()), queue::counted);
   }
 
   private void startServices() {

@@ -29,6 +29,11 @@ public interface StorageManager extends AutoCloseable {
    */
   CompletableFuture<Map<Long, Depth>> census();
 
+  /** One queue's part of that, which senders wait for. A store that counts slowly does it first. */
+  default CompletableFuture<Depth> census(long queueId) {
+    return census().thenApply(depths -> depths.getOrDefault(queueId, Depth.EMPTY));
+  }
+
   /**
    * Applies all of the changes, in their order, or none; after every earlier commit; and completes,
    * in the order of the calls, once they are durable. The list is the store's from now on. After a

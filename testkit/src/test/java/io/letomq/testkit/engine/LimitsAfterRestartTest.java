@@ -47,7 +47,8 @@ class LimitsAfterRestartTest extends EngineFixture {
             new Class<?>[] {StorageManager.class},
             (proxy, method, arguments) ->
                 method.getName().equals("census")
-                    ? store.census().thenCombine(censusMayEnd, (depths, go) -> depths)
+                    ? ((CompletableFuture<?>) method.invoke(store, arguments))
+                        .thenCombine(censusMayEnd, (depths, go) -> depths)
                     : method.invoke(store, arguments));
   }
 }

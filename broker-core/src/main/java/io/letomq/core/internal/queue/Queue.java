@@ -265,7 +265,9 @@ public final class Queue {
 
   /** Adds what the store held at the start. */
   public void counted(Depth recovered) {
+    if (tally.isComplete()) return;
     tally.addRecovered(recovered);
+    context.host().roomFreed();
     expiry.note(recovered.lastExpiryMs());
     requestDispatch();
   }

@@ -85,6 +85,12 @@ public final class Admission {
     storeFull = full;
   }
 
+  /** Whether senders have to wait until this queue is counted. */
+  public boolean awaitsCountOf(Queue queue) {
+    return !queue.tally().isComplete()
+        && topology.address(queue.definition().address()).awaitsCount();
+  }
+
   /** Every queue now knows what the store held at the start. */
   public void counted() {
     counting = false;
