@@ -233,6 +233,7 @@ final class Group implements Change.Target {
         record.key().getBytes(UTF_8),
         record.value());
     bytes += record.value().length;
+    if (SendGate.isClosedBy(record.space(), record.key())) SendGate.close(keyed);
   }
 
   @Override
@@ -240,6 +241,7 @@ final class Group implements Change.Target {
     keyed.delete(STORE_RECORDS, SqlSafe.text(change.space()), change.key().getBytes(UTF_8));
     if (change.space().equals(StoredRecord.OUTBOX_SPACE))
       OutboxRows.idOf(change.key()).ifPresent(id -> keyed.delete(STORE_OUTBOX, id));
+    if (SendGate.isClosedBy(change.space(), change.key())) SendGate.open(keyed);
   }
 
   @Override

@@ -149,6 +149,12 @@ final class JdbcStore implements StorageManager {
   }
 
   @Override
+  public CompletableFuture<List<String>> openSenders() {
+    return readers.read(
+        LockSet.LEASE, (sql, unused) -> SendGate.openSenders(sql, database.dialect().schema()));
+  }
+
+  @Override
   public boolean isSurelyOwned() {
     return committer.isSurelyOwned();
   }

@@ -95,8 +95,7 @@ class GrantsTest {
             "store_limit_role",
             "store_limits_in_force",
             "store_readable_queues",
-            "store_check_gate",
-            "store_check_gate_at_commit");
+            "store_check_gate");
   }
 
   @ParameterizedTest

@@ -6,6 +6,7 @@ import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoredRecord;
+import io.letomq.core.store.Successor;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -22,11 +23,7 @@ final class StoreIdentity {
             StoredRecord.STORE_SPACE,
             record -> facts.put(record.key(), record.value()),
             () -> {
-              if (facts.containsKey(StoredRecord.INCOMPLETE_KEY)) {
-                throw new StoreException(
-                    StoreException.Kind.FAILED,
-                    "A copy into this store was begun and not finished, so it lacks messages. Run the same 'leto data migrate' or 'leto data import' again.");
-              }
+              requireInService(facts);
               byte[] stored = facts.get(StoredRecord.NODE_ID_KEY);
               UUID id =
                   stored == null
@@ -43,5 +40,16 @@ final class StoreIdentity {
                                 id.toString().getBytes(UTF_8))));
               then.accept(id);
             });
+  }
+
+  private static void requireInService(Map<String, byte[]> facts) {
+    if (!facts.containsKey(StoredRecord.INCOMPLETE_KEY)) return;
+    byte[] successor = facts.get(StoredRecord.SUCCESSOR_KEY);
+    throw new StoreException(
+        StoreException.Kind.FAILED,
+        successor == null
+            ? "A copy into this store was begun and not finished, so it lacks messages. Run the same 'leto data migrate' or 'leto data import' again."
+            : Successor.decode(successor).notice()
+                + " Name that store in etc/broker.yaml, or take this one back into use with 'leto data reinstate'.");
   }
 }

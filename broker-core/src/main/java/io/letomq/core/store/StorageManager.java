@@ -55,6 +55,15 @@ public interface StorageManager extends AutoCloseable {
   CompletableFuture<List<StoredRecord>> readRecords(String space, String afterKey, int maxCount);
 
   /**
+   * Names the applications' transactions that have added to the outbox and not yet ended. One that
+   * starts to add after {@link StoredRecord#INCOMPLETE_KEY} is committed fails. A name changes at
+   * most once, when its transaction is prepared.
+   */
+  default CompletableFuture<List<String>> openSenders() {
+    return CompletableFuture.completedFuture(List.of());
+  }
+
+  /**
    * False while another node might have taken the store over. Asked before each round of
    * deliveries, so it must be cheap.
    */

@@ -29,10 +29,24 @@ public record StoredRecord(String space, String key, byte[] value) {
   public static final String NODE_ID_KEY = "node-id";
 
   /**
-   * In {@link #STORE_SPACE}: present while a copy into this store is unfinished, so that no broker
-   * serves it.
+   * In {@link #STORE_SPACE}: present while the store is out of service, as an unfinished copy or
+   * retired. No broker of any release serves it, and applications cannot add to its outbox.
    */
   public static final String INCOMPLETE_KEY = "incomplete";
+
+  /**
+   * In {@link #STORE_SPACE}, beside {@link #INCOMPLETE_KEY}: a retired store's {@link Successor}.
+   */
+  public static final String SUCCESSOR_KEY = "successor";
+
+  /** In {@link #STORE_SPACE}: the migrations that brought the contents here, an id on each line. */
+  public static final String MOVES_KEY = "moves";
+
+  /** Whether this tells of copies into or out of its store, and so is not itself copied. */
+  public boolean isMoveMark() {
+    return space.equals(STORE_SPACE)
+        && (key.equals(INCOMPLETE_KEY) || key.equals(SUCCESSOR_KEY) || key.equals(MOVES_KEY));
+  }
 
   @Override
   public boolean equals(@Nullable Object other) {

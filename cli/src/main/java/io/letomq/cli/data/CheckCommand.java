@@ -32,11 +32,8 @@ final class CheckCommand implements Callable<Integer> {
       requireNoFindings("Restore a backup, or keep what is readable with 'leto data salvage'.");
     }
     try (StorageManager store = Stores.open(configuration, Purpose.READ)) {
-      StoreScan scan = new StoreScan(store);
-      if (scan.isIncomplete()) {
-        throw CommandException.failed(
-            "The store is an unfinished copy. Run the migration or import that was filling it again.");
-      }
+      StoreScan scan = StoreScan.ofWhole(store);
+      Stores.noteIfRetired(store);
       Tally tally = new Tally();
       new TerminalProgress()
           .pass("Checking", scan.entryCount(), sink -> scan.streamTo(sink, this::report), tally);

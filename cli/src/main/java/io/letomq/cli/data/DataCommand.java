@@ -9,6 +9,7 @@ import picocli.CommandLine.Command;
       PrintCommand.class,
       CheckCommand.class,
       MigrateCommand.class,
+      ReinstateCommand.class,
       ExportCommand.class,
       ImportCommand.class,
       SalvageCommand.class

@@ -38,6 +38,7 @@ final class ExportCommand implements Callable<Integer> {
     }
     try (StorageManager source = Stores.open(instance.get().configuration(), Purpose.READ)) {
       Totals.print(new Copier(new TerminalProgress()).export(source, file));
+      Stores.noteIfRetired(source);
     }
     System.out.println("Wrote and verified " + file + ".");
     return 0;

@@ -7,6 +7,7 @@ import io.letomq.cli.config.Secrets;
 import io.letomq.cli.failure.CommandException;
 import io.letomq.cli.instance.Instance;
 import io.letomq.cli.instance.InstanceOption;
+import io.letomq.cli.password.PasswordSource;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.migrations.copy.Copier;
@@ -24,8 +25,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "migrate",
     description =
-        "Copies this instance's store into an empty one and verifies the copy. The source stays as it"
-            + " is. If it is interrupted, run it again.",
+        "Copies this instance's store into an empty one and verifies the copy. The source is"
+            + " then retired: it refuses brokers and senders. If it is interrupted, run it again.",
     footer = {
       "",
       "Examples:",
@@ -53,6 +54,9 @@ final class MigrateCommand implements Callable<Integer> {
       description = "That user's password. Give no value to be asked.")
   private @Nullable String password;
 
+  @Option(names = "--to-password-file", paramLabel = "FILE", description = PasswordSource.FILE_HELP)
+  private @Nullable Path passwordFile;
+
   @Option(
       names = "--to-schema",
       paramLabel = "SCHEMA",
@@ -67,18 +71,24 @@ final class MigrateCommand implements Callable<Integer> {
     Configuration target =
         Configuration.read(
             "the options of --to", Stores.yaml(keys).getBytes(UTF_8), instance.folder(), Map.of());
-    try (StorageManager source = Stores.open(instance.configuration(), Purpose.READ)) {
+    try (StorageManager source = Stores.open(instance.configuration(), Purpose.UPDATE)) {
       Totals.print(
           new Copier(new TerminalProgress())
-              .migrate(source, () -> Stores.open(target, Purpose.WRITE)));
+              .migrate(source, () -> Stores.open(target, Purpose.WRITE), nameOf(keys)));
     }
     keys.computeIfPresent("url", (key, url) -> Secrets.maskUrls(url));
     boolean hasPassword = keys.remove("password") != null;
     System.out.printf(
-        "%nThe copy is verified. To use it, put this into %s:%n%n%s",
+        "%nThe copy is verified, and the old store is retired. To go on, put this into %s:%n%n%s",
         instance.configFile(), Stores.yaml(keys));
     if (hasPassword) System.out.println("  password: ${LETO_DB_PASSWORD}");
     return 0;
+  }
+
+  /** Every sender may read this, so it leaves out a URL's parameters, which can hold secrets. */
+  private String nameOf(Map<String, String> keys) {
+    if (!keys.containsKey("url")) return "the journal in " + keys.get("directory");
+    return (schema == null ? "" : "schema " + schema + " of ") + to.replaceFirst("(?s)[?;].*", "");
   }
 
   private Map<String, String> targetKeys() {
@@ -88,12 +98,21 @@ final class MigrateCommand implements Callable<Integer> {
     keys.put("url", to);
     if (schema != null) keys.put("schema", schema);
     if (user != null) keys.put("user", user);
-    if (password != null) keys.put("password", password);
+    if (user != null || passwordSource().hasOption())
+      passwordSource().find().ifPresent(found -> keys.put("password", found));
     return keys;
   }
 
+  private PasswordSource passwordSource() {
+    return new PasswordSource("--to-password", password, passwordFile, "LETO_TO_PASSWORD");
+  }
+
   private Path folder() {
-    if (to.isBlank() || to.contains("://") || user != null || password != null || schema != null) {
+    if (to.isBlank()
+        || to.contains("://")
+        || user != null
+        || passwordSource().hasOption()
+        || schema != null) {
       throw CommandException.usage(
           "--to takes a JDBC URL, such as jdbc:postgresql://HOST/DATABASE, or else a folder with no other --to- option.");
     }

@@ -45,6 +45,7 @@ final class PrintCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     try (StorageManager store = Stores.open(instance.get().configuration(), Purpose.READ)) {
       new StoreScan(store).streamTo(new Listing(queue, this::print));
+      Stores.noteIfRetired(store);
       if (queue != null && printed == 0)
         throw CommandException.failed(
             "The store has no queue '" + queue + "'. Leave out --queue to see all.");

@@ -4,9 +4,11 @@ import io.letomq.cli.config.Configuration;
 import io.letomq.cli.config.Variables;
 import io.letomq.cli.config.YamlWriter;
 import io.letomq.cli.failure.CommandException;
+import io.letomq.cli.logging.Logging;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.core.store.StoreListener;
+import io.letomq.migrations.copy.MoveMarks;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -41,6 +43,13 @@ final class Stores {
       Thread.currentThread().interrupt();
       throw CommandException.failed("Interrupted while opening the store.").causedBy(interrupted);
     }
+  }
+
+  /** What a command shows of a retired store is out of date. Call it after recovery. */
+  static void noteIfRetired(StorageManager store) {
+    new MoveMarks(store)
+        .successor()
+        .ifPresent(successor -> System.err.println(Logging.oneLine(successor.notice())));
   }
 
   static boolean isJournal(Configuration configuration) {

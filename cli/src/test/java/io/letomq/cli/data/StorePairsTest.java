@@ -10,7 +10,9 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.migrations.copy.Archive;
 import io.letomq.migrations.copy.Copier;
+import io.letomq.migrations.copy.MoveMarks;
 import io.letomq.migrations.copy.Progress;
+import io.letomq.migrations.copy.StoreScan;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.store.RandomHistory;
@@ -71,6 +73,10 @@ class StorePairsTest {
     for (Kind to : Kind.values()) {
       Configuration direct = fresh(to);
       migrate(source, direct);
+      try (StorageManager store = Stores.open(source, Purpose.UPDATE)) {
+        assertThat(new StoreScan(store).marks().successor()).isPresent();
+        store.commit(MoveMarks.inService()).join();
+      }
       Configuration imported = fresh(to);
       copier.load(
           new Archive(file, MessageFormats.installed()),
@@ -93,7 +99,8 @@ class StorePairsTest {
             if (openings.incrementAndGet() > 1) throw new IllegalStateException("killed");
             return Stores.open(target, Purpose.WRITE);
           };
-      assertThatThrownBy(() -> copier.migrate(store, killedBeforeVerifying)).hasMessage("killed");
+      assertThatThrownBy(() -> copier.migrate(store, killedBeforeVerifying, "it"))
+          .hasMessage("killed");
     }
     Configuration source = generated(Kind.JOURNAL, 11);
     migrate(source, target);
@@ -101,8 +108,8 @@ class StorePairsTest {
   }
 
   private void migrate(Configuration source, Configuration target) {
-    try (StorageManager store = Stores.open(source, Purpose.READ)) {
-      copier.migrate(store, () -> Stores.open(target, Purpose.WRITE));
+    try (StorageManager store = Stores.open(source, Purpose.UPDATE)) {
+      copier.migrate(store, () -> Stores.open(target, Purpose.WRITE), "the target");
     }
   }
 

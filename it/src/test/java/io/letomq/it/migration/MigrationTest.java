@@ -23,10 +23,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -69,7 +67,11 @@ class MigrationTest {
                   .get(1)
                   .has("deliverAt"))
           .isTrue();
+      assertThat(source.launch().awaitExit()).isNotZero();
+      assertThat(source.output()).contains("retired", target.database().url(), "data reinstate");
+      assertThat(succeeded(source.leto("data", "reinstate"))).contains("in service again");
       assertThat(failed(source.leto(migrateTo(target)))).contains("not empty");
+      findMessagesIn(source.start());
       findMessagesIn(target.start());
     }
   }
@@ -81,7 +83,7 @@ class MigrationTest {
     int messages = 40_000;
     try (BrokerProcess source = FilledJournal.with(messages);
         BrokerProcess target = BrokerProcess.on(kind).create()) {
-      Map<Path, Long> untouched = checksums(source.instance().resolve("data"));
+      String untouched = succeeded(source.leto("data", "check"));
       Path output = folder.resolve("output");
       Process first =
           source
@@ -100,7 +102,7 @@ class MigrationTest {
       assertThat(target.launch().awaitExit()).isNotZero();
       assertThat(target.output()).contains("not finished", "leto data migrate");
       assertThat(succeeded(source.leto(migrateTo(target)))).contains("messages: " + messages + ",");
-      assertThat(checksums(source.instance().resolve("data"))).isEqualTo(untouched);
+      assertThat(succeeded(source.leto("data", "check"))).isEqualTo(untouched);
       try (Connection connection = target.start().connect(Client.AMQP)) {
         Session session = connection.createSession();
         MessageConsumer orders = session.createConsumer(session.createQueue(Samples.ADDRESS));
@@ -171,21 +173,6 @@ class MigrationTest {
         var rows = sql.createStatement().executeQuery("select from leto.messages limit 1")) {
       return rows.next();
     }
-  }
-
-  private static Map<Path, Long> checksums(Path root) throws IOException {
-    Map<Path, Long> checksums = new TreeMap<>();
-    try (Stream<Path> files = Files.walk(root)) {
-      // The lock file names whoever opened the journal last.
-      for (Path file :
-          files
-              .filter(Files::isRegularFile)
-              .filter(file -> !file.toString().endsWith("lock"))
-              .toList()) {
-        checksums.put(file, (long) Arrays.hashCode(Files.readAllBytes(file)));
-      }
-    }
-    return checksums;
   }
 
   private static void leaveMessagesIn(BrokerProcess broker) throws JMSException {

@@ -3,14 +3,14 @@ package io.letomq.migrations.copy;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
-import io.letomq.core.store.StoredRecord;
+import io.letomq.core.store.Successor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Copies contents into a store or an archive, and proves each copy by reading it back. */
 public final class Copier {
@@ -28,17 +28,36 @@ public final class Copier {
     this.progress = progress;
   }
 
-  /** Copies a store that has just been opened. It only reads that one. */
-  public Tally migrate(StorageManager source, Target target) {
-    StoreScan contents = whole(source);
-    return fill(contents, contents.entryCount(), target);
+  /**
+   * Moves the contents of a store that has just been opened, and retires it. After a crash at any
+   * step, the same call finishes the move.
+   *
+   * @param targetName what the retired store names as its successor, so without any secret
+   */
+  public Tally migrate(StorageManager source, Target target, String targetName) {
+    StoreScan contents = StoreScan.ofWhole(source);
+    Optional<Successor> successor = contents.marks().successor();
+    if (successor.isPresent()) return resume(source, successor.get(), target);
+    Tally written = fill(contents, contents.entryCount(), target, contents.marks()::descendsFrom);
+    try (StorageManager copy = reopen(target)) {
+      verify(written, new StoreScan(copy));
+      Handover handover = new Handover(source, copy);
+      handover.retireSource(targetName);
+      handover.finish(written);
+    }
+    return written;
   }
 
   /** Reads the contents through once before it opens the target, so a bad file changes nothing. */
   public Tally load(Contents contents, Target target) {
     Tally trial = new Tally();
     progress.pass("Checking", -1, contents, trial);
-    return fill(contents, trial.entryCount(), target);
+    Tally written = fill(contents, trial.entryCount(), target, retirement -> false);
+    try (StorageManager copy = reopen(target)) {
+      verify(written, new StoreScan(copy));
+      copy.commit(MoveMarks.inService()).join();
+    }
+    return written;
   }
 
   /**
@@ -46,7 +65,7 @@ public final class Copier {
    * name.
    */
   public Tally export(StorageManager source, Path file) throws IOException {
-    StoreScan contents = whole(source);
+    StoreScan contents = StoreScan.ofWhole(source);
     Tally written = new Tally();
     try (ArchiveWriter writer = new ArchiveWriter(file)) {
       progress.pass("Writing", contents.entryCount(), contents, written.andThen(writer));
@@ -56,29 +75,37 @@ public final class Copier {
     return written;
   }
 
-  private Tally fill(Contents contents, long entryCount, Target target) {
+  private Tally resume(StorageManager source, Successor successor, Target target) {
+    try (StorageManager copy = target.open()) {
+      StoreScan found = new StoreScan(copy);
+      if (!found.marks().descendsFrom(successor) || found.marks().successor().isPresent()) {
+        throw new CopyException(
+            successor.notice()
+                + " Nothing was changed. Migrate from the store that has them now, or first take this one back into use with 'leto data reinstate'.");
+      }
+      if (found.marks().isUnfinished()) new Handover(source, copy).finish(row -> {});
+      Tally tally = new Tally();
+      progress.pass("Checking", found.entryCount(), found, tally);
+      return tally;
+    }
+  }
+
+  private Tally fill(
+      Contents contents, long entryCount, Target target, Predicate<Successor> isSuperseded) {
     Tally written = new Tally();
     try (StorageManager store = target.open()) {
-      Filler filler = Filler.of(store);
+      Filler filler = Filler.of(store, isSuperseded);
       Consumer<Change> sink = new Renumbering(filler.offset(), written.andThen(filler));
       progress.pass("Copying", entryCount, contents, sink);
       filler.flush();
-    }
-    // Opened anew, the store can answer only from what it made durable.
-    try (StorageManager store = reopen(target)) {
-      verify(written, new StoreScan(store));
-      store
-          .commit(
-              List.of(
-                  new Change.DeleteRecord(StoredRecord.STORE_SPACE, StoredRecord.INCOMPLETE_KEY)))
-          .join();
     }
     return written;
   }
 
   /**
-   * A broker that is being restarted may take the store in the moment that it is free. It finds the
-   * store marked as incomplete, changes nothing and leaves, so it is waited out.
+   * Opened anew, the store can answer only from what it made durable. A broker that is being
+   * restarted may take the store in the moment that it is free. It finds the store marked as
+   * incomplete, changes nothing and leaves, so it is waited out.
    */
   private static StorageManager reopen(Target target) {
     for (int attempt = 1; ; attempt++) {
@@ -95,21 +122,6 @@ public final class Copier {
   private void verify(Tally written, Contents copy) {
     Tally found = new Tally();
     progress.pass("Verifying", written.entryCount(), copy, found);
-    Optional<String> difference = written.firstDifferenceOf(found);
-    if (difference.isPresent()) {
-      throw new CopyException(
-          "The copy differs from the original: "
-              + difference.get()
-              + ". It cannot be used, and the original is unchanged. Make sure that nothing else writes to the target, and copy again.");
-    }
-  }
-
-  private static StoreScan whole(StorageManager source) {
-    StoreScan contents = new StoreScan(source);
-    if (contents.isIncomplete()) {
-      throw new CopyException(
-          "This store is itself an unfinished copy. Run the migration or import that was filling it again.");
-    }
-    return contents;
+    written.requireEqual(found);
   }
 }

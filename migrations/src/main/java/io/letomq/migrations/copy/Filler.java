@@ -1,11 +1,10 @@
 package io.letomq.migrations.copy;
 
-import io.letomq.core.message.BinaryReader;
-import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
+import io.letomq.core.store.Successor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Fills a store in bounded commits, reading on while they are written. From its first commit the
@@ -31,8 +31,8 @@ final class Filler implements Consumer<Change> {
   private long batchBytes;
 
   /**
-   * Kept in the marker. Applications can write to an outbox at any time, and only this tells a
-   * later attempt that it holds rows that the copy did not put there.
+   * Kept in the marker. An application's row can slip into the outbox just as the store is marked,
+   * and only this tells a later attempt that it holds rows that the copy did not put there.
    */
   private long outboxRows;
 
@@ -40,26 +40,38 @@ final class Filler implements Consumer<Change> {
 
   private Filler(StorageManager store) {
     this.store = store;
+    outboxRows = countOutbox();
   }
 
   /**
-   * Takes a store that has just been opened, and clears what a broker's first start or an
-   * unfinished copy left in it.
+   * Takes a store that has just been opened, and clears what a broker's first start, an unfinished
+   * copy or a migration left in it.
    *
+   * @param isSuperseded whether the new contents descend from those that a retired store passed on
    * @throws CopyException with nothing changed, if the store holds more than that
    */
-  static Filler of(StorageManager store) {
+  static Filler of(StorageManager store, Predicate<Successor> isSuperseded) {
     StoreScan found = new StoreScan(store);
     Filler filler = new Filler(store);
-    filler.outboxRows = found.records(StoredRecord.OUTBOX_SPACE).count();
-    Optional<StoredRecord> marker = found.incompleteMarker();
-    long copiedRows = marker.map(record -> new BinaryReader(record.value()).number()).orElse(0L);
-    if (marker.isEmpty()) requireUnused(found);
-    if (filler.outboxRows > copiedRows)
-      throw notEmpty((filler.outboxRows - copiedRows) + " outbox rows");
+    Optional<Successor> successor = found.marks().successor();
+    if (successor.isPresent()) {
+      if (!isSuperseded.test(successor.get())) throw retired(successor.get());
+      filler.begin();
+    } else if (found.marks().isUnfinished()) {
+      filler.requireOutboxOfAtMost(found.marks().copiedOutboxRows());
+      filler.begin();
+    } else {
+      requireUnused(found);
+      filler.takeOutOfService();
+    }
     filler.offset = (found.recovered().mark() + OFFSET_STEP - 1) / OFFSET_STEP * OFFSET_STEP;
     filler.clear(found);
     return filler;
+  }
+
+  /** Adds to an unfinished copy. */
+  static Filler resuming(StorageManager store) {
+    return new Filler(store);
   }
 
   /** Above every id that the store has used. */
@@ -85,14 +97,38 @@ final class Filler implements Consumer<Change> {
   }
 
   private void commitBatch() {
-    byte[] marker = new BinaryWriter(Long.BYTES).number(outboxRows).toByteArray();
-    batch.add(
-        new Change.PutRecord(
-            new StoredRecord(StoredRecord.STORE_SPACE, StoredRecord.INCOMPLETE_KEY, marker)));
+    batch.add(MoveMarks.unfinished(outboxRows));
     if (underWay.size() == COMMITS_UNDER_WAY) underWay.remove().join();
     underWay.add(store.commit(batch));
     batch = new ArrayList<>();
     batchBytes = 0;
+  }
+
+  /** A commit of its own, so that no half-cleared store passes for a retired or a verified one. */
+  private void begin() {
+    MoveMarks.withoutHistory().forEach(this);
+    flush();
+  }
+
+  private void takeOutOfService() {
+    if (outboxRows > 0) throw notEmpty(outboxRows + " outbox rows");
+    begin();
+    try {
+      SqlSenders.await(store);
+      requireOutboxOfAtMost(0);
+    } catch (CopyException inUse) {
+      store.commit(MoveMarks.inService()).join();
+      throw inUse;
+    }
+  }
+
+  private void requireOutboxOfAtMost(long copiedRows) {
+    long foreignRows = countOutbox() - copiedRows;
+    if (foreignRows > 0) throw notEmpty(foreignRows + " outbox rows");
+  }
+
+  private long countOutbox() {
+    return StoreScan.records(store, StoredRecord.OUTBOX_SPACE).count();
   }
 
   private void clear(StoreScan found) {
@@ -103,8 +139,7 @@ final class Filler implements Consumer<Change> {
     for (String space : found.recordSpaces()) {
       // Only as many as were counted, in case an application is adding to the outbox right now.
       long most = space.equals(StoredRecord.OUTBOX_SPACE) ? outboxRows : Long.MAX_VALUE;
-      found
-          .records(space)
+      StoreScan.records(store, space)
           .limit(most)
           .forEach(record -> accept(new Change.DeleteRecord(space, record.key())));
     }
@@ -120,6 +155,13 @@ final class Filler implements Consumer<Change> {
         .containsAll(recovered.recordSpaces())) {
       throw notEmpty("records such as duplicate ids, sessions or retained messages");
     }
+  }
+
+  private static CopyException retired(Successor successor) {
+    return new CopyException(
+        "The target is not empty: it is a retired store whose contents went to "
+            + successor.name()
+            + ", and only a migration of those may replace it. Nothing was changed. Name a new folder, database or schema.");
   }
 
   private static CopyException notEmpty(String what) {

@@ -33,6 +33,7 @@ public final class StoreScan implements Contents {
   private final StorageManager store;
   private final Recovered recovered;
   private final Map<Long, Depth> census;
+  private final MoveMarks marks;
   private final Map<Long, QueueDefinition> queues = new TreeMap<>();
 
   /** Recovers a store that has just been opened. The caller closes it. */
@@ -41,6 +42,17 @@ public final class StoreScan implements Contents {
     recovered = store.recover();
     census = store.census().join();
     recovered.queues().forEach(queue -> queues.put(queue.id(), queue));
+    marks = new MoveMarks(store);
+  }
+
+  /** Like the constructor, but refuses an unfinished copy. */
+  public static StoreScan ofWhole(StorageManager store) {
+    StoreScan scan = new StoreScan(store);
+    if (scan.marks.isUnfinished()) {
+      throw new CopyException(
+          "This store is an unfinished copy. Run the migration or import that was filling it again.");
+    }
+    return scan;
   }
 
   /** Waiting messages, counted once for each of their queues. */
@@ -48,9 +60,8 @@ public final class StoreScan implements Contents {
     return census.values().stream().mapToLong(Depth::count).sum();
   }
 
-  /** Whether a copy into this store was begun and not finished. */
-  public boolean isIncomplete() {
-    return incompleteMarker().isPresent();
+  public MoveMarks marks() {
+    return marks;
   }
 
   @Override
@@ -72,14 +83,8 @@ public final class StoreScan implements Contents {
     return recovered;
   }
 
-  Optional<StoredRecord> incompleteMarker() {
-    return records(StoredRecord.STORE_SPACE)
-        .filter(record -> record.key().equals(StoredRecord.INCOMPLETE_KEY))
-        .findFirst();
-  }
-
   /** Read page by page. */
-  Stream<StoredRecord> records(String space) {
+  static Stream<StoredRecord> records(StorageManager store, String space) {
     return Stream.iterate(
             store.readRecords(space, "", RECORDS_PER_PAGE).join(),
             page -> !page.isEmpty(),
@@ -127,8 +132,8 @@ public final class StoreScan implements Contents {
         sink.accept(new Change.Prepare(branch));
       }
       for (String space : recordSpaces()) {
-        records(space)
-            .filter(record -> !isIncompleteMarker(record))
+        records(store, space)
+            .filter(record -> !record.isMoveMark())
             .forEach(record -> sink.accept(new Change.PutRecord(record)));
       }
     }
@@ -182,11 +187,6 @@ public final class StoreScan implements Contents {
         }
       }
     }
-  }
-
-  private static boolean isIncompleteMarker(StoredRecord record) {
-    return record.space().equals(StoredRecord.STORE_SPACE)
-        && record.key().equals(StoredRecord.INCOMPLETE_KEY);
   }
 
   private String describe(Slot slot) {

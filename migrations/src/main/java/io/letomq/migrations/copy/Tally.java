@@ -1,12 +1,7 @@
 package io.letomq.migrations.copy;
 
-import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
-import io.letomq.core.message.Envelope;
-import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
-import io.letomq.core.message.MessageFormats;
-import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Placement;
 import io.letomq.core.store.Slot;
@@ -57,7 +52,6 @@ public final class Tally implements Additions {
   private static final String BRANCHES = "prepared transactions";
   private static final String RECORDS = "records";
   private static final String OUTBOX = "outbox rows";
-  private static final MessageFormats NEUTRAL_ONLY = new MessageFormats(List.of());
 
   private final MessageDigest sha256;
   private final Map<Long, String> queueNames = new HashMap<>();
@@ -97,8 +91,18 @@ public final class Tally implements Additions {
     return counts;
   }
 
-  /** Describes the first part in which a copy differs from this original. */
-  Optional<String> firstDifferenceOf(Tally copy) {
+  /** Throws a {@link CopyException} that names the first part in which a copy differs. */
+  void requireEqual(Tally copy) {
+    Optional<String> difference = firstDifferenceOf(copy);
+    if (difference.isPresent()) {
+      throw new CopyException(
+          "The copy differs from the original: "
+              + difference.get()
+              + ". It cannot be used, and the original is unchanged. Make sure that nothing else writes to the target, and copy again.");
+    }
+  }
+
+  private Optional<String> firstDifferenceOf(Tally copy) {
     Map<String, String> expected = parts();
     Map<String, String> found = copy.parts();
     return Stream.concat(expected.keySet().stream(), found.keySet().stream())
@@ -164,37 +168,12 @@ public final class Tally implements Additions {
 
   @Override
   public void putRecord(Change.PutRecord change) {
-    StoredRecord record = change.record();
-    if (record.space().equals(StoredRecord.OUTBOX_SPACE)) addOutboxRow(change);
-    else add(RECORDS, change);
+    add(change.record().space().equals(StoredRecord.OUTBOX_SPACE) ? OUTBOX : RECORDS, change);
   }
 
   @Override
   public void prepare(Change.Prepare change) {
     add(BRANCHES, change);
-  }
-
-  /** A row that cannot be read is copied as it is, and the broker makes it a dead letter. */
-  private void addOutboxRow(Change.PutRecord change) {
-    try {
-      add(OUTBOX, meaningOfOutboxRow(change.record()));
-    } catch (MalformedMessageException unreadable) {
-      add(OUTBOX, change);
-    }
-  }
-
-  /** A SQL store keeps such a row as columns, and encodes it afresh when it is read. */
-  private static Change meaningOfOutboxRow(StoredRecord record) {
-    Message row = new BinaryReader(record.value()).message(NEUTRAL_ONLY);
-    Envelope envelope = row.envelope();
-    Message plain =
-        NeutralFormat.message(
-            row.header(),
-            Envelope.of(envelope.properties()).withCorrelationId(envelope.correlationId()),
-            row.body());
-    return new Change.PutRecord(
-        new StoredRecord(
-            record.space(), record.key(), new BinaryWriter(256).message(plain).toByteArray()));
   }
 
   private void add(String kind, Change change) {

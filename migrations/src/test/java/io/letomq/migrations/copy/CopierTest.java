@@ -3,11 +3,9 @@ package io.letomq.migrations.copy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.message.Body;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
-import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.PreparedBranch;
@@ -16,16 +14,13 @@ import io.letomq.core.store.Slot;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoredRecord;
-import io.letomq.testkit.engine.ManualLoop;
 import io.letomq.testkit.store.Samples;
 import io.letomq.testkit.store.StoreContents;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -107,10 +102,10 @@ class CopierTest {
 
   @Test
   void aCopyCutShortAtAnyCommitIsMarkedAndARepeatFinishesItWithFreshIds() {
-    TestStore source = TestStore.generated(3, 400);
-    for (String key : List.of("a", "b"))
-      source.with(new Change.PutRecord(new StoredRecord("big", key, new byte[3 << 20])));
     for (int survived = 1; ; survived++) {
+      TestStore source = TestStore.generated(3, 400);
+      for (String key : List.of("a", "b"))
+        source.with(new Change.PutRecord(new StoredRecord("big", key, new byte[3 << 20])));
       TestStore cutShort = new TestStore();
       AtomicInteger left = new AtomicInteger(survived);
       cutShort.onCommit =
@@ -128,7 +123,7 @@ class CopierTest {
             .hasMessageContaining("unfinished copy");
       }
       cutShort.onCommit = UnaryOperator.identity();
-      long usedIds = cutShort.contents().mark();
+      long usedIds = source.isRetired() ? 0 : cutShort.contents().mark();
       source.migrateTo(cutShort);
       cutShort.contents().assertRenumbered(source.contents(), usedIds);
     }
@@ -141,22 +136,11 @@ class CopierTest {
     Copier.Target contested =
         () -> {
           if (openings.incrementAndGet() != 2) return target.open();
-          try (StorageManager taken = target.open()) {
-            ManualLoop loop = new ManualLoop();
-            var broker =
-                BrokerEngine.start(
-                    BrokerConfig.DEFAULT,
-                    taken,
-                    login -> new CompletableFuture<>(),
-                    loop,
-                    new Random(1));
-            loop.runUntilIdle();
-            assertThatThrownBy(() -> broker.getNow(null)).hasMessageContaining("not finished");
-          }
+          assertThat(target.refusalOfBroker().orElseThrow()).contains("not finished");
           throw new StoreException(StoreException.Kind.IN_USE, "in use");
         };
     try (StorageManager opened = source.open()) {
-      new Copier(Progress.UNWATCHED).migrate(opened, contested);
+      new Copier(Progress.UNWATCHED).migrate(opened, contested, "the target");
     }
     target.contents().assertEqualTo(source.contents());
   }
@@ -195,10 +179,18 @@ class CopierTest {
   void aRowThatAnApplicationSendsToAnUnfinishedTargetIsNeverCleared() {
     TestStore source = new TestStore().with(new Change.PutRecord(Samples.outboxRecord(1)));
     Change foreign = new Change.PutRecord(Samples.outboxRecord(2));
-    target.onCommit = changes -> Stream.concat(changes.stream(), Stream.of(foreign)).toList();
-    assertThatThrownBy(() -> source.migrateTo(target)).hasMessageContaining("outbox rows it has 2");
+    target.with(MoveMarks.unfinished(1), new Change.PutRecord(Samples.outboxRecord(1)), foreign);
     assertThatThrownBy(() -> source.migrateTo(target)).hasMessageContaining("not empty");
     assertThat(target.contents().outbox()).hasSize(2);
+  }
+
+  @Test
+  void aTargetIntoWhichARowSlipsAsItIsMarkedIsRefusedAndStaysInService() {
+    Change foreign = new Change.PutRecord(Samples.outboxRecord(2));
+    target.onCommit = changes -> Stream.concat(changes.stream(), Stream.of(foreign)).toList();
+    assertThatThrownBy(() -> new TestStore().migrateTo(target)).hasMessageContaining("not empty");
+    assertThat(target.isIncomplete()).isFalse();
+    assertThat(target.contents().outbox()).hasSize(1);
   }
 
   @ParameterizedTest

@@ -1,14 +1,20 @@
 package io.letomq.migrations.copy;
 
+import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.memory.MemoryState;
 import io.letomq.core.memory.MemoryStore;
+import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreListener;
+import io.letomq.testkit.engine.ManualLoop;
 import io.letomq.testkit.store.RandomHistory;
 import io.letomq.testkit.store.StoreContents;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 
 /** A memory store that a test can open again and again, and whose commits it can tamper with. */
@@ -48,7 +54,7 @@ final class TestStore implements Copier.Target {
 
   Tally migrateTo(TestStore target) {
     try (StorageManager source = open()) {
-      return new Copier(Progress.UNWATCHED).migrate(source, target);
+      return new Copier(Progress.UNWATCHED).migrate(source, target, "the target");
     }
   }
 
@@ -60,7 +66,28 @@ final class TestStore implements Copier.Target {
 
   boolean isIncomplete() {
     try (StorageManager store = open()) {
-      return new StoreScan(store).isIncomplete();
+      return new StoreScan(store).marks().isUnfinished();
+    }
+  }
+
+  boolean isRetired() {
+    try (StorageManager store = open()) {
+      return new StoreScan(store).marks().successor().isPresent();
+    }
+  }
+
+  /** Starts a broker on it, and returns why that failed, if it did. */
+  Optional<String> refusalOfBroker() {
+    try (StorageManager store = open()) {
+      ManualLoop loop = new ManualLoop();
+      var broker =
+          BrokerEngine.start(
+              BrokerConfig.DEFAULT, store, login -> new CompletableFuture<>(), loop, new Random(1));
+      loop.runUntilIdle();
+      return broker
+          .handle((engine, failure) -> Optional.ofNullable(failure))
+          .getNow(Optional.empty())
+          .map(Throwable::getMessage);
     }
   }
 }

@@ -13,10 +13,11 @@ final class StoreObjects {
           """
           store_addresses store_branch_acks store_branch_bodies store_branches store_chunks store_commits
           store_dropped_queues store_entries store_mark store_outbox store_owner store_queues store_records
-          store_shared_messages store_standbys""");
+          store_send_gate store_shared_messages store_standbys""");
 
   static final List<String> BROKER_VIEWS =
-      names("store_large_refs store_lease store_occupied_lanes store_outbox_sequence store_spaces");
+      names(
+          "store_large_refs store_lease store_occupied_lanes store_open_senders store_outbox_sequence store_spaces");
 
   static final List<String> BROKER_FUNCTIONS = names("store_fence store_recount store_remove");
 

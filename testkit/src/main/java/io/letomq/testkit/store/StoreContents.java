@@ -73,8 +73,11 @@ public record StoreContents(
     for (String space : new TreeSet<>(recovered.recordSpaces())) {
       List<StoredRecord> inSpace = records(store, space);
       assertThat(inSpace).as("the records of the recovered space %s", space).isNotEmpty();
-      if (!space.equals(StoredRecord.OUTBOX_SPACE)) records.addAll(inSpace);
-      else inSpace.forEach(record -> outbox.put(record.key(), outboxMeaning(record)));
+      for (StoredRecord record : inSpace) {
+        if (space.equals(StoredRecord.OUTBOX_SPACE))
+          outbox.put(record.key(), outboxMeaning(record));
+        else if (!record.isMoveMark()) records.add(record);
+      }
     }
     return new StoreContents(
         recovered.mark(),

@@ -173,6 +173,7 @@ declare
   expires_ms bigint;
   problem text;
   limits_exist boolean;
+  surely_open boolean;
 begin
   -- Everything is checked here, in the caller's transaction, so that the broker meets no row that it cannot read.
   problem := case
@@ -236,7 +237,12 @@ begin
      message_id, group_id, type, reply_to, content_type, routing_type)
   values (sent_ms, coalesce(deliver_ms, 0), coalesce(expires_ms, 0), priority, IS_TEXT, address, correlation_id, duplicate_id,
     properties_text, content, message_id, group_id, type, reply_to, CONTENT_TYPE, routing_type)
-  returning exists (select from ${schema}.store_role_limits) into limits_exist;
+  returning exists (select from ${schema}.store_role_limits), exists (select from ${schema}.store_send_gate g where g.xmax = '0')
+  into limits_exist, surely_open;
+  -- The next script makes the gate, and says why it is asked within the insert.
+  if not surely_open then
+    perform ${schema}.store_check_gate();
+  end if;
 
   if limits_exist then
     -- Both halves of address::queue, since naming a queue can make it.
