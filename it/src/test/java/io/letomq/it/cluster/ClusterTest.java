@@ -211,7 +211,7 @@ class ClusterTest {
             .send(session.createTextMessage("memo"));
       }
       assertThat(hub.leto("cluster", "members").output()).containsPattern(name + " .* UNREACHABLE");
-      assertThat(hub.get("/metrics").body())
+      assertThat(hub.send(hub.adminRequest("/metrics")).body())
           .containsPattern("leto_member_reachable\\{.*" + name + "\"} 0")
           .containsPattern("leto_member_backlog\\{.*" + name + "\"} [1-9]")
           .containsPattern("leto_link_connected\\{kind=\"member\".*} 1");

@@ -36,6 +36,7 @@ final class ClusterRouter {
   private final Roster roster;
   private final Links links;
   private final GroupOwners groups;
+  private final Backpressure backpressure;
   private final Balancer balancer;
   private final boolean sharesGroups;
   private final int maxHops;
@@ -48,6 +49,7 @@ final class ClusterRouter {
       Roster roster,
       Links links,
       GroupOwners groups,
+      Backpressure backpressure,
       ClusterSettings.LoadBalancing mode,
       int maxHops) {
     this.self = self;
@@ -57,6 +59,7 @@ final class ClusterRouter {
     this.roster = roster;
     this.links = links;
     this.groups = groups;
+    this.backpressure = backpressure;
     this.balancer = new Balancer(mode);
     this.sharesGroups = mode != ClusterSettings.LoadBalancing.OFF;
     this.maxHops = maxHops;
@@ -86,7 +89,10 @@ final class ClusterRouter {
           queueName == null
               ? type == null || type == shared.binding.type()
               : queueName.equals(shared.binding.name()) && address.equals(shared.binding.address());
-      if (shared.local == null && meant && shared.admits(fields, senderId))
+      if (shared.local == null
+          && meant
+          && shared.admits(fields, senderId)
+          && !backpressure.isDropping(shared.binding.address()))
         (competes(shared, address) ? rivals : takers).add(shared);
     }
     if (!rivals.isEmpty()) takers.add(pick(rivals, fields));
@@ -99,7 +105,13 @@ final class ClusterRouter {
 
   /** Takes a message that has crossed a link on its way. */
   void arrived(Message travelling) {
-    follow(travelling, (leg, key, shipment) -> follow(leg.afterHop(), key, shipment));
+    follow(
+        travelling,
+        (leg, key, shipment) -> {
+          SharedQueue queue = directory.withKey(key);
+          if (queue != null) backpressure.arrived(queue.binding.address());
+          follow(leg.afterHop(), key, shipment);
+        });
   }
 
   /**

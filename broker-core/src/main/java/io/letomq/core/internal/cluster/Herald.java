@@ -1,6 +1,7 @@
 package io.letomq.core.internal.cluster;
 
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.routing.Load;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
@@ -30,6 +31,7 @@ final class Herald {
   private final Directory directory;
   private final Links links;
   private final GroupOwners groups;
+  private final Backpressure backpressure;
   private final Bulletins bulletins;
   private final boolean relays;
   private final Supplier<Profile> profile;
@@ -50,6 +52,7 @@ final class Herald {
       Directory directory,
       Links links,
       GroupOwners groups,
+      Backpressure backpressure,
       boolean relays,
       Supplier<Profile> profile) {
     this.loop = loop;
@@ -58,6 +61,7 @@ final class Herald {
     this.directory = directory;
     this.links = links;
     this.groups = groups;
+    this.backpressure = backpressure;
     this.relays = relays;
     this.profile = profile;
     bulletins = new Bulletins(self);
@@ -92,7 +96,9 @@ final class Herald {
     Profile now = profile.get();
     // News of nothing would be answered with more of the same.
     Map<UUID, UUID> groupOwners = groups.takeUntold();
-    if (changedKeys.isEmpty() && groupOwners.isEmpty() && now.equals(told)) return;
+    Map<String, Load> full = backpressure.takeUntold();
+    if (changedKeys.isEmpty() && groupOwners.isEmpty() && full.isEmpty() && now.equals(told))
+      return;
     told = now;
     List<News.Item> queues = new ArrayList<>();
     List<Long> removed = new ArrayList<>();
@@ -104,7 +110,7 @@ final class Herald {
     changedKeys.clear();
     number++;
     bulletins.send(
-        new News(self, life, number, false, told, queues, removed, groupOwners),
+        new News(self, life, number, false, told, queues, removed, groupOwners, full),
         linksExcept(spared, spared));
   }
 
@@ -113,7 +119,9 @@ final class Herald {
     tellAllBut(neighbour.id);
     List<Queue> link = List.of(links.to(neighbour));
     List<News.Item> queues = directory.localQueues().stream().map(Herald::itemOf).toList();
-    bulletins.send(new News(self, life, number, true, told, queues, List.of(), Map.of()), link);
+    bulletins.send(
+        new News(self, life, number, true, told, queues, List.of(), Map.of(), backpressure.all()),
+        link);
     for (Peer other : roster.all()) {
       if (relays && other != neighbour && other.isHeard()) bulletins.send(other.wholeState(), link);
     }

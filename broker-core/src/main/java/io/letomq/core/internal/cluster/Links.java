@@ -34,6 +34,7 @@ final class Links {
 
   private final CommitLog log;
   private final Topology topology;
+  private final LinkBacklog backlog;
   private final Runnable beforeMessage;
   private final Map<UUID, Queue> queues = new HashMap<>();
   private final Map<Queue, InDoubt> doubts = new HashMap<>();
@@ -42,7 +43,8 @@ final class Links {
   /**
    * @param beforeMessage sends the news that a message must not overtake
    */
-  Links(CommitLog log, Topology topology, Runnable beforeMessage) {
+  Links(CommitLog log, Topology topology, LinkBacklog backlog, Runnable beforeMessage) {
+    this.backlog = backlog;
     this.log = log;
     this.topology = topology;
     this.beforeMessage = beforeMessage;
@@ -124,7 +126,13 @@ final class Links {
     link.setWatcher(
         new QueueWatcher() {
           @Override
+          public void added(Slot slot, Message message) {
+            backlog.added(slot, message);
+          }
+
+          @Override
           public void removed(Slot slot) {
+            backlog.removed(slot);
             inDoubt.removed(slot);
           }
 

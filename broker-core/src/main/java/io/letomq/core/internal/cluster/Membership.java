@@ -8,15 +8,18 @@ import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.Walk;
 import io.letomq.core.internal.routing.Address;
+import io.letomq.core.internal.routing.Load;
 import io.letomq.core.internal.routing.OtherMembers;
 import io.letomq.core.internal.routing.Routing;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.User;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Recovered;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +39,8 @@ final class Membership implements OtherMembers, Roster.Listener {
   private final Memory memory;
   private final Directory directory;
   private final GroupOwners groups;
+  private final LinkBacklog backlog;
+  private final Backpressure backpressure;
   private final Redistribution redistribution;
   private final Herald herald;
   private final Runnable membersChanged;
@@ -56,14 +61,21 @@ final class Membership implements OtherMembers, Roster.Listener {
     ClusterSettings.LoadBalancing mode = settings.get(ClusterSettings.MESSAGE_LOAD_BALANCING);
     memory = new Memory(routing.context.log());
     directory = new Directory(routing.topology);
-    links = new Links(routing.context.log(), routing.topology, this::flushNews);
+    backlog = new LinkBacklog(routing, directory);
+    links = new Links(routing.context.log(), routing.topology, backlog, this::flushNews);
     roster = new Roster(loop, directory, memory, maxHops, this);
     groups =
         new GroupOwners(
             routing.context.log(), roster, self, mode.redistributes(), this::groupsChanged);
-    router = new ClusterRouter(self, routing, directory, roster, links, groups, mode, maxHops);
+    backpressure =
+        new Backpressure(routing, directory, backlog, roster, mode, this::profileChanged);
+    router =
+        new ClusterRouter(
+            self, routing, directory, roster, links, groups, backpressure, mode, maxHops);
     redistribution = new Redistribution(loop, router, links, mode.redistributes());
-    herald = new Herald(loop, self, roster, directory, links, groups, maxHops > 1, profile);
+    herald =
+        new Herald(
+            loop, self, roster, directory, links, groups, backpressure, maxHops > 1, profile);
   }
 
   CompletableFuture<Void> load(Recovered recovered) {
@@ -80,6 +92,7 @@ final class Membership implements OtherMembers, Roster.Listener {
       routing.topology.setOtherMembers(this);
     }
     roster.survey();
+    if (member) backlog.count(links.all());
     if (member) List.copyOf(routing.topology.queues()).forEach(routing::changed);
   }
 
@@ -122,9 +135,34 @@ final class Membership implements OtherMembers, Roster.Listener {
   }
 
   @Override
+  public Load loadElsewhere(String address) {
+    return backpressure.loadElsewhere(address);
+  }
+
+  @Override
+  public boolean isCounting() {
+    return backlog.isCounting();
+  }
+
+  @Override
+  public List<Address> wildcardsMatching(Address address, @Nullable RoutingType type) {
+    List<Address> patterns = new ArrayList<>(0);
+    for (SharedQueue shared : directory.matching(address.name())) {
+      Binding binding = shared.binding;
+      if (binding.address().equals(address.name()) || (type != null && type != binding.type()))
+        continue;
+      Address pattern = routing.topology.address(binding.address());
+      if (!patterns.contains(pattern)) patterns.add(pattern);
+    }
+    return patterns;
+  }
+
+  @Override
   public void arrived(Message message) {
-    if (Bulletins.isBulletin(message)) herald.hear(message);
-    else router.arrived(message);
+    if (Bulletins.isBulletin(message)) {
+      herald.hear(message);
+      routing.waitingRoom.wake();
+    } else router.arrived(message);
   }
 
   @Override
@@ -148,6 +186,7 @@ final class Membership implements OtherMembers, Roster.Listener {
   @Override
   public void membersChanged() {
     membersChanged.run();
+    routing.waitingRoom.wake();
   }
 
   @Override
@@ -180,6 +219,9 @@ final class Membership implements OtherMembers, Roster.Listener {
 
   private void linkChanged(@Nullable Peer neighbour, Queue link) {
     boolean up = !link.isDeleted() && link.dispatcher().consumerCount() > 0;
+    if (link.isDeleted()) backlog.linkDeleted(link);
+    // New settings reach every queue, the links among them.
+    else backlog.count(links.all());
     if (neighbour == null) return;
     if (link.isDeleted()) loop.execute(this::openLinks);
     if (neighbour.linked == up) return;

@@ -1,8 +1,9 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.internal.routing.Load;
+import io.letomq.core.internal.rules.Names;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -15,6 +16,7 @@ import java.util.UUID;
  * @param whole whether this is all of its state, and not one change
  * @param removed the keys of queues that are gone
  * @param groupOwners the members that it has given groups to, as their arbiter
+ * @param fullAddresses what it holds for each. One that has room again has no load
  */
 record News(
     UUID member,
@@ -24,7 +26,8 @@ record News(
     Profile profile,
     List<Item> queues,
     List<Long> removed,
-    Map<UUID, UUID> groupOwners) {
+    Map<UUID, UUID> groupOwners,
+    Map<String, Load> fullAddresses) {
   /** A queue and its consumers. */
   record Item(Binding binding, Demand demand) {}
 
@@ -37,15 +40,9 @@ record News(
         Profile.read(in),
         Wire.list(in, item -> new Item(Binding.read(item), Demand.read(item))),
         Wire.list(in, BinaryReader::number),
-        readGroupOwners(in));
-  }
-
-  /** They come last and are optional, so that members can be upgraded one at a time. */
-  private static Map<UUID, UUID> readGroupOwners(BinaryReader in) {
-    Map<UUID, UUID> owners = new LinkedHashMap<>();
-    for (int left = in.hasRemaining() ? in.length() : 0; left > 0; left--)
-      owners.put(Wire.id(in), Wire.id(in));
-    return owners;
+        Wire.optionalMap(in, Wire::id, Wire::id),
+        Wire.optionalMap(
+            in, name -> Names.check(name.text()), load -> new Load(load.number(), load.number())));
   }
 
   byte[] toBytes() {
@@ -55,6 +52,9 @@ record News(
     Wire.list(out, removed, out::number);
     out.number(groupOwners.size());
     groupOwners.forEach((group, owner) -> Wire.id(Wire.id(out, group), owner));
+    out.number(fullAddresses.size());
+    fullAddresses.forEach(
+        (name, load) -> out.text(name).number(load.messages()).number(load.bytes()));
     return out.toByteArray();
   }
 

@@ -1,6 +1,8 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.internal.routing.Load;
 import io.letomq.core.loop.Loop;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Peer {
   final UUID id;
   final Map<Long, News.Item> queues = new LinkedHashMap<>();
+  final Map<String, Load> fullAddresses = new HashMap<>();
   Profile profile = Profile.UNKNOWN;
 
   /** Of the last news. 0 while all that is known comes from the store. */
@@ -48,7 +51,15 @@ final class Peer {
 
   News wholeState() {
     return new News(
-        id, life, number, true, profile, List.copyOf(queues.values()), List.of(), Map.of());
+        id,
+        life,
+        number,
+        true,
+        profile,
+        List.copyOf(queues.values()),
+        List.of(),
+        Map.of(),
+        Map.copyOf(fullAddresses));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.internal.routing.Load;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.store.Recovered;
 import java.util.Collection;
@@ -96,6 +97,13 @@ final class Roster {
     boolean firstHeard = !peer.isHeard();
     peer.life = news.life();
     peer.number = news.number();
+    if (news.whole()) peer.fullAddresses.clear();
+    news.fullAddresses()
+        .forEach(
+            (address, load) -> {
+              if (load.equals(Load.NONE)) peer.fullAddresses.remove(address);
+              else peer.fullAddresses.put(address, load);
+            });
     Set<Long> gone = new LinkedHashSet<>(news.whole() ? peer.queues.keySet() : news.removed());
     for (News.Item item : news.queues()) {
       gone.remove(item.binding().key());

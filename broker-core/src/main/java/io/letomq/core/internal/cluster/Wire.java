@@ -4,7 +4,9 @@ import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -40,5 +42,14 @@ final class Wire {
     List<T> items = new ArrayList<>();
     for (int left = in.length(); left > 0; left--) items.add(reader.apply(in));
     return items;
+  }
+
+  /** Empty at the end of the input, so that members can be upgraded one at a time. */
+  static <K, V> Map<K, V> optionalMap(
+      BinaryReader in, Function<BinaryReader, K> key, Function<BinaryReader, V> value) {
+    Map<K, V> map = new LinkedHashMap<>();
+    for (int left = in.hasRemaining() ? in.length() : 0; left > 0; left--)
+      map.put(key.apply(in), value.apply(in));
+    return map;
   }
 }

@@ -449,6 +449,7 @@ public final class Queue {
     QueueEntry entry = new QueueEntry(this, slot, storage, message, failures);
     if (storage == QueueEntry.Storage.NONE) charge(entry.footprint(), 0);
     tally.reserve(entry);
+    if (watcher != null) watcher.added(slot, message);
     return entry;
   }
 

@@ -17,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +63,10 @@ public final class Address {
   List<Address> wildcardMatches = List.of();
   long wildcardVersion = -1;
 
-  Address(String name, Rules rules) {
+  private final Function<String, Load> loadElsewhere;
+
+  Address(String name, Rules rules, Function<String, Load> loadElsewhere) {
+    this.loadElsewhere = loadElsewhere;
     this.name = name;
     this.policy = rules.policyOf(name);
     this.security = rules.securityOf(name);
@@ -114,12 +118,20 @@ public final class Address {
     return isFull(AddressSettings.FullPolicy.BLOCK);
   }
 
+  /** Whether it is full, and drops what is sent to it. */
+  public boolean isDropping() {
+    return isFull(AddressSettings.FullPolicy.DROP);
+  }
+
   boolean isFull(AddressSettings.FullPolicy withPolicy) {
     return isFull(withPolicy, 0, 0);
   }
 
   boolean isFull(AddressSettings.FullPolicy withPolicy, long moreMessages, long moreBytes) {
-    return policy.fullPolicy() == withPolicy && policy.isFull(queues, moreMessages, moreBytes);
+    if (policy.fullPolicy() != withPolicy) return false;
+    Load elsewhere = policy.enforcesLimit() ? loadElsewhere.apply(name) : Load.NONE;
+    return policy.isFull(
+        queues, elsewhere.messages() + moreMessages, elsewhere.bytes() + moreBytes);
   }
 
   /**

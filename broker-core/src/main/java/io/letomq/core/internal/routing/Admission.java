@@ -152,8 +152,7 @@ public final class Admission {
     Destination destination = header.destination();
     try {
       if (topology.address(Names.split(header.address()).address()).replays > 0
-          || (counting && fullness.find(destination, message, Address::awaitsCount) != null))
-        return Obstacle.BROKER_NOT_READY;
+          || awaitsCount(destination, message)) return Obstacle.BROKER_NOT_READY;
       Address full =
           mayBlock()
               ? fullness.find(
@@ -168,6 +167,15 @@ public final class Admission {
     } catch (BrokerException invalidName) {
       return Obstacle.NONE; // Its refusal need not wait.
     }
+  }
+
+  private boolean awaitsCount(Destination destination, @Nullable Message message) {
+    OtherMembers others = topology.otherMembers();
+    if (others != null
+        && others.isCounting()
+        && fullness.find(destination, message, address -> address.policy.enforcesLimit()) != null)
+      return true;
+    return counting && fullness.find(destination, message, Address::awaitsCount) != null;
   }
 
   private void refuseIfAny(Message message, Predicate<Address> isFull) {

@@ -10,8 +10,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at the addresses that a message would fill: its own, the wildcards that subscribe to it,
- * and the targets of the diverts that would take it.
+ * Looks at the addresses that a message would fill: its own, the wildcards that subscribe to it
+ * here or on other members, and the targets of the diverts that would take it.
  */
 final class Fullness {
   private final Topology topology;
@@ -39,6 +39,13 @@ final class Fullness {
           name.queue() == null ? topology.wildcardsMatching(address) : List.<Address>of()) {
         if ((type == null || pattern.routingTypes().contains(type)) && test.test(pattern))
           return pattern;
+      }
+      OtherMembers others = topology.otherMembers();
+      if (others != null && name.queue() == null) {
+        for (Address pattern : others.wildcardsMatching(address, type)) {
+          if (!topology.wildcardsMatching(address).contains(pattern) && test.test(pattern))
+            return pattern;
+        }
       }
     }
     for (Diverts.Divert divert : taking) {

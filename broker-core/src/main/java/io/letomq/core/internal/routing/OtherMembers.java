@@ -3,6 +3,7 @@ package io.letomq.core.internal.routing;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.User;
 import io.letomq.core.selector.MessageFields;
 import java.util.List;
@@ -41,6 +42,15 @@ public interface OtherMembers {
       MessageFields fields,
       String senderId,
       List<Queue> here);
+
+  /** What counts against this address's limits outside its queues here. */
+  Load loadElsewhere(String address);
+
+  /** Whether {@link #loadElsewhere} still lacks some of what the links held at the start. */
+  boolean isCounting();
+
+  /** The wildcards on which other members have a queue for what is sent to this address. */
+  List<Address> wildcardsMatching(Address address, @Nullable RoutingType type);
 
   /** Takes what a member has sent to {@link Cluster#ADDRESS}. */
   void arrived(Message message);

@@ -80,6 +80,10 @@ public final class Topology {
     otherMembers = value;
   }
 
+  private Load loadElsewhere(String address) {
+    return otherMembers == null ? Load.NONE : otherMembers.loadElsewhere(address);
+  }
+
   OtherMembers.Presence presenceElsewhere(Address address, @Nullable String queueName) {
     return otherMembers == null
         ? OtherMembers.Presence.NONE
@@ -138,7 +142,7 @@ public final class Topology {
     Address address = addresses.get(name);
     if (address == null) address = absent.get(name);
     if (address == null) {
-      address = new Address(Names.check(name), rules);
+      address = new Address(Names.check(name), rules, this::loadElsewhere);
       address.endedTemporary = temporaryNames.wasTemporary(name);
       if (absent.size() >= ABSENT_ADDRESSES_CACHED)
         absent.remove(absent.keySet().iterator().next());

@@ -92,6 +92,11 @@ public final class Rules {
     return fullPolicies.contains(policy);
   }
 
+  /** Whether any rule holds messages back, refuses or drops them at a limit. */
+  public boolean enforcesLimits() {
+    return uses(FullPolicy.BLOCK) || uses(FullPolicy.FAIL) || uses(FullPolicy.DROP);
+  }
+
   public AddressPolicy policyOf(String address) {
     if (address.equals(Cluster.ADDRESS)) return new AddressPolicy(LINK_SETTINGS, config.settings());
     return policies.computeIfAbsent(

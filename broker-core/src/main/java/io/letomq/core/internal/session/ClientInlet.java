@@ -8,7 +8,6 @@ import io.letomq.core.internal.routing.LinkMemory;
 import io.letomq.core.internal.routing.Routing;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.message.Destination;
-import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
@@ -58,10 +57,9 @@ final class ClientInlet implements Inlet {
 
   private CompletableFuture<Void> inLine(
       @Nullable Ticket ticket, Message start, @Nullable ClientUpload rest) {
-    Header header = start.header();
     return session.inLine(
         QueueEntry.footprint(start),
-        () -> obstacle(ticket, header),
+        () -> obstacle(ticket, start),
         () -> {
           try {
             take(ticket, start, rest);
@@ -73,10 +71,10 @@ final class ClientInlet implements Inlet {
         });
   }
 
-  private Admission.Obstacle obstacle(@Nullable Ticket ticket, Header header) {
+  private Admission.Obstacle obstacle(@Nullable Ticket ticket, Message start) {
     if (!routing.linkMemories.isLoaded()) return Admission.Obstacle.BROKER_NOT_READY;
     if (isShut() || (ticket != null && memory.contains(ticket))) return Admission.Obstacle.NONE;
-    return routing.admission.obstacleTo(header);
+    return routing.admission.obstacleTo(start);
   }
 
   private void take(@Nullable Ticket ticket, Message start, @Nullable ClientUpload rest) {

@@ -1,0 +1,112 @@
+package io.letomq.core.internal.cluster;
+
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.Walk;
+import io.letomq.core.internal.routing.Load;
+import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.rules.Rules;
+import io.letomq.core.message.MalformedMessageException;
+import io.letomq.core.message.Message;
+import io.letomq.core.store.Slot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts what waits in links against the addresses of the queues that it is for. It knows only the
+ * messages of addresses with a limit, so those limits bound its memory too.
+ */
+final class LinkBacklog {
+  private record Charge(List<String> addresses, long bytes) {}
+
+  private final Routing routing;
+  private final Directory directory;
+  private final Map<Slot, Charge> charges = new HashMap<>();
+  private final Map<String, Load> byAddress = new HashMap<>();
+  private @Nullable Rules countedFor;
+  private int linksBeingCounted;
+
+  LinkBacklog(Routing routing, Directory directory) {
+    this.routing = routing;
+    this.directory = directory;
+  }
+
+  Load of(String address) {
+    return byAddress.getOrDefault(address, Load.NONE);
+  }
+
+  /** Whether what the links held at the start has yet to be counted. */
+  boolean isCounting() {
+    return linksBeingCounted > 0;
+  }
+
+  /** Reads the links in the background, at the start and whenever the limits may have changed. */
+  void count(List<Queue> links) {
+    Rules rules = routing.topology.rules();
+    int starting = countedFor == null ? 1 : 0;
+    if (countedFor == rules) return;
+    countedFor = rules;
+    if (!rules.enforcesLimits()) return;
+    for (Queue link : links) {
+      linksBeingCounted += starting;
+      Walk.over(
+          link,
+          entry -> {
+            added(entry.slot(), entry.message());
+            return true;
+          },
+          () -> {
+            linksBeingCounted -= starting;
+            routing.waitingRoom.wake();
+          });
+    }
+  }
+
+  void added(Slot slot, Message message) {
+    if (!routing.topology.rules().enforcesLimits() || Bulletins.isBulletin(message)) return;
+    removed(slot);
+    List<String> limited = limitedAddressesOf(message);
+    if (limited.isEmpty()) return;
+    charges.put(slot, new Charge(limited, message.size()));
+    limited.forEach(address -> change(address, 1, message.size()));
+  }
+
+  void removed(Slot slot) {
+    Charge charge = charges.isEmpty() ? null : charges.remove(slot);
+    if (charge != null) charge.addresses().forEach(address -> change(address, -1, -charge.bytes()));
+  }
+
+  void linkDeleted(Queue link) {
+    charges.keySet().stream()
+        .filter(slot -> slot.queueId() == link.id())
+        .toList()
+        .forEach(this::removed);
+  }
+
+  private void change(String address, long messages, long bytes) {
+    Load load = of(address).plus(new Load(messages, bytes));
+    if (load.messages() == 0) byAddress.remove(address);
+    else byAddress.put(address, load);
+  }
+
+  /** One for each queue, as a local address counts a message once for each of its queues. */
+  private List<String> limitedAddressesOf(Message message) {
+    Itinerary itinerary;
+    try {
+      itinerary = Itinerary.of(message);
+    } catch (MalformedMessageException unreadable) {
+      return List.of();
+    }
+    List<String> limited = new ArrayList<>(1);
+    for (List<Long> keys : itinerary.legs().values()) {
+      for (long key : keys) {
+        SharedQueue queue = directory.withKey(key);
+        String address = queue == null ? itinerary.destination().name() : queue.binding.address();
+        if (routing.topology.address(address).policy().enforcesLimit()) limited.add(address);
+      }
+    }
+    return limited;
+  }
+}
