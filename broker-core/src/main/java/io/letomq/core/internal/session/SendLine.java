@@ -59,6 +59,7 @@ final class SendLine {
     else {
       waiting.add(step);
       connection.wire.parked(step.bytes());
+      if (waiting.size() == 1) connection.wire.sessionWaits();
       waitingRoom.await(retry);
       watchForStall();
     }
@@ -126,6 +127,7 @@ final class SendLine {
     Step step = waiting.remove();
     stepsTaken++;
     connection.wire.parked(-step.bytes());
+    if (waiting.isEmpty()) connection.wire.sessionGoesOn();
     return step;
   }
 }

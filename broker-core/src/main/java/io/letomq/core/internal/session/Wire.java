@@ -3,6 +3,7 @@ package io.letomq.core.internal.session;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,8 @@ final class Wire {
 
   /**
    * Bytes of one connection that may be on their way to the store, and what is left of that when
-   * all together are too many.
+   * all together are too many. Each session that waits for room has a window, or senders that keep
+   * to their credit would together stop the socket, and with it their connection's consumers.
    */
   private static final long WINDOW_BYTES = 4 << 20;
 
@@ -31,6 +33,7 @@ final class Wire {
   // Each is written by one side and read by the other.
   private volatile boolean paused;
   private final AtomicLong parkedBytes = new AtomicLong();
+  private final AtomicInteger waitingSessions = new AtomicInteger();
 
   Wire(Client client, Connections broker) {
     this.client = client;
@@ -121,6 +124,15 @@ final class Wire {
     broker.parkedBytes.addAndGet(change);
   }
 
+  /** On the loop: a session has begun to wait for room. */
+  void sessionWaits() {
+    if (waitingSessions.incrementAndGet() > 1) tell(() -> resumeIfRoom(broker.unstoredBytes.get()));
+  }
+
+  void sessionGoesOn() {
+    waitingSessions.decrementAndGet();
+  }
+
   boolean isPaused() {
     return paused;
   }
@@ -133,8 +145,11 @@ final class Wire {
   private void release(long bytes) {
     if (bytes == 0) return;
     unstoredBytes -= bytes;
-    long windowBytes = windowBytes(broker.unstoredBytes.addAndGet(-bytes));
-    if (paused && unstoredBytes <= windowBytes / 2) {
+    resumeIfRoom(broker.unstoredBytes.addAndGet(-bytes));
+  }
+
+  private void resumeIfRoom(long allUnstoredBytes) {
+    if (paused && unstoredBytes <= windowBytes(allUnstoredBytes) / 2) {
       paused = false;
       client.pauseReading(false);
     }
@@ -143,7 +158,9 @@ final class Wire {
   /** What waits for room crowds only the connections that wait too. */
   private long windowBytes(long allUnstoredBytes) {
     long crowd = allUnstoredBytes - (parkedBytes.get() > 0 ? 0 : broker.parkedBytes.get());
-    return crowd > broker.unstoredLimitBytes() ? CROWDED_WINDOW_BYTES : WINDOW_BYTES;
+    return crowd > broker.unstoredLimitBytes()
+        ? CROWDED_WINDOW_BYTES
+        : WINDOW_BYTES * Math.max(1, waitingSessions.get());
   }
 
   static @Nullable BrokerException attempt(Runnable request) {
