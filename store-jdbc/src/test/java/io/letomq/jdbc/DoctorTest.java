@@ -46,8 +46,7 @@ class DoctorTest {
     server = new PrivatePostgres();
     server.set("wal_level", "logical");
     server.set("max_prepared_transactions", "2");
-    server.stop();
-    server.start();
+    restart();
   }
 
   @AfterAll
@@ -141,6 +140,36 @@ class DoctorTest {
   }
 
   @Test
+  void aServerWithTooFewConnectionsIsGivenMore() throws Exception {
+    server.set("max_connections", "8");
+    restart();
+    try {
+      apply(WARNING, "server takes 5");
+      restart();
+      assertThat(findings()).noneMatch(Finding::isTrouble);
+    } finally {
+      server.set("max_connections", "100");
+      restart();
+    }
+  }
+
+  @Test
+  void theSlotOfAReplicaThatLeftAnOldSnapshotIsDropped() throws Exception {
+    settings = settings.with(JdbcSettings.OLD_SNAPSHOT_WARNING, "1ms");
+    administer("select pg_create_physical_replication_slot('departed')");
+    try (PrivatePostgres replica = server.synchronousReplica()) {
+      server.set("synchronous_standby_names", "");
+      replica.set("hot_standby_feedback", "on");
+      replica.set("primary_slot_name", "departed");
+      until(() -> !administer("select from pg_replication_slots where xmin is not null").isEmpty());
+    }
+    until(() -> administer("select from pg_replication_slots where active").isEmpty());
+    rows(owner, "insert into leto.store_commits (n) values (1)");
+
+    assertMends(WARNING, "holds an old snapshot");
+  }
+
+  @Test
   void aReplicaIsMadeSynchronous() throws Exception {
     try (PrivatePostgres replica = server.synchronousReplica()) {
       server.set("synchronous_standby_names", "");
@@ -218,6 +247,11 @@ class DoctorTest {
           .anyMatch(skipped -> skipped.text().contains("lock timeout"));
       assertThat(found("unlogged")).hasSize(1);
     }
+  }
+
+  private static void restart() {
+    server.stop();
+    server.start();
   }
 
   private void assertMends(Severity severity, String text) throws SQLException {

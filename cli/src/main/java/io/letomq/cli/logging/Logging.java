@@ -39,10 +39,13 @@ public final class Logging {
     root().setLevel(verbose ? Level.INFO : Level.ERROR);
     context().getLogger("io.letomq").setLevel(verbose ? Level.DEBUG : Level.WARN);
     // What these libraries warn of, the store or the command says in its own words.
-    for (String library : List.of("org.flywaydb", "org.jooq", "com.zaxxer.hikari")) {
+    for (String library : List.of("org.jooq", "com.zaxxer.hikari")) {
       context().getLogger(library).setLevel(verbose ? Level.INFO : Level.ERROR);
     }
-    context().getLogger("org.apache.qpid").setLevel(verbose ? Level.INFO : Level.OFF);
+    // These also log each error that they throw, even one that is overcome by trying again.
+    for (String library : List.of("org.flywaydb", "org.apache.qpid")) {
+      context().getLogger(library).setLevel(verbose ? Level.INFO : Level.OFF);
+    }
     attach(root(), console("System.err"), LogSettings.Format.TEXT);
   }
 
