@@ -163,6 +163,12 @@ class OutboxTest {
   }
 
   @Test
+  void anAddressThatOnlyResemblesTheManagementAddressIsAllowed() throws Exception {
+    rows(DATABASE, "select leto.send('stock.management', 'x')");
+    assertThat(drain()).hasSize(1);
+  }
+
+  @Test
   void aPageEndsAtItsBytes() throws Exception {
     rows(DATABASE, "select leto.send('orders', repeat('x', 3000000)) from generate_series(1, 3)");
     assertThat(get(node.store().readRecords(StoredRecord.OUTBOX_SPACE, "", 10))).hasSize(2);
@@ -259,6 +265,9 @@ class OutboxTest {
       'a', 'x', expires_in => '0'                 | expires_in
       'a', 'x', duplicate_id => ''                | the duplicate id
       'a', 'x', '{"list": [1]}'                   | 'list' must be a string
+      'a', 'x', 'null'                            | a JSON object
+      'a', 'x', '{"low": -9223372036854775809}'   | 'low' does not fit
+      'a', 'x', jsonb_build_object('a', repeat('x', 40000)) | 32 KiB
       'a', 'x', '{"": 1}'                         | has no name
       'a', 'x', group_id => ''                    | the group id
       'a', 'x', type => repeat('x', 1001)         | the type

@@ -97,9 +97,12 @@ class RoleLimitsTest {
   }
 
   @Test
-  void aLimitThatWouldNotHoldIsRefused() {
+  void aLimitThatWouldNotHoldIsRefused() throws Exception {
     assertThatThrownBy(() -> rows(owner, "select leto.limit_sending(current_user::regrole, '{a}')"))
-        .hasMessageContaining("can change the limits");
+        .hasMessageContaining("would not hold");
+    asSuperuser("create role analyst in role pg_read_all_data");
+    assertThatThrownBy(() -> rows(owner, "select leto.limit_reading('analyst', '{a}')"))
+        .hasMessageContaining("would not hold");
   }
 
   @Test

@@ -29,8 +29,10 @@ begin
   if role is null or exists (select from unnest(patterns) pattern where coalesce(pattern, '') = '') then
     raise exception 'a limit needs a role, and patterns that are not empty' using errcode = 'invalid_parameter_value';
   end if;
-  if patterns is not null and has_table_privilege(role::oid, '${schema}.store_role_limits', 'update') then
-    raise exception 'the role % can change the limits, so none would hold for it', role
+  if patterns is not null and (has_table_privilege(role::oid, '${schema}.store_role_limits', 'update') or case action
+      when 'read' then has_table_privilege(role::oid, '${schema}.store_entries', 'select')
+      else has_table_privilege(role::oid, '${schema}.store_outbox', 'insert') end) then
+    raise exception 'the role % has rights on the store''s own tables, so the limit would not hold', role
       using errcode = 'invalid_parameter_value', hint = 'Limit a role that has only the grants of a sender or a reader.';
   end if;
   delete from ${schema}.store_role_limits l where l.role = store_limit_role.role and l.action = store_limit_role.action;
@@ -177,28 +179,28 @@ declare
 begin
   -- Everything is checked here, in the caller's transaction, so that the broker meets no row that it cannot read.
   problem := case
-    when address is null or octet_length(address) not between 1 and 1000 then 'the address must be 1 to 1000 bytes long'
-    when split_part(address, '::', 1) = any ('{activemq.management,hornetq.management,jms.queue.hornetq.management}')
-      then 'the management address takes no messages from SQL'
+    when address is null or address = '' or octet_length(address) > 1000 then 'the address must be 1 to 1000 bytes long'
     when content is null then 'the body is null; give an empty one for none'
-    when length(content) > 8 * 1024 * 1024 then format('the body has %s bytes, and the limit is 8 MiB', length(content))
     when priority is null or priority not between 0 and 9 then 'the priority must be 0 to 9'
   end;
-  if properties_text <> '{}' then
+  if length(content) > 8 * 1024 * 1024 or octet_length(properties_text) > 32 * 1024 or address like '%.management%'
+      or properties @? 'strict $ ? (@.type() != "object" || exists(@."") || exists(@.* ? (
+        @.type() == "object" || @.type() == "array" || @ < -9223372036854775808 || @ > 9223372036854775807)))' then
     problem := coalesce(problem, case
+      when split_part(address, '::', 1) in ('activemq.management', 'hornetq.management', 'jms.queue.hornetq.management')
+        then 'the management address takes no messages from SQL'
+      when length(content) > 8 * 1024 * 1024 then format('the body has %s bytes, and the limit is 8 MiB', length(content))
       when jsonb_typeof(properties) <> 'object' then 'the properties must be a JSON object'
       when octet_length(properties_text) > 32 * 1024 then 'the properties are longer than 32 KiB'
-      when properties ? '' then 'a property has no name'
+      else (
+        select min(case
+          when key = '' then 'a property has no name'
+          when jsonb_typeof(value) in ('object', 'array') then format('the property %L must be a string, a number or a boolean', key)
+          when jsonb_typeof(value) <> 'number' then null
+          when value::numeric not between -9223372036854775808 and 9223372036854775807
+            then format('the property %L does not fit in 64 bits; send it as a string', key)
+        end) from jsonb_each(properties))
     end);
-    if problem is null and properties @? 'strict $.* ? (@.type() == "object" || @.type() == "array"
-        || @ < -9223372036854775808 || @ > 9223372036854775807)' then
-      select min(case
-        when jsonb_typeof(value) in ('object', 'array') then format('the property %L must be a string, a number or a boolean', key)
-        when jsonb_typeof(value) <> 'number' then null
-        when value::numeric not between -9223372036854775808 and 9223372036854775807
-          then format('the property %L does not fit in 64 bits; send it as a string', key)
-      end) into problem from jsonb_each(properties);
-    end if;
   end if;
   if coalesce(correlation_id, duplicate_id, group_id, type, reply_to) is not null then
     problem := coalesce(problem, case
