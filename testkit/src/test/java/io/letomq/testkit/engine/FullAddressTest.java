@@ -61,6 +61,16 @@ class FullAddressTest extends EngineFixture {
   }
 
   @Test
+  void aTransactionDoesNotFillATopicThatNobodyHears() {
+    holdsOne("news", FullPolicy.FAIL);
+    Transaction transaction = client.session().begin();
+    for (String text : List.of("a", "b")) transaction.send(TestClient.text(NEWS, text));
+    CompletableFuture<Void> commit = transaction.commit();
+    broker.advance(10);
+    assertThat(commit).isCompleted();
+  }
+
+  @Test
   void sendersThatLeaveOverfillAnAddressOnlySoFar() {
     holdsOne("jobs", FullPolicy.BLOCK);
     for (int visit = 0; visit < 5; visit++) {

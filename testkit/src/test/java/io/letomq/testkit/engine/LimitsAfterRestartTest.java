@@ -17,16 +17,7 @@ class LimitsAfterRestartTest extends EngineFixture {
   @ParameterizedTest
   @EnumSource(names = {"BLOCK", "FAIL", "DROP"})
   void aFullAddressTakesNothingMoreAndOthersDoNotWait(FullPolicy policy) {
-    broker = new TestBroker(config, 1, this::withSlowCensus);
-    client = broker.connect();
-    addressSettings(
-        "jobs",
-        set(AddressSettings.MAX_SIZE_MESSAGES, 2)
-            .with(AddressSettings.ADDRESS_FULL_POLICY, policy));
-    client.send(JOBS, "a", "b");
-    client.send(TestClient.queue("other"), "before");
-    censusMayEnd = new CompletableFuture<>();
-    crash();
+    restartWithTwoJobs(2, policy);
 
     CompletableFuture<Void> extra = client.session().send(job("c"));
     broker.connect().send(TestClient.queue("other"), "after");
@@ -38,6 +29,32 @@ class LimitsAfterRestartTest extends EngineFixture {
     assertThat(client.depth("jobs")).isEqualTo(2);
     assertThat(extra.isDone()).isEqualTo(policy != FullPolicy.BLOCK);
     assertThat(extra.isCompletedExceptionally()).isEqualTo(policy == FullPolicy.FAIL);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BLOCK", "FAIL", "DROP"})
+  void aSenderThatLeavesDuringTheCountLosesNothing(FullPolicy policy) {
+    restartWithTwoJobs(100, policy);
+    TestClient visitor = broker.connect();
+    visitor.session().send(job("c"));
+    broker.await(visitor.connection().close(true));
+
+    censusMayEnd.complete(true);
+    broker.advance(10);
+    assertThat(client.drain(JOBS)).containsExactly("a", "b", "c");
+  }
+
+  private void restartWithTwoJobs(int limit, FullPolicy policy) {
+    broker = new TestBroker(config, 1, this::withSlowCensus);
+    client = broker.connect();
+    addressSettings(
+        "jobs",
+        set(AddressSettings.MAX_SIZE_MESSAGES, limit)
+            .with(AddressSettings.ADDRESS_FULL_POLICY, policy));
+    client.send(JOBS, "a", "b");
+    client.send(TestClient.queue("other"), "before");
+    censusMayEnd = new CompletableFuture<>();
+    crash();
   }
 
   private StorageManager withSlowCensus(StorageManager store) {

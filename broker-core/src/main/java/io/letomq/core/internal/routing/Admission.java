@@ -31,12 +31,19 @@ public final class Admission {
   public enum Obstacle {
     NONE,
     ADDRESS_FULL,
+    /** It has a limit, and the store has not yet said how much it held at the start. */
+    ADDRESS_UNCOUNTED,
     /** So far past its limit that not even a sender who is leaving gets in. */
     ADDRESS_OVERFULL,
     BROKER_NOT_READY;
 
     public boolean isFullAddress() {
       return this == ADDRESS_FULL || this == ADDRESS_OVERFULL;
+    }
+
+    /** Whether a sender that leaves without waiting for its answers gets past it. */
+    public boolean yieldsToLeavingSender() {
+      return this != ADDRESS_OVERFULL && this != BROKER_NOT_READY;
     }
   }
 
@@ -130,10 +137,12 @@ public final class Admission {
     Set<String> exempt = consumedFrom.get();
     Map<Address, Growth> growths = new HashMap<>();
     for (Message message : sends) {
+      boolean published = message.header().destination().routingType() == RoutingType.MULTICAST;
       refuseIfAny(
           message,
           address -> {
-            if (exempt.contains(address.name)) return false;
+            if (exempt.contains(address.name) || (published && address.queues.isEmpty()))
+              return false;
             Growth before = growths.computeIfAbsent(address, key -> new Growth());
             boolean full = address.isFull(FullPolicy.FAIL, before.messages, before.bytes);
             before.messages++;
@@ -151,8 +160,8 @@ public final class Admission {
       return Obstacle.BROKER_NOT_READY;
     Destination destination = header.destination();
     try {
-      if (topology.address(Names.split(header.address()).address()).replays > 0
-          || awaitsCount(destination, message)) return Obstacle.BROKER_NOT_READY;
+      if (topology.address(Names.split(header.address()).address()).replays > 0)
+        return Obstacle.BROKER_NOT_READY;
       Address full =
           mayBlock()
               ? fullness.find(
@@ -160,10 +169,10 @@ public final class Admission {
                   message,
                   address -> address.isBlocking() && !consumedFrom.contains(address.name))
               : null;
-      if (full == null) return Obstacle.NONE;
-      return full.isFull(FullPolicy.BLOCK, -OVERFILL_MESSAGES, -OVERFILL_BYTES)
-          ? Obstacle.ADDRESS_OVERFULL
-          : Obstacle.ADDRESS_FULL;
+      if (full != null && full.isFull(FullPolicy.BLOCK, -OVERFILL_MESSAGES, -OVERFILL_BYTES))
+        return Obstacle.ADDRESS_OVERFULL;
+      if (awaitsCount(destination, message)) return Obstacle.ADDRESS_UNCOUNTED;
+      return full == null ? Obstacle.NONE : Obstacle.ADDRESS_FULL;
     } catch (BrokerException invalidName) {
       return Obstacle.NONE; // Its refusal need not wait.
     }

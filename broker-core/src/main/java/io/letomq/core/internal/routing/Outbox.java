@@ -113,7 +113,8 @@ public final class Outbox {
       context.log().add(new Change.DeleteRecord(row.space(), row.key()));
       return true;
     }
-    if (admission.obstacleTo(message) == Admission.Obstacle.BROKER_NOT_READY) return false;
+    Admission.Obstacle obstacle = admission.obstacleTo(message);
+    if (obstacle != Admission.Obstacle.NONE && !obstacle.isFullAddress()) return false;
     context.log().add(new Change.DeleteRecord(row.space(), row.key()));
     route(message);
     return true;

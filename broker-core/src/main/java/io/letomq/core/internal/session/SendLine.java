@@ -71,8 +71,7 @@ final class SendLine {
    */
   void close() {
     closed = true;
-    while (!waiting.isEmpty() && (first() == Obstacle.NONE || first() == Obstacle.ADDRESS_FULL))
-      takeFirst().perform();
+    while (!waiting.isEmpty() && first().yieldsToLeavingSender()) takeFirst().perform();
     if (!waiting.isEmpty() && first() == Obstacle.ADDRESS_OVERFULL)
       LOG.warn(
           "The client at {} left without waiting for room in a full address, so its last {} requests were not carried out. Have it wait for confirmations.",

@@ -108,8 +108,9 @@ public final class Work {
     for (Message message : sends) {
       Admission.Obstacle obstacle = routing.admission.obstacleTo(message, consumedFrom);
       if (obstacle == Admission.Obstacle.BROKER_NOT_READY) return obstacle;
-      if (obstacle.compareTo(found) > 0 && !addressesWithRoom.contains(message.header().address()))
-        found = obstacle;
+      if (obstacle.isFullAddress() && addressesWithRoom.contains(message.header().address()))
+        continue;
+      if (obstacle.compareTo(found) > 0) found = obstacle;
     }
     return found;
   }
