@@ -15,7 +15,7 @@ final class AmqpMessageTarget implements Target {
   @Override
   public List<byte[]> seeds() {
     return Messages.samples().stream()
-        .map(sample -> Departure.of(sample, 0, Messages.NOW_MS))
+        .map(sample -> Departure.of(sample, null, 0, Messages.NOW_MS))
         .map(
             sent ->
                 sent.head()

@@ -89,7 +89,7 @@ final class Messages {
   }
 
   private static void convert(Message message) {
-    unlessMalformed(() -> Departure.of(message, 1, NOW_MS));
+    unlessMalformed(() -> Departure.of(message, null, 1, NOW_MS));
     unlessMalformed(() -> Outgoing.of(message, new Version(Version.NEWEST)));
     unlessMalformed(() -> Outgoing.of(message, new Version(Version.OLDEST)));
     unlessMalformed(

@@ -4,7 +4,7 @@ import java.util.ServiceLoader;
 
 /**
  * Reads one protocol's bytes into the neutral model. Found with {@link ServiceLoader}; stateless,
- * and called from any thread. Both readers throw only {@link MalformedMessageException}.
+ * and called from any thread. The readers throw only {@link MalformedMessageException}.
  */
 public interface MessageFormat {
   /** The tag that stores keep, such as "amqp". It can never change. */
@@ -18,4 +18,10 @@ public interface MessageFormat {
 
   /** The body of a message that has no large body. */
   Body body(Message message);
+
+  /** Reads a large body whose payload is {@link Payload.Kind#STRUCTURED}. */
+  default BodyParser parser(Message message, BodyVisitor visitor) {
+    throw new MalformedMessageException(
+        "the format '" + name() + "' cannot read a large map or list");
+  }
 }

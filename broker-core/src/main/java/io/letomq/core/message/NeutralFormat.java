@@ -2,6 +2,7 @@ package io.letomq.core.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.letomq.core.message.BodyVisitor.Kind;
 import java.util.Arrays;
 import java.util.Map;
 
@@ -67,6 +68,13 @@ public final class NeutralFormat implements MessageFormat {
       case SEQUENCE -> new Body.Sequence(in.list());
       default -> new Body.Empty();
     };
+  }
+
+  @Override
+  public BodyParser parser(Message message, BodyVisitor visitor) {
+    BinaryReader in = new BinaryReader(message.bytes());
+    Kind kind = read(in, message.size()).bodyKind() == NAMED ? Kind.MAP : Kind.LIST;
+    return new NeutralBodyParser(kind, in.position(), message.size() - in.position(), visitor);
   }
 
   private record Head(Envelope envelope, int bodyKind) {}

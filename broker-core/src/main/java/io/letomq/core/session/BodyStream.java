@@ -1,7 +1,6 @@
 package io.letomq.core.session;
 
 import io.letomq.core.message.LargeBody;
-import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Payload;
 import java.nio.ByteBuffer;
@@ -11,11 +10,7 @@ import java.util.concurrent.CompletableFuture;
  * Reads a run of a delivered message's bytes, large or not, a piece at a time. Use it on the
  * connection's executor.
  */
-public final class BodyStream {
-  /**
-   * The largest message that is put together in memory, for a conversion that cannot be streamed.
-   */
-  public static final int MAX_ASSEMBLED_BYTES = 16 * 1024 * 1024;
+public final class BodyStream implements BodyPieces {
 
   private final Delivery delivery;
   private final byte[] inline;
@@ -30,29 +25,12 @@ public final class BodyStream {
     this.end = offset + length;
   }
 
-  /**
-   * The message with its large body inline. Fails with {@link MalformedMessageException} past
-   * {@link #MAX_ASSEMBLED_BYTES}.
-   */
-  public static CompletableFuture<Message> assemble(Delivery delivery, Message message) {
-    if (message.largeBody() == null) return CompletableFuture.completedFuture(message);
-    if (message.size() > MAX_ASSEMBLED_BYTES) {
-      return CompletableFuture.failedFuture(
-          new MalformedMessageException(
-              "it has %d bytes, and a body of its kind is converted only up to %d; consume it with the protocol that sent it"
-                  .formatted(message.size(), MAX_ASSEMBLED_BYTES)));
-    }
-    ByteBuffer whole = ByteBuffer.allocate((int) message.size());
-    return new BodyStream(delivery, message, 0, message.size())
-        .copyTo(whole)
-        .thenApply(done -> message.withContent(whole.array(), null));
-  }
-
+  @Override
   public boolean hasNext() {
     return position < end;
   }
 
-  /** The next piece, which is never empty and must not be written to. */
+  @Override
   public CompletableFuture<ByteBuffer> next() {
     if (position < inline.length) {
       int start = (int) position;
@@ -71,11 +49,5 @@ public final class BodyStream {
     int length = (int) Math.min(most, end - position);
     position += length;
     return length;
-  }
-
-  private CompletableFuture<Void> copyTo(ByteBuffer whole) {
-    return hasNext()
-        ? next().thenCompose(piece -> copyTo(whole.put(piece)))
-        : CompletableFuture.allOf();
   }
 }

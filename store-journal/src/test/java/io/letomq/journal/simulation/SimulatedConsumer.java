@@ -1,7 +1,6 @@
 package io.letomq.journal.simulation;
 
 import io.letomq.core.message.Message;
-import io.letomq.core.session.BodyStream;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Consumer;
 import io.letomq.core.session.ConsumerSpec;
@@ -9,6 +8,7 @@ import io.letomq.core.session.Delivery;
 import io.letomq.core.session.Receiver;
 import io.letomq.core.session.Scope;
 import io.letomq.core.session.Session;
+import io.letomq.testkit.engine.WholeMessages;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -90,7 +90,7 @@ final class SimulatedConsumer implements Receiver {
           reading.add(one);
           referee.await(
               "reading " + one.copy,
-              BodyStream.assemble(delivery, message),
+              WholeMessages.assemble(delivery, message),
               (whole, failure) -> received(one, whole, failure));
         });
   }

@@ -10,7 +10,6 @@ import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.Notes;
-import io.letomq.core.session.BodyStream;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.Consumer;
@@ -217,7 +216,8 @@ class DeliveryTest extends EngineFixture {
     crash();
     TestConsumer.Received dead = client.consume(DLQ).take(1).get(0);
     assertThat(
-            ((Body.Bytes) broker.await(BodyStream.assemble(dead.delivery(), dead.message())).body())
+            ((Body.Bytes)
+                    broker.await(WholeMessages.assemble(dead.delivery(), dead.message())).body())
                 .bytes())
         .isEqualTo(body);
     client.session().acknowledge(dead.delivery());

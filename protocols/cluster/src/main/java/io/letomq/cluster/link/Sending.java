@@ -12,7 +12,6 @@ import io.letomq.amqp.internal.message.Unloader;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
-import io.letomq.core.session.BodyStream;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Consumer;
 import io.letomq.core.session.ConsumerSpec;
@@ -21,6 +20,7 @@ import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.Receiver;
 import io.letomq.core.session.Ticket;
 import io.letomq.core.store.QueueDefinition;
+import io.letomq.transport.frames.ConvertedBody;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
@@ -35,14 +35,14 @@ import org.slf4j.LoggerFactory;
 final class Sending extends Leg implements Receiver {
   private static final Logger LOG = LoggerFactory.getLogger(Sending.class);
 
-  private record Offer(Delivery delivery, Message message) {}
+  private record Offer(Delivery delivery, Message message, @Nullable ConvertedBody body) {}
 
   private final ArrayDeque<Offer> waiting = new ArrayDeque<>();
   private final Map<Integer, Delivery> unsettled = new LinkedHashMap<>();
   private @Nullable RoutingType routingType;
   private @Nullable Consumer consumer;
   private @Nullable Shipment current;
-  private boolean assembling;
+  private boolean converting;
   private long farMessageBytesMax;
   private int deliveryCount;
   private long credit;
@@ -84,7 +84,7 @@ final class Sending extends Leg implements Receiver {
   @Override
   public void deliver(Delivery delivery, Message message) {
     try {
-      waiting.add(new Offer(delivery, route.prepare(message, routingType)));
+      waiting.add(new Offer(delivery, route.prepare(message, routingType), null));
     } catch (MalformedMessageException untransformable) {
       giveUp(delivery, String.valueOf(untransformable.getMessage()));
     }
@@ -98,7 +98,7 @@ final class Sending extends Leg implements Receiver {
 
   @Override
   void pump() {
-    while (!assembling && mayTransfer()) {
+    while (!converting && mayTransfer()) {
       if (current != null) {
         if (!current.writeSome()) return;
         current = null;
@@ -143,7 +143,7 @@ final class Sending extends Leg implements Receiver {
       when(
           started.drain(false),
           drained -> {
-            if (!waiting.isEmpty() || assembling || !unsettled.isEmpty()) return;
+            if (!waiting.isEmpty() || converting || !unsettled.isEmpty()) return;
             mover.onUnblocked(far);
             allow();
           });
@@ -203,13 +203,13 @@ final class Sending extends Leg implements Receiver {
     Delivery delivery = offer.delivery();
     Departure departure;
     try {
-      departure = departureOf(delivery.ticket(), offer.message());
+      departure = departureOf(delivery.ticket(), offer.message(), offer.body());
     } catch (MalformedMessageException unconvertible) {
       giveUp(delivery, "it cannot be converted to AMQP: " + unconvertible.getMessage());
       return;
     }
     if (departure == null) {
-      assemble(offer);
+      convert(offer);
       return;
     }
     long size = far.isLeto() ? offer.message().size() : departure.size();
@@ -225,20 +225,21 @@ final class Sending extends Leg implements Receiver {
     current = new Shipment(this, id, far.isLeto() ? Parcel.MESSAGE_FORMAT : 0, delivery, departure);
   }
 
-  private @Nullable Departure departureOf(Ticket ticket, Message message) {
+  private @Nullable Departure departureOf(
+      Ticket ticket, Message message, @Nullable ConvertedBody body) {
     if (far.isLeto()) return Parcel.pack(ticket, message);
     String duplicateId = mover.linkName() + "/" + ticket.serial() + "/" + ticket.salt();
-    return Departure.forBroker(message, duplicateId, System.currentTimeMillis());
+    return Departure.forBroker(message, body, duplicateId, System.currentTimeMillis());
   }
 
-  private void assemble(Offer offer) {
-    assembling = true;
+  private void convert(Offer offer) {
+    converting = true;
     whenDone(
-        BodyStream.assemble(offer.delivery(), offer.message()),
-        (whole, failure) -> {
-          assembling = false;
+        Departure.convert(offer.delivery(), offer.message()),
+        (body, failure) -> {
+          converting = false;
           if (failure == null) {
-            waiting.addFirst(new Offer(offer.delivery(), whole));
+            waiting.addFirst(new Offer(offer.delivery(), offer.message(), body));
           } else if (LinkConnection.unwrapped(failure) instanceof MalformedMessageException why) {
             giveUp(offer.delivery(), "it cannot be converted to AMQP: " + why.getMessage());
           } else {

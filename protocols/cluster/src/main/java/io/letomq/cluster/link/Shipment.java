@@ -2,7 +2,7 @@ package io.letomq.cluster.link;
 
 import io.letomq.amqp.internal.frame.Performative;
 import io.letomq.amqp.internal.message.Departure;
-import io.letomq.core.session.BodyStream;
+import io.letomq.core.session.BodyPieces;
 import io.letomq.core.session.Delivery;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
@@ -15,7 +15,7 @@ final class Shipment {
   private final long messageFormat;
   private final Delivery delivery;
   private final ByteBuf head;
-  private final BodyStream body;
+  private final BodyPieces body;
   private ByteBuffer piece = ByteBuffer.allocate(0);
   private boolean fetching;
   private boolean lost;
@@ -26,7 +26,7 @@ final class Shipment {
     this.messageFormat = messageFormat;
     this.delivery = delivery;
     head = departure.head();
-    body = new BodyStream(delivery, departure.message(), departure.offset(), departure.length());
+    body = departure.rest(delivery);
   }
 
   /** Returns true once the last frame is written. */

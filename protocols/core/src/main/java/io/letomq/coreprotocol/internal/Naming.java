@@ -1,7 +1,7 @@
 package io.letomq.coreprotocol.internal;
 
 import io.letomq.core.message.Destination;
-import io.letomq.coreprotocol.internal.message.JmsPrefixes;
+import io.letomq.core.message.JmsPrefixes;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.letomq.transport.Prefixes;
 import java.util.LinkedHashSet;

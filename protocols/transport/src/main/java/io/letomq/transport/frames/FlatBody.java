@@ -6,33 +6,52 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.message.Body;
+import io.letomq.core.message.BodyVisitor.Kind;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Payload;
+import io.letomq.core.session.BodyPieces;
 import io.letomq.core.session.BodyStream;
 import io.letomq.core.session.Delivery;
+import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A body of any kind as one run of bytes: text in UTF-8, a map or a list as JSON, and the rest as
  * it is. What needs no conversion is not copied.
  */
 public final class FlatBody {
-  private static final String JSON = "application/json";
+  public static final String JSON = "application/json";
   private static final String SERIALIZED = "application/x-java-serialized-object";
 
+  static final BodyEncoding UNFRAMED =
+      new BodyEncoding() {
+        @Override
+        public Charset charset() {
+          return UTF_8;
+        }
+
+        @Override
+        public long maxBytes(Kind kind) {
+          return Long.MAX_VALUE;
+        }
+
+        @Override
+        public void begin(ByteBuf out, Kind kind, @Nullable Kind within, long bytes, long values) {}
+      };
+
   private final @Nullable ByteBuffer whole;
-  private final @Nullable BodyStream stream;
+  private final @Nullable BodyPieces stream;
   private final long length;
   private final boolean text;
   private final @Nullable String impliedType;
 
   private FlatBody(
       @Nullable ByteBuffer whole,
-      @Nullable BodyStream stream,
+      @Nullable BodyPieces stream,
       long length,
       boolean text,
       @Nullable String impliedType) {
@@ -62,8 +81,10 @@ public final class FlatBody {
       case NONE -> completedFuture(of(new byte[0]));
       case BYTES, UTF8, SERIALIZED -> completedFuture(unchanged(delivery, message, payload));
       case UTF16LE, STRUCTURED ->
-          (delivery == null ? completedFuture(message) : BodyStream.assemble(delivery, message))
-              .thenApply(assembled -> converted(assembled.body()));
+          message.largeBody() == null
+              ? completedFuture(converted(message.body()))
+              : ConvertedBody.of(requireNonNull(delivery), message, UNFRAMED)
+                  .thenApply(FlatBody::streamed);
     };
   }
 
@@ -80,6 +101,11 @@ public final class FlatBody {
     return new FlatBody(null, stream, payload.length(), text, type);
   }
 
+  private static FlatBody streamed(ConvertedBody body) {
+    String type = body.isJson() ? JSON : body.kind() == Kind.SERIALIZED ? SERIALIZED : null;
+    return new FlatBody(null, body, body.length(), body.kind() == Kind.TEXT, type);
+  }
+
   private static FlatBody converted(Body body) {
     if (body instanceof Body.Text text)
       return of(requireNonNullElse(text.text(), "").getBytes(UTF_8), true, null);
@@ -91,7 +117,7 @@ public final class FlatBody {
   }
 
   private static FlatBody json(Object values) {
-    return of(JsonMapper.shared().writeValueAsBytes(values), true, JSON);
+    return of(Texts.json(values).getBytes(UTF_8), true, JSON);
   }
 
   public long length() {
@@ -112,7 +138,7 @@ public final class FlatBody {
     return whole == null ? null : whole.duplicate();
   }
 
-  BodyStream stream() {
+  BodyPieces stream() {
     return requireNonNull(stream);
   }
 }

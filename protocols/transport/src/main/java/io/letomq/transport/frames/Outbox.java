@@ -3,7 +3,7 @@ package io.letomq.transport.frames;
 import static java.util.concurrent.CompletableFuture.allOf;
 
 import io.letomq.core.message.MalformedMessageException;
-import io.letomq.core.session.BodyStream;
+import io.letomq.core.session.BodyPieces;
 import io.letomq.transport.Failures;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -162,7 +162,7 @@ public final class Outbox {
 
   private boolean streamPiece(Frame frame) {
     if (awaitingPiece) return false;
-    BodyStream stream = frame.body().stream();
+    BodyPieces stream = frame.body().stream();
     if (stream.hasNext()) {
       awaitingPiece = true;
       stream.next().whenComplete(this::pieceRead);

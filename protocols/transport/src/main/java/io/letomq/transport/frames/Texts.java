@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Where text meets bytes, for protocols whose bodies and headers carry no types. */
 public final class Texts {
@@ -69,5 +70,10 @@ public final class Texts {
     return value instanceof byte[] bytes
         ? HexFormat.of().withUpperCase().formatHex(bytes)
         : value.toString();
+  }
+
+  /** A map or a list of neutral values as JSON, with bytes in Base64. */
+  public static String json(@Nullable Object values) {
+    return JsonMapper.shared().writeValueAsString(values);
   }
 }

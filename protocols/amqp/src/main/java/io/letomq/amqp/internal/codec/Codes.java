@@ -75,6 +75,11 @@ public final class Codes {
     return (code | WIDE) == ARRAY_32;
   }
 
+  /** Whether the value's size, and its count if it has one, take four bytes rather than one. */
+  public static boolean isWide(int code) {
+    return (code & WIDE) != 0;
+  }
+
   /** Whether the value holds other values. */
   public static boolean isCompound(int code) {
     return isList(code) || isMap(code) || isArray(code);

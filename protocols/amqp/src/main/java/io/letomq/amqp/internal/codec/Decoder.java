@@ -216,6 +216,11 @@ public final class Decoder {
     return ValueReader.read(this, code());
   }
 
+  /** Reads a value whose format code is known already, as in an array. */
+  public @Nullable Object valueAfter(int code) {
+    return ValueReader.read(this, code);
+  }
+
   /** Moves past the next value without looking inside it. */
   public void skip() {
     int code = code();

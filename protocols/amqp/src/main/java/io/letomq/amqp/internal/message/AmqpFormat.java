@@ -3,6 +3,8 @@ package io.letomq.amqp.internal.message;
 import io.letomq.amqp.internal.codec.DecodeException;
 import io.letomq.amqp.internal.codec.Decoder;
 import io.letomq.core.message.Body;
+import io.letomq.core.message.BodyParser;
+import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
@@ -52,14 +54,22 @@ public final class AmqpFormat implements MessageFormat {
 
   @Override
   public Body body(Message message) {
-    Envelope envelope = envelope(message);
     try {
-      return new BodyReader(
-              new Sections(message.bytes()), envelope.annotations(), envelope.contentType())
-          .body();
+      return bodyReader(message).body();
     } catch (DecodeException malformed) {
       throw unreadable(malformed);
     }
+  }
+
+  @Override
+  public BodyParser parser(Message message, BodyVisitor visitor) {
+    return bodyReader(message).parser(message.size(), visitor);
+  }
+
+  private BodyReader bodyReader(Message message) {
+    Envelope envelope = envelope(message);
+    return new BodyReader(
+        new Sections(message.bytes()), envelope.annotations(), envelope.contentType());
   }
 
   static MalformedMessageException unreadable(DecodeException cause) {

@@ -7,6 +7,9 @@ import io.letomq.amqp.internal.codec.Codes;
 import io.letomq.amqp.internal.codec.Decoder;
 import io.letomq.amqp.internal.codec.Descriptor;
 import io.letomq.core.message.Body;
+import io.letomq.core.message.BodyParser;
+import io.letomq.core.message.BodyVisitor;
+import io.letomq.core.message.BodyVisitor.Kind;
 import io.letomq.core.message.Payload;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -97,6 +100,17 @@ final class BodyReader {
     var values = new ArrayList<@Nullable Object>();
     values.addAll(value instanceof List<?> elements ? elements : Collections.singletonList(value));
     return new Body.Sequence(values);
+  }
+
+  BodyParser parser(long messageBytes, BodyVisitor visitor) {
+    Kind kind =
+        switch (binaryKind()) {
+          case UTF8 -> Kind.TEXT;
+          case SERIALIZED -> Kind.SERIALIZED;
+          default -> Kind.BYTES;
+        };
+    return new AmqpBodyParser(
+        kind, sections.bodyStart(), messageBytes - sections.bodyStart(), visitor);
   }
 
   static boolean isUtf8(byte[] bytes, int offset, int length) {

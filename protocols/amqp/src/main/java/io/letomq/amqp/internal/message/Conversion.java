@@ -2,24 +2,24 @@ package io.letomq.amqp.internal.message;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.letomq.amqp.internal.codec.Codes;
 import io.letomq.amqp.internal.codec.Descriptor;
 import io.letomq.amqp.internal.codec.Encoder;
 import io.letomq.amqp.internal.codec.Symbol;
 import io.letomq.core.message.Body;
+import io.letomq.core.message.BodyVisitor.Kind;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Payload;
+import io.letomq.transport.frames.ConvertedBody;
 import io.netty.buffer.ByteBuf;
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a message of another format as a JMS client over AMQP would have sent it. */
 final class Conversion {
-  private static final long SECTION_BYTES_MAX = 0xffff_ffffL;
 
   /** The end of the year 9999, after which the dates of .NET and Python cannot go on. */
   private static final long LAST_DATE_MS = 253_402_300_799_000L;
@@ -36,43 +36,43 @@ final class Conversion {
     this.out = new Encoder(head);
   }
 
-  /** Appends to {@code head}. Returns null for a large body that cannot be streamed. */
-  static @Nullable Departure convert(Message message, ByteBuf head) {
+  /** Appends to {@code head}. Returns null for a large body that has yet to be converted. */
+  static @Nullable Departure convert(Message message, @Nullable ConvertedBody body, ByteBuf head) {
     var conversion = new Conversion(message, head);
+    if (body != null) {
+      conversion.writeSections(body.kind());
+      return new Departure(head, message, 0, body.length(), body);
+    }
     Payload payload = conversion.envelope.payload();
+    boolean large = message.largeBody() != null;
     return switch (payload.kind()) {
-      case BYTES -> conversion.streamed(Conventions.BYTES_MESSAGE, payload);
+      case NONE -> conversion.decoded(message.withContent(message.bytes(), null).body());
+      case BYTES -> conversion.unchanged(Kind.BYTES, payload);
+      // A large one must be read to its end to know: clients fail on a string that is not UTF-8.
       case UTF8 ->
-          conversion.streamed(
-              conversion.isValidText(payload)
-                  ? Conventions.TEXT_MESSAGE
-                  : Conventions.BYTES_MESSAGE,
-              payload);
+          large
+              ? null
+              : conversion.unchanged(
+                  conversion.isValidText(payload) ? Kind.TEXT : Kind.BYTES, payload);
       case SERIALIZED ->
           payload.length() == 0
               ? conversion.decoded(message.body())
-              : conversion.streamed(Conventions.OBJECT_MESSAGE, payload);
-      case NONE, UTF16LE, STRUCTURED ->
-          message.largeBody() == null ? conversion.decoded(message.body()) : null;
+              : conversion.unchanged(Kind.SERIALIZED, payload);
+      case UTF16LE, STRUCTURED -> large ? null : conversion.decoded(message.body());
     };
   }
 
   private boolean isValidText(Payload payload) {
-    return message.largeBody() != null
-        || BodyReader.isUtf8(message.bytes(), (int) payload.offset(), (int) payload.length());
+    return BodyReader.isUtf8(message.bytes(), (int) payload.offset(), (int) payload.length());
   }
 
-  private Departure streamed(byte jmsType, Payload payload) {
-    if (payload.length() > SECTION_BYTES_MAX) {
+  private Departure unchanged(Kind kind, Payload payload) {
+    if (payload.length() > AmqpBodyEncoding.INSTANCE.maxBytes(kind)) {
       throw new MalformedMessageException(
           "its body has " + payload.length() + " bytes, more than an AMQP section holds");
     }
-    writeSections(jmsType, jmsType == Conventions.OBJECT_MESSAGE);
-    if (jmsType == Conventions.TEXT_MESSAGE) {
-      out.descriptor(Descriptor.VALUE).contentHeader(Codes.STRING_32, payload.length());
-    } else {
-      out.descriptor(Descriptor.DATA).contentHeader(Codes.BINARY_32, payload.length());
-    }
+    writeSections(kind);
+    AmqpBodyEncoding.INSTANCE.begin(head, kind, null, payload.length(), 0);
     return new Departure(head, message, payload.offset(), payload.length());
   }
 
@@ -100,6 +100,10 @@ final class Conversion {
   private void write(byte jmsType, Descriptor section, @Nullable Object value) {
     writeSections(jmsType, jmsType == Conventions.OBJECT_MESSAGE && section == Descriptor.DATA);
     out.descriptor(section).value(Neutral.toAmqp(value));
+  }
+
+  private void writeSections(Kind kind) {
+    writeSections(AmqpBodyEncoding.jmsType(kind), kind == Kind.SERIALIZED);
   }
 
   private void writeSections(byte jmsType, boolean serialized) {

@@ -10,6 +10,7 @@ import io.letomq.amqp.internal.codec.Symbol;
 import io.letomq.amqp.internal.codec.Unsigned;
 import io.letomq.amqp.internal.codec.ValueArray;
 import io.letomq.core.message.MalformedMessageException;
+import io.letomq.transport.frames.Texts;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -107,18 +108,34 @@ final class Neutral {
     if (value instanceof ValueArray array && array.code() > Codes.LIST_0) {
       return array.elements().stream().map(Neutral::fromValue).toList();
     }
+    if (value instanceof Described described) {
+      return fromValue(described.value());
+    } else if (value instanceof List<?> list) {
+      return list.stream().map(Neutral::fromValue).toList();
+    } else if (value instanceof Map<?, ?> entries) {
+      var map = new LinkedHashMap<String, @Nullable Object>();
+      entries.forEach((key, mapped) -> map.put(name(key), fromValue(mapped)));
+      return map;
+    }
     Object simple = simple(value);
     if (simple == null && value != null) {
-      throw new MalformedMessageException("its body holds an AMQP type that other protocols lack");
+      throw inexpressible();
     }
     return simple;
   }
 
-  private static String name(@Nullable Object key) {
-    if (key instanceof String || key instanceof Symbol) {
-      return key.toString();
+  static MalformedMessageException inexpressible() {
+    return new MalformedMessageException("its body holds an AMQP type that other protocols lack");
+  }
+
+  /** A map's key, which other protocols know only as text. */
+  static String name(@Nullable Object key) {
+    Object simple = simple(key);
+    if (simple == null) {
+      throw new MalformedMessageException(
+          "its body is a map with a key that is not a simple value");
     }
-    throw new MalformedMessageException("its body is a map whose keys are not all text");
+    return Texts.of(simple);
   }
 
   private static Object widened(Unsigned unsigned) {

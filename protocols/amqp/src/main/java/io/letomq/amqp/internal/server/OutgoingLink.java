@@ -11,12 +11,12 @@ import io.letomq.amqp.internal.message.Departure;
 import io.letomq.amqp.internal.message.Parcel;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
-import io.letomq.core.session.BodyStream;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Consumer;
 import io.letomq.core.session.ConsumerSpec;
 import io.letomq.core.session.Delivery;
 import io.letomq.core.session.Receiver;
+import io.letomq.transport.frames.ConvertedBody;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -27,13 +27,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class OutgoingLink extends Link implements Receiver {
 
-  private record Offer(Delivery delivery, Message message) {}
+  private record Offer(Delivery delivery, Message message, @Nullable ConvertedBody body) {}
 
   private final ArrayDeque<Offer> waiting = new ArrayDeque<>(2);
   private @Nullable SourcePlan plan;
   private @Nullable Consumer consumer;
   private @Nullable Transmission current;
-  private boolean assembling;
+  private boolean converting;
   private int deliveryCount;
   private long credit;
   private long offered;
@@ -136,7 +136,7 @@ final class OutgoingLink extends Link implements Receiver {
       delivery.release();
       return;
     }
-    waiting.addLast(new Offer(delivery, message));
+    waiting.addLast(new Offer(delivery, message, null));
     try {
       returnSurplus();
       pump();
@@ -158,7 +158,7 @@ final class OutgoingLink extends Link implements Receiver {
 
   /** Writes transfers for as long as credit, the session's window and the socket allow. */
   void pump() {
-    while (!isDetached() && !assembling) {
+    while (!isDetached() && !converting) {
       if (current != null) {
         if (!current.writeSome()) {
           return;
@@ -182,13 +182,17 @@ final class OutgoingLink extends Link implements Receiver {
       departure =
           messageFormat() == Parcel.MESSAGE_FORMAT
               ? Parcel.pack(delivery.ticket(), offer.message())
-              : Departure.of(offer.message(), delivery.priorAttempts(), System.currentTimeMillis());
+              : Departure.of(
+                  offer.message(),
+                  offer.body(),
+                  delivery.priorAttempts(),
+                  System.currentTimeMillis());
     } catch (MalformedMessageException unconvertible) {
       pass(delivery, unconvertible);
       return;
     }
     if (departure == null) {
-      assemble(offer);
+      convert(offer);
     } else if (request.maxMessageSize() > 0 && departure.size() > request.maxMessageSize()) {
       delivery.refuse(false);
       allow();
@@ -202,19 +206,19 @@ final class OutgoingLink extends Link implements Receiver {
     }
   }
 
-  private void assemble(Offer offer) {
-    assembling = true;
+  private void convert(Offer offer) {
+    converting = true;
     wire.when(
-        BodyStream.assemble(offer.delivery(), offer.message()),
-        (whole, failure) -> {
-          assembling = false;
+        Departure.convert(offer.delivery(), offer.message()),
+        (body, failure) -> {
+          converting = false;
           if (isDetached()) {
             return;
           }
-          if (whole == null) {
+          if (body == null) {
             pass(offer.delivery(), Errors.cause(requireNonNull(failure)));
           } else {
-            waiting.addFirst(new Offer(offer.delivery(), whole));
+            waiting.addFirst(new Offer(offer.delivery(), offer.message(), body));
             returnSurplus();
           }
           pump();
@@ -286,7 +290,7 @@ final class OutgoingLink extends Link implements Receiver {
   private void allow() {
     if (!recalling) {
       requireNonNull(consumer)
-          .allow(offered + credit - waiting.size() - (assembling ? 1 : 0), Consumer.UNLIMITED);
+          .allow(offered + credit - waiting.size() - (converting ? 1 : 0), Consumer.UNLIMITED);
     }
   }
 

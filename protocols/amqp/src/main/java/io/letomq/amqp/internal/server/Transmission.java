@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.letomq.amqp.internal.frame.Performative;
 import io.letomq.amqp.internal.message.Departure;
 import io.letomq.core.message.Message;
-import io.letomq.core.session.BodyStream;
+import io.letomq.core.session.BodyPieces;
 import io.letomq.core.session.Delivery;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
@@ -22,7 +22,7 @@ final class Transmission {
   private final int id;
   private final boolean settled;
   private final boolean copy;
-  private final @Nullable BodyStream rest;
+  private final @Nullable BodyPieces rest;
   private ByteBuffer piece;
   private long bytesLeft;
   private boolean fetching;
@@ -49,7 +49,7 @@ final class Transmission {
       rest = null;
     } else {
       piece = ByteBuffer.allocate(0);
-      rest = new BodyStream(delivery, message, departure.offset(), departure.length());
+      rest = departure.rest(delivery);
     }
     if (!settled && !copy) {
       session.unsettled().add(id, link, delivery);

@@ -48,7 +48,7 @@ class MessageTest {
   }
 
   private static byte[] depart(Message message) {
-    Departure departure = Departure.of(message, 2, NOW_MS);
+    Departure departure = Departure.of(message, null, 2, NOW_MS);
     return ByteBufUtil.getBytes(
         departure
             .head()
@@ -154,8 +154,10 @@ class MessageTest {
   }
 
   @Test
-  void aMapWithoutTextKeysCannotBeConverted() {
-    assertThatThrownBy(arrive(ProtonValues.encode(new AmqpValue(Map.of(1, 2))))::body)
+  void aMapsKeysBecomeTextIfTheyAreSimple() {
+    assertThat(arrive(ProtonValues.encode(new AmqpValue(Map.of(1, 2)))).body())
+        .isEqualTo(new Body.Named(Map.of("1", 2)));
+    assertThatThrownBy(arrive(ProtonValues.encode(new AmqpValue(Map.of(List.of(), 2))))::body)
         .isInstanceOf(MalformedMessageException.class);
   }
 

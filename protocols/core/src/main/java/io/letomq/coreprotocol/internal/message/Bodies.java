@@ -3,14 +3,17 @@ package io.letomq.coreprotocol.internal.message;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import io.letomq.core.message.Body;
-import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Payload;
 import io.letomq.coreprotocol.internal.wire.TypedValues;
 import io.letomq.coreprotocol.internal.wire.Wire;
+import io.letomq.transport.frames.Texts;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Core's body types, and what each holds. */
 final class Bodies {
@@ -97,23 +100,21 @@ final class Bodies {
       TypedValues.writeMap(out, named.values());
     } else if (body instanceof Body.Sequence sequence) {
       type = STREAM;
-      TypedValues.writeStream(out, sequence.values());
+      sequence.values().forEach(item -> TypedValues.writeItem(out, item));
     }
     return new Encoded(type, ByteBufUtil.getBytes(out));
   }
 
-  /** A body up to where its payload begins: the reverse of {@link #locate}. */
-  static Encoded framing(Payload.Kind kind, long payloadBytes) {
-    if (kind == Payload.Kind.BYTES) return new Encoded(BYTES, new byte[0]);
-    if (payloadBytes > Integer.MAX_VALUE) {
-      throw new MalformedMessageException(
-          "its body takes %d bytes in Core, where a text or an object ends at 2 GiB; consume it with the protocol that sent it"
-              .formatted(payloadBytes));
-    }
-    boolean isText = kind != Payload.Kind.SERIALIZED;
-    ByteBuf out = Unpooled.buffer(MAX_FRAMING_BYTES);
-    if (isText) out.writeBoolean(true);
-    return new Encoded(
-        isText ? TEXT : OBJECT, ByteBufUtil.getBytes(out.writeInt((int) payloadBytes)));
+  /** The JSON that stands for a map or a list that nests another, which Core cannot hold. */
+  static @Nullable String jsonIfNested(Body body) {
+    if (body instanceof Body.Named named && nests(named.values().values()))
+      return Texts.json(named.values());
+    return body instanceof Body.Sequence sequence && nests(sequence.values())
+        ? Texts.json(sequence.values())
+        : null;
+  }
+
+  private static boolean nests(Collection<@Nullable Object> values) {
+    return values.stream().anyMatch(value -> value instanceof Map || value instanceof List);
   }
 }

@@ -1,6 +1,8 @@
 package io.letomq.coreprotocol.internal.message;
 
 import io.letomq.core.message.Body;
+import io.letomq.core.message.BodyParser;
+import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
@@ -40,9 +42,13 @@ public final class CoreFormat implements MessageFormat {
     try {
       return reader.apply(Unpooled.wrappedBuffer(message.bytes()).skipBytes(HEADERS_OFFSET));
     } catch (ProtocolViolation | IndexOutOfBoundsException damage) {
-      throw new MalformedMessageException(
-          "it is not a sound Core message: " + damage.getMessage(), damage);
+      throw unreadable(damage);
     }
+  }
+
+  static MalformedMessageException unreadable(RuntimeException damage) {
+    return new MalformedMessageException(
+        "it is not a sound Core message: " + damage.getMessage(), damage);
   }
 
   @Override
@@ -64,6 +70,17 @@ public final class CoreFormat implements MessageFormat {
   @Override
   public Body body(Message message) {
     return read(message, in -> Bodies.decode(bodyType(Headers.read(in)), in));
+  }
+
+  @Override
+  public BodyParser parser(Message message, BodyVisitor visitor) {
+    return read(
+        message,
+        in -> {
+          boolean isMap = Headers.read(in).bodyType() == Bodies.MAP;
+          return new CoreBodyParser(
+              isMap, in.readerIndex(), message.size() - in.readerIndex(), visitor);
+        });
   }
 
   /** Clients write a management request's arguments as a text, but leave the message untyped. */

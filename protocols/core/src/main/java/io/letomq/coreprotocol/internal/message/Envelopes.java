@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Envelope;
+import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.message.Payload;
+import io.letomq.transport.frames.FlatBody;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -45,14 +47,15 @@ final class Envelopes {
   }
 
   /** What the broker's header holds is left for {@link Headers#overriddenBy}. */
-  static Headers toCore(Envelope envelope, byte bodyType) {
+  static Headers toCore(Envelope envelope, byte bodyType, boolean isJson) {
     Map<String, @Nullable Object> properties = new LinkedHashMap<>(envelope.properties());
     Destination replyTo = envelope.replyTo();
     if (replyTo != null) properties.put(Names.REPLY_TO, JmsPrefixes.REPLY_TO.add(replyTo));
     if (envelope.correlationId() != null)
       properties.put(Names.CORRELATION_ID, envelope.correlationId());
     if (envelope.type() != null) properties.put(Names.TYPE, envelope.type());
-    if (envelope.contentType() != null) properties.put(Names.CONTENT_TYPE, envelope.contentType());
+    String contentType = isJson ? FlatBody.JSON : envelope.contentType();
+    if (contentType != null) properties.put(Names.CONTENT_TYPE, contentType);
     String messageId = envelope.messageId();
     UUID userId = null;
     if (messageId != null && UUID_ID.matcher(messageId).matches()) {

@@ -1,6 +1,7 @@
 package io.letomq.coreprotocol.internal.message;
 
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.JmsPrefixes;
 import io.letomq.coreprotocol.internal.wire.Version;
 import java.util.LinkedHashMap;
 import java.util.Map;

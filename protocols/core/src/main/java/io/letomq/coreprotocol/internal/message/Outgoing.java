@@ -1,5 +1,6 @@
 package io.letomq.coreprotocol.internal.message;
 
+import io.letomq.core.message.Body;
 import io.letomq.core.message.Message;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.netty.buffer.ByteBuf;
@@ -22,9 +23,12 @@ public record Outgoing(ByteBuffer headers, ByteBuffer body) {
   public static Outgoing of(Message message, Version version) {
     if (CoreFormat.holds(message))
       return CoreFormat.read(message, in -> ofCore(message, in, version));
-    Bodies.Encoded body = Bodies.encode(message.body());
+    Body decoded = message.body();
+    String json = Bodies.jsonIfNested(decoded);
+    Bodies.Encoded body = Bodies.encode(json == null ? decoded : new Body.Text(json));
     Headers headers =
-        Envelopes.toCore(message.envelope(), body.type()).overriddenBy(message.header());
+        Envelopes.toCore(message.envelope(), body.type(), json != null)
+            .overriddenBy(message.header());
     return new Outgoing(encode(headers, version), ByteBuffer.wrap(body.bytes()));
   }
 

@@ -13,13 +13,13 @@ public final class TypedValues {
   private static final byte NULL = 0;
   private static final byte BOOLEAN = 2;
   private static final byte BYTE = 3;
-  private static final byte BYTES = 4;
+  public static final byte BYTES = 4;
   private static final byte SHORT = 5;
   private static final byte INT = 6;
   private static final byte LONG = 7;
   private static final byte FLOAT = 8;
   private static final byte DOUBLE = 9;
-  private static final byte STRING = 10;
+  public static final byte STRING = 10;
   private static final byte CHAR = 11;
 
   private TypedValues() {}
@@ -46,22 +46,23 @@ public final class TypedValues {
         });
   }
 
-  /** Reads to the end. In a stream a string is an optional text, which also stands for null. */
+  /** Reads to the end. */
   public static List<@Nullable Object> readStream(ByteBuf in) {
     List<@Nullable Object> items = new ArrayList<>();
-    while (in.isReadable()) {
-      boolean isString = in.getByte(in.readerIndex()) == STRING;
-      items.add(isString ? Wire.readOptionalText(in.skipBytes(1)) : read(in));
-    }
+    while (in.isReadable()) items.add(readItem(in));
     return items;
   }
 
-  public static void writeStream(ByteBuf out, List<@Nullable Object> items) {
-    for (Object item : items) {
-      if (item == null || item instanceof String) {
-        Wire.writeOptionalText(out.writeByte(STRING), (String) item);
-      } else write(out, item);
-    }
+  /** In a stream a string is an optional text, which also stands for null. */
+  public static @Nullable Object readItem(ByteBuf in) {
+    boolean isString = in.getByte(in.readerIndex()) == STRING;
+    return isString ? Wire.readOptionalText(in.skipBytes(1)) : read(in);
+  }
+
+  public static void writeItem(ByteBuf out, @Nullable Object item) {
+    if (item == null || item instanceof String)
+      Wire.writeOptionalText(out.writeByte(STRING), (String) item);
+    else write(out, item);
   }
 
   public static @Nullable Object read(ByteBuf in) {
@@ -98,7 +99,7 @@ public final class TypedValues {
         });
   }
 
-  private static void write(ByteBuf out, @Nullable Object value) {
+  public static void write(ByteBuf out, @Nullable Object value) {
     if (value == null) out.writeByte(NULL);
     else if (value instanceof String text) Wire.writeName(out.writeByte(STRING), text);
     else if (value instanceof Boolean flag) out.writeByte(BOOLEAN).writeBoolean(flag);
@@ -110,11 +111,9 @@ public final class TypedValues {
     else if (value instanceof Double number) out.writeByte(DOUBLE).writeDouble(number);
     else if (value instanceof Character character) out.writeByte(CHAR).writeChar(character);
     else if (value instanceof byte[] bytes) Wire.writeBytes(out.writeByte(BYTES), bytes);
-    else {
+    else
       throw new MalformedMessageException(
-          "it nests a map or a list in its body, which a Core message cannot hold;"
-              + " consume it with the protocol that sent it");
-    }
+          "Core has no type for a " + value.getClass().getSimpleName());
   }
 
   private static ProtocolViolation unknown(byte type) {

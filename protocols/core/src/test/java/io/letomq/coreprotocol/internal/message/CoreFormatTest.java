@@ -1,9 +1,6 @@
 package io.letomq.coreprotocol.internal.message;
 
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Destination;
@@ -18,7 +15,6 @@ import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.Limits;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.netty.buffer.Unpooled;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -157,12 +153,10 @@ class CoreFormatTest {
   }
 
   @Test
-  void aNestedBodyIsRefusedWithItsReason() {
-    Message nested =
-        NeutralFormat.message(HEADER, ENVELOPE, new Body.Sequence(List.of(List.of(1))));
-    assertThatThrownBy(() -> Outgoing.of(nested, ARTEMIS))
-        .isInstanceOf(MalformedMessageException.class)
-        .hasMessageContaining("nests");
+  void aNestedBodyBecomesJson() {
+    Message arrived = coreMessage(new Body.Sequence(List.of(List.of(1))));
+    assertThat(arrived.body()).isEqualTo(new Body.Text("[[1]]"));
+    assertThat(arrived.envelope().contentType()).isEqualTo("application/json");
   }
 
   @ParameterizedTest
@@ -184,17 +178,6 @@ class CoreFormatTest {
       }
     }
     assertThat(malformed).isPositive();
-  }
-
-  @Test
-  void textIsTranscodedTheSameWhereverItIsCut() {
-    byte[] utf8 = "aü€🙂z🙂".getBytes(UTF_8);
-    for (int cut = 0; cut <= utf8.length; cut++) {
-      Utf8ToUtf16 transcoder = new Utf8ToUtf16();
-      ByteBuffer first = transcoder.convert(ByteBuffer.wrap(utf8, 0, cut), false);
-      ByteBuffer second = transcoder.convert(ByteBuffer.wrap(utf8, cut, utf8.length - cut), true);
-      assertThat(UTF_16LE.decode(first).toString() + UTF_16LE.decode(second)).isEqualTo("aü€🙂z🙂");
-    }
   }
 
   private static Message coreMessage(Body body) {

@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Body;
+import io.letomq.core.message.BodyParser;
+import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
+import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.core.message.Payload;
@@ -169,5 +172,13 @@ public final class StompFormat implements MessageFormat {
             ? UTF_8
             : head.kind() == BYTES ? null : Texts.charsetOf(head.headers().get(CONTENT_TYPE));
     return charset == null ? new Body.Bytes(bytes) : new Body.Text(new String(bytes, charset));
+  }
+
+  @Override
+  public BodyParser parser(Message message, BodyVisitor visitor) {
+    Head head = head(message);
+    Charset charset = Texts.charsetOf(head.headers().get(CONTENT_TYPE));
+    if (charset == null) throw new MalformedMessageException("its charset is unknown to this Java");
+    return BodyParser.ofText(head.payload(), charset, visitor);
   }
 }

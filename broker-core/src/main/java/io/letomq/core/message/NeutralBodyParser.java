@@ -1,0 +1,76 @@
+package io.letomq.core.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.letomq.core.message.BodyVisitor.Kind;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a large map or list of the {@link NeutralFormat}, as an import makes them. */
+final class NeutralBodyParser extends BodyParser {
+  /** A map or a list that has begun. */
+  private static final class Compound {
+    final Kind kind;
+    long valuesLeft;
+
+    Compound(Kind kind, long values) {
+      this.kind = kind;
+      this.valuesLeft = values;
+    }
+  }
+
+  private final ArrayDeque<Compound> open = new ArrayDeque<>();
+  private @Nullable Kind unbegun;
+
+  NeutralBodyParser(Kind kind, long offset, long length, BodyVisitor visitor) {
+    super(offset, length, visitor);
+    unbegun = kind;
+  }
+
+  @Override
+  protected void step(ByteBuffer buffer) {
+    BinaryReader in = new BinaryReader(buffer);
+    endFinished();
+    if (unbegun != null) begin(unbegun, in);
+    else if (open.isEmpty()) skipRest();
+    else readValue(open.element(), in, buffer);
+    unbegun = null;
+  }
+
+  @Override
+  protected void finish() {
+    endFinished();
+    if (!open.isEmpty()) throw cutShort();
+  }
+
+  private void readValue(Compound within, BinaryReader in, ByteBuffer buffer) {
+    within.valuesLeft--;
+    if (within.kind == Kind.MAP) visitor.name(in.text());
+    int start = buffer.position();
+    long type = in.number();
+    if (type == BinaryWriter.MAP || type == BinaryWriter.LIST) {
+      begin(type == BinaryWriter.MAP ? Kind.MAP : Kind.LIST, in);
+      return;
+    }
+    long size = type == BinaryWriter.TEXT || type == BinaryWriter.BYTES ? in.number() : 0;
+    if (size > MAX_SHORT_VALUE_BYTES) {
+      longValue(type == BinaryWriter.TEXT ? Kind.TEXT : Kind.BYTES, UTF_8, size);
+    } else {
+      buffer.position(start);
+      visitor.value(in.value());
+    }
+  }
+
+  private void begin(Kind kind, BinaryReader in) {
+    visitor.begin(kind);
+    open.push(new Compound(kind, in.number()));
+  }
+
+  private void endFinished() {
+    while (!open.isEmpty() && open.element().valuesLeft == 0) {
+      open.pop();
+      visitor.end();
+    }
+  }
+}
