@@ -1,7 +1,7 @@
 package io.letomq.jdbc;
 
+import io.letomq.core.cluster.MemberAddress;
 import io.letomq.core.cluster.MemberRegister;
-import io.letomq.core.cluster.Sighting;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
@@ -83,17 +83,17 @@ public final class MemberTable implements MemberRegister {
   }
 
   @Override
-  public List<Sighting> signIn(String cluster, String brokerName, Sighting self) {
+  public List<MemberAddress> signIn(String cluster, String brokerName, MemberAddress self) {
     try (PreparedStatement statement =
         begin().prepareStatement(SIGN_IN.formatted(schema.quoted()))) {
       statement.setString(1, cluster);
       statement.setObject(2, self.member());
       statement.setString(3, brokerName);
       statement.setString(4, self.address());
-      List<Sighting> others = new ArrayList<>();
+      List<MemberAddress> others = new ArrayList<>();
       try (ResultSet rows = statement.executeQuery()) {
         while (rows.next())
-          others.add(new Sighting(rows.getObject(1, UUID.class), rows.getString(2)));
+          others.add(new MemberAddress(rows.getObject(1, UUID.class), rows.getString(2)));
       }
       statement.getConnection().commit();
       return others;

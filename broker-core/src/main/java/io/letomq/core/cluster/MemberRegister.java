@@ -10,7 +10,7 @@ public interface MemberRegister extends AutoCloseable {
    *
    * @throws StoreException if the place cannot be used now
    */
-  List<Sighting> signIn(String cluster, String brokerName, Sighting self);
+  List<MemberAddress> signIn(String cluster, String brokerName, MemberAddress self);
 
   @Override
   void close();

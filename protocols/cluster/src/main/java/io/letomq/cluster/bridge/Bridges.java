@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElseGet;
 import io.letomq.cluster.link.Forwarder;
 import io.letomq.cluster.link.Mover;
 import io.letomq.cluster.link.Puller;
-import io.letomq.cluster.link.Route;
 import io.letomq.core.engine.BrokerEngine;
+import io.letomq.core.management.LinkView;
 import io.letomq.core.node.Activation;
 import io.letomq.core.session.Broker;
 import io.letomq.transport.Transport;
@@ -26,14 +26,14 @@ public final class Bridges implements Activation {
   private static final long STOP_WAIT_SECONDS = 5;
 
   private record Running(Bridge bridge, Mover mover) {
-    BridgeView view() {
-      Route route = bridge.route();
-      return new BridgeView(
-          route.name(),
-          bridge.direction() == Bridge.Direction.PULL,
-          route.queue(),
-          requireNonNull(route.address()),
-          mover.state());
+    LinkView view() {
+      boolean pulls = bridge.direction() == Bridge.Direction.PULL;
+      return mover
+          .state()
+          .view(
+              pulls ? LinkView.Kind.PULLING_BRIDGE : LinkView.Kind.BRIDGE,
+              bridge.route().name(),
+              0);
     }
   }
 
@@ -50,7 +50,7 @@ public final class Bridges implements Activation {
   @Override
   public synchronized AutoCloseable activate(BrokerEngine engine) {
     live = engine;
-    engine.showLinks(() -> views().stream().map(BridgeView::asLink).toList());
+    engine.showLinks(() -> running.stream().map(Running::view).toList());
     run(configured);
     return this::stepDown;
   }
@@ -59,11 +59,6 @@ public final class Bridges implements Activation {
   public synchronized void reconfigure(List<Bridge> next) {
     configured = next;
     if (live != null) run(next);
-  }
-
-  /** Empty on a standby. May be called from any thread, and never blocks. */
-  public List<BridgeView> views() {
-    return running.stream().map(Running::view).toList();
   }
 
   private synchronized void stepDown() {

@@ -1,6 +1,6 @@
 package io.letomq.cluster.discovery;
 
-import io.letomq.core.cluster.Sighting;
+import io.letomq.core.cluster.MemberAddress;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.netty.util.NetUtil;
@@ -36,7 +36,7 @@ public final class BroadcastDiscovery implements Discovery {
           "This machine's address on the network to use. Without one, the system chooses.",
           BroadcastDiscovery::checkedAddress);
   public static final Setting<Long> BROADCAST_PERIOD =
-      Periods.setting("broadcast-period", "The time between heartbeats.");
+      SearchPeriods.setting("broadcast-period", "The time between heartbeats.");
 
   private static final Logger LOG = LoggerFactory.getLogger(BroadcastDiscovery.class);
   private static final int DATAGRAM_BYTES = 4096;
@@ -61,13 +61,13 @@ public final class BroadcastDiscovery implements Discovery {
   }
 
   @Override
-  public Search start(Self self, Consumer<Sighting> found) {
-    Beacon beacon = new Beacon(self, found);
-    return new Rounds(
+  public Search start(Self self, Consumer<MemberAddress> found) {
+    HeartbeatSocket heartbeats = new HeartbeatSocket(self, found);
+    return new PeriodicSearch(
         "Discovery by heartbeat to " + NetUtil.toSocketAddressString(group),
         periodMs,
-        beacon::beat,
-        beacon::close);
+        heartbeats::beat,
+        heartbeats::close);
   }
 
   private static String checkedAddress(String text) {
@@ -79,14 +79,14 @@ public final class BroadcastDiscovery implements Discovery {
   /**
    * Opens its socket at the first beat, and again after a failure, as when the network was down.
    */
-  private final class Beacon {
+  private final class HeartbeatSocket {
     private final UUID sender = UUID.randomUUID();
     private final Self self;
-    private final Consumer<Sighting> found;
+    private final Consumer<MemberAddress> found;
     private @Nullable DatagramSocket receiver;
     private volatile long quietUntilNanos = System.nanoTime();
 
-    Beacon(Self self, Consumer<Sighting> found) {
+    HeartbeatSocket(Self self, Consumer<MemberAddress> found) {
       this.self = self;
       this.found = found;
     }
@@ -95,7 +95,7 @@ public final class BroadcastDiscovery implements Discovery {
       NetworkInterface network = local == null ? null : NetworkInterface.getByInetAddress(local);
       if (receiver == null || receiver.isClosed()) listen(network);
       byte[] datagram =
-          new Heartbeat(self.cluster(), self.sighting()).toBytes(sender, self.tls(), self.login());
+          new Heartbeat(self.cluster(), self.listensAt()).toBytes(sender, self.tls(), self.login());
       try (DatagramSocket socket = new DatagramSocket(0, local)) {
         if (network != null && group.getAddress().isMulticastAddress())
           socket.setOption(StandardSocketOptions.IP_MULTICAST_IF, network);
@@ -144,7 +144,7 @@ public final class BroadcastDiscovery implements Discovery {
     /** Anyone can send a datagram, so only a signed one may take a place among those to call. */
     private void hear(Heartbeat heartbeat, DatagramPacket packet) {
       if (Heartbeat.isSigned(packet.getData(), packet.getLength(), self.login())) {
-        found.accept(heartbeat.sighting());
+        found.accept(heartbeat.listensAt());
       } else if (System.nanoTime() - quietUntilNanos >= 0) {
         quietUntilNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
         LOG.warn(

@@ -1,14 +1,17 @@
 package io.letomq.cluster.discovery;
 
+import io.letomq.core.cluster.MemberAddress;
 import io.letomq.core.cluster.MemberLogin;
-import io.letomq.core.cluster.Sighting;
 import java.util.function.Consumer;
 
 /** One way for members to find each other. */
 public interface Discovery {
+  /** Every search repeats within this time, so a member that is silent for much longer is gone. */
+  long LONGEST_PERIOD_MS = 60_000;
+
   /** What a member tells the others, and what it proves that with. */
   record Self(
-      String cluster, String brokerName, Sighting sighting, boolean tls, MemberLogin login) {}
+      String cluster, String brokerName, MemberAddress listensAt, boolean tls, MemberLogin login) {}
 
   /** A search that has begun. Closing it does not wait. */
   interface Search extends AutoCloseable {
@@ -20,5 +23,5 @@ public interface Discovery {
    * Starts to announce this member and to look for others, on threads of its own. It reports each
    * of them again and again, and keeps trying whatever goes wrong.
    */
-  Search start(Self self, Consumer<Sighting> found);
+  Search start(Self self, Consumer<MemberAddress> found);
 }

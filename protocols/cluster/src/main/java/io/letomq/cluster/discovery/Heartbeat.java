@@ -1,7 +1,7 @@
 package io.letomq.cluster.discovery;
 
+import io.letomq.core.cluster.MemberAddress;
 import io.letomq.core.cluster.MemberLogin;
-import io.letomq.core.cluster.Sighting;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
@@ -22,7 +22,7 @@ import java.util.UUID;
  * and a list of connectors. The one connector here is named after the cluster. A signature follows,
  * which those clients do not read.
  */
-record Heartbeat(String cluster, Sighting sighting) {
+record Heartbeat(String cluster, MemberAddress listensAt) {
   private static final String CONNECTOR =
       "org.apache.activemq.artemis.core.remoting.impl.netty.NettyConnectorFactory";
   private static final int TEXT_PARAMETER = 3;
@@ -34,7 +34,7 @@ record Heartbeat(String cluster, Sighting sighting) {
    * @param sender differs between the nodes of a pair, and from one start to the next
    */
   byte[] toBytes(UUID sender, boolean tls, MemberLogin login) throws IOException {
-    String address = sighting.address();
+    String address = listensAt.address();
     int colon = address.lastIndexOf(':');
     Map<String, String> parameters = new LinkedHashMap<>();
     parameters.put("host", address.substring(0, colon));
@@ -43,7 +43,7 @@ record Heartbeat(String cluster, Sighting sighting) {
 
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     DataOutput out = new DataOutputStream(bytes);
-    write(out, sighting.member().toString());
+    write(out, listensAt.member().toString());
     write(out, sender.toString());
     out.writeInt(1);
     write(out, cluster);
@@ -86,7 +86,7 @@ record Heartbeat(String cluster, Sighting sighting) {
           ? Optional.of(
               new Heartbeat(
                   cluster,
-                  new Sighting(member, parameters.get("host") + ":" + parameters.get("port"))))
+                  new MemberAddress(member, parameters.get("host") + ":" + parameters.get("port"))))
           : Optional.empty();
     } catch (IOException | IllegalArgumentException foreign) {
       return Optional.empty();

@@ -1,7 +1,7 @@
 package io.letomq.cluster.discovery;
 
+import io.letomq.core.cluster.MemberAddress;
 import io.letomq.core.cluster.MemberRegister;
-import io.letomq.core.cluster.Sighting;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import java.util.function.Consumer;
@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 /** Finds members in a register that all of them sign, such as a table in a database. */
 public final class RegisterDiscovery implements Discovery {
   public static final Setting<Long> REFRESH_PERIOD =
-      Periods.setting(
+      SearchPeriods.setting(
           "refresh-period", "How often this member renews its row and reads the others.");
 
   private final Supplier<MemberRegister> registers;
@@ -22,12 +22,12 @@ public final class RegisterDiscovery implements Discovery {
   }
 
   @Override
-  public Search start(Self self, Consumer<Sighting> found) {
+  public Search start(Self self, Consumer<MemberAddress> found) {
     MemberRegister register = registers.get();
-    return new Rounds(
+    return new PeriodicSearch(
         "Discovery through the database",
         periodMs,
-        () -> register.signIn(self.cluster(), self.brokerName(), self.sighting()).forEach(found),
+        () -> register.signIn(self.cluster(), self.brokerName(), self.listensAt()).forEach(found),
         register::close);
   }
 }

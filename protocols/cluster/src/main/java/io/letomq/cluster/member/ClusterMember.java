@@ -2,8 +2,8 @@ package io.letomq.cluster.member;
 
 import io.letomq.cluster.discovery.Discovery;
 import io.letomq.core.cluster.ClusterSettings;
+import io.letomq.core.cluster.MemberAddress;
 import io.letomq.core.cluster.MemberLogin;
-import io.letomq.core.cluster.Sighting;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.node.Activation;
 import io.letomq.core.settings.BrokerSettings;
@@ -42,22 +42,25 @@ public final class ClusterMember implements Activation {
     String address = advertisedAddress();
     MemberLogin login = new MemberLogin(plan.settings(), address);
     engine.cluster().open(login, address, plan.usesTls());
-    Mesh mesh = new Mesh(transport, engine, plan, login);
-    engine.showLinks(mesh::views);
-    mesh.start();
+    MemberConnections connections = new MemberConnections(transport, engine, plan, login);
+    engine.showLinks(connections::views);
+    connections.start();
     var self =
         new Discovery.Self(
             plan.settings().get(ClusterSettings.NAME),
             engine.config().settings().get(BrokerSettings.NAME),
-            new Sighting(engine.nodeId(), address),
+            new MemberAddress(engine.nodeId(), address),
             plan.usesTls(),
             login);
     List<Discovery.Search> searches =
-        plan.discoveries().stream().map(discovery -> discovery.start(self, mesh::found)).toList();
+        plan.discoveries().stream()
+            .map(discovery -> discovery.start(self, connections::found))
+            .toList();
     return () -> {
       searches.forEach(Discovery.Search::close);
       // A loop that is stuck must not keep the node from stepping down.
-      mesh.close()
+      connections
+          .close()
           .orTimeout(STOP_WAIT_SECONDS, TimeUnit.SECONDS)
           .exceptionally(late -> null)
           .join();

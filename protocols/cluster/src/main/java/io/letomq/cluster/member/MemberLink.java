@@ -15,14 +15,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drains the queue for one neighbour, to wherever that was last found. Owned by the mesh's loop.
+ * Drains the queue for one neighbour, to wherever that was last found. Owned by the loop of {@link
+ * MemberConnections}.
  */
 final class MemberLink {
   private final Transport transport;
   private final Broker broker;
   private final Executor loop;
   private final UUID member;
-  private @Nullable Contact via;
+  private @Nullable MemberProbe via;
   private @Nullable Forwarder forwarder;
   private long forwardedEarlier;
 
@@ -37,7 +38,7 @@ final class MemberLink {
     settled = broker.cluster().meet(member);
   }
 
-  @Nullable Contact via() {
+  @Nullable MemberProbe via() {
     return via;
   }
 
@@ -46,9 +47,9 @@ final class MemberLink {
     return !settled.isDone();
   }
 
-  void use(Contact contact) {
-    via = contact;
-    settled = stop().thenRunAsync(() -> start(contact), loop);
+  void use(MemberProbe probe) {
+    via = probe;
+    settled = stop().thenRunAsync(() -> start(probe), loop);
   }
 
   CompletableFuture<Void> close() {
@@ -77,14 +78,14 @@ final class MemberLink {
         loop);
   }
 
-  private void start(Contact contact) {
-    if (via != contact) return;
+  private void start(MemberProbe probe) {
+    if (via != probe) return;
     String queue = Cluster.linkQueue(member);
     Route route =
         new Route(queue, queue, null, Cluster.ADDRESS, BrokerConfig.DivertRouting.ANYCAST, null);
     forwarder =
         new Forwarder(
-            transport, broker, "The queue for member " + member, route, contact.remote, member);
+            transport, broker, "The queue for member " + member, route, probe.remote, member);
     forwarder.start();
   }
 }

@@ -3,8 +3,8 @@ package io.letomq.cluster.discovery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.cluster.ClusterSettings;
+import io.letomq.core.cluster.MemberAddress;
 import io.letomq.core.cluster.MemberLogin;
-import io.letomq.core.cluster.Sighting;
 import io.letomq.core.settings.Settings;
 import java.io.IOException;
 import java.net.DatagramPacket;
@@ -26,7 +26,7 @@ class HeartbeatTest {
   @ParameterizedTest
   @CsvSource({"shop, a:1", "Zürich and beyond, orders-1.example:61616", "shop, [::1]:61616"})
   void itReadsBackWholeOrNotAtAll(String cluster, String address) throws IOException {
-    Heartbeat heartbeat = new Heartbeat(cluster, new Sighting(MEMBER, address));
+    Heartbeat heartbeat = new Heartbeat(cluster, new MemberAddress(MEMBER, address));
     byte[] datagram = heartbeat.toBytes(MEMBER, true, LOGIN);
     assertThat(Heartbeat.read(datagram, datagram.length)).contains(heartbeat);
     for (int length = 0; length < datagram.length - MemberLogin.SIGNATURE_BYTES; length++) {
@@ -36,7 +36,8 @@ class HeartbeatTest {
 
   @Test
   void noDamageStopsTheListener() throws IOException {
-    byte[] whole = new Heartbeat("shop", new Sighting(MEMBER, "a:1")).toBytes(MEMBER, false, LOGIN);
+    byte[] whole =
+        new Heartbeat("shop", new MemberAddress(MEMBER, "a:1")).toBytes(MEMBER, false, LOGIN);
     Random random = new Random(1);
     int refused = 0;
     for (int i = 0; i < 10_000; i++) {
@@ -49,7 +50,8 @@ class HeartbeatTest {
 
   @Test
   void theSignatureCoversEveryByte() throws IOException {
-    byte[] whole = new Heartbeat("shop", new Sighting(MEMBER, "a:1")).toBytes(MEMBER, false, LOGIN);
+    byte[] whole =
+        new Heartbeat("shop", new MemberAddress(MEMBER, "a:1")).toBytes(MEMBER, false, LOGIN);
     assertThat(Heartbeat.isSigned(whole, whole.length, LOGIN)).isTrue();
     for (int i = 0; i < whole.length; i++) {
       byte[] changed = whole.clone();
@@ -71,9 +73,9 @@ class HeartbeatTest {
             .with(BroadcastDiscovery.GROUP_ADDRESS, "127.0.0.1")
             .with(BroadcastDiscovery.GROUP_PORT, String.valueOf(port))
             .with(BroadcastDiscovery.LOCAL_BIND_ADDRESS, "127.0.0.1");
-    Sighting own = new Sighting(new UUID(3, 4), "self:1");
-    Sighting member = new Sighting(MEMBER, "member:1");
-    BlockingQueue<Sighting> found = new LinkedBlockingQueue<>();
+    MemberAddress own = new MemberAddress(new UUID(3, 4), "self:1");
+    MemberAddress member = new MemberAddress(MEMBER, "member:1");
+    BlockingQueue<MemberAddress> found = new LinkedBlockingQueue<>();
     Discovery.Search search =
         new BroadcastDiscovery(settings)
             .start(new Discovery.Self("shop", "self", own, false, LOGIN), found::add);
@@ -81,14 +83,14 @@ class HeartbeatTest {
         DatagramSocket socket = new DatagramSocket(0, loopback)) {
       assertThat(found.poll(1, TimeUnit.MINUTES)).isEqualTo(own);
       byte[] forged =
-          new Heartbeat("shop", new Sighting(MEMBER, "forger:1"))
+          new Heartbeat("shop", new MemberAddress(MEMBER, "forger:1"))
               .toBytes(MEMBER, false, login("a guess"));
       byte[] real = new Heartbeat("shop", member).toBytes(MEMBER, false, LOGIN);
       socket.connect(loopback, port);
       socket.send(new DatagramPacket(forged, forged.length));
       socket.send(new DatagramPacket(forged, forged.length - MemberLogin.SIGNATURE_BYTES));
       socket.send(new DatagramPacket(real, real.length));
-      Sighting next = own;
+      MemberAddress next = own;
       while (own.equals(next)) next = found.poll(1, TimeUnit.MINUTES);
       assertThat(next).isEqualTo(member);
     }

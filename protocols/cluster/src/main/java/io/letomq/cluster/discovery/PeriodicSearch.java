@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Repeats a step of a search on a thread of its own, and logs each new trouble once. */
-final class Rounds implements Discovery.Search {
+/** Repeats a step of a search on a thread of its own, and logs each new error once. */
+final class PeriodicSearch implements Discovery.Search {
   private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
 
   /** One step, which may block. */
@@ -21,12 +21,12 @@ final class Rounds implements Discovery.Search {
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("leto-discovery", true));
   private final Runnable cleanUp;
-  private @Nullable String trouble;
+  private @Nullable String lastError;
 
   /**
    * @param cleanUp runs on the same thread, after the last round
    */
-  Rounds(String label, long periodMs, Round round, Runnable cleanUp) {
+  PeriodicSearch(String label, long periodMs, Round round, Runnable cleanUp) {
     this.cleanUp = cleanUp;
     thread.scheduleWithFixedDelay(() -> attempt(label, round), 0, periodMs, TimeUnit.MILLISECONDS);
   }
@@ -40,13 +40,13 @@ final class Rounds implements Discovery.Search {
   private void attempt(String label, Round round) {
     try {
       round.run();
-      if (trouble != null) LOG.info("{} works again", label);
-      trouble = null;
+      if (lastError != null) LOG.info("{} works again", label);
+      lastError = null;
     } catch (IOException | RuntimeException failure) {
       String text = String.valueOf(failure.getMessage());
-      if (!text.equals(trouble))
+      if (!text.equals(lastError))
         LOG.warn("{} finds no new members, and keeps trying: {}", label, text);
-      trouble = text;
+      lastError = text;
     }
   }
 }

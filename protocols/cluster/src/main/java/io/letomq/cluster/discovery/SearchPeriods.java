@@ -4,13 +4,10 @@ import io.letomq.core.settings.Quantities;
 import io.letomq.core.settings.Setting;
 
 /** How often a search may repeat. */
-public final class Periods {
-  /** So a member that has been silent for much longer is gone. */
-  public static final long LONGEST_MS = 60_000;
-
+final class SearchPeriods {
   private static final long SHORTEST_MS = 100;
 
-  private Periods() {}
+  private SearchPeriods() {}
 
   static Setting<Long> setting(String name, String description) {
     return Setting.of(
@@ -19,7 +16,7 @@ public final class Periods {
         description,
         text -> {
           long periodMs = Quantities.millis(text);
-          if (periodMs < SHORTEST_MS || periodMs > LONGEST_MS)
+          if (periodMs < SHORTEST_MS || periodMs > Discovery.LONGEST_PERIOD_MS)
             throw new IllegalArgumentException("expected from 100ms to 1m");
           return periodMs;
         });

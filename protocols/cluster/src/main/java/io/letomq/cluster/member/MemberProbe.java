@@ -12,8 +12,11 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a connection to one URL, to know which member is there. Owned by the mesh's loop. */
-final class Contact {
+/**
+ * Keeps a connection to one URL, to know which member is there. Owned by the loop of {@link
+ * MemberConnections}.
+ */
+final class MemberProbe {
   /** Where the URL came from, the most trusted first. */
   enum Source {
     LISTED,
@@ -31,7 +34,7 @@ final class Contact {
   /**
    * @param changed runs on the loop when a member has answered or gone
    */
-  Contact(Transport transport, Executor loop, Source source, Remote remote, Runnable changed) {
+  MemberProbe(Transport transport, Executor loop, Source source, Remote remote, Runnable changed) {
     this.url = remote.urls().get(0);
     this.source = source;
     this.remote = remote;

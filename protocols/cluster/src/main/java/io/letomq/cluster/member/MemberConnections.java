@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.letomq.cluster.link.Remote;
 import io.letomq.core.cluster.Member;
+import io.letomq.core.cluster.MemberAddress;
 import io.letomq.core.cluster.MemberLogin;
-import io.letomq.core.cluster.Sighting;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.session.Broker;
 import io.letomq.transport.Transport;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * One activation's connections to the other members. It calls every URL that may lead to a member
  * that it has no working link to, and forwards to each member over the best URL that answers.
  */
-final class Mesh {
+final class MemberConnections {
   private static final long REVIEW_PERIOD_MS = 500;
 
   private final Transport transport;
@@ -37,11 +37,11 @@ final class Mesh {
   private final MemberLogin login;
   private final boolean listedOnly;
   private final EventLoop loop;
-  private final Leads leads = new Leads(System::nanoTime);
+  private final DiscoveredMembers discovered = new DiscoveredMembers(System::nanoTime);
   private volatile List<Supplier<LinkView>> views = List.of();
 
   // The loop's side.
-  private final Map<URI, Contact> contacts = new LinkedHashMap<>();
+  private final Map<URI, MemberProbe> probes = new LinkedHashMap<>();
   private final Map<UUID, MemberLink> links = new LinkedHashMap<>();
 
   /** URLs at which this member has answered itself. */
@@ -49,7 +49,7 @@ final class Mesh {
 
   private boolean closed;
 
-  Mesh(Transport transport, Broker broker, ClusterPlan plan, MemberLogin login) {
+  MemberConnections(Transport transport, Broker broker, ClusterPlan plan, MemberLogin login) {
     this.transport = transport;
     this.broker = broker;
     this.plan = plan;
@@ -63,8 +63,8 @@ final class Mesh {
     loop.execute(this::keepReviewing);
   }
 
-  void found(Sighting sighting) {
-    leads.add(sighting);
+  void found(MemberAddress listensAt) {
+    discovered.add(listensAt);
   }
 
   List<LinkView> views() {
@@ -77,7 +77,7 @@ final class Mesh {
               closed = true;
               return CompletableFuture.allOf(
                   Stream.concat(
-                          contacts.values().stream().map(Contact::close),
+                          probes.values().stream().map(MemberProbe::close),
                           links.values().stream().map(MemberLink::close))
                       .toArray(CompletableFuture<?>[]::new));
             },
@@ -93,35 +93,35 @@ final class Mesh {
   private void review() {
     if (closed) return;
     reviewLinks();
-    Map<URI, Contact.Source> wanted = wanted();
-    for (Contact contact : List.copyOf(contacts.values())) {
-      if (wanted.containsKey(contact.url)) continue;
-      contacts.remove(contact.url);
-      contact.close();
+    Map<URI, MemberProbe.Source> wanted = wanted();
+    for (MemberProbe probe : List.copyOf(probes.values())) {
+      if (wanted.containsKey(probe.url)) continue;
+      probes.remove(probe.url);
+      probe.close();
     }
-    wanted.forEach((url, source) -> contacts.computeIfAbsent(url, absent -> call(url, source)));
+    wanted.forEach((url, source) -> probes.computeIfAbsent(url, absent -> call(url, source)));
     views =
         Stream.concat(links.values().stream().flatMap(link -> link.view().stream()), unanswered())
             .toList();
   }
 
   private void reviewLinks() {
-    for (Contact contact : contacts.values()) {
-      UUID member = contact.member();
+    for (MemberProbe probe : probes.values()) {
+      UUID member = probe.member();
       if (member == null) continue;
       if (member.equals(broker.nodeId())) {
-        own.add(contact.url);
+        own.add(probe.url);
         continue;
       }
       MemberLink link =
           links.computeIfAbsent(member, first -> new MemberLink(transport, broker, loop, member));
-      Contact via = link.via();
-      if (via == null || !member.equals(via.member()) || contact.source.compareTo(via.source) < 0)
-        link.use(contact);
+      MemberProbe via = link.via();
+      if (via == null || !member.equals(via.member()) || probe.source.compareTo(via.source) < 0)
+        link.use(probe);
     }
     for (UUID member : List.copyOf(links.keySet())) {
       MemberLink link = requireNonNull(links.get(member));
-      Contact via = link.via();
+      MemberProbe via = link.via();
       boolean replaced = via != null && !member.equals(via.lastMember());
       boolean forgotten =
           !link.isChanging()
@@ -132,44 +132,49 @@ final class Mesh {
     }
   }
 
-  private Map<URI, Contact.Source> wanted() {
-    Map<URI, Contact.Source> wanted = new LinkedHashMap<>();
-    plan.listed().forEach(url -> wanted.put(url, Contact.Source.LISTED));
+  private Map<URI, MemberProbe.Source> wanted() {
+    Map<URI, MemberProbe.Source> wanted = new LinkedHashMap<>();
+    plan.listed().forEach(url -> wanted.put(url, MemberProbe.Source.LISTED));
     links.forEach(
         (member, link) -> {
-          Contact via = link.via();
+          MemberProbe via = link.via();
           if (via != null && isLinked(member)) wanted.putIfAbsent(via.url, via.source);
         });
     for (Member member : listedOnly ? List.<Member>of() : broker.cluster().members()) {
       Stream.concat(Stream.of(member.address()), member.standbys().stream())
           .forEach(
               address ->
-                  want(wanted, new Sighting(member.id(), address), Contact.Source.TOLD_BY_MEMBER));
+                  want(
+                      wanted,
+                      new MemberAddress(member.id(), address),
+                      MemberProbe.Source.TOLD_BY_MEMBER));
       if (member.reachable())
         member
             .linkedMembers()
             .forEach(
                 (id, address) ->
-                    want(wanted, new Sighting(id, address), Contact.Source.TOLD_BY_MEMBER));
+                    want(
+                        wanted, new MemberAddress(id, address), MemberProbe.Source.TOLD_BY_MEMBER));
     }
-    leads.current().forEach(lead -> want(wanted, lead, Contact.Source.DISCOVERED));
+    discovered.toCall().forEach(found -> want(wanted, found, MemberProbe.Source.DISCOVERED));
     wanted.keySet().removeAll(own);
     return wanted;
   }
 
-  private void want(Map<URI, Contact.Source> wanted, Sighting sighting, Contact.Source source) {
-    if (!sighting.member().equals(broker.nodeId()) && !isLinked(sighting.member()))
-      urlOf(sighting.address()).ifPresent(url -> wanted.putIfAbsent(url, source));
+  private void want(
+      Map<URI, MemberProbe.Source> wanted, MemberAddress listensAt, MemberProbe.Source source) {
+    if (!listensAt.member().equals(broker.nodeId()) && !isLinked(listensAt.member()))
+      urlOf(listensAt.address()).ifPresent(url -> wanted.putIfAbsent(url, source));
   }
 
   private boolean isLinked(UUID member) {
     MemberLink link = links.get(member);
-    Contact via = link == null ? null : link.via();
+    MemberProbe via = link == null ? null : link.via();
     return via != null && member.equals(via.member());
   }
 
-  private Contact call(URI url, Contact.Source source) {
-    String hearsay = source == Contact.Source.DISCOVERED ? url.getAuthority() : "";
+  private MemberProbe call(URI url, MemberProbe.Source source) {
+    String hearsay = source == MemberProbe.Source.DISCOVERED ? url.getAuthority() : "";
     Remote remote =
         new Remote(
             List.of(url),
@@ -177,7 +182,7 @@ final class Mesh {
             plan.tls(),
             plan.folder(),
             called -> new MemberSasl(login.asCaller(hearsay)));
-    return new Contact(transport, loop, source, remote, this::review);
+    return new MemberProbe(transport, loop, source, remote, this::review);
   }
 
   /** The URLs at which nobody has answered, and where somebody should. */
@@ -191,9 +196,9 @@ final class Mesh {
             broker.standbys().stream(),
             broker.cluster().members().stream().flatMap(member -> member.standbys().stream()))
         .forEach(standby -> urlOf(standby).ifPresent(explained::add));
-    return contacts.values().stream()
-        .filter(contact -> contact.member() == null && !explained.contains(contact.url))
-        .map(contact -> () -> contact.state().view(LinkView.Kind.MEMBER, "", 0));
+    return probes.values().stream()
+        .filter(probe -> probe.member() == null && !explained.contains(probe.url))
+        .map(probe -> () -> probe.state().view(LinkView.Kind.MEMBER, "", 0));
   }
 
   private Optional<URI> urlOf(String address) {

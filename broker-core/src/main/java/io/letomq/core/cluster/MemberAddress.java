@@ -8,4 +8,4 @@ import java.util.UUID;
  *
  * @param address host:port
  */
-public record Sighting(UUID member, String address) {}
+public record MemberAddress(UUID member, String address) {}
