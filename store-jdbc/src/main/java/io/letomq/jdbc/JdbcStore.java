@@ -102,6 +102,13 @@ final class JdbcStore implements StorageManager {
   }
 
   @Override
+  public CompletableFuture<Depth> census(long queueId) {
+    return StorageManager.super
+        .census(queueId)
+        .applyToEither(recovery.countFirst(queueId), depth -> depth);
+  }
+
+  @Override
   public CompletableFuture<Void> commit(List<Change> changes) {
     if (purpose == StoreContext.Purpose.READ) {
       return CompletableFuture.failedFuture(
