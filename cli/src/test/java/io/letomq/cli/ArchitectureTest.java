@@ -73,7 +73,7 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"core", "amqp"})
+  @CsvSource({"cli", "core", "amqp"})
   void packagesFormNoCycle(String module) {
     slices().matching("io.letomq." + module + ".(**)").should().beFreeOfCycles().check(PRODUCT);
   }

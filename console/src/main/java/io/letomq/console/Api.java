@@ -48,9 +48,9 @@ final class Api {
 
   private final Site.Context context;
   private final Routes routes;
-  private final Logins logins;
+  private final HttpLogins logins;
 
-  Api(Site.Context context, Routes routes, Logins logins) {
+  Api(Site.Context context, Routes routes, HttpLogins logins) {
     this.context = context;
     this.routes = routes;
     this.logins = logins;
@@ -132,7 +132,7 @@ final class Api {
                     management(operator)
                         .orElseThrow(
                             () ->
-                                new Refusal(
+                                new HttpError(
                                     503,
                                     "This node is not live: it is starting or standing by. Ask the live one.")))));
   }
@@ -216,7 +216,7 @@ final class Api {
   /** A filter that was put in the URL and ignored would purge every message. */
   private static Request withoutStrayQuery(Request request) {
     if (request.changes() && !Set.of("force").containsAll(request.query().keySet()))
-      throw new Refusal(
+      throw new HttpError(
           400,
           "A change takes its parameters as a JSON body, not in the URL. See /api/openapi.json.");
     return request;
@@ -224,6 +224,6 @@ final class Api {
 
   private static long number(String text) {
     if (text.matches("\\d{1,18}")) return Long.parseLong(text);
-    throw new Refusal(400, "'%s' must be a whole number.".formatted(text));
+    throw new HttpError(400, "'%s' must be a whole number.".formatted(text));
   }
 }

@@ -104,11 +104,11 @@ final class Forms {
       int perSecond) {
     JobSpec spec(JobSpec.Action action, String queue) {
       if (ids != null && ids.isEmpty())
-        throw new Refusal(400, "'ids' is empty. Name a message, or leave it out for all.");
+        throw new HttpError(400, "'ids' is empty. Name a message, or leave it out for all.");
       if (limit != null && limit < 1)
-        throw new Refusal(400, "'limit' must be at least 1. Leave it out for all.");
+        throw new HttpError(400, "'limit' must be at least 1. Leave it out for all.");
       if ((action == JobSpec.Action.MOVE) != (to != null))
-        throw new Refusal(400, "A move needs 'to', and nothing else takes it.");
+        throw new HttpError(400, "A move needs 'to', and nothing else takes it.");
       return new JobSpec(
           action,
           queue,
@@ -130,10 +130,10 @@ final class Forms {
       @Nullable String correlationId) {
     Message to(String address) {
       if (text != null && base64 != null)
-        throw new Refusal(400, "A message has 'text' or 'base64', not both.");
+        throw new HttpError(400, "A message has 'text' or 'base64', not both.");
       Map<String, Object> values = requireNonNullElse(properties, Map.of());
       if (!values.values().stream().allMatch(Forms::isPlain))
-        throw new Refusal(
+        throw new HttpError(
             400, "A property must be a text, a boolean or a number of at most 64 bits.");
       Header header =
           Header.of(Destination.of(address, null), requireNonNullElse(durable, true))

@@ -81,8 +81,8 @@ public final class HttpServer implements AutoCloseable {
 
   private static ChannelInitializer<SocketChannel> pipeline(
       Routes routes, Optional<Function<ByteBufAllocator, ChannelHandler>> tls) {
-    Room connections = new Room(MAX_CONNECTIONS);
-    Room largeAnswers = new Room(MAX_LARGE_ANSWERS);
+    ConnectionSlots connections = new ConnectionSlots(MAX_CONNECTIONS);
+    ConnectionSlots largeAnswers = new ConnectionSlots(MAX_LARGE_ANSWERS);
     return new ChannelInitializer<>() {
       @Override
       protected void initChannel(SocketChannel channel) {
@@ -97,7 +97,7 @@ public final class HttpServer implements AutoCloseable {
                 new HttpServerKeepAliveHandler(),
                 new HttpObjectAggregator(MAX_BODY_BYTES),
                 new FlowControlHandler(),
-                new Exchange(routes, largeAnswers));
+                new HttpConnection(routes, largeAnswers));
       }
     };
   }

@@ -39,7 +39,7 @@ final class Json {
               request.body().length == 0 ? "{}".getBytes(UTF_8) : request.body(), type),
           "a JSON object");
     } catch (UnrecognizedPropertyException unknown) {
-      throw new Refusal(
+      throw new HttpError(
           400,
           "There is no key '%s' here. Choose from %s."
               .formatted(unknown.getPropertyName(), unknown.getKnownPropertyIds()));
@@ -48,14 +48,14 @@ final class Json {
           malformed.getPath().isEmpty()
               ? ""
               : " at '" + malformed.getPath().get(0).getPropertyName() + "'";
-      throw new Refusal(
+      throw new HttpError(
           400, "The body is not the JSON that is expected" + key + ". See /api/openapi.json.");
     }
   }
 
   static <T> T required(@Nullable T value, String what) {
     if (value == null)
-      throw new Refusal(400, "The request needs " + what + ". See /api/openapi.json.");
+      throw new HttpError(400, "The request needs " + what + ". See /api/openapi.json.");
     return value;
   }
 }

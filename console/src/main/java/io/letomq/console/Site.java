@@ -31,23 +31,23 @@ public final class Site implements Routes.Handler, AutoCloseable {
       Supplier<List<String>> warnings) {}
 
   private final Context context;
-  private final Guard guard;
-  private final Logins logins;
+  private final CrossSiteCheck crossSite;
+  private final HttpLogins logins;
   private @Nullable Metrics metrics;
   private @Nullable Routes guarded;
 
   public Site(Context context) {
     this.context = context;
-    guard = new Guard(context.http());
-    logins = new Logins(context);
+    crossSite = new CrossSiteCheck(context.http());
+    logins = new HttpLogins(context);
   }
 
   @Override
   public CompletableFuture<Response> handle(Request request) {
     boolean scrape = request.segments().equals(List.of("metrics")) && !request.changes();
     return completedFuture(request)
-        .thenCompose(scrape ? this::scrape : other -> guarded().answer(guard.check(other)))
-        .exceptionallyAsync(Refusal::response, request.executor());
+        .thenCompose(scrape ? this::scrape : other -> guarded().answer(crossSite.check(other)))
+        .exceptionallyAsync(HttpError::response, request.executor());
   }
 
   private CompletableFuture<Response> scrape(Request request) {
@@ -68,7 +68,7 @@ public final class Site implements Routes.Handler, AutoCloseable {
     Node node = context.node();
     // Without a login, a foreign page could ask under a name of its own.
     return completedFuture(
-        guard.knowsHost(request)
+        crossSite.knowsHost(request)
             && SecuritySettings.anonymousUser(node.currentConfig().security())
                 .filter(node::mayLook)
                 .isPresent());

@@ -1,5 +1,6 @@
 package io.letomq.cli.config;
 
+import io.letomq.cli.failure.ConfigurationException;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import java.util.Arrays;

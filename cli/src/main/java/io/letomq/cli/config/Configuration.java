@@ -1,5 +1,6 @@
 package io.letomq.cli.config;
 
+import io.letomq.cli.failure.ConfigurationException;
 import io.letomq.cluster.bridge.Bridge;
 import io.letomq.cluster.member.ClusterPlan;
 import io.letomq.core.connector.ConnectorService;

@@ -3,6 +3,7 @@ package io.letomq.cli.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.letomq.cli.failure.ConfigurationException;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import java.io.ByteArrayInputStream;

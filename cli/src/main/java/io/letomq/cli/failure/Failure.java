@@ -1,6 +1,5 @@
 package io.letomq.cli.failure;
 
-import io.letomq.cli.config.ConfigurationException;
 import io.letomq.core.node.NodeException;
 import io.letomq.core.store.StoreException;
 import io.letomq.migrations.copy.CopyException;

@@ -3,7 +3,7 @@ package io.letomq.cli.server;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.cli.users.FileAuthenticator;
-import io.letomq.console.Latest;
+import io.letomq.console.LruMap;
 import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.User;
@@ -25,7 +25,7 @@ final class InstalledAuthenticators implements Authenticator {
 
   /** By name. A plug-in needs credentials to answer, and a will has none. */
   private final Map<String, Optional<User>> lastAnswers =
-      Collections.synchronizedMap(new Latest<>(MAX_REMEMBERED));
+      Collections.synchronizedMap(new LruMap<>(MAX_REMEMBERED));
 
   InstalledAuthenticators(FileAuthenticator own) {
     this.own = own;

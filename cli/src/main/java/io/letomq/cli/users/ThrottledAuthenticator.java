@@ -1,6 +1,6 @@
 package io.letomq.cli.users;
 
-import io.letomq.console.Latest;
+import io.letomq.console.LruMap;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
@@ -43,9 +43,9 @@ public final class ThrottledAuthenticator implements Authenticator {
   private final QuickDigest digest = new QuickDigest();
 
   // Guarded by this, as the streaks are. Guesses cannot push a familiar name out.
-  private final Map<String, Streak> streaks = new Latest<>(MAX_REMEMBERED);
-  private final Map<String, Boolean> familiar = new Latest<>(MAX_REMEMBERED);
-  private final Map<String, HostThrottle> hosts = new Latest<>(MAX_REMEMBERED);
+  private final Map<String, Streak> streaks = new LruMap<>(MAX_REMEMBERED);
+  private final Map<String, Boolean> familiar = new LruMap<>(MAX_REMEMBERED);
+  private final Map<String, HostThrottle> hosts = new LruMap<>(MAX_REMEMBERED);
 
   public ThrottledAuthenticator(Authenticator checker, Loop loop) {
     this.checker = checker;

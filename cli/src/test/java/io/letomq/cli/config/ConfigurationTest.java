@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.letomq.cli.failure.ConfigurationException;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.Permission;
 import io.letomq.core.settings.BrokerConfig;

@@ -9,11 +9,11 @@ import java.util.Set;
  * Places for so many connections. The oldest is closed to make room, so that idle sockets cannot
  * keep a probe out. Owned by the server's loop.
  */
-final class Room {
+final class ConnectionSlots {
   private final Set<Channel> holders = new LinkedHashSet<>();
   private final int places;
 
-  Room(int places) {
+  ConnectionSlots(int places) {
     this.places = places;
   }
 

@@ -1,4 +1,4 @@
-package io.letomq.cli;
+package io.letomq.core.node;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,15 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.letomq.core.memory.MemoryStoreProvider;
-import io.letomq.core.node.Node;
-import io.letomq.core.node.NodeException;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
-import io.letomq.transport.Transport;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
@@ -31,7 +28,7 @@ import org.junit.jupiter.api.Timeout;
 /** A node with the real engine and loop, on a store whose lease the test hands out. */
 @Timeout(120)
 class NodeTest {
-  private final Transport transport = new Transport(Settings.NONE, List.of());
+  private final ThreadLoop loop = new ThreadLoop();
   private final Semaphore lease = new Semaphore(0);
   private final BlockingQueue<String> events = new LinkedBlockingQueue<>();
   private final Node node =
@@ -39,7 +36,7 @@ class NodeTest {
           BrokerConfig.DEFAULT,
           this::open,
           credentials -> CompletableFuture.completedFuture(Optional.empty()),
-          transport.brokerLoop());
+          loop);
   private volatile StoreListener store;
   private volatile boolean portTaken;
   private volatile boolean recoveryHangs;
@@ -49,7 +46,7 @@ class NodeTest {
   void stop() {
     node.stop();
     running.exceptionally(expected -> null).join();
-    transport.close();
+    loop.close();
   }
 
   @Test

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Finds out who sent a request: by Basic authentication, by the console's cookie, or as anonymous.
  */
-final class Logins {
+final class HttpLogins {
   private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
   private static final String BASIC = "Basic ";
   private static final int MAX_SESSIONS = 1000;
@@ -36,9 +36,9 @@ final class Logins {
 
   private final Site.Context context;
   private final Map<String, Session> sessions =
-      Collections.synchronizedMap(new Latest<>(MAX_SESSIONS));
+      Collections.synchronizedMap(new LruMap<>(MAX_SESSIONS));
 
-  Logins(Site.Context context) {
+  HttpLogins(Site.Context context) {
     this.context = context;
   }
 
@@ -76,7 +76,7 @@ final class Logins {
   /** Refuses a user who may not look at this node, even if it is not live. */
   void checkMayLook(User user) {
     if (!context.node().mayLook(user))
-      throw new Refusal(
+      throw new HttpError(
           403,
           "User '%s' lacks the permission view. Give it to one of the user's roles in the security setting for '%s'."
               .formatted(user.name(), Broker.MANAGEMENT_ADDRESS));
@@ -118,7 +118,7 @@ final class Logins {
   }
 
   private static Credentials.Password basic(Request request, String header) {
-    Refusal malformed =
+    HttpError malformed =
         unknown(request, "The Authorization header must be Basic, with a user name and password.");
     if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) throw malformed;
     String[] parts;
@@ -154,9 +154,9 @@ final class Logins {
     return "leto-session-" + request.headers().get("host", "").replaceAll("^.*:|\\D", "");
   }
 
-  private static Refusal unknown(Request request, String text) {
+  private static HttpError unknown(Request request, String text) {
     // The challenge would make a browser put its own dialog over the console's.
-    return new Refusal(
+    return new HttpError(
         401,
         text,
         request.headers().contains("x-requested-with")

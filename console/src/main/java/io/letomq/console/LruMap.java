@@ -4,12 +4,12 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A map that forgets the entry which has gone unused the longest. */
-public final class Latest<K, V> extends LinkedHashMap<K, V> {
+public final class LruMap<K, V> extends LinkedHashMap<K, V> {
   private static final long serialVersionUID = 1L;
 
   private final int maxEntries;
 
-  public Latest(int maxEntries) {
+  public LruMap(int maxEntries) {
     super(16, 0.75f, true);
     this.maxEntries = maxEntries;
   }

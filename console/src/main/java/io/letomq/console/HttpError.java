@@ -7,17 +7,17 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 
 /** Ends a request with a status, and a text that names the cause and the remedy. */
-final class Refusal extends RuntimeException {
+final class HttpError extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final int status;
   private final transient Map<String, String> headers;
 
-  Refusal(int status, String text) {
+  HttpError(int status, String text) {
     this(status, text, Map.of());
   }
 
-  Refusal(int status, String text, Map<String, String> headers) {
+  HttpError(int status, String text, Map<String, String> headers) {
     super(text, null, false, false);
     this.status = status;
     this.headers = headers;
@@ -26,12 +26,12 @@ final class Refusal extends RuntimeException {
   /** Throws again what is a fault and no refusal. */
   static Response response(Throwable failure) {
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    if (cause instanceof Refusal refusal) return refusal.toResponse();
+    if (cause instanceof HttpError refusal) return refusal.toResponse();
     if (cause instanceof BrokerException refusal)
-      return new Refusal(statusOf(refusal.reason()), String.valueOf(refusal.getMessage()))
+      return new HttpError(statusOf(refusal.reason()), String.valueOf(refusal.getMessage()))
           .toResponse();
     if (cause instanceof TimeoutException)
-      return new Refusal(
+      return new HttpError(
               504, "The store has not answered in time. A change will still be made when it does.")
           .toResponse();
     throw new CompletionException(cause);

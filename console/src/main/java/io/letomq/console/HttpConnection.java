@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers one connection's requests, reading the next only when the last has been written. */
-final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
-  private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
+final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
   private static final Response MALFORMED =
       new Response(400, Map.of("connection", "close"), new byte[0]);
 
@@ -34,10 +34,10 @@ final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
   private static final int LARGE_BYTES = 256 << 10;
 
   private final Routes routes;
-  private final Room largeAnswers;
+  private final ConnectionSlots largeAnswers;
 
   /** The room bounds the memory that clients hold by not reading, which needs no login. */
-  Exchange(Routes routes, Room largeAnswers) {
+  HttpConnection(Routes routes, ConnectionSlots largeAnswers) {
     this.routes = routes;
     this.largeAnswers = largeAnswers;
   }

@@ -7,10 +7,10 @@ import java.util.Locale;
 import java.util.Set;
 
 /** Keeps other web sites from using an operator's browser against the broker. */
-final class Guard {
+final class CrossSiteCheck {
   private final Set<String> names = new HashSet<>(Set.of("localhost"));
 
-  Guard(Settings http) {
+  CrossSiteCheck(Settings http) {
     names.addAll(http.get(HttpSettings.ALLOWED_HOSTS));
     http.get(HttpSettings.BIND)
         .ifPresent(bind -> names.add(bind.getHostString().toLowerCase(Locale.ROOT)));
@@ -26,11 +26,11 @@ final class Guard {
 
   Request check(Request request) {
     if (!knowsHost(request))
-      throw new Refusal(
+      throw new HttpError(
           403,
           "This broker does not answer to the name in the Host header. Add it to http.allowed-hosts.");
     if (request.changes() && isForeign(request, authority(request)))
-      throw new Refusal(
+      throw new HttpError(
           403,
           "A page of another origin cannot change anything here. Use the broker's own console.");
     return request;

@@ -17,7 +17,7 @@ import java.util.UUID;
  * Goes once through what a broker and its commands do first, in an empty folder. bin/leto has the
  * JVM archive the classes that this loads, and later starts map them instead of loading them.
  */
-public final class Rehearsal {
+public final class CdsTrainingRun {
   private static final String ON_FREE_PORTS =
       """
       acceptors: [{url: "tcp://127.0.0.1:0"}]
@@ -25,11 +25,11 @@ public final class Rehearsal {
       store: {type: %s}
       """;
 
-  private Rehearsal() {}
+  private CdsTrainingRun() {}
 
   public static void main(String[] arguments) throws IOException {
     String password = UUID.randomUUID().toString();
-    Account user = new Account("rehearsal", PasswordHash.of(password), List.of(User.ADMIN_ROLE));
+    Account user = new Account("training", PasswordHash.of(password), List.of(User.ADMIN_ROLE));
     Instance instance = NewInstance.write(Path.of(arguments[0]), "", List.of(user));
     Main.execute("run", "--help");
     Main.execute("config", "check", "--instance", instance.folder().toString());
