@@ -7,32 +7,46 @@ import java.security.NoSuchAlgorithmException;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Makes tickets for the messages of a broker that gives none. */
+/**
+ * Makes the ticket for a message of a broker that gives none: a digest of all that stays the same
+ * when it is delivered again.
+ */
 final class Fingerprint {
-  /** Less than has arrived of a large message by the time that it is inspected. */
-  private static final int BYTES_MAX = 768 * 1024;
+  private final MessageDigest sha;
+  private final int priority;
 
-  private Fingerprint() {}
+  private Fingerprint(int priority) {
+    this.priority = priority;
+    try {
+      sha = MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException impossible) {
+      throw new IllegalStateException(impossible);
+    }
+  }
 
   /**
-   * A digest of what stays the same when a message is delivered again. It is null unless the
-   * message has an id of a kind that is unique everywhere: two that only look alike must both be
-   * kept.
+   * Null unless the message has an id of a kind that is unique everywhere: two that only look alike
+   * must both be kept.
    */
-  static @Nullable Ticket of(byte[] bytes, int priority) {
-    var sections = new Sections(bytes);
+  static @Nullable Fingerprint of(byte[] start, int priority) {
+    var sections = new Sections(start);
     Object id = sections.properties().value();
     if (!(id instanceof UUID || (id instanceof String text && text.startsWith("ID:")))) {
       return null;
     }
+    var fingerprint = new Fingerprint(priority);
     int from = sections.annotationsStart();
-    try {
-      MessageDigest sha = MessageDigest.getInstance("SHA-256");
-      sha.update(bytes, from, Math.min(BYTES_MAX, bytes.length - from));
-      ByteBuffer digest = ByteBuffer.wrap(sha.digest());
-      return new Ticket(priority, digest.getLong(), digest.getLong(), Ticket.MAX_UNCONFIRMED);
-    } catch (NoSuchAlgorithmException impossible) {
-      throw new IllegalStateException(impossible);
-    }
+    fingerprint.sha.update(start, from, start.length - from);
+    return fingerprint;
+  }
+
+  void append(ByteBuffer more) {
+    sha.update(more);
+  }
+
+  /** Once, after the message's last byte. */
+  Ticket ticket() {
+    ByteBuffer digest = ByteBuffer.wrap(sha.digest());
+    return new Ticket(priority, digest.getLong(), digest.getLong(), Ticket.MAX_UNCONFIRMED);
   }
 }

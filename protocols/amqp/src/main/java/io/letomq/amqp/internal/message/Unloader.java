@@ -42,6 +42,7 @@ public final class Unloader {
   /**
    * A message whose lead has been read.
    *
+   * @param ticket null unless it came in a parcel
    * @param rest null if nothing follows, or what follows is not wanted
    */
   private record Begun(
@@ -55,6 +56,7 @@ public final class Unloader {
 
   private ByteBuf gathered = Unpooled.buffer();
   private @Nullable Begun begun;
+  private @Nullable Fingerprint fingerprint;
   private @Nullable AmqpException flaw;
   private long receivedBytes;
 
@@ -93,8 +95,13 @@ public final class Unloader {
       if (begun == null) {
         gathered.writeBytes(buffer, from, to - from);
         begun = messageFormat == Parcel.MESSAGE_FORMAT ? beginParcel() : beginPlain(last);
-      } else if (begun.rest() != null) {
-        begun.rest().append(buffer.nioBuffer(from, to - from));
+      } else {
+        if (fingerprint != null) {
+          fingerprint.append(buffer.nioBuffer(from, to - from));
+        }
+        if (begun.rest() != null) {
+          begun.rest().append(buffer.nioBuffer(from, to - from));
+        }
       }
       if (last && (begun == null || receivedBytes < begun.leastBytes())) {
         throw new MalformedMessageException("it ends in the middle");
@@ -113,15 +120,15 @@ public final class Unloader {
   public CompletableFuture<Void> send() {
     AmqpException found = flaw;
     Begun whole = begun;
+    Fingerprint digest = fingerprint;
     begun = null;
     discard();
     if (found != null) {
       return CompletableFuture.failedFuture(found);
     }
     Upload rest = requireNonNull(whole).rest();
-    return rest == null
-        ? inlet.send(whole.ticket(), whole.lead())
-        : inlet.send(whole.ticket(), whole.lead(), rest);
+    Ticket ticket = digest == null ? whole.ticket() : digest.ticket();
+    return rest == null ? inlet.send(ticket, whole.lead()) : inlet.send(ticket, whole.lead(), rest);
   }
 
   /** Forgets the current message. */
@@ -130,6 +137,7 @@ public final class Unloader {
       begun.rest().abort();
     }
     begun = null;
+    fingerprint = null;
     flaw = null;
     receivedBytes = 0;
     emptyGathered();
@@ -169,8 +177,9 @@ public final class Unloader {
     byte[] lead = isLarge ? Arrays.copyOf(start, arrival.leadBytes()) : start;
     long leastBytes = isLarge ? Math.max(start.length, arrival.announcedBytes()) : start.length;
     LargeBody large = isLarge ? new LargeBody(0, leastBytes - lead.length) : null;
+    fingerprint = Fingerprint.of(start, header.priority());
     return begin(
-        Fingerprint.of(start, header.priority()),
+        null,
         new Message(0, 0, formats.named(AmqpFormat.NAME), header, lead, large),
         lead.length,
         leastBytes);

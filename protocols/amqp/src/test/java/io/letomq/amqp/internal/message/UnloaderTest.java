@@ -15,6 +15,7 @@ import io.letomq.testkit.engine.TestClient;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -72,6 +73,28 @@ class UnloaderTest {
       }
     }
     assertThat(blamed).isBetween(1, 4999);
+  }
+
+  @Test
+  void largeMessagesWithOneIdAreTheSameOnlyIfEveryByteIs() {
+    receiveLarge(1, 60_000);
+    receiveLarge(2, 60_000);
+    assertThat(client.depth("jobs")).isEqualTo(2);
+    receiveLarge(1, 70_001);
+    assertThat(client.depth("jobs")).isEqualTo(2);
+  }
+
+  private void receiveLarge(int lastByte, int frameBytes) {
+    int bodyBytes = 2 << 20;
+    // Properties with the id "ID:1", and the start of a data section.
+    byte[] start = HexFormat.of().parseHex("005373c00701a10449443a31" + "005375b0");
+    ByteBuf wire = Unpooled.buffer().writeBytes(start).writeInt(bodyBytes);
+    int length = wire.writeZero(bodyBytes - 1).writeByte(lastByte).readableBytes();
+    for (int from = 0; from < length; from += frameBytes) {
+      int to = Math.min(length, from + frameBytes);
+      unloader.append(0, wire, from, to, to == length);
+    }
+    broker.await(unloader.send());
   }
 
   private static byte[] parcel(int serial) {
