@@ -3,9 +3,9 @@ package io.letomq.cluster.bridge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
-import io.letomq.cluster.link.Forwarder;
-import io.letomq.cluster.link.Mover;
-import io.letomq.cluster.link.Puller;
+import io.letomq.cluster.internal.link.BrokerLink;
+import io.letomq.cluster.internal.link.PullLink;
+import io.letomq.cluster.internal.link.PushLink;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.node.Activation;
@@ -25,11 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class Bridges implements Activation {
   private static final long STOP_WAIT_SECONDS = 5;
 
-  private record Running(Bridge bridge, Mover mover) {
+  private record Running(Bridge bridge, BrokerLink link) {
     LinkView view() {
       boolean pulls = bridge.direction() == Bridge.Direction.PULL;
-      return mover
-          .state()
+      return link.state()
           .view(
               pulls ? LinkView.Kind.PULLING_BRIDGE : LinkView.Kind.BRIDGE,
               bridge.route().name(),
@@ -72,7 +71,7 @@ public final class Bridges implements Activation {
     List<CompletableFuture<Void>> stopping = new ArrayList<>();
     for (Running one : running) {
       if (sources.contains(one.bridge().source())) kept.put(one.bridge().source(), one);
-      else stopping.add(one.mover().close());
+      else stopping.add(one.link().close());
     }
     // A loop that is stuck must not keep the node from stepping down.
     CompletableFuture.allOf(stopping.toArray(CompletableFuture<?>[]::new))
@@ -88,11 +87,11 @@ public final class Bridges implements Activation {
   private Running start(Bridge bridge) {
     Broker broker = requireNonNull(live);
     String label = "Bridge '" + bridge.route().name() + "'";
-    Mover mover =
+    BrokerLink link =
         bridge.direction() == Bridge.Direction.PULL
-            ? new Puller(transport, broker, label, bridge.route(), bridge.remote())
-            : new Forwarder(transport, broker, label, bridge.route(), bridge.remote());
-    mover.start();
-    return new Running(bridge, mover);
+            ? new PullLink(transport, broker, label, bridge.route(), bridge.remote())
+            : new PushLink(transport, broker, label, bridge.route(), bridge.remote());
+    link.start();
+    return new Running(bridge, link);
   }
 }

@@ -1,6 +1,7 @@
 package io.letomq.cluster.link;
 
 import io.letomq.core.settings.Settings;
+import io.netty.handler.ssl.SslContext;
 import java.net.URI;
 import java.net.URL;
 import java.nio.file.Path;
@@ -60,16 +61,21 @@ public record Remote(
     if (urls.stream().anyMatch(Remote::usesTls)) new LinkTls(tls, folder).load();
   }
 
+  /** Null for a URL without TLS. It reads the files, and so blocks. */
+  public @Nullable SslContext tlsFor(URI url) {
+    return usesTls(url) ? new LinkTls(tls, folder).load() : null;
+  }
+
   static boolean usesTls(URI url) {
     return url.getScheme().equals(TLS_SCHEME);
   }
 
-  static String hostOf(URI url) {
+  public static String hostOf(URI url) {
     String authority = url.getAuthority();
     return authority.substring(0, authority.lastIndexOf(':')).replaceAll("[\\[\\]]", "");
   }
 
-  static int portOf(URI url) {
+  public static int portOf(URI url) {
     String authority = url.getAuthority();
     return Integer.parseInt(authority.substring(authority.lastIndexOf(':') + 1));
   }

@@ -27,7 +27,7 @@ public record Route(
     @Nullable Transformer transformer) {
 
   /** The routing type that a message gets, if it had this one. */
-  @Nullable RoutingType routingType(@Nullable RoutingType before) {
+  public @Nullable RoutingType routingType(@Nullable RoutingType before) {
     return switch (routing) {
       case STRIP -> null;
       case PASS -> before;
@@ -41,7 +41,7 @@ public record Route(
    *
    * @throws MalformedMessageException if the transformer fails on it
    */
-  Message prepare(Message message, @Nullable RoutingType type) {
+  public Message prepare(Message message, @Nullable RoutingType type) {
     Message result = transformer == null ? message : transformed(transformer, message);
     return address == null
         ? result

@@ -1,4 +1,4 @@
-/** Outgoing AMQP connections to other brokers, and the queues that are moved over them. */
+/** What a link to another broker moves, and how it gets there. */
 @NullMarked
 package io.letomq.cluster.link;
 

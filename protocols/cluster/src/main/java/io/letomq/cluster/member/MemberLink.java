@@ -1,6 +1,6 @@
 package io.letomq.cluster.member;
 
-import io.letomq.cluster.link.Forwarder;
+import io.letomq.cluster.internal.link.PushLink;
 import io.letomq.cluster.link.Route;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.management.LinkView;
@@ -24,10 +24,10 @@ final class MemberLink {
   private final Executor loop;
   private final UUID member;
   private @Nullable MemberProbe via;
-  private @Nullable Forwarder forwarder;
+  private @Nullable PushLink pushLink;
   private long forwardedEarlier;
 
-  /** Completes when the last change of forwarder is over. Two at once would mix the order up. */
+  /** Completes when the last change of URL is over. Two at once would mix the order up. */
   private CompletableFuture<Void> settled;
 
   MemberLink(Transport transport, Broker broker, Executor loop, UUID member) {
@@ -60,7 +60,7 @@ final class MemberLink {
   /** Gives the link as it is whenever it is asked, on any thread. */
   Optional<Supplier<LinkView>> view() {
     long earlier = forwardedEarlier;
-    return Optional.ofNullable(forwarder)
+    return Optional.ofNullable(pushLink)
         .map(
             current ->
                 () -> current.state().view(LinkView.Kind.MEMBER, member.toString(), earlier));
@@ -69,8 +69,8 @@ final class MemberLink {
   private CompletableFuture<Void> stop() {
     return settled.thenComposeAsync(
         done -> {
-          Forwarder old = forwarder;
-          forwarder = null;
+          PushLink old = pushLink;
+          pushLink = null;
           if (old == null) return CompletableFuture.allOf();
           forwardedEarlier += old.state().forwarded();
           return old.close();
@@ -83,9 +83,9 @@ final class MemberLink {
     String queue = Cluster.linkQueue(member);
     Route route =
         new Route(queue, queue, null, Cluster.ADDRESS, BrokerConfig.DivertRouting.ANYCAST, null);
-    forwarder =
-        new Forwarder(
+    pushLink =
+        new PushLink(
             transport, broker, "The queue for member " + member, route, probe.remote, member);
-    forwarder.start();
+    pushLink.start();
   }
 }

@@ -1,8 +1,8 @@
 package io.letomq.cluster.member;
 
-import io.letomq.cluster.link.Dialer;
-import io.letomq.cluster.link.LinkConnection;
-import io.letomq.cluster.link.LinkState;
+import io.letomq.cluster.internal.link.Dialer;
+import io.letomq.cluster.internal.link.LinkConnection;
+import io.letomq.cluster.internal.link.LinkState;
 import io.letomq.cluster.link.Remote;
 import io.letomq.transport.Transport;
 import java.net.URI;

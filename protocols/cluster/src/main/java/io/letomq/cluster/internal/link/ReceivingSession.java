@@ -1,4 +1,4 @@
-package io.letomq.cluster.link;
+package io.letomq.cluster.internal.link;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -23,8 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes a far queue's messages, a window at a time, and accepts those that are stored here. */
-final class Receiving extends Leg {
-  private static final Logger LOG = LoggerFactory.getLogger(Receiving.class);
+final class ReceivingSession extends LinkSession {
+  private static final Logger LOG = LoggerFactory.getLogger(ReceivingSession.class);
   private static final String SELECTOR = "jms-selector";
 
   private final String address;
@@ -41,19 +41,19 @@ final class Receiving extends Leg {
   private int runFirst;
   private int runLength;
 
-  Receiving(LinkConnection far, Mover mover) {
-    super(far, mover);
+  ReceivingSession(LinkConnection far, BrokerLink link) {
+    super(far, link);
     address = requireNonNull(route.address());
   }
 
   @Override
   void start() {
-    if (far.farId().equals(mover.broker.nodeId().toString()) && address.equals(route.queue())) {
+    if (far.farId().equals(link.broker.nodeId().toString()) && address.equals(route.queue())) {
       far.fail("That is this broker, so the messages would go round for ever. Change the URL.");
       return;
     }
     Destination target = Destination.of(address, route.routingType(null));
-    when(near.openInlet(mover.linkName(), target), this::attachTo);
+    when(near.openInlet(link.linkName(), target), this::attachTo);
   }
 
   @Override
@@ -66,7 +66,7 @@ final class Receiving extends Leg {
     deliveryCount = (int) Math.max(0, answer.initialDeliveryCount());
     // Artemis counts an attempt for each message that a broken link held, so hold none in vain.
     when(near.reserveRoom(address, 0), room -> renewCredit());
-    if (!mover.isProbing()) far.working();
+    if (!link.isProbing()) far.working();
   }
 
   @Override
@@ -94,7 +94,7 @@ final class Receiving extends Leg {
   }
 
   private void attachTo(Inlet inlet) {
-    unloader = new Unloader(near, inlet, mover.broker.config().limits(), this::addressed);
+    unloader = new Unloader(near, inlet, link.broker.config().limits(), this::addressed);
     String filter = route.filter();
     attach(
         true,
@@ -136,9 +136,9 @@ final class Receiving extends Leg {
   private void settle(int deliveryId, @Nullable Throwable failure) {
     if (failure == null) {
       accept(deliveryId);
-      mover.onMoved(far);
+      link.onMoved(far);
     } else if (failure instanceof AmqpException flaw) {
-      if (mover.isFirstDeadLetterInAWhile())
+      if (link.isFirstDeadLetterInAWhile())
         LOG.warn(
             "A message of queue '{}' at {} cannot be taken, and is rejected there: {}",
             route.queue(),
@@ -146,7 +146,7 @@ final class Receiving extends Leg {
             flaw.getMessage());
       say(deliveryId, deliveryId, new DeliveryState.Rejected(far.output.fit(flaw.error())));
     } else {
-      mover.onRefused();
+      link.onRefused();
       far.fail(failure);
       return;
     }
@@ -168,7 +168,7 @@ final class Receiving extends Leg {
   }
 
   private void renewCredit() {
-    int window = mover.isProbing() ? 1 : mover.window;
+    int window = link.isProbing() ? 1 : link.window;
     int room = window - unsettled;
     if (isFinishing() || room - credit < Math.max(1, window / 8)) return;
     credit = room;

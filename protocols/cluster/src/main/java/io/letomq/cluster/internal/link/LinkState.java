@@ -1,4 +1,4 @@
-package io.letomq.cluster.link;
+package io.letomq.cluster.internal.link;
 
 import io.letomq.core.management.LinkView;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record LinkState(
     boolean connected, String url, @Nullable String lastError, long backlog, long forwarded) {
-  /** As operators see it, counting also what earlier movers have forwarded. */
+  /** As operators see it, counting also what earlier links have forwarded. */
   public LinkView view(LinkView.Kind kind, String name, long forwardedEarlier) {
     return new LinkView(
         kind, name, url, connected, lastError, backlog, forwardedEarlier + forwarded);

@@ -1,4 +1,4 @@
-package io.letomq.cluster.link;
+package io.letomq.cluster.internal.link;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.letomq.amqp.internal.codec.Binary;
 import io.letomq.amqp.internal.frame.Output;
 import io.letomq.amqp.internal.frame.Performative;
+import io.letomq.cluster.link.LinkSettings;
+import io.letomq.cluster.link.Remote;
 import java.net.URI;
 import java.util.List;
 import javax.security.sasl.SaslClient;
@@ -13,7 +15,7 @@ import javax.security.sasl.SaslException;
 import org.jspecify.annotations.Nullable;
 
 /** The client's side of the SASL layer. */
-final class Login {
+final class SaslLogin {
   private static final String PLAIN = "PLAIN";
   private static final String EXTERNAL = "EXTERNAL";
   private static final String ANONYMOUS = "ANONYMOUS";
@@ -23,7 +25,7 @@ final class Login {
   private final String password;
   private final @Nullable SaslClient custom;
 
-  Login(Output output, Remote remote, URI url) {
+  SaslLogin(Output output, Remote remote, URI url) {
     this.output = output;
     user = remote.settings().get(LinkSettings.USER);
     password = remote.settings().get(LinkSettings.PASSWORD);

@@ -1,4 +1,4 @@
-package io.letomq.cluster.link;
+package io.letomq.cluster.internal.link;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -12,6 +12,8 @@ import io.letomq.amqp.internal.frame.Frames;
 import io.letomq.amqp.internal.frame.Output;
 import io.letomq.amqp.internal.frame.Performative;
 import io.letomq.amqp.internal.message.Parcel;
+import io.letomq.cluster.link.LinkSettings;
+import io.letomq.cluster.link.Remote;
 import io.letomq.core.session.BrokerException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -68,9 +70,9 @@ public final class LinkConnection {
   private final FrameReader reader = new FrameReader(events, FRAME_BYTES, Decoder.DEPTH_CEILING);
 
   private Stage stage = Stage.LOGGING_IN;
-  private @Nullable Login login;
+  private @Nullable SaslLogin login;
   private Performative.@Nullable Open farOpen;
-  private @Nullable Leg leg;
+  private @Nullable LinkSession session;
   private @Nullable Future<?> heartbeat;
   private boolean announced;
 
@@ -103,7 +105,7 @@ public final class LinkConnection {
   /** Drops the connection, so that the dialer tries again. The text is whole sentences. */
   public void fail(String why) {
     if (stage == Stage.ENDED) return;
-    if (leg != null) leg.end();
+    if (session != null) session.end();
     if (stage == Stage.OPEN) output.frame(0, new Performative.Close(null));
     stage = Stage.ENDED;
     if (heartbeat != null) heartbeat.cancel(false);
@@ -132,8 +134,8 @@ public final class LinkConnection {
     return dialer.loop();
   }
 
-  void carry(Leg only) {
-    leg = only;
+  void carry(LinkSession only) {
+    session = only;
   }
 
   /** Runs a step of this connection, whose faults must cost only the connection. */
@@ -147,7 +149,7 @@ public final class LinkConnection {
 
   void flush() {
     if (stage == Stage.ENDED) return;
-    if (leg != null) leg.beforeFlush();
+    if (session != null) session.beforeFlush();
     output.handOver();
     channel.flush();
   }
@@ -158,19 +160,19 @@ public final class LinkConnection {
 
   /** Waits for what is under way, so that little is left in doubt. */
   void closeGently() {
-    if (stage != Stage.OPEN || leg == null) {
+    if (stage != Stage.OPEN || session == null) {
       fail("It was closed.");
       return;
     }
     loop().schedule(() -> fail("It was closed."), GENTLE_CLOSE_MS, TimeUnit.MILLISECONDS);
-    leg.finish();
+    session.finish();
     flush();
   }
 
   /** The other broker answers once it has dealt with all that came before. */
   void sayClose() {
     if (stage != Stage.OPEN) return;
-    requireNonNull(leg).end();
+    requireNonNull(session).end();
     stage = Stage.CLOSING;
     output.frame(0, new Performative.Close(null));
   }
@@ -247,7 +249,7 @@ public final class LinkConnection {
     public void channelActive(ChannelHandlerContext context) {
       guarded(
           () -> {
-            login = new Login(output, dialer.remote, url);
+            login = new SaslLogin(output, dialer.remote, url);
             output.protocolHeader(Frames.SASL_HEADER);
             flush();
           });
@@ -278,7 +280,7 @@ public final class LinkConnection {
       loop()
           .execute(
               () -> {
-                if (leg != null && stage == Stage.OPEN) guarded(leg::pump);
+                if (session != null && stage == Stage.OPEN) guarded(session::pump);
                 flush();
               });
     }
@@ -312,12 +314,12 @@ public final class LinkConnection {
     }
 
     @Override
-    public void onFrame(int session, Performative frame, ByteBuf buffer, int from, int to) {
+    public void onFrame(int sessionChannel, Performative frame, ByteBuf buffer, int from, int to) {
       if (stage == Stage.LOGGING_IN) onLoginFrame(frame);
       else if (frame instanceof Performative.Close close)
         fail("The other broker closed the connection: " + describe(close.error()));
       else if (frame instanceof Performative.Open open && farOpen == null) onOpen(open);
-      else if (stage == Stage.OPEN && leg != null) leg.onFrame(frame, buffer, from, to);
+      else if (stage == Stage.OPEN && session != null) session.onFrame(frame, buffer, from, to);
     }
 
     private void releaseInput() {

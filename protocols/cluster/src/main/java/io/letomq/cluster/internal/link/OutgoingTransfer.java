@@ -1,4 +1,4 @@
-package io.letomq.cluster.link;
+package io.letomq.cluster.internal.link;
 
 import io.letomq.amqp.internal.frame.Performative;
 import io.letomq.amqp.internal.message.Departure;
@@ -9,8 +9,8 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 
 /** One message on its way out, frame by frame. A large body is read one chunk at a time. */
-final class Shipment {
-  private final Sending link;
+final class OutgoingTransfer {
+  private final SendingSession session;
   private final int id;
   private final long messageFormat;
   private final Delivery delivery;
@@ -20,8 +20,9 @@ final class Shipment {
   private boolean fetching;
   private boolean lost;
 
-  Shipment(Sending link, int id, long messageFormat, Delivery delivery, Departure departure) {
-    this.link = link;
+  OutgoingTransfer(
+      SendingSession session, int id, long messageFormat, Delivery delivery, Departure departure) {
+    this.session = session;
     this.id = id;
     this.messageFormat = messageFormat;
     this.delivery = delivery;
@@ -31,10 +32,10 @@ final class Shipment {
 
   /** Returns true once the last frame is written. */
   boolean writeSome() {
-    while (!fetching && link.mayTransfer()) {
+    while (!fetching && session.mayTransfer()) {
       if (lost) {
-        link.transfer(transfer(false, true), 0);
-        link.onAborted(id);
+        session.transfer(transfer(false, true), 0);
+        session.onAborted(id);
         return true;
       }
       if (!piece.hasRemaining() && body.hasNext()) {
@@ -49,11 +50,12 @@ final class Shipment {
 
   private boolean writeFrame() {
     int ready = head.readableBytes() + piece.remaining();
-    int payloadBytes = Math.min(ready, link.far.output.payloadBytesMax());
+    int payloadBytes = Math.min(ready, session.far.output.payloadBytesMax());
     boolean last = payloadBytes == ready && !body.hasNext();
     int fromHead = Math.min(head.readableBytes(), payloadBytes);
     int fromPiece = payloadBytes - fromHead;
-    link.transfer(transfer(!last, false), payloadBytes)
+    session
+        .transfer(transfer(!last, false), payloadBytes)
         .writeBytes(head, fromHead)
         .writeBytes(piece.slice(piece.position(), fromPiece));
     piece.position(piece.position() + fromPiece);
@@ -67,18 +69,18 @@ final class Shipment {
       return;
     }
     fetching = true;
-    link.whenDone(
+    session.whenDone(
         next,
         (fetched, failure) -> {
           fetching = false;
           lost = failure != null;
           if (!lost) piece = fetched;
-          link.pump();
+          session.pump();
         });
   }
 
   private Performative.Transfer transfer(boolean more, boolean aborted) {
     return new Performative.Transfer(
-        Leg.HANDLE, Integer.toUnsignedLong(id), messageFormat, false, more, null, aborted);
+        LinkSession.HANDLE, Integer.toUnsignedLong(id), messageFormat, false, more, null, aborted);
   }
 }

@@ -1,7 +1,10 @@
-package io.letomq.cluster.link;
+package io.letomq.cluster.internal.link;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.letomq.cluster.link.LinkSettings;
+import io.letomq.cluster.link.Remote;
+import io.letomq.cluster.link.Route;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Moves a {@link Route}'s messages over one connection after another, while this broker is live. It
  * may be used from any thread.
  */
-public abstract sealed class Mover permits Forwarder, Puller {
+public abstract sealed class BrokerLink permits PushLink, PullLink {
   static final String PROTOCOL = "link";
 
   private static final long BACKLOG_PERIOD_MS = 1_000;
@@ -37,14 +40,14 @@ public abstract sealed class Mover permits Forwarder, Puller {
   private boolean refused;
   private long quietUntilNanos = System.nanoTime();
 
-  Mover(
+  BrokerLink(
       Transport transport, Broker broker, String label, Route route, Remote remote, boolean sole) {
     this.broker = broker;
     this.route = route;
     window = remote.settings().get(LinkSettings.WINDOW);
     String containerId =
         "leto-" + UUID.nameUUIDFromBytes((broker.nodeId() + route.name()).getBytes(UTF_8));
-    dialer = new Dialer(transport, label, containerId, sole, remote, new Legs());
+    dialer = new Dialer(transport, label, containerId, sole, remote, new Sessions());
   }
 
   public final void start() {
@@ -63,7 +66,7 @@ public abstract sealed class Mover permits Forwarder, Puller {
   }
 
   /** Returns null after failing a connection that will not do. */
-  abstract @Nullable Leg legOn(LinkConnection connection);
+  abstract @Nullable LinkSession sessionOn(LinkConnection connection);
 
   /** The queue on this broker that holds its backlog, if one does. */
   abstract @Nullable String nearQueue();
@@ -138,13 +141,13 @@ public abstract sealed class Mover permits Forwarder, Puller {
     watcher = null;
   }
 
-  private final class Legs implements Dialer.Listener {
+  private final class Sessions implements Dialer.Listener {
     @Override
     public void connected(LinkConnection connection) {
-      Leg leg = legOn(connection);
-      if (leg == null) return;
-      connection.carry(leg);
-      leg.start();
+      LinkSession session = sessionOn(connection);
+      if (session == null) return;
+      connection.carry(session);
+      session.start();
     }
 
     @Override

@@ -1,5 +1,7 @@
-package io.letomq.cluster.link;
+package io.letomq.cluster.internal.link;
 
+import io.letomq.cluster.link.LinkSettings;
+import io.letomq.cluster.link.Remote;
 import io.letomq.core.settings.Settings;
 import io.letomq.transport.Transport;
 import io.netty.channel.Channel;
@@ -46,7 +48,7 @@ public final class Dialer {
   private final Transport transport;
   private final Listener listener;
   private final EventLoop loop;
-  private final Troubles troubles;
+  private final LinkErrors errors;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
   private volatile URI url;
@@ -80,7 +82,7 @@ public final class Dialer {
     this.remote = remote;
     this.listener = listener;
     loop = transport.ioLoops().next();
-    troubles = new Troubles(label, System::nanoTime);
+    errors = new LinkErrors(label, System::nanoTime);
     url = remote.urls().get(0);
   }
 
@@ -107,7 +109,7 @@ public final class Dialer {
   }
 
   public LinkState state(long backlog, long forwarded) {
-    return new LinkState(working, url.toString(), troubles.summary(), backlog, forwarded);
+    return new LinkState(working, url.toString(), errors.summary(), backlog, forwarded);
   }
 
   void opened(LinkConnection opened) {
@@ -118,7 +120,7 @@ public final class Dialer {
     if (working) return;
     working = true;
     failuresInARow = 0;
-    troubles.works(url);
+    errors.works(url);
   }
 
   void ended(boolean wasOpen, String why) {
@@ -129,7 +131,7 @@ public final class Dialer {
       finish();
       return;
     }
-    troubles.failed(url, why);
+    errors.failed(url, why);
     int urlCount = remote.urls().size();
     urlIndex = (urlIndex + 1) % urlCount;
     // Each URL gets its turn before the wait.
@@ -169,8 +171,7 @@ public final class Dialer {
     var address = new InetSocketAddress(Remote.hostOf(next), Remote.portOf(next));
     if (address.isUnresolved())
       throw new IllegalArgumentException("The host's name is not known. Check the URL.");
-    return new Prepared(
-        address, Remote.usesTls(next) ? new LinkTls(remote.tls(), remote.folder()).load() : null);
+    return new Prepared(address, remote.tlsFor(next));
   }
 
   private void connect(URI next, Prepared prepared) {

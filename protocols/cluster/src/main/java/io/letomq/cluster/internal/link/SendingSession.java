@@ -1,4 +1,4 @@
-package io.letomq.cluster.link;
+package io.letomq.cluster.internal.link;
 
 import io.letomq.amqp.internal.frame.AmqpError;
 import io.letomq.amqp.internal.frame.DeliveryState;
@@ -32,8 +32,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sends a queue's messages, a window at a time, and acknowledges those that are accepted. */
-final class Sending extends Leg implements Receiver {
-  private static final Logger LOG = LoggerFactory.getLogger(Sending.class);
+final class SendingSession extends LinkSession implements Receiver {
+  private static final Logger LOG = LoggerFactory.getLogger(SendingSession.class);
 
   private record Offer(Delivery delivery, Message message, @Nullable ConvertedBody body) {}
 
@@ -41,15 +41,15 @@ final class Sending extends Leg implements Receiver {
   private final Map<Integer, Delivery> unsettled = new LinkedHashMap<>();
   private @Nullable RoutingType routingType;
   private @Nullable Consumer consumer;
-  private @Nullable Shipment current;
+  private @Nullable OutgoingTransfer current;
   private boolean converting;
   private long farMessageBytesMax;
   private int deliveryCount;
   private long credit;
   private long settled;
 
-  Sending(LinkConnection far, Mover mover) {
-    super(far, mover);
+  SendingSession(LinkConnection far, BrokerLink link) {
+    super(far, link);
   }
 
   @Override
@@ -60,7 +60,7 @@ final class Sending extends Leg implements Receiver {
   @Override
   void onAttach(Performative.Attach answer) {
     farMessageBytesMax = answer.maxMessageSize();
-    var source = new ConsumerSpec.ForLink(route.queue(), mover.linkName());
+    var source = new ConsumerSpec.ForLink(route.queue(), link.linkName());
     when(
         near.consume(new ConsumerSpec(source, route.filter(), false, false, 0), this), this::begin);
   }
@@ -120,7 +120,7 @@ final class Sending extends Leg implements Receiver {
 
   private void attachFor(Optional<QueueDefinition> queue) {
     String address = route.address();
-    if (far.farId().equals(mover.broker.nodeId().toString())
+    if (far.farId().equals(link.broker.nodeId().toString())
         && queue.map(QueueDefinition::address).orElse(route.queue()).equals(address)) {
       far.fail("That is this broker, so the messages would go round for ever. Change the URL.");
       return;
@@ -138,13 +138,13 @@ final class Sending extends Leg implements Receiver {
   private void begin(Consumer started) {
     consumer = started;
     allow();
-    if (!mover.isProbing()) far.working();
+    if (!link.isProbing()) far.working();
     else
       when(
           started.drain(false),
           drained -> {
             if (!waiting.isEmpty() || converting || !unsettled.isEmpty()) return;
-            mover.onUnblocked(far);
+            link.onUnblocked(far);
             allow();
           });
   }
@@ -185,12 +185,12 @@ final class Sending extends Leg implements Receiver {
     AmqpError error = outcome instanceof DeliveryState.Rejected rejected ? rejected.error() : null;
     if (outcome == DeliveryState.Plain.ACCEPTED) {
       near.acknowledge(delivery);
-      mover.onMoved(far);
+      link.onMoved(far);
     } else if (Unloader.blamesTheMessage(error)) {
       deadLetter(delivery, LinkConnection.describe(error));
     } else {
       // Starting afresh from this message is what keeps the order.
-      mover.onRefused();
+      link.onRefused();
       far.fail(
           "The other broker refused a message for %s: %s"
               .formatted(farNode(), LinkConnection.describe(error)));
@@ -222,13 +222,15 @@ final class Sending extends Leg implements Receiver {
     credit--;
     int id = deliveryCount++;
     unsettled.put(id, delivery);
-    current = new Shipment(this, id, far.isLeto() ? Parcel.MESSAGE_FORMAT : 0, delivery, departure);
+    current =
+        new OutgoingTransfer(
+            this, id, far.isLeto() ? Parcel.MESSAGE_FORMAT : 0, delivery, departure);
   }
 
   private @Nullable Departure departureOf(
       Ticket ticket, Message message, @Nullable ConvertedBody body) {
     if (far.isLeto()) return Parcel.pack(ticket, message);
-    String duplicateId = mover.linkName() + "/" + ticket.serial() + "/" + ticket.salt();
+    String duplicateId = link.linkName() + "/" + ticket.serial() + "/" + ticket.salt();
     return Departure.forBroker(message, body, duplicateId, System.currentTimeMillis());
   }
 
@@ -257,7 +259,7 @@ final class Sending extends Leg implements Receiver {
 
   /** Trying again would never help, and would hold up every message behind it. */
   private void deadLetter(Delivery delivery, String why) {
-    if (mover.isFirstDeadLetterInAWhile())
+    if (link.isFirstDeadLetterInAWhile())
       LOG.warn(
           "A message of queue '{}' cannot go to {}, and becomes a dead letter: {}",
           route.queue(),
@@ -274,6 +276,6 @@ final class Sending extends Leg implements Receiver {
 
   private void allow() {
     if (consumer != null && !isFinishing())
-      consumer.allow(settled + (mover.isProbing() ? 1 : mover.window), Consumer.UNLIMITED);
+      consumer.allow(settled + (link.isProbing() ? 1 : link.window), Consumer.UNLIMITED);
   }
 }

@@ -1,10 +1,11 @@
-package io.letomq.cluster.link;
+package io.letomq.cluster.internal.link;
 
 import io.letomq.amqp.internal.frame.Performative;
 import io.letomq.amqp.internal.frame.SenderSettleMode;
 import io.letomq.amqp.internal.frame.Source;
 import io.letomq.amqp.internal.frame.Target;
 import io.letomq.amqp.internal.message.Parcel;
+import io.letomq.cluster.link.Route;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
@@ -23,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * A route's work during one connection: an AMQP session with one link at the far end, and a session
  * of this broker at the near one.
  */
-abstract class Leg implements Client {
+abstract class LinkSession implements Client {
   static final long HANDLE = 0;
 
   /** Link credit and paused reading hold a sender back, so the session's window never needs to. */
   private static final int SESSION_WINDOW = Integer.MAX_VALUE;
 
   final LinkConnection far;
-  final Mover mover;
+  final BrokerLink link;
   final Route route;
   final Session near;
   private final Connection nearConnection;
@@ -42,11 +43,11 @@ abstract class Leg implements Client {
   private boolean finishing;
   private boolean ended;
 
-  Leg(LinkConnection far, Mover mover) {
+  LinkSession(LinkConnection far, BrokerLink link) {
     this.far = far;
-    this.mover = mover;
-    route = mover.route;
-    nearConnection = mover.broker.connectAsBroker(this);
+    this.link = link;
+    route = link.route;
+    nearConnection = link.broker.connectAsBroker(this);
     near = nearConnection.openSession();
   }
 
@@ -139,7 +140,7 @@ abstract class Leg implements Client {
     far.output.frame(
         0,
         new Performative.Attach(
-            mover.linkName(),
+            link.linkName(),
             HANDLE,
             receives,
             SenderSettleMode.UNSETTLED,
@@ -191,7 +192,7 @@ abstract class Leg implements Client {
 
   @Override
   public final String protocol() {
-    return Mover.PROTOCOL;
+    return BrokerLink.PROTOCOL;
   }
 
   @Override
@@ -211,6 +212,6 @@ abstract class Leg implements Client {
 
   @Override
   public final void disconnected(BrokerException reason) {
-    mover.onDisconnected(reason, far);
+    link.onDisconnected(reason, far);
   }
 }

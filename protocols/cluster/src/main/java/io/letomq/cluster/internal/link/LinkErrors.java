@@ -1,4 +1,4 @@
-package io.letomq.cluster.link;
+package io.letomq.cluster.internal.link;
 
 import java.net.URI;
 import java.util.HashMap;
@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What is wrong with a link, told to the log once however often the link tries again. */
-final class Troubles {
+final class LinkErrors {
   private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
 
   /** A link that keeps coming and going repeats itself no more often than this. */
@@ -29,7 +29,7 @@ final class Troubles {
   private boolean toldOfSuccess;
   private volatile @Nullable String summary;
 
-  Troubles(String label, LongSupplier nanoClock) {
+  LinkErrors(String label, LongSupplier nanoClock) {
     this.label = label;
     this.nanoClock = nanoClock;
   }
