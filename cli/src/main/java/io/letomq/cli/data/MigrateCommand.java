@@ -86,9 +86,11 @@ final class MigrateCommand implements Callable<Integer> {
   }
 
   /** Every sender may read this, so it leaves out a URL's parameters, which can hold secrets. */
-  private String nameOf(Map<String, String> keys) {
-    if (!keys.containsKey("url")) return "the journal in " + keys.get("directory");
-    return (schema == null ? "" : "schema " + schema + " of ") + to.replaceFirst("(?s)[?;].*", "");
+  static String nameOf(Map<String, String> keys) {
+    String url = keys.get("url");
+    if (url == null) return "the journal in " + keys.get("directory");
+    String schema = keys.containsKey("schema") ? "schema " + keys.get("schema") + " of " : "";
+    return schema + url.replaceFirst("(?s)[?;].*", "");
   }
 
   private Map<String, String> targetKeys() {
