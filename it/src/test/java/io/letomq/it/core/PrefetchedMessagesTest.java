@@ -57,6 +57,19 @@ class PrefetchedMessagesTest extends JmsFixture {
   }
 
   @Test
+  void aRollbackOverAmqpSparesThemToo() throws Exception {
+    send(queue, "bad", "good");
+    Session reader =
+        closedAfterTest(broker.connect(Client.AMQP)).createSession(Session.SESSION_TRANSACTED);
+    MessageConsumer consumer = reader.createConsumer(reader.createQueue(name));
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      expect(consumer, "bad");
+      reader.rollback();
+    }
+    assertThat(deliveryCount(expect(consumer, "good"))).isEqualTo(1);
+  }
+
+  @Test
   void anotherConsumerOfTheSessionIsSpared() throws Exception {
     Queue other = session.createQueue(name + ".other");
     send(other, "good");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Store;
+import io.letomq.it.harness.Wait;
 import io.letomq.it.stomp.RawStomp.Frame;
 import java.io.IOException;
 import java.sql.Connection;
@@ -34,6 +35,7 @@ class StompTest {
     broker =
         BrokerProcess.on(Store.POSTGRES)
             .acceptorKeys("anycast-prefix: jms.queue.\nmulticast-prefix: jms.topic.")
+            .yaml("address-queue-scan-period: 200ms")
             .start();
   }
 
@@ -92,6 +94,17 @@ class StompTest {
     user.disconnect();
     producer.send(queue, "new");
     assertThat(connect().subscribe(queue).texts(1)).containsExactly("new");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"auto-delete:true", "x-expires:100"})
+  void aQueueThatASendMadeGoesAfterItsFirstSubscriber(String header) throws Exception {
+    producer.send(queue, "early", header);
+    RawStomp user = connect().subscribe(queue, "ack:client");
+    assertThat(user.texts(1)).containsExactly("early");
+    user.disconnect();
+    Wait.until(
+        "the queue's deletion", () -> broker.output().contains("unused queue '" + name + "'"));
   }
 
   @Test
