@@ -4,21 +4,40 @@ import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.cluster.ClusterService;
 import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.commit.GuardedLoop;
+import io.letomq.core.internal.commit.Ids;
 import io.letomq.core.internal.management.ManagementMessages;
 import io.letomq.core.internal.management.ManagementService;
 import io.letomq.core.internal.management.Watchman;
+import io.letomq.core.internal.queue.MemoryBudget;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.internal.queue.QueueHost;
+import io.letomq.core.internal.routing.Access;
 import io.letomq.core.internal.routing.Actor;
+import io.letomq.core.internal.routing.Address;
 import io.letomq.core.internal.routing.ConfiguredTopology;
+import io.letomq.core.internal.routing.Destinations;
+import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Diverts;
+import io.letomq.core.internal.routing.DuplicateIds;
+import io.letomq.core.internal.routing.FlowControl;
+import io.letomq.core.internal.routing.Intake;
+import io.letomq.core.internal.routing.LinkMemories;
 import io.letomq.core.internal.routing.Notifier;
 import io.letomq.core.internal.routing.Outbox;
+import io.letomq.core.internal.routing.Queries;
 import io.letomq.core.internal.routing.Reaper;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Retroaction;
+import io.letomq.core.internal.routing.Router;
+import io.letomq.core.internal.routing.Sources;
+import io.letomq.core.internal.routing.Topology;
+import io.letomq.core.internal.routing.WaitingRoom;
 import io.letomq.core.internal.rules.MatchCheck;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.internal.session.ClientConnection;
 import io.letomq.core.internal.session.Connections;
+import io.letomq.core.internal.session.Revocation;
+import io.letomq.core.internal.session.SessionServices;
 import io.letomq.core.internal.transaction.Branches;
 import io.letomq.core.internal.transaction.PreparedBranches;
 import io.letomq.core.internal.transaction.Transactions;
@@ -26,6 +45,7 @@ import io.letomq.core.loop.Loop;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.Operator;
+import io.letomq.core.message.Message;
 import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.User;
@@ -71,7 +91,17 @@ public final class BrokerEngine implements Broker {
   private final GuardedLoop loop;
   private final Authenticator authenticator;
   private final CommitLog log;
-  private final Routing routing;
+  private final QueueContext context;
+  private final WaitingRoom waitingRoom;
+  private final Notifier notifier;
+  private final Topology topology;
+  private final DuplicateIds duplicateIds;
+  private final LinkMemories linkMemories;
+  private final DivertTable diverts;
+  private final FlowControl flow;
+  private final Intake intake;
+  private final Retroaction retroaction;
+  private final Reaper reaper;
   private final Transactions transactions;
   private final PreparedBranches prepared;
   private final Branches branches;
@@ -84,6 +114,7 @@ public final class BrokerEngine implements Broker {
   private volatile List<String> standbys = List.of();
   private volatile UUID nodeId = new UUID(0, 0);
   private volatile boolean stopping;
+  private boolean delivering;
 
   private BrokerEngine(
       BrokerConfig config,
@@ -96,22 +127,67 @@ public final class BrokerEngine implements Broker {
     this.authenticator = new AnonymousLogins(authenticator, () -> config().security());
     loop = new GuardedLoop(unguarded);
     log = new CommitLog(loop, store);
-    routing = new Routing(loop, log, recoveredMark, random, new Rules(config));
-    transactions = new Transactions(routing);
-    prepared = new PreparedBranches(routing);
+    MemoryBudget memory = new MemoryBudget(BrokerSettings.globalMaxBytes(config.settings()));
+    context = new QueueContext(loop, log, new Ids(log, recoveredMark), memory, random, new Host());
+    waitingRoom = new WaitingRoom(loop);
+    notifier = new Notifier(loop, this::wantsNotifications, this::sendNotification);
+    topology = new Topology(context, new Rules(config), notifier, this::queueCreated);
+    Access access = new Access(topology, notifier);
+    Destinations destinations = new Destinations(topology, access, random);
+    duplicateIds = new DuplicateIds(context, topology);
+    linkMemories = new LinkMemories(context, topology);
+    diverts = new DivertTable(log);
+    Router router = new Router(loop, log, topology, notifier, destinations, duplicateIds, diverts);
+    flow = new FlowControl(topology, diverts, duplicateIds);
+    intake = new Intake(loop, topology, access, destinations, diverts, flow, router, waitingRoom);
+    retroaction = new Retroaction(loop, router, waitingRoom::wake);
+    reaper = new Reaper(context, topology, destinations, duplicateIds);
+    transactions = new Transactions(loop, log, memory, topology::rules, intake, flow, duplicateIds);
+    prepared = new PreparedBranches(context, topology, intake, duplicateIds);
     branches = new Branches(loop, transactions, prepared);
-    connections =
-        new Connections(
-            routing,
+    SessionServices services =
+        new SessionServices(
+            intake,
+            flow,
+            waitingRoom,
+            destinations,
+            new Sources(topology, access, destinations),
+            new Queries(topology, access),
+            linkMemories,
             transactions,
             branches,
-            new ManagementMessages(routing, this::management),
+            new ManagementMessages(loop, intake, this::management),
+            context.ids());
+    connections =
+        new Connections(
+            loop,
+            log,
+            notifier,
+            topology::rules,
+            services,
+            new Revocation(topology, access),
             this.authenticator,
             this::config);
-    cluster = new ClusterService(routing, this, config.cluster());
+    cluster =
+        new ClusterService(
+            context, topology, destinations, intake, waitingRoom, this, config.cluster());
     cluster.onChange(connections::topologyChanged);
-    management = new ManagementService(loop, this, routing, connections, prepared, cluster);
-    outbox = new Outbox(routing.context, routing.admission, routing.router, routing.duplicateIds);
+    management =
+        new ManagementService(
+            loop,
+            this,
+            context,
+            topology,
+            access,
+            destinations,
+            diverts,
+            duplicateIds,
+            intake,
+            flow,
+            connections,
+            prepared,
+            cluster);
+    outbox = new Outbox(loop, log, intake, flow, waitingRoom);
   }
 
   /**
@@ -222,15 +298,15 @@ public final class BrokerEngine implements Broker {
     return new StoreListener() {
       @Override
       public void reachable(boolean reachable) {
-        loop.execute(() -> routing.setDelivering(reachable && !stopping));
+        loop.execute(() -> delivering = reachable && !stopping);
       }
 
       @Override
       public void full(boolean full) {
         loop.execute(
             () -> {
-              routing.admission.setStoreFull(full);
-              routing.waitingRoom.wake();
+              flow.setStoreFull(full);
+              waitingRoom.wake();
             });
       }
 
@@ -267,7 +343,7 @@ public final class BrokerEngine implements Broker {
     loop.execute(
         () -> {
           config = newConfig;
-          routing.apply(new Rules(newConfig));
+          apply(new Rules(newConfig));
           connections.logins.reviewAll();
           Watchman.checkSizes(newConfig);
           log.afterDurable(() -> applied.complete(true));
@@ -283,7 +359,7 @@ public final class BrokerEngine implements Broker {
     stopping = true;
     loop.execute(
         () -> {
-          routing.setDelivering(false);
+          delivering = false;
           connections.stopServing();
           Loop.Timer impatience =
               loop.schedule(() -> connections.dropAll(shuttingDown()), CONFIRM_WAIT_MS);
@@ -322,24 +398,24 @@ public final class BrokerEngine implements Broker {
     loop.execute(
         () ->
             StoreIdentity.read(
-                routing.context,
+                context,
                 id -> {
                   nodeId = id;
-                  routing.topology.restore(recovered);
-                  List<Queue> restored = List.copyOf(routing.topology.queuesById().values());
-                  routing.duplicateIds.load(recovered);
-                  routing.linkMemories.load(recovered);
+                  topology.restore(recovered);
+                  List<Queue> restored = List.copyOf(topology.queuesById().values());
+                  duplicateIds.load(recovered);
+                  linkMemories.load(recovered);
                   // Nothing may purge, trim or expire an entry before the prepared branches have
                   // taken theirs back.
                   log.await(
                       CompletableFuture.allOf(
                           prepared.restore(recovered),
-                          routing.diverts.restore(recovered),
+                          diverts.restore(recovered),
                           cluster.load(recovered)),
                       done -> {
-                        routing.apply(routing.topology.rules());
+                        apply(topology.rules());
                         cluster.start();
-                        routing.setDelivering(true);
+                        delivering = true;
                         startServices();
                         management.start(recovered);
                         Watchman.checkSizes(config);
@@ -352,8 +428,8 @@ public final class BrokerEngine implements Broker {
                               restored.forEach(
                                   queue ->
                                       queue.counted(depths.getOrDefault(queue.id(), Depth.EMPTY)));
-                              routing.admission.counted();
-                              routing.waitingRoom.wake();
+                              flow.counted();
+                              waitingRoom.wake();
                               ready.run();
                             });
                       });
@@ -361,18 +437,25 @@ public final class BrokerEngine implements Broker {
     return active;
   }
 
+  /** The configuration must have been validated. */
+  private void apply(Rules rules) {
+    context.memory().setLimitBytes(BrokerSettings.globalMaxBytes(rules.config().settings()));
+    topology.apply(rules);
+    diverts.configure(rules.config().diverts());
+    ConfiguredTopology.apply(topology, rules.config());
+    waitingRoom.wake();
+  }
+
   private void countFirstIfLimited(Queue queue) {
-    if (routing.admission.awaitsCountOf(queue))
-      log.await(log.store().census(queue.id()), queue::counted);
+    if (flow.awaitsCountOf(queue)) log.await(log.store().census(queue.id()), queue::counted);
   }
 
   private void startServices() {
-    Reaper reaper =
-        new Reaper(routing.context, routing.topology, routing.destinations, routing.duplicateIds);
+
     repeat(BrokerSettings.ADDRESS_QUEUE_SCAN_PERIOD, reaper::scan);
     repeat(
         BrokerSettings.MESSAGE_EXPIRY_SCAN_PERIOD,
-        () -> routing.topology.queuesById().values().forEach(Queue::scanForExpired));
+        () -> topology.queuesById().values().forEach(Queue::scanForExpired));
     repeat(
         BrokerSettings.TRANSACTION_TIMEOUT_SCAN_PERIOD,
         () -> {
@@ -410,16 +493,13 @@ public final class BrokerEngine implements Broker {
   }
 
   private BrokerException loginFailed(Credentials credentials, Client client) {
-    routing
-        .topology
-        .notifier()
-        .tell(
-            Notifier.Type.SECURITY_AUTHENTICATION_VIOLATION,
-            details -> {
-              details.put(Notifier.REMOTE_ADDRESS, client.remoteAddress());
-              if (credentials instanceof Credentials.Password password)
-                details.put(Notifier.USER, password.user());
-            });
+    notifier.tell(
+        Notifier.Type.SECURITY_AUTHENTICATION_VIOLATION,
+        details -> {
+          details.put(Notifier.REMOTE_ADDRESS, client.remoteAddress());
+          if (credentials instanceof Credentials.Password password)
+            details.put(Notifier.USER, password.user());
+        });
     return new BrokerException(
         Reason.LOGIN_FAILED,
         credentials instanceof Credentials.Anonymous
@@ -445,5 +525,46 @@ public final class BrokerEngine implements Broker {
     return new BrokerException(
         Reason.SHUTTING_DOWN,
         "This broker has stopped serving. Connect again, here or to its standby.");
+  }
+
+  // The parts that are made first call those that are made later through these.
+
+  private boolean wantsNotifications() {
+    return intake.wantsNotifications();
+  }
+
+  private void sendNotification(Message notification) {
+    intake.sendNotification(notification);
+  }
+
+  private void queueCreated(Address address, Queue queue) {
+    retroaction.replay(address, queue);
+  }
+
+  private final class Host implements QueueHost {
+    @Override
+    public boolean mayDeliver() {
+      return delivering && log.store().isSurelyOwned();
+    }
+
+    @Override
+    public void deadLetter(Queue from, Message message, String reason) {
+      intake.deadLetter(from, message, reason);
+    }
+
+    @Override
+    public void expired(Queue from, Message message) {
+      intake.expired(from, message);
+    }
+
+    @Override
+    public void changed(Queue queue) {
+      topology.share(queue);
+    }
+
+    @Override
+    public void roomFreed() {
+      waitingRoom.wake();
+    }
   }
 }

@@ -3,9 +3,10 @@ package io.letomq.testkit.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.loop.Loop;
-import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Queue;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 
 /** A loop that runs only when told to, on the test's thread. */
@@ -14,7 +15,9 @@ public final class ManualLoop implements Loop {
 
   private record Timed(long dueMs, long order, Runnable task) {}
 
-  private final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
+  /** Plug-ins answer from threads of their own. */
+  private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+
   private final TreeSet<Timed> timers =
       new TreeSet<>(Comparator.comparingLong(Timed::dueMs).thenComparingLong(Timed::order));
   private long elapsedMs;

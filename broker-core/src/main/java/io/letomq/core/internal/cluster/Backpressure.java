@@ -4,7 +4,9 @@ import io.letomq.core.cluster.ClusterSettings.LoadBalancing;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.Address;
 import io.letomq.core.internal.routing.Load;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Topology;
+import io.letomq.core.internal.routing.WaitingRoom;
+import io.letomq.core.loop.Loop;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,7 +18,9 @@ import java.util.Set;
  * one address, since that would stop all others, and the news that could bring relief.
  */
 final class Backpressure {
-  private final Routing routing;
+  private final Loop loop;
+  private final Topology topology;
+  private final WaitingRoom waitingRoom;
   private final Directory directory;
   private final LinkBacklog backlog;
   private final Roster roster;
@@ -31,13 +35,17 @@ final class Backpressure {
    * @param changed runs when {@link #takeUntold} has something
    */
   Backpressure(
-      Routing routing,
+      Loop loop,
+      Topology topology,
+      WaitingRoom waitingRoom,
       Directory directory,
       LinkBacklog backlog,
       Roster roster,
       LoadBalancing mode,
       Runnable changed) {
-    this.routing = routing;
+    this.loop = loop;
+    this.topology = topology;
+    this.waitingRoom = waitingRoom;
     this.directory = directory;
     this.backlog = backlog;
     this.roster = roster;
@@ -52,14 +60,13 @@ final class Backpressure {
 
   /** Whether the address drops what is sent to it now. */
   boolean isDropping(String address) {
-    return routing.topology.rules().enforcesLimits()
-        && routing.topology.address(address).isDropping();
+    return topology.rules().enforcesLimits() && topology.address(address).isDropping();
   }
 
   /** A message for a queue of this address has come over a link. */
   void arrived(String address) {
-    if (!routing.topology.rules().enforcesLimits()) return;
-    if (arrivals.isEmpty()) routing.context.loop().execute(this::checkArrivals);
+    if (!topology.rules().enforcesLimits()) return;
+    if (arrivals.isEmpty()) loop.execute(this::checkArrivals);
     arrivals.add(address);
   }
 
@@ -85,14 +92,14 @@ final class Backpressure {
   }
 
   private void check(String name) {
-    Address address = routing.topology.address(name);
+    Address address = topology.address(name);
     Load load = backlog.of(name);
     for (Queue queue : address.queues())
       load = load.plus(new Load(queue.tally().count(), queue.tally().bytes()));
     Load told = full.get(name);
     if (address.policy().enforcesLimit()
         && address.policy().isFull(List.of(), load.messages(), load.bytes())) {
-      routing.waitingRoom.await(review);
+      waitingRoom.await(review);
       if (told != null && load.messages() <= told.messages()) return;
       full.put(name, load);
     } else if (full.remove(name) == null) return;

@@ -2,6 +2,7 @@ package io.letomq.core.internal.cluster;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Body;
@@ -34,10 +35,12 @@ final class Bulletins {
   /** What a neighbour has passed on: news or, if that is null, a request for all that it knows. */
   record Heard(UUID from, @Nullable News news) {}
 
+  private final Intake intake;
   private final Header header;
   private final Map<UUID, BinaryWriter> unfinished = new HashMap<>();
 
-  Bulletins(UUID self) {
+  Bulletins(UUID self, Intake intake) {
+    this.intake = intake;
     header =
         Header.of(Destination.of(Cluster.ADDRESS, RoutingType.ANYCAST), false)
             .withPriority(Header.MAX_PRIORITY)
@@ -92,7 +95,7 @@ final class Bulletins {
   private void enqueue(int offset, int total, byte[] piece, List<Queue> links) {
     byte[] body =
         new BinaryWriter(piece.length + 16).number(offset).number(total).bytes(piece).toByteArray();
-    Queue.enqueue(
-        NeutralFormat.message(header, Envelope.of(Map.of()), new Body.Bytes(body)), links, false);
+    intake.transfer(
+        NeutralFormat.message(header, Envelope.of(Map.of()), new Body.Bytes(body)), links, 0);
   }
 }

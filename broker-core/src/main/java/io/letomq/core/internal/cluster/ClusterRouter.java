@@ -4,9 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.internal.routing.OtherMembers;
-import io.letomq.core.internal.routing.Router;
-import io.letomq.core.internal.routing.Routing;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.MalformedMessageException;
@@ -31,7 +30,7 @@ final class ClusterRouter {
   }
 
   private final UUID self;
-  private final Router router;
+  private final Intake intake;
   private final Directory directory;
   private final Roster roster;
   private final Links links;
@@ -44,7 +43,8 @@ final class ClusterRouter {
 
   ClusterRouter(
       UUID self,
-      Routing routing,
+      Intake intake,
+      RandomGenerator random,
       Directory directory,
       Roster roster,
       Links links,
@@ -53,8 +53,8 @@ final class ClusterRouter {
       ClusterSettings.LoadBalancing mode,
       int maxHops) {
     this.self = self;
-    this.router = routing.router;
-    this.random = routing.context.random();
+    this.intake = intake;
+    this.random = random;
     this.directory = directory;
     this.roster = roster;
     this.links = links;
@@ -159,7 +159,7 @@ final class ClusterRouter {
   Fate send(Shipment shipment) {
     boolean sent = shipment.send();
     if (shipment.failure == null) return sent ? Fate.ROUTED : Fate.ENDED;
-    router.retirement().deadLetter(shipment.fields.message(), shipment.failure);
+    intake.deadLetter(shipment.fields.message(), shipment.failure);
     return Fate.UNDELIVERABLE;
   }
 
@@ -183,11 +183,8 @@ final class ClusterRouter {
       itinerary = Itinerary.of(travelling);
       Names.check(itinerary.destination().name());
     } catch (MalformedMessageException | BrokerException unreadable) {
-      router
-          .retirement()
-          .deadLetter(
-              travelling,
-              "it was sent to the cluster's own address, but " + unreadable.getMessage());
+      intake.deadLetter(
+          travelling, "it was sent to the cluster's own address, but " + unreadable.getMessage());
       return Fate.UNDELIVERABLE;
     }
     Message stripped = Itinerary.strip(travelling);
@@ -275,7 +272,7 @@ final class ClusterRouter {
   private void rescue(Shipment shipment) {
     Message message = shipment.fields.message();
     String failure =
-        message.header().destination().temporary() ? "its queue is gone" : router.rescue(message);
+        message.header().destination().temporary() ? "its queue is gone" : intake.rescue(message);
     if (failure == null) shipment.markRescued();
     else shipment.failure = failure;
   }

@@ -7,7 +7,11 @@ import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.cluster.Member;
 import io.letomq.core.cluster.MemberLogin;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.internal.routing.Destinations;
+import io.letomq.core.internal.routing.Intake;
+import io.letomq.core.internal.routing.Topology;
+import io.letomq.core.internal.routing.WaitingRoom;
 import io.letomq.core.management.ForgottenMemberView;
 import io.letomq.core.management.MemberView;
 import io.letomq.core.session.Broker;
@@ -33,7 +37,11 @@ public final class ClusterService implements Cluster {
   /** Shorter than the patience of the command, and of most proxies. */
   private static final long FORGET_WAIT_MS = 20_000;
 
-  private final Routing routing;
+  private final QueueContext context;
+  private final Topology topology;
+  private final Destinations destinations;
+  private final Intake intake;
+  private final WaitingRoom waitingRoom;
   private final Broker broker;
   private final Settings settings;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
@@ -45,8 +53,19 @@ public final class ClusterService implements Cluster {
   private String address = "";
   private boolean tls;
 
-  public ClusterService(Routing routing, Broker broker, Settings settings) {
-    this.routing = routing;
+  public ClusterService(
+      QueueContext context,
+      Topology topology,
+      Destinations destinations,
+      Intake intake,
+      WaitingRoom waitingRoom,
+      Broker broker,
+      Settings settings) {
+    this.context = context;
+    this.topology = topology;
+    this.destinations = destinations;
+    this.intake = intake;
+    this.waitingRoom = waitingRoom;
     this.broker = broker;
     this.settings = settings;
   }
@@ -54,8 +73,7 @@ public final class ClusterService implements Cluster {
   @Override
   public void open(MemberLogin memberLogin, String hostAndPort, boolean overTls) {
     login = memberLogin;
-    routing
-        .context
+    context
         .loop()
         .execute(
             () -> {
@@ -73,8 +91,7 @@ public final class ClusterService implements Cluster {
   @Override
   public CompletableFuture<Void> meet(UUID member) {
     CompletableFuture<Boolean> met = new CompletableFuture<>();
-    routing
-        .context
+    context
         .loop()
         .execute(
             () -> {
@@ -99,7 +116,16 @@ public final class ClusterService implements Cluster {
   /** Reads what the store remembers of the cluster. The node id must be known. */
   public CompletableFuture<Void> load(Recovered recovered) {
     membership =
-        new Membership(routing, broker.nodeId(), settings, this::profile, this::membersChanged);
+        new Membership(
+            context,
+            topology,
+            destinations,
+            intake,
+            waitingRoom,
+            broker.nodeId(),
+            settings,
+            this::profile,
+            this::membersChanged);
     return membership.load(recovered);
   }
 
@@ -109,7 +135,9 @@ public final class ClusterService implements Cluster {
     membership().start();
     for (Queue link : membership().links.all()) {
       UUID neighbour = requireNonNull(Links.neighbourOf(link));
-      if (roster.get(neighbour) == null) new Forgetting(routing, membership(), neighbour).start();
+      if (roster.get(neighbour) == null)
+        new Forgetting(context.loop(), context.log(), destinations, membership(), neighbour)
+            .start();
     }
     if (!ClusterSettings.isMember(settings) && !roster.all().isEmpty())
       LOG.warn(
@@ -155,11 +183,12 @@ public final class ClusterService implements Cluster {
           "Member %s is still reachable. Stop it first.".formatted(peer));
     MemberView last = view(peer);
     roster.forget(peer);
-    Forgetting forgetting = new Forgetting(routing, membership(), peer.id);
+    Forgetting forgetting =
+        new Forgetting(context.loop(), context.log(), destinations, membership(), peer.id);
     CompletableFuture<ForgottenMemberView> answer = new CompletableFuture<>();
     Runnable report = () -> answer.complete(forgetting.view(last));
     forgetting.finished.thenRun(report);
-    routing.context.loop().schedule(report, FORGET_WAIT_MS);
+    context.loop().schedule(report, FORGET_WAIT_MS);
     forgetting.start();
     return answer;
   }

@@ -1,9 +1,12 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.Walk;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Destinations;
+import io.letomq.core.loop.Loop;
 import io.letomq.core.management.ForgottenMemberView;
 import io.letomq.core.management.MemberView;
 import io.letomq.core.message.Message;
@@ -26,13 +29,18 @@ final class Forgetting {
   /** Completes on the loop, once all that it did is durable. */
   final CompletableFuture<Boolean> finished = new CompletableFuture<>();
 
-  private final Routing routing;
+  private final Loop loop;
+  private final CommitLog log;
+  private final Destinations destinations;
   private final Membership membership;
   private final UUID member;
   private final Map<Fate, Long> counts = new EnumMap<>(Fate.class);
 
-  Forgetting(Routing routing, Membership membership, UUID member) {
-    this.routing = routing;
+  Forgetting(
+      Loop loop, CommitLog log, Destinations destinations, Membership membership, UUID member) {
+    this.loop = loop;
+    this.log = log;
+    this.destinations = destinations;
     this.membership = membership;
     this.member = member;
   }
@@ -50,7 +58,7 @@ final class Forgetting {
           if (hasReturned()) return false;
           Message message = entry.message();
           boolean doubtful = inDoubt.test(entry);
-          if (link.remove(entry) && !Bulletins.isBulletin(message))
+          if (link.remove(entry, Outcome.FORWARDED) && !Bulletins.isBulletin(message))
             counts.merge(membership.router.reclaim(message, member, doubtful), 1L, Long::sum);
           return true;
         },
@@ -58,9 +66,9 @@ final class Forgetting {
           boolean empty = link.tally().isComplete() && link.tally().count() == 0;
           if (empty && !link.isDeleted() && !hasReturned()) {
             membership.links.inDoubt(link).erase();
-            routing.destinations.delete(link);
+            destinations.delete(link);
             finish();
-          } else routing.context.loop().schedule(this::start, RETRY_MS);
+          } else loop.schedule(this::start, RETRY_MS);
         });
   }
 
@@ -83,7 +91,7 @@ final class Forgetting {
         count(Fate.IN_DOUBT),
         count(Fate.UNDELIVERABLE),
         count(Fate.ENDED));
-    routing.context.log().afterDurable(() -> finished.complete(true));
+    log.afterDurable(() -> finished.complete(true));
   }
 
   private long count(Fate fate) {

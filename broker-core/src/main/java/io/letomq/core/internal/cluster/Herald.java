@@ -64,7 +64,7 @@ final class Herald {
     this.backpressure = backpressure;
     this.relays = relays;
     this.profile = profile;
-    bulletins = new Bulletins(self);
+    bulletins = new Bulletins(self, links.intake);
   }
 
   void begin(long newLife) {

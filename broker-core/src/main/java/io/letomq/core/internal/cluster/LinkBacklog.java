@@ -3,7 +3,8 @@ package io.letomq.core.internal.cluster;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.Walk;
 import io.letomq.core.internal.routing.Load;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Topology;
+import io.letomq.core.internal.routing.WaitingRoom;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
@@ -21,15 +22,17 @@ import org.jspecify.annotations.Nullable;
 final class LinkBacklog {
   private record Charge(List<String> addresses, long bytes) {}
 
-  private final Routing routing;
+  private final Topology topology;
+  private final WaitingRoom waitingRoom;
   private final Directory directory;
   private final Map<Slot, Charge> charges = new HashMap<>();
   private final Map<String, Load> byAddress = new HashMap<>();
   private @Nullable Rules countedFor;
   private int linksBeingCounted;
 
-  LinkBacklog(Routing routing, Directory directory) {
-    this.routing = routing;
+  LinkBacklog(Topology topology, WaitingRoom waitingRoom, Directory directory) {
+    this.topology = topology;
+    this.waitingRoom = waitingRoom;
     this.directory = directory;
   }
 
@@ -44,7 +47,7 @@ final class LinkBacklog {
 
   /** Reads the links in the background, at the start and whenever the limits may have changed. */
   void count(List<Queue> links) {
-    Rules rules = routing.topology.rules();
+    Rules rules = topology.rules();
     int starting = countedFor == null ? 1 : 0;
     if (countedFor == rules) return;
     countedFor = rules;
@@ -59,13 +62,13 @@ final class LinkBacklog {
           },
           () -> {
             linksBeingCounted -= starting;
-            routing.waitingRoom.wake();
+            waitingRoom.wake();
           });
     }
   }
 
   void added(Slot slot, Message message) {
-    if (!routing.topology.rules().enforcesLimits() || Bulletins.isBulletin(message)) return;
+    if (!topology.rules().enforcesLimits() || Bulletins.isBulletin(message)) return;
     removed(slot);
     List<String> limited = limitedAddressesOf(message);
     if (limited.isEmpty()) return;
@@ -104,7 +107,7 @@ final class LinkBacklog {
       for (long key : keys) {
         SharedQueue queue = directory.withKey(key);
         String address = queue == null ? itinerary.destination().name() : queue.binding.address();
-        if (routing.topology.address(address).policy().enforcesLimit()) limited.add(address);
+        if (topology.address(address).policy().enforcesLimit()) limited.add(address);
       }
     }
     return limited;

@@ -6,6 +6,7 @@ import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueWatcher;
 import io.letomq.core.internal.queue.Tally;
 import io.letomq.core.internal.routing.Address;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.internal.routing.Topology;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
@@ -34,6 +35,7 @@ final class Links {
 
   private final CommitLog log;
   private final Topology topology;
+  final Intake intake;
   private final LinkBacklog backlog;
   private final Runnable beforeMessage;
   private final Map<UUID, Queue> queues = new HashMap<>();
@@ -43,7 +45,13 @@ final class Links {
   /**
    * @param beforeMessage sends the news that a message must not overtake
    */
-  Links(CommitLog log, Topology topology, LinkBacklog backlog, Runnable beforeMessage) {
+  Links(
+      CommitLog log,
+      Topology topology,
+      Intake intake,
+      LinkBacklog backlog,
+      Runnable beforeMessage) {
+    this.intake = intake;
     this.backlog = backlog;
     this.log = log;
     this.topology = topology;
@@ -113,7 +121,7 @@ final class Links {
 
   void send(Peer neighbour, Message message) {
     beforeMessage.run();
-    Queue.enqueue(message, List.of(to(neighbour)), false);
+    intake.transfer(message, List.of(to(neighbour)), 0);
   }
 
   boolean hasRoom(Peer neighbour) {

@@ -4,13 +4,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
+import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.Walk;
 import io.letomq.core.internal.routing.Address;
+import io.letomq.core.internal.routing.Destinations;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.internal.routing.Load;
 import io.letomq.core.internal.routing.OtherMembers;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Topology;
+import io.letomq.core.internal.routing.WaitingRoom;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
@@ -32,7 +37,9 @@ final class Membership implements OtherMembers, Roster.Listener {
   final Roster roster;
   final Links links;
   final ClusterRouter router;
-  private final Routing routing;
+  private final Topology topology;
+  private final Destinations destinations;
+  private final WaitingRoom waitingRoom;
   private final Loop loop;
   private final String user;
   private final boolean member;
@@ -47,31 +54,46 @@ final class Membership implements OtherMembers, Roster.Listener {
 
   /** Without a cluster in the settings it only remembers, so that an operator can forget. */
   Membership(
-      Routing routing,
+      QueueContext context,
+      Topology topology,
+      Destinations destinations,
+      Intake intake,
+      WaitingRoom waitingRoom,
       UUID self,
       Settings settings,
       Supplier<Profile> profile,
       Runnable membersChanged) {
-    this.routing = routing;
+    this.topology = topology;
+    this.destinations = destinations;
+    this.waitingRoom = waitingRoom;
     this.membersChanged = membersChanged;
-    loop = routing.context.loop();
+    loop = context.loop();
     user = settings.get(ClusterSettings.USER);
     member = ClusterSettings.isMember(settings);
     int maxHops = member ? settings.get(ClusterSettings.MAX_HOPS) : 0;
     ClusterSettings.LoadBalancing mode = settings.get(ClusterSettings.MESSAGE_LOAD_BALANCING);
-    memory = new Memory(routing.context.log());
-    directory = new Directory(routing.topology);
-    backlog = new LinkBacklog(routing, directory);
-    links = new Links(routing.context.log(), routing.topology, backlog, this::flushNews);
+    memory = new Memory(context.log());
+    directory = new Directory(topology);
+    backlog = new LinkBacklog(topology, waitingRoom, directory);
+    links = new Links(context.log(), topology, intake, backlog, this::flushNews);
     roster = new Roster(loop, directory, memory, maxHops, this);
     groups =
-        new GroupOwners(
-            routing.context.log(), roster, self, mode.redistributes(), this::groupsChanged);
+        new GroupOwners(context.log(), roster, self, mode.redistributes(), this::groupsChanged);
     backpressure =
-        new Backpressure(routing, directory, backlog, roster, mode, this::profileChanged);
+        new Backpressure(
+            loop, topology, waitingRoom, directory, backlog, roster, mode, this::profileChanged);
     router =
         new ClusterRouter(
-            self, routing, directory, roster, links, groups, backpressure, mode, maxHops);
+            self,
+            intake,
+            context.random(),
+            directory,
+            roster,
+            links,
+            groups,
+            backpressure,
+            mode,
+            maxHops);
     redistribution = new Redistribution(loop, router, links, mode.redistributes());
     herald =
         new Herald(
@@ -89,11 +111,11 @@ final class Membership implements OtherMembers, Roster.Listener {
     if (member) {
       herald.begin(memory.beginLife(loop.nowMs()));
       links.openAddress();
-      routing.topology.setOtherMembers(this);
+      topology.setOtherMembers(this);
     }
     roster.survey();
     if (member) backlog.count(links.all());
-    if (member) List.copyOf(routing.topology.queues()).forEach(routing::changed);
+    if (member) List.copyOf(topology.queues()).forEach(topology::share);
   }
 
   void profileChanged() {
@@ -116,7 +138,7 @@ final class Membership implements OtherMembers, Roster.Listener {
       if (plain
           && !binding.temporary()
           && binding.name().equals(twinName)
-          && routing.topology.queue(twinName) == null
+          && topology.queue(twinName) == null
           && address.policy().settings().get(AddressSettings.AUTO_CREATE_QUEUES))
         return Presence.TWIN;
       found = Presence.ELSEWHERE;
@@ -151,7 +173,7 @@ final class Membership implements OtherMembers, Roster.Listener {
       Binding binding = shared.binding;
       if (binding.address().equals(address.name()) || (type != null && type != binding.type()))
         continue;
-      Address pattern = routing.topology.address(binding.address());
+      Address pattern = topology.address(binding.address());
       if (!patterns.contains(pattern)) patterns.add(pattern);
     }
     return patterns;
@@ -161,7 +183,7 @@ final class Membership implements OtherMembers, Roster.Listener {
   public void arrived(Message message) {
     if (Bulletins.isBulletin(message)) {
       herald.hear(message);
-      routing.waitingRoom.wake();
+      waitingRoom.wake();
     } else router.arrived(message);
   }
 
@@ -186,7 +208,7 @@ final class Membership implements OtherMembers, Roster.Listener {
   @Override
   public void membersChanged() {
     membersChanged.run();
-    routing.waitingRoom.wake();
+    waitingRoom.wake();
   }
 
   @Override
@@ -210,8 +232,9 @@ final class Membership implements OtherMembers, Roster.Listener {
         entry -> {
           if (!peer.down || roster.get(peer.id) != peer) return false;
           Message message = entry.message();
-          if (!inDoubt.test(entry) && router.canBypass(message) && link.remove(entry))
-            router.bypass(message);
+          if (!inDoubt.test(entry)
+              && router.canBypass(message)
+              && link.remove(entry, Outcome.FORWARDED)) router.bypass(message);
           return true;
         },
         () -> {});
@@ -242,9 +265,7 @@ final class Membership implements OtherMembers, Roster.Listener {
         queue.isDeleted() || !queue.isOpenToSenders()
             ? null
             : Binding.of(
-                queue,
-                routing.topology.address(address).isTemporary(),
-                routing.destinations.isOwned(address));
+                queue, topology.address(address).isTemporary(), destinations.isOwned(address));
     SharedQueue old = directory.of(queue);
     if (old != null && (binding == null || binding.key() != old.binding.key())) {
       redistribution.stop(old);

@@ -63,7 +63,7 @@ final class Shipment {
   /** Puts it into its links and local queues, in the current commit. False if there are none. */
   boolean send() {
     loads.forEach(this::send);
-    if (!here.isEmpty()) Queue.enqueueAfterFailures(fields.message(), here, failures);
+    if (!here.isEmpty()) links.intake.transfer(fields.message(), here, failures);
     return sent || !here.isEmpty();
   }
 

@@ -4,8 +4,10 @@ import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.Subscriber;
 import io.letomq.core.internal.routing.Actor;
 import io.letomq.core.internal.routing.Address;
-import io.letomq.core.internal.routing.Admission;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Destinations;
+import io.letomq.core.internal.routing.DivertTable;
+import io.letomq.core.internal.routing.DuplicateIds;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.internal.routing.Topology;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.session.ClientConnection;
@@ -19,7 +21,6 @@ import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
-import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.Lifetime;
@@ -36,13 +37,29 @@ import java.util.Set;
 /** An operator's changes that take one step. Each refuses before it touches anything. */
 final class Changes {
   private final Actor broker = Actor.broker();
-  private final Routing routing;
+  private final Topology topology;
+  private final Destinations destinations;
+  private final DivertTable diverts;
+  private final DuplicateIds duplicateIds;
+  private final Intake intake;
   private final Connections connections;
   private final PreparedBranches prepared;
   private final Views views;
 
-  Changes(Routing routing, Connections connections, PreparedBranches prepared, Views views) {
-    this.routing = routing;
+  Changes(
+      Topology topology,
+      Destinations destinations,
+      DivertTable diverts,
+      DuplicateIds duplicateIds,
+      Intake intake,
+      Connections connections,
+      PreparedBranches prepared,
+      Views views) {
+    this.topology = topology;
+    this.destinations = destinations;
+    this.diverts = diverts;
+    this.duplicateIds = duplicateIds;
+    this.intake = intake;
     this.connections = connections;
     this.prepared = prepared;
     this.views = views;
@@ -60,7 +77,7 @@ final class Changes {
             "A queue has no setting '%s'. Choose from: %s."
                 .formatted(name, String.join(", ", known)));
     }
-    return views.of(routing.destinations.createQueue(broker, spec));
+    return views.of(destinations.createQueue(broker, spec));
   }
 
   QueueView deleteQueue(Queue queue, boolean force) {
@@ -69,13 +86,13 @@ final class Changes {
       throw new BrokerException(
           Reason.QUEUE_IN_USE,
           "Queue '%s' has consumers. Close them first, or force it.".formatted(queue.name()));
-    routing.destinations.delete(queue);
+    destinations.delete(queue);
     return last;
   }
 
   QueueView setPaused(Queue queue, boolean paused) {
     QueueDefinition old = queue.definition();
-    routing.topology.update(
+    topology.update(
         queue,
         new QueueDefinition(
             old.id(),
@@ -91,8 +108,8 @@ final class Changes {
 
   AddressView createAddress(String name, Set<RoutingType> routingTypes) {
     if (Names.split(name).queue() != null) throw reserved(name);
-    routing.destinations.createAddress(broker, name, routingTypes, false);
-    return Views.of(routing.topology.address(name));
+    destinations.createAddress(broker, name, routingTypes, false);
+    return Views.of(topology.address(name));
   }
 
   AddressView deleteAddress(String name, boolean force) {
@@ -104,26 +121,21 @@ final class Changes {
           Reason.QUEUE_IN_USE,
           "Address '%s' has queues. Delete them first, or force it.".formatted(name));
     checkDuplicateIdsAreLoaded();
-    List.copyOf(address.queues()).forEach(routing.destinations::delete);
-    routing.topology.delete(address);
-    routing.duplicateIds.forget(name);
+    List.copyOf(address.queues()).forEach(destinations::delete);
+    topology.delete(address);
+    duplicateIds.forget(name);
     return last;
   }
 
   AddressView send(Message message) {
     String name = Names.split(message.header().address()).address();
-    if (name.equals(Broker.MANAGEMENT_ADDRESS)) throw reserved(name);
+
     if (message.largeBody() != null || message.size() > Message.MAX_INLINE_BYTES)
       throw new BrokerException(
           Reason.MESSAGE_TOO_LARGE,
           "An operator's message may have 1 MiB. Send this one from a client.");
-    if (routing.admission.obstacleTo(message) != Admission.Obstacle.NONE)
-      throw new BrokerException(
-          Reason.ADDRESS_FULL,
-          "'%s' takes no message now, because it or the store is full, or it is still being counted after a start. Make room, or try again shortly."
-              .formatted(name));
-    routing.router.route(routing.admission.admit(broker, message), "");
-    return Views.of(routing.topology.address(name));
+    intake.sendNow(broker, message);
+    return Views.of(topology.address(name));
   }
 
   ConnectionView closeConnection(String id) {
@@ -154,12 +166,12 @@ final class Changes {
   }
 
   DivertView createDivert(BrokerConfig.Divert divert) {
-    routing.diverts.add(divert);
+    diverts.add(divert);
     return views.of(divert, true);
   }
 
   DivertView deleteDivert(String name) {
-    return views.of(routing.diverts.remove(name), true);
+    return views.of(diverts.remove(name), true);
   }
 
   PreparedView resolve(String xid, boolean commit) {
@@ -181,7 +193,7 @@ final class Changes {
   }
 
   private void checkDuplicateIdsAreLoaded() {
-    if (!routing.duplicateIds.isLoaded())
+    if (!duplicateIds.isLoaded())
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED, "The broker is still reading its store. Try again shortly.");
   }

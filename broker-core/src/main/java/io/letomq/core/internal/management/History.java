@@ -1,5 +1,6 @@
 package io.letomq.core.internal.management;
 
+import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.Tally;
 import io.letomq.core.internal.routing.Topology;
@@ -35,7 +36,7 @@ final class History {
       Tally tally = queue.tally();
       add(
           byQueue.computeIfAbsent(queue, unused -> new ArrayDeque<>()),
-          new Sample(sum.atMs(), tally.count(), tally.sent(), tally.acknowledged()));
+          new Sample(sum.atMs(), tally.count(), tally.sent(), tally.removed(Outcome.ACKNOWLEDGED)));
     }
   }
 

@@ -1,9 +1,9 @@
 package io.letomq.core.internal.management;
 
+import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.Walk;
-import io.letomq.core.internal.routing.Routing;
 import io.letomq.core.internal.routing.Selectors;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.management.JobSpec;
@@ -27,9 +27,10 @@ final class Job implements Walk.Visitor {
   final List<java.util.function.Consumer<JobView>> waiters = new ArrayList<>();
   private final JobSpec spec;
   private final String user;
-  private final Routing routing;
+  private final CommitLog log;
   private final Loop loop;
   private final Queue queue;
+  private final @Nullable Queue target;
   private final JobAction action;
   private final @Nullable Selector selector;
   private final long limit;
@@ -50,14 +51,23 @@ final class Job implements Walk.Visitor {
   private long skipped;
   private String problem = "";
 
-  Job(long id, JobSpec spec, String user, Routing routing) {
+  Job(
+      long id,
+      JobSpec spec,
+      String user,
+      Queue queue,
+      @Nullable Queue target,
+      JobAction action,
+      Loop loop,
+      CommitLog log) {
     this.id = id;
     this.spec = spec;
     this.user = user;
-    this.routing = routing;
-    loop = routing.context.loop();
-    queue = routing.destinations.existingQueue(spec.queue());
-    action = new JobAction(spec, queue, routing);
+    this.queue = queue;
+    this.target = target;
+    this.action = action;
+    this.loop = loop;
+    this.log = log;
     selector = Selectors.parse(spec.filter());
 
     if (spec.limit() < 0 || spec.perSecond() < 0)
@@ -131,7 +141,7 @@ final class Job implements Walk.Visitor {
   }
 
   private boolean mayActNow() {
-    action.obstacle().ifPresent(this::stop);
+    action.obstacle(spec.action(), target).ifPresent(this::stop);
     if (spec.perSecond() > 0) {
       long nowNanos = loop.nanoTime();
       resting = nextDueNanos - nowNanos > 0;
@@ -145,7 +155,7 @@ final class Job implements Walk.Visitor {
   }
 
   private void act(QueueEntry entry, MessageFields fields) {
-    Optional<String> whyItStays = action.applyTo(entry, fields);
+    Optional<String> whyItStays = action.apply(spec.action(), entry, fields, target);
     if (whyItStays.isEmpty()) done++;
     else {
       skipped++;
@@ -156,14 +166,11 @@ final class Job implements Walk.Visitor {
   private void end(JobView.State outcome) {
     if (ending) return;
     ending = true;
-    routing
-        .context
-        .log()
-        .afterDurable(
-            () -> {
-              state = outcome;
-              waiters.forEach(waiter -> waiter.accept(view()));
-              waiters.clear();
-            });
+    log.afterDurable(
+        () -> {
+          state = outcome;
+          waiters.forEach(waiter -> waiter.accept(view()));
+          waiters.clear();
+        });
   }
 }

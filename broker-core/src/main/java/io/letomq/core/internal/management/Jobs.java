@@ -1,6 +1,8 @@
 package io.letomq.core.internal.management;
 
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.internal.routing.Destinations;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobView;
 import io.letomq.core.session.BrokerException;
@@ -16,11 +18,15 @@ final class Jobs {
   private static final int MAX_RUNNING = 100;
   private static final int MAX_KEPT = 200;
 
-  private final Routing routing;
+  private final QueueContext context;
+  private final Destinations destinations;
+  private final JobAction action;
   private final Map<Long, Job> byId = new LinkedHashMap<>();
 
-  Jobs(Routing routing) {
-    this.routing = routing;
+  Jobs(QueueContext context, Destinations destinations, JobAction action) {
+    this.context = context;
+    this.destinations = destinations;
+    this.action = action;
   }
 
   JobView start(JobSpec spec, String user, java.util.function.Consumer<JobView> whenEnded) {
@@ -28,7 +34,15 @@ final class Jobs {
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED, MAX_RUNNING + " jobs are running. Wait for one, or cancel one.");
     // The store's ids are never reused, so nobody takes a job of the next live node for their own.
-    Job job = new Job(routing.context.ids().next(), spec, user, routing);
+    Queue queue = destinations.existingQueue(spec.queue());
+    Queue target =
+        spec.action() == JobSpec.Action.MOVE ? destinations.existingQueue(spec.target()) : null;
+    if (target == queue)
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT, "The messages are in that queue already. Name another.");
+    Job job =
+        new Job(
+            context.ids().next(), spec, user, queue, target, action, context.loop(), context.log());
     byId.put(job.id, job);
     for (Iterator<Job> oldest = byId.values().iterator(); byId.size() > MAX_KEPT; ) {
       if (!oldest.next().isRunning()) oldest.remove();
@@ -46,8 +60,7 @@ final class Jobs {
     }
     job.waiters.add(then);
     if (waitMs >= 0)
-      routing
-          .context
+      context
           .loop()
           .schedule(
               () -> {

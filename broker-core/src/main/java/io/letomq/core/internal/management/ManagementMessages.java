@@ -3,9 +3,10 @@ package io.letomq.core.internal.management;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.internal.routing.Actor;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.session.Connections;
+import io.letomq.core.loop.Loop;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.ManagementProtocol;
 import io.letomq.core.management.Operator;
@@ -30,13 +31,16 @@ public final class ManagementMessages implements Connections.ManagementHandler {
   private static final Logger LOG = LoggerFactory.getLogger(ManagementMessages.class);
   private static final int MAX_UNANSWERED = 10_000;
 
-  private final Routing routing;
+  private final Loop loop;
+  private final Intake intake;
   private final Function<Operator, Management> managementFor;
   private @Nullable ManagementProtocol protocol;
   private int unanswered;
 
-  public ManagementMessages(Routing routing, Function<Operator, Management> managementFor) {
-    this.routing = routing;
+  public ManagementMessages(
+      Loop loop, Intake intake, Function<Operator, Management> managementFor) {
+    this.loop = loop;
+    this.intake = intake;
     this.managementFor = managementFor;
   }
 
@@ -56,7 +60,7 @@ public final class ManagementMessages implements Connections.ManagementHandler {
           Reason.LIMIT_EXCEEDED,
           MAX_UNANSWERED + " management messages wait for answers. Send this one later.");
     // Someone who could not get the reply learns so before anything is done.
-    if (replyTo != null) routing.admission.check(actor, replyTo);
+    if (replyTo != null) intake.check(actor, replyTo, 0);
     ManagementProtocol installed = protocol();
     unanswered++;
     completedFuture(
@@ -68,7 +72,7 @@ public final class ManagementMessages implements Connections.ManagementHandler {
               if (failure != null) LOG.error("A management message could not be answered", failure);
               else if (replyTo != null) send(actor, replyTo, envelope, reply);
             },
-            routing.context.loop());
+            loop);
   }
 
   private void send(
@@ -81,7 +85,7 @@ public final class ManagementMessages implements Connections.ManagementHandler {
             Envelope.of(reply.properties()).withCorrelationId(correlationId),
             reply.body());
     try {
-      routing.router.route(routing.admission.admit(actor, message), "");
+      intake.sendNow(actor, message);
     } catch (BrokerException refused) {
       LOG.info("Dropped the reply to a management message: {}", refused.getMessage());
     }

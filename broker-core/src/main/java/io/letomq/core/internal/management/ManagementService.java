@@ -1,8 +1,16 @@
 package io.letomq.core.internal.management;
 
 import io.letomq.core.internal.cluster.ClusterService;
+import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.commit.GuardedLoop;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.internal.routing.Access;
+import io.letomq.core.internal.routing.Destinations;
+import io.letomq.core.internal.routing.DivertTable;
+import io.letomq.core.internal.routing.DuplicateIds;
+import io.letomq.core.internal.routing.FlowControl;
+import io.letomq.core.internal.routing.Intake;
+import io.letomq.core.internal.routing.Topology;
 import io.letomq.core.internal.session.Connections;
 import io.letomq.core.internal.session.LoginWatch;
 import io.letomq.core.internal.transaction.PreparedBranches;
@@ -25,7 +33,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What all operators share: the parts that do the work, and the way to the loop and back. */
 public final class ManagementService {
-  final Routing routing;
+  final Topology topology;
+  final Access access;
+  final Destinations destinations;
+  final CommitLog log;
   final Views views;
   final Changes changes;
   final Jobs jobs;
@@ -45,19 +56,31 @@ public final class ManagementService {
   public ManagementService(
       GuardedLoop loop,
       Broker broker,
-      Routing routing,
+      QueueContext context,
+      Topology topology,
+      Access access,
+      Destinations destinations,
+      DivertTable diverts,
+      DuplicateIds duplicateIds,
+      Intake intake,
+      FlowControl flow,
       Connections connections,
       PreparedBranches prepared,
       ClusterService cluster) {
     this.cluster = cluster;
     this.loop = loop;
-    this.routing = routing;
-    views = new Views(broker, routing, connections, prepared);
-    changes = new Changes(routing, connections, prepared, views);
+    this.topology = topology;
+    this.access = access;
+    this.destinations = destinations;
+    log = context.log();
+    views = new Views(broker, context, topology, diverts, flow, connections, prepared);
+    changes =
+        new Changes(
+            topology, destinations, diverts, duplicateIds, intake, connections, prepared, views);
     logins = connections.logins;
-    jobs = new Jobs(routing);
-    history = new History(routing.topology, views);
-    users = new StoredUsers(routing.context.log());
+    jobs = new Jobs(context, destinations, new JobAction(topology, diverts, intake, flow));
+    history = new History(topology, views);
+    users = new StoredUsers(log);
   }
 
   /** On the loop, once the store has been recovered. */
@@ -70,7 +93,7 @@ public final class ManagementService {
         MonitoringSettings.MEMORY_MEASURE_INTERVAL,
         () ->
             watchman.checkMemory(
-                routing.topology.rules().get(MonitoringSettings.MEMORY_WARNING_THRESHOLD)));
+                topology.rules().get(MonitoringSettings.MEMORY_WARNING_THRESHOLD)));
   }
 
   /**
@@ -116,7 +139,7 @@ public final class ManagementService {
   }
 
   private void repeat(Setting<Long> period, Runnable task) {
-    loop.repeat(() -> routing.topology.rules().get(period), task);
+    loop.repeat(() -> topology.rules().get(period), task);
   }
 
   private static void abandon(CompletableFuture<?> answer) {

@@ -266,7 +266,7 @@ final class OperatorManagement implements Management {
   }
 
   private Queue existing(String name) {
-    return service.routing.destinations.existingQueue(name);
+    return service.destinations.existingQueue(name);
   }
 
   private <T> CompletableFuture<T> look(Supplier<T> request) {
@@ -294,7 +294,7 @@ final class OperatorManagement implements Management {
             permissionCheck.run();
             T result = request.get();
             AUDIT.info("{}: {}", who, what);
-            service.routing.context.log().afterDurable(() -> answer.complete(result));
+            service.log.afterDurable(() -> answer.complete(result));
           } catch (BrokerException refusal) {
             if (refusal.reason() == Reason.NOT_PERMITTED)
               AUDIT.warn("{} was not permitted to {}", who, what);
@@ -320,20 +320,19 @@ final class OperatorManagement implements Management {
   }
 
   private void checkMayLook() {
-    if (!manages()) service.routing.access.check(actor, Permission.VIEW, managementAddress());
+    if (!manages()) service.access.check(actor, Permission.VIEW, managementAddress());
   }
 
   private void checkMayChange() {
-    if (!edits()) service.routing.access.check(actor, Permission.MANAGE, managementAddress());
+    if (!edits()) service.access.check(actor, Permission.MANAGE, managementAddress());
   }
 
   /** An operator may delete any address, and anyone else those that deleteAddress covers. */
   private void checkMayDelete(String name, boolean force) {
     if (mayChangeAnything()) return;
-    Address address = service.routing.topology.address(name);
-    service.routing.access.check(actor, Permission.DELETE_ADDRESS, address);
-    if (force)
-      address.queues().forEach(queue -> service.routing.destinations.checkMayDelete(actor, queue));
+    Address address = service.topology.address(name);
+    service.access.check(actor, Permission.DELETE_ADDRESS, address);
+    if (force) address.queues().forEach(queue -> service.destinations.checkMayDelete(actor, queue));
   }
 
   private boolean mayChangeAnything() {
@@ -341,7 +340,7 @@ final class OperatorManagement implements Management {
   }
 
   private boolean manages() {
-    return service.routing.access.permits(actor, Permission.MANAGE, managementAddress());
+    return service.access.permits(actor, Permission.MANAGE, managementAddress());
   }
 
   /**
@@ -350,11 +349,11 @@ final class OperatorManagement implements Management {
    */
   private boolean edits() {
     Address address = managementAddress();
-    return service.routing.access.permitsByName(actor, Permission.EDIT, address)
-        && service.routing.access.permits(actor, Permission.VIEW, address);
+    return service.access.permitsByName(actor, Permission.EDIT, address)
+        && service.access.permits(actor, Permission.VIEW, address);
   }
 
   private Address managementAddress() {
-    return service.routing.topology.address(Broker.MANAGEMENT_ADDRESS);
+    return service.topology.address(Broker.MANAGEMENT_ADDRESS);
   }
 }

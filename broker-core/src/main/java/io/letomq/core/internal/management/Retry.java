@@ -2,8 +2,10 @@ package io.letomq.core.internal.management;
 
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.Address;
-import io.letomq.core.internal.routing.Routing;
-import io.letomq.core.internal.rules.Names;
+import io.letomq.core.internal.routing.DivertTable;
+import io.letomq.core.internal.routing.Intake;
+import io.letomq.core.internal.routing.Target;
+import io.letomq.core.internal.routing.Topology;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
@@ -17,13 +19,14 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A message's way back, which must lead to no queue that has had it without failing.
- *
- * @param restored the message as it was before it left
- * @param homes the queues that take it back; none if it has to stay
- */
-record Retry(Message restored, List<Queue> homes) {
+/** Finds a message's way back, which must lead to no queue that has had it without failing. */
+final class Retry {
+  /**
+   * @param restored the message as it was before it left
+   * @param homes the queues that take it back; none if it has to stay
+   */
+  record Way(Message restored, List<Queue> homes) {}
+
   private static final Set<String> NOTES_OF_A_MOVE =
       Set.of(
           Notes.ORIG_ADDRESS,
@@ -34,32 +37,37 @@ record Retry(Message restored, List<Queue> homes) {
           Notes.DEAD_LETTER_REASON,
           Notes.ACTUAL_EXPIRY);
 
-  static Retry of(Message message, Provenance origin, Routing routing) {
+  private final Topology topology;
+  private final DivertTable diverts;
+  private final Intake intake;
+
+  Retry(Topology topology, DivertTable diverts, Intake intake) {
+    this.topology = topology;
+    this.diverts = diverts;
+    this.intake = intake;
+  }
+
+  Way wayBack(Message message, Provenance origin) {
     if (origin.address() == null) return nowhere(message);
-    Names.Qualified name = Names.split(origin.address());
+
     try {
-      return at(routing.topology.address(name.address()), name.queue(), message, origin, routing);
+      return at(topology.target(origin.address()), message, origin);
     } catch (BrokerException invalidName) {
       return nowhere(message);
     }
   }
 
-  private static Retry at(
-      Address address,
-      @Nullable String addressedQueue,
-      Message message,
-      Provenance origin,
-      Routing routing) {
+  private Way at(Target target, Message message, Provenance origin) {
+    Address address = target.address();
     RoutingType sentAs = routingTypeBefore(message);
     if (origin.queue() == null) {
       // No queue has had it, so it is routed as if it were new.
       Message restored = restored(message, address, sentAs);
-      return new Retry(
-          restored, routing.router.takers(new MessageFields(restored), address, addressedQueue));
+      return new Way(restored, intake.takers(restored, target));
     }
     // The original of a divert's copy went its own way.
-    if (!origin.isRetired() && routing.diverts.has(origin.queue())) return nowhere(message);
-    Queue left = routing.topology.queue(origin.queue());
+    if (!origin.isRetired() && diverts.has(origin.queue())) return nowhere(message);
+    Queue left = topology.queue(origin.queue());
     if (left != null && address.queues().contains(left))
       return toOneOf(List.of(left), message, address);
     boolean wasAnycast =
@@ -74,16 +82,16 @@ record Retry(Message restored, List<Queue> homes) {
         address);
   }
 
-  private static Retry toOneOf(List<Queue> queues, Message message, Address address) {
+  private static Way toOneOf(List<Queue> queues, Message message, Address address) {
     for (Queue queue : queues) {
       Message restored = restored(message, address, queue.definition().routingType());
-      if (queue.admits(new MessageFields(restored), "")) return new Retry(restored, List.of(queue));
+      if (queue.admits(new MessageFields(restored), "")) return new Way(restored, List.of(queue));
     }
     return nowhere(message);
   }
 
-  private static Retry nowhere(Message message) {
-    return new Retry(message, List.of());
+  private static Way nowhere(Message message) {
+    return new Way(message, List.of());
   }
 
   private static Message restored(Message message, Address address, @Nullable RoutingType type) {

@@ -3,11 +3,14 @@ package io.letomq.core.internal.management;
 import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.commit.StoreTraffic;
 import io.letomq.core.internal.queue.MemoryBudget;
+import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.Subscriber;
 import io.letomq.core.internal.queue.Tally;
 import io.letomq.core.internal.routing.Address;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.DivertTable;
+import io.letomq.core.internal.routing.FlowControl;
 import io.letomq.core.internal.routing.Topology;
 import io.letomq.core.internal.session.ClientConnection;
 import io.letomq.core.internal.session.Connections;
@@ -39,16 +42,27 @@ import java.util.stream.Stream;
 /** Copies what the loop knows into values that any thread may read. */
 final class Views {
   private final Broker broker;
-  private final Routing routing;
+  private final QueueContext context;
+  private final DivertTable diverts;
+  private final FlowControl flow;
   private final Topology topology;
   private final Connections connections;
   private final PreparedBranches prepared;
   private final long liveSinceMs;
 
-  Views(Broker broker, Routing routing, Connections connections, PreparedBranches prepared) {
+  Views(
+      Broker broker,
+      QueueContext context,
+      Topology topology,
+      DivertTable diverts,
+      FlowControl flow,
+      Connections connections,
+      PreparedBranches prepared) {
     this.broker = broker;
-    this.routing = routing;
-    this.topology = routing.topology;
+    this.context = context;
+    this.topology = topology;
+    this.diverts = diverts;
+    this.flow = flow;
     this.connections = connections;
     this.prepared = prepared;
     liveSinceMs = nowMs();
@@ -56,7 +70,7 @@ final class Views {
 
   Overview overview() {
     Sample sums = sums();
-    MemoryBudget memory = routing.context.memory();
+    MemoryBudget memory = context.memory();
     return new Overview(
         topology.rules().get(BrokerSettings.NAME),
         broker.nodeId().toString(),
@@ -84,7 +98,7 @@ final class Views {
     for (Queue queue : topology.queues()) {
       depth += queue.tally().count();
       sent += queue.tally().sent();
-      acknowledged += queue.tally().acknowledged();
+      acknowledged += queue.tally().removed(Outcome.ACKNOWLEDGED);
     }
     return new Sample(nowMs(), depth, sent, acknowledged);
   }
@@ -113,8 +127,8 @@ final class Views {
 
   List<DivertView> diverts() {
     return Stream.concat(
-            routing.diverts.configured().stream().map(divert -> of(divert, false)),
-            routing.diverts.stored().stream().map(divert -> of(divert, true)))
+            diverts.configured().stream().map(divert -> of(divert, false)),
+            diverts.stored().stream().map(divert -> of(divert, true)))
         .toList();
   }
 
@@ -128,7 +142,7 @@ final class Views {
         divert.exclusive(),
         divert.routingType(),
         stored,
-        stored ? routing.diverts.clashOf(divert.name()) : "");
+        stored ? diverts.clashOf(divert.name()) : "");
   }
 
   List<PreparedView> preparedTransactions() {
@@ -197,9 +211,9 @@ final class Views {
         queue.oldestAgeMs(nowMs),
         queue.dispatcher().consumerCount(),
         tally.sent(),
-        tally.acknowledged(),
-        tally.expired(),
-        tally.deadLettered(),
+        tally.removed(Outcome.ACKNOWLEDGED),
+        tally.removed(Outcome.EXPIRED),
+        tally.removed(Outcome.DEAD_LETTERED),
         queue.policy().settings().texts());
   }
 
@@ -219,10 +233,10 @@ final class Views {
   }
 
   private StoreView store() {
-    CommitLog log = routing.context.log();
+    CommitLog log = context.log();
     StoreTraffic traffic = log.traffic();
     return new StoreView(
-        routing.admission.isStoreFull(),
+        flow.isStoreFull(),
         TimeUnit.NANOSECONDS.toMillis(log.oldestPendingNanos()),
         traffic.commitMicros.distribution(),
         traffic.commitChanges.distribution(),
@@ -248,6 +262,6 @@ final class Views {
   }
 
   private long nowMs() {
-    return routing.context.loop().nowMs();
+    return context.loop().nowMs();
   }
 }

@@ -84,7 +84,7 @@ public final class Claim {
   }
 
   public void acknowledge() {
-    if (settle() && subscriber.takes()) entry.queue.acknowledge(entry);
+    if (settle() && subscriber.takes()) entry.queue.remove(entry, Outcome.ACKNOWLEDGED);
   }
 
   public void release() {

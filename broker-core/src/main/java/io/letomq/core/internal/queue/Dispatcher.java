@@ -122,7 +122,7 @@ public final class Dispatcher {
   void reconfigured() {
     quorum.update(consumers.size());
     if (queue.policy().purgeOnNoConsumers && consumers.isEmpty() && !queue.tally().isSurelyEmpty())
-      queue.purge(() -> {});
+      queue.purge();
     request();
     queue.context.host().changed(queue);
   }
@@ -180,7 +180,7 @@ public final class Dispatcher {
   private void run() {
     requested = false;
     if (queue.isDeleted()) return;
-    if ((hasSubscribers() || siphon != null) && !queue.context.host().mayDeliver()) {
+    if ((hasSubscribers() || siphon != null) && !queue.mayDeliver()) {
       requested = true;
       queue.context.loop().schedule(this::run, OWNERSHIP_RETRY_MS);
       return;

@@ -61,7 +61,7 @@ final class LastValues {
     if (key == null) return;
     SlotTable.Row other = newest.get(key);
     if (other != null && other.firstPosition() > entry.firstPosition) {
-      queue.remove(entry);
+      queue.remove(entry, Outcome.REPLACED);
       return;
     }
     newest.put(
@@ -77,7 +77,7 @@ final class LastValues {
     // One that a consumer holds is the consumer's; if it comes back, it is offered again and goes
     // then.
     if (!lane.isHeld(other.position()))
-      queue.remove(lane.slot(other.position()), other.size(), other.stored());
+      queue.remove(lane.slot(other.position()), other.size(), other.stored(), Outcome.REPLACED);
   }
 
   void removed(QueueEntry entry) {

@@ -147,6 +147,10 @@ public final class Queue {
     return ageMs;
   }
 
+  public boolean mayDeliver() {
+    return context.host().mayDeliver();
+  }
+
   public boolean isOpenToSenders() {
     return policy.enabled && !(policy.purgeOnNoConsumers && dispatcher.consumerCount() == 0);
   }
@@ -159,20 +163,13 @@ public final class Queue {
   }
 
   /**
-   * Stores a message once for all its queues. Consumers get it when the commit is durable.
+   * Stores a message once for all its queues. Consumers get it when the commit is durable. Only the
+   * router calls this.
    *
+   * @param failures its failed deliveries on another member
    * @param page keeps it out of memory, because its address is full
    */
-  public static void enqueue(Message unnumbered, List<Queue> queues, boolean page) {
-    enqueue(unnumbered, queues, 0, page);
-  }
-
-  /** For a message that keeps its count of failed deliveries from another member. */
-  public static void enqueueAfterFailures(Message unnumbered, List<Queue> queues, int failures) {
-    enqueue(unnumbered, queues, failures, false);
-  }
-
-  private static void enqueue(Message unnumbered, List<Queue> queues, int failures, boolean page) {
+  public static void enqueue(Message unnumbered, List<Queue> queues, int failures, boolean page) {
     long deliverAtMs = unnumbered.header().deliverAtMs();
     QueueContext context = queues.get(0).context;
     long nowMs = context.loop().nowMs();
@@ -185,17 +182,12 @@ public final class Queue {
         page);
   }
 
-  /** Removes an entry as consumed. */
-  public void acknowledge(QueueEntry entry) {
-    if (remove(entry)) tally.countAcknowledgement();
-  }
-
   /** Removes an entry for good, in the current commit. False if it was gone already. */
-  public boolean remove(QueueEntry entry) {
+  public boolean remove(QueueEntry entry, Outcome why) {
     if (entry.gone || deleted) return false;
     entry.gone = true;
     if (lastValues != null) lastValues.removed(entry);
-    remove(entry.slot, entry.size, entry.isStored());
+    remove(entry.slot, entry.size, entry.isStored(), why);
     return true;
   }
 
@@ -228,18 +220,15 @@ public final class Queue {
   }
 
   /** Removes every waiting message, and delivers none meanwhile. */
-  public void purge(Runnable done) {
+  void purge() {
     dispatcher.suspend();
     Walk.over(
         this,
         entry -> {
-          remove(entry);
+          remove(entry, Outcome.PURGED);
           return true;
         },
-        () -> {
-          dispatcher.resume();
-          done.run();
-        });
+        dispatcher::resume);
   }
 
   /**
@@ -321,30 +310,27 @@ public final class Queue {
         entry, "delivery failed " + entry.failures + (entry.failures == 1 ? " time" : " times"));
   }
 
-  void deadLetter(QueueEntry entry, String reason) {
+  public void deadLetter(QueueEntry entry, String reason) {
     withMessage(
         entry,
         message -> {
-          if (!remove(entry)) return;
-          tally.countDeadLetter();
-          context.host().deadLetter(this, message, reason);
+          if (remove(entry, Outcome.DEAD_LETTERED))
+            context.host().deadLetter(this, message, reason);
         });
   }
 
-  void expire(QueueEntry entry) {
+  public void expire(QueueEntry entry) {
     withMessage(
         entry,
         message -> {
-          if (!remove(entry)) return;
-          tally.countExpiry();
-          context.host().expired(this, message);
+          if (remove(entry, Outcome.EXPIRED)) context.host().expired(this, message);
         });
   }
 
   /** Gives an entry a new position: in the scheduled lane or, with a due time of 0, in its own. */
   void move(QueueEntry entry, Message message, long dueMs) {
     List<Subscriber> refusers = dispatcher.refusersOf(entry.position());
-    if (!remove(entry)) return;
+    if (!remove(entry, Outcome.RESCHEDULED)) return;
     // A scheduled message is new when it falls due, and one that failed is as old as it was.
     boolean returns = dueMs > 0 || entry.firstPosition < entry.position();
     Message moved =
@@ -359,10 +345,12 @@ public final class Queue {
     refusers.forEach(consumer -> consumer.refuse(lastPosition));
   }
 
-  void remove(Slot slot, long size, boolean stored) {
+  /** The one way out of a queue. */
+  void remove(Slot slot, long size, boolean stored, Outcome why) {
     lane(slot.lane()).remove(slot.position());
     if (stored) context.log().addLazily(new Change.Remove(slot));
     tally.add(slot, -1, -size);
+    tally.countRemoval(why);
     dispatcher.removed(slot);
     if (watcher != null) watcher.removed(slot);
     context.host().roomFreed();

@@ -16,7 +16,7 @@ final class Ring {
     for (long excess = queue.tally().published() - queue.heldCount() - size; excess > 0; excess--) {
       QueueEntry oldest = oldest(queue);
       if (oldest == null) return;
-      queue.remove(oldest);
+      queue.remove(oldest, Outcome.OVERWRITTEN);
     }
   }
 

@@ -45,7 +45,7 @@ public final class Siphon {
       if (entry == null) return;
       Message message = entry.message();
       feed.take(entry);
-      queue.remove(entry);
+      queue.remove(entry, Outcome.FORWARDED);
       sink.take(message, entry.failures);
     }
     if (waiting) return;

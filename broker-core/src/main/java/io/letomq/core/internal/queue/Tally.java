@@ -7,6 +7,7 @@ import io.letomq.core.store.Slot;
  * A queue's counts, kept in memory. Until the store's census arrives, they lack what it held at the
  * start.
  */
+@SuppressWarnings("EnumOrdinal") // The index never leaves this class.
 public final class Tally {
   private final long sinceNanos;
   private boolean complete;
@@ -16,9 +17,7 @@ public final class Tally {
   private long unpublished;
   private long bytes;
   private long sent;
-  private long acknowledged;
-  private long expired;
-  private long deadLettered;
+  private final long[] removals = new long[Outcome.values().length];
 
   Tally(boolean complete, long sinceNanos) {
     this.complete = complete;
@@ -42,7 +41,7 @@ public final class Tally {
     return Math.max(0, bytes);
   }
 
-  /** When the four totals below began. */
+  /** When the totals below began. */
   public long sinceNanos() {
     return sinceNanos;
   }
@@ -51,16 +50,8 @@ public final class Tally {
     return sent;
   }
 
-  public long acknowledged() {
-    return acknowledged;
-  }
-
-  public long expired() {
-    return expired;
-  }
-
-  public long deadLettered() {
-    return deadLettered;
+  public long removed(Outcome why) {
+    return removals[why.ordinal()];
   }
 
   boolean isSurelyEmpty() {
@@ -80,16 +71,8 @@ public final class Tally {
     sent++;
   }
 
-  void countAcknowledgement() {
-    acknowledged++;
-  }
-
-  void countExpiry() {
-    expired++;
-  }
-
-  void countDeadLetter() {
-    deadLettered++;
+  void countRemoval(Outcome why) {
+    removals[why.ordinal()]++;
   }
 
   void reserve(QueueEntry entry) {

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.security.Permission;
 import io.letomq.core.security.User;
+import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.BrokerConfig.SecurityRule;
 import java.util.List;
@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class Access {
   private final Topology topology;
 
-  public Access(Topology topology) {
+  private final Notifier notifier;
+
+  public Access(Topology topology, Notifier notifier) {
+    this.notifier = notifier;
     this.topology = topology;
   }
 
@@ -34,12 +37,12 @@ public final class Access {
   /** The same for one of the address's queues, whose own rule replaces the address's. */
   public void check(Actor actor, Permission permission, Address address, @Nullable String queue) {
     SecurityRule own = ownRule(address, queue);
-    if (own == null) checkRule(actor, permission, address.name, address.security);
+    if (own == null) checkRule(actor, permission, address.name(), address.security());
     else checkRule(actor, permission, own.match(), own);
   }
 
   /** Refuses anyone but another member of this broker's cluster. */
-  void checkMember(Actor actor) {
+  private void checkMember(Actor actor) {
     User user = actor.user();
     OtherMembers others = topology.otherMembers();
     if (user == null || others == null || !others.isMember(user))
@@ -58,21 +61,21 @@ public final class Access {
     User user = actor.user();
     return user == null
         || (Rules.grants(
-                requireNonNullElse(ownRule(address, queue), address.security), user, permission)
+                requireNonNullElse(ownRule(address, queue), address.security()), user, permission)
             && closerRules(address).stream()
                 .allMatch(rule -> Rules.grants(rule, user, permission)));
   }
 
   /** Whether a setting for this very address, and not for a wildcard, gives the permission. */
   public boolean permitsByName(Actor actor, Permission permission, Address address) {
-    return address.security.match().equals(address.name) && permits(actor, permission, address);
+    return address.security().match().equals(address.name()) && permits(actor, permission, address);
   }
 
-  /** For a name that may be address::queue. */
-  public void checkSending(Actor actor, String destination) {
-    Names.Qualified name = Names.split(destination);
-    if (name.address().equals(Cluster.ADDRESS)) checkMember(actor);
-    else check(actor, Permission.SEND, topology.address(name.address()), name.queue());
+  public void checkSending(Actor actor, Target target) {
+    Address address = target.address();
+    if (address.name().equals(Broker.MANAGEMENT_ADDRESS)) check(actor, Permission.MANAGE, address);
+    else if (address.name().equals(Cluster.ADDRESS)) checkMember(actor);
+    else check(actor, Permission.SEND, address, target.queueName());
   }
 
   public void checkReading(Actor actor, Permission permission, Queue queue) {
@@ -86,27 +89,25 @@ public final class Access {
   }
 
   private @Nullable SecurityRule ownRule(Address address, @Nullable String queue) {
-    return queue == null ? null : topology.rules().securityOfQueue(address.name, queue);
+    return queue == null ? null : topology.rules().securityOfQueue(address.name(), queue);
   }
 
   private List<SecurityRule> closerRules(Address address) {
-    return Wildcards.isPattern(address.name)
-        ? topology.rules().securityWithin(address.name)
+    return Wildcards.isPattern(address.name())
+        ? topology.rules().securityWithin(address.name())
         : List.of();
   }
 
   private void checkRule(Actor actor, Permission permission, String address, SecurityRule rule) {
     User user = actor.user();
     if (user == null || Rules.grants(rule, user, permission)) return;
-    topology
-        .notifier()
-        .tell(
-            Notifier.Type.SECURITY_PERMISSION_VIOLATION,
-            details -> {
-              details.put(Notifier.ADDRESS, address);
-              details.put(Notifier.USER, user.name());
-              details.put(Notifier.CHECK_TYPE, permission.name());
-            });
+    notifier.tell(
+        Notifier.Type.SECURITY_PERMISSION_VIOLATION,
+        details -> {
+          details.put(Notifier.ADDRESS, address);
+          details.put(Notifier.USER, user.name());
+          details.put(Notifier.CHECK_TYPE, permission.name());
+        });
     throw new BrokerException(
         BrokerException.Reason.NOT_PERMITTED,
         "User '%s' lacks the permission %s on '%s'. Give it to one of the user's roles in the security setting for '%s'."

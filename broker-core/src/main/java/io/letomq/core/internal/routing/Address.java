@@ -11,10 +11,12 @@ import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig.SecurityRule;
 import io.letomq.core.store.AddressDefinition;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Address {
   final String name;
   final Set<Queue> queues = new LinkedHashSet<>();
+  private final Set<Queue> queuesToRead = Collections.unmodifiableSet(queues);
 
   /** Whoever is served goes to the back. */
   final ArrayDeque<Queue> anycastQueues = new ArrayDeque<>(1);
@@ -49,13 +52,13 @@ public final class Address {
   boolean ownedElsewhere;
 
   /** The duplicate ids of a temporary address, which end with it. */
-  @Nullable LinkedHashMap<UUID, Boolean> temporaryIds;
+  private @Nullable LinkedHashMap<UUID, Boolean> temporaryIds;
 
   /** Keeps its latest messages, if it is retroactive. */
   @Nullable Queue history;
 
   /** Queues that are still being given that history; senders wait for them. */
-  int replays;
+  private int replays;
 
   long emptySinceNanos;
   AddressPolicy policy;
@@ -93,7 +96,51 @@ public final class Address {
   }
 
   public Set<Queue> queues() {
-    return Collections.unmodifiableSet(queues);
+    return queuesToRead;
+  }
+
+  public Collection<Queue> anycastQueues() {
+    return anycastQueues;
+  }
+
+  public SecurityRule security() {
+    return security;
+  }
+
+  public @Nullable Queue history() {
+    return history;
+  }
+
+  public boolean isReplaying() {
+    return replays > 0;
+  }
+
+  public void countReplays(int change) {
+    replays += change;
+  }
+
+  public boolean isEndedTemporary() {
+    return endedTemporary;
+  }
+
+  public boolean isOwnedElsewhere() {
+    return ownedElsewhere;
+  }
+
+  public long emptySinceNanos() {
+    return emptySinceNanos;
+  }
+
+  public Map<UUID, Boolean> temporaryIds() {
+    if (temporaryIds == null) temporaryIds = new LinkedHashMap<>();
+    return temporaryIds;
+  }
+
+  /** Whether a message of this type, or of none, has no queue here until one is made. */
+  public boolean lacksQueueFor(@Nullable RoutingType type) {
+    return type == null
+        ? queues.isEmpty() && presumedType() == RoutingType.ANYCAST
+        : type == RoutingType.ANYCAST && anycastQueues.isEmpty();
   }
 
   public AddressPolicy policy() {
@@ -111,6 +158,11 @@ public final class Address {
             ? List.of(name)
             : queues.stream().map(Queue::name).toList(),
         policy.settings());
+  }
+
+  /** Whether it is full, and takes no more: it blocks, refuses or drops. */
+  public boolean isAtLimit() {
+    return policy.enforcesLimit() && isFull(policy.fullPolicy());
   }
 
   /** Whether it is full, and holds its senders. */
@@ -137,7 +189,7 @@ public final class Address {
   /**
    * Whether its limit, or a ring's size, cannot be kept yet because a queue is still being counted.
    */
-  boolean awaitsCount() {
+  public boolean awaitsCount() {
     for (Queue queue : queues) {
       if (!queue.tally().isComplete() && (policy.enforcesLimit() || queue.policy().isRing()))
         return true;

@@ -79,7 +79,7 @@ public final class ConfiguredTopology {
       configured.queues().forEach(queue -> types.add(queue.routingType()));
       if (types.isEmpty()) types.add(topology.address(configured.name()).presumedType());
       Address address = topology.define(configured.name(), types, Origin.CONFIGURED);
-      addresses.add(address.name);
+      addresses.add(address.name());
       for (BrokerConfig.Queue queue : configured.queues()) {
         apply(topology, address, queue);
         queues.add(queue.name());
@@ -90,7 +90,7 @@ public final class ConfiguredTopology {
         continue;
       Address address = topology.address(queue.definition().address());
       if (isForced(address, AddressSettings.CONFIG_DELETE_QUEUES)
-          || (!addresses.contains(address.name)
+          || (!addresses.contains(address.name())
               && isForced(address, AddressSettings.CONFIG_DELETE_ADDRESSES))) {
         LOG.info("Deleting queue '{}', which has left the configuration", queue.name());
         topology.delete(queue);
@@ -98,10 +98,10 @@ public final class ConfiguredTopology {
     }
     for (Address address : List.copyOf(topology.addresses())) {
       boolean left =
-          requireNonNull(address.definition).origin() == Origin.CONFIGURED
-              && !addresses.contains(address.name);
+          requireNonNull(address.definition()).origin() == Origin.CONFIGURED
+              && !addresses.contains(address.name());
       if (left
-          && address.queues.isEmpty()
+          && address.queues().isEmpty()
           && isForced(address, AddressSettings.CONFIG_DELETE_ADDRESSES)) topology.delete(address);
     }
   }
@@ -115,7 +115,7 @@ public final class ConfiguredTopology {
           address,
           new QueueSpec(
               configured.name(),
-              address.name,
+              address.name(),
               configured.routingType(),
               filter,
               lifetime,
@@ -139,7 +139,7 @@ public final class ConfiguredTopology {
         new QueueDefinition(
             queue.id(),
             queue.name(),
-            address.name,
+            address.name(),
             configured.routingType(),
             filter,
             Origin.CONFIGURED,
@@ -171,12 +171,12 @@ public final class ConfiguredTopology {
 
   private static boolean isForced(
       Address address, Setting<AddressSettings.DeletionPolicy> setting) {
-    return address.policy.settings().get(setting) == AddressSettings.DeletionPolicy.FORCE;
+    return address.policy().settings().get(setting) == AddressSettings.DeletionPolicy.FORCE;
   }
 
   private static void checkBare(String name) {
     if (Names.split(Names.check(name)).queue() != null
-        || Retroaction.isHistory(name)
+        || HistoryQueues.isHistory(name)
         || Names.isClusters(name)
         || name.equals(Broker.MANAGEMENT_ADDRESS)) {
       throw new BrokerException(

@@ -61,7 +61,7 @@ public final class Destinations {
     // Naming what exists needs no permission, so it must not make that any firmer than a send
     // would.
     topology.define(
-        address.name, types, onDemand || address.exists() ? Origin.ON_DEMAND : Origin.EXPLICIT);
+        address.name(), types, onDemand || address.exists() ? Origin.ON_DEMAND : Origin.EXPLICIT);
   }
 
   public Queue createQueue(Actor actor, QueueSpec asked) {
@@ -77,11 +77,11 @@ public final class Destinations {
     }
     QueueSpec spec = checked(actor, address, name, asked);
     RoutingType type = requireNonNull(spec.routingType());
-    if (!address.exists() && spec.lifetime() == Lifetime.CONNECTION && name.equals(address.name))
+    if (!address.exists() && spec.lifetime() == Lifetime.CONNECTION && name.equals(address.name()))
       topology.defineTemporary(name, type, Origin.SUBSCRIPTION);
     else
       topology.define(
-          address.name,
+          address.name(),
           Set.of(type),
           type == RoutingType.MULTICAST ? Origin.SUBSCRIPTION : Origin.ON_DEMAND);
     User user = actor.user();
@@ -125,7 +125,7 @@ public final class Destinations {
     addressOwners.put(address, actor);
     actor.temporaryAddresses.add(address);
     OtherMembers others = topology.otherMembers();
-    if (others != null) address.queues.forEach(others::changed);
+    if (others != null) address.queues().forEach(others::changed);
     return new Destination(name, type, true);
   }
 
@@ -164,11 +164,11 @@ public final class Destinations {
               .formatted(
                   name,
                   type == RoutingType.ANYCAST ? "an anycast queue" : "a queue",
-                  address.name));
+                  address.name()));
     }
     return createQueue(
         actor,
-        new QueueSpec(name, address.name, type, null, Lifetime.DURABLE, true, Settings.NONE));
+        new QueueSpec(name, address.name(), type, null, Lifetime.DURABLE, true, Settings.NONE));
   }
 
   public void checkMayDelete(Actor actor, Queue queue) {
@@ -188,26 +188,26 @@ public final class Destinations {
   }
 
   void checkMayConsume(Actor actor, Address address) {
-    if (address.ownedElsewhere || addressOwners.getOrDefault(address, actor) != actor) {
+    if (address.isOwnedElsewhere() || addressOwners.getOrDefault(address, actor) != actor) {
       throw new BrokerException(
           Reason.NOT_PERMITTED,
           "'%s' is a temporary destination of another connection, which alone may consume from it."
-              .formatted(address.name));
+              .formatted(address.name()));
     }
   }
 
   /** Whether the address has this routing type, or the actor may give it that. */
   void checkMayHave(Actor actor, Address address, RoutingType type, boolean needsAutoCreation) {
     if (address.routingTypes().contains(type)) return;
-    AddressDefinition definition = address.definition;
+    AddressDefinition definition = address.definition();
     boolean unwanted = needsAutoCreation && !address.isMadeOnDemand();
     if (definition != null
-        && (unwanted || address.temporary || definition.origin() == Origin.CONFIGURED)) {
+        && (unwanted || address.isTemporary() || definition.origin() == Origin.CONFIGURED)) {
       throw new BrokerException(
           Reason.WRONG_ROUTING_TYPE,
           "Address '%s' is not %s. Use it as a %s, or give it that routing type."
               .formatted(
-                  address.name,
+                  address.name(),
                   type.name().toLowerCase(Locale.ROOT),
                   type == RoutingType.ANYCAST ? "topic" : "queue"));
     }
@@ -219,7 +219,10 @@ public final class Destinations {
     access.check(actor, Permission.CREATE_ADDRESS, address);
     if (!address.exists())
       checkRoomFor(
-          actor, address.name, topology.rules().limits().addresses(), topology.addresses().size());
+          actor,
+          address.name(),
+          topology.rules().limits().addresses(),
+          topology.addresses().size());
   }
 
   /** The broker itself is not held back: a dead letter needs its queue. */
@@ -236,23 +239,23 @@ public final class Destinations {
    * left open.
    */
   QueueSpec checked(Actor actor, Address address, String name, QueueSpec asked) {
-    boolean temporary = asked.lifetime() == Lifetime.CONNECTION && name.equals(address.name);
+    boolean temporary = asked.lifetime() == Lifetime.CONNECTION && name.equals(address.name());
     RoutingType type = asked.routingType();
     if (type == null)
       type =
           address.exists()
               ? address.presumedType()
-              : address.policy.settings().get(AddressSettings.DEFAULT_QUEUE_ROUTING_TYPE);
-    if (Retroaction.isHistory(name)
+              : address.policy().settings().get(AddressSettings.DEFAULT_QUEUE_ROUTING_TYPE);
+    if (HistoryQueues.isHistory(name)
         || Names.isClusters(name)
-        || address.name.equals(Cluster.ADDRESS)
-        || address.name.equals(Broker.MANAGEMENT_ADDRESS))
+        || address.name().equals(Cluster.ADDRESS)
+        || address.name().equals(Broker.MANAGEMENT_ADDRESS))
       throw new BrokerException(
           Reason.INVALID_NAME,
           "'%s' on '%s' is reserved for the broker. Choose another name."
-              .formatted(name, address.name));
-    if (asked.onDemand() && address.endedTemporary) throw noSuchAddress(address);
-    if (asked.onDemand() && !address.policy.settings().get(AddressSettings.AUTO_CREATE_QUEUES)) {
+              .formatted(name, address.name()));
+    if (asked.onDemand() && address.isEndedTemporary()) throw noSuchAddress(address);
+    if (asked.onDemand() && !address.policy().settings().get(AddressSettings.AUTO_CREATE_QUEUES)) {
       throw new BrokerException(
           Reason.NO_SUCH_QUEUE,
           "There is no queue '%s', and auto-create-queues is off for it. Check the name, or create it first."
@@ -266,7 +269,7 @@ public final class Destinations {
             : Permission.CREATE_NON_DURABLE_QUEUE,
         address,
         name);
-    if (Wildcards.isPattern(address.name))
+    if (Wildcards.isPattern(address.name()))
       access.checkReading(actor, Permission.CONSUME, address, name);
     checkMayConsume(actor, address);
     int limit = topology.rules().limitOf(actor.userName(), UserLimits.MAX_QUEUES);
@@ -280,7 +283,7 @@ public final class Destinations {
     checkRoomFor(actor, name, limits.queues(), topology.queues().size());
     Selector filter = Selectors.parse(asked.filter(), limits);
     try {
-      address.policy.queuePolicy(asked.settings());
+      address.policy().queuePolicy(asked.settings());
       Catalogue.of(QueueSettings.class).forEach(asked.settings()::find);
     } catch (IllegalArgumentException invalid) {
       throw new BrokerException(
@@ -288,12 +291,12 @@ public final class Destinations {
           "Queue '%s' cannot be made: %s.".formatted(name, invalid.getMessage()));
     }
     Lifetime lifetime =
-        address.temporary && asked.lifetime() == Lifetime.DURABLE
+        address.isTemporary() && asked.lifetime() == Lifetime.DURABLE
             ? Lifetime.PROCESS
             : asked.lifetime();
     return new QueueSpec(
         name,
-        address.name,
+        address.name(),
         type,
         filter == null ? null : asked.filter(),
         lifetime,
@@ -302,21 +305,21 @@ public final class Destinations {
   }
 
   static BrokerException noSuchAddress(Address address) {
-    if (address.endedTemporary)
+    if (address.isEndedTemporary())
       return new BrokerException(
           Reason.NO_SUCH_ADDRESS,
           "The temporary destination '%s' has ended with its connection. Nobody waits there any more."
-              .formatted(address.name));
+              .formatted(address.name()));
     return new BrokerException(
         Reason.NO_SUCH_ADDRESS,
         "There is no address '%s', and it is not made on demand. Check the name, or create it first."
-            .formatted(address.name));
+            .formatted(address.name()));
   }
 
   private void deleteTemporary(Actor actor, Address address) {
     actor.temporaryAddresses.remove(address);
     addressOwners.remove(address);
-    List.copyOf(address.queues).forEach(this::delete);
+    List.copyOf(address.queues()).forEach(this::delete);
     topology.delete(address);
   }
 

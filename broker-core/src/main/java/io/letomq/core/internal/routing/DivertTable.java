@@ -6,6 +6,7 @@ import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
+import io.letomq.core.plugin.Transformer;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.settings.BrokerConfig.Divert;
@@ -17,11 +18,11 @@ import io.letomq.core.store.StoredRecord;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,14 +37,21 @@ public final class DivertTable {
   private static final int MAX_STORED = 1000;
 
   private final CommitLog log;
-  private final Consumer<Diverts> router;
+
   private final Map<String, Divert> stored = new TreeMap<>();
   private final Map<String, String> clashes = new HashMap<>();
   private List<Divert> configured = List.of();
 
-  DivertTable(CommitLog log, Consumer<Diverts> router) {
+  private IdentityHashMap<Transformer, DivertTransformer> transformers = new IdentityHashMap<>();
+  private Diverts current = new Diverts(List.of(), DivertTransformer::new);
+
+  public DivertTable(CommitLog log) {
     this.log = log;
-    this.router = router;
+  }
+
+  /** Those that apply now. Each change makes another object. */
+  public Diverts current() {
+    return current;
   }
 
   /** Must finish before anything is routed. */
@@ -103,7 +111,7 @@ public final class DivertTable {
   }
 
   /** They must have been validated. */
-  void configure(List<Divert> diverts) {
+  public void configure(List<Divert> diverts) {
     configured = diverts;
     rebuild();
   }
@@ -111,7 +119,15 @@ public final class DivertTable {
   private void rebuild() {
     clashes.clear();
     if (!clashAmong(inForce()).isEmpty()) suspendThoseThatClash();
-    router.accept(new Diverts(inForce()));
+    // A transformer keeps its guard, which calls it from one thread at a time.
+    var earlier = transformers;
+    transformers = new IdentityHashMap<>();
+    current =
+        new Diverts(
+            inForce(),
+            transformer ->
+                transformers.computeIfAbsent(
+                    transformer, key -> earlier.computeIfAbsent(key, DivertTransformer::new)));
   }
 
   private void suspendThoseThatClash() {

@@ -1,5 +1,8 @@
 package io.letomq.core.internal.routing;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.PatternIndex;
 import io.letomq.core.message.Destination;
@@ -15,29 +18,26 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Diverts that fit together, by the address that they watch. */
 public final class Diverts {
   private static final int LONGEST_CHAIN = 100;
 
-  record Divert(BrokerConfig.Divert config, @Nullable Selector filter) {
-    boolean takes(MessageFields message) {
-      return filter == null || filter.matches(message);
+  private static final CompletableFuture<DivertPlan> NO_PLAN = completedFuture(DivertPlan.NONE);
+
+  public record Divert(
+      BrokerConfig.Divert config,
+      @Nullable Selector filter,
+      @Nullable DivertTransformer transformer) {
+    public Message forwarded(Message message, String fromAddress) {
+      return Moves.moved(
+          message, fromAddress, config.name(), target(message.header().destination()));
     }
 
-    /** Throws whatever the transformer does. */
-    Message transformed(Message message) {
-      Transformer transformer = config.transformer();
-      if (transformer == null) return message;
-      Message result = transformer.transform(message);
-      if (result.bytes().length > Math.max(message.bytes().length, Message.MAX_INLINE_BYTES)
-          || (result.largeBody() != null && !result.largeBody().equals(message.largeBody())))
-        throw new IllegalArgumentException("its result is over 1 MiB, or has another large body");
-      return result.withHeader(result.header().withDestination(message.header().destination()));
-    }
-
-    Destination target(Destination from) {
+    public Destination target(Destination from) {
       return Destination.of(
           config.forwardingAddress(),
           switch (config.routingType()) {
@@ -50,11 +50,13 @@ public final class Diverts {
   }
 
   private final PatternIndex<Divert> byAddress = new PatternIndex<>();
+  private final boolean transforms;
 
   /**
    * @throws InvalidConfigException for a bad name or filter, or a loop
    */
-  public Diverts(List<BrokerConfig.Divert> configs) {
+  Diverts(List<BrokerConfig.Divert> configs, Function<Transformer, DivertTransformer> guards) {
+    transforms = configs.stream().anyMatch(config -> config.transformer() != null);
     Set<String> names = new HashSet<>();
     for (BrokerConfig.Divert config : configs) {
       try {
@@ -64,8 +66,13 @@ public final class Diverts {
         Names.Qualified target = Names.split(config.forwardingAddress());
         Names.check(target.address());
         Names.check(target.queueOrAddress());
+        Transformer transformer = config.transformer();
         byAddress.add(
-            Names.check(config.address()), new Divert(config, Selectors.parse(config.filter())));
+            Names.check(config.address()),
+            new Divert(
+                config,
+                Selectors.parse(config.filter()),
+                transformer == null ? null : guards.apply(transformer)));
       } catch (BrokerException invalid) {
         throw new InvalidConfigException(
             config, "Divert '%s': %s".formatted(config.name(), invalid.getMessage()));
@@ -81,11 +88,75 @@ public final class Diverts {
    * @throws InvalidConfigException as the constructor does
    */
   public static void validate(List<BrokerConfig.Divert> configs) {
-    var unused = new Diverts(configs);
+    var unused = new Diverts(configs, DivertTransformer::new);
   }
 
-  List<Divert> of(Address address) {
-    return byAddress.matching(address.name);
+  public boolean watch(String address) {
+    return !byAddress.matching(address).isEmpty();
+  }
+
+  /**
+   * The exclusive diverts that take a message, or else the others that do.
+   *
+   * @param message null for one that is not known yet, which no divert with a filter takes
+   */
+  public List<Divert> taking(String address, @Nullable Message message) {
+    List<Divert> watching = byAddress.matching(address);
+    if (watching.isEmpty()) return watching;
+    MessageFields fields = message == null ? null : new MessageFields(message);
+    List<Divert> taking =
+        watching.stream()
+            .filter(
+                divert ->
+                    divert.filter == null || (fields != null && divert.filter.matches(fields)))
+            .toList();
+    List<Divert> exclusive = taking.stream().filter(divert -> divert.config.exclusive()).toList();
+    return exclusive.isEmpty() ? taking : exclusive;
+  }
+
+  boolean transforms() {
+    return transforms;
+  }
+
+  /**
+   * Never fails, and is complete at once unless a transformer is on the way.
+   *
+   * @param urgent whether the loop itself waits for it
+   */
+  CompletableFuture<DivertPlan> plan(Message named, boolean urgent) {
+    Message message = Moves.toBareAddress(named);
+    String address = message.header().address();
+    List<Divert> taking = taking(address, message);
+    if (taking.isEmpty()) return NO_PLAN;
+    var forwards =
+        taking.stream()
+            .map(divert -> forward(divert, divert.forwarded(message, address), urgent))
+            .toList();
+    return CompletableFuture.allOf(forwards.toArray(CompletableFuture<?>[]::new))
+        .thenApply(
+            all ->
+                new DivertPlan(
+                    taking.get(0).config.exclusive(),
+                    forwards.stream().map(CompletableFuture::join).toList()));
+  }
+
+  private CompletableFuture<DivertPlan.Forward> forward(
+      Divert divert, Message moved, boolean urgent) {
+    return (divert.transformer == null
+            ? completedFuture(moved)
+            : divert.transformer.transform(moved, urgent))
+        .thenCompose(
+            result ->
+                plan(result, urgent).thenApply(next -> new DivertPlan.Forward(result, null, next)))
+        .exceptionally(
+            failure ->
+                new DivertPlan.Forward(
+                    moved,
+                    "the transformer of divert '%s' failed: %s"
+                        .formatted(
+                            divert.config.name(),
+                            requireNonNullElse(failure.getCause(), failure).getMessage()),
+                    DivertPlan.NONE));
   }
 
   private void refuseLoop(BrokerConfig.Divert divert, List<String> chain, Set<String> cleared) {

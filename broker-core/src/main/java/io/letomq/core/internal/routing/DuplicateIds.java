@@ -4,16 +4,19 @@ import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
+import io.letomq.core.message.Message;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoredRecord;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 
 /** The latest duplicate ids of each address. An id is stored in the commit of its message. */
@@ -42,7 +45,7 @@ public final class DuplicateIds {
   private boolean loaded;
   private long additions;
 
-  DuplicateIds(QueueContext context, Topology topology) {
+  public DuplicateIds(QueueContext context, Topology topology) {
     this.context = context;
     this.topology = topology;
   }
@@ -79,16 +82,31 @@ public final class DuplicateIds {
     return loaded;
   }
 
+  /** Whether a message has the id of an earlier one, or of another in this list. */
+  public boolean anyIn(List<Message> messages) {
+    Set<List<String>> seen = new HashSet<>();
+    for (Message message : messages) {
+      String id = message.header().duplicateId();
+      if (id == null) continue;
+      Address address = topology.target(message.header().address()).address();
+      if (contains(address, id)
+          || (address.policy().idCacheSize() > 0 && !seen.add(List.of(address.name(), id))))
+        return true;
+    }
+    return false;
+  }
+
   boolean contains(Address address, String id) {
-    Map<UUID, Boolean> ids = address.temporary ? address.temporaryIds : byAddress.get(address.name);
-    return ids != null && address.policy.idCacheSize() > 0 && ids.containsKey(Digests.of(id));
+    Map<UUID, Boolean> ids =
+        address.isTemporary() ? address.temporaryIds() : byAddress.get(address.name());
+    return ids != null && address.policy().idCacheSize() > 0 && ids.containsKey(Digests.of(id));
   }
 
   void add(Address address, String id, boolean durable) {
-    if (address.policy.idCacheSize() == 0) return;
+    if (address.policy().idCacheSize() == 0) return;
     if (++additions % ADDITIONS_PER_SWEEP == 0) sweep();
     Map<UUID, Boolean> ids = idsOf(address);
-    boolean store = durable && !address.temporary;
+    boolean store = durable && !address.isTemporary() && topology.rules().storesDuplicateIds();
     UUID digest = Digests.of(id);
     ids.put(digest, store);
     if (store)
@@ -98,14 +116,14 @@ public final class DuplicateIds {
               new Change.PutRecord(
                   new StoredRecord(
                       SPACE,
-                      digest + address.name,
+                      digest + address.name(),
                       new BinaryWriter(10).number(context.ids().next()).toByteArray())));
     for (Iterator<Map.Entry<UUID, Boolean>> oldest = ids.entrySet().iterator();
-        ids.size() > address.policy.idCacheSize();
+        ids.size() > address.policy().idCacheSize();
         oldest.remove()) {
       Map.Entry<UUID, Boolean> entry = oldest.next();
       if (entry.getValue())
-        context.log().addLazily(new Change.DeleteRecord(SPACE, entry.getKey() + address.name));
+        context.log().addLazily(new Change.DeleteRecord(SPACE, entry.getKey() + address.name()));
     }
   }
 
@@ -133,9 +151,7 @@ public final class DuplicateIds {
   }
 
   private Map<UUID, Boolean> idsOf(Address address) {
-    if (!address.temporary) return idsOf(address.name);
-    if (address.temporaryIds == null) address.temporaryIds = new LinkedHashMap<>();
-    return address.temporaryIds;
+    return address.isTemporary() ? address.temporaryIds() : idsOf(address.name());
   }
 
   private Map<UUID, Boolean> idsOf(String address) {

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.routing;
 
+import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
@@ -42,6 +43,18 @@ public final class Moves {
       notes.put(Notes.ORIG_ROUTING_TYPE, (byte) (type == RoutingType.ANYCAST ? 1 : 0));
     return message.withHeader(
         header.withDestination(to).withDuplicateId(null).withNotes(Map.copyOf(notes)));
+  }
+
+  /** The message as it waits in a queue, if it was sent to {@code address::queue}. */
+  static Message toBareAddress(Message message) {
+    Destination destination = message.header().destination();
+    Names.Qualified name = Names.split(destination.name());
+    return name.queue() == null
+        ? message
+        : message.withHeader(
+            message
+                .header()
+                .withDestination(Destination.of(name.address(), destination.routingType())));
   }
 
   /** A dead or expired message, which neither expires nor waits any more. */

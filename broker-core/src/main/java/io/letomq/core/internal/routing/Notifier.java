@@ -9,12 +9,10 @@ import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.RoutingType;
-import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.Broker;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -22,6 +20,7 @@ import java.util.function.Consumer;
  * nothing.
  */
 public final class Notifier {
+  public static final String TYPE = "_AMQ_NotifType";
   public static final String ADDRESS = "_AMQ_Address";
   public static final String ROUTING_NAME = "_AMQ_RoutingName";
   public static final String CONSUMER_COUNT = "_AMQ_ConsumerCount";
@@ -53,11 +52,13 @@ public final class Notifier {
   }
 
   private final Loop loop;
-  private final Set<Queue> subscriptions;
+  private final BooleanSupplier isHeard;
+  private final Consumer<Message> publisher;
 
-  Notifier(Loop loop, Set<Queue> subscriptions) {
+  public Notifier(Loop loop, BooleanSupplier isHeard, Consumer<Message> publisher) {
     this.loop = loop;
-    this.subscriptions = subscriptions;
+    this.isHeard = isHeard;
+    this.publisher = publisher;
   }
 
   /**
@@ -66,17 +67,16 @@ public final class Notifier {
    * @param details adds the properties, and is called only if someone listens
    */
   public void tell(Type type, Consumer<Map<String, Object>> details) {
-    if (subscriptions.isEmpty()) return;
+    if (!isHeard.getAsBoolean()) return;
     Map<String, Object> properties = new HashMap<>();
-    properties.put("_AMQ_NotifType", type.name());
+    properties.put(TYPE, type.name());
     properties.put("_AMQ_NotifTimestamp", loop.nowMs());
     details.accept(properties);
     Header header =
         Header.of(Destination.of(Broker.NOTIFICATION_ADDRESS, RoutingType.MULTICAST), true);
     Message message = NeutralFormat.message(header, Envelope.of(properties), new Body.Empty());
-    MessageFields fields = new MessageFields(message);
-    List<Queue> queues = subscriptions.stream().filter(queue -> queue.admits(fields, "")).toList();
-    if (!queues.isEmpty()) Queue.enqueue(message, queues, false);
+    // Routing it may make a queue, which must not happen within the change that it tells of.
+    loop.execute(() -> publisher.accept(message));
   }
 
   public static void describe(Queue queue, Map<String, Object> properties) {

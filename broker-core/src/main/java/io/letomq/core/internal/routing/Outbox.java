@@ -3,8 +3,7 @@ package io.letomq.core.internal.routing;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.letomq.core.internal.commit.CommitLog;
-import io.letomq.core.internal.queue.QueueContext;
-import io.letomq.core.internal.rules.Names;
+import io.letomq.core.loop.Loop;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Destination;
@@ -14,13 +13,14 @@ import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.message.NeutralFormat;
-import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StoredRecord;
+import java.util.ArrayDeque;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +31,6 @@ import org.slf4j.LoggerFactory;
 public final class Outbox {
   private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
   private static final int PAGE = 1000;
-  private static final long RETRY_MS = 100;
 
   /**
    * From one read to the next, so that a stream comes in batches. It grows by a millisecond for
@@ -41,21 +40,27 @@ public final class Outbox {
 
   private static final long MOST_PACE_MS = 100;
 
-  private final QueueContext context;
-  private final Admission admission;
-  private final Router router;
-  private final DuplicateIds duplicateIds;
+  private final Loop loop;
+  private final CommitLog log;
+  private final Intake intake;
+  private final FlowControl flow;
+  private final WaitingRoom blockedSenders;
   private final MessageFormats formats = MessageFormats.installed();
   private final Actor broker = Actor.broker();
+
+  /** The row that waits for a transformer. */
+  private @Nullable Admitted admitted;
+
   private boolean draining;
   private boolean changedMeanwhile;
 
   public Outbox(
-      QueueContext context, Admission admission, Router router, DuplicateIds duplicateIds) {
-    this.context = context;
-    this.admission = admission;
-    this.router = router;
-    this.duplicateIds = duplicateIds;
+      Loop loop, CommitLog log, Intake intake, FlowControl flow, WaitingRoom blockedSenders) {
+    this.loop = loop;
+    this.log = log;
+    this.intake = intake;
+    this.flow = flow;
+    this.blockedSenders = blockedSenders;
   }
 
   public void drain() {
@@ -67,72 +72,74 @@ public final class Outbox {
 
   /** Always from the first key: a transaction that commits late brings rows with low ones. */
   private void readPage() {
-    if (admission.isStoreFull() || !duplicateIds.isLoaded()) {
-      context.loop().schedule(this::readPage, RETRY_MS);
-      return;
-    }
+
     changedMeanwhile = false;
-    long beganNanos = context.loop().nanoTime();
-    CommitLog log = context.log();
+    long beganNanos = loop.nanoTime();
+
     log.await(
         log.store().readRecords(StoredRecord.OUTBOX_SPACE, "", PAGE),
-        page -> {
-          for (StoredRecord row : page) {
-            if (take(row)) continue;
-            context.loop().schedule(() -> log.afterDurable(this::readPage), RETRY_MS);
-            return;
-          }
-          if (page.isEmpty() && !changedMeanwhile) draining = false;
-          else if (page.size() == PAGE) log.afterDurable(this::readPage);
-          else log.afterDurable(() -> readPageAtPace(beganNanos, page.size()));
-        });
+        page ->
+            takeAll(
+                new ArrayDeque<>(page),
+                () -> {
+                  if (page.isEmpty() && !changedMeanwhile) draining = false;
+                  else if (page.size() == PAGE) log.afterDurable(this::readPage);
+                  else log.afterDurable(() -> readPageAtPace(beganNanos, page.size()));
+                }));
   }
 
   private void readPageAtPace(long lastBeganNanos, int lastRows) {
     long paceMs = Math.max(LEAST_PACE_MS, Math.min(MOST_PACE_MS, lastRows));
-    long sinceMs = NANOSECONDS.toMillis(context.loop().nanoTime() - lastBeganNanos);
-    context.loop().schedule(this::readPage, Math.max(0, paceMs - sinceMs));
+    long sinceMs = NANOSECONDS.toMillis(loop.nanoTime() - lastBeganNanos);
+    loop.schedule(this::readPage, Math.max(0, paceMs - sinceMs));
   }
 
-  /** False if it has to wait, as for its address to be counted after a start. */
+  private void takeAll(ArrayDeque<StoredRecord> rows, Runnable done) {
+    while (!rows.isEmpty() && take(rows.element())) {
+      StoredRecord row = rows.remove();
+      log.add(new Change.DeleteRecord(row.space(), row.key()));
+    }
+    if (rows.isEmpty()) done.run();
+    else blockedSenders.await(() -> takeAll(rows, done));
+  }
+
+  /** False if it has to wait, as for a transformer or for its address to be counted. */
   private boolean take(StoredRecord row) {
-    Message message;
+    if (admitted == null) {
+      Message message = read(row);
+      if (message == null) return true;
+      // Its sender has gone, and it must not hold up the rows behind it.
+      BlockReason reason = flow.blockReason(message);
+      if (reason != BlockReason.NONE && !reason.isFullAddress()) return false;
+      try {
+        admitted = intake.admit(broker, "", message);
+      } catch (BrokerException refused) {
+        intake.deadLetter(message, String.valueOf(refused.getMessage()));
+        return true;
+      }
+    }
+    if (!admitted.isReady()) return false;
+    // Its sender's transaction counts on it, so only a setting that says so may discard it.
+    Settings settings = admitted.target.address().policy().settings();
+    intake.route(admitted, settings.find(AddressSettings.SEND_TO_DLA_ON_NO_ROUTE).orElse(true));
+    admitted = null;
+    return true;
+  }
+
+  /** Null if it is unreadable, and has become a dead letter. */
+  private @Nullable Message read(StoredRecord row) {
     try {
-      message = new BinaryReader(row.value()).message(formats);
+      return new BinaryReader(row.value()).message(formats);
     } catch (MalformedMessageException damaged) {
       LOG.warn(
           "Outbox row {} cannot be read, and becomes a dead letter: {}",
           row.key(),
           damaged.getMessage());
       Header header = Header.of(Destination.of(StoredRecord.OUTBOX_SPACE, null), true);
-      router
-          .retirement()
-          .deadLetter(
-              NeutralFormat.message(header, Envelope.of(Map.of()), new Body.Bytes(row.value())),
-              "the outbox row is " + damaged.getMessage());
-      context.log().add(new Change.DeleteRecord(row.space(), row.key()));
-      return true;
+      intake.deadLetter(
+          NeutralFormat.message(header, Envelope.of(Map.of()), new Body.Bytes(row.value())),
+          "the outbox row is " + damaged.getMessage());
+      return null;
     }
-    Admission.Obstacle obstacle = admission.obstacleTo(message);
-    if (obstacle != Admission.Obstacle.NONE && !obstacle.isFullAddress()) return false;
-    context.log().add(new Change.DeleteRecord(row.space(), row.key()));
-    route(message);
-    return true;
-  }
-
-  private void route(Message message) {
-    try {
-      if (Names.split(message.header().address()).address().equals(Broker.MANAGEMENT_ADDRESS))
-        throw new BrokerException(
-            BrokerException.Reason.NOT_PERMITTED,
-            "The outbox cannot send to the management address.");
-      message = admission.admit(broker, message);
-    } catch (BrokerException refused) {
-      router.retirement().deadLetter(message, String.valueOf(refused.getMessage()));
-      return;
-    }
-    // Its sender's transaction counts on it, so only a setting that says so may discard it.
-    Settings settings = router.addressOf(message).policy.settings();
-    router.route(message, "", settings.find(AddressSettings.SEND_TO_DLA_ON_NO_ROUTE).orElse(true));
   }
 }

@@ -23,7 +23,7 @@ public final class Queries {
   private final Topology topology;
   private final Access access;
 
-  Queries(Topology topology, Access access) {
+  public Queries(Topology topology, Access access) {
     this.topology = topology;
     this.access = access;
   }
@@ -38,7 +38,7 @@ public final class Queries {
         info.routingTypes(),
         info.consumedAs(),
         info.queues().stream()
-            .filter(queue -> queue.equals(address.name) || mayKnow(actor, address, queue))
+            .filter(queue -> queue.equals(address.name()) || mayKnow(actor, address, queue))
             .toList(),
         info.settings());
   }
@@ -57,6 +57,10 @@ public final class Queries {
                 definition.routingType(),
                 Origin.CONFIGURED,
                 queue.lifetime()));
+  }
+
+  public boolean permits(Actor actor, Permission permission, String address) {
+    return access.permits(actor, permission, topology.address(address));
   }
 
   /** Clients look for a queue before they send to it, and make one if they find none. */

@@ -61,7 +61,7 @@ public final class Reaper {
     for (Address address : List.copyOf(topology.addresses())) {
       if (duplicateIds.isLoaded() && isAbandoned(address)) {
         topology.delete(address);
-        duplicateIds.forget(address.name);
+        duplicateIds.forget(address.name());
       }
     }
   }
@@ -107,14 +107,14 @@ public final class Reaper {
   }
 
   private boolean isAbandoned(Address address) {
-    AddressDefinition definition = address.definition;
-    Settings settings = address.policy.settings();
-    return address.queues.isEmpty()
+    AddressDefinition definition = address.definition();
+    Settings settings = address.policy().settings();
+    return address.queues().isEmpty()
         && definition != null
         && definition.origin() == Origin.ON_DEMAND
         && settings.get(AddressSettings.AUTO_DELETE_ADDRESSES)
         && hasPassed(
-            address.emptySinceNanos, settings.get(AddressSettings.AUTO_DELETE_ADDRESSES_DELAY));
+            address.emptySinceNanos(), settings.get(AddressSettings.AUTO_DELETE_ADDRESSES_DELAY));
   }
 
   private static long unusedSinceNanos(Queue queue) {

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.routing;
 
+import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.Names;
@@ -17,8 +18,8 @@ import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Origin;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,21 +54,31 @@ public final class Retirement {
 
   private final Loop loop;
   private final Topology topology;
-  private final BiPredicate<Address, MessageFields> diverts;
+  private final Notifier notifier;
+  private final Router router;
   private boolean diverting;
 
-  /**
-   * @param diverts runs an address's diverts, and says whether one took the message away
-   */
-  Retirement(Loop loop, Topology topology, BiPredicate<Address, MessageFields> diverts) {
+  Retirement(Loop loop, Topology topology, Notifier notifier, Router router) {
     this.loop = loop;
     this.topology = topology;
-    this.diverts = diverts;
+    this.notifier = notifier;
+    this.router = router;
   }
 
   public void deadLetter(Queue from, Message message, String reason) {
-    deadLetter(
-        from.policy().addressSettings(), from.definition().address(), from.name(), message, reason);
+    if (isLink(from)) deadLetter(message, reason);
+    else
+      deadLetter(
+          from.policy().addressSettings(),
+          from.definition().address(),
+          from.name(),
+          message,
+          reason);
+  }
+
+  /** For a copy that missed this queue, which may be on another member. */
+  public void deadLetter(String address, String queue, Message message, String reason) {
+    deadLetter(topology.rules().policyOf(address).settings(), address, queue, message, reason);
   }
 
   /** For a message that never reached a queue. */
@@ -77,16 +88,22 @@ public final class Retirement {
   }
 
   public void expired(Queue from, Message message) {
-    String origin = from.definition().address();
-    if (!Topology.isBuiltIn(origin))
-      topology
-          .notifier()
-          .tell(Notifier.Type.MESSAGE_EXPIRED, details -> Notifier.describe(from, details));
-    expired(from.policy().addressSettings(), origin, from.name(), message);
+    if (isLink(from)) {
+      expired(message);
+      return;
+    }
+    // Telling of a notification's end would make another, for ever.
+    if (new MessageFields(message).property(Notifier.TYPE) == null)
+      notifier.tell(Notifier.Type.MESSAGE_EXPIRED, details -> Notifier.describe(from, details));
+    expired(from.policy().addressSettings(), from.definition().address(), from.name(), message);
   }
 
-  /** For a message that never reached a queue. */
-  public void expired(Message message) {
+  /** What ends on its way to another member is treated as its own address says. */
+  private static boolean isLink(Queue queue) {
+    return queue.definition().address().equals(Cluster.ADDRESS);
+  }
+
+  private void expired(Message message) {
     String name = Names.split(message.header().address()).address();
     expired(topology.rules().policyOf(name).settings(), name, null, message);
   }
@@ -98,7 +115,8 @@ public final class Retirement {
           EXPIRED,
           settings,
           origin,
-          Moves.retired(message, origin, queue, target, Notes.ACTUAL_EXPIRY, loop.nowMs()));
+          Moves.retired(message, origin, queue, target, Notes.ACTUAL_EXPIRY, loop.nowMs()),
+          message);
   }
 
   private void deadLetter(
@@ -112,13 +130,15 @@ public final class Retirement {
           DEAD,
           settings,
           origin,
-          Moves.retired(message, origin, queue, target, Notes.DEAD_LETTER_REASON, reason));
+          Moves.retired(message, origin, queue, target, Notes.DEAD_LETTER_REASON, reason),
+          message);
   }
 
-  private void retire(Kind kind, Settings settings, String origin, Message message) {
+  private void retire(
+      Kind kind, Settings settings, String origin, Message message, Message before) {
     Address address = topology.address(message.header().address());
     MessageFields fields = new MessageFields(message);
-    if (address.isFull(AddressSettings.FullPolicy.DROP) || isDivertedAway(address, fields)) return;
+    if (address.isDropping() || isDivertedAway(message)) return;
     boolean ownQueue = settings.get(kind.queueForEachOrigin());
     if (ownQueue)
       createQueueOfOrigin(
@@ -128,16 +148,29 @@ public final class Retirement {
     address.collect(ownQueue ? RoutingType.MULTICAST : null, fields, "", queues);
     if (queues.isEmpty()) address.collect(RoutingType.ANYCAST, fields, "", queues);
     if (queues.isEmpty()) queues.add(lastResort(address));
-    Queue.enqueue(message, queues, false);
+    // A copy that dies in a subscriber's queue must not be shown to the subscribers again.
+    Map<String, Object> notes = before.header().notes();
+    if (!notes.containsKey(Notes.DEAD_LETTER_REASON) && !notes.containsKey(Notes.ACTUAL_EXPIRY))
+      addListeners(address, fields, queues);
+    router.place(message, queues, 0);
+  }
+
+  /** They get a copy if they have room, since there is no sender to hold back. */
+  private void addListeners(Address address, MessageFields fields, List<Queue> queues) {
+    for (Address pattern : topology.wildcardsMatching(address)) {
+      if (!pattern.isAtLimit()) pattern.collect(null, fields, "", queues);
+    }
+    Queue history = address.history();
+    if (history != null) queues.add(history);
   }
 
   /**
    * A divert whose target is missing makes a dead letter, which must not come round again for ever.
    */
-  private boolean isDivertedAway(Address address, MessageFields fields) {
+  private boolean isDivertedAway(Message message) {
     if (diverting) return false;
     diverting = true;
-    boolean taken = diverts.test(address, fields);
+    boolean taken = router.divert(message);
     diverting = false;
     return taken;
   }
@@ -153,25 +186,25 @@ public final class Retirement {
     } catch (BrokerException unusable) {
       LOG.warn(
           "Cannot make a queue on '{}' for the messages of one address: {}",
-          address.name,
+          address.name(),
           unusable.getMessage());
     }
   }
 
   private Queue lastResort(Address address) {
-    if (topology.queue(address.name) == null)
-      return create(address, address.name, RoutingType.ANYCAST, null);
+    if (topology.queue(address.name()) == null)
+      return create(address, address.name(), RoutingType.ANYCAST, null);
     // The queue of that name turned the message down. This one's filter keeps all others out.
-    String name = UNCLAIMED_PREFIX + Digests.of(address.name);
+    String name = UNCLAIMED_PREFIX + Digests.of(address.name());
     Queue existing = topology.queue(name);
     return existing != null ? existing : create(address, name, RoutingType.MULTICAST, "FALSE");
   }
 
   private Queue create(Address address, String name, RoutingType type, @Nullable String filter) {
-    topology.define(address.name, Set.of(type), Origin.ON_DEMAND);
+    topology.define(address.name(), Set.of(type), Origin.ON_DEMAND);
     return topology.create(
         address,
-        new QueueSpec(name, address.name, type, filter, Lifetime.DURABLE, true, Settings.NONE),
+        new QueueSpec(name, address.name(), type, filter, Lifetime.DURABLE, true, Settings.NONE),
         Origin.ON_DEMAND,
         null);
   }

@@ -1,106 +1,127 @@
 package io.letomq.core.internal.routing;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.letomq.core.cluster.Cluster;
+import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.queue.QueueContext;
-import io.letomq.core.internal.rules.Names;
-import io.letomq.core.internal.rules.Rules;
+import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Destination;
-import io.letomq.core.message.Header;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.AddressSettings;
-import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.store.Change;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes a message that has been let in to its queues, all in the current commit. It refuses
- * nothing.
- */
+/** Takes a message to its queues, all in the current commit. It refuses nothing. */
 public final class Router {
+  /** A quick transformer answers within this, which spares its sender a turn of waiting. */
+  private static final long QUICK_MS = 1;
 
-  private final QueueContext context;
+  /** The work of transformers on one message, begun ahead of its routing. */
+  public static final class Transformation {
+    private final Diverts diverts;
+    private final CompletableFuture<DivertPlan> plan;
+
+    private Transformation(Diverts diverts, CompletableFuture<DivertPlan> plan) {
+      this.diverts = diverts;
+      this.plan = plan;
+    }
+
+    /** Completes on any thread, and never fails. */
+    public CompletableFuture<?> done() {
+      return plan;
+    }
+  }
+
+  private final CommitLog log;
   private final Topology topology;
   private final Destinations destinations;
   private final DuplicateIds duplicateIds;
+  private final DivertTable diverts;
   private final Retirement retirement;
   private final Actor broker = Actor.broker();
-  private Diverts diverts = new Diverts(List.of());
-  private boolean storesDuplicateIds;
 
   public Router(
-      QueueContext context,
+      Loop loop,
+      CommitLog log,
       Topology topology,
+      Notifier notifier,
       Destinations destinations,
-      DuplicateIds duplicateIds) {
-    this.context = context;
+      DuplicateIds duplicateIds,
+      DivertTable diverts) {
+    this.log = log;
     this.topology = topology;
     this.destinations = destinations;
     this.duplicateIds = duplicateIds;
-    this.retirement = new Retirement(context.loop(), topology, this::divertAll);
+    this.diverts = diverts;
+    this.retirement = new Retirement(loop, topology, notifier, this);
   }
 
-  public Retirement retirement() {
+  public Retirement deadLetters() {
     return retirement;
   }
 
-  void setDiverts(Diverts inForce) {
-    diverts = inForce;
-  }
-
-  public void apply(Rules rules) {
-    storesDuplicateIds = rules.get(BrokerSettings.PERSIST_ID_CACHE);
-  }
-
-  /**
-   * Whether a message would be dropped as a duplicate, of an earlier one or of another in this
-   * list.
-   */
-  public boolean hasDuplicate(List<Message> messages) {
-    Set<List<String>> seen = new HashSet<>();
-    for (Message message : messages) {
-      String id = message.header().duplicateId();
-      if (id == null) continue;
-      Address address = addressOf(message);
-      if (duplicateIds.contains(address, id)
-          || (address.policy.idCacheSize() > 0 && !seen.add(List.of(address.name, id))))
-        return true;
-    }
-    return false;
+  /** Null if no divert has a transformer. */
+  public @Nullable Transformation beginTransforming(Message message) {
+    Diverts current = diverts.current();
+    if (!current.transforms()) return null;
+    CompletableFuture<DivertPlan> plan = current.plan(message, false);
+    if (!plan.isDone())
+      plan.copy().completeOnTimeout(DivertPlan.NONE, QUICK_MS, MILLISECONDS).join();
+    return new Transformation(current, plan);
   }
 
   /**
    * Routes a message, unless it is a duplicate or its address drops it.
    *
    * @param senderId the sender's client id, for no-local
+   * @param keepUnrouted whether it becomes a dead letter if no queue takes it
    */
-  public void route(Message message, String senderId) {
-    route(message, senderId, false);
-  }
-
-  /** Like {@link #route(Message, String)}, and may insist on a dead letter if no queue takes it. */
-  void route(Message message, String senderId, boolean keepUnrouted) {
-    Address address = addressOf(message);
+  public void route(
+      Message message,
+      Target target,
+      String senderId,
+      boolean keepUnrouted,
+      @Nullable Transformation begun) {
+    Address address = target.address();
     String duplicateId = message.header().duplicateId();
-    boolean dropped = address.isFull(AddressSettings.FullPolicy.DROP);
-    if (!dropped && (duplicateId == null || !duplicateIds.contains(address, duplicateId))) {
+    if (!address.isDropping()
+        && (duplicateId == null || !duplicateIds.contains(address, duplicateId))) {
       // The id of a message that a restart loses must go too, or it would turn the resend away.
-      if (duplicateId != null)
-        duplicateIds.add(address, duplicateId, storesDuplicateIds && message.header().durable());
-      deliver(message, senderId, keepUnrouted);
+      if (duplicateId != null) duplicateIds.add(address, duplicateId, message.header().durable());
+      OtherMembers others = topology.otherMembers();
+      if (others != null && address.name().equals(Cluster.ADDRESS)) others.arrived(message);
+      else deliver(message, target, planFor(message, begun), senderId, keepUnrouted);
     }
     LargeBody large = message.largeBody();
-    if (large != null) context.log().add(new Change.DropChunks(large.id()));
+    if (large != null) log.add(new Change.DropChunks(large.id()));
+  }
+
+  /**
+   * The one way into a queue.
+   *
+   * @param failures its failed deliveries on another member
+   */
+  public void place(Message message, List<Queue> queues, int failures) {
+    boolean page = false;
+    String asked = "";
+    for (int i = 0; i < queues.size() && !page; i++) {
+      String address = queues.get(i).definition().address();
+      page =
+          !address.equals(asked)
+              && topology.address(address).isFull(AddressSettings.FullPolicy.PAGE);
+      asked = address;
+    }
+    Queue.enqueue(message, queues, failures, page);
   }
 
   /** The queues that take a message at this address, and at no divert's. */
@@ -115,109 +136,78 @@ public final class Router {
    * there is none, or null if it is queued.
    */
   public @Nullable String rescue(Message message) {
-    Address address = addressOf(message);
+    Address address = topology.target(message.header().address()).address();
     List<Queue> queues = new ArrayList<>(1);
     try {
-      if (address.anycastQueues.isEmpty())
-        destinations.createOnDemand(broker, address, address.name, RoutingType.ANYCAST);
+      if (address.anycastQueues().isEmpty())
+        destinations.createOnDemand(broker, address, address.name(), RoutingType.ANYCAST);
     } catch (BrokerException refused) {
       return requireNonNullElse(refused.getMessage(), "its queue is gone");
     }
     address.collect(RoutingType.ANYCAST, new MessageFields(message), "", queues);
     if (queues.isEmpty()) return "its queue is gone";
-    Queue.enqueue(message, queues, false);
+    place(message, queues, 0);
     return null;
   }
 
-  /** Whether something other than its own queues may take a message sent to this address. */
-  boolean hasOtherTakers(Address address) {
-    return address.policy.deadLettersUnrouted() || !diverts.of(address).isEmpty();
+  /** Whether anything would become of a message that is sent to this address. */
+  public boolean isHeard(Address address) {
+    return !address.queues().isEmpty()
+        || !topology.wildcardsMatching(address).isEmpty()
+        || diverts.current().watch(address.name());
+  }
+
+  /** Runs the diverts of a message's address. Returns whether one took it away. */
+  boolean divert(Message message) {
+    return forward(planFor(message, null), "");
+  }
+
+  private DivertPlan planFor(Message message, @Nullable Transformation begun) {
+    boolean usable = begun != null && begun.diverts == diverts.current() && begun.plan.isDone();
+    return (usable ? requireNonNull(begun).plan : diverts.current().plan(message, true)).join();
+  }
+
+  private void deliver(
+      Message named, Target target, DivertPlan plan, String senderId, boolean keepUnrouted) {
+    if (forward(plan, senderId)) return;
+    String queueName = target.queueName();
+    // A diverted copy may have made the address.
+    Address address =
+        plan.forwards().isEmpty() ? target.address() : topology.address(target.address().name());
+    Message message = queueName == null ? named : Moves.toBareAddress(named);
+    MessageFields fields = new MessageFields(message);
+    List<Queue> queues = new ArrayList<>(1);
+    String missing = collect(address, queueName, fields, senderId, queues);
+    OtherMembers others = topology.otherMembers();
+    boolean shared =
+        others != null
+            && !Topology.isBuiltIn(address.name())
+            && others.share(address, queueName, fields, senderId, queues);
+    boolean unrouted = queues.isEmpty() && plan.forwards().isEmpty() && !shared;
+    Queue history = address.history();
+    if (history != null && queueName == null) queues.add(history);
+    if (!queues.isEmpty()) place(message, queues, 0);
+    if (unrouted && (missing != null || keepUnrouted))
+      retirement.deadLetter(message, requireNonNullElse(missing, "no queue took it"));
+  }
+
+  private boolean forward(DivertPlan plan, String senderId) {
+    for (DivertPlan.Forward forward : plan.forwards()) {
+      Target target = topology.target(forward.message().header().address());
+      if (forward.failure() != null) retirement.deadLetter(forward.message(), forward.failure());
+      else if (!target.address().isDropping())
+        deliver(
+            forward.message(),
+            target,
+            forward.next(),
+            senderId,
+            target.address().policy().deadLettersUnrouted());
+    }
+    return plan.takenAway();
   }
 
   private boolean isOnlyElsewhere(Address address, @Nullable String queueName) {
     return topology.presenceElsewhere(address, queueName) == OtherMembers.Presence.ELSEWHERE;
-  }
-
-  List<Diverts.Divert> divertsOf(Address address) {
-    return diverts.of(address);
-  }
-
-  Address addressOf(Message message) {
-    return topology.address(Names.split(message.header().address()).address());
-  }
-
-  private void deliver(Message named, String senderId, boolean keepUnrouted) {
-    Destination destination = named.header().destination();
-    Names.Qualified name = Names.split(destination.name());
-    OtherMembers others = topology.otherMembers();
-    if (others != null && name.address().equals(Cluster.ADDRESS)) {
-      others.arrived(named);
-      return;
-    }
-    Address address = topology.address(name.address());
-    Message message =
-        name.queue() == null
-            ? named
-            : named.withHeader(
-                named
-                    .header()
-                    .withDestination(Destination.of(address.name, destination.routingType())));
-    MessageFields fields = new MessageFields(message);
-    List<Diverts.Divert> watching = diverts.of(address);
-    if (divert(watching, true, fields, senderId)) return;
-    boolean copied = divert(watching, false, fields, senderId);
-    List<Queue> queues = new ArrayList<>(1);
-    String missing = collect(address, name.queue(), fields, senderId, queues);
-    boolean shared =
-        others != null && others.share(address, name.queue(), fields, senderId, queues);
-    boolean unrouted = queues.isEmpty() && !copied && !shared;
-    if (address.history != null && name.queue() == null) queues.add(address.history);
-    if (!queues.isEmpty())
-      Queue.enqueue(message, queues, address.isFull(AddressSettings.FullPolicy.PAGE));
-    if (unrouted && (missing != null || keepUnrouted || address.policy.deadLettersUnrouted()))
-      retirement.deadLetter(message, requireNonNullElse(missing, "no queue took it"));
-  }
-
-  /** Returns whether an exclusive divert took the message. */
-  private boolean divertAll(Address address, MessageFields fields) {
-    List<Diverts.Divert> watching = diverts.of(address);
-    if (divert(watching, true, fields, "")) return true;
-    divert(watching, false, fields, "");
-    return false;
-  }
-
-  private boolean divert(
-      List<Diverts.Divert> watching, boolean exclusive, MessageFields fields, String senderId) {
-    boolean any = false;
-    for (Diverts.Divert divert : watching) {
-      if (divert.config().exclusive() != exclusive || !divert.takes(fields)) continue;
-      Header header = fields.message().header();
-      forward(
-          divert,
-          Moves.moved(
-              fields.message(),
-              header.address(),
-              divert.config().name(),
-              divert.target(header.destination())),
-          senderId);
-      any = true;
-    }
-    return any;
-  }
-
-  private void forward(Diverts.Divert divert, Message moved, String senderId) {
-    Message transformed;
-    try {
-      transformed = divert.transformed(moved);
-    } catch (RuntimeException | LinkageError failure) {
-      // A plug-in that trips over one message must neither lose it nor stop the broker.
-      retirement.deadLetter(
-          moved,
-          "the transformer of divert '%s' failed: %s".formatted(divert.config().name(), failure));
-      return;
-    }
-    if (!addressOf(transformed).isFull(AddressSettings.FullPolicy.DROP))
-      deliver(transformed, senderId, false);
   }
 
   /**
@@ -237,7 +227,7 @@ public final class Router {
       // commits may find none.
       if (queueName != null) {
         Queue queue = topology.queue(queueName);
-        if (queue == null || !address.queues.contains(queue)) {
+        if (queue == null || !address.queues().contains(queue)) {
           if (isOnlyElsewhere(address, queueName)) return null;
           queue = destinations.createOnDemand(broker, address, queueName, type);
         }
@@ -247,12 +237,11 @@ public final class Router {
       for (Address pattern : topology.wildcardsMatching(address))
         if (!pattern.isFull(AddressSettings.FullPolicy.DROP))
           pattern.collect(type, fields, senderId, queues);
-      boolean needsQueue =
-          type == null
-              ? address.queues.isEmpty() && address.presumedType() == RoutingType.ANYCAST
-              : type == RoutingType.ANYCAST && address.anycastQueues.isEmpty();
-      if (needsQueue && !destination.temporary() && !isOnlyElsewhere(address, null))
-        destinations.createOnDemand(broker, address, address.name, RoutingType.ANYCAST);
+
+      if (address.lacksQueueFor(type)
+          && !destination.temporary()
+          && !isOnlyElsewhere(address, null))
+        destinations.createOnDemand(broker, address, address.name(), RoutingType.ANYCAST);
     } catch (BrokerException refused) {
       return refused.getMessage();
     }

@@ -51,7 +51,7 @@ public final class Sources {
     Address address = topology.address(name.address());
     RoutingType type = routingType(destination, address);
     String queueName = queueName(name, address, type);
-    readable(actor, spec, address.name, queueName);
+    readable(actor, spec, address.name(), queueName);
     if (destination.temporary() && !address.exists()) throw Destinations.noSuchAddress(address);
     if (queueName == null)
       return new Found(
@@ -60,7 +60,8 @@ public final class Sources {
               subscriptionSpec(actor, spec, destinations.freshName(), address, Lifetime.CONSUMERS)),
           null);
     Queue queue = topology.queue(queueName);
-    Collection<Queue> candidates = name.queue() == null ? address.anycastQueues : address.queues;
+    Collection<Queue> candidates =
+        name.queue() == null ? address.anycastQueues() : address.queues();
     return new Found(
         queue != null && candidates.contains(queue)
             ? queue
@@ -76,7 +77,7 @@ public final class Sources {
     String queueName = queueName(name, address, type);
     if (queueName == null || destination.temporary() || topology.queue(queueName) != null) return;
     destinations.createQueue(
-        actor, new QueueSpec(queueName, address.name, type, null, lifetime, true, settings));
+        actor, new QueueSpec(queueName, address.name(), type, null, lifetime, true, settings));
   }
 
   private static @Nullable RoutingType routingType(Destination destination, Address address) {
@@ -135,12 +136,12 @@ public final class Sources {
 
   /** The one with the address's name, or else the oldest. */
   private static String anycastQueueName(Address address) {
-    return address.anycastQueues.stream()
+    return address.anycastQueues().stream()
         .min(
-            Comparator.<Queue, Boolean>comparing(queue -> !queue.name().equals(address.name))
+            Comparator.<Queue, Boolean>comparing(queue -> !queue.name().equals(address.name()))
                 .thenComparingLong(Queue::id))
         .map(Queue::name)
-        .orElse(address.name);
+        .orElse(address.name());
   }
 
   private Queue subscription(Actor actor, ConsumerSpec spec, ConsumerSpec.FromSubscription named) {
@@ -193,7 +194,7 @@ public final class Sources {
             : Settings.NONE;
     return new QueueSpec(
         name,
-        address.name,
+        address.name(),
         RoutingType.MULTICAST,
         selector == null || selector.isBlank() ? null : selector,
         lifetime,

@@ -2,6 +2,7 @@ package io.letomq.core.internal.routing;
 
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueuePolicy;
@@ -26,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The addresses and queues that exist, kept in step with the store. It checks no permission. */
@@ -45,30 +47,28 @@ public final class Topology {
   private final PatternIndex<Address> wildcards = new PatternIndex<>();
   private final TemporaryNames temporaryNames = new TemporaryNames();
   private final Notifier notifier;
-  private final Retroaction retroaction;
+  private final BiConsumer<Address, Queue> queueCreated;
   private Rules rules;
   private @Nullable OtherMembers otherMembers;
   private long wildcardVersion;
   private long sentToDeletedQueues;
   private long acknowledgedInDeletedQueues;
 
-  public Topology(QueueContext context, Rules rules) {
+  public Topology(
+      QueueContext context,
+      Rules rules,
+      Notifier notifier,
+      BiConsumer<Address, Queue> queueCreated) {
     this.context = context;
     this.rules = rules;
-    this.retroaction = new Retroaction(context);
+    this.notifier = notifier;
+    this.queueCreated = queueCreated;
     addBuiltIn(Broker.MANAGEMENT_ADDRESS, Set.of(RoutingType.ANYCAST, RoutingType.MULTICAST));
-    this.notifier =
-        new Notifier(
-            context.loop(),
-            addBuiltIn(Broker.NOTIFICATION_ADDRESS, Set.of(RoutingType.MULTICAST)).queues);
+    addBuiltIn(Broker.NOTIFICATION_ADDRESS, Set.of(RoutingType.MULTICAST));
   }
 
   public Rules rules() {
     return rules;
-  }
-
-  public Notifier notifier() {
-    return notifier;
   }
 
   /** Null unless this broker is in a cluster. */
@@ -149,6 +149,23 @@ public final class Topology {
       absent.put(name, address);
     }
     return address;
+  }
+
+  /**
+   * Of a name that may be {@code address::queue}.
+   *
+   * @throws BrokerException INVALID_NAME
+   */
+  public Target target(String name) {
+    Names.Qualified parts = Names.split(name);
+    return new Target(address(parts.address()), parts.queue());
+  }
+
+  /** Tells the other members that a queue, or its consumers, changed. */
+  public void share(Queue queue) {
+    if (otherMembers != null
+        && !HistoryQueues.isHistory(queue.name())
+        && !isBuiltIn(queue.definition().address())) otherMembers.changed(queue);
   }
 
   /** The queues do nothing of their own until {@link #apply}. */
@@ -279,7 +296,7 @@ public final class Topology {
     queue.configure(definition, queue.policy());
     store(address, queue);
     notifier.tell(Notifier.Type.BINDING_ADDED, details -> Notifier.describe(queue, details));
-    retroaction.replay(address, queue);
+    queueCreated.accept(address, queue);
     return queue;
   }
 
@@ -298,7 +315,7 @@ public final class Topology {
     if (queue.isDeleted()) return;
     Address address = unbind(queue);
     sentToDeletedQueues += queue.tally().sent();
-    acknowledgedInDeletedQueues += queue.tally().acknowledged();
+    acknowledgedInDeletedQueues += queue.tally().removed(Outcome.ACKNOWLEDGED);
     drop(queue);
     notifier.tell(Notifier.Type.BINDING_REMOVED, details -> Notifier.describe(queue, details));
     deleteIfUnused(address);
@@ -325,10 +342,8 @@ public final class Topology {
     return address.wildcardMatches;
   }
 
-  private Address addBuiltIn(String name, Set<RoutingType> routingTypes) {
-    Address address = address(name);
-    register(address, new AddressDefinition(name, routingTypes, Origin.CONFIGURED));
-    return address;
+  private void addBuiltIn(String name, Set<RoutingType> routingTypes) {
+    register(address(name), new AddressDefinition(name, routingTypes, Origin.CONFIGURED));
   }
 
   private void register(Address address, AddressDefinition definition) {
@@ -351,7 +366,7 @@ public final class Topology {
     QueuePolicy policy = address.policy.queuePolicy(definition.settings());
     Queue queue = new Queue(context, definition, lifetime, policy, occupiedLanes);
     queuesById.put(queue.id(), queue);
-    if (Retroaction.isHistory(definition.name())) address.history = queue;
+    if (HistoryQueues.isHistory(definition.name())) address.history = queue;
     else bind(address, queue);
     return queue;
   }
@@ -369,12 +384,12 @@ public final class Topology {
       history =
           install(
               address,
-              Retroaction.history(context.ids().next(), address.name),
+              HistoryQueues.definition(context.ids().next(), address.name),
               Lifetime.DURABLE,
               null);
       store(address, history);
     }
-    history.configure(history.definition(), Retroaction.historyPolicy(count));
+    history.configure(history.definition(), HistoryQueues.policy(count));
   }
 
   private void bind(Address address, Queue queue) {

@@ -16,7 +16,7 @@ public final class WaitingRoom {
   private final Set<Runnable> waiters = new LinkedHashSet<>();
   private boolean retryScheduled;
 
-  WaitingRoom(Loop loop) {
+  public WaitingRoom(Loop loop) {
     this.loop = loop;
   }
 

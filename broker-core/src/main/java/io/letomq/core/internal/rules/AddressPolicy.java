@@ -93,7 +93,7 @@ public final class AddressPolicy {
         || (maxMessages >= 0 && held(queues, Tally::count) + moreMessages >= maxMessages);
   }
 
-  private long held(Collection<Queue> queues, ToLongFunction<Tally> measure) {
+  public long held(Collection<Queue> queues, ToLongFunction<Tally> measure) {
     long sum = 0;
     long fullestSubscription = 0;
     for (Queue queue : queues) {

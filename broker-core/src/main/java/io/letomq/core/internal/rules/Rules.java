@@ -9,6 +9,7 @@ import io.letomq.core.settings.AddressSettings.FullPolicy;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerConfig.Rule;
 import io.letomq.core.settings.BrokerConfig.SecurityRule;
+import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Limits;
 import io.letomq.core.settings.Setting;
@@ -33,6 +34,7 @@ public final class Rules {
       Settings.NONE.with(AddressSettings.MAX_DELIVERY_ATTEMPTS, -1);
 
   private final BrokerConfig config;
+  private final boolean storesDuplicateIds;
   private final PatternIndex<Rule> addressRules = new PatternIndex<>();
   private final PatternIndex<SecurityRule> securityRules = new PatternIndex<>();
   private final Map<String, SecurityRule> securityByMatch = new LinkedHashMap<>();
@@ -47,6 +49,7 @@ public final class Rules {
 
   public Rules(BrokerConfig config) {
     this.config = config;
+    storesDuplicateIds = get(BrokerSettings.PERSIST_ID_CACHE);
     config
         .addressSettings()
         .forEach(
@@ -66,6 +69,10 @@ public final class Rules {
 
   public BrokerConfig config() {
     return config;
+  }
+
+  public boolean storesDuplicateIds() {
+    return storesDuplicateIds;
   }
 
   public Limits limits() {

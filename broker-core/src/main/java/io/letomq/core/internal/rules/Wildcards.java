@@ -1,5 +1,6 @@
 package io.letomq.core.internal.rules;
 
+import io.letomq.core.session.Broker;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -18,8 +19,12 @@ public final class Wildcards {
 
   private Wildcards() {}
 
-  /** As in MQTT, a subscription to everything leaves out the names that start with $. */
+  /**
+   * As in MQTT, a subscription to everything leaves out the names that start with $, and the
+   * broker's notifications.
+   */
   public static boolean mayHear(String pattern, String address) {
+    if (address.equals(Broker.NOTIFICATION_ADDRESS)) return !isWild(Names.words(pattern).get(0));
     return !address.startsWith("$") || pattern.startsWith("$");
   }
 

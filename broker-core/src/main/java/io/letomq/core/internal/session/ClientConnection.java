@@ -175,11 +175,11 @@ public final class ClientConnection implements Connection {
   }
 
   void admitted(boolean isCounted) {
-    id = broker.routing.destinations.freshName();
+    id = broker.services.destinations().freshName();
     actor.setClientId(id);
     connectedAtMs = broker.loop.nowMs();
     counted = isCounted;
-    unwatch = broker.logins.watch(actor, () -> Revocation.review(this));
+    unwatch = broker.logins.watch(actor, () -> broker.revocation.review(this));
     announce(Notifier.Type.CONNECTION_CREATED, this::describe);
   }
 
@@ -196,7 +196,7 @@ public final class ClientConnection implements Connection {
   }
 
   void announce(Notifier.Type type, java.util.function.Consumer<Map<String, Object>> details) {
-    if (!isBrokersOwn()) broker.routing.topology.notifier().tell(type, details);
+    if (!isBrokersOwn()) broker.notifier.tell(type, details);
   }
 
   void describe(Map<String, Object> details) {
@@ -216,7 +216,7 @@ public final class ClientConnection implements Connection {
     closed = true;
     unwatch.run();
     List.copyOf(sessions).forEach(session -> session.end(orderly));
-    broker.routing.destinations.release(actor);
+    broker.services.destinations().release(actor);
     broker.remove(this, counted, claimedIds);
     announce(Notifier.Type.CONNECTION_DESTROYED, this::describe);
   }

@@ -30,6 +30,7 @@ final class ClientConsumer implements Consumer, Outlet {
 
   final ClientSession session;
   private final Wire wire;
+  private final Sources sources;
   private final Receiver receiver;
   private final QueueInfo queueInfo;
   private final AtomicLong unsentBytes = new AtomicLong();
@@ -44,11 +45,12 @@ final class ClientConsumer implements Consumer, Outlet {
   private final @Nullable TicketOffice tickets;
   final String id;
 
-  private ClientConsumer(ClientSession session, ConsumerSpec spec, Receiver receiver) {
+  private ClientConsumer(
+      ClientSession session, Sources sources, ConsumerSpec spec, Receiver receiver) {
     this.session = session;
     this.wire = session.wire;
     this.receiver = receiver;
-    Sources sources = session.routing.sources;
+    this.sources = sources;
     Sources.Found found = sources.find(session.connection.actor, spec);
     linkKey =
         spec.source() instanceof ConsumerSpec.ForLink link
@@ -74,12 +76,13 @@ final class ClientConsumer implements Consumer, Outlet {
   }
 
   /** On the loop. */
-  static ClientConsumer open(ClientSession session, ConsumerSpec spec, Receiver receiver) {
+  static ClientConsumer open(
+      ClientSession session, Sources sources, ConsumerSpec spec, Receiver receiver) {
     Quota quota = session.connection.consumerQuota;
     quota.take();
     ClientConsumer consumer;
     try {
-      consumer = new ClientConsumer(session, spec, receiver);
+      consumer = new ClientConsumer(session, sources, spec, receiver);
     } catch (BrokerException refusal) {
       quota.giveBack(1);
       throw refusal;
@@ -114,7 +117,7 @@ final class ClientConsumer implements Consumer, Outlet {
     return wire.run(
         () -> {
           if (subscriber.isClosed()) throw ClientConnection.closed("consumer");
-          session.routing.sources.setNoLocal(session.connection.actor, subscriber.queue(), noLocal);
+          sources.setNoLocal(session.connection.actor, subscriber.queue(), noLocal);
         });
   }
 
@@ -165,7 +168,7 @@ final class ClientConsumer implements Consumer, Outlet {
 
   @Override
   public void refused(int count) {
-    Limit limit = session.routing.topology.rules().limits().refusals();
+    Limit limit = session.connection.broker.limits().refusals();
     if (!subscriber.isClosed() && limit.isPassedBy(count)) dismiss(BrokerException.past(limit));
   }
 
@@ -200,7 +203,7 @@ final class ClientConsumer implements Consumer, Outlet {
     if (subscriber.isClosed()) return;
     subscriber.close(countAsFailed && countsAttempts() && receiver.failsWhenLost());
     forget();
-    session.routing.sources.left(subscriber.queue());
+    sources.left(subscriber.queue());
   }
 
   void describe(Map<String, Object> details) {

@@ -1,15 +1,14 @@
 package io.letomq.core.internal.session;
 
-import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.routing.Actor;
-import io.letomq.core.internal.routing.Admission;
+import io.letomq.core.internal.routing.Admitted;
+import io.letomq.core.internal.routing.BlockReason;
+import io.letomq.core.internal.routing.FlowControl;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.internal.routing.LinkMemories;
 import io.letomq.core.internal.routing.LinkMemory;
-import io.letomq.core.internal.routing.Routing;
-import io.letomq.core.internal.rules.Names;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
-import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.Inlet;
@@ -21,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** Lets a link's messages in, each once and in order. */
 final class ClientInlet implements Inlet {
   private final ClientSession session;
-  private final Routing routing;
+  private final Intake intake;
+  private final FlowControl flow;
+  private final LinkMemories links;
 
   // The loop's side.
   private final LinkMemories.Share share;
@@ -29,71 +30,94 @@ final class ClientInlet implements Inlet {
   private boolean refused;
 
   /** On the loop. */
-  ClientInlet(ClientSession session, String link, @Nullable Destination target) {
+  ClientInlet(
+      ClientSession session,
+      Intake intake,
+      FlowControl flow,
+      LinkMemories links,
+      String link,
+      @Nullable Destination target) {
     this.session = session;
-    this.routing = session.routing;
+    this.intake = intake;
+    this.flow = flow;
+    this.links = links;
     Actor actor = session.connection.actor;
-    if (target != null) routing.admission.open(actor, routing.admission.keptIfUnknown(target));
+    if (target != null) intake.open(actor, intake.keptIfUnknown(target));
     // Stored tickets are found by this text, so it must never change.
     String scope = target == null ? "user\0" + actor.userName() : "address\0" + target.name();
-    share = routing.linkMemories.shareOf(actor);
+    share = links.shareOf(actor);
     memory = share.open(scope + "\0" + link);
     memory.handTo(this);
     // What the earlier connection left waiting for room can now be refused.
-    routing.waitingRoom.wake();
+    session.services.blockedSenders().wake();
   }
 
   @Override
   public CompletableFuture<Void> send(@Nullable Ticket ticket, Message message) {
-    return inLine(ticket, message, null);
+    return session.inLine(new LinkSend(ticket, message, null));
   }
 
   @Override
   public CompletableFuture<Void> send(@Nullable Ticket ticket, Message start, Upload rest) {
-    ClientUpload upload = (ClientUpload) rest;
-    upload.finish();
-    return inLine(ticket, start, upload);
+    return session.inLine(new LinkSend(ticket, start, rest));
   }
 
-  private CompletableFuture<Void> inLine(
-      @Nullable Ticket ticket, Message start, @Nullable ClientUpload rest) {
-    return session.inLine(
-        QueueEntry.footprint(start),
-        () -> obstacle(ticket, start),
-        () -> {
-          try {
-            take(ticket, start, rest);
-          } catch (BrokerException refusal) {
-            refused = true;
-            if (rest != null) rest.drop();
-            throw refusal;
-          }
-        });
+  private final class LinkSend extends SendRequest {
+    private final @Nullable Ticket ticket;
+
+    LinkSend(@Nullable Ticket ticket, Message start, @Nullable Upload rest) {
+      super(session.wire, start, rest);
+      this.ticket = ticket;
+    }
+
+    @Override
+    BlockReason room() {
+      if (!links.isLoaded()) return BlockReason.BROKER_NOT_READY;
+      return isShut() || isRepeated() ? BlockReason.NONE : flow.blockReason(start);
+    }
+
+    @Override
+    @Nullable Admitted admit() {
+      checkOpen();
+      if (isRepeated()) {
+        dropUpload();
+        remember();
+        return null;
+      }
+      Message message = whole();
+      Destination to = intake.keptIfUnknown(message.header().destination());
+      return intake.admit(
+          session.connection.actor, "", message.withHeader(message.header().withDestination(to)));
+    }
+
+    @Override
+    void accept(Admitted ready) {
+      // A newer connection may have brought it again while a transformer was at work.
+      checkOpen();
+      intake.route(ready);
+      remember();
+    }
+
+    @Override
+    void abandon(BrokerException cause) {
+      refused = true;
+      dropUpload();
+    }
+
+    private boolean isRepeated() {
+      return ticket != null && memory.contains(ticket);
+    }
+
+    private void remember() {
+      if (ticket != null) share.add(memory, ticket, start.header().durable());
+    }
   }
 
-  private Admission.Obstacle obstacle(@Nullable Ticket ticket, Message start) {
-    if (!routing.linkMemories.isLoaded()) return Admission.Obstacle.BROKER_NOT_READY;
-    if (isShut() || (ticket != null && memory.contains(ticket))) return Admission.Obstacle.NONE;
-    return routing.admission.obstacleTo(start);
-  }
-
-  private void take(@Nullable Ticket ticket, Message start, @Nullable ClientUpload rest) {
+  private void checkOpen() {
     if (isShut())
       throw new BrokerException(
           Reason.CLOSED,
           "The link has ended, since it refused an earlier message or was opened anew. Open it again.");
-    if (Names.split(start.header().address()).address().equals(Broker.MANAGEMENT_ADDRESS))
-      throw new BrokerException(
-          Reason.INVALID_ARGUMENT, "A link cannot lead to the management address. Choose another.");
-    if (ticket == null || !memory.contains(ticket)) {
-      Message whole = rest == null ? start : rest.attachTo(start);
-      Destination to = routing.admission.keptIfUnknown(whole.header().destination());
-      Message addressed = whole.withHeader(whole.header().withDestination(to));
-      routing.router.route(routing.admission.admit(session.connection.actor, addressed), "");
-    } else if (rest != null) {
-      rest.drop();
-    }
-    if (ticket != null) share.add(memory, ticket, start.header().durable());
   }
 
   private boolean isShut() {

@@ -1,9 +1,9 @@
 package io.letomq.core.internal.session;
 
-import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.routing.Actor;
-import io.letomq.core.internal.routing.Admission;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Admitted;
+import io.letomq.core.internal.routing.BlockReason;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.transaction.Work;
 import io.letomq.core.message.Message;
@@ -12,7 +12,6 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Scope;
 import io.letomq.core.session.Upload;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,49 +32,71 @@ abstract class ClientScope implements Scope {
 
   @Override
   public CompletableFuture<Void> send(Message message) {
-    return send(message, () -> message, () -> {});
+    return session().inLine(new ClientSend(message, null));
   }
 
   @Override
   public CompletableFuture<Void> send(Message start, Upload rest) {
-    ClientUpload upload = (ClientUpload) rest;
-    upload.finish();
-    return send(start, () -> upload.attachTo(start), upload::drop);
+    return session().inLine(new ClientSend(start, rest));
   }
 
-  private CompletableFuture<Void> send(Message start, Supplier<Message> whole, Runnable onRefusal) {
-    ClientSession session = session();
-    Routing routing = session.routing;
+  private final class ClientSend extends SendRequest {
+    private final ClientSession session = session();
+    private final Intake intake = session.services.intake();
+    private @Nullable Work work;
 
-    return session.inLine(
-        QueueEntry.footprint(start),
-        () -> isGathering() ? Admission.Obstacle.NONE : session.reservations.obstacleTo(start),
-        () -> {
-          Work work = null;
-          try {
-            work = work();
-            Actor actor = session.connection.actor;
-            Message message = routing.admission.admit(actor, whole.get());
-            if (session.reservations.spend(message) && work != null)
-              work.hasRoomOn(message.header().address());
-            if (Names.split(message.header().address()).address().equals(Broker.MANAGEMENT_ADDRESS))
-              manage(actor, message);
-            else if (work == null) routing.router.route(message, actor.clientId());
-            else work.send(message, actor.clientId());
-          } catch (BrokerException refusal) {
-            onRefusal.run();
-            if (work != null) work.doom(refusal);
-            throw refusal;
-          }
-        },
-        onRefusal);
-  }
+    ClientSend(Message start, @Nullable Upload rest) {
+      super(session().wire, start, rest);
+    }
 
-  private void manage(Actor actor, Message request) {
-    if (request.largeBody() != null)
-      throw new BrokerException(
-          BrokerException.Reason.MESSAGE_TOO_LARGE,
-          "A management message may have at most %d bytes.".formatted(Message.MAX_INLINE_BYTES));
-    session().connection.broker.management.handle(actor, request);
+    @Override
+    BlockReason room() {
+      return isGathering() ? BlockReason.NONE : session.reservations.blockReason(start);
+    }
+
+    @Override
+    @Nullable Admitted admit() {
+      work = work();
+      Actor actor = session.connection.actor;
+      Message message = whole();
+      if (Names.split(message.header().address()).address().equals(Broker.MANAGEMENT_ADDRESS)) {
+        manage(actor, message);
+        return null;
+      }
+      Admitted admitted = intake.admit(actor, actor.clientId(), message);
+      if (session.reservations.spend(admitted.message()) && work != null)
+        work.hasRoomOn(message.header().address());
+      return admitted;
+    }
+
+    @Override
+    void accept(Admitted ready) {
+      if (work == null) intake.route(ready);
+      else {
+        session.checkOpen();
+        work.send(ready);
+      }
+    }
+
+    @Override
+    void abandon(BrokerException cause) {
+      dropUpload();
+      if (work != null) work.doom(cause);
+    }
+
+    @Override
+    public boolean isRefusable() {
+      return true;
+    }
+
+    private void manage(Actor actor, Message request) {
+      intake.check(actor, request.header().destination(), request.size());
+      if (request.largeBody() != null)
+        throw new BrokerException(
+            BrokerException.Reason.MESSAGE_TOO_LARGE,
+            "A management message may have at most %d bytes.".formatted(Message.MAX_INLINE_BYTES));
+      session.reservations.spend(request);
+      session.services.management().handle(actor, request);
+    }
   }
 }

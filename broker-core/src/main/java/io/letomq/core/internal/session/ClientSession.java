@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.queue.Claim;
-import io.letomq.core.internal.routing.Admission;
+import io.letomq.core.internal.routing.BlockReason;
+import io.letomq.core.internal.routing.Destinations;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.internal.routing.Notifier;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Queries;
+import io.letomq.core.internal.routing.Sources;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.transaction.Branches;
 import io.letomq.core.internal.transaction.Work;
@@ -46,7 +49,11 @@ import org.jspecify.annotations.Nullable;
 final class ClientSession extends ClientScope implements Session {
   final ClientConnection connection;
   final Wire wire;
-  final Routing routing;
+  private final Intake intake;
+  private final Destinations destinations;
+  private final Sources sources;
+  private final Queries queries;
+  final SessionServices services;
 
   // The client's side.
   final Set<ClientUpload> unfinishedUploads = new HashSet<>(0);
@@ -67,9 +74,13 @@ final class ClientSession extends ClientScope implements Session {
   ClientSession(ClientConnection connection) {
     this.connection = connection;
     this.wire = connection.wire;
-    this.routing = connection.broker.routing;
-    this.reservations = new Reservations(routing.admission, routing.waitingRoom);
-    this.line = new SendLine(connection);
+    services = connection.broker.services;
+    intake = services.intake();
+    destinations = services.destinations();
+    sources = services.sources();
+    queries = services.queries();
+    reservations = new Reservations(services.flow(), services.blockedSenders());
+    line = new SendLine(connection, services.blockedSenders());
   }
 
   @Override
@@ -94,12 +105,13 @@ final class ClientSession extends ClientScope implements Session {
 
   @Override
   public CompletableFuture<Destination> openTarget(Destination destination) {
-    return call(() -> routing.admission.open(connection.actor, destination));
+    return call(() -> intake.open(connection.actor, destination));
   }
 
   @Override
   public CompletableFuture<Inlet> openInlet(String link, @Nullable Destination target) {
-    return call(() -> new ClientInlet(this, link, target));
+    return call(
+        () -> new ClientInlet(this, intake, services.flow(), services.links(), link, target));
   }
 
   @Override
@@ -112,78 +124,72 @@ final class ClientSession extends ClientScope implements Session {
 
   @Override
   public Upload upload(Destination destination) {
-    return new ClientUpload(this, destination);
+    return new ClientUpload(this, intake, services.flow(), services.ids(), destination);
   }
 
   @Override
   public CompletableFuture<Consumer> consume(ConsumerSpec spec, Receiver receiver) {
-    return call(() -> ClientConsumer.open(this, spec, receiver));
+    return call(() -> ClientConsumer.open(this, sources, spec, receiver));
   }
 
   @Override
   public Transaction begin() {
     connection.transactionQuota.take();
     openTransactions++;
-    return new ClientTransaction(this);
+    return new ClientTransaction(this, services.transactions());
   }
 
   @Override
   public XaSession xa() {
-    if (xa == null) xa = new ClientXaSession(this);
+    if (xa == null) xa = new ClientXaSession(this, services.branches());
     return xa;
   }
 
   @Override
   public CompletableFuture<AddressInfo> queryAddress(String address) {
-    return call(() -> routing.queries.address(connection.actor, address));
+    return call(() -> queries.address(connection.actor, address));
   }
 
   @Override
   public CompletableFuture<Boolean> isPermitted(Permission permission, String address) {
-    return call(
-        () ->
-            routing.access.permits(
-                connection.actor, permission, routing.topology.address(address)));
+    return call(() -> queries.permits(connection.actor, permission, address));
   }
 
   @Override
   public CompletableFuture<Optional<QueueInfo>> queryQueue(String queue) {
-    return call(() -> routing.queries.queue(connection.actor, queue));
+    return call(() -> queries.queue(connection.actor, queue));
   }
 
   @Override
   public CompletableFuture<Void> createAddress(
       String address, Set<RoutingType> routingTypes, boolean onDemand) {
-    return run(
-        () ->
-            routing.destinations.createAddress(connection.actor, address, routingTypes, onDemand));
+    return run(() -> destinations.createAddress(connection.actor, address, routingTypes, onDemand));
   }
 
   @Override
   public CompletableFuture<Void> createQueue(QueueSpec spec) {
-    return run(() -> routing.destinations.createQueue(connection.actor, spec));
+    return run(() -> destinations.createQueue(connection.actor, spec));
   }
 
   @Override
   public CompletableFuture<Void> declareQueue(
       Destination destination, Lifetime lifetime, Settings settings) {
-    return run(
-        () -> routing.sources.declareQueue(connection.actor, destination, lifetime, settings));
+    return run(() -> sources.declareQueue(connection.actor, destination, lifetime, settings));
   }
 
   @Override
   public CompletableFuture<Void> deleteQueue(String queue) {
-    return run(() -> routing.destinations.deleteQueue(connection.actor, queue));
+    return run(() -> destinations.deleteQueue(connection.actor, queue));
   }
 
   @Override
   public CompletableFuture<Destination> createTemporary(RoutingType routingType) {
-    return call(() -> routing.destinations.createTemporary(connection.actor, routingType));
+    return call(() -> destinations.createTemporary(connection.actor, routingType));
   }
 
   @Override
   public CompletableFuture<Void> deleteTemporary(String destination) {
-    return run(() -> routing.destinations.deleteTemporary(connection.actor, destination));
+    return run(() -> destinations.deleteTemporary(connection.actor, destination));
   }
 
   @Override
@@ -253,19 +259,24 @@ final class ClientSession extends ClientScope implements Session {
    *
    * @param bytes what it holds until it is durable
    */
-  CompletableFuture<Void> inLine(
-      long bytes, Supplier<Admission.Obstacle> obstacle, Runnable request) {
-    return inLine(bytes, obstacle, request, null);
+  CompletableFuture<Void> inLine(long bytes, Supplier<BlockReason> obstacle, Runnable request) {
+    return inLine(
+        new Request(wire, bytes) {
+          @Override
+          public BlockReason blockReason() {
+            return obstacle.get();
+          }
+
+          @Override
+          boolean run() {
+            request.run();
+            return true;
+          }
+        });
   }
 
-  /** For a request that may be refused instead, after {@code abandon} has cleaned up. */
-  CompletableFuture<Void> inLine(
-      long bytes,
-      Supplier<Admission.Obstacle> obstacle,
-      Runnable request,
-      @Nullable Runnable abandon) {
-    Request step = new Request(wire, bytes, obstacle, request, abandon);
-    wire.reserve(bytes);
+  CompletableFuture<Void> inLine(Request step) {
+    wire.reserve(step.bytes());
     wire.post(() -> line.submit(step));
     return step.outcome;
   }
@@ -282,7 +293,7 @@ final class ClientSession extends ClientScope implements Session {
       line.close();
       return;
     }
-    name = routing.destinations.freshName();
+    name = destinations.freshName();
     connection.sessions.add(this);
     connection.announce(Notifier.Type.SESSION_CREATED, this::describe);
   }
@@ -295,7 +306,7 @@ final class ClientSession extends ClientScope implements Session {
     // Transactions first: their messages were delivered first, and a delay must keep that order.
     transactions.forEach(Work::rollBack);
     transactions.clear();
-    connection.broker.branches.abandon(branch);
+    services.branches().abandon(branch);
     List.copyOf(consumers).forEach(consumer -> consumer.end(!orderly));
     List.copyOf(stagedUploads).forEach(ClientUpload::drop);
     connection.sessions.remove(this);

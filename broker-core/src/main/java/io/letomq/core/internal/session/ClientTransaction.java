@@ -1,7 +1,8 @@
 package io.letomq.core.internal.session;
 
 import io.letomq.core.internal.queue.Claim;
-import io.letomq.core.internal.routing.Admission;
+import io.letomq.core.internal.routing.BlockReason;
+import io.letomq.core.internal.transaction.Transactions;
 import io.letomq.core.internal.transaction.Work;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Delivery;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** A local transaction. */
 final class ClientTransaction extends ClientScope implements Transaction {
   private final ClientSession session;
+  private final Transactions transactions;
 
   // The client's side.
   private boolean ending;
@@ -22,7 +24,8 @@ final class ClientTransaction extends ClientScope implements Transaction {
   private @Nullable Work work;
   private boolean ended;
 
-  ClientTransaction(ClientSession session) {
+  ClientTransaction(ClientSession session, Transactions transactions) {
+    this.transactions = transactions;
     this.session = session;
   }
 
@@ -36,7 +39,7 @@ final class ClientTransaction extends ClientScope implements Transaction {
     session.checkOpen();
     if (ended) throw ClientConnection.closed("transaction");
     if (work == null) {
-      work = session.connection.broker.transactions.begin();
+      work = transactions.begin();
       session.transactions.add(work);
     }
     return work;
@@ -84,13 +87,29 @@ final class ClientTransaction extends ClientScope implements Transaction {
   public CompletableFuture<Void> commit(Runnable tookEffect) {
     leaveQuota();
     return session.inLine(
-        0,
-        () -> work == null ? Admission.Obstacle.NONE : work.obstacle(),
-        () -> {
-          end().commit();
-          tookEffect.run();
-        },
-        () -> end().rollBack());
+        new Request(session.wire, 0) {
+          @Override
+          public BlockReason blockReason() {
+            return work == null ? BlockReason.NONE : work.blockReason();
+          }
+
+          @Override
+          boolean run() {
+            end().commit();
+            tookEffect.run();
+            return true;
+          }
+
+          @Override
+          void abandon(BrokerException cause) {
+            Wire.attempt(() -> end().rollBack());
+          }
+
+          @Override
+          public boolean isRefusable() {
+            return true;
+          }
+        });
   }
 
   @Override

@@ -1,7 +1,9 @@
 package io.letomq.core.internal.session;
 
-import io.letomq.core.internal.routing.Admission;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.commit.Ids;
+import io.letomq.core.internal.routing.BlockReason;
+import io.letomq.core.internal.routing.FlowControl;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** Cuts the rest of a large message into chunks and stages each in the store as it fills. */
 final class ClientUpload implements Upload {
   private final ClientSession session;
+  private final Intake intake;
+  private final FlowControl flow;
+  private final Ids ids;
   private final Destination destination;
 
   // The client's side.
@@ -25,7 +30,11 @@ final class ClientUpload implements Upload {
   private long size;
   private @Nullable BrokerException refusal;
 
-  ClientUpload(ClientSession session, Destination destination) {
+  ClientUpload(
+      ClientSession session, Intake intake, FlowControl flow, Ids ids, Destination destination) {
+    this.intake = intake;
+    this.flow = flow;
+    this.ids = ids;
     this.session = session;
     this.destination = destination;
     try {
@@ -92,30 +101,28 @@ final class ClientUpload implements Upload {
   }
 
   private void post(byte[] bytes) {
-    Admission admission = session.routing.admission;
+
     session.inLine(
         bytes.length,
         () ->
-            refusal == null && admission.isStoreFull()
-                ? Admission.Obstacle.BROKER_NOT_READY
-                : Admission.Obstacle.NONE,
+            refusal == null && flow.isStoreFull() ? BlockReason.BROKER_NOT_READY : BlockReason.NONE,
         () -> stage(bytes));
   }
 
   private void stage(byte[] bytes) {
     if (refusal != null) return;
-    Routing routing = session.routing;
+
     try {
-      if (id == 0) routing.admission.check(session.connection.actor, destination);
-      routing.topology.rules().checkMessageSize(size + bytes.length);
+      intake.check(session.connection.actor, destination, size + bytes.length);
     } catch (BrokerException refused) {
       refusal = refused;
       drop();
       return;
     }
-    if (id == 0) id = routing.context.ids().next();
+    if (id == 0) id = ids.next();
     session.stagedUploads.add(this);
-    routing.context.log().add(new Change.PutChunk(id, (int) (size / LargeBody.CHUNK_BYTES), bytes));
+    session.connection.broker.log.add(
+        new Change.PutChunk(id, (int) (size / LargeBody.CHUNK_BYTES), bytes));
     size += bytes.length;
   }
 }

@@ -1,7 +1,7 @@
 package io.letomq.core.internal.session;
 
 import io.letomq.core.internal.queue.Claim;
-import io.letomq.core.internal.routing.Admission;
+import io.letomq.core.internal.routing.BlockReason;
 import io.letomq.core.internal.transaction.Branches;
 import io.letomq.core.internal.transaction.Work;
 import io.letomq.core.session.BrokerException;
@@ -24,9 +24,9 @@ final class ClientXaSession extends ClientScope implements XaSession {
   // The client's side.
   private int timeoutSeconds;
 
-  ClientXaSession(ClientSession session) {
+  ClientXaSession(ClientSession session, Branches branches) {
     this.session = session;
-    this.branches = session.connection.broker.branches;
+    this.branches = branches;
   }
 
   @Override
@@ -56,15 +56,16 @@ final class ClientXaSession extends ClientScope implements XaSession {
     session.joinLine(
         new SendLine.Step() {
           @Override
-          public Admission.Obstacle obstacle() {
-            return Admission.Obstacle.NONE;
+          public BlockReason blockReason() {
+            return BlockReason.NONE;
           }
 
           @Override
-          public void perform() {
+          public boolean perform() {
             Work work = work();
             if (work != null) work.acknowledge(claim, enlisted);
             else if (enlisted) claim.commit();
+            return true;
           }
 
           @Override
@@ -102,12 +103,12 @@ final class ClientXaSession extends ClientScope implements XaSession {
 
   @Override
   public CompletableFuture<Void> prepare(BranchId id) {
-    return session.inLine(0, () -> branches.obstacle(id), () -> branches.prepare(id));
+    return session.inLine(0, () -> branches.blockReason(id), () -> branches.prepare(id));
   }
 
   @Override
   public CompletableFuture<Void> commit(BranchId id, boolean onePhase) {
-    return session.inLine(0, () -> branches.obstacle(id), () -> branches.commit(id, onePhase));
+    return session.inLine(0, () -> branches.blockReason(id), () -> branches.commit(id, onePhase));
   }
 
   @Override
@@ -156,6 +157,6 @@ final class ClientXaSession extends ClientScope implements XaSession {
   }
 
   private CompletableFuture<Void> inLine(Runnable request) {
-    return session.inLine(0, () -> Admission.Obstacle.NONE, request);
+    return session.inLine(0, () -> BlockReason.NONE, request);
   }
 }

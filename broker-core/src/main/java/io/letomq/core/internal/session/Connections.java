@@ -2,9 +2,8 @@ package io.letomq.core.internal.session;
 
 import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.routing.Actor;
-import io.letomq.core.internal.routing.Routing;
-import io.letomq.core.internal.transaction.Branches;
-import io.letomq.core.internal.transaction.Transactions;
+import io.letomq.core.internal.routing.Notifier;
+import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
 import io.letomq.core.security.Authenticator;
@@ -14,6 +13,7 @@ import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.Client;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerSettings;
+import io.letomq.core.settings.Limits;
 import io.letomq.core.settings.UserLimits;
 import java.util.Collection;
 import java.util.HashMap;
@@ -46,10 +46,10 @@ public final class Connections {
   public final LoginWatch logins;
   final Loop loop;
   final CommitLog log;
-  final Routing routing;
-  final Transactions transactions;
-  final Branches branches;
-  final ManagementHandler management;
+  final Notifier notifier;
+  final SessionServices services;
+  final Revocation revocation;
+  private final Supplier<Rules> rules;
 
   /** By the names of the queue and the link. */
   final Map<List<String>, ClientConsumer> linkConsumers = new HashMap<>();
@@ -71,18 +71,20 @@ public final class Connections {
    * @param config may be asked from any thread
    */
   public Connections(
-      Routing routing,
-      Transactions transactions,
-      Branches branches,
-      ManagementHandler management,
+      Loop loop,
+      CommitLog log,
+      Notifier notifier,
+      Supplier<Rules> rules,
+      SessionServices services,
+      Revocation revocation,
       Authenticator authenticator,
       Supplier<BrokerConfig> config) {
-    this.loop = routing.context.loop();
-    this.log = routing.context.log();
-    this.routing = routing;
-    this.transactions = transactions;
-    this.branches = branches;
-    this.management = management;
+    this.loop = loop;
+    this.log = log;
+    this.notifier = notifier;
+    this.rules = rules;
+    this.services = services;
+    this.revocation = revocation;
     this.config = config;
     this.logins = new LoginWatch(loop, authenticator, this::isServing);
     this.unstoredLimitBytes =
@@ -119,7 +121,7 @@ public final class Connections {
    * @throws BrokerException LIMIT_EXCEEDED
    */
   public void checkLimit(User user) {
-    int limit = routing.topology.rules().limitOf(user.name(), UserLimits.MAX_CONNECTIONS);
+    int limit = rules.get().limitOf(user.name(), UserLimits.MAX_CONNECTIONS);
     if (limit >= 0 && countsByUser.getOrDefault(user.name(), 0) >= limit) {
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED,
@@ -151,6 +153,10 @@ public final class Connections {
 
   public void topologyChanged() {
     open.forEach(ClientConnection::topologyChanged);
+  }
+
+  Limits limits() {
+    return rules.get().limits();
   }
 
   boolean isServing() {

@@ -1,59 +1,48 @@
 package io.letomq.core.internal.session;
 
-import io.letomq.core.internal.routing.Admission.Obstacle;
 import io.letomq.core.session.BrokerException;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** A step in a {@link SendLine} whose outcome a client waits for. */
-final class Request implements SendLine.Step {
+abstract class Request implements SendLine.Step {
   final CompletableFuture<Void> outcome = new CompletableFuture<>();
   private final Wire wire;
   private final long reservedBytes;
-  private final Supplier<Obstacle> obstacle;
-  private final Runnable action;
-  private final @Nullable Runnable abandon;
 
-  /**
-   * @param abandon cleans up in place of the action; null if the step must not be refused
-   */
-  Request(
-      Wire wire,
-      long reservedBytes,
-      Supplier<Obstacle> obstacle,
-      Runnable action,
-      @Nullable Runnable abandon) {
+  Request(Wire wire, long reservedBytes) {
     this.wire = wire;
     this.reservedBytes = reservedBytes;
-    this.obstacle = obstacle;
-    this.action = action;
-    this.abandon = abandon;
   }
 
-  @Override
-  public Obstacle obstacle() {
-    return obstacle.get();
-  }
+  /**
+   * As {@link #perform}.
+   *
+   * @throws BrokerException to refuse it
+   */
+  abstract boolean run();
+
+  /** Cleans up after a refusal, its own or the line's. */
+  void abandon(BrokerException cause) {}
 
   @Override
-  public long bytes() {
+  public final long bytes() {
     return reservedBytes;
   }
 
   @Override
-  public void perform() {
-    wire.answer(outcome, reservedBytes, Wire.attempt(action));
+  public final boolean perform() {
+    try {
+      if (!run()) return false;
+      wire.answer(outcome, reservedBytes, null);
+    } catch (BrokerException refusal) {
+      refuse(refusal);
+    }
+    return true;
   }
 
   @Override
-  public void refuse(BrokerException cause) {
-    if (abandon != null) Wire.attempt(abandon);
+  public final void refuse(BrokerException cause) {
+    abandon(cause);
     wire.answer(outcome, reservedBytes, cause);
-  }
-
-  @Override
-  public boolean isRefusable() {
-    return abandon != null;
   }
 }

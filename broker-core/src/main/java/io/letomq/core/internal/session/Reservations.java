@@ -1,7 +1,8 @@
 package io.letomq.core.internal.session;
 
 import io.letomq.core.internal.routing.Address;
-import io.letomq.core.internal.routing.Admission;
+import io.letomq.core.internal.routing.BlockReason;
+import io.letomq.core.internal.routing.FlowControl;
 import io.letomq.core.internal.routing.WaitingRoom;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
@@ -22,7 +23,7 @@ final class Reservations {
 
   private record Request(String address, long bytes, Runnable granted) {}
 
-  private final Admission admission;
+  private final FlowControl flow;
   private final WaitingRoom waitingRoom;
   private final Map<String, Long> bytesByAddress = new LinkedHashMap<>();
 
@@ -32,24 +33,24 @@ final class Reservations {
   private final List<Request> waiting = new ArrayList<>(0);
   private final Runnable retry = this::grantWaiting;
 
-  Reservations(Admission admission, WaitingRoom waitingRoom) {
-    this.admission = admission;
+  Reservations(FlowControl flow, WaitingRoom waitingRoom) {
+    this.flow = flow;
     this.waitingRoom = waitingRoom;
   }
 
   void request(String address, long bytes, Runnable granted) {
     Request request = new Request(address, bytes, granted);
-    if (!admission.mayBlock()) granted.run();
+    if (!flow.mayBlock()) granted.run();
     else if (!grant(request)) {
       waiting.add(request);
       waitingRoom.await(retry);
     }
   }
 
-  Admission.Obstacle obstacleTo(Message message) {
-    Admission.Obstacle obstacle = admission.obstacleTo(message);
+  BlockReason blockReason(Message message) {
+    BlockReason obstacle = flow.blockReason(message);
     return obstacle.isFullAddress() && bytesByAddress.containsKey(message.header().address())
-        ? Admission.Obstacle.NONE
+        ? BlockReason.NONE
         : obstacle;
   }
 
@@ -58,7 +59,7 @@ final class Reservations {
     String address = message.header().address();
     Long bytes = bytesByAddress.get(address);
     if (bytes == null) return false;
-    Address full = admission.blockingAddress(message);
+    Address full = flow.blockingAddress(message);
     if (full != null && metFull.size() < MAX_ADDRESSES) metFull.put(address, full);
     // A large body's credit was granted piece by piece, and may be more than an address can have.
     long left = bytes - Math.min(message.size(), Message.MAX_INLINE_BYTES);
@@ -80,7 +81,7 @@ final class Reservations {
     String address = request.address();
     Header probe = Header.of(Destination.of(address, null), false);
     Address met = metFull.get(address);
-    if (admission.obstacleTo(probe) != Admission.Obstacle.NONE || (met != null && met.isBlocking()))
+    if (flow.blockReason(probe) != BlockReason.NONE || (met != null && met.isBlocking()))
       return false;
     metFull.remove(address);
     long bytes = bytesByAddress.getOrDefault(address, 0L) + Math.max(0, request.bytes());

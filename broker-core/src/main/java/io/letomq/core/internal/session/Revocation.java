@@ -3,6 +3,7 @@ package io.letomq.core.internal.session;
 import io.letomq.core.internal.queue.Subscriber;
 import io.letomq.core.internal.routing.Access;
 import io.letomq.core.internal.routing.Actor;
+import io.letomq.core.internal.routing.Topology;
 import io.letomq.core.internal.transaction.Work;
 import io.letomq.core.management.Management;
 import io.letomq.core.security.Permission;
@@ -16,13 +17,19 @@ import org.slf4j.LoggerFactory;
  * that leaves consumers and open transactions. What they held returns without a failed delivery:
  * the messages are not to blame, and must not become dead letters.
  */
-final class Revocation {
+public final class Revocation {
   private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
 
-  private Revocation() {}
+  private final Topology topology;
+  private final Access access;
+
+  public Revocation(Topology topology, Access access) {
+    this.topology = topology;
+    this.access = access;
+  }
 
   /** On the loop, when the user's roles or the security settings have changed. */
-  static void review(ClientConnection connection) {
+  void review(ClientConnection connection) {
     if (connection.actor.isRevoked()) disconnect(connection);
     else withdrawWhatIsForbidden(connection);
   }
@@ -43,13 +50,21 @@ final class Revocation {
     connection.disconnect(reason, true);
   }
 
-  private static void withdrawWhatIsForbidden(ClientConnection connection) {
+  private void checkPermissions(Actor actor, Work work) {
+    work.messages()
+        .forEach(
+            message -> access.checkSending(actor, topology.target(message.header().address())));
+    work.acknowledged()
+        .forEach(entry -> access.checkReading(actor, Permission.CONSUME, entry.queue()));
+  }
+
+  private void withdrawWhatIsForbidden(ClientConnection connection) {
     Actor actor = connection.actor;
-    Access access = connection.broker.routing.access;
+
     List<Work> transactions = connection.openWork();
     // Transactions first: their messages were delivered first.
     for (Work work : transactions) {
-      BrokerException refusal = Wire.attempt(() -> work.checkPermissions(actor));
+      BrokerException refusal = Wire.attempt(() -> checkPermissions(actor, work));
       if (refusal != null) work.revoke(refusal);
     }
     for (ClientConsumer consumer : connection.consumers().toList()) {

@@ -1,7 +1,7 @@
 package io.letomq.core.internal.session;
 
 import io.letomq.core.internal.queue.Subscriber;
-import io.letomq.core.internal.routing.Admission.Obstacle;
+import io.letomq.core.internal.routing.BlockReason;
 import io.letomq.core.internal.routing.WaitingRoom;
 import io.letomq.core.session.BrokerException;
 import java.util.ArrayDeque;
@@ -19,14 +19,15 @@ import org.slf4j.LoggerFactory;
 final class SendLine {
   /** Something that may have to wait. */
   interface Step {
-    Obstacle obstacle();
+    BlockReason blockReason();
 
     /** The memory that it holds until it is performed. */
     default long bytes() {
       return 0;
     }
 
-    void perform();
+    /** False if it has only begun, and must be performed again once its obstacle has gone. */
+    boolean perform();
 
     /** Ends it without effect. */
     void refuse(BrokerException cause);
@@ -48,15 +49,14 @@ final class SendLine {
   private boolean watching;
   private boolean closed;
 
-  SendLine(ClientConnection connection) {
+  SendLine(ClientConnection connection, WaitingRoom waitingRoom) {
     this.connection = connection;
-    this.waitingRoom = connection.broker.routing.waitingRoom;
+    this.waitingRoom = waitingRoom;
   }
 
   void submit(Step step) {
     if (closed) step.refuse(ClientConnection.closed("session"));
-    else if (waiting.isEmpty() && step.obstacle() == Obstacle.NONE) step.perform();
-    else {
+    else if (!waiting.isEmpty() || step.blockReason() != BlockReason.NONE || !step.perform()) {
       waiting.add(step);
       connection.wire.parked(step.bytes());
       if (waiting.size() == 1) connection.wire.sessionWaits();
@@ -71,8 +71,11 @@ final class SendLine {
    */
   void close() {
     closed = true;
-    while (!waiting.isEmpty() && first().yieldsToLeavingSender()) takeFirst().perform();
-    if (!waiting.isEmpty() && first() == Obstacle.ADDRESS_OVERFULL)
+    advance();
+  }
+
+  private void refuseAll() {
+    if (first() == BlockReason.ADDRESS_OVERFULL)
       LOG.warn(
           "The client at {} left without waiting for room in a full address, so its last {} requests were not carried out. Have it wait for confirmations.",
           connection.client().remoteAddress(),
@@ -85,8 +88,13 @@ final class SendLine {
   }
 
   private void advance() {
-    while (!waiting.isEmpty() && first() == Obstacle.NONE) takeFirst().perform();
-    if (!waiting.isEmpty()) waitingRoom.await(retry);
+    while (!waiting.isEmpty()
+        && (closed ? first().yieldsToLeavingSender() : first() == BlockReason.NONE)) {
+      if (waiting.element().perform()) takeFirst();
+    }
+    if (waiting.isEmpty()) return;
+    if (closed && first().compareTo(BlockReason.ADDRESS_OVERFULL) >= 0) refuseAll();
+    else waitingRoom.await(retry);
   }
 
   private void watchForStall() {
@@ -118,8 +126,8 @@ final class SendLine {
     }
   }
 
-  private Obstacle first() {
-    return waiting.element().obstacle();
+  private BlockReason first() {
+    return waiting.element().blockReason();
   }
 
   private Step takeFirst() {

@@ -65,7 +65,7 @@ final class SlowConsumerWatch {
     boolean hadWork =
         availableBefore > settled
             && settled + subscriber.backlog() >= expected
-            && consumer.session.routing.mayDeliver();
+            && subscriber.queue().mayDeliver();
     if (settled < expected && hadWork) report(subscriber.queue(), settled);
     watch();
   }

@@ -1,6 +1,6 @@
 package io.letomq.core.internal.transaction;
 
-import io.letomq.core.internal.routing.Admission;
+import io.letomq.core.internal.routing.BlockReason;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.Limit;
@@ -98,13 +98,13 @@ public final class Branches {
   }
 
   /** Why preparing or committing the branch must wait. */
-  public Admission.Obstacle obstacle(BranchId id) {
+  public BlockReason blockReason(BranchId id) {
     Branch branch = open.get(id);
     return branch == null
-        ? prepared.obstacle()
+        ? prepared.blockReason()
         : branch.attached.isEmpty() && !branch.suspended
-            ? branch.work.obstacle()
-            : Admission.Obstacle.NONE;
+            ? branch.work.blockReason()
+            : BlockReason.NONE;
   }
 
   public void prepare(BranchId id) {

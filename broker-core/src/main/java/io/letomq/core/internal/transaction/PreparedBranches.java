@@ -1,11 +1,15 @@
 package io.letomq.core.internal.transaction;
 
 import io.letomq.core.internal.commit.CommitLog;
-import io.letomq.core.internal.queue.Claim;
+import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueEntry;
-import io.letomq.core.internal.routing.Admission;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Admitted;
+import io.letomq.core.internal.routing.BlockReason;
+import io.letomq.core.internal.routing.DuplicateIds;
+import io.letomq.core.internal.routing.Intake;
+import io.letomq.core.internal.routing.Topology;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Message;
@@ -19,7 +23,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,18 +34,26 @@ import org.jspecify.annotations.Nullable;
 public final class PreparedBranches {
   private static final String HEURISTIC_SPACE = "xa-heuristics";
 
-  private record Prepared(PreparedBranch stored, List<QueueEntry> acknowledged, String senderId) {}
+  private record Prepared(
+      PreparedBranch stored, List<Admitted> sends, List<QueueEntry> acknowledged) {}
 
-  private final Routing routing;
+  private final QueueContext context;
+  private final Topology topology;
+  private final Intake intake;
+  private final DuplicateIds duplicateIds;
   private final CommitLog log;
   private final Map<BranchId, Prepared> prepared = new LinkedHashMap<>();
 
   /** Whether the operator committed. */
   private final Map<BranchId, Boolean> heuristics = new LinkedHashMap<>();
 
-  public PreparedBranches(Routing routing) {
-    this.routing = routing;
-    this.log = routing.context.log();
+  public PreparedBranches(
+      QueueContext context, Topology topology, Intake intake, DuplicateIds duplicateIds) {
+    this.context = context;
+    this.topology = topology;
+    this.intake = intake;
+    this.duplicateIds = duplicateIds;
+    this.log = context.log();
   }
 
   /**
@@ -53,9 +64,11 @@ public final class PreparedBranches {
     List<CompletableFuture<?>> reads = new ArrayList<>();
     for (PreparedBranch branch : recovered.prepared()) {
       List<QueueEntry> acknowledged = new ArrayList<>();
-      keep(new Prepared(branch, acknowledged, ""));
+      keep(
+          new Prepared(
+              branch, branch.sends().stream().map(intake::recovered).toList(), acknowledged));
       for (Slot slot : branch.acks()) {
-        Queue queue = routing.topology.queuesById().get(slot.queueId());
+        Queue queue = topology.queuesById().get(slot.queueId());
         if (queue == null) continue;
         CompletableFuture<Boolean> read = new CompletableFuture<>();
         reads.add(read);
@@ -96,10 +109,8 @@ public final class PreparedBranches {
    * Why committing the branch must wait. Its room was promised at prepare, so only its duplicate
    * ids can hold it up.
    */
-  public Admission.Obstacle obstacle() {
-    return routing.duplicateIds.isLoaded()
-        ? Admission.Obstacle.NONE
-        : Admission.Obstacle.BROKER_NOT_READY;
+  public BlockReason blockReason() {
+    return duplicateIds.isLoaded() ? BlockReason.NONE : BlockReason.BROKER_NOT_READY;
   }
 
   List<BranchId> ids() {
@@ -116,31 +127,27 @@ public final class PreparedBranches {
 
   void prepare(BranchId id, Work work) {
     work.checkCommittable();
-    List<QueueEntry> acknowledged =
-        work.acks.stream().map(Claim::entry).filter(Objects::nonNull).toList();
+    List<QueueEntry> acknowledged = work.acknowledged();
     List<Slot> slots =
         acknowledged.stream().filter(QueueEntry::isDurable).map(QueueEntry::slot).toList();
     List<Message> sends =
-        work.sends.stream()
-            .map(
-                message ->
-                    message.withIdentity(
-                        routing.context.ids().next(), routing.context.loop().nowMs()))
+        work.messages().stream()
+            .map(message -> message.withIdentity(context.ids().next(), context.loop().nowMs()))
             .toList();
-    PreparedBranch branch = new PreparedBranch(id, routing.context.loop().nowMs(), sends, slots);
+    PreparedBranch branch = new PreparedBranch(id, context.loop().nowMs(), sends, slots);
+    List<Admitted> admitted = List.copyOf(work.sends);
     work.finish();
-    keep(new Prepared(branch, acknowledged, work.senderId));
+    keep(new Prepared(branch, admitted, acknowledged));
     log.add(new Change.Prepare(branch));
   }
 
   boolean resolve(BranchId id, boolean commit) {
     Prepared branch = prepared.remove(id);
     if (branch == null) return false;
-    routing.context.memory().chargeTransactions(-bytesOf(branch));
-    if (commit)
-      branch.stored().sends().forEach(message -> routing.router.route(message, branch.senderId()));
+    context.memory().chargeTransactions(-bytesOf(branch));
+    if (commit) branch.sends().forEach(intake::route);
     for (QueueEntry entry : branch.acknowledged()) {
-      if (commit) entry.queue().acknowledge(entry);
+      if (commit) entry.queue().remove(entry, Outcome.ACKNOWLEDGED);
       else entry.queue().fail(entry);
     }
     log.add(new Change.Resolve(id));
@@ -155,7 +162,7 @@ public final class PreparedBranches {
 
   private void keep(Prepared branch) {
     prepared.put(branch.stored().id(), branch);
-    routing.context.memory().chargeTransactions(bytesOf(branch));
+    context.memory().chargeTransactions(bytesOf(branch));
   }
 
   private static long bytesOf(Prepared branch) {

@@ -1,46 +1,69 @@
 package io.letomq.core.internal.transaction;
 
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.queue.MemoryBudget;
+import io.letomq.core.internal.routing.DuplicateIds;
+import io.letomq.core.internal.routing.FlowControl;
+import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.internal.rules.Rules;
+import io.letomq.core.loop.Loop;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.Limits;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** Begins transactions, and rolls back the XA branches that take too long. */
 public final class Transactions {
   final Set<Work> timed = new LinkedHashSet<>();
-  private final Routing routing;
-  private @Nullable Rules rulesRead;
-  private long defaultTimeoutMs;
+  private final Loop loop;
+  private final CommitLog log;
+  private final MemoryBudget memory;
+  private final Supplier<Rules> rules;
+  private final Intake intake;
+  private final FlowControl flow;
+  private final DuplicateIds duplicateIds;
 
-  public Transactions(Routing routing) {
-    this.routing = routing;
+  public Transactions(
+      Loop loop,
+      CommitLog log,
+      MemoryBudget memory,
+      Supplier<Rules> rules,
+      Intake intake,
+      FlowControl flow,
+      DuplicateIds duplicateIds) {
+    this.loop = loop;
+    this.log = log;
+    this.memory = memory;
+    this.rules = rules;
+    this.intake = intake;
+    this.flow = flow;
+    this.duplicateIds = duplicateIds;
   }
 
   /** A local transaction, which lasts as long as its session wants. */
   public Work begin() {
-    return new Work(this, routing, 0);
+    return begin(0);
   }
 
   /**
    * @param timeoutMs 0 for the configured one
    */
   Work beginBranch(long timeoutMs) {
-    Rules rules = routing.topology.rules();
-    if (rules != rulesRead) defaultTimeoutMs = rules.get(BrokerSettings.TRANSACTION_TIMEOUT);
-    rulesRead = rules;
-    return new Work(this, routing, timeoutMs > 0 ? timeoutMs : defaultTimeoutMs);
+    return begin(timeoutMs > 0 ? timeoutMs : rules.get().get(BrokerSettings.TRANSACTION_TIMEOUT));
+  }
+
+  private Work begin(long timeoutMs) {
+    return new Work(this, loop, log, memory, intake, flow, duplicateIds, timeoutMs);
   }
 
   Limits limits() {
-    return routing.topology.rules().limits();
+    return rules.get().limits();
   }
 
   public void rollBackOverdue() {
-    long nowNanos = routing.context.loop().nanoTime();
+    long nowNanos = loop.nanoTime();
     List.copyOf(timed).forEach(work -> work.rollBackIfOverdue(nowNanos));
   }
 }

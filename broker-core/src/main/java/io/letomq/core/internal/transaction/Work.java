@@ -1,14 +1,17 @@
 package io.letomq.core.internal.transaction;
 
+import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.queue.Claim;
 import io.letomq.core.internal.queue.MemoryBudget;
 import io.letomq.core.internal.queue.QueueEntry;
-import io.letomq.core.internal.routing.Actor;
-import io.letomq.core.internal.routing.Admission;
-import io.letomq.core.internal.routing.Routing;
+import io.letomq.core.internal.routing.Admitted;
+import io.letomq.core.internal.routing.BlockReason;
+import io.letomq.core.internal.routing.DuplicateIds;
+import io.letomq.core.internal.routing.FlowControl;
+import io.letomq.core.internal.routing.Intake;
+import io.letomq.core.loop.Loop;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
-import io.letomq.core.security.Permission;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.settings.Limit;
@@ -30,22 +33,40 @@ public final class Work {
   private static final int ACK_BYTES = 64;
 
   private final Transactions transactions;
-  private final Routing routing;
-  final List<Message> sends = new ArrayList<>();
+  private final Loop loop;
+  private final CommitLog log;
+  private final MemoryBudget memory;
+  private final Intake intake;
+  private final FlowControl flow;
+  private final DuplicateIds duplicateIds;
+  final List<Admitted> sends = new ArrayList<>();
   final List<Claim> acks = new ArrayList<>();
   private final List<Change.ToRecord> records = new ArrayList<>(0);
   private final Set<String> addressesWithRoom = new HashSet<>(0);
   private final long timeoutMs;
-  String senderId = "";
+
   private long bytes;
   private long beganAtNanos;
   private boolean timed;
   private boolean excused;
   private @Nullable BrokerException doom;
 
-  Work(Transactions transactions, Routing routing, long timeoutMs) {
+  Work(
+      Transactions transactions,
+      Loop loop,
+      CommitLog log,
+      MemoryBudget memory,
+      Intake intake,
+      FlowControl flow,
+      DuplicateIds duplicateIds,
+      long timeoutMs) {
     this.transactions = transactions;
-    this.routing = routing;
+    this.loop = loop;
+    this.log = log;
+    this.memory = memory;
+    this.intake = intake;
+    this.flow = flow;
+    this.duplicateIds = duplicateIds;
     this.timeoutMs = timeoutMs;
   }
 
@@ -54,11 +75,10 @@ public final class Work {
    *
    * @throws BrokerException if the transaction cannot commit any more, or is too large
    */
-  public void send(Message admitted, String clientId) {
+  public void send(Admitted admitted) {
     if (doom != null) throw doom;
-    reserve(QueueEntry.footprint(admitted));
+    reserve(QueueEntry.footprint(admitted.message()));
     sends.add(admitted);
-    senderId = clientId;
   }
 
   /** Its session had reserved room on this address, so the commit does not wait for it. */
@@ -101,13 +121,13 @@ public final class Work {
   }
 
   /** Why its commit must wait. It does not wait for an address that it makes room in itself. */
-  public Admission.Obstacle obstacle() {
+  public BlockReason blockReason() {
     stopTimer();
-    Admission.Obstacle found = Admission.Obstacle.NONE;
-    Set<String> consumedFrom = routing.admission.mayBlock() ? consumedFrom() : Set.of();
-    for (Message message : sends) {
-      Admission.Obstacle obstacle = routing.admission.obstacleTo(message, consumedFrom);
-      if (obstacle == Admission.Obstacle.BROKER_NOT_READY) return obstacle;
+    BlockReason found = BlockReason.NONE;
+    Set<String> consumedFrom = flow.mayBlock() ? consumedFrom() : Set.of();
+    for (Message message : messages()) {
+      BlockReason obstacle = flow.blockReason(message, consumedFrom);
+      if (obstacle == BlockReason.BROKER_NOT_READY) return obstacle;
       if (obstacle.isFullAddress() && addressesWithRoom.contains(message.header().address()))
         continue;
       if (obstacle.compareTo(found) > 0) found = obstacle;
@@ -122,9 +142,9 @@ public final class Work {
    */
   public void commit() {
     checkCommittable();
-    sends.forEach(message -> routing.router.route(message, senderId));
+    sends.forEach(intake::route);
     acks.forEach(Claim::commit);
-    records.forEach(routing.context.log()::add);
+    records.forEach(log::add);
     finish();
   }
 
@@ -134,17 +154,13 @@ public final class Work {
     finish();
   }
 
-  /**
-   * Checks what it has gathered against the actor's present rights.
-   *
-   * @throws BrokerException NOT_PERMITTED
-   */
-  public void checkPermissions(Actor actor) {
-    for (Message message : sends) routing.access.checkSending(actor, message.header().address());
-    for (Claim claim : acks) {
-      QueueEntry entry = claim.entry();
-      if (entry != null) routing.access.checkReading(actor, Permission.CONSUME, entry.queue());
-    }
+  public List<Message> messages() {
+    return sends.stream().map(Admitted::message).toList();
+  }
+
+  /** The entries that a commit would remove. */
+  public List<QueueEntry> acknowledged() {
+    return acks.stream().map(Claim::entry).filter(Objects::nonNull).toList();
   }
 
   /** From now on its rollback counts as no failed delivery. */
@@ -165,14 +181,14 @@ public final class Work {
 
   /** Rolls back, and throws, if a commit would fail. */
   void checkCommittable() {
-    if (doom == null && routing.router.hasDuplicate(sends)) {
+    if (doom == null && duplicateIds.anyIn(messages())) {
       doom =
           new BrokerException(
               Reason.DUPLICATE_ID,
               "A message in this transaction has a duplicate id that was seen before, so the whole transaction was rolled back. If this was a resend, the first attempt had succeeded.");
     }
     try {
-      routing.admission.checkRoomFor(sends, this::consumedFrom);
+      flow.checkRoomFor(messages(), this::consumedFrom);
     } catch (BrokerException full) {
       doom(full);
     }
@@ -189,7 +205,7 @@ public final class Work {
     acks.forEach(Claim::leaveTransaction);
     acks.clear();
     records.clear();
-    routing.context.memory().chargeTransactions(-bytes);
+    memory.chargeTransactions(-bytes);
     bytes = 0;
   }
 
@@ -205,7 +221,7 @@ public final class Work {
   void startTimer() {
     if (timed || timeoutMs <= 0) return;
     timed = true;
-    beganAtNanos = routing.context.loop().nanoTime();
+    beganAtNanos = loop.nanoTime();
     transactions.timed.add(this);
   }
 
@@ -220,9 +236,7 @@ public final class Work {
   }
 
   private Set<String> consumedFrom() {
-    return acks.stream()
-        .map(Claim::entry)
-        .filter(Objects::nonNull)
+    return acknowledged().stream()
         .map(entry -> entry.queue().definition().address())
         .collect(Collectors.toSet());
   }
@@ -233,7 +247,7 @@ public final class Work {
   }
 
   private void reserve(long more) {
-    MemoryBudget memory = routing.context.memory();
+
     if (!memory.hasRoomInTransactions(more)) {
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED,
@@ -246,18 +260,18 @@ public final class Work {
   private void charge(long more) {
     startTimer();
     bytes += more;
-    routing.context.memory().chargeTransactions(more);
+    memory.chargeTransactions(more);
   }
 
   private void dropSends() {
     long freed = 0;
-    for (Message message : sends) {
+    for (Message message : messages()) {
       freed += QueueEntry.footprint(message);
       LargeBody large = message.largeBody();
-      if (large != null) routing.context.log().add(new Change.DropChunks(large.id()));
+      if (large != null) log.add(new Change.DropChunks(large.id()));
     }
     sends.clear();
     bytes -= freed;
-    routing.context.memory().chargeTransactions(-freed);
+    memory.chargeTransactions(-freed);
   }
 }

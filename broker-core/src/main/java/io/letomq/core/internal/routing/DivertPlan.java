@@ -1,0 +1,21 @@
+package io.letomq.core.internal.routing;
+
+import io.letomq.core.message.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an address's diverts make of one message. It is worked out ahead of routing, because
+ * transformers run off the loop.
+ *
+ * @param takenAway whether an exclusive divert keeps it from the address's own queues
+ */
+record DivertPlan(boolean takenAway, List<Forward> forwards) {
+  static final DivertPlan NONE = new DivertPlan(false, List.of());
+
+  /**
+   * @param failure why the transformer gave no result, so that the message is a dead letter
+   * @param next the diverts of the target
+   */
+  record Forward(Message message, @Nullable String failure, DivertPlan next) {}
+}
