@@ -38,10 +38,10 @@ public final class MemberLogin {
   private static final int NONCE_BYTES = 24;
 
   /** The other side is not a member of this cluster. */
-  public static final class Refusal extends Exception {
+  public static final class NotAMemberException extends Exception {
     private static final long serialVersionUID = 1;
 
-    private Refusal(String reason) {
+    private NotAMemberException(String reason) {
       super(reason);
     }
   }
@@ -49,7 +49,7 @@ public final class MemberLogin {
   /** One side of one exchange. */
   public interface Exchange {
     /** Takes the other side's message, or none at the caller's start, and gives the answer. */
-    byte[] answer(byte[] heard) throws Refusal;
+    byte[] answer(byte[] heard) throws NotAMemberException;
 
     /** Whether the other side has proved itself. */
     boolean isProven();
@@ -104,7 +104,7 @@ public final class MemberLogin {
       private byte[] challenge = {};
 
       @Override
-      byte[] step(int number, byte[] heard) throws Refusal {
+      byte[] step(int number, byte[] heard) throws NotAMemberException {
         if (number == 0) return hello;
         if (number == 1) {
           challenge = heard;
@@ -123,7 +123,7 @@ public final class MemberLogin {
       private byte[] hello = {};
 
       @Override
-      byte[] step(int number, byte[] heard) throws Refusal {
+      byte[] step(int number, byte[] heard) throws NotAMemberException {
         if (number == 0) {
           checkHello(heard);
           hello = heard;
@@ -140,17 +140,17 @@ public final class MemberLogin {
     return proof("announcement", announcement, new byte[0]);
   }
 
-  private void checkHello(byte[] hello) throws Refusal {
+  private void checkHello(byte[] hello) throws NotAMemberException {
     try {
       BinaryReader in = new BinaryReader(hello);
       if (!in.text().equals(clusterName))
-        throw new Refusal("it belongs to a cluster of another name");
+        throw new NotAMemberException("it belongs to a cluster of another name");
       in.bytes();
       String called = in.text();
       if (!called.isEmpty() && !called.equalsIgnoreCase(ownAddress))
-        throw new Refusal("it called another address than this member advertises");
+        throw new NotAMemberException("it called another address than this member advertises");
     } catch (MalformedMessageException malformed) {
-      throw new Refusal("its greeting is malformed");
+      throw new NotAMemberException("its greeting is malformed");
     }
   }
 
@@ -175,10 +175,10 @@ public final class MemberLogin {
     private int taken;
     private boolean proven;
 
-    abstract byte[] step(int number, byte[] heard) throws Refusal;
+    abstract byte[] step(int number, byte[] heard) throws NotAMemberException;
 
     @Override
-    public byte[] answer(byte[] heard) throws Refusal {
+    public byte[] answer(byte[] heard) throws NotAMemberException {
       return step(taken++, heard);
     }
 
@@ -187,9 +187,10 @@ public final class MemberLogin {
       return proven;
     }
 
-    void check(byte[] expected, byte[] given) throws Refusal {
+    void check(byte[] expected, byte[] given) throws NotAMemberException {
       proven = MessageDigest.isEqual(expected, given);
-      if (!proven) throw new Refusal("it does not have this cluster's user and password");
+      if (!proven)
+        throw new NotAMemberException("it does not have this cluster's user and password");
     }
   }
 }

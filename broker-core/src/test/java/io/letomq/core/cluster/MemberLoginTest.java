@@ -40,17 +40,19 @@ class MemberLoginTest {
     List<byte[]> said = exchange(CALLER.asCaller(""), HOST.asHost());
     var host = HOST.asHost();
     host.answer(said.get(0));
-    assertThatThrownBy(() -> host.answer(said.get(2))).isInstanceOf(MemberLogin.Refusal.class);
+    assertThatThrownBy(() -> host.answer(said.get(2)))
+        .isInstanceOf(MemberLogin.NotAMemberException.class);
 
     var caller = CALLER.asCaller("");
     caller.answer(NOTHING);
     byte[] ownProof = caller.answer(said.get(1));
-    assertThatThrownBy(() -> caller.answer(ownProof)).isInstanceOf(MemberLogin.Refusal.class);
+    assertThatThrownBy(() -> caller.answer(ownProof))
+        .isInstanceOf(MemberLogin.NotAMemberException.class);
     assertThat(caller.isProven() || host.isProven()).isFalse();
   }
 
   private static List<byte[]> exchange(MemberLogin.Exchange caller, MemberLogin.Exchange host)
-      throws MemberLogin.Refusal {
+      throws MemberLogin.NotAMemberException {
     List<byte[]> said = new ArrayList<>(List.of(caller.answer(NOTHING)));
     for (var side : List.of(host, caller, host, caller))
       said.add(side.answer(said.get(said.size() - 1)));

@@ -52,7 +52,7 @@ class MemberLoginThrottleTest {
   }
 
   private static RawAmqp offerProof(BrokerProcess broker, MemberLogin.Exchange exchange)
-      throws IOException, MemberLogin.Refusal {
+      throws IOException, MemberLogin.NotAMemberException {
     RawAmqp caller = new RawAmqp(broker.port());
     caller.exchangeHeader(RawAmqp.SASL_HEADER);
     caller.expect(SaslMechanisms.class);

@@ -27,7 +27,7 @@ final class MemberSasl implements SaslClient {
   public byte[] evaluateChallenge(byte[] challenge) throws SaslException {
     try {
       return exchange.answer(challenge);
-    } catch (MemberLogin.Refusal refusal) {
+    } catch (MemberLogin.NotAMemberException refusal) {
       throw new SaslException("The broker there is no member: " + refusal.getMessage() + ".");
     }
   }

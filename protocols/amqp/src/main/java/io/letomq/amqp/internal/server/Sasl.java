@@ -121,7 +121,7 @@ final class Sasl {
   private Optional<byte[]> answerAsHost(MemberLogin.Exchange exchange, byte[] heard) {
     try {
       return Optional.of(exchange.answer(heard));
-    } catch (MemberLogin.Refusal refusal) {
+    } catch (MemberLogin.NotAMemberException refusal) {
       LOG.debug(
           "{} is not let into the cluster: {}",
           endpoint.channel().remoteAddress(),
