@@ -11,7 +11,9 @@ import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.management.ForgottenMemberView;
 import io.letomq.core.message.Destination;
 import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.management.JobSpec;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -78,6 +80,28 @@ class ClusterForgetTest extends ClusterFixture {
     cluster.settle();
     assertThat(subscriber.drain()).isEqualTo(numbers(0, anotherWay ? 20 : 0));
     assertThat(cluster.client(0).drain(DLQ)).isEqualTo(numbers(0, anotherWay ? 0 : 20));
+  }
+
+  @Test
+  void aDeadPublicationIsRetriedOnlyToTheSubscriptionThatMissedIt() {
+    TestConsumer served = subscribe(0, "news", "served");
+    subscribe(1, "news", "audit");
+    subscribe(1, "news", "gone");
+    cluster.isolate(1);
+    send(0, NEWS, List.of("once"));
+    assertThat(forget("m1").undeliverable()).isOne();
+    TestConsumer moved = subscribe(0, "news", "audit");
+    retryDeadLetters();
+    assertThat(served.drain()).containsExactly("once");
+    assertThat(moved.drain()).containsExactly("once");
+    assertThat(cluster.client(0).drain(DLQ)).containsExactly("once");
+  }
+
+  private void retryDeadLetters() {
+    TestBroker member = cluster.member(0);
+    var management = member.engine().management();
+    JobSpec retry = new JobSpec(JobSpec.Action.RETRY, DLQ.name(), "", Set.of(), "", 0, 0);
+    member.await(management.awaitJob(member.await(management.start(retry)).id(), -1));
   }
 
   private ForgottenMemberView forget(String name) {

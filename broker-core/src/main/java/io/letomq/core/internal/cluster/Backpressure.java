@@ -1,7 +1,7 @@
 package io.letomq.core.internal.cluster;
 
 import io.letomq.core.cluster.ClusterSettings.LoadBalancing;
-import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.Tally;
 import io.letomq.core.internal.routing.Address;
 import io.letomq.core.internal.routing.Load;
 import io.letomq.core.internal.routing.Topology;
@@ -93,9 +93,7 @@ final class Backpressure {
 
   private void check(String name) {
     Address address = topology.address(name);
-    Load load = backlog.of(name);
-    for (Queue queue : address.queues())
-      load = load.plus(new Load(queue.tally().count(), queue.tally().bytes()));
+    Load load = backlog.of(name).plus(new Load(address.policy().held(address.queues(), Tally::count), address.policy().held(address.queues(), Tally::bytes)));
     Load told = full.get(name);
     if (address.policy().enforcesLimit()
         && address.policy().isFull(List.of(), load.messages(), load.bytes())) {

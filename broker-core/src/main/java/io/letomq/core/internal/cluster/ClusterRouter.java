@@ -2,6 +2,7 @@ package io.letomq.core.internal.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.Intake;
@@ -126,9 +127,8 @@ final class ClusterRouter {
             travelling,
             (leg, key, shipment) -> {
               if (!hasEnded(leg, key, shipment))
-                shipment.failure =
-                    "it was under way to member %s, which is forgotten, and may have arrived there"
-                        .formatted(member);
+                shipment.miss(leg, key, "it was under way to member %s, which is forgotten, and may have arrived there"
+                        .formatted(member));
             });
     return fate == Fate.UNDELIVERABLE ? Fate.IN_DOUBT : fate;
   }
@@ -155,11 +155,11 @@ final class ClusterRouter {
             place(requireNonNull(directory.withKey(key)), shipment, leg.detours()));
   }
 
-  /** Puts a message where its shipment says, and makes a dead letter if a queue was missed. */
+  /** Puts a message where its shipment says, and makes a dead letter for each queue that it missed. */
   Fate send(Shipment shipment) {
     boolean sent = shipment.send();
-    if (shipment.failure == null) return sent ? Fate.ROUTED : Fate.ENDED;
-    intake.deadLetter(shipment.fields.message(), shipment.failure);
+    if (shipment.misses.isEmpty()) return sent ? Fate.ROUTED : Fate.ENDED;
+    shipment.misses.forEach(miss -> deadLetter(shipment.fields.message(), miss));
     return Fate.UNDELIVERABLE;
   }
 
@@ -175,6 +175,15 @@ final class ClusterRouter {
     if (group == null) send(queue, wanting, shipment, 0);
     else placeInGroup(queue, group, wanting.id, shipment, 0);
     return shipment;
+  }
+
+  /** That of a copy names its queue, so that a retry reaches none that has had it. */
+  private void deadLetter(Message message, Shipment.Miss miss) {
+    Long key = miss.copyFor();
+    Binding queue = key == null ? null : roster.bindingOf(key);
+    if (key == null) intake.deadLetter(message, miss.reason());
+    else if (queue == null) intake.deadLetter(message.header().address(), Cluster.ADDRESS, message, miss.reason());
+    else intake.deadLetter(queue.address(), queue.name(), message, miss.reason());
   }
 
   private Fate follow(Message travelling, Step step) {
@@ -204,9 +213,8 @@ final class ClusterRouter {
     if (next == null || next.firstHop == null) detour(leg, key, shipment);
     else if (leg.hops() < maxHops) shipment.add(next, leg, key);
     else
-      shipment.failure =
-          "it crossed %d links without reaching member %s. Give every member the same max-hops"
-              .formatted(leg.hops(), next);
+      shipment.miss(leg, key, "it crossed %d links without reaching member %s. Give every member the same max-hops"
+              .formatted(leg.hops(), next));
   }
 
   /** An ordinary queue's backlog stays, since it would arrive behind newer messages. */
@@ -258,7 +266,7 @@ final class ClusterRouter {
       send(queue, Balancer.anyTwin(queue, shipment.fields), shipment, MAX_DETOURS + 1);
     else if (!hasEnded(leg, key, shipment)) {
       if (leg.original()) rescue(shipment);
-      else shipment.failure = "no way is left to its subscription on member " + leg.member();
+      else shipment.miss(leg, key, "no way is left to its subscription on member " + leg.member());
     }
   }
 
@@ -274,7 +282,7 @@ final class ClusterRouter {
     String failure =
         message.header().destination().temporary() ? "its queue is gone" : intake.rescue(message);
     if (failure == null) shipment.markRescued();
-    else shipment.failure = failure;
+    else shipment.misses.add(new Shipment.Miss(null, failure));
   }
 
   private void place(SharedQueue queue, Shipment shipment, int detours) {

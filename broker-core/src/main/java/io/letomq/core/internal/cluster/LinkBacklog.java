@@ -5,7 +5,9 @@ import io.letomq.core.internal.queue.Walk;
 import io.letomq.core.internal.routing.Load;
 import io.letomq.core.internal.routing.Topology;
 import io.letomq.core.internal.routing.WaitingRoom;
+import io.letomq.core.internal.rules.AddressPolicy;
 import io.letomq.core.internal.rules.Rules;
+import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Slot;
@@ -94,7 +96,7 @@ final class LinkBacklog {
     else byAddress.put(address, load);
   }
 
-  /** One for each queue, as a local address counts a message once for each of its queues. */
+  /** As a local address counts: once for each queue, unless its limit is per subscription. */
   private List<String> limitedAddressesOf(Message message) {
     Itinerary itinerary;
     try {
@@ -107,7 +109,8 @@ final class LinkBacklog {
       for (long key : keys) {
         SharedQueue queue = directory.withKey(key);
         String address = queue == null ? itinerary.destination().name() : queue.binding.address();
-        if (topology.address(address).policy().enforcesLimit()) limited.add(address);
+        AddressPolicy policy = topology.address(address).policy();
+        if (policy.enforcesLimit() && !(policy.settings().get(AddressSettings.MAX_SIZE_PER_SUBSCRIPTION) && limited.contains(address))) limited.add(address);
       }
     }
     return limited;

@@ -4,7 +4,8 @@ import io.letomq.core.internal.routing.Load;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.store.Recovered;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -36,7 +37,7 @@ final class Roster {
   }
 
   private final SortedMap<UUID, Peer> peers = new TreeMap<>();
-  private final Set<Long> endedKeys = new HashSet<>();
+  private final Map<Long, Binding> forgottenQueues = new HashMap<>();
   private final Loop loop;
   private final Directory directory;
   private final Memory memory;
@@ -120,15 +121,22 @@ final class Roster {
 
   /** Whether this was a non-durable queue of a member that has been forgotten since the start. */
   boolean endedWithItsMember(long key) {
-    return endedKeys.contains(key);
+    Binding binding = forgottenQueues.get(key);
+    return binding != null && !binding.durable();
+  }
+
+  /** Describes a queue even if its member is out of range, or was forgotten since the start. */
+  @Nullable Binding bindingOf(long key) {
+    for (Peer peer : peers.values()) {
+      News.Item item = peer.queues.get(key);
+      if (item != null) return item.binding();
+    }
+    return forgottenQueues.get(key);
   }
 
   void forget(Peer peer) {
     stopWaitingFor(peer);
-    peer.queues.forEach(
-        (key, item) -> {
-          if (!item.binding().durable()) endedKeys.add(key);
-        });
+    peer.queues.forEach((key, item) -> forgottenQueues.put(key, item.binding()));
     List.copyOf(peer.queues.keySet()).forEach(key -> remove(peer, key));
     peers.remove(peer.id);
     memory.remove(peer);

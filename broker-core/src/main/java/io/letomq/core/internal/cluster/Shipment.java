@@ -22,8 +22,14 @@ final class Shipment {
   /** The queues of this member that are to have it. */
   final List<Queue> here = new ArrayList<>(0);
 
-  /** Why one of its queues cannot have it, which calls for a dead letter. */
-  @Nullable String failure;
+  /**
+   * A queue that cannot have it, which calls for a dead letter.
+   *
+   * @param copyFor the queue's key if it was to get a copy, and null if the message itself
+   */
+  record Miss(@Nullable Long copyFor, String reason) {}
+
+  final List<Miss> misses = new ArrayList<>(0);
 
   private final Links links;
   private final int failures;
@@ -48,6 +54,10 @@ final class Shipment {
     load.legs.computeIfAbsent(leg, first -> new ArrayList<>(1)).add(key);
     load.keys++;
     if (load.keys == KEYS_PER_COPY) send(neighbour, requireNonNull(loads.remove(neighbour)));
+  }
+
+  void miss(Itinerary.Leg leg, long key, String reason) {
+    misses.add(new Miss(leg.original() ? null : key, reason));
   }
 
   /** It has gone to a queue that stands in for one that is gone. */
