@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.management.ForgottenMemberView;
+import io.letomq.core.management.JobSpec;
 import io.letomq.core.message.Destination;
 import io.letomq.core.settings.BrokerConfig;
-import io.letomq.core.management.JobSpec;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;

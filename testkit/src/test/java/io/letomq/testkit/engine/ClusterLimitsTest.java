@@ -93,8 +93,13 @@ class ClusterLimitsTest extends ClusterFixture {
   @ParameterizedTest(name = "in the link: {0}")
   @ValueSource(booleans = {false, true})
   void aLimitPerSubscriptionDoesNotAddThoseOfAnotherMemberUp(boolean inTheLink) {
-    Settings limit = set(AddressSettings.MAX_SIZE_MESSAGES, LIMIT).with(AddressSettings.ADDRESS_FULL_POLICY, "FAIL").with(AddressSettings.MAX_SIZE_PER_SUBSCRIPTION, "true");
-    restartWith(Settings.NONE, BrokerConfig.DEFAULT.withAddressSettings(List.of(new BrokerConfig.Rule("news", limit))));
+    Settings limit =
+        set(AddressSettings.MAX_SIZE_MESSAGES, LIMIT)
+            .with(AddressSettings.ADDRESS_FULL_POLICY, "FAIL")
+            .with(AddressSettings.MAX_SIZE_PER_SUBSCRIPTION, "true");
+    restartWith(
+        Settings.NONE,
+        BrokerConfig.DEFAULT.withAddressSettings(List.of(new BrokerConfig.Rule("news", limit))));
     for (String name : numbers(0, 5)) close(subscribe(1, "news", name));
     if (inTheLink) cluster.isolate(1);
     assertThat(sendUntilRefused(NEWS)).isEqualTo(LIMIT);

@@ -6,6 +6,10 @@ import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.cluster.Member;
 import io.letomq.core.cluster.MemberLogin;
+import io.letomq.core.internal.cluster.format.MemberInfo;
+import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
+import io.letomq.core.internal.cluster.state.Peer;
+import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.routing.Destinations;
@@ -95,7 +99,7 @@ public final class ClusterService implements Cluster {
         .loop()
         .execute(
             () -> {
-              membership().links.to(membership().roster.neighbour(member));
+              membership().links.to(membership().peerTable.neighbour(member));
               met.complete(true);
             });
     return met.thenAccept(done -> {});
@@ -124,34 +128,34 @@ public final class ClusterService implements Cluster {
             waitingRoom,
             broker.nodeId(),
             settings,
-            this::profile,
+            this::info,
             this::membersChanged);
     return membership.load(recovered);
   }
 
   /** Once the local queues are in place, and before any message is routed. */
   public void start() {
-    Roster roster = membership().roster;
+    PeerTable peerTable = membership().peerTable;
     membership().start();
     for (Queue link : membership().links.all()) {
-      UUID neighbour = requireNonNull(Links.neighbourOf(link));
-      if (roster.get(neighbour) == null)
-        new Forgetting(context.loop(), context.log(), destinations, membership(), neighbour)
+      UUID neighbour = requireNonNull(LinkQueues.neighbourOf(link));
+      if (peerTable.get(neighbour) == null)
+        new MemberRemoval(context.loop(), context.log(), destinations, membership(), neighbour)
             .start();
     }
-    if (!ClusterSettings.isMember(settings) && !roster.all().isEmpty())
+    if (!ClusterSettings.isMember(settings) && !peerTable.all().isEmpty())
       LOG.warn(
           "This broker has left its cluster, but may still hold messages for {}. Get them back with 'leto cluster forget'.",
-          roster.all());
+          peerTable.all());
   }
 
   /** This member's name, address or standbys have changed. */
   public void profileChanged() {
-    if (membership != null) membership.profileChanged();
+    if (membership != null) membership.scheduleUpdate();
   }
 
   public List<MemberView> views() {
-    return membership().roster.all().stream().map(this::view).toList();
+    return membership().peerTable.all().stream().map(this::view).toList();
   }
 
   /**
@@ -160,13 +164,13 @@ public final class ClusterService implements Cluster {
    * @param idOrName its node id, or a name that only it has
    */
   public CompletableFuture<ForgottenMemberView> forget(String idOrName) {
-    Roster roster = membership().roster;
+    PeerTable peerTable = membership().peerTable;
     List<Peer> named =
-        roster.all().stream()
+        peerTable.all().stream()
             .filter(
                 peer ->
                     peer.id.toString().equalsIgnoreCase(idOrName)
-                        || peer.profile.name().equals(idOrName))
+                        || peer.info.name().equals(idOrName))
             .toList();
     if (named.isEmpty())
       throw new BrokerException(
@@ -182,14 +186,14 @@ public final class ClusterService implements Cluster {
           BrokerException.Reason.QUEUE_IN_USE,
           "Member %s is still reachable. Stop it first.".formatted(peer));
     MemberView last = view(peer);
-    roster.forget(peer);
-    Forgetting forgetting =
-        new Forgetting(context.loop(), context.log(), destinations, membership(), peer.id);
+    peerTable.forget(peer);
+    MemberRemoval removal =
+        new MemberRemoval(context.loop(), context.log(), destinations, membership(), peer.id);
     CompletableFuture<ForgottenMemberView> answer = new CompletableFuture<>();
-    Runnable report = () -> answer.complete(forgetting.view(last));
-    forgetting.finished.thenRun(report);
+    Runnable report = () -> answer.complete(removal.view(last));
+    removal.finished.thenRun(report);
     context.loop().schedule(report, FORGET_WAIT_MS);
-    forgetting.start();
+    removal.start();
     return answer;
   }
 
@@ -197,13 +201,13 @@ public final class ClusterService implements Cluster {
     return requireNonNull(membership);
   }
 
-  private Profile profile() {
-    List<Profile.Link> links =
-        membership().roster.all().stream()
+  private MemberInfo info() {
+    List<MemberInfo.Neighbour> links =
+        membership().peerTable.all().stream()
             .filter(peer -> peer.neighbour)
-            .map(peer -> new Profile.Link(peer.id, peer.linked, peer.profile.address()))
+            .map(peer -> new MemberInfo.Neighbour(peer.id, peer.linked, peer.info.address()))
             .toList();
-    return new Profile(
+    return new MemberInfo(
         broker.config().settings().get(BrokerSettings.NAME),
         address,
         broker.standbys(),
@@ -212,7 +216,7 @@ public final class ClusterService implements Cluster {
   }
 
   private void membersChanged() {
-    List<Member> now = membership().roster.all().stream().map(ClusterService::member).toList();
+    List<Member> now = membership().peerTable.all().stream().map(ClusterService::member).toList();
     profileChanged();
     if (now.equals(members)) return;
     members = now;
@@ -220,18 +224,18 @@ public final class ClusterService implements Cluster {
   }
 
   private static Member member(Peer peer) {
-    Profile profile = peer.profile;
+    MemberInfo info = peer.info;
     Map<UUID, String> linked = new HashMap<>();
-    for (Profile.Link link : profile.links()) {
+    for (MemberInfo.Neighbour link : info.links()) {
       if (link.up() && peer.isHeard() && !link.address().isEmpty())
         linked.put(link.to(), link.address());
     }
     return new Member(
         peer.id,
-        profile.name(),
-        profile.address(),
-        profile.standbys(),
-        profile.tls(),
+        info.name(),
+        info.address(),
+        info.standbys(),
+        info.tls(),
         peer.reachable,
         Map.copyOf(linked));
   }
@@ -240,9 +244,9 @@ public final class ClusterService implements Cluster {
     Queue link = membership().links.existing(peer.id);
     return new MemberView(
         peer.id.toString(),
-        peer.profile.name(),
-        peer.profile.address(),
-        peer.profile.standbys(),
+        peer.info.name(),
+        peer.info.address(),
+        peer.info.standbys(),
         !peer.reachable
             ? MemberView.State.UNREACHABLE
             : peer.inRange ? MemberView.State.REACHABLE : MemberView.State.TOO_FAR,

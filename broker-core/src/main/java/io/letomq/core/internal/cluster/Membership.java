@@ -4,6 +4,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
+import io.letomq.core.internal.cluster.format.Binding;
+import io.letomq.core.internal.cluster.format.MemberInfo;
+import io.letomq.core.internal.cluster.format.UpdateMessages;
+import io.letomq.core.internal.cluster.forwarding.Backpressure;
+import io.letomq.core.internal.cluster.forwarding.ClusterRouter;
+import io.letomq.core.internal.cluster.forwarding.GroupOwners;
+import io.letomq.core.internal.cluster.forwarding.Redistribution;
+import io.letomq.core.internal.cluster.linkqueue.LinkBacklog;
+import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
+import io.letomq.core.internal.cluster.state.ClusterRecords;
+import io.letomq.core.internal.cluster.state.Peer;
+import io.letomq.core.internal.cluster.state.PeerTable;
+import io.letomq.core.internal.cluster.state.QueueDirectory;
+import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
@@ -33,9 +47,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that make this broker a member, put together. Owned by the loop. */
-final class Membership implements OtherMembers, Roster.Listener {
-  final Roster roster;
-  final Links links;
+final class Membership implements OtherMembers, PeerTable.Listener {
+  final PeerTable peerTable;
+  final LinkQueues links;
   final ClusterRouter router;
   private final Topology topology;
   private final Destinations destinations;
@@ -43,13 +57,13 @@ final class Membership implements OtherMembers, Roster.Listener {
   private final Loop loop;
   private final String user;
   private final boolean member;
-  private final Memory memory;
-  private final Directory directory;
+  private final ClusterRecords records;
+  private final QueueDirectory directory;
   private final GroupOwners groups;
   private final LinkBacklog backlog;
   private final Backpressure backpressure;
   private final Redistribution redistribution;
-  private final Herald herald;
+  private final StateExchange exchange;
   private final Runnable membersChanged;
 
   /** Without a cluster in the settings it only remembers, so that an operator can forget. */
@@ -61,7 +75,7 @@ final class Membership implements OtherMembers, Roster.Listener {
       WaitingRoom waitingRoom,
       UUID self,
       Settings settings,
-      Supplier<Profile> profile,
+      Supplier<MemberInfo> info,
       Runnable membersChanged) {
     this.topology = topology;
     this.destinations = destinations;
@@ -72,54 +86,54 @@ final class Membership implements OtherMembers, Roster.Listener {
     member = ClusterSettings.isMember(settings);
     int maxHops = member ? settings.get(ClusterSettings.MAX_HOPS) : 0;
     ClusterSettings.LoadBalancing mode = settings.get(ClusterSettings.MESSAGE_LOAD_BALANCING);
-    memory = new Memory(context.log());
-    directory = new Directory(topology);
+    records = new ClusterRecords(context.log());
+    directory = new QueueDirectory(topology);
     backlog = new LinkBacklog(topology, waitingRoom, directory);
-    links = new Links(context.log(), topology, intake, backlog, this::flushNews);
-    roster = new Roster(loop, directory, memory, maxHops, this);
+    links = new LinkQueues(context.log(), topology, intake, backlog, this::flushUpdates);
+    peerTable = new PeerTable(loop, directory, records, maxHops, this);
     groups =
-        new GroupOwners(context.log(), roster, self, mode.redistributes(), this::groupsChanged);
+        new GroupOwners(context.log(), peerTable, self, mode.redistributes(), this::groupsChanged);
     backpressure =
         new Backpressure(
-            loop, topology, waitingRoom, directory, backlog, roster, mode, this::profileChanged);
+            loop, topology, waitingRoom, directory, backlog, peerTable, mode, this::scheduleUpdate);
     router =
         new ClusterRouter(
             self,
             intake,
             context.random(),
             directory,
-            roster,
+            peerTable,
             links,
             groups,
             backpressure,
             mode,
             maxHops);
     redistribution = new Redistribution(loop, router, links, mode.redistributes());
-    herald =
-        new Herald(
-            loop, self, roster, directory, links, groups, backpressure, maxHops > 1, profile);
+    exchange =
+        new StateExchange(
+            loop, self, peerTable, directory, links, groups, backpressure, maxHops > 1, info);
   }
 
   CompletableFuture<Void> load(Recovered recovered) {
     return CompletableFuture.allOf(
-        roster.load(recovered), groups.load(recovered), links.load(recovered));
+        peerTable.load(recovered), groups.load(recovered), links.load(recovered));
   }
 
   /** Once the local queues are in place. */
   void start() {
     links.start();
     if (member) {
-      herald.begin(memory.beginLife(loop.nowMs()));
+      exchange.begin(records.beginEpoch(loop.nowMs()));
       links.openAddress();
       topology.setOtherMembers(this);
     }
-    roster.survey();
+    peerTable.recomputePaths();
     if (member) backlog.count(links.all());
     if (member) List.copyOf(topology.queues()).forEach(topology::share);
   }
 
-  void profileChanged() {
-    if (member) herald.profileChanged();
+  void scheduleUpdate() {
+    if (member) exchange.scheduleUpdate();
   }
 
   @Override
@@ -181,16 +195,16 @@ final class Membership implements OtherMembers, Roster.Listener {
 
   @Override
   public void arrived(Message message) {
-    if (Bulletins.isBulletin(message)) {
-      herald.hear(message);
+    if (UpdateMessages.isUpdate(message)) {
+      exchange.hear(message);
       waitingRoom.wake();
     } else router.arrived(message);
   }
 
   @Override
   public void changed(Queue queue) {
-    UUID neighbour = Links.neighbourOf(queue);
-    if (neighbour != null) linkChanged(roster.get(neighbour), queue);
+    UUID neighbour = LinkQueues.neighbourOf(queue);
+    if (neighbour != null) linkChanged(peerTable.get(neighbour), queue);
     else queueChanged(queue);
   }
 
@@ -213,11 +227,11 @@ final class Membership implements OtherMembers, Roster.Listener {
 
   @Override
   public void memberReached() {
-    // After the greeting, without which it would not follow the news.
+    // After its whole state, without which it would not follow the news.
     loop.execute(
         () -> {
           groups.handOver();
-          herald.profileChanged();
+          exchange.scheduleUpdate();
         });
   }
 
@@ -230,7 +244,7 @@ final class Membership implements OtherMembers, Roster.Listener {
     Walk.over(
         link,
         entry -> {
-          if (!peer.down || roster.get(peer.id) != peer) return false;
+          if (!peer.down || peerTable.get(peer.id) != peer) return false;
           Message message = entry.message();
           if (!inDoubt.test(entry)
               && router.canBypass(message)
@@ -250,13 +264,13 @@ final class Membership implements OtherMembers, Roster.Listener {
     if (neighbour.linked == up) return;
     if (up) links.inDoubt(link).linkUp();
     else if (!link.isDeleted()) links.inDoubt(link).linkDown();
-    roster.setLinked(neighbour, up);
-    if (up) herald.greet(neighbour);
+    peerTable.setLinked(neighbour, up);
+    if (up) exchange.sendWholeState(neighbour);
   }
 
   /** An operator may delete a link's queue, to be rid of its backlog. */
   private void openLinks() {
-    roster.all().stream().filter(peer -> peer.neighbour).forEach(links::to);
+    peerTable.all().stream().filter(peer -> peer.neighbour).forEach(links::to);
   }
 
   private void queueChanged(Queue queue) {
@@ -271,21 +285,21 @@ final class Membership implements OtherMembers, Roster.Listener {
       redistribution.stop(old);
       directory.removeLocal(old);
       old.localChanged(loop);
-      herald.queueChanged(old.binding.key());
+      exchange.queueChanged(old.binding.key());
     }
     if (binding == null) return;
     SharedQueue shared = directory.addLocal(queue, binding);
     if (shared != old) shared.leftAtNanos = loop.nanoTime();
     shared.localChanged(loop);
-    herald.queueChanged(binding.key());
+    exchange.queueChanged(binding.key());
     redistribution.reconsider(shared);
   }
 
   private void groupsChanged() {
-    herald.groupsChanged();
+    exchange.groupsChanged();
   }
 
-  private void flushNews() {
-    herald.flush();
+  private void flushUpdates() {
+    exchange.flush();
   }
 }

@@ -1,7 +1,10 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.forwarding;
 
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
+import io.letomq.core.internal.cluster.state.Peer;
+import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.Siphon;
 import io.letomq.core.loop.Loop;
@@ -19,14 +22,14 @@ import org.jspecify.annotations.Nullable;
  * Moves the messages that no local consumer wants to members where one does. A message only ever
  * moves towards a consumer whose selector matches it, so it cannot go back and forth.
  */
-final class Redistribution {
+public final class Redistribution {
   private final Loop loop;
   private final ClusterRouter router;
-  private final Links links;
+  private final LinkQueues links;
   private final boolean enabled;
   private final Set<SharedQueue> changed = new LinkedHashSet<>();
 
-  Redistribution(Loop loop, ClusterRouter router, Links links, boolean enabled) {
+  public Redistribution(Loop loop, ClusterRouter router, LinkQueues links, boolean enabled) {
     this.loop = loop;
     this.router = router;
     this.links = links;
@@ -34,13 +37,13 @@ final class Redistribution {
   }
 
   /** Its consumers here have changed. A crowd that comes together costs one review. */
-  void reconsider(SharedQueue queue) {
+  public void reconsider(SharedQueue queue) {
     if (!enabled || queue.local == null) return;
     if (changed.isEmpty()) loop.execute(this::reviewChanged);
     changed.add(queue);
   }
 
-  void stop(SharedQueue queue) {
+  public void stop(SharedQueue queue) {
     if (queue.delay != null) queue.delay.cancel();
     if (queue.siphon != null) queue.siphon.close();
     queue.delay = null;
@@ -54,7 +57,7 @@ final class Redistribution {
   }
 
   /** Its consumers elsewhere have changed. This cannot wait, or a send could pass the backlog. */
-  void review(SharedQueue queue) {
+  public void review(SharedQueue queue) {
     Queue local = queue.local;
     long waitMs = !enabled || local == null ? -1 : waitMs(queue, local);
     if (waitMs == 0 && queue.siphon != null) {
@@ -93,7 +96,7 @@ final class Redistribution {
     @Override
     public boolean wants(Message message) {
       MessageFields fields = new MessageFields(message);
-      return !queue.localDemand().wants(fields) && Balancer.isWantedElsewhere(queue, fields);
+      return !queue.localDemand().wants(fields) && LoadBalancer.isWantedElsewhere(queue, fields);
     }
 
     @Override
@@ -104,9 +107,9 @@ final class Redistribution {
 
     @Override
     public void take(Message message, int failures) {
-      Shipment shipment = router.redistribute(queue, message, failures);
-      shipment.neighbours().forEach(neighbour -> lastUsed = neighbour);
-      router.send(shipment);
+      Fanout fanout = router.redistribute(queue, message, failures);
+      fanout.neighbours().forEach(neighbour -> lastUsed = neighbour);
+      router.send(fanout);
     }
   }
 }

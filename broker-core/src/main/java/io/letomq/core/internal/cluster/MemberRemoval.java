@@ -1,5 +1,8 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.internal.cluster.format.UpdateMessages;
+import io.letomq.core.internal.cluster.forwarding.ForwardingResult;
+import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
@@ -22,8 +25,8 @@ import org.slf4j.LoggerFactory;
  * Empties the link to a member that is gone for good, and deletes it. Each message moves in one
  * commit, and a link without a member is found again after a crash.
  */
-final class Forgetting {
-  private static final Logger LOG = LoggerFactory.getLogger(Forgetting.class);
+final class MemberRemoval {
+  private static final Logger LOG = LoggerFactory.getLogger(MemberRemoval.class);
   private static final long RETRY_MS = 100;
 
   /** Completes on the loop, once all that it did is durable. */
@@ -34,9 +37,9 @@ final class Forgetting {
   private final Destinations destinations;
   private final Membership membership;
   private final UUID member;
-  private final Map<Fate, Long> counts = new EnumMap<>(Fate.class);
+  private final Map<ForwardingResult, Long> counts = new EnumMap<>(ForwardingResult.class);
 
-  Forgetting(
+  MemberRemoval(
       Loop loop, CommitLog log, Destinations destinations, Membership membership, UUID member) {
     this.loop = loop;
     this.log = log;
@@ -58,7 +61,7 @@ final class Forgetting {
           if (hasReturned()) return false;
           Message message = entry.message();
           boolean doubtful = inDoubt.test(entry);
-          if (link.remove(entry, Outcome.FORWARDED) && !Bulletins.isBulletin(message))
+          if (link.remove(entry, Outcome.FORWARDED) && !UpdateMessages.isUpdate(message))
             counts.merge(membership.router.reclaim(message, member, doubtful), 1L, Long::sum);
           return true;
         },
@@ -76,10 +79,10 @@ final class Forgetting {
   ForgottenMemberView view(MemberView last) {
     return ForgottenMemberView.of(
         last,
-        count(Fate.ROUTED),
-        count(Fate.IN_DOUBT),
-        count(Fate.UNDELIVERABLE),
-        count(Fate.ENDED),
+        count(ForwardingResult.ROUTED),
+        count(ForwardingResult.IN_DOUBT),
+        count(ForwardingResult.UNDELIVERABLE),
+        count(ForwardingResult.ENDED),
         finished.isDone());
   }
 
@@ -87,19 +90,19 @@ final class Forgetting {
     LOG.info(
         "Forgot member {}. Of its messages, {} were routed again, {} in doubt and {} with nowhere to go became dead letters, and {} ended with its non-durable queues",
         member,
-        count(Fate.ROUTED),
-        count(Fate.IN_DOUBT),
-        count(Fate.UNDELIVERABLE),
-        count(Fate.ENDED));
+        count(ForwardingResult.ROUTED),
+        count(ForwardingResult.IN_DOUBT),
+        count(ForwardingResult.UNDELIVERABLE),
+        count(ForwardingResult.ENDED));
     log.afterDurable(() -> finished.complete(true));
   }
 
-  private long count(Fate fate) {
-    return counts.getOrDefault(fate, 0L);
+  private long count(ForwardingResult result) {
+    return counts.getOrDefault(result, 0L);
   }
 
   private boolean hasReturned() {
-    Peer peer = membership.roster.get(member);
+    Peer peer = membership.peerTable.get(member);
     return peer != null && peer.neighbour;
   }
 }

@@ -1,6 +1,8 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.linkqueue;
 
 import io.letomq.core.cluster.Cluster;
+import io.letomq.core.internal.cluster.state.ClusterRecords;
+import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueWatcher;
@@ -24,8 +26,8 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The queues in which messages and news wait for each neighbour. */
-final class Links {
+/** The queues in which messages and updates wait for each neighbour. */
+public final class LinkQueues {
   /**
    * How far redistribution runs ahead of a link: enough to fill a long one, and little to strand.
    */
@@ -35,17 +37,17 @@ final class Links {
 
   private final CommitLog log;
   private final Topology topology;
-  final Intake intake;
+  public final Intake intake;
   private final LinkBacklog backlog;
   private final Runnable beforeMessage;
   private final Map<UUID, Queue> queues = new HashMap<>();
-  private final Map<Queue, InDoubt> doubts = new HashMap<>();
-  private final Map<String, byte[]> storedDoubts = new HashMap<>();
+  private final Map<Queue, InDoubtMessages> inDoubtByLink = new HashMap<>();
+  private final Map<String, byte[]> storedInDoubt = new HashMap<>();
 
   /**
-   * @param beforeMessage sends the news that a message must not overtake
+   * @param beforeMessage sends the updates that a message must not overtake
    */
-  Links(
+  public LinkQueues(
       CommitLog log,
       Topology topology,
       Intake intake,
@@ -59,7 +61,7 @@ final class Links {
   }
 
   /** The neighbour whose link this is, if it is one. */
-  static @Nullable UUID neighbourOf(Queue queue) {
+  public static @Nullable UUID neighbourOf(Queue queue) {
     if (!queue.definition().address().equals(Cluster.ADDRESS)) return null;
     try {
       return UUID.fromString(queue.name().substring(queue.name().indexOf('.') + 1));
@@ -68,32 +70,35 @@ final class Links {
     }
   }
 
-  CompletableFuture<Boolean> load(Recovered recovered) {
-    return Memory.read(
-        log, recovered, InDoubt.SPACE, record -> storedDoubts.put(record.key(), record.value()));
+  public CompletableFuture<Boolean> load(Recovered recovered) {
+    return ClusterRecords.read(
+        log,
+        recovered,
+        InDoubtMessages.SPACE,
+        record -> storedInDoubt.put(record.key(), record.value()));
   }
 
   /** Once the stored queues are in place, and before any gets a message. */
-  void start() {
+  public void start() {
     all().forEach(this::inDoubt);
   }
 
-  List<Queue> all() {
+  public List<Queue> all() {
     return topology.address(Cluster.ADDRESS).queues().stream()
         .filter(queue -> neighbourOf(queue) != null)
         .toList();
   }
 
-  InDoubt inDoubt(Queue link) {
-    return doubts.computeIfAbsent(link, this::watch);
+  public InDoubtMessages inDoubt(Queue link) {
+    return inDoubtByLink.computeIfAbsent(link, this::watch);
   }
 
-  @Nullable Queue existing(UUID neighbour) {
+  public @Nullable Queue existing(UUID neighbour) {
     return topology.queue(Cluster.linkQueue(neighbour));
   }
 
   /** Makes it if need be, as after an operator has deleted it. */
-  Queue to(Peer neighbour) {
+  public Queue to(Peer neighbour) {
     Queue queue = queues.get(neighbour.id);
     if (queue != null && !queue.isDeleted()) return queue;
     queue = existing(neighbour.id);
@@ -108,29 +113,29 @@ final class Links {
               false,
               Settings.NONE);
       queue = topology.create(openAddress(), spec, Origin.EXPLICIT, null);
-      doubts.keySet().removeIf(Queue::isDeleted);
+      inDoubtByLink.keySet().removeIf(Queue::isDeleted);
       inDoubt(queue);
     }
     queues.put(neighbour.id, queue);
     return queue;
   }
 
-  Address openAddress() {
+  public Address openAddress() {
     return topology.define(Cluster.ADDRESS, Set.of(RoutingType.ANYCAST), Origin.EXPLICIT);
   }
 
-  void send(Peer neighbour, Message message) {
+  public void send(Peer neighbour, Message message) {
     beforeMessage.run();
     intake.transfer(message, List.of(to(neighbour)), 0);
   }
 
-  boolean hasRoom(Peer neighbour) {
+  public boolean hasRoom(Peer neighbour) {
     Tally tally = to(neighbour).tally();
     return tally.count() < AHEAD_MESSAGES && tally.bytes() < AHEAD_BYTES;
   }
 
-  private InDoubt watch(Queue link) {
-    InDoubt inDoubt = new InDoubt(log, link, storedDoubts.remove(link.name()));
+  private InDoubtMessages watch(Queue link) {
+    InDoubtMessages inDoubt = new InDoubtMessages(log, link, storedInDoubt.remove(link.name()));
     link.setWatcher(
         new QueueWatcher() {
           @Override

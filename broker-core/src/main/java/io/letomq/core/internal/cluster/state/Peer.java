@@ -1,5 +1,7 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.state;
 
+import io.letomq.core.internal.cluster.format.MemberInfo;
+import io.letomq.core.internal.cluster.format.MemberUpdate;
 import io.letomq.core.internal.routing.Load;
 import io.letomq.core.loop.Loop;
 import java.util.HashMap;
@@ -10,52 +12,52 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Another member, as far as this one has heard. */
-final class Peer {
-  final UUID id;
-  final Map<Long, News.Item> queues = new LinkedHashMap<>();
-  final Map<String, Load> fullAddresses = new HashMap<>();
-  Profile profile = Profile.UNKNOWN;
+public final class Peer {
+  public final UUID id;
+  public final Map<Long, MemberUpdate.QueueState> queues = new LinkedHashMap<>();
+  public final Map<String, Load> fullAddresses = new HashMap<>();
+  public MemberInfo info = MemberInfo.UNKNOWN;
 
   /** Of the last news. 0 while all that is known comes from the store. */
-  long life;
+  long epoch;
 
-  long number;
+  public long number;
 
   /** Whether this member has a link of its own to it, and whether that is up. */
-  boolean neighbour;
+  public boolean neighbour;
 
-  boolean linked;
+  public boolean linked;
 
-  // Worked out by Paths.
-  @Nullable Peer firstHop;
-  int hops;
-  boolean reachable;
+  // Worked out by ShortestPaths.
+  public @Nullable Peer firstHop;
+  public int hops;
+  public boolean reachable;
 
   /** Whether it is within {@code max-hops}, so that the directory lists its queues. */
-  boolean inRange;
+  public boolean inRange;
 
   /** Whether it is out of reach, and no longer waited for. Others then take its work over. */
-  boolean down;
+  public boolean down;
 
   /** Runs while it is out of reach but not yet down. */
-  Loop.@Nullable Timer patience;
+  Loop.@Nullable Timer downTimer;
 
   Peer(UUID id) {
     this.id = id;
   }
 
   /** Whether its consumers are known. They are not stored. */
-  boolean isHeard() {
-    return life != 0;
+  public boolean isHeard() {
+    return epoch != 0;
   }
 
-  News wholeState() {
-    return new News(
+  public MemberUpdate wholeState() {
+    return new MemberUpdate(
         id,
-        life,
+        epoch,
         number,
         true,
-        profile,
+        info,
         List.copyOf(queues.values()),
         List.of(),
         Map.of(),
@@ -64,6 +66,6 @@ final class Peer {
 
   @Override
   public String toString() {
-    return profile.name().isEmpty() ? id.toString() : "'%s' (%s)".formatted(profile.name(), id);
+    return info.name().isEmpty() ? id.toString() : "'%s' (%s)".formatted(info.name(), id);
   }
 }

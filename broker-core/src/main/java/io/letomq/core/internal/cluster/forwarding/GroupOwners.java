@@ -1,5 +1,10 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.forwarding;
 
+import io.letomq.core.internal.cluster.format.ClusterEncoding;
+import io.letomq.core.internal.cluster.state.ClusterRecords;
+import io.letomq.core.internal.cluster.state.Peer;
+import io.letomq.core.internal.cluster.state.PeerTable;
+import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.message.BinaryReader;
@@ -26,14 +31,14 @@ import org.jspecify.annotations.Nullable;
  * first, and the arbiter alone says, and stores, who has it. It tells the others, so that one of
  * them can stand in while it is down and leave the group where it is.
  */
-final class GroupOwners {
+public final class GroupOwners {
   private static final String SPACE = "cluster-groups";
 
   /** Past this many, the group that has been quiet longest may get another owner. */
   private static final int MAX_REMEMBERED = 100_000;
 
   private final CommitLog log;
-  private final Roster roster;
+  private final PeerTable peerTable;
   private final UUID self;
   private final Map<UUID, UUID> owners = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -47,22 +52,24 @@ final class GroupOwners {
   /**
    * @param firstUntold runs when {@link #takeUntold} begins to have something
    */
-  GroupOwners(
-      CommitLog log, Roster roster, UUID self, boolean redistributes, Runnable firstUntold) {
+  public GroupOwners(
+      CommitLog log, PeerTable peerTable, UUID self, boolean redistributes, Runnable firstUntold) {
     this.log = log;
-    this.roster = roster;
+    this.peerTable = peerTable;
     this.self = self;
     this.redistributes = redistributes;
     this.firstUntold = firstUntold;
   }
 
-  CompletableFuture<Boolean> load(Recovered recovered) {
-    return Memory.read(
+  public CompletableFuture<Boolean> load(Recovered recovered) {
+    return ClusterRecords.read(
         log,
         recovered,
         SPACE,
         record ->
-            owners.put(UUID.fromString(record.key()), Wire.id(new BinaryReader(record.value()))));
+            owners.put(
+                UUID.fromString(record.key()),
+                ClusterEncoding.id(new BinaryReader(record.value()))));
   }
 
   /** Names the message's group within this queue, if it has one. */
@@ -78,7 +85,7 @@ final class GroupOwners {
 
   UUID arbiter(UUID group) {
     UUID best = self;
-    for (Peer peer : roster.all()) {
+    for (Peer peer : peerTable.all()) {
       if (peer.inRange && !peer.down && rank(group, peer.id) > rank(group, best)) best = peer.id;
     }
     return best;
@@ -108,7 +115,7 @@ final class GroupOwners {
   }
 
   /** Another member has decided on a group, or hands it over. */
-  void heard(UUID group, UUID owner) {
+  public void heard(UUID group, UUID owner) {
     if (arbiter(group).equals(self)) {
       remember(group, owner);
       return;
@@ -119,11 +126,11 @@ final class GroupOwners {
   }
 
   /** Passes on the groups whose arbiter has come back, or has joined. */
-  void handOver() {
+  public void handOver() {
     Map.copyOf(owners)
         .forEach(
             (group, owner) -> {
-              Peer arbiter = roster.get(arbiter(group));
+              Peer arbiter = peerTable.get(arbiter(group));
               if (arbiter == null || !arbiter.reachable) return;
               heard(group, owner);
               tell(group, owner);
@@ -131,7 +138,7 @@ final class GroupOwners {
   }
 
   /** The owners that the other members have yet to hear of. */
-  Map<UUID, UUID> takeUntold() {
+  public Map<UUID, UUID> takeUntold() {
     Map<UUID, UUID> taken = untold;
     untold = new LinkedHashMap<>();
     return taken;
@@ -169,7 +176,7 @@ final class GroupOwners {
     if (proposal != null) return proposal;
     SharedQueue.Twin last = old == null ? null : queue.twinOn(old);
     if (last != null && !(last.peer().down && redistributes)) return last.peer().id;
-    return queue.local != null ? self : Balancer.anyTwin(queue, message).id;
+    return queue.local != null ? self : LoadBalancer.anyTwin(queue, message).id;
   }
 
   private void remember(UUID group, UUID owner) {
@@ -178,7 +185,9 @@ final class GroupOwners {
     log.addLazily(
         new Change.PutRecord(
             new StoredRecord(
-                SPACE, group.toString(), Wire.id(new BinaryWriter(20), owner).toByteArray())));
+                SPACE,
+                group.toString(),
+                ClusterEncoding.id(new BinaryWriter(20), owner).toByteArray())));
     if (owners.size() > MAX_REMEMBERED) forget(owners.keySet().iterator().next());
   }
 

@@ -1,4 +1,4 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.format;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.queue.Queue;
@@ -21,10 +21,11 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries news in link queues, cut into messages of the highest priority. So news passes a backlog,
- * and a request never arrives before word of the temporary queue that it names for its reply.
+ * Carries updates in link queues, cut into messages of the highest priority. So an update passes a
+ * backlog, and a request never arrives before word of the temporary queue that it names for its
+ * reply.
  */
-final class Bulletins {
+public final class UpdateMessages {
   private static final String NOTE = "_LETO_NEWS";
 
   /** Small, since max-message-size applies to each piece. */
@@ -32,14 +33,16 @@ final class Bulletins {
 
   private static final int MAX_BYTES = 256 << 20;
 
-  /** What a neighbour has passed on: news or, if that is null, a request for all that it knows. */
-  record Heard(UUID from, @Nullable News news) {}
+  /**
+   * What a neighbour has passed on: an update or, if that is null, a request for all that it knows.
+   */
+  public record Received(UUID from, @Nullable MemberUpdate update) {}
 
   private final Intake intake;
   private final Header header;
   private final Map<UUID, BinaryWriter> unfinished = new HashMap<>();
 
-  Bulletins(UUID self, Intake intake) {
+  public UpdateMessages(UUID self, Intake intake) {
     this.intake = intake;
     header =
         Header.of(Destination.of(Cluster.ADDRESS, RoutingType.ANYCAST), false)
@@ -47,32 +50,32 @@ final class Bulletins {
             .withNotes(Map.of(NOTE, self.toString()));
   }
 
-  /** A bridge can give a message any note, but every client's message gets an itinerary. */
-  static boolean isBulletin(Message message) {
+  /** A bridge can give a message any note, but every client's message gets a forwarding header. */
+  public static boolean isUpdate(Message message) {
     Map<String, Object> notes = message.header().notes();
-    return notes.containsKey(NOTE) && !notes.containsKey(Itinerary.NOTE);
+    return notes.containsKey(NOTE) && !notes.containsKey(ForwardingHeader.NOTE);
   }
 
-  void send(News news, List<Queue> links) {
+  public void send(MemberUpdate update, List<Queue> links) {
     if (links.isEmpty()) return;
-    byte[] bytes = news.toBytes();
+    byte[] bytes = update.toBytes();
     for (int from = 0; from < bytes.length; from += PIECE_BYTES) {
       byte[] piece = Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + PIECE_BYTES));
       enqueue(from, bytes.length, piece, links);
     }
   }
 
-  void askForEverything(Queue link) {
+  public void askForEverything(Queue link) {
     enqueue(0, 0, new byte[0], List.of(link));
   }
 
   /**
-   * Gives the news that this piece completes, if any. One whose start was lost to a restart is
+   * Gives the update that this piece completes, if any. One whose start was lost to a restart is
    * dropped, since a whole state follows on every new connection.
    *
    * @throws RuntimeException if it is malformed
    */
-  @Nullable Heard receive(Message message) {
+  public @Nullable Received receive(Message message) {
     UUID from = UUID.fromString(String.valueOf(message.header().notes().get(NOTE)));
     if (!(message.body() instanceof Body.Bytes body))
       throw new MalformedMessageException("its body is not bytes");
@@ -81,7 +84,7 @@ final class Bulletins {
     long total = in.number();
     if (total > MAX_BYTES)
       throw new MalformedMessageException("it is longer than " + MAX_BYTES + " bytes");
-    if (total == 0) return new Heard(from, null);
+    if (total == 0) return new Received(from, null);
     BinaryWriter begun = unfinished.remove(from);
     BinaryWriter whole = offset == 0 ? new BinaryWriter(body.bytes().length) : begun;
     if (whole == null || whole.length() != offset) return null;
@@ -89,7 +92,7 @@ final class Bulletins {
       unfinished.put(from, whole);
       return null;
     }
-    return new Heard(from, News.read(new BinaryReader(whole.toByteArray())));
+    return new Received(from, MemberUpdate.read(new BinaryReader(whole.toByteArray())));
   }
 
   private void enqueue(int offset, int total, byte[] piece, List<Queue> links) {

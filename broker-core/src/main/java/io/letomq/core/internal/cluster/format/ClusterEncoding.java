@@ -1,4 +1,4 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.format;
 
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
@@ -13,14 +13,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The lists and ids in what members store and tell each other. */
-final class Wire {
-  private Wire() {}
+public final class ClusterEncoding {
+  private ClusterEncoding() {}
 
-  static BinaryWriter id(BinaryWriter out, UUID id) {
+  public static BinaryWriter id(BinaryWriter out, UUID id) {
     return out.number(id.getMostSignificantBits()).number(id.getLeastSignificantBits());
   }
 
-  static UUID id(BinaryReader in) {
+  public static UUID id(BinaryReader in) {
     return new UUID(in.number(), in.number());
   }
 

@@ -1,6 +1,11 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.forwarding;
 
 import io.letomq.core.cluster.ClusterSettings.LoadBalancing;
+import io.letomq.core.internal.cluster.linkqueue.LinkBacklog;
+import io.letomq.core.internal.cluster.state.Peer;
+import io.letomq.core.internal.cluster.state.PeerTable;
+import io.letomq.core.internal.cluster.state.QueueDirectory;
+import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.queue.Tally;
 import io.letomq.core.internal.routing.Address;
 import io.letomq.core.internal.routing.Load;
@@ -15,15 +20,15 @@ import java.util.Set;
 
 /**
  * Carries an address's fullness back to the members whose producers fill it. A link never waits for
- * one address, since that would stop all others, and the news that could bring relief.
+ * one address, since that would stop all others, and the updates that could bring relief.
  */
-final class Backpressure {
+public final class Backpressure {
   private final Loop loop;
   private final Topology topology;
   private final WaitingRoom waitingRoom;
-  private final Directory directory;
+  private final QueueDirectory directory;
   private final LinkBacklog backlog;
-  private final Roster roster;
+  private final PeerTable peerTable;
   private final LoadBalancing mode;
   private final Runnable changed;
   private final Runnable review = this::review;
@@ -34,13 +39,13 @@ final class Backpressure {
   /**
    * @param changed runs when {@link #takeUntold} has something
    */
-  Backpressure(
+  public Backpressure(
       Loop loop,
       Topology topology,
       WaitingRoom waitingRoom,
-      Directory directory,
+      QueueDirectory directory,
       LinkBacklog backlog,
-      Roster roster,
+      PeerTable peerTable,
       LoadBalancing mode,
       Runnable changed) {
     this.loop = loop;
@@ -48,13 +53,13 @@ final class Backpressure {
     this.waitingRoom = waitingRoom;
     this.directory = directory;
     this.backlog = backlog;
-    this.roster = roster;
+    this.peerTable = peerTable;
     this.mode = mode;
     this.changed = changed;
   }
 
   /** What waits in the links here, and on the fullest member that would get more of the same. */
-  Load loadElsewhere(String address) {
+  public Load loadElsewhere(String address) {
     return backlog.of(address).plus(fullestElsewhere(address));
   }
 
@@ -64,19 +69,19 @@ final class Backpressure {
   }
 
   /** A message for a queue of this address has come over a link. */
-  void arrived(String address) {
+  public void arrived(String address) {
     if (!topology.rules().enforcesLimits()) return;
     if (arrivals.isEmpty()) loop.execute(this::checkArrivals);
     arrivals.add(address);
   }
 
   /** This member's full addresses. */
-  Map<String, Load> all() {
+  public Map<String, Load> all() {
     return Map.copyOf(full);
   }
 
   /** The changes to them. One that has room again has no load. */
-  Map<String, Load> takeUntold() {
+  public Map<String, Load> takeUntold() {
     Map<String, Load> taken = untold;
     untold = new HashMap<>();
     return taken;
@@ -93,7 +98,13 @@ final class Backpressure {
 
   private void check(String name) {
     Address address = topology.address(name);
-    Load load = backlog.of(name).plus(new Load(address.policy().held(address.queues(), Tally::count), address.policy().held(address.queues(), Tally::bytes)));
+    Load load =
+        backlog
+            .of(name)
+            .plus(
+                new Load(
+                    address.policy().held(address.queues(), Tally::count),
+                    address.policy().held(address.queues(), Tally::bytes)));
     Load told = full.get(name);
     if (address.policy().enforcesLimit()
         && address.policy().isFull(List.of(), load.messages(), load.bytes())) {
@@ -107,7 +118,7 @@ final class Backpressure {
 
   private Load fullestElsewhere(String address) {
     Load fullest = Load.NONE;
-    for (Peer peer : roster.all()) {
+    for (Peer peer : peerTable.all()) {
       Load load = peer.fullAddresses.get(address);
       if (load != null && peer.reachable && sendsThrough(peer, address))
         fullest = fullest.max(load);

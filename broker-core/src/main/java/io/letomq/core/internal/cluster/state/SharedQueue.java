@@ -1,5 +1,7 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.state;
 
+import io.letomq.core.internal.cluster.format.Binding;
+import io.letomq.core.internal.cluster.format.Demand;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.Siphon;
 import io.letomq.core.internal.routing.Selectors;
@@ -12,25 +14,25 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One queue of the cluster: its twins on all the members that have one. */
-final class SharedQueue {
+public final class SharedQueue {
   /** The twin on another member. */
-  record Twin(Peer peer, Demand demand) {}
+  public record Twin(Peer peer, Demand demand) {}
 
-  final List<Twin> twins = new ArrayList<>(0);
+  public final List<Twin> twins = new ArrayList<>(0);
   private final @Nullable Selector filter;
 
   /** This member's own description if it has a twin, and otherwise the latest heard. */
-  Binding binding;
+  public Binding binding;
 
-  @Nullable Queue local;
+  public @Nullable Queue local;
 
   /** Present while the local twin is being redistributed. */
-  @Nullable Siphon siphon;
+  public @Nullable Siphon siphon;
 
-  Loop.@Nullable Timer delay;
+  public Loop.@Nullable Timer delay;
 
   /** When a local consumer last left, or the local twin began. */
-  long leftAtNanos;
+  public long leftAtNanos;
 
   private int consumers;
   private long consumedSinceMs;
@@ -42,13 +44,13 @@ final class SharedQueue {
     filter = Selectors.parse(binding.filter());
   }
 
-  boolean admits(MessageFields message, String senderId) {
+  public boolean admits(MessageFields message, String senderId) {
     return (binding.noLocal().isEmpty() || !binding.noLocal().equals(senderId))
         && (filter == null || filter.matches(message));
   }
 
   /** The local twin, or its consumers, may have changed. */
-  void localChanged(Loop loop) {
+  public void localChanged(Loop loop) {
     int now = local == null ? 0 : local.dispatcher().consumerCount();
     if (now < consumers) leftAtNanos = loop.nanoTime();
     if (consumers == 0) consumedSinceMs = loop.nowMs();
@@ -57,21 +59,21 @@ final class SharedQueue {
   }
 
   /** Worked out when asked for, so that a crowd of consumers is not counted once for each. */
-  Demand localDemand() {
+  public Demand localDemand() {
     if (localDemand == null)
       localDemand = local == null ? Demand.NONE : Demand.of(local, consumedSinceMs);
     return localDemand;
   }
 
   /** Whether a message must join the local backlog so as not to overtake it on its way out. */
-  boolean isQueuedBehindBacklog(MessageFields message) {
+  public boolean isQueuedBehindBacklog(MessageFields message) {
     return siphon != null
         && local != null
         && (local.tally().count() > 0 || !local.tally().isComplete())
         && !localDemand().wants(message);
   }
 
-  @Nullable Twin twinOn(UUID member) {
+  public @Nullable Twin twinOn(UUID member) {
     for (Twin twin : twins) {
       if (twin.peer().id.equals(member)) return twin;
     }
@@ -79,7 +81,7 @@ final class SharedQueue {
   }
 
   /** Counts from 0 to one less than the bound, again and again. */
-  int nextTurn(int bound) {
+  public int nextTurn(int bound) {
     return (int) (turns++ % bound);
   }
 }

@@ -1,5 +1,9 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.linkqueue;
 
+import io.letomq.core.internal.cluster.format.ForwardingHeader;
+import io.letomq.core.internal.cluster.format.UpdateMessages;
+import io.letomq.core.internal.cluster.state.QueueDirectory;
+import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.Walk;
 import io.letomq.core.internal.routing.Load;
@@ -7,9 +11,9 @@ import io.letomq.core.internal.routing.Topology;
 import io.letomq.core.internal.routing.WaitingRoom;
 import io.letomq.core.internal.rules.AddressPolicy;
 import io.letomq.core.internal.rules.Rules;
-import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
+import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.store.Slot;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,34 +25,34 @@ import org.jspecify.annotations.Nullable;
  * Counts what waits in links against the addresses of the queues that it is for. It knows only the
  * messages of addresses with a limit, so those limits bound its memory too.
  */
-final class LinkBacklog {
+public final class LinkBacklog {
   private record Charge(List<String> addresses, long bytes) {}
 
   private final Topology topology;
   private final WaitingRoom waitingRoom;
-  private final Directory directory;
+  private final QueueDirectory directory;
   private final Map<Slot, Charge> charges = new HashMap<>();
   private final Map<String, Load> byAddress = new HashMap<>();
   private @Nullable Rules countedFor;
   private int linksBeingCounted;
 
-  LinkBacklog(Topology topology, WaitingRoom waitingRoom, Directory directory) {
+  public LinkBacklog(Topology topology, WaitingRoom waitingRoom, QueueDirectory directory) {
     this.topology = topology;
     this.waitingRoom = waitingRoom;
     this.directory = directory;
   }
 
-  Load of(String address) {
+  public Load of(String address) {
     return byAddress.getOrDefault(address, Load.NONE);
   }
 
   /** Whether what the links held at the start has yet to be counted. */
-  boolean isCounting() {
+  public boolean isCounting() {
     return linksBeingCounted > 0;
   }
 
   /** Reads the links in the background, at the start and whenever the limits may have changed. */
-  void count(List<Queue> links) {
+  public void count(List<Queue> links) {
     Rules rules = topology.rules();
     int starting = countedFor == null ? 1 : 0;
     if (countedFor == rules) return;
@@ -70,7 +74,7 @@ final class LinkBacklog {
   }
 
   void added(Slot slot, Message message) {
-    if (!topology.rules().enforcesLimits() || Bulletins.isBulletin(message)) return;
+    if (!topology.rules().enforcesLimits() || UpdateMessages.isUpdate(message)) return;
     removed(slot);
     List<String> limited = limitedAddressesOf(message);
     if (limited.isEmpty()) return;
@@ -78,12 +82,12 @@ final class LinkBacklog {
     limited.forEach(address -> change(address, 1, message.size()));
   }
 
-  void removed(Slot slot) {
+  public void removed(Slot slot) {
     Charge charge = charges.isEmpty() ? null : charges.remove(slot);
     if (charge != null) charge.addresses().forEach(address -> change(address, -1, -charge.bytes()));
   }
 
-  void linkDeleted(Queue link) {
+  public void linkDeleted(Queue link) {
     charges.keySet().stream()
         .filter(slot -> slot.queueId() == link.id())
         .toList()
@@ -98,19 +102,21 @@ final class LinkBacklog {
 
   /** As a local address counts: once for each queue, unless its limit is per subscription. */
   private List<String> limitedAddressesOf(Message message) {
-    Itinerary itinerary;
+    ForwardingHeader forwarding;
     try {
-      itinerary = Itinerary.of(message);
+      forwarding = ForwardingHeader.of(message);
     } catch (MalformedMessageException unreadable) {
       return List.of();
     }
     List<String> limited = new ArrayList<>(1);
-    for (List<Long> keys : itinerary.legs().values()) {
+    for (List<Long> keys : forwarding.recipients().values()) {
       for (long key : keys) {
         SharedQueue queue = directory.withKey(key);
-        String address = queue == null ? itinerary.destination().name() : queue.binding.address();
+        String address = queue == null ? forwarding.destination().name() : queue.binding.address();
         AddressPolicy policy = topology.address(address).policy();
-        if (policy.enforcesLimit() && !(policy.settings().get(AddressSettings.MAX_SIZE_PER_SUBSCRIPTION) && limited.contains(address))) limited.add(address);
+        if (policy.enforcesLimit()
+            && !(policy.settings().get(AddressSettings.MAX_SIZE_PER_SUBSCRIPTION)
+                && limited.contains(address))) limited.add(address);
       }
     }
     return limited;

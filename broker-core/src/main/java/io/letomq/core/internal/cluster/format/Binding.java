@@ -1,4 +1,4 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.format;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param temporary whether its address is
  * @param owned whether only the connection that made it may consume
  */
-record Binding(
+public record Binding(
     long key,
     String name,
     String address,
@@ -40,7 +40,7 @@ record Binding(
     int groupBuckets) {
   private static final long VARIANT_MASK = (1L << 24) - 1;
 
-  static Binding of(Queue queue, boolean temporary, boolean owned) {
+  public static Binding of(Queue queue, boolean temporary, boolean owned) {
     QueueDefinition definition = queue.definition();
     Settings settings = queue.policy().settings();
     String noLocal = settings.get(QueueSettings.NO_LOCAL);
@@ -63,7 +63,7 @@ record Binding(
   }
 
   /** The part of a key that stays when a queue's filter, no-local or durability changes. */
-  static long stemOf(long key) {
+  public static long stemOf(long key) {
     return key & ~VARIANT_MASK;
   }
 
@@ -71,7 +71,7 @@ record Binding(
     return Digests.of(String.join("\0", parts)).getMostSignificantBits();
   }
 
-  static Binding read(BinaryReader in) {
+  public static Binding read(BinaryReader in) {
     return new Binding(
         in.number(),
         Names.check(in.text()),
@@ -86,7 +86,7 @@ record Binding(
         (int) in.number());
   }
 
-  BinaryWriter writeTo(BinaryWriter out) {
+  public BinaryWriter writeTo(BinaryWriter out) {
     return out.number(key)
         .text(name)
         .text(address)
@@ -105,12 +105,12 @@ record Binding(
     return filter;
   }
 
-  boolean isAnycast() {
+  public boolean isAnycast() {
     return type == RoutingType.ANYCAST;
   }
 
   /** Whether it gets the message itself. A subscription, or a queue on a wildcard, gets a copy. */
-  boolean takesOriginals() {
+  public boolean takesOriginals() {
     return isAnycast() && !Wildcards.isPattern(address);
   }
 }

@@ -1,5 +1,10 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.state;
 
+import io.letomq.core.internal.cluster.format.Binding;
+import io.letomq.core.internal.cluster.format.ClusterEncoding;
+import io.letomq.core.internal.cluster.format.Demand;
+import io.letomq.core.internal.cluster.format.MemberInfo;
+import io.letomq.core.internal.cluster.format.MemberUpdate;
 import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
@@ -15,21 +20,21 @@ import java.util.function.Function;
  * Keeps the other members and their queues in the store, so that a member that restarts while cut
  * off still keeps messages for them.
  */
-final class Memory {
+public final class ClusterRecords {
   private static final String MEMBERS = "cluster-members";
   private static final String QUEUES = "cluster-queues";
   private static final String SELF = "cluster-self";
-  private static final String LIFE = "life";
+  private static final String EPOCH_KEY = "life";
 
   private final CommitLog log;
-  private long lastLife;
+  private long lastEpoch;
 
-  Memory(CommitLog log) {
+  public ClusterRecords(CommitLog log) {
     this.log = log;
   }
 
   /** Reads a space, unless recovery found it empty. */
-  static CompletableFuture<Boolean> read(
+  public static CompletableFuture<Boolean> read(
       CommitLog log, Recovered recovered, String space, Consumer<StoredRecord> visitor) {
     CompletableFuture<Boolean> done = new CompletableFuture<>();
     if (recovered.recordSpaces().contains(space))
@@ -38,9 +43,9 @@ final class Memory {
     return done;
   }
 
-  CompletableFuture<Void> load(Recovered recovered, Function<UUID, Peer> peers) {
+  public CompletableFuture<Void> load(Recovered recovered, Function<UUID, Peer> peers) {
     return CompletableFuture.allOf(
-        read(log, recovered, SELF, record -> lastLife = new BinaryReader(record.value()).number()),
+        read(log, recovered, SELF, record -> lastEpoch = new BinaryReader(record.value()).number()),
         read(
             log,
             recovered,
@@ -49,7 +54,7 @@ final class Memory {
               Peer peer = peers.apply(UUID.fromString(record.key()));
               BinaryReader in = new BinaryReader(record.value());
               peer.neighbour = in.flag();
-              peer.profile = Profile.read(in);
+              peer.info = MemberInfo.read(in);
             }),
         read(
             log,
@@ -57,38 +62,35 @@ final class Memory {
             QUEUES,
             record -> {
               BinaryReader in = new BinaryReader(record.value());
-              Peer peer = peers.apply(Wire.id(in));
+              Peer peer = peers.apply(ClusterEncoding.id(in));
               Binding binding = Binding.read(in);
-              peer.queues.put(binding.key(), new News.Item(binding, Demand.NONE));
+              peer.queues.put(binding.key(), new MemberUpdate.QueueState(binding, Demand.NONE));
             }));
   }
 
   /** Higher than every earlier one, if the clock was set back or else the store was restored. */
-  long beginLife(long nowMs) {
-    lastLife = Math.max(lastLife + 1, nowMs);
-    put(SELF, LIFE, new BinaryWriter(10).number(lastLife));
-    return lastLife;
+  public long beginEpoch(long nowMs) {
+    lastEpoch = Math.max(lastEpoch + 1, nowMs);
+    put(SELF, EPOCH_KEY, new BinaryWriter(10).number(lastEpoch));
+    return lastEpoch;
   }
 
-  void put(Peer peer) {
-    put(
-        MEMBERS,
-        peer.id.toString(),
-        peer.profile.writeTo(new BinaryWriter(128).flag(peer.neighbour)));
+  public void put(Peer peer) {
+    put(MEMBERS, peer.id.toString(), peer.info.writeTo(new BinaryWriter(128).flag(peer.neighbour)));
   }
 
-  void put(Peer peer, Binding binding) {
+  public void put(Peer peer, Binding binding) {
     put(
         QUEUES,
         keyOf(peer, binding.key()),
-        binding.writeTo(Wire.id(new BinaryWriter(128), peer.id)));
+        binding.writeTo(ClusterEncoding.id(new BinaryWriter(128), peer.id)));
   }
 
-  void remove(Peer peer, long key) {
+  public void remove(Peer peer, long key) {
     log.addLazily(new Change.DeleteRecord(QUEUES, keyOf(peer, key)));
   }
 
-  void remove(Peer peer) {
+  public void remove(Peer peer) {
     log.addLazily(new Change.DeleteRecord(MEMBERS, peer.id.toString()));
   }
 

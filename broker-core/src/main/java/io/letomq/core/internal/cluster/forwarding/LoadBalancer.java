@@ -1,6 +1,9 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.forwarding;
 
 import io.letomq.core.cluster.ClusterSettings;
+import io.letomq.core.internal.cluster.format.Demand;
+import io.letomq.core.internal.cluster.state.Peer;
+import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.selector.MessageFields;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Chooses which twin of a queue gets a message that is in no group. Null stands for the local one.
  */
-final class Balancer {
+final class LoadBalancer {
   private final ClusterSettings.LoadBalancing mode;
 
-  Balancer(ClusterSettings.LoadBalancing mode) {
+  LoadBalancer(ClusterSettings.LoadBalancing mode) {
     this.mode = mode;
   }
 

@@ -1,4 +1,4 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.format;
 
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.message.BinaryReader;
@@ -14,11 +14,11 @@ import java.util.List;
  * @param selectors those of the rest
  * @param sinceMs since when there has always been one, by that member's clock
  */
-record Demand(int consumers, int unselective, List<Selector> selectors, long sinceMs) {
-  static final Demand NONE = new Demand(0, 0, List.of(), 0);
+public record Demand(int consumers, int unselective, List<Selector> selectors, long sinceMs) {
+  public static final Demand NONE = new Demand(0, 0, List.of(), 0);
 
   /** The consumers of a paused queue want nothing. */
-  static Demand of(Queue queue, long sinceMs) {
+  public static Demand of(Queue queue, long sinceMs) {
     int consumers = queue.dispatcher().consumerCount();
     if (consumers == 0 || queue.policy().isPaused()) return NONE;
     List<Selector> selectors = queue.dispatcher().selectors();
@@ -26,29 +26,29 @@ record Demand(int consumers, int unselective, List<Selector> selectors, long sin
         consumers, consumers - selectors.size(), selectors.stream().distinct().toList(), sinceMs);
   }
 
-  static Demand read(BinaryReader in) {
+  public static Demand read(BinaryReader in) {
     return new Demand(
         (int) in.number(),
         (int) in.number(),
-        Wire.list(in, item -> Selector.parse(item.text())),
+        ClusterEncoding.list(in, item -> Selector.parse(item.text())),
         in.number());
   }
 
-  void writeTo(BinaryWriter out) {
+  public void writeTo(BinaryWriter out) {
     out.number(consumers).number(unselective);
-    Wire.list(out, selectors, selector -> out.text(selector.text()));
+    ClusterEncoding.list(out, selectors, selector -> out.text(selector.text()));
     out.number(sinceMs);
   }
 
   /** Its member's share of such messages. Selective consumers count as one together. */
-  int weight(MessageFields message) {
+  public int weight(MessageFields message) {
     for (Selector selector : selectors) {
       if (selector.matches(message)) return unselective + 1;
     }
     return unselective;
   }
 
-  boolean wants(MessageFields message) {
+  public boolean wants(MessageFields message) {
     return unselective > 0 || weight(message) > 0;
   }
 }

@@ -1,5 +1,15 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.internal.cluster.format.MemberInfo;
+import io.letomq.core.internal.cluster.format.MemberUpdate;
+import io.letomq.core.internal.cluster.format.UpdateMessages;
+import io.letomq.core.internal.cluster.forwarding.Backpressure;
+import io.letomq.core.internal.cluster.forwarding.GroupOwners;
+import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
+import io.letomq.core.internal.cluster.state.Peer;
+import io.letomq.core.internal.cluster.state.PeerTable;
+import io.letomq.core.internal.cluster.state.QueueDirectory;
+import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.Load;
 import io.letomq.core.loop.Loop;
@@ -18,8 +28,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Tells the neighbours about this member, and passes on what it hears of others. */
-final class Herald {
-  private static final Logger LOG = LoggerFactory.getLogger(Herald.class);
+final class StateExchange {
+  private static final Logger LOG = LoggerFactory.getLogger(StateExchange.class);
   private static final long ASK_PERIOD_MS = 10_000;
 
   /** Every message may start a group, so their owners are told in batches. */
@@ -27,61 +37,61 @@ final class Herald {
 
   private final Loop loop;
   private final UUID self;
-  private final Roster roster;
-  private final Directory directory;
-  private final Links links;
+  private final PeerTable peerTable;
+  private final QueueDirectory directory;
+  private final LinkQueues links;
   private final GroupOwners groups;
   private final Backpressure backpressure;
-  private final Bulletins bulletins;
+  private final UpdateMessages updateMessages;
   private final boolean relays;
-  private final Supplier<Profile> profile;
+  private final Supplier<MemberInfo> info;
   private final Set<Long> changedKeys = new LinkedHashSet<>();
   private final Set<Peer> asked = new HashSet<>();
-  private Profile told = Profile.UNKNOWN;
+  private MemberInfo told = MemberInfo.UNKNOWN;
   private boolean pending;
-  private long life;
+  private long epoch;
   private long number;
 
   /**
    * @param relays whether members that are not neighbours need to hear of each other
    */
-  Herald(
+  StateExchange(
       Loop loop,
       UUID self,
-      Roster roster,
-      Directory directory,
-      Links links,
+      PeerTable peerTable,
+      QueueDirectory directory,
+      LinkQueues links,
       GroupOwners groups,
       Backpressure backpressure,
       boolean relays,
-      Supplier<Profile> profile) {
+      Supplier<MemberInfo> info) {
     this.loop = loop;
     this.self = self;
-    this.roster = roster;
+    this.peerTable = peerTable;
     this.directory = directory;
     this.links = links;
     this.groups = groups;
     this.backpressure = backpressure;
     this.relays = relays;
-    this.profile = profile;
-    bulletins = new Bulletins(self, links.intake);
+    this.info = info;
+    updateMessages = new UpdateMessages(self, links.intake);
   }
 
-  void begin(long newLife) {
-    life = newLife;
+  void begin(long newEpoch) {
+    epoch = newEpoch;
   }
 
   void queueChanged(long key) {
     changedKeys.add(key);
-    profileChanged();
+    scheduleUpdate();
   }
 
   void groupsChanged() {
-    loop.schedule(this::profileChanged, GROUPS_DELAY_MS);
+    loop.schedule(this::scheduleUpdate, GROUPS_DELAY_MS);
   }
 
   /** All that changes in one turn of the loop is told together. */
-  void profileChanged() {
+  void scheduleUpdate() {
     if (pending) return;
     pending = true;
     loop.execute(this::flush);
@@ -93,14 +103,14 @@ final class Herald {
 
   private void tellAllBut(UUID spared) {
     pending = false;
-    Profile now = profile.get();
-    // News of nothing would be answered with more of the same.
+    MemberInfo now = info.get();
+    // An empty update would be answered with more of the same.
     Map<UUID, UUID> groupOwners = groups.takeUntold();
     Map<String, Load> full = backpressure.takeUntold();
     if (changedKeys.isEmpty() && groupOwners.isEmpty() && full.isEmpty() && now.equals(told))
       return;
     told = now;
-    List<News.Item> queues = new ArrayList<>();
+    List<MemberUpdate.QueueState> queues = new ArrayList<>();
     List<Long> removed = new ArrayList<>();
     for (long key : changedKeys) {
       SharedQueue shared = directory.withKey(key);
@@ -109,46 +119,49 @@ final class Herald {
     }
     changedKeys.clear();
     number++;
-    bulletins.send(
-        new News(self, life, number, false, told, queues, removed, groupOwners, full),
+    updateMessages.send(
+        new MemberUpdate(self, epoch, number, false, told, queues, removed, groupOwners, full),
         linksExcept(spared, spared));
   }
 
   /** Tells everything to a neighbour whose link has come up. */
-  void greet(Peer neighbour) {
+  void sendWholeState(Peer neighbour) {
     tellAllBut(neighbour.id);
     List<Queue> link = List.of(links.to(neighbour));
-    List<News.Item> queues = directory.localQueues().stream().map(Herald::itemOf).toList();
-    bulletins.send(
-        new News(self, life, number, true, told, queues, List.of(), Map.of(), backpressure.all()),
+    List<MemberUpdate.QueueState> queues =
+        directory.localQueues().stream().map(StateExchange::itemOf).toList();
+    updateMessages.send(
+        new MemberUpdate(
+            self, epoch, number, true, told, queues, List.of(), Map.of(), backpressure.all()),
         link);
-    for (Peer other : roster.all()) {
-      if (relays && other != neighbour && other.isHeard()) bulletins.send(other.wholeState(), link);
+    for (Peer other : peerTable.all()) {
+      if (relays && other != neighbour && other.isHeard())
+        updateMessages.send(other.wholeState(), link);
     }
   }
 
-  void hear(Message bulletin) {
-    Bulletins.Heard heard;
+  void hear(Message piece) {
+    UpdateMessages.Received heard;
     try {
-      heard = bulletins.receive(bulletin);
+      heard = updateMessages.receive(piece);
       if (heard == null) return;
     } catch (MalformedMessageException | BrokerException | IllegalArgumentException unreadable) {
       LOG.error(
-          "A member's news cannot be read, so this one may not know all its queues. Run the same version on both: {}",
+          "A member's update cannot be read, so this one may not know all its queues. Run the same version on both: {}",
           unreadable.getMessage());
       return;
     }
     if (heard.from().equals(self)) return;
-    Peer neighbour = roster.neighbour(heard.from());
+    Peer neighbour = peerTable.neighbour(heard.from());
     Queue link = links.to(neighbour);
-    News news = heard.news();
-    if (news == null) {
-      if (neighbour.linked) greet(neighbour);
-    } else if (!news.member().equals(self)) {
-      if (roster.hasMissedNewsBefore(news)) askAgain(neighbour, link);
-      else if (roster.apply(news)) {
-        news.groupOwners().forEach(groups::heard);
-        if (relays) bulletins.send(news, linksExcept(heard.from(), news.member()));
+    MemberUpdate update = heard.update();
+    if (update == null) {
+      if (neighbour.linked) sendWholeState(neighbour);
+    } else if (!update.member().equals(self)) {
+      if (peerTable.hasMissedUpdateBefore(update)) askAgain(neighbour, link);
+      else if (peerTable.apply(update)) {
+        update.groupOwners().forEach(groups::heard);
+        if (relays) updateMessages.send(update, linksExcept(heard.from(), update.member()));
       }
     }
   }
@@ -156,18 +169,18 @@ final class Herald {
   /** Links lose nothing, but an operator may have purged one. */
   private void askAgain(Peer neighbour, Queue link) {
     if (!neighbour.linked || !asked.add(neighbour)) return;
-    bulletins.askForEverything(link);
+    updateMessages.askForEverything(link);
     loop.schedule(() -> asked.remove(neighbour), ASK_PERIOD_MS);
   }
 
   private List<Queue> linksExcept(UUID one, UUID other) {
-    return roster.all().stream()
+    return peerTable.all().stream()
         .filter(peer -> peer.linked && !peer.id.equals(one) && !peer.id.equals(other))
         .map(links::to)
         .toList();
   }
 
-  private static News.Item itemOf(SharedQueue shared) {
-    return new News.Item(shared.binding, shared.localDemand());
+  private static MemberUpdate.QueueState itemOf(SharedQueue shared) {
+    return new MemberUpdate.QueueState(shared.binding, shared.localDemand());
   }
 }

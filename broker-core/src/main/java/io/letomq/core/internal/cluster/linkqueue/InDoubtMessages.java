@@ -1,4 +1,4 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.linkqueue;
 
 import io.letomq.core.internal.commit.CommitLog;
 import io.letomq.core.internal.queue.Queue;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * it holds no positions, which a migration changes. Without a record they are as many as a link can
  * leave unconfirmed.
  */
-final class InDoubt {
+public final class InDoubtMessages {
   static final String SPACE = "cluster-in-doubt";
 
   private final CommitLog log;
@@ -35,7 +35,7 @@ final class InDoubt {
   private final Set<Slot> returned = new HashSet<>();
 
   /** The link must be down, and have had no message since the broker went live. */
-  InDoubt(CommitLog log, Queue link, byte @Nullable [] stored) {
+  InDoubtMessages(CommitLog log, Queue link, byte @Nullable [] stored) {
     this.log = log;
     this.link = link;
     lastInheritedPosition = link.lastPosition();
@@ -48,14 +48,14 @@ final class InDoubt {
     linkDown();
   }
 
-  void linkUp() {
+  public void linkUp() {
     erase();
     // A crash must not find a record that is older than a transmission.
     link.dispatcher().suspend();
     log.afterDurable(link.dispatcher()::resume);
   }
 
-  void linkDown() {
+  public void linkDown() {
     int[] counts = new int[inherited.length];
     returned.forEach(slot -> counts[slot.lane()]++);
     BinaryWriter out = new BinaryWriter(32);
@@ -64,7 +64,7 @@ final class InDoubt {
     log.add(new Change.PutRecord(new StoredRecord(SPACE, link.name(), out.toByteArray())));
   }
 
-  void erase() {
+  public void erase() {
     log.add(new Change.DeleteRecord(SPACE, link.name()));
   }
 
@@ -78,7 +78,7 @@ final class InDoubt {
   }
 
   /** For one walk of the queue, which must ask once about each entry, before it removes it. */
-  Predicate<QueueEntry> newTest() {
+  public Predicate<QueueEntry> newTest() {
     int[] left = inherited.clone();
     return entry -> {
       Slot slot = entry.slot();

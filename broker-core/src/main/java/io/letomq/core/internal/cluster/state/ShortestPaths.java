@@ -1,5 +1,6 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.state;
 
+import io.letomq.core.internal.cluster.format.MemberInfo;
 import java.util.ArrayDeque;
 import java.util.SortedMap;
 import java.util.UUID;
@@ -8,8 +9,8 @@ import java.util.UUID;
  * Finds the shortest way to each member. It counts links that are down too: a message waits for its
  * link rather than go round, which would let it overtake earlier ones.
  */
-final class Paths {
-  private Paths() {}
+final class ShortestPaths {
+  private ShortestPaths() {}
 
   /** Takes the members in a fixed order, so that ties always fall the same way. */
   static void find(SortedMap<UUID, Peer> peers) {
@@ -22,7 +23,7 @@ final class Paths {
     }
     while (!found.isEmpty()) {
       Peer via = found.remove();
-      for (Profile.Link link : via.profile.links()) {
+      for (MemberInfo.Neighbour link : via.info.links()) {
         Peer next = peers.get(link.to());
         if (next == null || next.firstHop != null) continue;
         next.firstHop = via.firstHop;

@@ -1,4 +1,4 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.format;
 
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param destination the message's own, which the link replaces
  * @param failures its failed deliveries so far
- * @param legs the keys of the queues, by how they are reached
+ * @param recipients the keys of the queues, by how they are reached
  */
-record Itinerary(Destination destination, int failures, Map<Leg, List<Long>> legs) {
+public record ForwardingHeader(
+    Destination destination, int failures, Map<Recipient, List<Long>> recipients) {
   static final String NOTE = "_LETO_ITINERARY";
 
   /**
@@ -33,63 +34,65 @@ record Itinerary(Destination destination, int failures, Map<Leg, List<Long>> leg
    * @param hops the links crossed so far
    * @param detours how often the queues were not where they were thought to be
    */
-  record Leg(
+  public record Recipient(
       UUID member,
       boolean original,
       @Nullable UUID asker,
       @Nullable UUID proposal,
       int hops,
       int detours) {
-    Leg afterHop() {
-      return new Leg(member, original, asker, proposal, hops + 1, detours);
+    public Recipient afterHop() {
+      return new Recipient(member, original, asker, proposal, hops + 1, detours);
     }
   }
 
   /**
-   * Reads a message's itinerary.
+   * Reads a message's forwarding header.
    *
    * @throws MalformedMessageException if it has none, or a damaged one
    */
-  static Itinerary of(Message message) {
+  public static ForwardingHeader of(Message message) {
     if (!(message.header().notes().get(NOTE) instanceof String note))
       throw new MalformedMessageException("it does not say where it is going");
     BinaryReader in;
     try {
       in = new BinaryReader(Base64.getDecoder().decode(note));
     } catch (IllegalArgumentException damaged) {
-      throw new MalformedMessageException("its itinerary is damaged");
+      throw new MalformedMessageException("its forwarding header is damaged");
     }
-    Itinerary itinerary = new Itinerary(in.destination(), (int) in.number(), new LinkedHashMap<>());
+    ForwardingHeader forwarding =
+        new ForwardingHeader(in.destination(), (int) in.number(), new LinkedHashMap<>());
     for (int left = in.length(); left > 0; left--) {
-      Leg leg =
-          new Leg(
-              Wire.id(in),
+      Recipient recipient =
+          new Recipient(
+              ClusterEncoding.id(in),
               in.flag(),
-              Wire.optionalId(in),
-              Wire.optionalId(in),
+              ClusterEncoding.optionalId(in),
+              ClusterEncoding.optionalId(in),
               (int) in.number(),
               (int) in.number());
-      itinerary.legs.put(leg, Wire.list(in, BinaryReader::number));
+      forwarding.recipients.put(recipient, ClusterEncoding.list(in, BinaryReader::number));
     }
-    return itinerary;
+    return forwarding;
   }
 
-  /** The message without its itinerary. */
-  static Message strip(Message message) {
+  /** The message without its forwarding header. */
+  public static Message strip(Message message) {
     Map<String, Object> notes = new HashMap<>(message.header().notes());
     notes.remove(NOTE);
     return message.withHeader(message.header().withNotes(Map.copyOf(notes)));
   }
 
-  Message attachTo(Message message) {
+  public Message attachTo(Message message) {
     BinaryWriter out =
-        new BinaryWriter(96).destination(destination).number(failures).number(legs.size());
-    legs.forEach(
-        (leg, keys) -> {
-          Wire.id(out, leg.member()).flag(leg.original());
-          Wire.optionalId(out, leg.asker());
-          Wire.optionalId(out, leg.proposal());
-          Wire.list(out.number(leg.hops()).number(leg.detours()), keys, out::number);
+        new BinaryWriter(96).destination(destination).number(failures).number(recipients.size());
+    recipients.forEach(
+        (recipient, keys) -> {
+          ClusterEncoding.id(out, recipient.member()).flag(recipient.original());
+          ClusterEncoding.optionalId(out, recipient.asker());
+          ClusterEncoding.optionalId(out, recipient.proposal());
+          ClusterEncoding.list(
+              out.number(recipient.hops()).number(recipient.detours()), keys, out::number);
         });
     // The duplicate id was checked where the message came in, and the link has its own.
     return message.withHeader(

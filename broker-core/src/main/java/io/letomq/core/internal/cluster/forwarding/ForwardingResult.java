@@ -1,7 +1,7 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.forwarding;
 
 /** What became of a message that was taken out of a link. */
-enum Fate {
+public enum ForwardingResult {
   ROUTED,
 
   /** A dead letter, since the neighbour may have it too. */

@@ -1,7 +1,10 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.forwarding;
 
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.core.internal.cluster.format.ForwardingHeader;
+import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
+import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
@@ -13,8 +16,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the places that one message goes to, so that it crosses each link once. */
-final class Shipment {
-  /** Keeps an itinerary under 64 KiB. Past this many queues, a link carries another copy. */
+final class Fanout {
+  /** Keeps a forwarding header under 64 KiB. Past this many queues, a link carries another copy. */
   private static final int KEYS_PER_COPY = 4096;
 
   final MessageFields fields;
@@ -31,33 +34,33 @@ final class Shipment {
 
   final List<Miss> misses = new ArrayList<>(0);
 
-  private final Links links;
+  private final LinkQueues links;
   private final int failures;
-  private final Map<Peer, Load> loads = new LinkedHashMap<>(4);
+  private final Map<Peer, LinkCopy> copies = new LinkedHashMap<>(4);
   private boolean sent;
 
-  private static final class Load {
-    final Map<Itinerary.Leg, List<Long>> legs = new LinkedHashMap<>(4);
+  private static final class LinkCopy {
+    final Map<ForwardingHeader.Recipient, List<Long>> recipients = new LinkedHashMap<>(4);
     int keys;
   }
 
-  Shipment(Links links, MessageFields fields, int failures) {
+  Fanout(LinkQueues links, MessageFields fields, int failures) {
     this.links = links;
     this.fields = fields;
     this.failures = failures;
   }
 
-  /** The leg's member is this peer, and a way to it is known. */
-  void add(Peer to, Itinerary.Leg leg, long key) {
+  /** The recipient's member is this peer, and a way to it is known. */
+  void add(Peer to, ForwardingHeader.Recipient recipient, long key) {
     Peer neighbour = requireNonNull(to.firstHop);
-    Load load = loads.computeIfAbsent(neighbour, first -> new Load());
-    load.legs.computeIfAbsent(leg, first -> new ArrayList<>(1)).add(key);
-    load.keys++;
-    if (load.keys == KEYS_PER_COPY) send(neighbour, requireNonNull(loads.remove(neighbour)));
+    LinkCopy copy = copies.computeIfAbsent(neighbour, first -> new LinkCopy());
+    copy.recipients.computeIfAbsent(recipient, first -> new ArrayList<>(1)).add(key);
+    copy.keys++;
+    if (copy.keys == KEYS_PER_COPY) send(neighbour, requireNonNull(copies.remove(neighbour)));
   }
 
-  void miss(Itinerary.Leg leg, long key, String reason) {
-    misses.add(new Miss(leg.original() ? null : key, reason));
+  void miss(ForwardingHeader.Recipient recipient, long key, String reason) {
+    misses.add(new Miss(recipient.original() ? null : key, reason));
   }
 
   /** It has gone to a queue that stands in for one that is gone. */
@@ -67,21 +70,22 @@ final class Shipment {
 
   /** The neighbours that it is about to be sent to. */
   Set<Peer> neighbours() {
-    return loads.keySet();
+    return copies.keySet();
   }
 
   /** Puts it into its links and local queues, in the current commit. False if there are none. */
   boolean send() {
-    loads.forEach(this::send);
+    copies.forEach(this::send);
     if (!here.isEmpty()) links.intake.transfer(fields.message(), here, failures);
     return sent || !here.isEmpty();
   }
 
-  private void send(Peer neighbour, Load load) {
+  private void send(Peer neighbour, LinkCopy copy) {
     Message message = fields.message();
     links.send(
         neighbour,
-        new Itinerary(message.header().destination(), failures, load.legs).attachTo(message));
+        new ForwardingHeader(message.header().destination(), failures, copy.recipients)
+            .attachTo(message));
     sent = true;
   }
 }

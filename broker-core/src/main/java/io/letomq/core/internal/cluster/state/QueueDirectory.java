@@ -1,7 +1,9 @@
-package io.letomq.core.internal.cluster;
+package io.letomq.core.internal.cluster.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.core.internal.cluster.format.Binding;
+import io.letomq.core.internal.cluster.format.MemberUpdate;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.Topology;
 import io.letomq.core.internal.rules.PatternIndex;
@@ -19,7 +21,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The queues of the whole cluster, and the addresses that only other members' queues need. */
-final class Directory {
+public final class QueueDirectory {
   private static final int ADDRESSES_CACHED = 10_000;
 
   private final Topology topology;
@@ -32,36 +34,36 @@ final class Directory {
   private final PatternIndex<String> wildcards = new PatternIndex<>();
   private Map<String, List<SharedQueue>> matches = new HashMap<>();
 
-  Directory(Topology topology) {
+  public QueueDirectory(Topology topology) {
     this.topology = topology;
   }
 
-  @Nullable SharedQueue withKey(long key) {
+  public @Nullable SharedQueue withKey(long key) {
     return byKey.get(key);
   }
 
   /** The queue here with the name, address and type of one whose key is no longer known. */
-  @Nullable Queue successorOf(long key, String sentTo) {
+  public @Nullable Queue successorOf(long key, String sentTo) {
     Queue queue = localByStem.get(Binding.stemOf(key));
     // A stem is short enough for someone to find another name that has it.
     return queue != null && Wildcards.overlap(queue.definition().address(), sentTo) ? queue : null;
   }
 
-  @Nullable SharedQueue of(Queue local) {
+  public @Nullable SharedQueue of(Queue local) {
     return byLocalQueue.get(local);
   }
 
-  Collection<SharedQueue> localQueues() {
+  public Collection<SharedQueue> localQueues() {
     return byLocalQueue.values();
   }
 
   /** The queues that other members have on exactly this address. */
-  Set<SharedQueue> on(String address) {
+  public Set<SharedQueue> on(String address) {
     return byAddress.getOrDefault(address, Set.of());
   }
 
   /** The same, and those on the wildcards that match it. */
-  List<SharedQueue> matching(String address) {
+  public List<SharedQueue> matching(String address) {
     List<SharedQueue> found = matches.get(address);
     if (found != null) return found;
     found = new ArrayList<>(on(address));
@@ -74,7 +76,7 @@ final class Directory {
     return found;
   }
 
-  SharedQueue addLocal(Queue queue, Binding binding) {
+  public SharedQueue addLocal(Queue queue, Binding binding) {
     SharedQueue shared = find(binding);
     shared.binding = binding;
     shared.local = queue;
@@ -83,14 +85,14 @@ final class Directory {
     return shared;
   }
 
-  void removeLocal(SharedQueue shared) {
+  public void removeLocal(SharedQueue shared) {
     byLocalQueue.remove(shared.local);
     localByStem.remove(Binding.stemOf(shared.binding.key()), shared.local);
     shared.local = null;
     if (shared.twins.isEmpty()) byKey.remove(shared.binding.key());
   }
 
-  SharedQueue putTwin(Peer peer, News.Item item) {
+  SharedQueue putTwin(Peer peer, MemberUpdate.QueueState item) {
     Binding binding = item.binding();
     SharedQueue shared = find(binding);
     if (shared.local == null) shared.binding = binding;
@@ -124,7 +126,7 @@ final class Directory {
   }
 
   /** Brings back an address that was deleted here while other members have queues on it. */
-  void restore(String address) {
+  public void restore(String address) {
     on(address).forEach(shared -> mirror(shared.binding));
   }
 

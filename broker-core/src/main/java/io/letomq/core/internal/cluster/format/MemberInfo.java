@@ -1,0 +1,38 @@
+package io.letomq.core.internal.cluster.format;
+
+import io.letomq.core.message.BinaryReader;
+import io.letomq.core.message.BinaryWriter;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * What a member says about itself, apart from its queues. This form is stored, and crosses links.
+ *
+ * @param address its advertised host:port, or empty
+ */
+public record MemberInfo(
+    String name, String address, List<String> standbys, boolean tls, List<Neighbour> links) {
+  public static final MemberInfo UNKNOWN = new MemberInfo("", "", List.of(), false, List.of());
+
+  /** Its link to a neighbour, and the address that the neighbour advertises. */
+  public record Neighbour(UUID to, boolean up, String address) {}
+
+  public static MemberInfo read(BinaryReader in) {
+    return new MemberInfo(
+        in.text(),
+        in.text(),
+        ClusterEncoding.list(in, BinaryReader::text),
+        in.flag(),
+        ClusterEncoding.list(
+            in, link -> new Neighbour(ClusterEncoding.id(link), link.flag(), link.text())));
+  }
+
+  public BinaryWriter writeTo(BinaryWriter out) {
+    ClusterEncoding.list(out.text(name).text(address), standbys, out::text);
+    ClusterEncoding.list(
+        out.flag(tls),
+        links,
+        link -> ClusterEncoding.id(out, link.to()).flag(link.up()).text(link.address()));
+    return out;
+  }
+}
