@@ -5,6 +5,8 @@ import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.LinkTlsSettings;
 import io.letomq.cluster.link.Remote;
 import io.letomq.cluster.link.Route;
+import io.letomq.core.plugin.GuardedTransformer;
+import io.letomq.core.plugin.Transformer;
 import io.letomq.core.settings.BrokerConfig.DivertRouting;
 import io.letomq.core.settings.Catalogue;
 import io.letomq.core.settings.Setting;
@@ -67,6 +69,7 @@ final class BridgeSections {
     // Not left to the setting, whose refusal would repeat a URL that may have a password in it.
     List<URI> urls = entry.at(URL.name(), () -> Remote.parseUrls(entry.get(URL)));
     Remote remote = new Remote(urls, entry.settings(), entry.child(TLS).settings(), folder);
+    Transformer transformer = PluginSections.transformer(entry);
     Route route =
         new Route(
             entry.get(NAME),
@@ -74,7 +77,7 @@ final class BridgeSections {
             EngineSections.filter(entry),
             entry.get(ADDRESS),
             entry.get(ROUTING),
-            PluginSections.transformer(entry));
+            transformer == null ? null : new GuardedTransformer(transformer));
     Object source =
         List.of(
             entry.settings(), entry.contentOf(TLS), entry.contentOf(PluginSections.TRANSFORMER));

@@ -23,11 +23,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -41,12 +43,16 @@ import org.junit.jupiter.params.provider.EnumSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @ExtendWith(WatchForLeaks.class)
 class BridgeTest {
-  /** Shouts, and trips over "trip". */
+  /** Shouts, but fails in one way or another on four words, and passes a large body on. */
   public static final class Shouter implements Transformer {
     @Override
     public io.letomq.core.message.Message transform(io.letomq.core.message.Message message) {
+      if (message.largeBody() != null) return message;
       String text = ((Body.Text) message.body()).text();
       if (text.equals("trip")) throw new IllegalStateException("tripped");
+      if (text.equals("error")) throw new StackOverflowError();
+      if (text.equals("null")) return null;
+      while (text.equals("hang") && !Thread.interrupted()) LockSupport.park();
       return NeutralFormat.message(
           message.header(), message.envelope(), new Body.Text(text.toUpperCase(Locale.ROOT)));
     }
@@ -161,9 +167,15 @@ class BridgeTest {
   @EnumSource
   void whatATransformerTripsOverBecomesADeadLetterAndTheRestGoesOn(Direction direction)
       throws Exception {
-    source(direction).send(out("loud", direction), List.of("a", "trip", "b"));
-    target(direction).expect(in("loud", direction), List.of("A", "B"));
-    source(direction).expect("DLQ", List.of("trip"));
+    source(direction)
+        .send(out("loud", direction), List.of("a", "trip", "error", "b", "null", "hang", "c"));
+    target(direction).expect(in("loud", direction), List.of("A", "B", "C"));
+    source(direction).expect("DLQ", List.of("trip", "error", "null", "hang"));
+
+    List<String> more = new ArrayList<>(Site.numbers(0, 2_000));
+    more.add(1_000, "7".repeat(3_000_000));
+    source(direction).send(out("loud", direction), more);
+    target(direction).expect(in("loud", direction), more);
   }
 
   @ParameterizedTest

@@ -1,10 +1,9 @@
 package io.letomq.cluster.link;
 
 import io.letomq.core.message.Destination;
-import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
-import io.letomq.core.plugin.Transformer;
+import io.letomq.core.plugin.GuardedTransformer;
 import io.letomq.core.settings.BrokerConfig.DivertRouting;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     same after a restart
  * @param queue on the broker that the messages leave
  * @param address on the one that they go to; null for each message's own, which only a Leto takes
- * @param transformer runs on the link's loop, and can choose the destination only if the route has
- *     no address
+ * @param transformer can choose the destination only if the route has no address
  */
 public record Route(
     String name,
@@ -24,7 +22,7 @@ public record Route(
     @Nullable String filter,
     @Nullable String address,
     DivertRouting routing,
-    @Nullable Transformer transformer) {
+    @Nullable GuardedTransformer transformer) {
 
   /** The routing type that a message gets, if it had this one. */
   public @Nullable RoutingType routingType(@Nullable RoutingType before) {
@@ -36,27 +34,10 @@ public record Route(
     };
   }
 
-  /**
-   * The message as it is to arrive.
-   *
-   * @throws MalformedMessageException if the transformer fails on it
-   */
-  public Message prepare(Message message, @Nullable RoutingType type) {
-    Message result = transformer == null ? message : transformed(transformer, message);
+  /** The message with the destination that it is to arrive at. */
+  public Message addressed(Message message, @Nullable RoutingType type) {
     return address == null
-        ? result
-        : result.withHeader(result.header().withDestination(Destination.of(address, type)));
-  }
-
-  private static Message transformed(Transformer transformer, Message message) {
-    try {
-      Message result = transformer.transform(message);
-      if (result.bytes().length > Math.max(message.bytes().length, Message.MAX_INLINE_BYTES)
-          || (result.largeBody() != null && !result.largeBody().equals(message.largeBody())))
-        throw new IllegalArgumentException("its result is over 1 MiB, or has another large body");
-      return result;
-    } catch (RuntimeException | LinkageError failure) {
-      throw new MalformedMessageException("the transformer failed on it: " + failure, failure);
-    }
+        ? message
+        : message.withHeader(message.header().withDestination(Destination.of(address, type)));
   }
 }

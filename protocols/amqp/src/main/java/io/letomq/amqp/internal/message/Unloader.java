@@ -20,12 +20,14 @@ import io.letomq.core.session.Upload;
 import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Limits;
 import io.letomq.core.store.StoredRecord;
+import io.letomq.transport.Failures;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.UnaryOperator;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,10 +50,15 @@ public final class Unloader {
   private record Begun(
       @Nullable Ticket ticket, Message lead, @Nullable Upload rest, long leastBytes) {}
 
+  /** A lead that has been read, and has no destination yet. */
+  private record Lead(@Nullable Ticket ticket, Message message, int bytes, long leastBytes) {}
+
+  private static final CompletableFuture<Boolean> TAKEN = CompletableFuture.completedFuture(true);
+
   private final Session session;
   private final Inlet inlet;
   private final Limits limits;
-  private final UnaryOperator<Message> addressing;
+  private final Function<Message, CompletableFuture<Message>> addressing;
   private final MessageFormats formats = MessageFormats.installed();
 
   private ByteBuf gathered = Unpooled.buffer();
@@ -63,10 +70,14 @@ public final class Unloader {
   /**
    * Makes one for a link.
    *
-   * @param addressing gives a lead its destination. It may drop the large body, and may throw
-   *     {@link MalformedMessageException}
+   * @param addressing gives a lead its destination. It may drop the large body, and may fail with
+   *     {@link MalformedMessageException}. It must complete on the caller's thread
    */
-  public Unloader(Session session, Inlet inlet, Limits limits, UnaryOperator<Message> addressing) {
+  public Unloader(
+      Session session,
+      Inlet inlet,
+      Limits limits,
+      Function<Message, CompletableFuture<Message>> addressing) {
     this.session = session;
     this.inlet = inlet;
     this.limits = limits;
@@ -85,16 +96,22 @@ public final class Unloader {
     return gathered.readableBytes();
   }
 
-  /** Takes one frame's payload. */
-  public void append(long messageFormat, ByteBuf buffer, int from, int to, boolean last) {
+  /**
+   * Takes one frame's payload. Call nothing else until it completes, which waits for addressing.
+   */
+  public CompletableFuture<?> append(
+      long messageFormat, ByteBuf buffer, int from, int to, boolean last) {
     receivedBytes += to - from;
     if (flaw != null) {
-      return;
+      return TAKEN;
     }
     try {
       if (begun == null) {
         gathered.writeBytes(buffer, from, to - from);
-        begun = messageFormat == Parcel.MESSAGE_FORMAT ? beginParcel() : beginPlain(last);
+        Lead lead = messageFormat == Parcel.MESSAGE_FORMAT ? readParcel() : readPlain(last);
+        if (lead != null) {
+          return address(lead, last);
+        }
       } else {
         if (fingerprint != null) {
           fingerprint.append(buffer.nioBuffer(from, to - from));
@@ -103,14 +120,11 @@ public final class Unloader {
           begun.rest().append(buffer.nioBuffer(from, to - from));
         }
       }
-      if (last && (begun == null || receivedBytes < begun.leastBytes())) {
-        throw new MalformedMessageException("it ends in the middle");
-      }
-    } catch (DecodeException | MalformedMessageException malformed) {
-      drop(AmqpError.DECODE_ERROR, "The message is unusable: " + malformed.getMessage() + ".");
-    } catch (BrokerException pastLimit) {
-      drop(AmqpError.MESSAGE_SIZE_EXCEEDED, String.valueOf(pastLimit.getMessage()));
+      checkEnd(last);
+    } catch (DecodeException | MalformedMessageException | BrokerException failure) {
+      drop(failure);
     }
+    return TAKEN;
   }
 
   /**
@@ -143,7 +157,7 @@ public final class Unloader {
     emptyGathered();
   }
 
-  private @Nullable Begun beginParcel() {
+  private @Nullable Lead readParcel() {
     long leadBytes = Parcel.leadBytes(gathered);
     check(limits.unfinishedSize(), leadBytes);
     if (leadBytes > PARCEL_LEAD_BYTES_MAX) {
@@ -162,10 +176,10 @@ public final class Unloader {
       check(limits.properties(), message.envelope().properties().size());
     }
     long restBytes = message.size() - message.bytes().length;
-    return begin(parcel.ticket(), message, (int) leadBytes, leadBytes + restBytes);
+    return new Lead(parcel.ticket(), message, (int) leadBytes, leadBytes + restBytes);
   }
 
-  private @Nullable Begun beginPlain(boolean last) {
+  private @Nullable Lead readPlain(boolean last) {
     boolean isLarge = gathered.readableBytes() > Message.MAX_INLINE_BYTES;
     if (!last && !isLarge) {
       return null;
@@ -178,7 +192,7 @@ public final class Unloader {
     long leastBytes = isLarge ? Math.max(start.length, arrival.announcedBytes()) : start.length;
     LargeBody large = isLarge ? new LargeBody(0, leastBytes - lead.length) : null;
     fingerprint = Fingerprint.of(start, header.priority());
-    return begin(
+    return new Lead(
         null,
         new Message(0, 0, formats.named(AmqpFormat.NAME), header, lead, large),
         lead.length,
@@ -193,24 +207,54 @@ public final class Unloader {
     return arrival;
   }
 
-  private Begun begin(@Nullable Ticket ticket, Message arrived, int leadBytes, long leastBytes) {
-    check(limits.messageSize(), arrived.size());
-    Message addressed = addressing.apply(arrived);
+  private CompletableFuture<?> address(Lead lead, boolean last) {
+    check(limits.messageSize(), lead.message().size());
+    return addressing
+        .apply(lead.message())
+        .thenAccept(
+            addressed -> {
+              begun = begin(lead, addressed);
+              checkEnd(last);
+            })
+        .handle(
+            (done, failure) -> {
+              if (failure != null) {
+                drop(Failures.unwrap(failure));
+              }
+              return true;
+            });
+  }
+
+  private void checkEnd(boolean last) {
+    if (last && (begun == null || receivedBytes < begun.leastBytes())) {
+      throw new MalformedMessageException("it ends in the middle");
+    }
+  }
+
+  private Begun begin(Lead arrived, Message addressed) {
     // The sender's duplicate id has done its work, and may be in use at this address for another.
     Message lead =
         Message.of(addressed.format(), addressed.header().withDuplicateId(null), addressed.bytes());
     Upload rest =
         addressed.largeBody() == null ? null : session.upload(lead.header().destination());
     if (rest != null) {
-      rest.append(gathered.nioBuffer(leadBytes, gathered.readableBytes() - leadBytes));
+      rest.append(gathered.nioBuffer(arrived.bytes(), gathered.readableBytes() - arrived.bytes()));
     }
     emptyGathered();
-    return new Begun(ticket, lead, rest, leastBytes);
+    return new Begun(arrived.ticket(), lead, rest, arrived.leastBytes());
   }
 
-  private void drop(String condition, String description) {
+  private void drop(Throwable why) {
     discard();
-    flaw = new AmqpException(condition, description);
+    if (why instanceof BrokerException) {
+      flaw = new AmqpException(AmqpError.MESSAGE_SIZE_EXCEEDED, String.valueOf(why.getMessage()));
+    } else if (why instanceof DecodeException || why instanceof MalformedMessageException) {
+      flaw =
+          new AmqpException(
+              AmqpError.DECODE_ERROR, "The message is unusable: " + why.getMessage() + ".");
+    } else {
+      throw new CompletionException(why);
+    }
   }
 
   private void emptyGathered() {

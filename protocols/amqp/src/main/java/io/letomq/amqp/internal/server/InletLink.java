@@ -52,7 +52,10 @@ final class InletLink extends IncomingLink {
             inlet -> {
               unloader =
                   new Unloader(
-                      session.broker(), inlet, wire.limits(), lead -> addressed(lead, target));
+                      session.broker(),
+                      inlet,
+                      wire.limits(),
+                      lead -> CompletableFuture.completedFuture(addressed(lead, target)));
               return answer(request.source(), wanted);
             });
   }
@@ -65,7 +68,8 @@ final class InletLink extends IncomingLink {
 
   @Override
   void onPayload(Incoming delivery, ByteBuf buffer, int from, int to, boolean last) {
-    requireNonNull(unloader).append(delivery.messageFormat(), buffer, from, to, last);
+    // Its addressing never waits.
+    requireNonNull(unloader).append(delivery.messageFormat(), buffer, from, to, last).join();
     if (last) {
       wire.when(
           unloader.send(),

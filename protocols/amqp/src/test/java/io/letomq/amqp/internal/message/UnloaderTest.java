@@ -18,6 +18,7 @@ import io.netty.buffer.Unpooled;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class UnloaderTest {
@@ -39,7 +40,9 @@ class UnloaderTest {
           client.session(),
           broker.await(client.session().openInlet("link", JOBS)),
           Limits.DEFAULT,
-          lead -> lead.withHeader(lead.header().withDestination(JOBS)));
+          lead ->
+              CompletableFuture.completedFuture(
+                  lead.withHeader(lead.header().withDestination(JOBS))));
 
   @Test
   void aParcelArrivesTheSameWhereverItsFramesAreCut() {

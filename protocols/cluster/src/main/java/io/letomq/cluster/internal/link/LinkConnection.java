@@ -32,6 +32,7 @@ import java.net.ConnectException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -75,6 +76,8 @@ public final class LinkConnection {
   private @Nullable LinkSession session;
   private @Nullable Future<?> heartbeat;
   private boolean announced;
+  private boolean paused;
+  private boolean holding;
 
   LinkConnection(Dialer dialer, URI url, Channel channel) {
     this.dialer = dialer;
@@ -155,7 +158,18 @@ public final class LinkConnection {
   }
 
   void pauseReading(boolean paused) {
+    this.paused = paused;
     channel.config().setAutoRead(!paused);
+  }
+
+  /** Leaves later frames unread until then. It must complete on the loop. */
+  void holdInputUntil(CompletableFuture<?> ready) {
+    holding = true;
+    ready.thenRun(
+        () -> {
+          holding = false;
+          events.readFrames();
+        });
   }
 
   /** Waits for what is under way, so that little is left in doubt. */
@@ -259,11 +273,16 @@ public final class LinkConnection {
     public void channelRead(ChannelHandlerContext context, Object bytes) {
       input =
           ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), input, (ByteBuf) bytes);
+      readFrames();
+    }
+
+    void readFrames() {
       guarded(
           () -> {
             boolean more = true;
-            while (more && stage != Stage.ENDED) more = reader.read(input);
+            while (more && !holding && stage != Stage.ENDED) more = reader.read(input);
           });
+      channel.config().setAutoRead(!paused && !(holding && input.readableBytes() > FRAME_BYTES));
       if (stage == Stage.ENDED || !input.isReadable()) releaseInput();
       else input.discardSomeReadBytes();
     }

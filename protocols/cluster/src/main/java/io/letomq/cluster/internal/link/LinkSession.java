@@ -6,14 +6,19 @@ import io.letomq.amqp.internal.frame.Source;
 import io.letomq.amqp.internal.frame.Target;
 import io.letomq.amqp.internal.message.Parcel;
 import io.letomq.cluster.link.Route;
+import io.letomq.core.message.MalformedMessageException;
+import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.plugin.GuardedTransformer;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
 import io.letomq.core.session.Connection;
 import io.letomq.core.session.Session;
 import io.netty.buffer.ByteBuf;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -35,6 +40,8 @@ abstract class LinkSession implements Client {
   final Route route;
   final Session near;
   private final Connection nearConnection;
+
+  private final Set<CompletableFuture<Message>> transforming = new HashSet<>();
 
   private int nextIncomingId;
   private int nextOutgoingId;
@@ -106,6 +113,7 @@ abstract class LinkSession implements Client {
     if (ended) return;
     beforeFlush();
     ended = true;
+    transforming.forEach(call -> call.cancel(false));
     nearConnection.close(true);
   }
 
@@ -115,6 +123,31 @@ abstract class LinkSession implements Client {
 
   final void closeIfFinished() {
     if (finishing && isSettled()) far.sayClose();
+  }
+
+  /**
+   * The message as it is to arrive. It completes on the link's loop, unless the connection ends
+   * first, and fails with {@link MalformedMessageException} if the transformer does.
+   */
+  final CompletableFuture<Message> prepare(Message message, @Nullable RoutingType type) {
+    GuardedTransformer transformer = route.transformer();
+    if (transformer == null)
+      return CompletableFuture.completedFuture(route.addressed(message, type));
+    CompletableFuture<Message> prepared = new CompletableFuture<>();
+    CompletableFuture<Message> call = transformer.transform(message);
+    transforming.add(call);
+    call.whenCompleteAsync(
+        (result, failure) -> {
+          if (ended) return;
+          transforming.remove(call);
+          if (failure == null) prepared.complete(result);
+          else
+            prepared.completeExceptionally(
+                new MalformedMessageException(String.valueOf(failure.getMessage()), failure));
+          flush();
+        },
+        far.loop());
+    return prepared.thenApply(result -> route.addressed(result, type));
   }
 
   /** Goes on with an answer of this broker, unless the connection has ended meanwhile. */

@@ -18,6 +18,7 @@ import io.letomq.core.session.Inlet;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -112,25 +113,41 @@ final class ReceivingSession extends LinkSession {
         new Target.Messages(Node.at(address), List.of()));
   }
 
-  private Message addressed(Message lead) {
-    return route.prepare(lead, route.routingType(lead.header().destination().routingType()));
+  private CompletableFuture<Message> addressed(Message lead) {
+    return prepare(lead, route.routingType(lead.header().destination().routingType()));
   }
 
   private void onTransfer(Performative.Transfer transfer, ByteBuf buffer, int from, int to) {
     Performative.Transfer first = requireNonNullElse(current, transfer);
     boolean last = transfer.aborted() || !transfer.more();
     current = last ? null : first;
-    if (transfer.aborted()) requireNonNull(unloader).discard();
-    else requireNonNull(unloader).append(first.messageFormat(), buffer, from, to, last);
-    if (!last) return;
-    deliveryCount++;
-    credit--;
+    if (last) {
+      deliveryCount++;
+      credit--;
+    }
     if (transfer.aborted()) {
+      requireNonNull(unloader).discard();
       renewCredit();
       return;
     }
+    CompletableFuture<?> taken =
+        requireNonNull(unloader).append(first.messageFormat(), buffer, from, to, last);
     unsettled++;
-    whenDone(unloader.send(), (stored, failure) -> settle((int) first.deliveryId(), failure));
+    CompletableFuture<Boolean> goOn = new CompletableFuture<>();
+    when(
+        taken,
+        ready -> {
+          if (last) {
+            whenDone(
+                requireNonNull(unloader).send(),
+                (stored, failure) -> settle((int) first.deliveryId(), failure));
+          } else {
+            unsettled--;
+            closeIfFinished();
+          }
+          goOn.complete(true);
+        });
+    if (!goOn.isDone()) far.holdInputUntil(goOn);
   }
 
   private void settle(int deliveryId, @Nullable Throwable failure) {

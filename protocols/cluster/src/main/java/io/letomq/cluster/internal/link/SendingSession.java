@@ -27,6 +27,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +39,9 @@ final class SendingSession extends LinkSession implements Receiver {
 
   private record Offer(Delivery delivery, Message message, @Nullable ConvertedBody body) {}
 
+  private record Preparation(Delivery delivery, CompletableFuture<Message> message) {}
+
+  private final ArrayDeque<Preparation> preparing = new ArrayDeque<>();
   private final ArrayDeque<Offer> waiting = new ArrayDeque<>();
   private final Map<Integer, Delivery> unsettled = new LinkedHashMap<>();
   private @Nullable RoutingType routingType;
@@ -83,12 +88,22 @@ final class SendingSession extends LinkSession implements Receiver {
 
   @Override
   public void deliver(Delivery delivery, Message message) {
-    try {
-      waiting.add(new Offer(delivery, route.prepare(message, routingType), null));
-    } catch (MalformedMessageException untransformable) {
-      giveUp(delivery, String.valueOf(untransformable.getMessage()));
+    CompletableFuture<Message> prepared = prepare(message, routingType);
+    preparing.add(new Preparation(delivery, prepared));
+    whenDone(prepared, (result, failure) -> takePrepared());
+  }
+
+  /** In the order of the queue, however the transformer's answers came. */
+  private void takePrepared() {
+    while (!preparing.isEmpty() && preparing.element().message().isDone()) {
+      Preparation next = preparing.remove();
+      try {
+        waiting.add(new Offer(next.delivery(), next.message().join(), null));
+      } catch (CompletionException failure) {
+        giveUp(next.delivery(), String.valueOf(LinkConnection.unwrapped(failure).getMessage()));
+      }
     }
-    far.guarded(this::pump);
+    pump();
   }
 
   @Override
@@ -143,7 +158,8 @@ final class SendingSession extends LinkSession implements Receiver {
       when(
           started.drain(false),
           drained -> {
-            if (!waiting.isEmpty() || converting || !unsettled.isEmpty()) return;
+            if (!preparing.isEmpty() || !waiting.isEmpty() || converting || !unsettled.isEmpty())
+              return;
             link.onUnblocked(far);
             allow();
           });
