@@ -5,6 +5,7 @@ import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.Permission;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
 import java.util.List;
@@ -95,8 +96,8 @@ public interface Session extends Scope {
   CompletableFuture<Void> deleteTemporary(String name);
 
   /**
-   * Changes the protocol's own records. To do so together with sends and acknowledgements, use a
-   * transaction.
+   * Changes the protocol's own records, which are never in one of the {@link RecordSpaces}. To do
+   * so together with sends and acknowledgements, use a transaction.
    */
   CompletableFuture<Void> write(List<Change.ToRecord> changes);
 

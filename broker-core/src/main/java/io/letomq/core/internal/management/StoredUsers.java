@@ -8,6 +8,7 @@ import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoredRecord;
 import java.util.List;
@@ -17,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** The logins that are kept in the store. */
 final class StoredUsers {
-  private static final String SPACE = "users";
+  private static final String SPACE = RecordSpaces.USERS;
   private static final int MAX_USERS = 100_000;
 
   private final CommitLog log;

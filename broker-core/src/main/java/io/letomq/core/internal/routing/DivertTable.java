@@ -13,6 +13,7 @@ import io.letomq.core.settings.BrokerConfig.Divert;
 import io.letomq.core.settings.BrokerConfig.DivertRouting;
 import io.letomq.core.settings.InvalidConfigException;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoredRecord;
 import java.util.ArrayList;
@@ -33,7 +34,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class DivertTable {
   private static final Logger LOG = LoggerFactory.getLogger(DivertTable.class);
-  private static final String SPACE = "diverts";
+  private static final String SPACE = RecordSpaces.DIVERTS;
   private static final int MAX_STORED = 1000;
 
   private final CommitLog log;

@@ -6,6 +6,7 @@ import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoredRecord;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ import java.util.UUID;
 
 /** The latest duplicate ids of each address. An id is stored in the commit of its message. */
 public final class DuplicateIds {
-  private static final String SPACE = "duplicate-ids";
+  private static final String SPACE = RecordSpaces.DUPLICATE_IDS;
   private static final int UUID_LENGTH = 36;
 
   /** Ids kept, together, for names that are no address, such as topics without a subscription. */

@@ -5,6 +5,7 @@ import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.session.Ticket;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.StoredRecord;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * messages can overtake one that is in doubt. The tickets of one commit share a record in it.
  */
 public final class LinkMemory {
-  static final String SPACE = "link-tickets";
+  static final String SPACE = RecordSpaces.LINK_TICKETS;
 
   /** For a message that another consumer of the sender's queue held while newer ones crossed. */
   private static final int SPARE_TICKETS = 256;

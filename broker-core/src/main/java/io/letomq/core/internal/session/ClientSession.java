@@ -33,6 +33,7 @@ import io.letomq.core.session.Upload;
 import io.letomq.core.session.XaSession;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.StoredRecord;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -219,6 +220,11 @@ final class ClientSession extends ClientScope implements Session {
   @Override
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
+    try {
+      checkNotTheBrokers(space);
+    } catch (BrokerException refusal) {
+      return CompletableFuture.failedFuture(refusal);
+    }
     CompletableFuture<List<StoredRecord>> page = new CompletableFuture<>();
     CommitLog log = connection.broker.log;
     wire.post(
@@ -327,6 +333,14 @@ final class ClientSession extends ClientScope implements Session {
   }
 
   /** One record that a store refuses would fail everyone in its commit. */
+  private static void checkNotTheBrokers(String space) {
+    if (RecordSpaces.BROKERS_OWN.contains(space))
+      throw new BrokerException(
+          Reason.NOT_PERMITTED,
+          "The records in '%s' are the broker's own. Use a space of another name."
+              .formatted(space));
+  }
+
   static void checkStorable(Change.ToRecord change) {
     List<String> names =
         change instanceof Change.DeleteRecord delete
@@ -334,6 +348,7 @@ final class ClientSession extends ClientScope implements Session {
             : List.of(
                 ((Change.PutRecord) change).record().space(),
                 ((Change.PutRecord) change).record().key());
+    checkNotTheBrokers(names.get(0));
     for (String name : names) {
       if (name.isEmpty()
           || !Names.isStorable(name)

@@ -16,6 +16,7 @@ import io.letomq.core.message.Message;
 import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.PreparedBranch;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoredRecord;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * store.
  */
 public final class PreparedBranches {
-  private static final String HEURISTIC_SPACE = "xa-heuristics";
+  private static final String HEURISTIC_SPACE = RecordSpaces.XA_HEURISTICS;
 
   private record Prepared(
       PreparedBranch stored, List<Admitted> sends, List<QueueEntry> acknowledged) {}
