@@ -6,7 +6,7 @@ import io.letomq.cli.config.Configuration;
 import io.letomq.cli.failure.Failure;
 import io.letomq.cli.instance.Instance;
 import io.letomq.cli.server.Server;
-import io.letomq.cli.users.FileAuthenticator;
+import io.letomq.cli.users.LocalUsers;
 import io.letomq.cli.users.UsersFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,13 +35,13 @@ public final class Leto implements AutoCloseable {
       security: {allow-anonymous: true}
       """;
 
-  private final FileAuthenticator users;
+  private final LocalUsers users;
   private final Server server;
   private final CompletableFuture<Boolean> started = new CompletableFuture<>();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
   private Leto(Configuration config, UsersFile usersFile) throws IOException {
-    users = new FileAuthenticator(usersFile, UUID.randomUUID().toString());
+    users = new LocalUsers(usersFile, UUID.randomUUID().toString());
     server = new Server(config, users);
     server.node().whenFirstStandingBy(() -> started.complete(true));
     server

@@ -6,6 +6,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.Operator;
 import io.letomq.core.security.Credentials;
+import io.letomq.core.security.LoginAnswer;
+import io.letomq.core.security.LoginAnswer.Accepted;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import io.letomq.core.session.Broker;
 import io.letomq.core.settings.SecuritySettings;
@@ -15,6 +18,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -32,7 +36,7 @@ final class HttpLogins {
   /**
    * The password is checked at each request, so changing it or removing the user ends the session.
    */
-  private record Session(Credentials.Password login, long openedAtNanos) {}
+  private record Session(Credentials.Password login, LoginSource source, long openedAtNanos) {}
 
   private final Site.Context context;
   private final Map<String, Session> sessions =
@@ -49,26 +53,27 @@ final class HttpLogins {
 
   CompletableFuture<Operator> identify(Request request) {
     String header = request.headers().get("authorization");
-    if (header != null) {
-      Credentials.Password login = basic(request, header);
-      return check(request, login).thenApply(user -> operator(request, user, login));
-    }
+    if (header != null)
+      return check(request, basic(request, header)).thenApply(login -> operator(request, login));
     String token = token(request);
     Session session = sessions.get(token);
     if (session != null && System.nanoTime() - session.openedAtNanos() < SESSION_LIFE.toNanos()) {
-      return context
-          .authenticator()
-          .recheck(session.login())
+      // Straight to its source, so that nobody's guesses slow a session down.
+      return session
+          .source()
+          .logIn(session.login(), request.remoteHost())
           .thenApply(
-              user -> {
-                if (user.isEmpty()) sessions.remove(token);
-                return user.map(current -> operator(request, current, session.login()))
+              answer -> {
+                Optional<Accepted> login = accepted(answer);
+                if (login.isEmpty()) sessions.remove(token);
+                return login
+                    .map(current -> operator(request, current))
                     .orElseThrow(() -> unknown(request, "The session has ended. Log in again."));
               });
     }
     return completedFuture(
         SecuritySettings.anonymousUser(context.node().currentConfig().security())
-            .map(user -> operator(request, user, new Credentials.Anonymous()))
+            .map(user -> new Operator(user, via(request)))
             .orElseThrow(
                 () -> unknown(request, "This needs a login. Give a user name and password.")));
   }
@@ -85,10 +90,11 @@ final class HttpLogins {
   CompletableFuture<Response> logIn(Request request, Credentials.Password login) {
     return check(request, login)
         .thenApplyAsync(
-            user -> {
+            accepted -> {
               String token = UUID.randomUUID().toString();
-              sessions.put(token, new Session(login, System.nanoTime()));
-              AUDIT.info("User '{}' (http {}): log in", user.name(), request.remoteHost());
+              sessions.put(token, new Session(login, accepted.source(), System.nanoTime()));
+              AUDIT.info(
+                  "User '{}' (http {}): log in", accepted.user().name(), request.remoteHost());
               return settingCookie(request, token, SESSION_LIFE);
             },
             request.executor());
@@ -99,22 +105,33 @@ final class HttpLogins {
     return settingCookie(request, "", Duration.ZERO);
   }
 
-  private CompletableFuture<User> check(Request request, Credentials.Password login) {
+  private CompletableFuture<Accepted> check(Request request, Credentials.Password login) {
     return context
-        .authenticator()
-        .authenticate(login, request.remoteHost())
+        .logins()
+        .logIn(login, request.remoteHost())
+        .thenApply(HttpLogins::accepted)
         .thenApply(
-            user -> {
+            accepted -> {
               // Without the name, since people type their password there.
-              if (user.isEmpty())
+              if (accepted.isEmpty())
                 AUDIT.warn("A login over http from {} failed", request.remoteHost());
-              return user.orElseThrow(
+              return accepted.orElseThrow(
                   () -> unknown(request, "The user name or password is wrong. Check both."));
             });
   }
 
-  private static Operator operator(Request request, User user, Credentials credentials) {
-    return new Operator(user, "http " + request.remoteHost(), credentials);
+  private static Optional<Accepted> accepted(LoginAnswer answer) {
+    if (answer instanceof LoginAnswer.Unavailable)
+      throw new HttpError(503, LoginAnswer.Unavailable.FOR_THE_CLIENT);
+    return answer instanceof Accepted login ? Optional.of(login) : Optional.empty();
+  }
+
+  private static Operator operator(Request request, Accepted login) {
+    return new Operator(login.user(), via(request), login);
+  }
+
+  private static String via(Request request) {
+    return "http " + request.remoteHost();
   }
 
   private static Credentials.Password basic(Request request, String header) {

@@ -1,6 +1,7 @@
 package io.letomq.console;
 
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,6 @@ public record Request(
   }
 
   String remoteHost() {
-    return remoteAddress.getHostString();
+    return NetUtil.toAddressString(remoteAddress.getAddress());
   }
 }

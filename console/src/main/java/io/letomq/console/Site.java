@@ -3,7 +3,7 @@ package io.letomq.console;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.node.Node;
-import io.letomq.core.security.Authenticator;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.settings.SecuritySettings;
 import io.letomq.core.settings.Settings;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class Site implements Routes.Handler, AutoCloseable {
    */
   public record Context(
       Node node,
-      Authenticator authenticator,
+      LoginSource logins,
       UserDirectory users,
       Settings http,
       boolean secure,

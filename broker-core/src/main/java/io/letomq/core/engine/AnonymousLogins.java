@@ -1,9 +1,12 @@
 package io.letomq.core.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
+import io.letomq.core.security.LoginAnswer;
+import io.letomq.core.security.LoginAnswer.Accepted;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import io.letomq.core.settings.SecuritySettings;
 import io.letomq.core.settings.Settings;
@@ -13,32 +16,25 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Decides on anonymous clients by the settings in force, and passes all others on. */
-final class AnonymousLogins implements Authenticator {
-  private final Authenticator named;
+final class AnonymousLogins implements LoginSource {
+  private final LoginSource named;
   private final Supplier<Settings> security;
 
-  AnonymousLogins(Authenticator named, Supplier<Settings> security) {
+  AnonymousLogins(LoginSource named, Supplier<Settings> security) {
     this.named = named;
     this.security = security;
   }
 
   @Override
-  public CompletableFuture<Optional<User>> authenticate(Credentials credentials) {
+  public CompletableFuture<LoginAnswer> logIn(Credentials credentials, String host) {
     return isAnonymous(credentials)
-        ? completedFuture(anonymous())
-        : named.authenticate(credentials);
+        ? completedFuture(decide(credentials))
+        : named.logIn(credentials, host);
   }
 
   @Override
-  public CompletableFuture<Optional<User>> authenticate(Credentials credentials, String host) {
-    return isAnonymous(credentials)
-        ? completedFuture(anonymous())
-        : named.authenticate(credentials, host);
-  }
-
-  @Override
-  public CompletableFuture<Optional<User>> recheck(Credentials credentials) {
-    return isAnonymous(credentials) ? completedFuture(anonymous()) : named.recheck(credentials);
+  public CompletableFuture<LoginAnswer> renew(Accepted login) {
+    return completedFuture(decide(requireNonNull(login.credentials())));
   }
 
   @Override
@@ -46,6 +42,13 @@ final class AnonymousLogins implements Authenticator {
     if (!earlier.name().equals(User.ANONYMOUS)) return named.lookUp(earlier);
     // An account may have that name, but it does not inherit the anonymous role.
     return anonymous().or(() -> named.lookUp(new User(earlier.name(), Set.of())));
+  }
+
+  private LoginAnswer decide(Credentials credentials) {
+    return anonymous()
+        .filter(user -> isAnonymous(credentials))
+        .<LoginAnswer>map(user -> new Accepted(user, this, credentials, Accepted.BRIEFLY))
+        .orElseGet(LoginAnswer.Rejected::new);
   }
 
   private boolean isAnonymous(Credentials credentials) {

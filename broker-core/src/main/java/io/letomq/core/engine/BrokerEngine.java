@@ -46,8 +46,9 @@ import io.letomq.core.management.LinkView;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.Operator;
 import io.letomq.core.message.Message;
-import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
+import io.letomq.core.security.LoginAnswer;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
@@ -64,7 +65,6 @@ import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -89,7 +89,7 @@ public final class BrokerEngine implements Broker {
   private static final long CONFIRM_WAIT_MS = 500;
 
   private final GuardedLoop loop;
-  private final Authenticator authenticator;
+  private final LoginSource loginSource;
   private final CommitLog log;
   private final QueueContext context;
   private final WaitingRoom waitingRoom;
@@ -120,11 +120,11 @@ public final class BrokerEngine implements Broker {
       BrokerConfig config,
       StorageManager store,
       long recoveredMark,
-      Authenticator authenticator,
+      LoginSource loginSource,
       Loop unguarded,
       RandomGenerator random) {
     this.config = config;
-    this.authenticator = new AnonymousLogins(authenticator, () -> config().security());
+    this.loginSource = new AnonymousLogins(loginSource, () -> config().security());
     loop = new GuardedLoop(unguarded);
     log = new CommitLog(loop, store);
     MemoryBudget memory = new MemoryBudget(BrokerSettings.globalMaxBytes(config.settings()));
@@ -166,7 +166,7 @@ public final class BrokerEngine implements Broker {
             topology::rules,
             services,
             new Revocation(topology, access),
-            this.authenticator,
+            this.loginSource,
             this::config);
     cluster =
         new ClusterService(
@@ -197,13 +197,13 @@ public final class BrokerEngine implements Broker {
   public static CompletableFuture<BrokerEngine> start(
       BrokerConfig config,
       StorageManager store,
-      Authenticator authenticator,
+      LoginSource loginSource,
       Loop loop,
       RandomGenerator random) {
     try {
       validate(config);
       Recovered recovered = store.recover();
-      return new BrokerEngine(config, store, recovered.mark(), authenticator, loop, random)
+      return new BrokerEngine(config, store, recovered.mark(), loginSource, loop, random)
           .activate(recovered, store.census());
     } catch (StoreException | IllegalArgumentException failure) {
       return CompletableFuture.failedFuture(failure);
@@ -224,32 +224,26 @@ public final class BrokerEngine implements Broker {
   @Override
   public CompletableFuture<Connection> connect(Credentials credentials, Client client) {
     CompletableFuture<Connection> connected = new CompletableFuture<>();
-    CompletableFuture<Optional<User>> checked =
-        authenticator.authenticate(credentials, hostOf(client));
-    checked.whenComplete(
-        (user, failure) -> {
-          Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-          if (cause != null && !(cause instanceof BrokerException))
-            LOG.error("A login from {} could not be checked", client.remoteAddress(), cause);
-          if (stopping)
-            Connections.answer(client, () -> connected.completeExceptionally(shuttingDown()));
-          else if (cause instanceof BrokerException refusal)
-            Connections.answer(client, () -> connected.completeExceptionally(refusal));
-          else
-            loop.execute(
-                () ->
-                    admit(
-                        failure == null ? user.orElse(null) : null,
-                        credentials,
-                        client,
-                        connected));
-        });
+    loginSource
+        .logIn(credentials, hostOf(client))
+        .whenComplete(
+            (answer, failure) -> {
+              Throwable cause =
+                  failure instanceof CompletionException ? failure.getCause() : failure;
+              if (cause != null && !(cause instanceof BrokerException))
+                LOG.error("A login from {} could not be checked", client.remoteAddress(), cause);
+              if (stopping)
+                Connections.answer(client, () -> connected.completeExceptionally(shuttingDown()));
+              else if (cause != null || answer instanceof LoginAnswer.Unavailable)
+                Connections.answer(client, () -> connected.completeExceptionally(unchecked(cause)));
+              else loop.execute(() -> admit(answer, credentials, client, connected));
+            });
     return connected;
   }
 
   @Override
   public Connection connectAs(User user, Client client) {
-    User current = authenticator.lookUp(user).orElseGet(() -> new User(user.name(), Set.of()));
+    User current = loginSource.lookUp(user).orElseGet(() -> new User(user.name(), Set.of()));
     return connectWithoutLogin(Actor.of(current, null), client);
   }
 
@@ -476,15 +470,15 @@ public final class BrokerEngine implements Broker {
   }
 
   private void admit(
-      @Nullable User user,
+      LoginAnswer answer,
       Credentials credentials,
       Client client,
       CompletableFuture<Connection> connected) {
     try {
       if (stopping) throw shuttingDown();
-      if (user == null) throw loginFailed(credentials, client);
-      connections.checkLimit(user);
-      ClientConnection connection = connections.create(Actor.of(user, credentials), client);
+      if (!(answer instanceof LoginAnswer.Accepted login)) throw loginFailed(credentials, client);
+      connections.checkLimit(login.user());
+      ClientConnection connection = connections.create(Actor.of(login.user(), login), client);
       connections.admit(connection, true);
       Connections.answer(client, () -> connected.complete(connection));
     } catch (BrokerException refusal) {
@@ -518,7 +512,13 @@ public final class BrokerEngine implements Broker {
   private static String hostOf(Client client) {
     String address = client.remoteAddress();
     int colon = address.lastIndexOf(':');
-    return colon < 0 ? address : address.substring(0, colon);
+    return (colon < 0 ? address : address.substring(0, colon)).replace("[", "").replace("]", "");
+  }
+
+  private static BrokerException unchecked(@Nullable Throwable cause) {
+    return cause instanceof BrokerException refusal
+        ? refusal
+        : new BrokerException(Reason.LOGIN_UNAVAILABLE, LoginAnswer.Unavailable.FOR_THE_CLIENT);
   }
 
   private static BrokerException shuttingDown() {

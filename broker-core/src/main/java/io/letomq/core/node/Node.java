@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.loop.Loop;
-import io.letomq.core.security.Authenticator;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.Permission;
 import io.letomq.core.security.User;
 import io.letomq.core.session.Broker;
@@ -64,7 +64,7 @@ public final class Node {
   private record Live(BrokerEngine engine, StoreEvents events) {}
 
   private final StoreOpener opener;
-  private final Authenticator authenticator;
+  private final LoginSource loginSource;
   private final Loop loop;
   private final CriticalAnalyzer analyzer;
   private final List<Activation> activations = new CopyOnWriteArrayList<>();
@@ -80,11 +80,11 @@ public final class Node {
   private @Nullable Thread waitingThread;
   private CompletableFuture<Boolean> wakeUp = new CompletableFuture<>();
 
-  public Node(BrokerConfig config, StoreOpener opener, Authenticator authenticator, Loop loop) {
+  public Node(BrokerConfig config, StoreOpener opener, LoginSource loginSource, Loop loop) {
     this.loop = loop;
     this.config = config;
     this.opener = opener;
-    this.authenticator = authenticator;
+    this.loginSource = loginSource;
     analyzer =
         new CriticalAnalyzer(
             config.settings(), this::stopBecauseStuck, () -> Runtime.getRuntime().halt(1));
@@ -172,8 +172,7 @@ public final class Node {
       BrokerConfig initial = currentConfig();
       CompletableFuture<BrokerEngine> starting =
           interruptibly(
-              () ->
-                  BrokerEngine.start(initial, store, authenticator, loop, new SplittableRandom()));
+              () -> BrokerEngine.start(initial, store, loginSource, loop, new SplittableRandom()));
       CompletableFuture.anyOf(starting, end).join();
       if (end.isDone()) starting.thenAccept(BrokerEngine::stop);
       else serve(starting.join(), initial, events, end);

@@ -27,6 +27,9 @@ import org.slf4j.LoggerFactory;
 public final class PluginGuard {
   private static final Logger LOG = LoggerFactory.getLogger(PluginGuard.class);
 
+  /** For making a plug-in and for starting it. */
+  public static final Duration START_DEADLINE = Duration.ofSeconds(30);
+
   /** While so many abandoned calls have not returned, new ones fail at once. */
   static final int MAX_ABANDONED = 4;
 

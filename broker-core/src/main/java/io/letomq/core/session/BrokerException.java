@@ -9,6 +9,8 @@ public final class BrokerException extends RuntimeException {
   /** What each protocol turns into its own error code. */
   public enum Reason {
     LOGIN_FAILED,
+    /** The login could not be checked, so the same one may work later. */
+    LOGIN_UNAVAILABLE,
     NOT_PERMITTED,
     CLIENT_ID_IN_USE,
     NO_SUCH_ADDRESS,

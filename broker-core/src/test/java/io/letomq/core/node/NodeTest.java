@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.letomq.core.memory.MemoryStoreProvider;
+import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StorageManager;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -35,7 +35,7 @@ class NodeTest {
       new Node(
           BrokerConfig.DEFAULT,
           this::open,
-          credentials -> CompletableFuture.completedFuture(Optional.empty()),
+          (credentials, host) -> CompletableFuture.completedFuture(new LoginAnswer.Rejected()),
           loop);
   private volatile StoreListener store;
   private volatile boolean portTaken;

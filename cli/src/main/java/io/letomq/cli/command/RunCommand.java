@@ -13,7 +13,7 @@ import io.letomq.cli.instance.RunningBroker;
 import io.letomq.cli.logging.Logging;
 import io.letomq.cli.server.ConfigWatcher;
 import io.letomq.cli.server.Server;
-import io.letomq.cli.users.FileAuthenticator;
+import io.letomq.cli.users.LocalUsers;
 import io.letomq.core.settings.SecuritySettings;
 import java.io.IOException;
 import java.util.List;
@@ -76,7 +76,7 @@ public final class RunCommand implements Callable<Integer> {
     byte[] content = YamlReader.bytesOf(instance.configFile());
     Configuration config = reader.apply(content);
     try (RunFile runFile = new RunFile(instance, new RunningBroker(pid, token, "", ""));
-        FileAuthenticator users = new FileAuthenticator(instance.users(), token)) {
+        LocalUsers users = new LocalUsers(instance.users(), token)) {
       Logging.forBroker(instance.logFile(), config.broker().settings().get(LogSettings.FORMAT));
       if (!users.hasUsers() && !config.broker().security().get(SecuritySettings.ALLOW_ANONYMOUS)) {
         LOG.warn("Logins are required, but there are no users. Add one with 'leto user add'.");

@@ -1,11 +1,12 @@
 package io.letomq.cli.config;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.letomq.core.connector.ConnectorService;
 import io.letomq.core.plugin.Plugin;
+import io.letomq.core.plugin.PluginException;
+import io.letomq.core.plugin.PluginGuard;
 import io.letomq.core.plugin.Transformer;
 import io.letomq.core.settings.Setting;
+import java.lang.reflect.Constructor;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,23 +56,36 @@ final class PluginSections {
     entry
         .entries(PROPERTIES)
         .forEach(property -> properties.put(property.get(KEY), property.get(VALUE)));
+    PluginGuard guard = new PluginGuard("The plug-in " + name, PluginGuard.START_DEADLINE);
+    T plugin;
     try {
       Class<?> named = Class.forName(name, false, PluginSections.class.getClassLoader());
       if (!kind.isAssignableFrom(named))
         throw entry.error(
             CLASS_NAME.name(), "%s must implement %s".formatted(name, kind.getName()));
-      T plugin = named.asSubclass(kind).getConstructor().newInstance();
-      return entry.at(
-          PROPERTIES.key(),
+      Constructor<? extends T> constructor = named.asSubclass(kind).getConstructor();
+      plugin = guard.await(constructor::newInstance);
+    } catch (ReflectiveOperationException | LinkageError | PluginException unusable) {
+      throw entry.error(
+          CLASS_NAME.name(),
+          "cannot load '%s' (%s). It needs a public constructor, and its jar must be in the instance's lib/ when the broker starts"
+              .formatted(name, rootOf(unusable)));
+    }
+    try {
+      return guard.await(
           () -> {
             plugin.configure(properties);
             return plugin;
           });
-    } catch (ReflectiveOperationException | LinkageError unusable) {
-      throw entry.error(
-          CLASS_NAME.name(),
-          "cannot load '%s' (%s). It needs a public constructor, and its jar must be in the instance's lib/ when the broker starts"
-              .formatted(name, requireNonNullElse(unusable.getCause(), unusable)));
+    } catch (PluginException failure) {
+      Throwable why =
+          failure.getCause() instanceof IllegalArgumentException refusal ? refusal : failure;
+      throw entry.error(PROPERTIES.key(), Secrets.maskUrls(String.valueOf(why.getMessage())));
     }
+  }
+
+  private static Throwable rootOf(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return cause == null ? failure : rootOf(cause);
   }
 }

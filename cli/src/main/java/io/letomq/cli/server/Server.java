@@ -2,18 +2,18 @@ package io.letomq.cli.server;
 
 import io.letomq.cli.config.Configuration;
 import io.letomq.cli.config.Secrets;
-import io.letomq.cli.users.FileAuthenticator;
+import io.letomq.cli.users.LocalUsers;
+import io.letomq.cli.users.LoginPipeline;
 import io.letomq.cli.users.SharedUsers;
-import io.letomq.cli.users.ThrottledAuthenticator;
 import io.letomq.cluster.bridge.Bridges;
 import io.letomq.cluster.member.ClusterMember;
 import io.letomq.console.Health;
 import io.letomq.console.Routes;
 import io.letomq.console.Site;
-import io.letomq.core.connector.ConnectorService;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.node.Node;
-import io.letomq.core.security.Authenticator;
+import io.letomq.core.plugin.PluginGuard;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.store.StoreContext;
 import io.letomq.transport.Acceptor;
@@ -53,17 +53,16 @@ public final class Server implements AutoCloseable {
   private volatile List<InetSocketAddress> acceptorAddresses = List.of();
 
   /** Opens nothing until {@link #run}. */
-  public Server(Configuration config, FileAuthenticator users) {
+  public Server(Configuration config, LocalUsers users) {
     this.config = config;
     SharedUsers sharedUsers = new SharedUsers(users);
     transport = new Transport(config.broker().settings(), config.protocols());
-    Authenticator authenticator =
-        new ThrottledAuthenticator(new InstalledAuthenticators(users), transport.brokerLoop());
+    LoginSource logins = LoginPipeline.of(users, transport.brokerLoop());
     node =
         new Node(
             config.broker(),
             listener -> config.openStore(StoreContext.Purpose.SERVE, listener),
-            authenticator,
+            logins,
             transport.brokerLoop());
     transport.loops().forEach(loop -> node.criticalAnalyzer().watchLoop("An event loop", loop));
     node.whenFirstStandingBy(this::preload);
@@ -73,7 +72,14 @@ public final class Server implements AutoCloseable {
     node.whileLive(bridges);
     config
         .connectorServices()
-        .forEach((name, service) -> node.whileLive(engine -> start(name, service, engine)));
+        .forEach(
+            (name, service) ->
+                node.whileLive(
+                    new GuardedConnector(
+                        name,
+                        service,
+                        PluginGuard.START_DEADLINE,
+                        GuardedConnector.CLOSE_DEADLINE)));
     config
         .cluster()
         .ifPresent(
@@ -85,7 +91,7 @@ public final class Server implements AutoCloseable {
         new Site(
             new Site.Context(
                 node,
-                authenticator,
+                logins,
                 sharedUsers,
                 config.http(),
                 config.httpTls().isPresent(),
@@ -166,18 +172,6 @@ public final class Server implements AutoCloseable {
       return open;
     } catch (TransportException | IllegalArgumentException refusal) {
       throw new IOException(refusal.getMessage(), refusal);
-    }
-  }
-
-  private static AutoCloseable start(String name, ConnectorService service, BrokerEngine engine) {
-    try {
-      return service.start(engine);
-    } catch (IOException | RuntimeException | LinkageError failure) {
-      LOG.error(
-          "The connector service '{}' did not start, and the broker serves without it",
-          name,
-          failure);
-      return () -> {};
     }
   }
 

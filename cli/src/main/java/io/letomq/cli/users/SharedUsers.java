@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 public final class SharedUsers implements UserDirectory, Activation {
   private static final long LOAD_SECONDS = 60;
 
-  private final FileAuthenticator authenticator;
+  private final LocalUsers authenticator;
 
-  public SharedUsers(FileAuthenticator authenticator) {
+  public SharedUsers(LocalUsers authenticator) {
     this.authenticator = authenticator;
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.letomq.core.security.Credentials;
+import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.security.User;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -47,10 +48,10 @@ class UsersTest {
 
   @Test
   void aProvenLoginNeedsNoSecondHashAndAdmitsNoOtherPassword() throws IOException {
-    try (FileAuthenticator users = new FileAuthenticator(file, "token")) {
+    try (LocalUsers users = new LocalUsers(file, "token")) {
       assertThat(login(users, "ann", "from-artemis"))
           .contains(new User("ann", Set.of("shop", "no")));
-      assertThat(users.authenticate(new Credentials.Password("ann", "from-artemis"))).isDone();
+      assertThat(users.logIn(new Credentials.Password("ann", "from-artemis"), "")).isDone();
       assertThat(login(users, "ann", "wrong")).isEmpty();
       assertThat(login(users, "ann", "token")).isEmpty();
       assertThat(login(users, "bob", "from-artemis")).isEmpty();
@@ -59,10 +60,11 @@ class UsersTest {
 
   @Test
   void theOwnerLogsInWithTheTokenAlone() throws IOException {
-    try (FileAuthenticator users = new FileAuthenticator(file, "token")) {
+    try (LocalUsers users = new LocalUsers(file, "token")) {
       assertThat(login(users, Account.OWNER, "token").orElseThrow().roles()).containsOnly("admin");
       assertThat(login(users, Account.OWNER, "")).isEmpty();
-      assertThat(users.authenticate(new Credentials.Certificate(Account.OWNER)).join()).isEmpty();
+      assertThat(users.logIn(new Credentials.Certificate(Account.OWNER), "").join())
+          .isEqualTo(new LoginAnswer.Rejected());
     }
     assertThatThrownBy(() -> new Account(Account.OWNER, QUICK, List.of()))
         .isInstanceOf(IllegalArgumentException.class);
@@ -70,7 +72,7 @@ class UsersTest {
 
   @Test
   void aBrokenFileChangesNothingAndARemovedUserIsForgotten() throws IOException {
-    try (FileAuthenticator users = new FileAuthenticator(file, "token")) {
+    try (LocalUsers users = new LocalUsers(file, "token")) {
       Files.writeString(path, "users: [");
       await()
           .during(Duration.ofSeconds(2))
@@ -101,7 +103,10 @@ class UsersTest {
     assertThat(file.read().get("007").roles()).containsExactly("null");
   }
 
-  private static Optional<User> login(FileAuthenticator users, String name, String password) {
-    return users.authenticate(new Credentials.Password(name, password)).join();
+  private static Optional<User> login(LocalUsers users, String name, String password) {
+    LoginAnswer answer = users.logIn(new Credentials.Password(name, password), "").join();
+    return answer instanceof LoginAnswer.Accepted login
+        ? Optional.of(login.user())
+        : Optional.empty();
   }
 }

@@ -2,6 +2,7 @@ package io.letomq.it.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.core.connector.ConnectorService;
 import io.letomq.core.message.Body;
@@ -10,6 +11,7 @@ import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.plugin.Transformer;
 import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
+import io.letomq.core.security.RecheckingAuthenticator;
 import io.letomq.core.security.User;
 import io.letomq.core.session.Broker;
 import io.letomq.it.harness.BrokerProcess;
@@ -17,8 +19,10 @@ import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import io.letomq.it.mqtt.RawMqtt;
+import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.Commands;
 import jakarta.jms.Connection;
+import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -28,11 +32,13 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import javax.net.ssl.SSLContext;
@@ -69,7 +75,7 @@ class LiveConfigurationTest {
     }
   }
 
-  public static final class Directory implements Authenticator {
+  public static final class Directory implements RecheckingAuthenticator {
     private final Path removed = Path.of(System.getenv("LETO_INSTANCE"), "removed");
 
     @Override
@@ -80,6 +86,54 @@ class LiveConfigurationTest {
                   && !Files.exists(removed.resolve(login.user()))
               ? Optional.of(new User(login.user(), Set.of(User.ADMIN_ROLE)))
               : Optional.empty());
+    }
+
+    @Override
+    public CompletableFuture<Optional<User>> recheck(User user) {
+      return authenticate(new Credentials.Password(user.name(), "from-lib"));
+    }
+  }
+
+  /** Takes each password once, and fails on "down". */
+  public static final class OneTimePasswords implements Authenticator {
+    private final Set<String> used = ConcurrentHashMap.newKeySet();
+
+    @Override
+    public CompletableFuture<Optional<User>> authenticate(Credentials credentials) {
+      Credentials.Password login = (Credentials.Password) credentials;
+      if (login.password().equals("down")) throw new NoClassDefFoundError("directory");
+      return CompletableFuture.completedFuture(
+          Optional.of(new User(login.user(), Set.of(User.ADMIN_ROLE)))
+              .filter(user -> used.add(login.password())));
+    }
+  }
+
+  @Test
+  void aPlainAuthenticatorIsAskedOnceAndItsFailureIsNoWrongPassword() throws Exception {
+    try (BrokerProcess broker = BrokerProcess.on(Store.NONE).create()) {
+      install(broker, OneTimePasswords.class, Authenticator.class);
+      int port = broker.start().port();
+      try (RawMqtt device = RawMqtt.login(port, "pump").as("otto", "123456").connect()) {
+        assertThat(device.awaitInput(Duration.ofMillis(2_500))).isFalse();
+        device.ping();
+      }
+
+      try (RawMqtt device = RawMqtt.login(port, "pump").as("mqtt", "down").attempt()) {
+        assertThat(device.connackCode()).isEqualTo(0x88);
+      }
+      assertThat(new ApiClient(broker, "http", "down").attempt("GET", "/session", "").statusCode())
+          .isEqualTo(503);
+      assertThatThrownBy(() -> Client.CORE.factory(port, "").createConnection("core", "down"))
+          .isNotInstanceOf(JMSSecurityException.class)
+          .hasStackTraceContaining("could not be checked");
+      assertThatThrownBy(
+              () -> Client.AMQP.factory(port, "").createConnection("amqp", "down").start())
+          .hasStackTraceContaining("temporary");
+      try (RawStomp stomp = new RawStomp(port)) {
+        stomp.write("CONNECT", "", "accept-version:1.2", "login:stomp", "passcode:down");
+        assertThat(stomp.expectError().headers().get("message")).contains("could not be checked");
+      }
+      broker.awaitOutput("The authenticator " + OneTimePasswords.class.getName() + " failed");
     }
   }
 

@@ -82,7 +82,11 @@ final class TestStore implements Copier.Target {
       ManualLoop loop = new ManualLoop();
       var broker =
           BrokerEngine.start(
-              BrokerConfig.DEFAULT, store, login -> new CompletableFuture<>(), loop, new Random(1));
+              BrokerConfig.DEFAULT,
+              store,
+              (login, host) -> new CompletableFuture<>(),
+              loop,
+              new Random(1));
       loop.runUntilIdle();
       return broker
           .handle((engine, failure) -> Optional.ofNullable(failure))

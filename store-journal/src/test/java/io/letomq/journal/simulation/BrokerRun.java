@@ -1,12 +1,12 @@
 package io.letomq.journal.simulation;
 
 import io.letomq.core.engine.BrokerEngine;
-import io.letomq.core.security.Authenticator;
+import io.letomq.core.security.LoginAnswer;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
 import io.letomq.journal.SimulatedJournal;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -44,7 +44,8 @@ final class BrokerRun implements StoreListener {
   }
 
   void startEngine(BrokerConfig config) {
-    Authenticator nobody = credentials -> CompletableFuture.completedFuture(Optional.empty());
+    LoginSource nobody =
+        (credentials, host) -> CompletableFuture.completedFuture(new LoginAnswer.Rejected());
     referee.expect(
         "the start",
         BrokerEngine.start(config, store, nobody, threads, random),

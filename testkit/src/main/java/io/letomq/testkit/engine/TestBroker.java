@@ -3,15 +3,14 @@ package io.letomq.testkit.engine;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.memory.MemoryState;
 import io.letomq.core.memory.MemoryStore;
-import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
+import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.security.User;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreListener;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
@@ -26,8 +25,7 @@ public final class TestBroker {
   private final MemoryState state = new MemoryState();
   private final Random random;
   private final UnaryOperator<StorageManager> wrapper;
-  private Function<String, Optional<User>> directory =
-      name -> Optional.of(new User(name, Set.of(name)));
+  private final TestLogins logins = new TestLogins();
   private BrokerConfig config;
   private StorageManager store;
   private BrokerEngine engine;
@@ -72,7 +70,12 @@ public final class TestBroker {
 
   /** Says who has a name from now on. At first, everyone has the role of their name. */
   public void setUsers(Function<String, Optional<User>> byName) {
-    directory = byName;
+    logins.byName = byName;
+  }
+
+  /** A login without a connection, as an operator has. */
+  public LoginAnswer.Accepted logIn(String name) {
+    return (LoginAnswer.Accepted) logins.logIn(new Credentials.Password(name, ""), "").join();
   }
 
   /** Loses everything but the store, and starts again. */
@@ -103,14 +106,8 @@ public final class TestBroker {
 
   private BrokerEngine start(
       BrokerConfig config, StorageManager store, ManualLoop loop, Random random) {
-    Authenticator anyone =
-        credentials ->
-            CompletableFuture.completedFuture(
-                credentials instanceof Credentials.Password login
-                    ? directory.apply(login.user())
-                    : Optional.empty());
     CompletableFuture<BrokerEngine> started =
-        BrokerEngine.start(config, store, anyone, loop, random);
+        BrokerEngine.start(config, store, logins, loop, random);
     loop.runUntilIdle();
     // The engine waits a moment for a slow census, and then serves without it.
     if (!started.isDone()) loop.advance(1000);

@@ -112,8 +112,7 @@ class RevocationTest extends EngineFixture {
   @Test
   void aJobStopsWithItsOperatorsRights() {
     fill(100, EngineFixture::job);
-    Operator operator =
-        new Operator(new User("ann", ADMIN), "test", new Credentials.Password("ann", ""));
+    Operator operator = new Operator(new User("ann", ADMIN), "test", broker.logIn("ann"));
     JobSpec slowPurge = new JobSpec(JobSpec.Action.DELETE, "jobs", "", Set.of(), "", 0, 1);
     long id = broker.await(broker.engine().management(operator).start(slowPurge)).id();
 
@@ -143,6 +142,7 @@ class RevocationTest extends EngineFixture {
         });
     broker.advance(5_000);
     ann.send(JOBS, "d");
+    assertRefused(Reason.LOGIN_UNAVAILABLE, () -> broker.connect("bob"));
     broker.setUsers(name -> Optional.empty());
     broker.advance(1_000);
     assertNotPermitted(ann.goodbye());

@@ -63,8 +63,7 @@ public final class ManagementMessages implements Connections.ManagementHandler {
     if (replyTo != null) intake.check(actor, replyTo, 0);
     ManagementProtocol installed = protocol();
     unanswered++;
-    completedFuture(
-            managementFor.apply(new Operator(user, "management message", actor.credentials())))
+    completedFuture(managementFor.apply(new Operator(user, "management message", actor.login())))
         .thenCompose(management -> installed.answer(request, management))
         .whenCompleteAsync(
             (reply, failure) -> {

@@ -51,7 +51,7 @@ final class OperatorManagement implements Management {
     this.service = service;
     views = service.views;
     changes = service.changes;
-    actor = operator == null ? Actor.broker() : Actor.of(operator.user(), operator.credentials());
+    actor = operator == null ? Actor.broker() : Actor.of(operator.user(), operator.login());
     who =
         operator == null
             ? "The broker"

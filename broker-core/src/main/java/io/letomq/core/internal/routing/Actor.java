@@ -1,7 +1,7 @@
 package io.letomq.core.internal.routing;
 
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.security.Credentials;
+import io.letomq.core.security.LoginAnswer.Accepted;
 import io.letomq.core.security.User;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
 public final class Actor {
   final Set<Queue> temporaryQueues = new LinkedHashSet<>();
   final Set<Address> temporaryAddresses = new LinkedHashSet<>();
-  private final @Nullable Credentials credentials;
+  private final @Nullable Accepted login;
   private @Nullable User user;
   private boolean revoked;
   private String clientId = "";
 
-  private Actor(@Nullable User user, @Nullable Credentials credentials) {
-    this.credentials = credentials;
+  private Actor(@Nullable User user, @Nullable Accepted login) {
+    this.login = login;
     this.user = user;
   }
 
-  /** The credentials are those that it logged in with, if they are at hand. */
-  public static Actor of(User user, @Nullable Credentials credentials) {
-    return new Actor(user, credentials);
+  /** The login is null for a user who has left, such as the owner of a will. */
+  public static Actor of(User user, @Nullable Accepted login) {
+    return new Actor(user, login);
   }
 
   /** The broker, which needs no permission. */
@@ -35,8 +35,8 @@ public final class Actor {
     return user;
   }
 
-  public @Nullable Credentials credentials() {
-    return credentials;
+  public @Nullable Accepted login() {
+    return login;
   }
 
   public void setRoles(Set<String> roles) {

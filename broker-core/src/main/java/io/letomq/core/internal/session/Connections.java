@@ -6,7 +6,7 @@ import io.letomq.core.internal.routing.Notifier;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
-import io.letomq.core.security.Authenticator;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
@@ -77,7 +77,7 @@ public final class Connections {
       Supplier<Rules> rules,
       SessionServices services,
       Revocation revocation,
-      Authenticator authenticator,
+      LoginSource loginSource,
       Supplier<BrokerConfig> config) {
     this.loop = loop;
     this.log = log;
@@ -86,7 +86,7 @@ public final class Connections {
     this.services = services;
     this.revocation = revocation;
     this.config = config;
-    this.logins = new LoginWatch(loop, authenticator, this::isServing);
+    this.logins = new LoginWatch(loop, loginSource, this::isServing);
     this.unstoredLimitBytes =
         Math.min(MAX_UNSTORED_BYTES, BrokerSettings.globalMaxBytes(config.get().settings()) / 8);
   }

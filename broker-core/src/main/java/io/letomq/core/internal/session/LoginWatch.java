@@ -1,42 +1,37 @@
 package io.letomq.core.internal.session;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import io.letomq.core.internal.routing.Actor;
 import io.letomq.core.loop.Loop;
-import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
+import io.letomq.core.security.LoginAnswer;
+import io.letomq.core.security.LoginAnswer.Accepted;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Checks every login that is in use again each second, so that rights follow a user who is removed
- * or given other roles. Actors with the same credentials share one check. Owned by the loop.
+ * Renews every login that is in use when its time is up, so that rights follow a user who is
+ * removed or given other roles. Actors with equal logins share one check. Owned by the loop.
  */
 public final class LoginWatch {
   private static final Logger LOG = LoggerFactory.getLogger(LoginWatch.class);
-  private static final long PERIOD_MS = 1_000;
-  private static final long PATIENCE_SECONDS = 30;
 
   private final Loop loop;
-  private final Authenticator authenticator;
+  private final LoginSource loginSource;
   private final BooleanSupplier serving;
   private final Map<Object, Login> logins = new HashMap<>();
 
-  LoginWatch(Loop loop, Authenticator authenticator, BooleanSupplier serving) {
+  LoginWatch(Loop loop, LoginSource loginSource, BooleanSupplier serving) {
     this.loop = loop;
-    this.authenticator = authenticator;
+    this.loginSource = loginSource;
     this.serving = serving;
   }
 
@@ -48,11 +43,11 @@ public final class LoginWatch {
   public Runnable watch(Actor actor, Runnable review) {
     User user = actor.user();
     if (user == null) return () -> {};
-    Credentials credentials = actor.credentials();
-    // Without credentials, as for a will, there is only the user to go by.
+    Accepted accepted = actor.login();
+    // Without a login, as for a will, there is only the user to go by.
     Login login =
         logins.computeIfAbsent(
-            credentials == null ? user : credentials, key -> new Login(key, user, credentials));
+            accepted == null ? user : accepted, key -> new Login(key, user, accepted));
     login.reviews.put(actor, review);
     login.uniform &= login.user.equals(user);
     return () -> login.leave(actor);
@@ -61,26 +56,31 @@ public final class LoginWatch {
   /** The security settings have changed. */
   public void reviewAll() {
     for (Login login : List.copyOf(logins.values())) {
-      if (login.credentials instanceof Credentials.Anonymous) login.check();
+      if (login.isAnonymous()) login.check();
       List.copyOf(login.reviews.values()).forEach(Runnable::run);
     }
   }
 
   private final class Login {
     final Map<Actor, Runnable> reviews = new LinkedHashMap<>(2);
-    final @Nullable Credentials credentials;
     private final Object key;
-    private Loop.Timer timer = loop.schedule(this::check, PERIOD_MS);
+    private @Nullable Accepted accepted;
+    private Loop.Timer timer = () -> {};
     private boolean failing;
     User user;
 
     /** Whether every actor has {@link #user}, so that an answer which repeats it costs nothing. */
     boolean uniform = true;
 
-    Login(Object key, User user, @Nullable Credentials credentials) {
+    Login(Object key, User user, @Nullable Accepted accepted) {
       this.key = key;
       this.user = user;
-      this.credentials = credentials;
+      this.accepted = accepted;
+      checkWhenDue();
+    }
+
+    boolean isAnonymous() {
+      return accepted != null && accepted.credentials() instanceof Credentials.Anonymous;
     }
 
     void leave(Actor actor) {
@@ -90,29 +90,38 @@ public final class LoginWatch {
     }
 
     void check() {
-      // Within a future, a plug-in that throws cannot halt the engine.
-      completedFuture(user)
-          .thenCompose(this::ask)
-          .thenApply(Objects::requireNonNull)
-          .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
-          .whenCompleteAsync(this::answered, loop);
+      if (accepted != null)
+        accepted.source().renew(accepted).whenCompleteAsync(this::answered, loop);
+      else if (serving.getAsBoolean()) settle(loginSource.lookUp(user));
     }
 
-    private CompletableFuture<Optional<User>> ask(User known) {
-      return credentials == null
-          ? completedFuture(authenticator.lookUp(known))
-          : authenticator.recheck(credentials);
-    }
-
-    private void answered(Optional<User> answer, @Nullable Throwable failure) {
+    private void answered(LoginAnswer answer, @Nullable Throwable failure) {
       if (reviews.isEmpty() || !serving.getAsBoolean()) return;
+      boolean failedBefore = failing;
+      failing = failure != null || answer instanceof LoginAnswer.Unavailable;
+      if (failing) {
+        // A directory that is down must not disconnect everyone.
+        if (!failedBefore)
+          LOG.warn(
+              "User '{}' keeps its rights until it can be checked again: {}",
+              user.name(),
+              answer instanceof LoginAnswer.Unavailable why ? why.reason() : failure);
+        checkWhenDue();
+      } else if (answer instanceof Accepted renewed) {
+        accepted = renewed;
+        settle(Optional.of(renewed.user()));
+      } else settle(Optional.empty());
+    }
+
+    private void checkWhenDue() {
       timer.cancel();
-      timer = loop.schedule(this::check, PERIOD_MS);
-      // A directory that is down must not disconnect everyone.
-      if (failure != null && !failing)
-        LOG.warn("User '{}' keeps its rights until it can be checked again", user.name(), failure);
-      failing = failure != null;
-      if (!failing && !(uniform && answer.equals(Optional.of(user)))) apply(answer);
+      long dueMs = accepted == null || failing ? Accepted.BRIEFLY : accepted.validMs();
+      if (dueMs != Accepted.FOREVER) timer = loop.schedule(this::check, dueMs);
+    }
+
+    private void settle(Optional<User> answer) {
+      checkWhenDue();
+      if (!(uniform && answer.equals(Optional.of(user)))) apply(answer);
     }
 
     private void apply(Optional<User> answer) {

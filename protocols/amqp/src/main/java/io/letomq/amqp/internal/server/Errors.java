@@ -49,6 +49,7 @@ final class Errors {
   private static String condition(BrokerException.Reason reason) {
     return switch (reason) {
       case LOGIN_FAILED, NOT_PERMITTED -> AmqpError.UNAUTHORIZED_ACCESS;
+      case LOGIN_UNAVAILABLE -> AmqpError.INTERNAL_ERROR;
       case NO_SUCH_ADDRESS, NO_SUCH_QUEUE, NOT_FOUND, MESSAGE_GONE -> AmqpError.NOT_FOUND;
       case CLIENT_ID_IN_USE, INVALID_NAME, INVALID_SELECTOR, INVALID_ARGUMENT ->
           AmqpError.INVALID_FIELD;

@@ -50,6 +50,7 @@ public final class Refusal extends RuntimeException {
   private static int code(BrokerException.Reason reason) {
     return switch (reason) {
       case LOGIN_FAILED, NOT_PERMITTED -> SECURITY;
+      case LOGIN_UNAVAILABLE -> INTERNAL_ERROR;
       case CLIENT_ID_IN_USE -> METADATA_TAKEN;
       // Of all the codes, only this one reaches JMS as an InvalidDestinationException.
       case NO_SUCH_ADDRESS, NO_SUCH_QUEUE, QUEUE_DELETED, NOT_FOUND, INVALID_NAME -> NO_SUCH_QUEUE;

@@ -35,6 +35,7 @@ public final class Violation extends RuntimeException {
     Reason reason =
         switch (refusal.reason()) {
           case LOGIN_FAILED -> Reason.BAD_USER_OR_PASSWORD;
+          case LOGIN_UNAVAILABLE -> Reason.SERVER_UNAVAILABLE;
           case NOT_PERMITTED -> Reason.NOT_AUTHORIZED;
           case INVALID_NAME, NO_SUCH_ADDRESS, NO_SUCH_QUEUE, WRONG_ROUTING_TYPE -> badName;
           case ADDRESS_FULL, LIMIT_EXCEEDED, TOO_MANY_CONSUMERS, MESSAGE_TOO_LARGE, SLOW_CONSUMER ->

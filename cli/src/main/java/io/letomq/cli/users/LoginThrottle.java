@@ -2,8 +2,9 @@ package io.letomq.cli.users;
 
 import io.letomq.console.LruMap;
 import io.letomq.core.loop.Loop;
-import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
+import io.letomq.core.security.LoginAnswer;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,7 +18,7 @@ import java.util.concurrent.TimeUnit;
  * silence. A name that has not yet logged in from that host also passes its {@link HostThrottle}.
  * Nothing counts against a name alone, so nobody can lock a user out from another host.
  */
-public final class ThrottledAuthenticator implements Authenticator {
+final class LoginThrottle implements LoginSource {
   private static final int FREE_FAILURES = 3;
   private static final int MAX_REMEMBERED = 10_000;
   private static final int MAX_NAME_LENGTH = 256;
@@ -27,7 +28,7 @@ public final class ThrottledAuthenticator implements Authenticator {
      * By password, so that clients that reconnect together share a turn. They count as wrong until
      * they are known, or a burst would pass before its first answer.
      */
-    final Map<String, CompletableFuture<Optional<User>>> unchecked = new HashMap<>();
+    final Map<String, CompletableFuture<LoginAnswer>> unchecked = new HashMap<>();
 
     int failures;
     long lastTurnNanos;
@@ -38,7 +39,7 @@ public final class ThrottledAuthenticator implements Authenticator {
     }
   }
 
-  private final Authenticator checker;
+  private final LoginSource checker;
   private final Loop loop;
   private final QuickDigest digest = new QuickDigest();
 
@@ -47,32 +48,27 @@ public final class ThrottledAuthenticator implements Authenticator {
   private final Map<String, Boolean> familiar = new LruMap<>(MAX_REMEMBERED);
   private final Map<String, HostThrottle> hosts = new LruMap<>(MAX_REMEMBERED);
 
-  public ThrottledAuthenticator(Authenticator checker, Loop loop) {
+  LoginThrottle(LoginSource checker, Loop loop) {
     this.checker = checker;
     this.loop = loop;
   }
 
-  @Override
-  public CompletableFuture<Optional<User>> authenticate(Credentials credentials) {
-    return checker.authenticate(credentials);
-  }
-
   /** Fails with LIMIT_EXCEEDED if its turn would be too far off. */
   @Override
-  public CompletableFuture<Optional<User>> authenticate(Credentials credentials, String host) {
+  public CompletableFuture<LoginAnswer> logIn(Credentials credentials, String host) {
     // The owner's token cannot be guessed, and its commands must work during an attack.
     if (!(credentials instanceof Credentials.Password login) || login.user().equals(Account.OWNER))
-      return authenticate(credentials);
+      return checker.logIn(credentials, host);
     String name = login.user();
     String guesser = host + " " + name.substring(0, Math.min(MAX_NAME_LENGTH, name.length()));
     // The whole name, since two that begin alike must not share an answer.
     String attempt = digest.textOf(name.length() + " " + name + login.password());
     CompletableFuture<Boolean> turn = new CompletableFuture<>();
-    CompletableFuture<Optional<User>> outcome;
+    CompletableFuture<LoginAnswer> outcome;
     long waitMs;
     synchronized (this) {
       Streak streak = streaks.computeIfAbsent(guesser, unused -> new Streak(loop.nanoTime()));
-      CompletableFuture<Optional<User>> same = streak.unchecked.get(attempt);
+      CompletableFuture<LoginAnswer> same = streak.unchecked.get(attempt);
       if (same != null) return same.copy();
       waitMs = book(streak);
       if (waitMs > Backoff.LONGEST_WAIT_MS)
@@ -85,12 +81,16 @@ public final class ThrottledAuthenticator implements Authenticator {
       boolean guess = !attempt.equals(streak.lastWrong);
       outcome =
           turn.thenCompose(
-                  due -> throttle == null ? authenticate(login) : check(login, throttle, guess))
+                  due ->
+                      throttle == null
+                          ? checker.logIn(login, host)
+                          : check(login, host, throttle, guess))
               .whenComplete(
-                  (user, failure) -> {
-                    // An overloaded check refuses only unknown passwords, so that is an answer too.
-                    record(guesser, streak, attempt, failure == null && user.isPresent());
-                    if (failure == null && user.isEmpty()) rememberWrong(streak, attempt);
+                  (answer, failure) -> {
+                    // A check may fail just because the password is wrong, so that counts too.
+                    boolean right = answer instanceof LoginAnswer.Accepted;
+                    record(guesser, streak, attempt, right);
+                    if (failure == null && !right) rememberWrong(streak, attempt);
                   });
       streak.unchecked.put(attempt, outcome);
     }
@@ -99,30 +99,22 @@ public final class ThrottledAuthenticator implements Authenticator {
     return outcome.copy();
   }
 
-  /** Never waits: it is for what was once accepted. */
-  @Override
-  public CompletableFuture<Optional<User>> recheck(Credentials credentials) {
-    return checker.recheck(credentials);
-  }
-
   @Override
   public Optional<User> lookUp(User earlier) {
     return checker.lookUp(earlier);
   }
 
-  private CompletableFuture<Optional<User>> check(
-      Credentials login, HostThrottle throttle, boolean guess) {
+  private CompletableFuture<LoginAnswer> check(
+      Credentials login, String host, HostThrottle throttle, boolean guess) {
     return throttle
         .enter()
         .thenCompose(
             turn ->
-                CompletableFuture.completedFuture(login)
-                    .thenCompose(this::authenticate)
-                    // A plug-in that never answers must not keep the host's place.
-                    .orTimeout(1, TimeUnit.MINUTES)
+                checker
+                    .logIn(login, host)
                     .whenComplete(
-                        (user, failure) ->
-                            throttle.leave(guess && (failure != null || user.isEmpty()))));
+                        (answer, failure) ->
+                            throttle.leave(guess && !(answer instanceof LoginAnswer.Accepted))));
   }
 
   /** Attempts made side by side wait one after the other. */

@@ -7,8 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.memory.MemoryState;
 import io.letomq.core.memory.MemoryStore;
-import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
+import io.letomq.core.security.LoginAnswer;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
@@ -17,7 +18,6 @@ import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.store.StoreListener;
 import io.letomq.testkit.engine.ManualLoop;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** As in the broker, a right password is known at once and a wrong one only after the hash. */
-class ThrottledAuthenticatorTest {
+class LoginThrottleTest {
   private static final long HASH_MS = 100;
 
   private record Peer(Executor executor, String protocol, String remoteAddress) implements Client {
@@ -35,7 +35,7 @@ class ThrottledAuthenticatorTest {
   }
 
   private final ManualLoop loop = new ManualLoop();
-  private final Authenticator throttled = new ThrottledAuthenticator(this::check, loop);
+  private final LoginSource throttled = new LoginThrottle(this::check, loop);
   private final CompletableFuture<BrokerEngine> engine =
       BrokerEngine.start(
           BrokerConfig.DEFAULT,
@@ -70,7 +70,7 @@ class ThrottledAuthenticatorTest {
     guess(20);
     assertThatThrownBy(() -> connect("127.0.0.1", "ann", "right").getNow(null))
         .hasMessageContaining("too many wrong passwords");
-    assertThat(throttled.authenticate(new Credentials.Password("ann", "right"), "127.0.0.1"))
+    assertThat(throttled.logIn(new Credentials.Password("ann", "right"), "127.0.0.1"))
         .isCompletedExceptionally();
     assertThat(connect("127.0.0.2", "ann", "right")).isCompleted();
     assertThat(connect("127.0.0.1", "bob", "right")).isCompleted();
@@ -124,12 +124,14 @@ class ThrottledAuthenticatorTest {
     return login;
   }
 
-  private CompletableFuture<Optional<User>> check(Credentials credentials) {
+  private CompletableFuture<LoginAnswer> check(Credentials credentials, String host) {
     if (credentials instanceof Credentials.Password login && login.password().equals("right"))
-      return completedFuture(Optional.of(new User(login.user(), Set.of())));
+      return completedFuture(
+          new LoginAnswer.Accepted(
+              new User(login.user(), Set.of()), throttled, null, LoginAnswer.Accepted.FOREVER));
     hashes++;
-    CompletableFuture<Optional<User>> hashed = new CompletableFuture<>();
-    loop.schedule(() -> hashed.complete(Optional.empty()), HASH_MS);
+    CompletableFuture<LoginAnswer> hashed = new CompletableFuture<>();
+    loop.schedule(() -> hashed.complete(new LoginAnswer.Rejected()), HASH_MS);
     return hashed;
   }
 }

@@ -1,10 +1,13 @@
 package io.letomq.cli.users;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.management.StoredUser;
-import io.letomq.core.security.Authenticator;
 import io.letomq.core.security.Credentials;
+import io.letomq.core.security.LoginAnswer;
+import io.letomq.core.security.LoginAnswer.Accepted;
+import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -19,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -26,7 +30,7 @@ import java.util.stream.Stream;
  * Checks logins against users.yaml and the store's users. A password is hashed slowly once; after
  * that a quick keyed digest of it, kept in memory, is enough.
  */
-public final class FileAuthenticator implements Authenticator, AutoCloseable {
+public final class LocalUsers implements LoginSource, AutoCloseable {
   private static final User OWNER = new User(Account.OWNER, Set.of(User.ADMIN_ROLE));
 
   /** Different logins that may wait for the slow hash. Known ones never wait. */
@@ -51,8 +55,7 @@ public final class FileAuthenticator implements Authenticator, AutoCloseable {
   private volatile Map<String, Account> shared = Map.of();
 
   /** The token is the password of {@link Account#OWNER}. */
-  public FileAuthenticator(UsersFile file, String ownerToken) throws IOException {
-
+  public LocalUsers(UsersFile file, String ownerToken) throws IOException {
     this.ownerToken = quick.of(ownerToken);
     accounts = new LiveAccounts(file, this::forgetOtherHashes);
   }
@@ -60,18 +63,6 @@ public final class FileAuthenticator implements Authenticator, AutoCloseable {
   /** Has the hash compiled in the background, so that the first login does not wait for that. */
   public void warmUp() {
     if (hasUsers()) hasher.execute(() -> PasswordHash.decoy().matches("warm-up"));
-  }
-
-  /** Whether the name is one of the broker's own, whatever the password. */
-  public boolean knows(Credentials credentials) {
-    String name = nameIn(credentials);
-    return name.equals(Account.OWNER) || account(name).isPresent();
-  }
-
-  /** Empty for an anonymous client. */
-  public static String nameIn(Credentials credentials) {
-    if (credentials instanceof Credentials.Password login) return login.user();
-    return credentials instanceof Credentials.Certificate certificate ? certificate.user() : "";
   }
 
   /** Sets the users that come from the store. The file wins where both have a name. */
@@ -94,23 +85,20 @@ public final class FileAuthenticator implements Authenticator, AutoCloseable {
   }
 
   @Override
-  public CompletableFuture<Optional<User>> authenticate(Credentials credentials) {
-    if (credentials instanceof Credentials.Password login) return check(login);
-    if (credentials instanceof Credentials.Certificate certificate) {
-      return completedFuture(account(certificate.user()).map(Account::user));
-    }
-    return completedFuture(Optional.empty());
+  public CompletableFuture<LoginAnswer> logIn(Credentials credentials, String host) {
+    return decide(credentials, this::check);
   }
 
   @Override
-  public CompletableFuture<Optional<User>> recheck(Credentials credentials) {
-    if (!knows(credentials)) return completedFuture(Optional.empty());
-    if (!(credentials instanceof Credentials.Password login)) return authenticate(credentials);
-    byte[] digest = quick.of(login.password());
-    Optional<User> known = provenUser(login.user(), digest);
-    return known.isPresent()
-        ? completedFuture(known)
-        : CompletableFuture.supplyAsync(() -> hash(login, digest), rehasher);
+  public CompletableFuture<LoginAnswer> renew(Accepted login) {
+    return decide(requireNonNull(login.credentials()), this::recheck);
+  }
+
+  /** An unknown name takes as long as a wrong password, so that timing gives no names away. */
+  CompletableFuture<LoginAnswer> rejectUnknown(Credentials credentials) {
+    return credentials instanceof Credentials.Password login
+        ? check(login).thenApply(user -> answer(user, login))
+        : completedFuture(new LoginAnswer.Rejected());
   }
 
   @Override
@@ -125,6 +113,34 @@ public final class FileAuthenticator implements Authenticator, AutoCloseable {
     rehasher.shutdownNow();
     accounts.close();
     hasher.shutdownNow();
+  }
+
+  private CompletableFuture<LoginAnswer> decide(
+      Credentials credentials,
+      Function<Credentials.Password, CompletableFuture<Optional<User>>> checker) {
+    if (credentials instanceof Credentials.Password login && knows(login.user()))
+      return checker.apply(login).thenApply(user -> answer(user, login));
+    if (credentials instanceof Credentials.Certificate certificate && knows(certificate.user()))
+      return completedFuture(answer(account(certificate.user()).map(Account::user), certificate));
+    return completedFuture(new LoginAnswer.Abstained());
+  }
+
+  private boolean knows(String name) {
+    return name.equals(Account.OWNER) || account(name).isPresent();
+  }
+
+  private LoginAnswer answer(Optional<User> user, Credentials credentials) {
+    return user.isPresent()
+        ? new Accepted(user.get(), this, credentials, Accepted.BRIEFLY)
+        : new LoginAnswer.Rejected();
+  }
+
+  private CompletableFuture<Optional<User>> recheck(Credentials.Password login) {
+    byte[] digest = quick.of(login.password());
+    Optional<User> known = provenUser(login.user(), digest);
+    return known.isPresent()
+        ? completedFuture(known)
+        : CompletableFuture.supplyAsync(() -> hash(login, digest), rehasher);
   }
 
   private CompletableFuture<Optional<User>> check(Credentials.Password login) {
@@ -154,7 +170,6 @@ public final class FileAuthenticator implements Authenticator, AutoCloseable {
 
   private Optional<User> hash(Credentials.Password login, byte[] digest) {
     Optional<Account> account = account(login.user());
-    // An unknown name takes as long as a wrong password, so that timing gives no names away.
     PasswordHash hash = account.map(Account::password).orElseGet(PasswordHash::decoy);
     if (!hash.matches(login.password())) return Optional.empty();
     proven.put(hash.text(), digest);
