@@ -15,10 +15,9 @@ import io.letomq.core.session.Client;
 import io.letomq.core.session.Connection;
 import io.letomq.core.session.Session;
 import io.netty.buffer.ByteBuf;
-import java.util.HashSet;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -41,7 +40,7 @@ abstract class LinkSession implements Client {
   final Session near;
   private final Connection nearConnection;
 
-  private final Set<CompletableFuture<Message>> transforming = new HashSet<>();
+  private final ArrayDeque<CompletableFuture<Message>> transforming = new ArrayDeque<>();
 
   private int nextIncomingId;
   private int nextOutgoingId;
@@ -139,7 +138,7 @@ abstract class LinkSession implements Client {
     call.whenCompleteAsync(
         (result, failure) -> {
           if (ended) return;
-          transforming.remove(call);
+          while (!transforming.isEmpty() && transforming.element().isDone()) transforming.remove();
           if (failure == null) prepared.complete(result);
           else
             prepared.completeExceptionally(
