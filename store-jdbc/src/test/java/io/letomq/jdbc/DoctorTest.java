@@ -6,8 +6,10 @@ import static io.letomq.jdbc.TestNode.until;
 import static io.letomq.jdbc.admin.Finding.Severity.ERROR;
 import static io.letomq.jdbc.admin.Finding.Severity.NOTE;
 import static io.letomq.jdbc.admin.Finding.Severity.WARNING;
+import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.letomq.core.settings.Settings;
 import io.letomq.jdbc.admin.Check;
@@ -22,6 +24,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -57,7 +60,8 @@ class DoctorTest {
   @BeforeEach
   void makeStore() throws SQLException {
     owner = server.newDatabase();
-    broker = server.newDatabase().at(owner.url());
+    broker = new TestDatabase(owner.url(), owner.name(), owner.user() + "_broker", "secret");
+    administer("create role %s login password 'secret'".formatted(broker.user()));
     settings = TestNode.settings(broker);
     rows(owner, STORE.ddl(0));
     grant(broker);
@@ -256,21 +260,30 @@ class DoctorTest {
 
   private void assertMends(Severity severity, String text) throws SQLException {
     apply(severity, text);
-    until(() -> found(text).isEmpty());
-    assertThat(findings()).noneMatch(Finding::isTrouble);
-    assertThat(found("skipped")).isEmpty();
+    assertThat(eventually(all -> about(text, all).isEmpty()))
+        .noneMatch(Finding::isTrouble)
+        .noneMatch(finding -> finding.text().contains("skipped"));
   }
 
   private void apply(Severity severity, String text) throws SQLException {
-    until(() -> !found(text).isEmpty());
-    assertThat(found(text)).singleElement().returns(severity, Finding::severity);
+    List<Finding> found = about(text, eventually(all -> !about(text, all).isEmpty()));
+    assertThat(found).singleElement().returns(severity, Finding::severity);
     try (Connection superuser = server.superuser(owner.name())) {
-      for (String statement : found(text).get(0).sql()) rows(superuser, statement);
+      for (String statement : found.get(0).sql()) rows(superuser, statement);
     }
   }
 
   private List<Finding> found(String text) {
-    return findings().stream().filter(finding -> finding.text().contains(text)).toList();
+    return about(text, findings());
+  }
+
+  private static List<Finding> about(String text, List<Finding> findings) {
+    return findings.stream().filter(finding -> finding.text().contains(text)).toList();
+  }
+
+  /** The server takes a moment to read its settings again. */
+  private List<Finding> eventually(Predicate<List<Finding>> condition) {
+    return await().atMost(TestNode.PATIENCE).pollDelay(ZERO).until(this::findings, condition);
   }
 
   private List<Finding> findings() {
