@@ -1,43 +1,43 @@
 package io.letomq.core.engine;
 
 import io.letomq.core.cluster.Cluster;
+import io.letomq.core.internal.access.Access;
+import io.letomq.core.internal.access.Actor;
+import io.letomq.core.internal.access.ConsumerSources;
+import io.letomq.core.internal.access.DestinationQueries;
+import io.letomq.core.internal.access.Destinations;
+import io.letomq.core.internal.admin.AutoDelete;
+import io.letomq.core.internal.admin.ManagementMessages;
+import io.letomq.core.internal.admin.ManagementService;
+import io.letomq.core.internal.admin.MemoryMonitor;
 import io.letomq.core.internal.cluster.ClusterService;
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.commit.GuardedLoop;
 import io.letomq.core.internal.commit.Ids;
-import io.letomq.core.internal.management.ManagementMessages;
-import io.letomq.core.internal.management.ManagementService;
-import io.letomq.core.internal.management.Watchman;
+import io.letomq.core.internal.connection.ClientConnection;
+import io.letomq.core.internal.connection.Connections;
+import io.letomq.core.internal.connection.Revocation;
+import io.letomq.core.internal.connection.SessionServices;
+import io.letomq.core.internal.events.Notifier;
+import io.letomq.core.internal.intake.BlockedSenders;
+import io.letomq.core.internal.intake.FlowControl;
+import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.internal.intake.Outbox;
+import io.letomq.core.internal.link.LinkTicketStore;
 import io.letomq.core.internal.queue.MemoryBudget;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueHost;
-import io.letomq.core.internal.routing.Access;
-import io.letomq.core.internal.routing.Actor;
-import io.letomq.core.internal.routing.Address;
-import io.letomq.core.internal.routing.ConfiguredTopology;
-import io.letomq.core.internal.routing.Destinations;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Diverts;
 import io.letomq.core.internal.routing.DuplicateIds;
-import io.letomq.core.internal.routing.FlowControl;
-import io.letomq.core.internal.routing.Intake;
-import io.letomq.core.internal.routing.LinkMemories;
-import io.letomq.core.internal.routing.Notifier;
-import io.letomq.core.internal.routing.Outbox;
-import io.letomq.core.internal.routing.Queries;
-import io.letomq.core.internal.routing.Reaper;
-import io.letomq.core.internal.routing.Retroaction;
+import io.letomq.core.internal.routing.RetroactiveReplay;
 import io.letomq.core.internal.routing.Router;
-import io.letomq.core.internal.routing.Sources;
-import io.letomq.core.internal.routing.Topology;
-import io.letomq.core.internal.routing.WaitingRoom;
 import io.letomq.core.internal.rules.MatchCheck;
 import io.letomq.core.internal.rules.Rules;
-import io.letomq.core.internal.session.ClientConnection;
-import io.letomq.core.internal.session.Connections;
-import io.letomq.core.internal.session.Revocation;
-import io.letomq.core.internal.session.SessionServices;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.internal.topology.ConfiguredTopology;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.internal.transaction.Branches;
 import io.letomq.core.internal.transaction.PreparedBranches;
 import io.letomq.core.internal.transaction.Transactions;
@@ -90,18 +90,18 @@ public final class BrokerEngine implements Broker {
 
   private final GuardedLoop loop;
   private final LoginSource loginSource;
-  private final CommitLog log;
+  private final CommitBatcher log;
   private final QueueContext context;
-  private final WaitingRoom waitingRoom;
+  private final BlockedSenders blockedSenders;
   private final Notifier notifier;
   private final Topology topology;
   private final DuplicateIds duplicateIds;
-  private final LinkMemories linkMemories;
+  private final LinkTicketStore linkTickets;
   private final DivertTable diverts;
   private final FlowControl flow;
   private final Intake intake;
-  private final Retroaction retroaction;
-  private final Reaper reaper;
+  private final RetroactiveReplay retroactiveReplay;
+  private final AutoDelete autoDelete;
   private final Transactions transactions;
   private final PreparedBranches prepared;
   private final Branches branches;
@@ -126,22 +126,23 @@ public final class BrokerEngine implements Broker {
     this.config = config;
     this.loginSource = new AnonymousLogins(loginSource, () -> config().security());
     loop = new GuardedLoop(unguarded);
-    log = new CommitLog(loop, store);
+    log = new CommitBatcher(loop, store);
     MemoryBudget memory = new MemoryBudget(BrokerSettings.globalMaxBytes(config.settings()));
     context = new QueueContext(loop, log, new Ids(log, recoveredMark), memory, random, new Host());
-    waitingRoom = new WaitingRoom(loop);
+    blockedSenders = new BlockedSenders(loop);
     notifier = new Notifier(loop, this::wantsNotifications, this::sendNotification);
     topology = new Topology(context, new Rules(config), notifier, this::queueCreated);
     Access access = new Access(topology, notifier);
     Destinations destinations = new Destinations(topology, access, random);
     duplicateIds = new DuplicateIds(context, topology);
-    linkMemories = new LinkMemories(context, topology);
+    linkTickets = new LinkTicketStore(context, topology);
     diverts = new DivertTable(log);
     Router router = new Router(loop, log, topology, notifier, destinations, duplicateIds, diverts);
     flow = new FlowControl(topology, diverts, duplicateIds);
-    intake = new Intake(loop, topology, access, destinations, diverts, flow, router, waitingRoom);
-    retroaction = new Retroaction(loop, router, waitingRoom::wake);
-    reaper = new Reaper(context, topology, destinations, duplicateIds);
+    intake =
+        new Intake(loop, topology, access, destinations, diverts, flow, router, blockedSenders);
+    retroactiveReplay = new RetroactiveReplay(loop, router, blockedSenders::wake);
+    autoDelete = new AutoDelete(context, topology, destinations, duplicateIds);
     transactions = new Transactions(loop, log, memory, topology::rules, intake, flow, duplicateIds);
     prepared = new PreparedBranches(context, topology, intake, duplicateIds);
     branches = new Branches(loop, transactions, prepared);
@@ -149,11 +150,11 @@ public final class BrokerEngine implements Broker {
         new SessionServices(
             intake,
             flow,
-            waitingRoom,
+            blockedSenders,
             destinations,
-            new Sources(topology, access, destinations),
-            new Queries(topology, access),
-            linkMemories,
+            new ConsumerSources(topology, access, destinations),
+            new DestinationQueries(topology, access),
+            linkTickets,
             transactions,
             branches,
             new ManagementMessages(loop, intake, this::management),
@@ -170,7 +171,7 @@ public final class BrokerEngine implements Broker {
             this::config);
     cluster =
         new ClusterService(
-            context, topology, destinations, intake, waitingRoom, this, config.cluster());
+            context, topology, destinations, intake, blockedSenders, this, config.cluster());
     cluster.onChange(connections::topologyChanged);
     management =
         new ManagementService(
@@ -187,7 +188,7 @@ public final class BrokerEngine implements Broker {
             connections,
             prepared,
             cluster);
-    outbox = new Outbox(loop, log, intake, flow, waitingRoom);
+    outbox = new Outbox(loop, log, intake, flow, blockedSenders);
   }
 
   /**
@@ -300,7 +301,7 @@ public final class BrokerEngine implements Broker {
         loop.execute(
             () -> {
               flow.setStoreFull(full);
-              waitingRoom.wake();
+              blockedSenders.wake();
             });
       }
 
@@ -339,7 +340,7 @@ public final class BrokerEngine implements Broker {
           config = newConfig;
           apply(new Rules(newConfig));
           connections.logins.reviewAll();
-          Watchman.checkSizes(newConfig);
+          MemoryMonitor.checkSizes(newConfig);
           log.afterDurable(() -> applied.complete(true));
         });
     return applied.thenAccept(done -> {});
@@ -398,7 +399,7 @@ public final class BrokerEngine implements Broker {
                   topology.restore(recovered);
                   List<Queue> restored = List.copyOf(topology.queuesById().values());
                   duplicateIds.load(recovered);
-                  linkMemories.load(recovered);
+                  linkTickets.load(recovered);
                   // Nothing may purge, trim or expire an entry before the prepared branches have
                   // taken theirs back.
                   log.await(
@@ -412,7 +413,7 @@ public final class BrokerEngine implements Broker {
                         delivering = true;
                         startServices();
                         management.start(recovered);
-                        Watchman.checkSizes(config);
+                        MemoryMonitor.checkSizes(config);
                         Runnable ready = () -> log.afterDurable(() -> active.complete(this));
                         loop.schedule(ready, CENSUS_WAIT_MS);
                         restored.forEach(this::countFirstIfLimited);
@@ -423,7 +424,7 @@ public final class BrokerEngine implements Broker {
                                   queue ->
                                       queue.counted(depths.getOrDefault(queue.id(), Depth.EMPTY)));
                               flow.counted();
-                              waitingRoom.wake();
+                              blockedSenders.wake();
                               ready.run();
                             });
                       });
@@ -437,7 +438,7 @@ public final class BrokerEngine implements Broker {
     topology.apply(rules);
     diverts.configure(rules.config().diverts());
     ConfiguredTopology.apply(topology, rules.config());
-    waitingRoom.wake();
+    blockedSenders.wake();
   }
 
   private void countFirstIfLimited(Queue queue) {
@@ -446,7 +447,7 @@ public final class BrokerEngine implements Broker {
 
   private void startServices() {
 
-    repeat(BrokerSettings.ADDRESS_QUEUE_SCAN_PERIOD, reaper::scan);
+    repeat(BrokerSettings.ADDRESS_QUEUE_SCAN_PERIOD, autoDelete::scan);
     repeat(
         BrokerSettings.MESSAGE_EXPIRY_SCAN_PERIOD,
         () -> topology.queuesById().values().forEach(Queue::scanForExpired));
@@ -538,7 +539,7 @@ public final class BrokerEngine implements Broker {
   }
 
   private void queueCreated(Address address, Queue queue) {
-    retroaction.replay(address, queue);
+    retroactiveReplay.replay(address, queue);
   }
 
   private final class Host implements QueueHost {
@@ -564,7 +565,7 @@ public final class BrokerEngine implements Broker {
 
     @Override
     public void roomFreed() {
-      waitingRoom.wake();
+      blockedSenders.wake();
     }
   }
 }

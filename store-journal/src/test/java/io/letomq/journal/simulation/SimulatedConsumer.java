@@ -30,6 +30,9 @@ final class SimulatedConsumer implements Receiver {
   /** Their large bodies are being read, so they cannot be settled yet. */
   private final List<Held> reading = new ArrayList<>();
 
+  /** Both of those, in the order of delivery. */
+  private final List<Held> unsettled = new ArrayList<>();
+
   private Consumer consumer;
   private boolean closed;
   private boolean closedAlone;
@@ -88,6 +91,7 @@ final class SimulatedConsumer implements Receiver {
           var one =
               new Held(delivery, state.queue.deliver(state, message, delivery.priorAttempts()));
           reading.add(one);
+          if (!keepsMessages()) unsettled.add(one);
           referee.await(
               "reading " + one.copy,
               WholeMessages.assemble(delivery, message),
@@ -170,6 +174,7 @@ final class SimulatedConsumer implements Receiver {
   private Held take(String how) {
     Held one = habits.happens(4) ? habits.pick(held) : held.get(0);
     held.remove(one);
+    unsettled.remove(one);
     referee.note(state.name + " " + how + " " + one.copy);
     return one;
   }
@@ -188,7 +193,12 @@ final class SimulatedConsumer implements Receiver {
     if (keepsMessages()) return;
     reading.forEach(one -> model.release(one.copy));
     for (Held one : held) {
-      if (countAsFailed) model.fail(one.copy);
+      // Only the oldest can lose its last redelivery to the close.
+      boolean spared =
+          one != unsettled.get(0)
+              && one.copy.failures > 0
+              && one.copy.failures + 1 == state.queue.rules.maxAttempts();
+      if (countAsFailed && !spared) model.fail(one.copy);
       else model.release(one.copy);
     }
   }

@@ -6,16 +6,16 @@ import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.cluster.Member;
 import io.letomq.core.cluster.MemberLogin;
+import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.cluster.format.MemberInfo;
 import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.PeerTable;
+import io.letomq.core.internal.intake.BlockedSenders;
+import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
-import io.letomq.core.internal.routing.Destinations;
-import io.letomq.core.internal.routing.Intake;
-import io.letomq.core.internal.routing.Topology;
-import io.letomq.core.internal.routing.WaitingRoom;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.management.ForgottenMemberView;
 import io.letomq.core.management.MemberView;
 import io.letomq.core.session.Broker;
@@ -45,7 +45,7 @@ public final class ClusterService implements Cluster {
   private final Topology topology;
   private final Destinations destinations;
   private final Intake intake;
-  private final WaitingRoom waitingRoom;
+  private final BlockedSenders blockedSenders;
   private final Broker broker;
   private final Settings settings;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
@@ -62,14 +62,14 @@ public final class ClusterService implements Cluster {
       Topology topology,
       Destinations destinations,
       Intake intake,
-      WaitingRoom waitingRoom,
+      BlockedSenders blockedSenders,
       Broker broker,
       Settings settings) {
     this.context = context;
     this.topology = topology;
     this.destinations = destinations;
     this.intake = intake;
-    this.waitingRoom = waitingRoom;
+    this.blockedSenders = blockedSenders;
     this.broker = broker;
     this.settings = settings;
   }
@@ -125,7 +125,7 @@ public final class ClusterService implements Cluster {
             topology,
             destinations,
             intake,
-            waitingRoom,
+            blockedSenders,
             broker.nodeId(),
             settings,
             this::info,
@@ -253,7 +253,7 @@ public final class ClusterService implements Cluster {
         peer.hops,
         peer.queues.size(),
         peer.queues.values().stream().mapToLong(item -> item.demand().consumers()).sum(),
-        link == null ? 0 : link.tally().count(),
-        link == null ? 0 : link.tally().bytes());
+        link == null ? 0 : link.counters().count(),
+        link == null ? 0 : link.counters().bytes());
   }
 }

@@ -1,14 +1,14 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.cluster.format.UpdateMessages;
 import io.letomq.core.internal.cluster.forwarding.ForwardingResult;
 import io.letomq.core.internal.cluster.state.Peer;
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
-import io.letomq.core.internal.queue.Walk;
-import io.letomq.core.internal.routing.Destinations;
+import io.letomq.core.internal.queue.QueueScan;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.management.ForgottenMemberView;
 import io.letomq.core.management.MemberView;
@@ -33,14 +33,14 @@ final class MemberRemoval {
   final CompletableFuture<Boolean> finished = new CompletableFuture<>();
 
   private final Loop loop;
-  private final CommitLog log;
+  private final CommitBatcher log;
   private final Destinations destinations;
   private final Membership membership;
   private final UUID member;
   private final Map<ForwardingResult, Long> counts = new EnumMap<>(ForwardingResult.class);
 
   MemberRemoval(
-      Loop loop, CommitLog log, Destinations destinations, Membership membership, UUID member) {
+      Loop loop, CommitBatcher log, Destinations destinations, Membership membership, UUID member) {
     this.loop = loop;
     this.log = log;
     this.destinations = destinations;
@@ -55,7 +55,7 @@ final class MemberRemoval {
       return;
     }
     Predicate<QueueEntry> inDoubt = membership.links.inDoubt(link).newTest();
-    Walk.over(
+    QueueScan.over(
         link,
         entry -> {
           if (hasReturned()) return false;
@@ -66,7 +66,7 @@ final class MemberRemoval {
           return true;
         },
         () -> {
-          boolean empty = link.tally().isComplete() && link.tally().count() == 0;
+          boolean empty = link.counters().isComplete() && link.counters().count() == 0;
           if (empty && !link.isDeleted() && !hasReturned()) {
             membership.links.inDoubt(link).erase();
             destinations.delete(link);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
+import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.cluster.format.Binding;
 import io.letomq.core.internal.cluster.format.MemberInfo;
 import io.letomq.core.internal.cluster.format.UpdateMessages;
@@ -18,18 +19,17 @@ import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.QueueDirectory;
 import io.letomq.core.internal.cluster.state.SharedQueue;
+import io.letomq.core.internal.intake.BlockedSenders;
+import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueEntry;
-import io.letomq.core.internal.queue.Walk;
-import io.letomq.core.internal.routing.Address;
-import io.letomq.core.internal.routing.Destinations;
-import io.letomq.core.internal.routing.Intake;
-import io.letomq.core.internal.routing.Load;
-import io.letomq.core.internal.routing.OtherMembers;
-import io.letomq.core.internal.routing.Topology;
-import io.letomq.core.internal.routing.WaitingRoom;
+import io.letomq.core.internal.queue.QueueScan;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.internal.topology.AddressLoad;
+import io.letomq.core.internal.topology.OtherMembers;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
@@ -53,7 +53,7 @@ final class Membership implements OtherMembers, PeerTable.Listener {
   final ClusterRouter router;
   private final Topology topology;
   private final Destinations destinations;
-  private final WaitingRoom waitingRoom;
+  private final BlockedSenders blockedSenders;
   private final Loop loop;
   private final String user;
   private final boolean member;
@@ -72,14 +72,14 @@ final class Membership implements OtherMembers, PeerTable.Listener {
       Topology topology,
       Destinations destinations,
       Intake intake,
-      WaitingRoom waitingRoom,
+      BlockedSenders blockedSenders,
       UUID self,
       Settings settings,
       Supplier<MemberInfo> info,
       Runnable membersChanged) {
     this.topology = topology;
     this.destinations = destinations;
-    this.waitingRoom = waitingRoom;
+    this.blockedSenders = blockedSenders;
     this.membersChanged = membersChanged;
     loop = context.loop();
     user = settings.get(ClusterSettings.USER);
@@ -88,14 +88,21 @@ final class Membership implements OtherMembers, PeerTable.Listener {
     ClusterSettings.LoadBalancing mode = settings.get(ClusterSettings.MESSAGE_LOAD_BALANCING);
     records = new ClusterRecords(context.log());
     directory = new QueueDirectory(topology);
-    backlog = new LinkBacklog(topology, waitingRoom, directory);
+    backlog = new LinkBacklog(topology, blockedSenders, directory);
     links = new LinkQueues(context.log(), topology, intake, backlog, this::flushUpdates);
     peerTable = new PeerTable(loop, directory, records, maxHops, this);
     groups =
         new GroupOwners(context.log(), peerTable, self, mode.redistributes(), this::groupsChanged);
     backpressure =
         new Backpressure(
-            loop, topology, waitingRoom, directory, backlog, peerTable, mode, this::scheduleUpdate);
+            loop,
+            topology,
+            blockedSenders,
+            directory,
+            backlog,
+            peerTable,
+            mode,
+            this::scheduleUpdate);
     router =
         new ClusterRouter(
             self,
@@ -171,7 +178,7 @@ final class Membership implements OtherMembers, PeerTable.Listener {
   }
 
   @Override
-  public Load loadElsewhere(String address) {
+  public AddressLoad loadElsewhere(String address) {
     return backpressure.loadElsewhere(address);
   }
 
@@ -197,7 +204,7 @@ final class Membership implements OtherMembers, PeerTable.Listener {
   public void arrived(Message message) {
     if (UpdateMessages.isUpdate(message)) {
       exchange.hear(message);
-      waitingRoom.wake();
+      blockedSenders.wake();
     } else router.arrived(message);
   }
 
@@ -222,7 +229,7 @@ final class Membership implements OtherMembers, PeerTable.Listener {
   @Override
   public void membersChanged() {
     membersChanged.run();
-    waitingRoom.wake();
+    blockedSenders.wake();
   }
 
   @Override
@@ -241,7 +248,7 @@ final class Membership implements OtherMembers, PeerTable.Listener {
     Queue link = links.existing(peer.id);
     if (link == null) return;
     Predicate<QueueEntry> inDoubt = links.inDoubt(link).newTest();
-    Walk.over(
+    QueueScan.over(
         link,
         entry -> {
           if (!peer.down || peerTable.get(peer.id) != peer) return false;

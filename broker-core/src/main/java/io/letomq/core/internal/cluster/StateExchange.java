@@ -11,7 +11,7 @@ import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.QueueDirectory;
 import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.routing.Load;
+import io.letomq.core.internal.topology.AddressLoad;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
@@ -106,7 +106,7 @@ final class StateExchange {
     MemberInfo now = info.get();
     // An empty update would be answered with more of the same.
     Map<UUID, UUID> groupOwners = groups.takeUntold();
-    Map<String, Load> full = backpressure.takeUntold();
+    Map<String, AddressLoad> full = backpressure.takeUntold();
     if (changedKeys.isEmpty() && groupOwners.isEmpty() && full.isEmpty() && now.equals(told))
       return;
     told = now;

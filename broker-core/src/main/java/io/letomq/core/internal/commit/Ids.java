@@ -15,12 +15,12 @@ public final class Ids {
    */
   private static final long LEAD = 1_000_000_000;
 
-  private final CommitLog log;
+  private final CommitBatcher log;
   private final long recoveredMark;
   private long mark;
   private long last;
 
-  public Ids(CommitLog log, long recoveredMark) {
+  public Ids(CommitBatcher log, long recoveredMark) {
     this.log = log;
     this.recoveredMark = recoveredMark;
     this.mark = recoveredMark;

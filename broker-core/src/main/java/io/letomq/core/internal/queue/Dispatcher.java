@@ -26,18 +26,18 @@ public final class Dispatcher {
 
   private final Queue queue;
   final Groups groups;
-  private final Quorum quorum;
+  private final DispatchGate gate;
 
   /** By priority, highest first. Whoever is served goes to the back. */
-  private final TreeMap<Integer, ArrayDeque<Subscriber>> tiers =
+  private final TreeMap<Integer, ArrayDeque<QueueConsumer>> tiers =
       new TreeMap<>(Comparator.reverseOrder());
 
-  private final Set<Subscriber> browsers = new LinkedHashSet<>();
-  private final Set<Subscriber> consumers = new LinkedHashSet<>();
-  private final Set<Subscriber> draining = new LinkedHashSet<>();
-  final Set<Subscriber> refusers = new LinkedHashSet<>(0);
-  private @Nullable Subscriber exclusive;
-  private @Nullable Siphon siphon;
+  private final Set<QueueConsumer> browsers = new LinkedHashSet<>();
+  private final Set<QueueConsumer> consumers = new LinkedHashSet<>();
+  private final Set<QueueConsumer> draining = new LinkedHashSet<>();
+  final Set<QueueConsumer> refusers = new LinkedHashSet<>(0);
+  private @Nullable QueueConsumer exclusive;
+  private @Nullable Redistributor redistributor;
   private boolean requested;
   private boolean rebalancing;
   private int suspensions;
@@ -47,7 +47,7 @@ public final class Dispatcher {
   Dispatcher(Queue queue) {
     this.queue = queue;
     this.groups = new Groups(queue);
-    this.quorum = new Quorum(queue);
+    this.gate = new DispatchGate(queue);
   }
 
   /** Browsers do not count. */
@@ -57,7 +57,7 @@ public final class Dispatcher {
 
   /** One for each consumer that has one. */
   public List<Selector> selectors() {
-    return consumers.stream().map(Subscriber::selector).filter(Objects::nonNull).toList();
+    return consumers.stream().map(QueueConsumer::selector).filter(Objects::nonNull).toList();
   }
 
   public boolean hasSubscribers() {
@@ -69,8 +69,8 @@ public final class Dispatcher {
     return lastLeftAtNanos;
   }
 
-  public Subscriber subscribe(
-      @Nullable Selector selector, boolean browse, int priority, Outlet outlet) {
+  public QueueConsumer subscribe(
+      @Nullable Selector selector, boolean browse, int priority, DeliverySink sink) {
     QueuePolicy policy = queue.policy();
     if (!browse && policy.maxConsumers >= 0 && consumers.size() >= policy.maxConsumers) {
       throw new BrokerException(
@@ -78,7 +78,7 @@ public final class Dispatcher {
           "Queue '%s' allows %d consumers at a time. Close one, or raise its max-consumers."
               .formatted(queue.name(), policy.maxConsumers));
     }
-    Subscriber subscriber = new Subscriber(queue, selector, browse, priority, outlet);
+    QueueConsumer subscriber = new QueueConsumer(queue, selector, browse, priority, sink);
     if (browse) {
       browsers.add(subscriber);
       return subscriber;
@@ -86,7 +86,7 @@ public final class Dispatcher {
     consumers.add(subscriber);
     tiers.computeIfAbsent(priority, key -> new ArrayDeque<>()).add(subscriber);
     rebalancing |= policy.groupRebalance;
-    quorum.update(consumers.size());
+    gate.update(consumers.size());
     request();
     queue.context.host().changed(queue);
     return subscriber;
@@ -108,7 +108,7 @@ public final class Dispatcher {
     queue.context.loop().execute(this::run);
   }
 
-  void leave(Subscriber subscriber) {
+  void leave(QueueConsumer subscriber) {
     lastLeftAtNanos = OptionalLong.of(queue.context.loop().nanoTime());
     draining.remove(subscriber);
     refusers.remove(subscriber);
@@ -120,15 +120,16 @@ public final class Dispatcher {
   }
 
   void reconfigured() {
-    quorum.update(consumers.size());
-    if (queue.policy().purgeOnNoConsumers && consumers.isEmpty() && !queue.tally().isSurelyEmpty())
-      queue.purge();
+    gate.update(consumers.size());
+    if (queue.policy().purgeOnNoConsumers
+        && consumers.isEmpty()
+        && !queue.counters().isSurelyEmpty()) queue.purge();
     request();
     queue.context.host().changed(queue);
   }
 
-  void setSiphon(@Nullable Siphon value) {
-    siphon = value;
+  void setRedistributor(@Nullable Redistributor value) {
+    redistributor = value;
     request();
   }
 
@@ -142,31 +143,31 @@ public final class Dispatcher {
         .forEach(subscriber -> subscriber.end(reason));
   }
 
-  void drain(Subscriber subscriber) {
+  void drain(QueueConsumer subscriber) {
     draining.add(subscriber);
     request();
   }
 
   void returned(Slot slot) {
-    for (Subscriber consumer : consumers) consumer.feed.returned(slot);
-    if (siphon != null) siphon.feed.returned(slot);
+    for (QueueConsumer consumer : consumers) consumer.cursor.returned(slot);
+    if (redistributor != null) redistributor.cursor.returned(slot);
     request();
   }
 
-  List<Subscriber> refusersOf(long position) {
+  List<QueueConsumer> refusersOf(long position) {
     return refusers.stream().filter(consumer -> consumer.hasRefused(position)).toList();
   }
 
   void removed(Slot slot) {
     if (!refusers.isEmpty()) refusers.removeIf(consumer -> consumer.forgetRefusal(slot.position()));
-    if (!browsers.isEmpty()) browsers.forEach(browser -> browser.feed.removed(slot));
-    if (queue.policy().nonDestructive) consumers.forEach(consumer -> consumer.feed.removed(slot));
+    if (!browsers.isEmpty()) browsers.forEach(browser -> browser.cursor.removed(slot));
+    if (queue.policy().nonDestructive) consumers.forEach(consumer -> consumer.cursor.removed(slot));
     if (rebalancing) request();
   }
 
   /** Consumers may now want entries that they passed over. */
   void rescan() {
-    for (Subscriber consumer : consumers) consumer.feed.rescan();
+    for (QueueConsumer consumer : consumers) consumer.cursor.rescan();
     request();
   }
 
@@ -180,7 +181,7 @@ public final class Dispatcher {
   private void run() {
     requested = false;
     if (queue.isDeleted()) return;
-    if ((hasSubscribers() || siphon != null) && !queue.mayDeliver()) {
+    if ((hasSubscribers() || redistributor != null) && !queue.mayDeliver()) {
       requested = true;
       queue.context.loop().schedule(this::run, OWNERSHIP_RETRY_MS);
       return;
@@ -195,25 +196,25 @@ public final class Dispatcher {
     if (isOpen() && queue.policy().exclusive) serveAlone(exclusive);
     else if (isOpen()) tiers.values().forEach(this::serveInTurn);
     browsers.forEach(this::serveAlone);
-    if (siphon != null) siphon.run();
+    if (redistributor != null) redistributor.run();
     if (stepsLeft >= 0) {
       if (!draining.isEmpty()) finishDrains();
-      Ring.trim(queue);
+      RingLimit.trim(queue);
     }
   }
 
   private boolean isOpen() {
-    return !queue.policy().paused && quorum.isReached() && !rebalancing;
+    return !queue.policy().paused && gate.isReached() && !rebalancing;
   }
 
-  private void serveAlone(@Nullable Subscriber subscriber) {
+  private void serveAlone(@Nullable QueueConsumer subscriber) {
     boolean served = subscriber != null;
     while (served) served = requireNonNull(subscriber).deliverNext();
   }
 
-  private void serveInTurn(ArrayDeque<Subscriber> tier) {
+  private void serveInTurn(ArrayDeque<QueueConsumer> tier) {
     for (int passed = 0; passed < tier.size() && stepsLeft >= 0 && hasWaiting(); ) {
-      Subscriber next = tier.remove();
+      QueueConsumer next = tier.remove();
       tier.add(next);
       passed = next.deliverNext() ? 0 : passed + 1;
     }
@@ -228,7 +229,7 @@ public final class Dispatcher {
   }
 
   private void finishDrains() {
-    for (Subscriber subscriber : List.copyOf(draining)) {
+    for (QueueConsumer subscriber : List.copyOf(draining)) {
       boolean served =
           browsers.contains(subscriber)
               || (isOpen() && (!queue.policy().exclusive || exclusive == subscriber));

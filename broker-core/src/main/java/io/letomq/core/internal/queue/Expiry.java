@@ -21,9 +21,9 @@ final class Expiry {
   void scan() {
     if (scanning || lastExpiryMs == 0) return;
     long nowMs = queue.context.loop().nowMs();
-    if (nowMs >= lastExpiryMs || queue.tally().isSurelyEmpty()) lastExpiryMs = 0;
+    if (nowMs >= lastExpiryMs || queue.counters().isSurelyEmpty()) lastExpiryMs = 0;
     scanning = true;
-    Walk.overExpired(
+    QueueScan.overExpired(
         queue,
         nowMs,
         entry -> {

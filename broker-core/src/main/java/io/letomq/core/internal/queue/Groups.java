@@ -19,20 +19,20 @@ final class Groups {
   private static final int OVERFLOW_BUCKETS = 1024;
 
   private final Queue queue;
-  private final Map<Object, Subscriber> owners = new HashMap<>();
+  private final Map<Object, QueueConsumer> owners = new HashMap<>();
   private boolean overflowed;
 
   Groups(Queue queue) {
     this.queue = queue;
   }
 
-  boolean permits(Subscriber consumer, Header header) {
+  boolean permits(QueueConsumer consumer, Header header) {
     Object key = key(header);
     return key == null || owners.getOrDefault(key, consumer) == consumer;
   }
 
   /** Gives the message's group to this consumer, and returns the message as it should see it. */
-  Message assign(Subscriber consumer, Message message) {
+  Message assign(QueueConsumer consumer, Message message) {
     Header header = message.header();
     Object key = key(header);
     if (key == null) return message;
@@ -49,7 +49,7 @@ final class Groups {
         : message;
   }
 
-  void free(Subscriber consumer) {
+  void free(QueueConsumer consumer) {
     if (owners.values().removeIf(owner -> owner == consumer)) queue.dispatcher.rescan();
     overflowed &= !owners.isEmpty();
   }

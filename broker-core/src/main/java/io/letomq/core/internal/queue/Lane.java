@@ -36,7 +36,7 @@ final class Lane {
   private final Long2ObjectMap<QueueEntry> held = new Long2ObjectOpenHashMap<>(0);
   private final LongSet loadingAfter = new LongOpenHashSet(0);
   private final TreeMap<Long, Consumer<Message>> wantingMessages = new TreeMap<>();
-  private final Head head = new Head(this);
+  private final OldestEntry head = new OldestEntry(this);
   private boolean refilling;
   private long loadedThrough;
   private long lastPaged;

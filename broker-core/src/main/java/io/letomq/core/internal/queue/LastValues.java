@@ -27,7 +27,7 @@ final class LastValues {
   /** Learns the keys of what the queue already holds, and removes what a crash left superseded. */
   void rebuild() {
     queue.dispatcher.suspend();
-    Walk.over(
+    QueueScan.over(
         queue,
         entry -> {
           if (entry.slot.lane() == Slot.SCHEDULED_LANE || !queue.isCurrent(this)) return false;

@@ -1,6 +1,6 @@
 package io.letomq.core.internal.queue;
 
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.Slot;
@@ -20,11 +20,11 @@ final class PageReader {
    */
   record Stretch<T>(List<T> entries, Slot through, boolean end) {}
 
-  private final CommitLog log;
+  private final CommitBatcher log;
   private final List<LongSet> removedDuringReads = new ArrayList<>(0);
   private long published;
 
-  PageReader(CommitLog log, long published) {
+  PageReader(CommitBatcher log, long published) {
     this.log = log;
     this.published = published;
   }

@@ -2,7 +2,7 @@ package io.letomq.core.internal.queue;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
@@ -28,7 +28,7 @@ public final class Queue {
   final Dispatcher dispatcher = new Dispatcher(this);
   private final Lifetime lifetime;
   private final @Nullable Lane[] lanes = new Lane[Slot.LANE_COUNT];
-  private final Tally tally;
+  private final QueueCounters counters;
   private final Scheduler scheduler = new Scheduler(this);
   private final Expiry expiry = new Expiry(this);
   private QueueDefinition definition;
@@ -54,7 +54,7 @@ public final class Queue {
     this.policy = policy;
     this.lastPosition = occupiedLanes == null ? 0 : context.ids().recoveredMark();
     int occupied = requireNonNullElse(occupiedLanes, 0);
-    this.tally = new Tally(occupied == 0, context.loop().nanoTime());
+    this.counters = new QueueCounters(occupied == 0, context.loop().nanoTime());
     for (int lane = 0; lane < Slot.LANE_COUNT; lane++) {
       if ((occupied & (1 << lane)) != 0) lanes[lane] = new Lane(this, lane, lastPosition);
     }
@@ -72,7 +72,7 @@ public final class Queue {
     if (policy.lastValueKey.isEmpty()) lastValues = null;
     else if (lastValues == null || !lastValues.property().equals(policy.lastValueKey)) {
       lastValues = new LastValues(this, policy.lastValueKey);
-      if (!tally.isSurelyEmpty()) lastValues.rebuild();
+      if (!counters.isSurelyEmpty()) lastValues.rebuild();
     }
     if (lanes[Slot.SCHEDULED_LANE] != null)
       scheduler.note(new Slot(id(), Slot.SCHEDULED_LANE, 0, 1));
@@ -104,8 +104,8 @@ public final class Queue {
     return policy;
   }
 
-  public Tally tally() {
-    return tally;
+  public QueueCounters counters() {
+    return counters;
   }
 
   public Dispatcher dispatcher() {
@@ -127,7 +127,7 @@ public final class Queue {
             definition.origin(),
             definition.user(),
             policy.settings());
-    return new QueueInfo(resolved, lifetime, dispatcher.consumerCount(), tally.count());
+    return new QueueInfo(resolved, lifetime, dispatcher.consumerCount(), counters.count());
   }
 
   /** Entries that are with a consumer or in a transaction. */
@@ -140,7 +140,7 @@ public final class Queue {
   /** Of the oldest message that waits or is held, or 0. If it is paged, the answer lags. */
   public long oldestAgeMs(long nowMs) {
     long ageMs = 0;
-    for (int index = 0; index <= Header.MAX_PRIORITY && !tally.isSurelyEmpty(); index++) {
+    for (int index = 0; index <= Header.MAX_PRIORITY && !counters.isSurelyEmpty(); index++) {
       Lane lane = lanes[index];
       if (lane != null) ageMs = Math.max(ageMs, lane.oldestAgeMs(nowMs));
     }
@@ -173,7 +173,7 @@ public final class Queue {
     long deliverAtMs = unnumbered.header().deliverAtMs();
     QueueContext context = queues.get(0).context;
     long nowMs = context.loop().nowMs();
-    for (Queue queue : queues) queue.tally.countSend();
+    for (Queue queue : queues) queue.counters.countSend();
     place(
         Displacement.without(unnumbered).withIdentity(context.ids().next(), nowMs),
         queues,
@@ -222,7 +222,7 @@ public final class Queue {
   /** Removes every waiting message, and delivers none meanwhile. */
   void purge() {
     dispatcher.suspend();
-    Walk.over(
+    QueueScan.over(
         this,
         entry -> {
           remove(entry, Outcome.PURGED);
@@ -254,8 +254,8 @@ public final class Queue {
 
   /** Adds what the store held at the start. */
   public void counted(Depth recovered) {
-    if (tally.isComplete()) return;
-    tally.addRecovered(recovered);
+    if (counters.isComplete()) return;
+    counters.addRecovered(recovered);
     context.host().roomFreed();
     expiry.note(recovered.lastExpiryMs());
     requestDispatch();
@@ -268,7 +268,7 @@ public final class Queue {
   /** Drops everything, and ends its consumers. */
   public void delete() {
     deleted = true;
-    if (lifetime == Lifetime.DURABLE || tally.hasSpilled())
+    if (lifetime == Lifetime.DURABLE || counters.hasSpilled())
       context.log().add(new Change.DeleteQueue(id()));
     for (Lane lane : lanes) {
       if (lane != null) lane.clear();
@@ -329,7 +329,7 @@ public final class Queue {
 
   /** Gives an entry a new position: in the scheduled lane or, with a due time of 0, in its own. */
   void move(QueueEntry entry, Message message, long dueMs) {
-    List<Subscriber> refusers = dispatcher.refusersOf(entry.position());
+    List<QueueConsumer> refusers = dispatcher.refusersOf(entry.position());
     if (!remove(entry, Outcome.RESCHEDULED)) return;
     // A scheduled message is new when it falls due, and one that failed is as old as it was.
     boolean returns = dueMs > 0 || entry.firstPosition < entry.position();
@@ -349,8 +349,8 @@ public final class Queue {
   void remove(Slot slot, long size, boolean stored, Outcome why) {
     lane(slot.lane()).remove(slot.position());
     if (stored) context.log().addLazily(new Change.Remove(slot));
-    tally.add(slot, -1, -size);
-    tally.countRemoval(why);
+    counters.add(slot, -1, -size);
+    counters.countRemoval(why);
     dispatcher.removed(slot);
     if (watcher != null) watcher.removed(slot);
     context.host().roomFreed();
@@ -414,7 +414,7 @@ public final class Queue {
       entries[i] = entry;
       if (entry.isStored()) placements.add(new Placement(entry.slot, failures, !entry.isDurable()));
     }
-    CommitLog log = queues.get(0).context.log();
+    CommitBatcher log = queues.get(0).context.log();
     if (!placements.isEmpty()) log.add(new Change.Enqueue(message, placements));
     log.afterDurable(
         () -> {
@@ -436,7 +436,7 @@ public final class Queue {
     else storage = QueueEntry.Storage.NONE;
     QueueEntry entry = new QueueEntry(this, slot, storage, message, failures);
     if (storage == QueueEntry.Storage.NONE) charge(entry.footprint(), 0);
-    tally.reserve(entry);
+    counters.reserve(entry);
     if (watcher != null) watcher.added(slot, message);
     return entry;
   }
@@ -444,7 +444,7 @@ public final class Queue {
   private void publish(QueueEntry entry, boolean page) {
     if (!entry.isStored()) charge(-entry.footprint(), 0);
     if (deleted) return;
-    tally.publish(entry.slot);
+    counters.publish(entry.slot);
     expiry.note(entry.expiresAtMs);
     lane(entry.slot.lane()).publish(entry, !page && mayCache());
     if (entry.slot.lane() == Slot.SCHEDULED_LANE) {

@@ -1,6 +1,6 @@
 package io.letomq.core.internal.queue;
 
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.commit.Ids;
 import io.letomq.core.loop.Loop;
 import java.util.random.RandomGenerator;
@@ -8,7 +8,7 @@ import java.util.random.RandomGenerator;
 /** What all queues share. */
 public record QueueContext(
     Loop loop,
-    CommitLog log,
+    CommitBatcher log,
     Ids ids,
     MemoryBudget memory,
     RandomGenerator random,

@@ -83,7 +83,7 @@ public final class QueueEntry {
     return storage == Storage.DURABLE;
   }
 
-  /** Present in every entry that a {@link Walk} shows. */
+  /** Present in every entry that a {@link QueueScan} shows. */
   public Message message() {
     return requireNonNull(message);
   }

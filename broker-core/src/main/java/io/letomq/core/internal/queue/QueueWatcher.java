@@ -7,7 +7,7 @@ import io.letomq.core.store.Slot;
 public interface QueueWatcher {
   void added(Slot slot, Message message);
 
-  /** The queue's tally no longer counts it. */
+  /** The queue's counters no longer counts it. */
   void removed(Slot slot);
 
   /** It was written to a consumer's socket, and has come back unacknowledged. */

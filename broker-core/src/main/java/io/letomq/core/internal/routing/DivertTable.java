@@ -2,7 +2,7 @@ package io.letomq.core.internal.routing;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
@@ -37,7 +37,7 @@ public final class DivertTable {
   private static final String SPACE = RecordSpaces.DIVERTS;
   private static final int MAX_STORED = 1000;
 
-  private final CommitLog log;
+  private final CommitBatcher log;
 
   private final Map<String, Divert> stored = new TreeMap<>();
   private final Map<String, String> clashes = new HashMap<>();
@@ -46,7 +46,7 @@ public final class DivertTable {
   private IdentityHashMap<Transformer, DivertTransformer> transformers = new IdentityHashMap<>();
   private Diverts current = new Diverts(List.of(), DivertTransformer::new);
 
-  public DivertTable(CommitLog log) {
+  public DivertTable(CommitBatcher log) {
     this.log = log;
   }
 

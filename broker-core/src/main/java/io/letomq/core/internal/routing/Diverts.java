@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.PatternIndex;
+import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
@@ -33,7 +34,7 @@ public final class Diverts {
       @Nullable Selector filter,
       @Nullable DivertTransformer transformer) {
     public Message forwarded(Message message, String fromAddress) {
-      return Moves.moved(
+      return OriginNotes.moved(
           message, fromAddress, config.name(), target(message.header().destination()));
     }
 
@@ -124,7 +125,7 @@ public final class Diverts {
    * @param urgent whether the loop itself waits for it
    */
   CompletableFuture<DivertPlan> plan(Message named, boolean urgent) {
-    Message message = Moves.toBareAddress(named);
+    Message message = OriginNotes.toBareAddress(named);
     String address = message.header().address();
     List<Divert> taking = taking(address, message);
     if (taking.isEmpty()) return NO_PLAN;

@@ -2,6 +2,8 @@ package io.letomq.core.internal.routing;
 
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Message;

@@ -5,8 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.letomq.core.cluster.Cluster;
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.access.Actor;
+import io.letomq.core.internal.access.Destinations;
+import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.internal.events.Notifier;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.internal.topology.OtherMembers;
+import io.letomq.core.internal.topology.SendTarget;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.LargeBody;
@@ -42,17 +49,17 @@ public final class Router {
     }
   }
 
-  private final CommitLog log;
+  private final CommitBatcher log;
   private final Topology topology;
   private final Destinations destinations;
   private final DuplicateIds duplicateIds;
   private final DivertTable diverts;
-  private final Retirement retirement;
+  private final DeadLetterRouter deadLetters;
   private final Actor broker = Actor.broker();
 
   public Router(
       Loop loop,
-      CommitLog log,
+      CommitBatcher log,
       Topology topology,
       Notifier notifier,
       Destinations destinations,
@@ -63,11 +70,11 @@ public final class Router {
     this.destinations = destinations;
     this.duplicateIds = duplicateIds;
     this.diverts = diverts;
-    this.retirement = new Retirement(loop, topology, notifier, this);
+    this.deadLetters = new DeadLetterRouter(loop, topology, notifier, this);
   }
 
-  public Retirement deadLetters() {
-    return retirement;
+  public DeadLetterRouter deadLetters() {
+    return deadLetters;
   }
 
   /** Null if no divert has a transformer. */
@@ -88,7 +95,7 @@ public final class Router {
    */
   public void route(
       Message message,
-      Target target,
+      SendTarget target,
       String senderId,
       boolean keepUnrouted,
       @Nullable Transformation begun) {
@@ -168,13 +175,13 @@ public final class Router {
   }
 
   private void deliver(
-      Message named, Target target, DivertPlan plan, String senderId, boolean keepUnrouted) {
+      Message named, SendTarget target, DivertPlan plan, String senderId, boolean keepUnrouted) {
     if (forward(plan, senderId)) return;
     String queueName = target.queueName();
     // A diverted copy may have made the address.
     Address address =
         plan.forwards().isEmpty() ? target.address() : topology.address(target.address().name());
-    Message message = queueName == null ? named : Moves.toBareAddress(named);
+    Message message = queueName == null ? named : OriginNotes.toBareAddress(named);
     MessageFields fields = new MessageFields(message);
     List<Queue> queues = new ArrayList<>(1);
     String missing = collect(address, queueName, fields, senderId, queues);
@@ -188,13 +195,13 @@ public final class Router {
     if (history != null && queueName == null) queues.add(history);
     if (!queues.isEmpty()) place(message, queues, 0);
     if (unrouted && (missing != null || keepUnrouted))
-      retirement.deadLetter(message, requireNonNullElse(missing, "no queue took it"));
+      deadLetters.deadLetter(message, requireNonNullElse(missing, "no queue took it"));
   }
 
   private boolean forward(DivertPlan plan, String senderId) {
     for (DivertPlan.Forward forward : plan.forwards()) {
-      Target target = topology.target(forward.message().header().address());
-      if (forward.failure() != null) retirement.deadLetter(forward.message(), forward.failure());
+      SendTarget target = topology.target(forward.message().header().address());
+      if (forward.failure() != null) deadLetters.deadLetter(forward.message(), forward.failure());
       else if (!target.address().isDropping())
         deliver(
             forward.message(),

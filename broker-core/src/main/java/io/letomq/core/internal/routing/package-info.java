@@ -1,4 +1,4 @@
-/** Addresses and their queues, who may use them, and the way of a message to its queues. */
+/** From an address to its queues: diverts, wildcards, duplicates and dead letters. */
 @NullMarked
 package io.letomq.core.internal.routing;
 

@@ -1,8 +1,8 @@
 package io.letomq.core.internal.rules;
 
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueCounters;
 import io.letomq.core.internal.queue.QueuePolicy;
-import io.letomq.core.internal.queue.Tally;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Notes;
 import io.letomq.core.message.RoutingType;
@@ -89,15 +89,15 @@ public final class AddressPolicy {
 
   /** Whether these queues would be at the limit with so much more, or less, in them. */
   public boolean isFull(Collection<Queue> queues, long moreMessages, long moreBytes) {
-    return (maxBytes >= 0 && held(queues, Tally::bytes) + moreBytes >= maxBytes)
-        || (maxMessages >= 0 && held(queues, Tally::count) + moreMessages >= maxMessages);
+    return (maxBytes >= 0 && held(queues, QueueCounters::bytes) + moreBytes >= maxBytes)
+        || (maxMessages >= 0 && held(queues, QueueCounters::count) + moreMessages >= maxMessages);
   }
 
-  public long held(Collection<Queue> queues, ToLongFunction<Tally> measure) {
+  public long held(Collection<Queue> queues, ToLongFunction<QueueCounters> measure) {
     long sum = 0;
     long fullestSubscription = 0;
     for (Queue queue : queues) {
-      long amount = measure.applyAsLong(queue.tally());
+      long amount = measure.applyAsLong(queue.counters());
       if (limitsEachSubscription && queue.definition().routingType() == RoutingType.MULTICAST)
         fullestSubscription = Math.max(fullestSubscription, amount);
       else sum += amount;

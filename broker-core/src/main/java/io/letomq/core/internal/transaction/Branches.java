@@ -1,6 +1,6 @@
 package io.letomq.core.internal.transaction;
 
-import io.letomq.core.internal.routing.BlockReason;
+import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.Limit;
@@ -27,19 +27,19 @@ public final class Branches {
     private @Nullable Branch branch;
 
     /** Null if the session is in no branch. */
-    public @Nullable Work work() {
+    public @Nullable PendingTransaction work() {
       return branch == null ? null : branch.work;
     }
   }
 
   private static final class Branch {
     final BranchId id;
-    final Work work;
+    final PendingTransaction work;
     final Set<Attachment> attached = new HashSet<>(2);
     boolean suspended;
     long seenAliveAtNanos;
 
-    Branch(BranchId id, Work work) {
+    Branch(BranchId id, PendingTransaction work) {
       this.id = id;
       this.work = work;
     }
@@ -93,7 +93,7 @@ public final class Branches {
     if (branch.work.isTimedOut())
       throw refusal(XAException.XA_RBTIMEOUT, id, "timed out and was rolled back");
     if (failed)
-      branch.work.doom(
+      branch.work.markRollbackOnly(
           new BrokerException(BrokerException.Reason.CLOSED, "It was ended as failed."));
   }
 
@@ -119,7 +119,7 @@ public final class Branches {
       find(id).work.startTimer();
       throw refusal(XAException.XAER_PROTO, id, "has not been prepared");
     }
-    complete(id, Work::commit);
+    complete(id, PendingTransaction::commit);
   }
 
   public void rollBack(Attachment session, BranchId id) {
@@ -130,7 +130,7 @@ public final class Branches {
       throw refusal(XAException.XAER_PROTO, id, "has not been ended");
     // A transaction manager that has given up may roll back while another thread still works in the
     // branch.
-    branch.work.doom(
+    branch.work.markRollbackOnly(
         new BrokerException(BrokerException.Reason.CLOSED, "The branch was rolled back."));
     branch.work.rollBack();
     if (branch.attached.isEmpty()) open.remove(id);
@@ -149,7 +149,7 @@ public final class Branches {
     if (isPastPrepare(id)) return;
     detach(session);
     Branch branch = open.containsKey(id) ? find(id) : create(id, timeoutMs);
-    branch.work.doom(
+    branch.work.markRollbackOnly(
         new BrokerException(
             BrokerException.Reason.CLOSED, "Part of its work was lost in a failover."));
     branch.attached.forEach(lost -> lost.branch = null);
@@ -162,7 +162,7 @@ public final class Branches {
     Branch branch = session.branch;
     if (branch == null) return;
     detach(session);
-    branch.work.doom(
+    branch.work.markRollbackOnly(
         new BrokerException(
             BrokerException.Reason.CLOSED, "Its session closed before it was ended."));
     branch.work.rollBack();
@@ -182,17 +182,17 @@ public final class Branches {
             });
   }
 
-  private void complete(BranchId id, java.util.function.Consumer<Work> action) {
+  private void complete(BranchId id, java.util.function.Consumer<PendingTransaction> action) {
     Branch branch = find(id);
     if (!branch.attached.isEmpty() || branch.suspended)
       throw refusal(XAException.XAER_PROTO, id, "has not been ended");
     open.remove(id);
     try {
       action.accept(branch.work);
-    } catch (BrokerException doomed) {
+    } catch (BrokerException rolledBack) {
       throw BrokerException.xa(
           branch.work.isTimedOut() ? XAException.XA_RBTIMEOUT : XAException.XA_RBROLLBACK,
-          "Branch %s was rolled back. %s".formatted(id, doomed.getMessage()));
+          "Branch %s was rolled back. %s".formatted(id, rolledBack.getMessage()));
     }
   }
 

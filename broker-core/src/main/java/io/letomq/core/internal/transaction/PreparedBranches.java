@@ -1,15 +1,15 @@
 package io.letomq.core.internal.transaction;
 
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.internal.intake.Admitted;
+import io.letomq.core.internal.intake.BlockReason;
+import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueEntry;
-import io.letomq.core.internal.routing.Admitted;
-import io.letomq.core.internal.routing.BlockReason;
 import io.letomq.core.internal.routing.DuplicateIds;
-import io.letomq.core.internal.routing.Intake;
-import io.letomq.core.internal.routing.Topology;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Message;
@@ -42,7 +42,7 @@ public final class PreparedBranches {
   private final Topology topology;
   private final Intake intake;
   private final DuplicateIds duplicateIds;
-  private final CommitLog log;
+  private final CommitBatcher log;
   private final Map<BranchId, Prepared> prepared = new LinkedHashMap<>();
 
   /** Whether the operator committed. */
@@ -126,7 +126,7 @@ public final class PreparedBranches {
     return heuristics.get(id);
   }
 
-  void prepare(BranchId id, Work work) {
+  void prepare(BranchId id, PendingTransaction work) {
     work.checkCommittable();
     List<QueueEntry> acknowledged = work.acknowledged();
     List<Slot> slots =

@@ -1,10 +1,10 @@
 package io.letomq.core.internal.transaction;
 
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.internal.intake.FlowControl;
+import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.MemoryBudget;
 import io.letomq.core.internal.routing.DuplicateIds;
-import io.letomq.core.internal.routing.FlowControl;
-import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.settings.BrokerSettings;
@@ -16,9 +16,9 @@ import java.util.function.Supplier;
 
 /** Begins transactions, and rolls back the XA branches that take too long. */
 public final class Transactions {
-  final Set<Work> timed = new LinkedHashSet<>();
+  final Set<PendingTransaction> timed = new LinkedHashSet<>();
   private final Loop loop;
-  private final CommitLog log;
+  private final CommitBatcher log;
   private final MemoryBudget memory;
   private final Supplier<Rules> rules;
   private final Intake intake;
@@ -27,7 +27,7 @@ public final class Transactions {
 
   public Transactions(
       Loop loop,
-      CommitLog log,
+      CommitBatcher log,
       MemoryBudget memory,
       Supplier<Rules> rules,
       Intake intake,
@@ -43,19 +43,19 @@ public final class Transactions {
   }
 
   /** A local transaction, which lasts as long as its session wants. */
-  public Work begin() {
+  public PendingTransaction begin() {
     return begin(0);
   }
 
   /**
    * @param timeoutMs 0 for the configured one
    */
-  Work beginBranch(long timeoutMs) {
+  PendingTransaction beginBranch(long timeoutMs) {
     return begin(timeoutMs > 0 ? timeoutMs : rules.get().get(BrokerSettings.TRANSACTION_TIMEOUT));
   }
 
-  private Work begin(long timeoutMs) {
-    return new Work(this, loop, log, memory, intake, flow, duplicateIds, timeoutMs);
+  private PendingTransaction begin(long timeoutMs) {
+    return new PendingTransaction(this, loop, log, memory, intake, flow, duplicateIds, timeoutMs);
   }
 
   Limits limits() {

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.routing.Selectors;
 import io.letomq.core.internal.rules.Names;
+import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;

@@ -1,7 +1,7 @@
 package io.letomq.core.internal.cluster.format;
 
-import io.letomq.core.internal.routing.Load;
 import io.letomq.core.internal.rules.Names;
+import io.letomq.core.internal.topology.AddressLoad;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import java.util.List;
@@ -27,7 +27,7 @@ public record MemberUpdate(
     List<QueueState> queues,
     List<Long> removed,
     Map<UUID, UUID> groupOwners,
-    Map<String, Load> fullAddresses) {
+    Map<String, AddressLoad> fullAddresses) {
   /** A queue and its consumers. */
   public record QueueState(Binding binding, Demand demand) {}
 
@@ -42,7 +42,9 @@ public record MemberUpdate(
         ClusterEncoding.list(in, BinaryReader::number),
         ClusterEncoding.optionalMap(in, ClusterEncoding::id, ClusterEncoding::id),
         ClusterEncoding.optionalMap(
-            in, name -> Names.check(name.text()), load -> new Load(load.number(), load.number())));
+            in,
+            name -> Names.check(name.text()),
+            load -> new AddressLoad(load.number(), load.number())));
   }
 
   byte[] toBytes() {

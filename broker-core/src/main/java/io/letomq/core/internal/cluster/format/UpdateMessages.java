@@ -1,8 +1,8 @@
 package io.letomq.core.internal.cluster.format;
 
 import io.letomq.core.cluster.Cluster;
+import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.routing.Intake;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Body;

@@ -6,11 +6,11 @@ import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.QueueDirectory;
 import io.letomq.core.internal.cluster.state.SharedQueue;
-import io.letomq.core.internal.queue.Tally;
-import io.letomq.core.internal.routing.Address;
-import io.letomq.core.internal.routing.Load;
-import io.letomq.core.internal.routing.Topology;
-import io.letomq.core.internal.routing.WaitingRoom;
+import io.letomq.core.internal.intake.BlockedSenders;
+import io.letomq.core.internal.queue.QueueCounters;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.internal.topology.AddressLoad;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -25,16 +25,16 @@ import java.util.Set;
 public final class Backpressure {
   private final Loop loop;
   private final Topology topology;
-  private final WaitingRoom waitingRoom;
+  private final BlockedSenders blockedSenders;
   private final QueueDirectory directory;
   private final LinkBacklog backlog;
   private final PeerTable peerTable;
   private final LoadBalancing mode;
   private final Runnable changed;
   private final Runnable review = this::review;
-  private final Map<String, Load> full = new HashMap<>();
+  private final Map<String, AddressLoad> full = new HashMap<>();
   private final Set<String> arrivals = new LinkedHashSet<>();
-  private Map<String, Load> untold = new HashMap<>();
+  private Map<String, AddressLoad> untold = new HashMap<>();
 
   /**
    * @param changed runs when {@link #takeUntold} has something
@@ -42,7 +42,7 @@ public final class Backpressure {
   public Backpressure(
       Loop loop,
       Topology topology,
-      WaitingRoom waitingRoom,
+      BlockedSenders blockedSenders,
       QueueDirectory directory,
       LinkBacklog backlog,
       PeerTable peerTable,
@@ -50,7 +50,7 @@ public final class Backpressure {
       Runnable changed) {
     this.loop = loop;
     this.topology = topology;
-    this.waitingRoom = waitingRoom;
+    this.blockedSenders = blockedSenders;
     this.directory = directory;
     this.backlog = backlog;
     this.peerTable = peerTable;
@@ -59,7 +59,7 @@ public final class Backpressure {
   }
 
   /** What waits in the links here, and on the fullest member that would get more of the same. */
-  public Load loadElsewhere(String address) {
+  public AddressLoad loadElsewhere(String address) {
     return backlog.of(address).plus(fullestElsewhere(address));
   }
 
@@ -76,13 +76,13 @@ public final class Backpressure {
   }
 
   /** This member's full addresses. */
-  public Map<String, Load> all() {
+  public Map<String, AddressLoad> all() {
     return Map.copyOf(full);
   }
 
   /** The changes to them. One that has room again has no load. */
-  public Map<String, Load> takeUntold() {
-    Map<String, Load> taken = untold;
+  public Map<String, AddressLoad> takeUntold() {
+    Map<String, AddressLoad> taken = untold;
     untold = new HashMap<>();
     return taken;
   }
@@ -98,28 +98,28 @@ public final class Backpressure {
 
   private void check(String name) {
     Address address = topology.address(name);
-    Load load =
+    AddressLoad load =
         backlog
             .of(name)
             .plus(
-                new Load(
-                    address.policy().held(address.queues(), Tally::count),
-                    address.policy().held(address.queues(), Tally::bytes)));
-    Load told = full.get(name);
+                new AddressLoad(
+                    address.policy().held(address.queues(), QueueCounters::count),
+                    address.policy().held(address.queues(), QueueCounters::bytes)));
+    AddressLoad told = full.get(name);
     if (address.policy().enforcesLimit()
         && address.policy().isFull(List.of(), load.messages(), load.bytes())) {
-      waitingRoom.await(review);
+      blockedSenders.await(review);
       if (told != null && load.messages() <= told.messages()) return;
       full.put(name, load);
     } else if (full.remove(name) == null) return;
-    untold.put(name, full.getOrDefault(name, Load.NONE));
+    untold.put(name, full.getOrDefault(name, AddressLoad.NONE));
     changed.run();
   }
 
-  private Load fullestElsewhere(String address) {
-    Load fullest = Load.NONE;
+  private AddressLoad fullestElsewhere(String address) {
+    AddressLoad fullest = AddressLoad.NONE;
     for (Peer peer : peerTable.all()) {
-      Load load = peer.fullAddresses.get(address);
+      AddressLoad load = peer.fullAddresses.get(address);
       if (load != null && peer.reachable && sendsThrough(peer, address))
         fullest = fullest.max(load);
     }

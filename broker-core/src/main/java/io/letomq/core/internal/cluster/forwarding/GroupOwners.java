@@ -5,7 +5,7 @@ import io.letomq.core.internal.cluster.state.ClusterRecords;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.SharedQueue;
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
@@ -37,7 +37,7 @@ public final class GroupOwners {
   /** Past this many, the group that has been quiet longest may get another owner. */
   private static final int MAX_REMEMBERED = 100_000;
 
-  private final CommitLog log;
+  private final CommitBatcher log;
   private final PeerTable peerTable;
   private final UUID self;
   private final Map<UUID, UUID> owners = new LinkedHashMap<>(16, 0.75f, true);
@@ -53,7 +53,11 @@ public final class GroupOwners {
    * @param firstUntold runs when {@link #takeUntold} begins to have something
    */
   public GroupOwners(
-      CommitLog log, PeerTable peerTable, UUID self, boolean redistributes, Runnable firstUntold) {
+      CommitBatcher log,
+      PeerTable peerTable,
+      UUID self,
+      boolean redistributes,
+      Runnable firstUntold) {
     this.log = log;
     this.peerTable = peerTable;
     this.self = self;

@@ -6,7 +6,7 @@ import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.queue.Siphon;
+import io.letomq.core.internal.queue.Redistributor;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
@@ -67,7 +67,7 @@ public final class Redistribution {
     stop(queue);
     if (waitMs > 0) queue.delay = loop.schedule(() -> review(queue), waitMs);
     else if (waitMs == 0)
-      queue.siphon = new Siphon(requireNonNull(local), new ToOtherMembers(queue));
+      queue.siphon = new Redistributor(requireNonNull(local), new ToOtherMembers(queue));
   }
 
   /** How long until it may begin, or -1 if there is no call for it. */
@@ -85,7 +85,7 @@ public final class Redistribution {
         : Math.max(0, delayMs - TimeUnit.NANOSECONDS.toMillis(loop.nanoTime() - queue.leftAtNanos));
   }
 
-  private final class ToOtherMembers implements Siphon.Sink {
+  private final class ToOtherMembers implements Redistributor.Sink {
     private final SharedQueue queue;
     private @Nullable Peer lastUsed;
 

@@ -1,6 +1,6 @@
 package io.letomq.core.internal.cluster.linkqueue;
 
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.message.BinaryReader;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class InDoubtMessages {
   static final String SPACE = "cluster-in-doubt";
 
-  private final CommitLog log;
+  private final CommitBatcher log;
   private final Queue link;
   private final long lastInheritedPosition;
 
@@ -35,7 +35,7 @@ public final class InDoubtMessages {
   private final Set<Slot> returned = new HashSet<>();
 
   /** The link must be down, and have had no message since the broker went live. */
-  InDoubtMessages(CommitLog log, Queue link, byte @Nullable [] stored) {
+  InDoubtMessages(CommitBatcher log, Queue link, byte @Nullable [] stored) {
     this.log = log;
     this.link = link;
     lastInheritedPosition = link.lastPosition();
@@ -89,6 +89,6 @@ public final class InDoubtMessages {
   }
 
   private void clearIfEmpty() {
-    if (link.tally().isComplete() && link.tally().count() == 0) Arrays.fill(inherited, 0);
+    if (link.counters().isComplete() && link.counters().count() == 0) Arrays.fill(inherited, 0);
   }
 }

@@ -4,13 +4,13 @@ import io.letomq.core.internal.cluster.format.ForwardingHeader;
 import io.letomq.core.internal.cluster.format.UpdateMessages;
 import io.letomq.core.internal.cluster.state.QueueDirectory;
 import io.letomq.core.internal.cluster.state.SharedQueue;
+import io.letomq.core.internal.intake.BlockedSenders;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.queue.Walk;
-import io.letomq.core.internal.routing.Load;
-import io.letomq.core.internal.routing.Topology;
-import io.letomq.core.internal.routing.WaitingRoom;
+import io.letomq.core.internal.queue.QueueScan;
 import io.letomq.core.internal.rules.AddressPolicy;
 import io.letomq.core.internal.rules.Rules;
+import io.letomq.core.internal.topology.AddressLoad;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.settings.AddressSettings;
@@ -29,21 +29,21 @@ public final class LinkBacklog {
   private record Charge(List<String> addresses, long bytes) {}
 
   private final Topology topology;
-  private final WaitingRoom waitingRoom;
+  private final BlockedSenders blockedSenders;
   private final QueueDirectory directory;
   private final Map<Slot, Charge> charges = new HashMap<>();
-  private final Map<String, Load> byAddress = new HashMap<>();
+  private final Map<String, AddressLoad> byAddress = new HashMap<>();
   private @Nullable Rules countedFor;
   private int linksBeingCounted;
 
-  public LinkBacklog(Topology topology, WaitingRoom waitingRoom, QueueDirectory directory) {
+  public LinkBacklog(Topology topology, BlockedSenders blockedSenders, QueueDirectory directory) {
     this.topology = topology;
-    this.waitingRoom = waitingRoom;
+    this.blockedSenders = blockedSenders;
     this.directory = directory;
   }
 
-  public Load of(String address) {
-    return byAddress.getOrDefault(address, Load.NONE);
+  public AddressLoad of(String address) {
+    return byAddress.getOrDefault(address, AddressLoad.NONE);
   }
 
   /** Whether what the links held at the start has yet to be counted. */
@@ -60,7 +60,7 @@ public final class LinkBacklog {
     if (!rules.enforcesLimits()) return;
     for (Queue link : links) {
       linksBeingCounted += starting;
-      Walk.over(
+      QueueScan.over(
           link,
           entry -> {
             added(entry.slot(), entry.message());
@@ -68,7 +68,7 @@ public final class LinkBacklog {
           },
           () -> {
             linksBeingCounted -= starting;
-            waitingRoom.wake();
+            blockedSenders.wake();
           });
     }
   }
@@ -95,7 +95,7 @@ public final class LinkBacklog {
   }
 
   private void change(String address, long messages, long bytes) {
-    Load load = of(address).plus(new Load(messages, bytes));
+    AddressLoad load = of(address).plus(new AddressLoad(messages, bytes));
     if (load.messages() == 0) byAddress.remove(address);
     else byAddress.put(address, load);
   }

@@ -3,13 +3,13 @@ package io.letomq.core.internal.cluster.linkqueue;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.cluster.state.ClusterRecords;
 import io.letomq.core.internal.cluster.state.Peer;
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueCounters;
 import io.letomq.core.internal.queue.QueueWatcher;
-import io.letomq.core.internal.queue.Tally;
-import io.letomq.core.internal.routing.Address;
-import io.letomq.core.internal.routing.Intake;
-import io.letomq.core.internal.routing.Topology;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.Lifetime;
@@ -35,7 +35,7 @@ public final class LinkQueues {
 
   private static final long AHEAD_BYTES = 32 << 20;
 
-  private final CommitLog log;
+  private final CommitBatcher log;
   private final Topology topology;
   public final Intake intake;
   private final LinkBacklog backlog;
@@ -48,7 +48,7 @@ public final class LinkQueues {
    * @param beforeMessage sends the updates that a message must not overtake
    */
   public LinkQueues(
-      CommitLog log,
+      CommitBatcher log,
       Topology topology,
       Intake intake,
       LinkBacklog backlog,
@@ -130,7 +130,7 @@ public final class LinkQueues {
   }
 
   public boolean hasRoom(Peer neighbour) {
-    Tally tally = to(neighbour).tally();
+    QueueCounters tally = to(neighbour).counters();
     return tally.count() < AHEAD_MESSAGES && tally.bytes() < AHEAD_BYTES;
   }
 

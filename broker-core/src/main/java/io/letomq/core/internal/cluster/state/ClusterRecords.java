@@ -5,7 +5,7 @@ import io.letomq.core.internal.cluster.format.ClusterEncoding;
 import io.letomq.core.internal.cluster.format.Demand;
 import io.letomq.core.internal.cluster.format.MemberInfo;
 import io.letomq.core.internal.cluster.format.MemberUpdate;
-import io.letomq.core.internal.commit.CommitLog;
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.store.Change;
@@ -26,16 +26,16 @@ public final class ClusterRecords {
   private static final String SELF = "cluster-self";
   private static final String EPOCH_KEY = "life";
 
-  private final CommitLog log;
+  private final CommitBatcher log;
   private long lastEpoch;
 
-  public ClusterRecords(CommitLog log) {
+  public ClusterRecords(CommitBatcher log) {
     this.log = log;
   }
 
   /** Reads a space, unless recovery found it empty. */
   public static CompletableFuture<Boolean> read(
-      CommitLog log, Recovered recovered, String space, Consumer<StoredRecord> visitor) {
+      CommitBatcher log, Recovered recovered, String space, Consumer<StoredRecord> visitor) {
     CompletableFuture<Boolean> done = new CompletableFuture<>();
     if (recovered.recordSpaces().contains(space))
       log.forEachRecord(space, visitor, () -> done.complete(true));

@@ -2,7 +2,7 @@ package io.letomq.core.internal.cluster.state;
 
 import io.letomq.core.internal.cluster.format.Binding;
 import io.letomq.core.internal.cluster.format.MemberUpdate;
-import io.letomq.core.internal.routing.Load;
+import io.letomq.core.internal.topology.AddressLoad;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.store.Recovered;
 import java.util.Collection;
@@ -106,7 +106,7 @@ public final class PeerTable {
         .fullAddresses()
         .forEach(
             (address, load) -> {
-              if (load.equals(Load.NONE)) peer.fullAddresses.remove(address);
+              if (load.equals(AddressLoad.NONE)) peer.fullAddresses.remove(address);
               else peer.fullAddresses.put(address, load);
             });
     Set<Long> gone = new LinkedHashSet<>(update.whole() ? peer.queues.keySet() : update.removed());

@@ -3,8 +3,8 @@ package io.letomq.core.internal.cluster.state;
 import io.letomq.core.internal.cluster.format.Binding;
 import io.letomq.core.internal.cluster.format.Demand;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.queue.Siphon;
-import io.letomq.core.internal.routing.Selectors;
+import io.letomq.core.internal.queue.Redistributor;
+import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
@@ -27,7 +27,7 @@ public final class SharedQueue {
   public @Nullable Queue local;
 
   /** Present while the local twin is being redistributed. */
-  public @Nullable Siphon siphon;
+  public @Nullable Redistributor siphon;
 
   public Loop.@Nullable Timer delay;
 
@@ -69,7 +69,7 @@ public final class SharedQueue {
   public boolean isQueuedBehindBacklog(MessageFields message) {
     return siphon != null
         && local != null
-        && (local.tally().count() > 0 || !local.tally().isComplete())
+        && (local.counters().count() > 0 || !local.counters().isComplete())
         && !localDemand().wants(message);
   }
 

@@ -1,0 +1,206 @@
+package io.letomq.core.internal.admin;
+
+import io.letomq.core.internal.access.Actor;
+import io.letomq.core.internal.access.Destinations;
+import io.letomq.core.internal.connection.ClientConnection;
+import io.letomq.core.internal.connection.Connections;
+import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueConsumer;
+import io.letomq.core.internal.routing.DivertTable;
+import io.letomq.core.internal.routing.DuplicateIds;
+import io.letomq.core.internal.rules.Names;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.internal.transaction.PreparedBranches;
+import io.letomq.core.management.AddressView;
+import io.letomq.core.management.ConnectionView;
+import io.letomq.core.management.ConsumerView;
+import io.letomq.core.management.DivertView;
+import io.letomq.core.management.PreparedView;
+import io.letomq.core.management.QueueView;
+import io.letomq.core.message.Message;
+import io.letomq.core.message.RoutingType;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.session.Lifetime;
+import io.letomq.core.session.QueueSpec;
+import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.settings.Catalogue;
+import io.letomq.core.settings.QueueSettings;
+import io.letomq.core.settings.Setting;
+import io.letomq.core.store.BranchId;
+import io.letomq.core.store.QueueDefinition;
+import java.util.List;
+import java.util.Set;
+
+/** An operator's changes that take one step. Each refuses before it touches anything. */
+final class AdminChanges {
+  private final Actor broker = Actor.broker();
+  private final Topology topology;
+  private final Destinations destinations;
+  private final DivertTable diverts;
+  private final DuplicateIds duplicateIds;
+  private final Intake intake;
+  private final Connections connections;
+  private final PreparedBranches prepared;
+  private final AdminViews views;
+
+  AdminChanges(
+      Topology topology,
+      Destinations destinations,
+      DivertTable diverts,
+      DuplicateIds duplicateIds,
+      Intake intake,
+      Connections connections,
+      PreparedBranches prepared,
+      AdminViews views) {
+    this.topology = topology;
+    this.destinations = destinations;
+    this.diverts = diverts;
+    this.duplicateIds = duplicateIds;
+    this.intake = intake;
+    this.connections = connections;
+    this.prepared = prepared;
+    this.views = views;
+  }
+
+  QueueView createQueue(QueueSpec spec) {
+    if (spec.lifetime() != Lifetime.DURABLE && spec.lifetime() != Lifetime.PROCESS)
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT, "Only a client can make a queue that ends with it.");
+    List<String> known = Catalogue.of(QueueSettings.class).stream().map(Setting::name).toList();
+    for (String name : spec.settings().texts().keySet()) {
+      if (!known.contains(name))
+        throw new BrokerException(
+            Reason.INVALID_ARGUMENT,
+            "A queue has no setting '%s'. Choose from: %s."
+                .formatted(name, String.join(", ", known)));
+    }
+    return views.of(destinations.createQueue(broker, spec));
+  }
+
+  QueueView deleteQueue(Queue queue, boolean force) {
+    QueueView last = views.of(queue);
+    if (!force && last.consumers() > 0)
+      throw new BrokerException(
+          Reason.QUEUE_IN_USE,
+          "Queue '%s' has consumers. Close them first, or force it.".formatted(queue.name()));
+    destinations.delete(queue);
+    return last;
+  }
+
+  QueueView setPaused(Queue queue, boolean paused) {
+    QueueDefinition old = queue.definition();
+    topology.update(
+        queue,
+        new QueueDefinition(
+            old.id(),
+            old.name(),
+            old.address(),
+            old.routingType(),
+            old.filter(),
+            old.origin(),
+            old.user(),
+            old.settings().with(QueueSettings.PAUSED, paused)));
+    return views.of(queue);
+  }
+
+  AddressView createAddress(String name, Set<RoutingType> routingTypes) {
+    if (Names.split(name).queue() != null) throw reserved(name);
+    destinations.createAddress(broker, name, routingTypes, false);
+    return AdminViews.of(topology.address(name));
+  }
+
+  AddressView deleteAddress(String name, boolean force) {
+    Address address = views.existingAddress(name);
+    AddressView last = AdminViews.of(address);
+    if (Topology.isBuiltIn(name)) throw reserved(name);
+    if (!force && !address.queues().isEmpty())
+      throw new BrokerException(
+          Reason.QUEUE_IN_USE,
+          "Address '%s' has queues. Delete them first, or force it.".formatted(name));
+    checkDuplicateIdsAreLoaded();
+    List.copyOf(address.queues()).forEach(destinations::delete);
+    topology.delete(address);
+    duplicateIds.forget(name);
+    return last;
+  }
+
+  AddressView send(Message message) {
+    String name = Names.split(message.header().address()).address();
+
+    if (message.largeBody() != null || message.size() > Message.MAX_INLINE_BYTES)
+      throw new BrokerException(
+          Reason.MESSAGE_TOO_LARGE,
+          "An operator's message may have 1 MiB. Send this one from a client.");
+    intake.sendNow(broker, message);
+    return AdminViews.of(topology.address(name));
+  }
+
+  ConnectionView closeConnection(String id) {
+    ClientConnection connection =
+        connections.all().stream()
+            .filter(open -> open.id().equals(id))
+            .findAny()
+            .orElseThrow(
+                () ->
+                    notFound(
+                        "There is no connection '%s'. It may have closed already.".formatted(id)));
+    ConnectionView last = AdminViews.of(connection);
+    connection.disconnect(
+        new BrokerException(Reason.CLOSED_BY_OPERATOR, "An operator closed this connection."));
+    return last;
+  }
+
+  ConsumerView closeConsumer(String id) {
+    for (ClientConnection connection : connections.all()) {
+      QueueConsumer subscriber = connection.subscribers().get(id);
+      if (subscriber == null) continue;
+      ConsumerView last = AdminViews.of(connection, id, subscriber);
+      connection.dismiss(
+          id, new BrokerException(Reason.CLOSED_BY_OPERATOR, "An operator closed this consumer."));
+      return last;
+    }
+    throw notFound("There is no consumer '%s'. It may have closed already.".formatted(id));
+  }
+
+  DivertView createDivert(BrokerConfig.Divert divert) {
+    diverts.add(divert);
+    return views.of(divert, true);
+  }
+
+  DivertView deleteDivert(String name) {
+    return views.of(diverts.remove(name), true);
+  }
+
+  PreparedView resolve(String xid, boolean commit) {
+    PreparedView branch =
+        views.preparedTransactions().stream()
+            .filter(listed -> listed.xid().equalsIgnoreCase(xid))
+            .findAny()
+            .orElseThrow(
+                () ->
+                    notFound(
+                        "No transaction '%s' is prepared. List those that are.".formatted(xid)));
+    checkDuplicateIdsAreLoaded();
+    prepared.resolveByHand(BranchId.parse(branch.xid()), commit);
+    return branch;
+  }
+
+  static BrokerException notFound(String text) {
+    return new BrokerException(Reason.NOT_FOUND, text);
+  }
+
+  private void checkDuplicateIdsAreLoaded() {
+    if (!duplicateIds.isLoaded())
+      throw new BrokerException(
+          Reason.LIMIT_EXCEEDED, "The broker is still reading its store. Try again shortly.");
+  }
+
+  private static BrokerException reserved(String name) {
+    return new BrokerException(
+        Reason.INVALID_NAME,
+        "'%s' holds '::' or belongs to the broker. Choose another address.".formatted(name));
+  }
+}

@@ -1,0 +1,123 @@
+package io.letomq.core.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.letomq.core.internal.intake.FlowControl;
+import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.internal.queue.Outcome;
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueEntry;
+import io.letomq.core.internal.routing.DivertTable;
+import io.letomq.core.internal.routing.OriginNotes;
+import io.letomq.core.internal.rules.Wildcards;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.management.JobSpec;
+import io.letomq.core.message.Destination;
+import io.letomq.core.message.Message;
+import io.letomq.core.selector.MessageFields;
+import io.letomq.core.session.Lifetime;
+import io.letomq.core.settings.AddressSettings;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job does with each message. One leaves its queue in the commit that puts it elsewhere, so
+ * whenever the broker dies, it is in exactly one place.
+ */
+final class JobAction {
+  private final Topology topology;
+  private final Intake intake;
+  private final FlowControl flow;
+  private final Retry retry;
+
+  JobAction(Topology topology, DivertTable diverts, Intake intake, FlowControl flow) {
+    this.topology = topology;
+    this.intake = intake;
+    this.flow = flow;
+    this.retry = new Retry(topology, diverts, intake);
+  }
+
+  /** Why no message can be acted on any more. */
+  Optional<String> obstacle(JobSpec.Action action, @Nullable Queue target) {
+    if (target != null && target.isDeleted())
+      return Optional.of("The queue that it moved to was deleted.");
+    boolean needsRoom = action != JobSpec.Action.COUNT && action != JobSpec.Action.DELETE;
+    return needsRoom && flow.isStoreFull()
+        ? Optional.of("The store is full. Make room, and start it again.")
+        : Optional.empty();
+  }
+
+  /** Acts on a waiting entry, or says why it has to stay. */
+  Optional<String> apply(
+      JobSpec.Action action, QueueEntry entry, MessageFields fields, @Nullable Queue target) {
+    return switch (action) {
+      case COUNT -> Optional.empty();
+      case DELETE -> {
+        entry.queue().remove(entry, Outcome.DELETED);
+        yield Optional.empty();
+      }
+      case MOVE -> move(entry, requireNonNull(target));
+      case RETRY -> retry(entry, MessageOrigin.of(fields));
+      case EXPIRE -> {
+        entry.queue().expire(entry);
+        yield Optional.empty();
+      }
+      case DEAD_LETTER -> deadLetter(entry);
+    };
+  }
+
+  private Optional<String> move(QueueEntry entry, Queue to) {
+    if (entry.isDurable() && to.lifetime() != Lifetime.DURABLE)
+      return Optional.of(
+          "Queue '%s' is not durable, and could lose a durable message. Name one that is."
+              .formatted(to.name()));
+    Queue queue = entry.queue();
+    Message message = entry.message();
+    // A wildcard's subscriber is told a message's own topic, which a pattern cannot be.
+    String address = to.definition().address();
+    Destination destination =
+        Destination.of(
+            Wildcards.isPattern(address) ? message.header().address() : address,
+            to.definition().routingType());
+    Message moved =
+        OriginNotes.moved(message, queue.definition().address(), queue.name(), destination);
+    if (!to.admits(new MessageFields(moved), ""))
+      return Optional.of(
+          "Queue '%s' is disabled, or its filter refuses a message.".formatted(to.name()));
+    return transfer(entry, moved, List.of(to));
+  }
+
+  private Optional<String> retry(QueueEntry entry, MessageOrigin origin) {
+    Retry.Way back = retry.wayBack(entry.message(), origin);
+    return back.homes().isEmpty()
+        ? Optional.of(origin.whyHomeless())
+        : transfer(entry, back.restored(), back.homes());
+  }
+
+  private Optional<String> deadLetter(QueueEntry entry) {
+    Queue queue = entry.queue();
+    String address = queue.policy().addressSettings().get(AddressSettings.DEAD_LETTER_ADDRESS);
+    if (address.isEmpty() || address.equals(queue.definition().address()))
+      return Optional.of(
+          "Queue '%s' has no dead-letter address besides its own. Move or delete the message."
+              .formatted(queue.name()));
+    queue.deadLetter(entry, "an operator sent it here");
+    return Optional.empty();
+  }
+
+  /** A message that finds no room stays where it is, whatever the policy. */
+  private Optional<String> transfer(QueueEntry entry, Message message, List<Queue> to) {
+    for (Queue queue : to) {
+      Address address = topology.address(queue.definition().address());
+      boolean grows = !address.name().equals(entry.queue().definition().address());
+      if (grows && (address.isAtLimit() || address.awaitsCount()))
+        return Optional.of(
+            "Address '%s' is full, or still being counted. Make room, and start it again."
+                .formatted(address.name()));
+    }
+    if (entry.queue().remove(entry, Outcome.MOVED)) intake.transfer(message, to, 0);
+    return Optional.empty();
+  }
+}

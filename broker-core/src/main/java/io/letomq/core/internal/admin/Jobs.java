@@ -1,0 +1,99 @@
+package io.letomq.core.internal.admin;
+
+import io.letomq.core.internal.access.Destinations;
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.management.JobSpec;
+import io.letomq.core.management.JobView;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The jobs that run, and the latest that have ended. */
+final class Jobs {
+  private static final int MAX_RUNNING = 100;
+  private static final int MAX_KEPT = 200;
+
+  private final QueueContext context;
+  private final Destinations destinations;
+  private final JobAction action;
+  private final Map<Long, Job> byId = new LinkedHashMap<>();
+
+  Jobs(QueueContext context, Destinations destinations, JobAction action) {
+    this.context = context;
+    this.destinations = destinations;
+    this.action = action;
+  }
+
+  JobView start(JobSpec spec, String user, java.util.function.Consumer<JobView> whenEnded) {
+    if (byId.values().stream().filter(Job::isRunning).count() >= MAX_RUNNING)
+      throw new BrokerException(
+          Reason.LIMIT_EXCEEDED, MAX_RUNNING + " jobs are running. Wait for one, or cancel one.");
+    // The store's ids are never reused, so nobody takes a job of the next live node for their own.
+    Queue queue = destinations.existingQueue(spec.queue());
+    Queue target =
+        spec.action() == JobSpec.Action.MOVE ? destinations.existingQueue(spec.target()) : null;
+    if (target == queue)
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT, "The messages are in that queue already. Name another.");
+    Job job =
+        new Job(
+            context.ids().next(), spec, user, queue, target, action, context.loop(), context.log());
+    byId.put(job.id, job);
+    for (Iterator<Job> oldest = byId.values().iterator(); byId.size() > MAX_KEPT; ) {
+      if (!oldest.next().isRunning()) oldest.remove();
+    }
+    job.waiters.add(whenEnded);
+    job.proceed();
+    return job.view();
+  }
+
+  void await(long id, long waitMs, java.util.function.Consumer<JobView> then) {
+    Job job = existing(id);
+    if (!job.isRunning()) {
+      then.accept(job.view());
+      return;
+    }
+    job.waiters.add(then);
+    if (waitMs >= 0)
+      context
+          .loop()
+          .schedule(
+              () -> {
+                if (job.waiters.remove(then)) then.accept(job.view());
+              },
+              waitMs);
+  }
+
+  JobView stop(long id, String why) {
+    Job job = existing(id);
+    job.stop(why);
+    return job.view();
+  }
+
+  List<JobView> list() {
+    return byId.values().stream().map(Job::view).toList();
+  }
+
+  static String describe(JobSpec spec) {
+    return spec.action().name().toLowerCase(Locale.ROOT).replace('_', '-')
+        + (spec.ids().isEmpty() ? " messages" : " the messages " + spec.ids())
+        + " of queue '"
+        + spec.queue()
+        + "'"
+        + (spec.filter().isBlank() ? "" : " where " + spec.filter())
+        + (spec.target().isEmpty() ? "" : " to '" + spec.target() + "'");
+  }
+
+  private Job existing(long id) {
+    Job job = byId.get(id);
+    if (job != null) return job;
+    throw AdminChanges.notFound(
+        "There is no job %d. Jobs end when their node stops; start it again for the rest."
+            .formatted(id));
+  }
+}

@@ -1,0 +1,150 @@
+package io.letomq.core.internal.admin;
+
+import io.letomq.core.internal.access.Access;
+import io.letomq.core.internal.access.Destinations;
+import io.letomq.core.internal.cluster.ClusterService;
+import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.internal.commit.GuardedLoop;
+import io.letomq.core.internal.connection.Connections;
+import io.letomq.core.internal.connection.LoginWatch;
+import io.letomq.core.internal.intake.FlowControl;
+import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.internal.routing.DivertTable;
+import io.letomq.core.internal.routing.DuplicateIds;
+import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.internal.transaction.PreparedBranches;
+import io.letomq.core.management.LinkView;
+import io.letomq.core.management.Management;
+import io.letomq.core.management.MonitoringSettings;
+import io.letomq.core.management.Operator;
+import io.letomq.core.session.Broker;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.settings.Setting;
+import io.letomq.core.store.Recovered;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What all operators share: the parts that do the work, and the way to the loop and back. */
+public final class ManagementService {
+  final Topology topology;
+  final Access access;
+  final Destinations destinations;
+  final CommitBatcher log;
+  final AdminViews views;
+  final AdminChanges changes;
+  final Jobs jobs;
+  final QueueBrowser browser = new QueueBrowser();
+  final CounterSamples history;
+  final StoredUsers users;
+  final LoginWatch logins;
+  final ClusterService cluster;
+  private final List<Supplier<List<LinkView>>> links = new CopyOnWriteArrayList<>();
+  private final GuardedLoop loop;
+
+  /** Used by every caller's thread. */
+  private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
+
+  private volatile boolean closed;
+
+  public ManagementService(
+      GuardedLoop loop,
+      Broker broker,
+      QueueContext context,
+      Topology topology,
+      Access access,
+      Destinations destinations,
+      DivertTable diverts,
+      DuplicateIds duplicateIds,
+      Intake intake,
+      FlowControl flow,
+      Connections connections,
+      PreparedBranches prepared,
+      ClusterService cluster) {
+    this.cluster = cluster;
+    this.loop = loop;
+    this.topology = topology;
+    this.access = access;
+    this.destinations = destinations;
+    log = context.log();
+    views = new AdminViews(broker, context, topology, diverts, flow, connections, prepared);
+    changes =
+        new AdminChanges(
+            topology, destinations, diverts, duplicateIds, intake, connections, prepared, views);
+    logins = connections.logins;
+    jobs = new Jobs(context, destinations, new JobAction(topology, diverts, intake, flow));
+    history = new CounterSamples(topology, views);
+    users = new StoredUsers(log);
+  }
+
+  /** On the loop, once the store has been recovered. */
+  public void start(Recovered recovered) {
+    users.load(recovered);
+    MemoryMonitor monitor = new MemoryMonitor(views);
+    repeat(MonitoringSettings.MESSAGE_COUNTER_SAMPLE_PERIOD, history::sample);
+    repeat(MonitoringSettings.SERVER_DUMP_INTERVAL, monitor::dump);
+    repeat(
+        MonitoringSettings.MEMORY_MEASURE_INTERVAL,
+        () ->
+            monitor.checkMemory(topology.rules().get(MonitoringSettings.MEMORY_WARNING_THRESHOLD)));
+  }
+
+  /**
+   * The service as one operator may use it.
+   *
+   * @param operator null for the broker itself, which needs no permission
+   */
+  public Management forOperator(@Nullable Operator operator) {
+    return new OperatorManagement(this, operator);
+  }
+
+  public void showLinks(Supplier<List<LinkView>> more) {
+    links.add(more);
+  }
+
+  List<LinkView> links() {
+    return links.stream().flatMap(source -> source.get().stream()).toList();
+  }
+
+  /** Fails every request under way, since a halted loop would never answer it. */
+  public void close() {
+    closed = true;
+    unanswered.forEach(ManagementService::abandon);
+  }
+
+  /** Runs a request on the loop. It completes the answer, now or later, or throws its refusal. */
+  @SuppressWarnings("CollectionUndefinedEquality") // Identity is what is meant.
+  <T> CompletableFuture<T> onLoop(java.util.function.Consumer<CompletableFuture<T>> request) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    unanswered.add(answer);
+    answer.whenComplete((result, failure) -> unanswered.remove(answer));
+    if (closed) abandon(answer);
+    else
+      loop.execute(
+          () -> {
+            try {
+              request.accept(answer);
+            } catch (BrokerException refusal) {
+              answer.completeExceptionally(refusal);
+            }
+          });
+    return answer;
+  }
+
+  private void repeat(Setting<Long> period, Runnable task) {
+    loop.repeat(() -> topology.rules().get(period), task);
+  }
+
+  private static void abandon(CompletableFuture<?> answer) {
+    answer.completeExceptionally(
+        new BrokerException(
+            Reason.SHUTTING_DOWN,
+            "This node has stopped serving, so a change may or may not have been made. Look again on the live node."));
+  }
+}

@@ -1,0 +1,359 @@
+package io.letomq.core.internal.admin;
+
+import io.letomq.core.internal.access.Actor;
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.management.AddressView;
+import io.letomq.core.management.ConnectionView;
+import io.letomq.core.management.ConsumerView;
+import io.letomq.core.management.DeadLetters;
+import io.letomq.core.management.DivertView;
+import io.letomq.core.management.ForgottenMemberView;
+import io.letomq.core.management.JobSpec;
+import io.letomq.core.management.JobView;
+import io.letomq.core.management.LinkView;
+import io.letomq.core.management.Management;
+import io.letomq.core.management.MemberView;
+import io.letomq.core.management.MessagePage;
+import io.letomq.core.management.Operator;
+import io.letomq.core.management.Overview;
+import io.letomq.core.management.PreparedView;
+import io.letomq.core.management.QueueView;
+import io.letomq.core.management.Sample;
+import io.letomq.core.management.StoredUser;
+import io.letomq.core.message.Message;
+import io.letomq.core.message.RoutingType;
+import io.letomq.core.security.Permission;
+import io.letomq.core.session.Broker;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.session.QueueSpec;
+import io.letomq.core.settings.BrokerConfig;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Checks one operator's permissions and audits their changes. The work is done elsewhere. */
+final class OperatorManagement implements Management {
+  private static final Logger AUDIT = LoggerFactory.getLogger(AUDIT_LOGGER);
+
+  private final ManagementService service;
+  private final AdminViews views;
+  private final AdminChanges changes;
+  private final Actor actor;
+  private final String who;
+
+  OperatorManagement(ManagementService service, @Nullable Operator operator) {
+    this.service = service;
+    views = service.views;
+    changes = service.changes;
+    actor = operator == null ? Actor.broker() : Actor.of(operator.user(), operator.login());
+    who =
+        operator == null
+            ? "The broker"
+            : "User '%s' (%s)".formatted(operator.user().name(), operator.via());
+  }
+
+  @Override
+  public CompletableFuture<Boolean> mayChange() {
+    return look(this::mayChangeAnything);
+  }
+
+  @Override
+  public CompletableFuture<Overview> overview() {
+    return look(views::overview);
+  }
+
+  @Override
+  public CompletableFuture<List<QueueView>> queues() {
+    return look(views::queues);
+  }
+
+  @Override
+  public CompletableFuture<QueueView> queue(String name) {
+    return look(() -> views.of(existing(name)));
+  }
+
+  @Override
+  public CompletableFuture<List<AddressView>> addresses() {
+    return look(views::addresses);
+  }
+
+  @Override
+  public CompletableFuture<AddressView> address(String name) {
+    return look(() -> AdminViews.of(views.existingAddress(name)));
+  }
+
+  @Override
+  public CompletableFuture<List<ConnectionView>> connections() {
+    return look(views::connections);
+  }
+
+  @Override
+  public CompletableFuture<List<ConsumerView>> consumers() {
+    return look(views::consumers);
+  }
+
+  @Override
+  public CompletableFuture<List<DivertView>> diverts() {
+    return look(views::diverts);
+  }
+
+  @Override
+  public CompletableFuture<List<MemberView>> members() {
+    return look(service.cluster::views);
+  }
+
+  @Override
+  public CompletableFuture<List<LinkView>> links() {
+    return look(service::links);
+  }
+
+  @Override
+  public CompletableFuture<ForgottenMemberView> forgetMember(String idOrName) {
+    return change("forget member '" + idOrName + "'", () -> service.cluster.forget(idOrName))
+        .thenCompose(forgotten -> forgotten);
+  }
+
+  @Override
+  public CompletableFuture<List<PreparedView>> preparedTransactions() {
+    return look(views::preparedTransactions);
+  }
+
+  @Override
+  public CompletableFuture<List<Sample>> history(@Nullable String queue) {
+    return look(
+        () -> queue == null ? service.history.ofAll() : service.history.of(existing(queue)));
+  }
+
+  @Override
+  public CompletableFuture<MessagePage> browse(
+      String queue, String filter, String after, int maxCount) {
+    return lookSlowly(then -> service.browser.page(existing(queue), filter, after, maxCount, then));
+  }
+
+  @Override
+  public CompletableFuture<DeadLetters> deadLetters(String queue) {
+    return lookSlowly(then -> service.browser.deadLetters(existing(queue), then));
+  }
+
+  @Override
+  public CompletableFuture<QueueView> createQueue(QueueSpec spec) {
+    return change("create queue '" + spec.name() + "'", () -> changes.createQueue(spec));
+  }
+
+  @Override
+  public CompletableFuture<QueueView> deleteQueue(String name, boolean force) {
+    return change("delete queue '" + name + "'", () -> changes.deleteQueue(existing(name), force));
+  }
+
+  @Override
+  public CompletableFuture<QueueView> setPaused(String queue, boolean paused) {
+    return change(
+        (paused ? "pause" : "resume") + " queue '" + queue + "'",
+        () -> changes.setPaused(existing(queue), paused));
+  }
+
+  @Override
+  public CompletableFuture<AddressView> createAddress(String name, Set<RoutingType> routingTypes) {
+    return change("create address '" + name + "'", () -> changes.createAddress(name, routingTypes));
+  }
+
+  @Override
+  public CompletableFuture<AddressView> deleteAddress(String name, boolean force) {
+    return change(
+        "delete address '" + name + "'",
+        () -> checkMayDelete(name, force),
+        () -> changes.deleteAddress(name, force));
+  }
+
+  @Override
+  public CompletableFuture<AddressView> send(Message message) {
+    return change(
+        "send a message to '" + message.header().address() + "'", () -> changes.send(message));
+  }
+
+  @Override
+  public CompletableFuture<JobView> start(JobSpec spec) {
+    if (spec.action() == JobSpec.Action.COUNT)
+      return look(
+          () ->
+              whilePermitted(
+                  this::checkMayLook, service.jobs.start(spec, actor.userName(), ended -> {})));
+    String what = Jobs.describe(spec);
+    return change(
+        what,
+        () ->
+            whilePermitted(
+                this::checkMayChange,
+                service.jobs.start(
+                    spec,
+                    actor.userName(),
+                    ended ->
+                        AUDIT.info(
+                            "{}: {}: {} done, {} skipped",
+                            who,
+                            what,
+                            ended.done(),
+                            ended.skipped()))));
+  }
+
+  @Override
+  public CompletableFuture<JobView> awaitJob(long id, long waitMs) {
+    return lookSlowly(then -> service.jobs.await(id, waitMs, then));
+  }
+
+  @Override
+  public CompletableFuture<JobView> cancelJob(long id) {
+    return change("cancel job " + id, () -> service.jobs.stop(id, "An operator cancelled it."))
+        .thenCompose(job -> awaitJob(id, -1));
+  }
+
+  @Override
+  public CompletableFuture<List<JobView>> jobs() {
+    return look(service.jobs::list);
+  }
+
+  @Override
+  public CompletableFuture<ConnectionView> closeConnection(String id) {
+    return change("close connection " + id, () -> changes.closeConnection(id));
+  }
+
+  @Override
+  public CompletableFuture<ConsumerView> closeConsumer(String id) {
+    return change("close consumer " + id, () -> changes.closeConsumer(id));
+  }
+
+  @Override
+  public CompletableFuture<DivertView> createDivert(BrokerConfig.Divert divert) {
+    return change(
+        "create divert '%s' from '%s' to '%s'"
+            .formatted(divert.name(), divert.address(), divert.forwardingAddress()),
+        () -> changes.createDivert(divert));
+  }
+
+  @Override
+  public CompletableFuture<DivertView> deleteDivert(String name) {
+    return change("delete divert '" + name + "'", () -> changes.deleteDivert(name));
+  }
+
+  @Override
+  public CompletableFuture<PreparedView> resolve(String xid, boolean commit) {
+    return change(
+        (commit ? "commit" : "roll back") + " prepared transaction " + xid,
+        () -> changes.resolve(xid, commit));
+  }
+
+  @Override
+  public CompletableFuture<List<StoredUser>> storedUsers() {
+    return lookSlowly(service.users::list);
+  }
+
+  @Override
+  public CompletableFuture<StoredUser> putUser(StoredUser user) {
+    return change(
+        "store user '" + user.name() + "' with the roles " + user.roles(),
+        () -> service.users.put(user));
+  }
+
+  @Override
+  public CompletableFuture<StoredUser> removeUser(String name) {
+    return change("remove user '" + name + "'", () -> service.users.remove(name));
+  }
+
+  private Queue existing(String name) {
+    return service.destinations.existingQueue(name);
+  }
+
+  private <T> CompletableFuture<T> look(Supplier<T> request) {
+    return lookSlowly(then -> then.accept(request.get()));
+  }
+
+  private <T> CompletableFuture<T> lookSlowly(
+      java.util.function.Consumer<java.util.function.Consumer<T>> request) {
+    return service.onLoop(
+        answer -> {
+          checkMayLook();
+          request.accept(answer::complete);
+        });
+  }
+
+  private <T> CompletableFuture<T> change(String what, Supplier<T> request) {
+    return change(what, this::checkMayChange, request);
+  }
+
+  private <T> CompletableFuture<T> change(
+      String what, Runnable permissionCheck, Supplier<T> request) {
+    return service.onLoop(
+        answer -> {
+          try {
+            permissionCheck.run();
+            T result = request.get();
+            AUDIT.info("{}: {}", who, what);
+            service.log.afterDurable(() -> answer.complete(result));
+          } catch (BrokerException refusal) {
+            if (refusal.reason() == Reason.NOT_PERMITTED)
+              AUDIT.warn("{} was not permitted to {}", who, what);
+            throw refusal;
+          }
+        });
+  }
+
+  /** Stops the job as soon as its operator could not start it again. */
+  private JobView whilePermitted(Runnable permissionCheck, JobView job) {
+    Runnable unwatch =
+        service.logins.watch(
+            actor,
+            () -> {
+              try {
+                permissionCheck.run();
+              } catch (BrokerException refusal) {
+                service.jobs.stop(job.id(), "Its operator no longer has the permission.");
+              }
+            });
+    service.jobs.await(job.id(), -1, ended -> unwatch.run());
+    return job;
+  }
+
+  private void checkMayLook() {
+    if (!manages()) service.access.check(actor, Permission.VIEW, managementAddress());
+  }
+
+  private void checkMayChange() {
+    if (!edits()) service.access.check(actor, Permission.MANAGE, managementAddress());
+  }
+
+  /** An operator may delete any address, and anyone else those that deleteAddress covers. */
+  private void checkMayDelete(String name, boolean force) {
+    if (mayChangeAnything()) return;
+    Address address = service.topology.address(name);
+    service.access.check(actor, Permission.DELETE_ADDRESS, address);
+    if (force) address.queues().forEach(queue -> service.destinations.checkMayDelete(actor, queue));
+  }
+
+  private boolean mayChangeAnything() {
+    return manages() || edits();
+  }
+
+  private boolean manages() {
+    return service.access.permits(actor, Permission.MANAGE, managementAddress());
+  }
+
+  /**
+   * A wildcard does not count: Artemis ignores edit by default, so one under # must not become the
+   * right to change everything. View is needed because a change answers with what it changed.
+   */
+  private boolean edits() {
+    Address address = managementAddress();
+    return service.access.permitsByName(actor, Permission.EDIT, address)
+        && service.access.permits(actor, Permission.VIEW, address);
+  }
+
+  private Address managementAddress() {
+    return service.topology.address(Broker.MANAGEMENT_ADDRESS);
+  }
+}

@@ -1,0 +1,146 @@
+package io.letomq.core.internal.admin;
+
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueEntry;
+import io.letomq.core.internal.queue.QueueScan;
+import io.letomq.core.internal.rules.Selectors;
+import io.letomq.core.management.DeadLetters;
+import io.letomq.core.management.MessagePage;
+import io.letomq.core.message.Header;
+import io.letomq.core.selector.MessageFields;
+import io.letomq.core.selector.Selector;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.store.Slot;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at a queue's waiting messages. Each look reads a bounded part, however deep the queue is.
+ */
+final class QueueBrowser {
+  private static final int MAX_EXAMINED = 100_000;
+  private static final int MAX_PAGE_BYTES = 4 << 20;
+  private static final int MAX_GROUPS = 1000;
+  private static final int MAX_AT_ONCE = 32;
+  private static final Pattern CURSOR = Pattern.compile("(\\d|10)-(\\d{1,19})-(\\d{1,19})");
+
+  private int underWay;
+
+  void page(
+      Queue queue,
+      String filter,
+      String after,
+      int maxCount,
+      java.util.function.Consumer<MessagePage> then) {
+    if (maxCount < 1 || maxCount > MessagePage.MAX_ITEMS)
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT,
+          "A page has 1 to %d messages, not %d.".formatted(MessagePage.MAX_ITEMS, maxCount));
+    PageCollector page = new PageCollector(Selectors.parse(filter), maxCount);
+    walk(
+        queue,
+        after.isEmpty() ? head(queue) : slotOf(queue, after),
+        page,
+        () -> then.accept(page.result()));
+  }
+
+  void deadLetters(Queue queue, java.util.function.Consumer<DeadLetters> then) {
+    GroupCollector groups = new GroupCollector();
+    walk(queue, head(queue), groups, () -> then.accept(groups.result()));
+  }
+
+  static Slot head(Queue queue) {
+    return Slot.start(queue.id(), Header.MAX_PRIORITY);
+  }
+
+  private void walk(Queue queue, Slot after, QueueScan.Visitor visitor, Runnable done) {
+    if (underWay == MAX_AT_ONCE)
+      throw new BrokerException(
+          Reason.LIMIT_EXCEEDED,
+          MAX_AT_ONCE + " searches are under way. Try again when one has ended.");
+    underWay++;
+    QueueScan.from(
+        queue,
+        after,
+        visitor,
+        () -> {
+          underWay--;
+          done.run();
+        });
+  }
+
+  private static Slot slotOf(Queue queue, String cursor) {
+    Matcher parts = CURSOR.matcher(cursor);
+    if (parts.matches()) {
+      int lane = Integer.parseInt(parts.group(1));
+      long dueMs = Long.parseUnsignedLong(parts.group(2));
+      long position = Long.parseUnsignedLong(parts.group(3));
+      if (position >= 0 && (lane == Slot.SCHEDULED_LANE ? dueMs >= 0 : dueMs == 0))
+        return new Slot(queue.id(), lane, dueMs, Math.min(position, queue.lastPosition()));
+    }
+    throw new BrokerException(
+        Reason.INVALID_ARGUMENT, "'after' takes the 'next' of an earlier page.");
+  }
+
+  private static final class PageCollector implements QueueScan.Visitor {
+    private final @Nullable Selector selector;
+    private final int maxCount;
+    private final List<MessagePage.Item> items = new ArrayList<>();
+    private @Nullable Slot last;
+    private int examined;
+    private long bytes;
+    private boolean more;
+
+    PageCollector(@Nullable Selector selector, int maxCount) {
+      this.selector = selector;
+      this.maxCount = maxCount;
+    }
+
+    @Override
+    public boolean visit(QueueEntry entry) {
+      more = items.size() == maxCount || bytes >= MAX_PAGE_BYTES || examined == MAX_EXAMINED;
+      if (more) return false;
+      examined++;
+      last = entry.slot();
+      if (selector == null || selector.matches(new MessageFields(entry.message()))) {
+        items.add(new MessagePage.Item(entry.message(), entry.failures()));
+        bytes += entry.message().bytes().length;
+      }
+      return true;
+    }
+
+    MessagePage result() {
+      return new MessagePage(
+          items,
+          more && last != null ? last.lane() + "-" + last.dueMs() + "-" + last.position() : null);
+    }
+  }
+
+  private static final class GroupCollector implements QueueScan.Visitor {
+    private final Map<MessageOrigin, Long> counts = new LinkedHashMap<>();
+    private int examined;
+    private boolean more;
+
+    @Override
+    public boolean visit(QueueEntry entry) {
+      more = examined++ == MAX_EXAMINED || counts.size() == MAX_GROUPS;
+      if (!more) counts.merge(MessageOrigin.of(new MessageFields(entry.message())), 1L, Long::sum);
+      return !more;
+    }
+
+    DeadLetters result() {
+      return new DeadLetters(
+          counts.entrySet().stream()
+              .sorted(Map.Entry.<MessageOrigin, Long>comparingByValue().reversed())
+              .map(counted -> counted.getKey().group(counted.getValue()))
+              .toList(),
+          !more);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.letomq.core.internal.admin;
+
+import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.internal.rules.Names;
+import io.letomq.core.management.StoredUser;
+import io.letomq.core.message.BinaryReader;
+import io.letomq.core.message.BinaryWriter;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
+import io.letomq.core.store.Recovered;
+import io.letomq.core.store.StoredRecord;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+
+/** The logins that are kept in the store. */
+final class StoredUsers {
+  private static final String SPACE = RecordSpaces.USERS;
+  private static final int MAX_USERS = 100_000;
+
+  private final CommitBatcher log;
+  private final Map<String, StoredUser> byName = new TreeMap<>();
+  private final CompletableFuture<Boolean> loaded = new CompletableFuture<>();
+
+  StoredUsers(CommitBatcher log) {
+    this.log = log;
+  }
+
+  void load(Recovered recovered) {
+    if (recovered.recordSpaces().contains(SPACE))
+      log.forEachRecord(SPACE, this::read, () -> loaded.complete(true));
+    else loaded.complete(true);
+  }
+
+  void list(java.util.function.Consumer<List<StoredUser>> then) {
+    loaded.thenRun(() -> then.accept(List.copyOf(byName.values())));
+  }
+
+  StoredUser put(StoredUser user) {
+    checkLoaded();
+    if (byName.size() >= MAX_USERS && !byName.containsKey(user.name()))
+      throw new BrokerException(
+          Reason.LIMIT_EXCEEDED,
+          "The store holds %d users, the most allowed. Remove one.".formatted(MAX_USERS));
+    byte[] value = new BinaryWriter(128).text(user.passwordHash()).list(user.roles()).toByteArray();
+    log.add(new Change.PutRecord(new StoredRecord(SPACE, Names.check(user.name()), value)));
+    byName.put(user.name(), user);
+    return user;
+  }
+
+  StoredUser remove(String name) {
+    checkLoaded();
+    StoredUser user = byName.remove(name);
+    if (user == null)
+      throw AdminChanges.notFound("The store has no user '%s'. Check the name.".formatted(name));
+    log.add(new Change.DeleteRecord(SPACE, name));
+    return user;
+  }
+
+  private void checkLoaded() {
+    if (!loaded.isDone())
+      throw new BrokerException(
+          Reason.LIMIT_EXCEEDED, "The broker is still reading its users. Try again shortly.");
+  }
+
+  private void read(StoredRecord record) {
+    BinaryReader in = new BinaryReader(record.value());
+    byName.put(
+        record.key(),
+        new StoredUser(record.key(), in.text(), in.list().stream().map(String::valueOf).toList()));
+  }
+}

@@ -1,0 +1,175 @@
+package io.letomq.core.internal.commit;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.letomq.core.store.Change;
+import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoredRecord;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Gathers changes into commits, and runs what waits for them, in order. Changes added by one task
+ * are always in one commit. Owned by the loop.
+ */
+public final class CommitBatcher {
+  /** Long enough for a lone sender's next message to carry the acknowledgement of its last. */
+  private static final long LAZY_DELAY_MS = 5;
+
+  private static final int LAZY_MAX_CHANGES = 4096;
+  private static final int RECORD_PAGE = 1000;
+  private static final long IDLE = Long.MIN_VALUE;
+
+  private static final class Batch {
+    final List<Change> changes = new ArrayList<>();
+    final List<Runnable> finishers = new ArrayList<>(0);
+    final List<Runnable> waiters = new ArrayList<>();
+    long submittedAtNanos;
+    boolean durable;
+  }
+
+  private final GuardedLoop loop;
+  private final StorageManager store;
+  private final ArrayDeque<Batch> submitted = new ArrayDeque<>();
+  private final StoreTraffic traffic = new StoreTraffic();
+  private Batch open = new Batch();
+  private boolean submitScheduled;
+  private boolean lazyTimerSet;
+  private long lazySinceNanos;
+  private volatile long oldestSubmittedAtNanos = IDLE;
+
+  public CommitBatcher(GuardedLoop loop, StorageManager store) {
+    this.loop = loop;
+    this.store = store;
+  }
+
+  public StorageManager store() {
+    return store;
+  }
+
+  public StoreTraffic traffic() {
+    return traffic;
+  }
+
+  public void add(Change change) {
+    open.changes.add(change);
+    submitSoon();
+  }
+
+  /** For a change that nobody waits for: it rides with the next commit, or goes a moment later. */
+  public void addLazily(Change change) {
+    if (open.changes.isEmpty()) lazySinceNanos = loop.nanoTime();
+    open.changes.add(change);
+    if (open.changes.size() >= LAZY_MAX_CHANGES) submitSoon();
+    else if (!lazyTimerSet) setLazyTimer();
+  }
+
+  /**
+   * Runs the task when the current commit is complete, so that it can add a change that sums up.
+   */
+  public void beforeCommit(Runnable task) {
+    open.finishers.add(task);
+    submitSoon();
+  }
+
+  /** Runs the task once every change so far is durable, after the tasks given earlier. */
+  public void afterDurable(Runnable task) {
+    open.waiters.add(task);
+    submitSoon();
+  }
+
+  /** Brings an answer of the store back to the loop. A store that fails stops the engine. */
+  public <T> void await(CompletableFuture<T> answer, Consumer<T> then) {
+    answer.whenComplete(
+        (value, failure) ->
+            loop.execute(
+                () -> {
+                  if (failure == null) then.accept(value);
+                  else
+                    loop.fail(
+                        failure instanceof CompletionException
+                            ? requireNonNullElse(failure.getCause(), failure)
+                            : failure);
+                }));
+  }
+
+  /** Visits every record of a space, a page at a time. */
+  public void forEachRecord(String space, Consumer<StoredRecord> visitor, Runnable done) {
+    visitRecords(space, "", visitor, done);
+  }
+
+  /** How long the oldest unfinished commit has taken, or 0. May be called from any thread. */
+  public long oldestPendingNanos() {
+    long since = oldestSubmittedAtNanos;
+    return since == IDLE ? 0 : loop.nanoTime() - since;
+  }
+
+  private void visitRecords(
+      String space, String afterKey, Consumer<StoredRecord> visitor, Runnable done) {
+    await(
+        store.readRecords(space, afterKey, RECORD_PAGE),
+        page -> {
+          page.forEach(visitor);
+          if (page.isEmpty()) done.run();
+          else visitRecords(space, page.get(page.size() - 1).key(), visitor, done);
+        });
+  }
+
+  private void setLazyTimer() {
+    lazyTimerSet = true;
+    loop.schedule(
+        () -> {
+          lazyTimerSet = false;
+          // While the store is busy, a commit of their own would only hold up the next sender.
+          if (open.changes.isEmpty() || !submitted.isEmpty()) return;
+          // The changes that set the timer may have left already; younger ones get their own wait.
+          if (loop.nanoTime() - lazySinceNanos < TimeUnit.MILLISECONDS.toNanos(LAZY_DELAY_MS) / 2)
+            setLazyTimer();
+          else submitSoon();
+        },
+        LAZY_DELAY_MS);
+  }
+
+  private void submitSoon() {
+    if (submitScheduled) return;
+    submitScheduled = true;
+    loop.execute(this::submit);
+  }
+
+  private void submit() {
+    open.finishers.forEach(Runnable::run);
+    submitScheduled = false;
+    Batch batch = open;
+    open = new Batch();
+    batch.submittedAtNanos = loop.nanoTime();
+    submitted.add(batch);
+    batch.durable = batch.changes.isEmpty();
+    if (!batch.durable) {
+      traffic.commitChanges.add(batch.changes.size());
+      await(
+          store.commit(batch.changes),
+          done -> {
+            batch.durable = true;
+            traffic.commitMicros.add(
+                TimeUnit.NANOSECONDS.toMicros(loop.nanoTime() - batch.submittedAtNanos));
+            runWaiters();
+          });
+    }
+    runWaiters();
+  }
+
+  private void runWaiters() {
+    Batch oldest;
+    while ((oldest = submitted.peek()) != null && oldest.durable) {
+      submitted.remove();
+      oldest.waiters.forEach(Runnable::run);
+    }
+    oldestSubmittedAtNanos = oldest == null ? IDLE : oldest.submittedAtNanos;
+    if (oldest == null && !open.changes.isEmpty() && !lazyTimerSet) setLazyTimer();
+  }
+}

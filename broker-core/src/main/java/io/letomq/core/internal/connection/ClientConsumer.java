@@ -1,0 +1,233 @@
+package io.letomq.core.internal.connection;
+
+import io.letomq.core.internal.access.ConsumerSources;
+import io.letomq.core.internal.events.Notifier;
+import io.letomq.core.internal.queue.DeliverySink;
+import io.letomq.core.internal.queue.QueueConsumer;
+import io.letomq.core.internal.queue.QueueEntry;
+import io.letomq.core.internal.queue.UnsettledEntry;
+import io.letomq.core.message.Message;
+import io.letomq.core.selector.Selector;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.Consumer;
+import io.letomq.core.session.ConsumerSpec;
+import io.letomq.core.session.QueueInfo;
+import io.letomq.core.session.Receiver;
+import io.letomq.core.settings.Limit;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins a queue's subscriber to a protocol's receiver, and stops feeding one that does not read.
+ */
+final class ClientConsumer implements Consumer, DeliverySink {
+  /** Bytes handed over that are neither written to the socket nor settled. */
+  private static final long WINDOW_BYTES = 512 << 10;
+
+  final ClientSession session;
+  private final LoopHandoff handoff;
+  private final ConsumerSources sources;
+  private final Receiver receiver;
+  private final QueueInfo queueInfo;
+  private final AtomicLong unsentBytes = new AtomicLong();
+  private final AtomicBoolean stalled = new AtomicBoolean();
+
+  // The client's side.
+  private boolean closing;
+
+  // The loop's side.
+  private final QueueConsumer subscriber;
+  private final @Nullable List<String> linkKey;
+  private final @Nullable TicketIssuer tickets;
+  final String id;
+
+  private ClientConsumer(
+      ClientSession session, ConsumerSources sources, ConsumerSpec spec, Receiver receiver) {
+    this.session = session;
+    this.handoff = session.handoff;
+    this.receiver = receiver;
+    this.sources = sources;
+    ConsumerSources.Found found = sources.find(session.connection.actor, spec);
+    linkKey =
+        spec.source() instanceof ConsumerSpec.ForLink link
+            ? List.of(found.queue().name(), session.connection.actor.userName(), link.link())
+            : null;
+    Map<List<String>, ClientConsumer> links = session.connection.broker.linkConsumers;
+    ClientConsumer earlier = linkKey == null ? null : links.get(linkKey);
+    if (earlier != null) earlier.giveWay();
+    try {
+      subscriber =
+          found
+              .queue()
+              .dispatcher()
+              .subscribe(found.selector(), spec.browse(), spec.priority(), this);
+    } catch (BrokerException refusal) {
+      sources.left(found.queue());
+      throw refusal;
+    }
+    queueInfo = found.queue().info();
+    tickets = linkKey == null ? null : new TicketIssuer(session.connection.broker.log, subscriber);
+    if (linkKey != null) links.put(linkKey, this);
+    id = session.connection.nextConsumerId();
+  }
+
+  /** On the loop. */
+  static ClientConsumer open(
+      ClientSession session, ConsumerSources sources, ConsumerSpec spec, Receiver receiver) {
+    Quota quota = session.connection.consumerQuota;
+    quota.take();
+    ClientConsumer consumer;
+    try {
+      consumer = new ClientConsumer(session, sources, spec, receiver);
+    } catch (BrokerException refusal) {
+      quota.giveBack(1);
+      throw refusal;
+    }
+    session.consumers.add(consumer);
+
+    session.connection.announce(Notifier.Type.CONSUMER_CREATED, consumer::describe);
+    if (!spec.browse() && consumer.linkKey == null) SlowConsumerWatch.start(consumer);
+    return consumer;
+  }
+
+  @Override
+  public QueueInfo queue() {
+    return queueInfo;
+  }
+
+  @Override
+  public void allow(long totalMessages, long totalBytes) {
+    handoff.post(() -> subscriber.allow(totalMessages, totalBytes));
+  }
+
+  @Override
+  public CompletableFuture<Void> drain(boolean revoke) {
+    CompletableFuture<Void> drained = new CompletableFuture<>();
+    handoff.post(
+        () ->
+            subscriber.drain(
+                revoke, () -> handoff.tellWhenDurable(() -> LoopHandoff.complete(drained))));
+    return drained;
+  }
+
+  @Override
+  public CompletableFuture<Void> setNoLocal(boolean noLocal) {
+    return handoff.run(
+        () -> {
+          if (subscriber.isClosed()) throw ClientConnection.closed("consumer");
+          sources.setNoLocal(session.connection.actor, subscriber.queue(), noLocal);
+        });
+  }
+
+  @Override
+  public CompletableFuture<Void> close(boolean countAsFailed) {
+    closing = true;
+    return handoff.run(() -> end(countAsFailed));
+  }
+
+  /** On the client's thread. */
+  void written(long bytes) {
+    if (unsentBytes.addAndGet(-bytes) <= WINDOW_BYTES / 2
+        && stalled.get()
+        && stalled.compareAndSet(true, false))
+      handoff.post(subscriber.queue().dispatcher()::request);
+  }
+
+  // The rest is for the loop.
+
+  @Override
+  public boolean countsAttempts() {
+    return linkKey == null;
+  }
+
+  @Override
+  public boolean hasRoom() {
+    if (tickets != null && !tickets.hasRoom()) return false;
+    if (unsentBytes.get() < WINDOW_BYTES) return true;
+    stalled.set(true);
+    // The client may have caught up before it could see the flag.
+    return unsentBytes.get() < WINDOW_BYTES;
+  }
+
+  @Override
+  public void deliver(UnsettledEntry claim, Message message) {
+    // A large message is streamed a chunk at a time, and nothing can overtake it anyway.
+    long weight = message.largeBody() == null ? QueueEntry.footprint(message) : WINDOW_BYTES;
+    unsentBytes.addAndGet(weight);
+    ClientDelivery delivery =
+        new ClientDelivery(
+            this, claim, message, tickets == null ? null : tickets.issue(message), weight);
+    Runnable handOver =
+        () -> {
+          if (!closing) receiver.deliver(delivery, message);
+        };
+    if (subscriber.countsBeforeDelivery()) handoff.tellWhenDurable(handOver);
+    else handoff.tell(handOver);
+  }
+
+  @Override
+  public void refused(int count) {
+    Limit limit = session.connection.broker.limits().refusals();
+    if (!subscriber.isClosed() && limit.isPassedBy(count)) dismiss(BrokerException.past(limit));
+  }
+
+  @Override
+  public void ended(BrokerException reason) {
+    forget();
+    tellEnded(reason);
+  }
+
+  /** Closes the consumer against its client's will. */
+  void dismiss(BrokerException reason) {
+    dismiss(reason, true);
+  }
+
+  void dismiss(BrokerException reason, boolean countAsFailed) {
+    end(countAsFailed);
+    tellEnded(reason);
+  }
+
+  private void tellEnded(BrokerException reason) {
+    handoff.tellWhenDurable(
+        () -> {
+          if (!closing) receiver.ended(reason);
+        });
+  }
+
+  QueueConsumer subscriber() {
+    return subscriber;
+  }
+
+  void end(boolean countAsFailed) {
+    if (subscriber.isClosed()) return;
+    subscriber.close(countAsFailed && countsAttempts() && receiver.failsWhenLost());
+    forget();
+    sources.left(subscriber.queue());
+  }
+
+  void describe(Map<String, Object> details) {
+    session.describe(details);
+    Notifier.describe(subscriber.queue(), details);
+    Selector selector = subscriber.selector();
+    if (selector != null) details.put(Notifier.FILTER, selector.text());
+  }
+
+  private void giveWay() {
+    subscriber.close(false);
+    ended(
+        new BrokerException(
+            BrokerException.Reason.CLOSED,
+            "A newer connection of the same link has taken the queue over."));
+  }
+
+  private void forget() {
+    if (linkKey != null) session.connection.broker.linkConsumers.remove(linkKey);
+    session.consumers.remove(this);
+    session.connection.consumerQuota.giveBack(1);
+    session.connection.announce(Notifier.Type.CONSUMER_CLOSED, this::describe);
+  }
+}

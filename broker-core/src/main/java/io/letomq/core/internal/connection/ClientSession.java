@@ -1,0 +1,388 @@
+package io.letomq.core.internal.connection;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.letomq.core.internal.access.ConsumerSources;
+import io.letomq.core.internal.access.DestinationQueries;
+import io.letomq.core.internal.access.Destinations;
+import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.internal.events.Notifier;
+import io.letomq.core.internal.intake.BlockReason;
+import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.internal.queue.UnsettledEntry;
+import io.letomq.core.internal.rules.Names;
+import io.letomq.core.internal.transaction.Branches;
+import io.letomq.core.internal.transaction.PendingTransaction;
+import io.letomq.core.message.Destination;
+import io.letomq.core.message.RoutingType;
+import io.letomq.core.security.Permission;
+import io.letomq.core.session.AddressInfo;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.session.Consumer;
+import io.letomq.core.session.ConsumerSpec;
+import io.letomq.core.session.Delivery;
+import io.letomq.core.session.Inlet;
+import io.letomq.core.session.Lifetime;
+import io.letomq.core.session.QueueInfo;
+import io.letomq.core.session.QueueSpec;
+import io.letomq.core.session.Receiver;
+import io.letomq.core.session.Session;
+import io.letomq.core.session.Transaction;
+import io.letomq.core.session.Upload;
+import io.letomq.core.session.XaSession;
+import io.letomq.core.settings.Settings;
+import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
+import io.letomq.core.store.StoredRecord;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** An ordered stream of one client's work. */
+final class ClientSession extends ClientScope implements Session {
+  final ClientConnection connection;
+  final LoopHandoff handoff;
+  private final Intake intake;
+  private final Destinations destinations;
+  private final ConsumerSources sources;
+  private final DestinationQueries queries;
+  final SessionServices services;
+
+  // The client's side.
+  final Set<ClientUpload> unfinishedUploads = new HashSet<>(0);
+  int openTransactions;
+  private @Nullable ClientXaSession xa;
+  private boolean closing;
+
+  // The loop's side.
+  final Set<ClientConsumer> consumers = new LinkedHashSet<>();
+  final Set<PendingTransaction> transactions = new LinkedHashSet<>();
+  final Set<ClientUpload> stagedUploads = new LinkedHashSet<>();
+  final Branches.Attachment branch = new Branches.Attachment();
+  final ProducerCredit reservations;
+  private final SendOrder line;
+  private String name = "";
+  private boolean closed;
+
+  ClientSession(ClientConnection connection) {
+    this.connection = connection;
+    this.handoff = connection.handoff;
+    services = connection.broker.services;
+    intake = services.intake();
+    destinations = services.destinations();
+    sources = services.sources();
+    queries = services.queries();
+    reservations = new ProducerCredit(services.flow(), services.blockedSenders());
+    line = new SendOrder(connection, services.blockedSenders());
+  }
+
+  @Override
+  ClientSession session() {
+    return this;
+  }
+
+  @Override
+  @Nullable PendingTransaction work() {
+    return null;
+  }
+
+  @Override
+  boolean isGathering() {
+    return false;
+  }
+
+  @Override
+  public void acknowledge(Delivery delivery) {
+    ((ClientDelivery) delivery).settle(UnsettledEntry::acknowledge);
+  }
+
+  @Override
+  public CompletableFuture<Destination> openTarget(Destination destination) {
+    return call(() -> intake.open(connection.actor, destination));
+  }
+
+  @Override
+  public CompletableFuture<Inlet> openInlet(String link, @Nullable Destination target) {
+    return call(
+        () -> new ClientInlet(this, intake, services.flow(), services.links(), link, target));
+  }
+
+  @Override
+  public CompletableFuture<Void> reserveRoom(String address, long bytes) {
+    CompletableFuture<Void> room = new CompletableFuture<>();
+    handoff.post(
+        () ->
+            reservations.request(
+                address, bytes, () -> handoff.tell(() -> LoopHandoff.complete(room))));
+    return room;
+  }
+
+  @Override
+  public Upload upload(Destination destination) {
+    return new ClientUpload(this, intake, services.flow(), services.ids(), destination);
+  }
+
+  @Override
+  public CompletableFuture<Consumer> consume(ConsumerSpec spec, Receiver receiver) {
+    return call(() -> ClientConsumer.open(this, sources, spec, receiver));
+  }
+
+  @Override
+  public Transaction begin() {
+    connection.transactionQuota.take();
+    openTransactions++;
+    return new ClientTransaction(this, services.transactions());
+  }
+
+  @Override
+  public XaSession xa() {
+    if (xa == null) xa = new ClientXaSession(this, services.branches());
+    return xa;
+  }
+
+  @Override
+  public CompletableFuture<AddressInfo> queryAddress(String address) {
+    return call(() -> queries.address(connection.actor, address));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> isPermitted(Permission permission, String address) {
+    return call(() -> queries.permits(connection.actor, permission, address));
+  }
+
+  @Override
+  public CompletableFuture<Optional<QueueInfo>> queryQueue(String queue) {
+    return call(() -> queries.queue(connection.actor, queue));
+  }
+
+  @Override
+  public CompletableFuture<Void> createAddress(
+      String address, Set<RoutingType> routingTypes, boolean onDemand) {
+    return run(() -> destinations.createAddress(connection.actor, address, routingTypes, onDemand));
+  }
+
+  @Override
+  public CompletableFuture<Void> createQueue(QueueSpec spec) {
+    return run(() -> destinations.createQueue(connection.actor, spec));
+  }
+
+  @Override
+  public CompletableFuture<Void> declareQueue(
+      Destination destination, Lifetime lifetime, Settings settings) {
+    return run(() -> sources.declareQueue(connection.actor, destination, lifetime, settings));
+  }
+
+  @Override
+  public CompletableFuture<Void> deleteQueue(String queue) {
+    return run(() -> destinations.deleteQueue(connection.actor, queue));
+  }
+
+  @Override
+  public CompletableFuture<Destination> createTemporary(RoutingType routingType) {
+    return call(() -> destinations.createTemporary(connection.actor, routingType));
+  }
+
+  @Override
+  public CompletableFuture<Void> deleteTemporary(String destination) {
+    return run(() -> destinations.deleteTemporary(connection.actor, destination));
+  }
+
+  @Override
+  public CompletableFuture<Void> write(List<Change.ToRecord> changes) {
+    List<Change.ToRecord> copy = List.copyOf(changes);
+    return run(
+        () -> {
+          copy.forEach(ClientSession::checkStorable);
+          copy.forEach(connection.broker.log::add);
+        });
+  }
+
+  @Override
+  public CompletableFuture<Void> deleteRecords(
+      String space, List<String> keys, Predicate<String> test) {
+    List<Change.DeleteRecord> deletions =
+        keys.stream().map(key -> new Change.DeleteRecord(space, key)).toList();
+    return run(
+        () -> {
+          deletions.forEach(ClientSession::checkStorable);
+          for (Change.DeleteRecord deletion : deletions) {
+            if (test.test(deletion.key())) connection.broker.log.add(deletion);
+          }
+        });
+  }
+
+  @Override
+  public CompletableFuture<List<StoredRecord>> readRecords(
+      String space, String afterKey, int maxCount) {
+    try {
+      checkNotTheBrokers(space);
+    } catch (BrokerException refusal) {
+      return CompletableFuture.failedFuture(refusal);
+    }
+    CompletableFuture<List<StoredRecord>> page = new CompletableFuture<>();
+    CommitBatcher log = connection.broker.log;
+    handoff.post(
+        () ->
+            log.afterDurable(
+                () ->
+                    log.await(
+                        log.store().readRecords(space, afterKey, maxCount),
+                        records -> handoff.tell(() -> page.complete(records)))));
+    return page;
+  }
+
+  @Override
+  public <T> CompletableFuture<T> observe(Supplier<T> reader) {
+    return call(reader);
+  }
+
+  @Override
+  public CompletableFuture<Void> sync() {
+    return handoff.run(() -> {});
+  }
+
+  @Override
+  public CompletableFuture<Void> close() {
+    if (!closing) {
+      closing = true;
+      List.copyOf(unfinishedUploads).forEach(ClientUpload::abort);
+      connection.sessionQuota.giveBack(1);
+      connection.transactionQuota.giveBack(openTransactions);
+      openTransactions = 0;
+    }
+    return handoff.run(() -> end(true));
+  }
+
+  /**
+   * From the client's thread: does something on the loop once nothing stands in its way, or in the
+   * way of what came before it.
+   *
+   * @param bytes what it holds until it is durable
+   */
+  CompletableFuture<Void> inLine(long bytes, Supplier<BlockReason> obstacle, Runnable request) {
+    return inLine(
+        new OrderedRequest(handoff, bytes) {
+          @Override
+          public BlockReason blockReason() {
+            return obstacle.get();
+          }
+
+          @Override
+          boolean run() {
+            request.run();
+            return true;
+          }
+        });
+  }
+
+  CompletableFuture<Void> inLine(OrderedRequest step) {
+    handoff.reserve(step.bytes());
+    handoff.post(() -> line.submit(step));
+    return step.outcome;
+  }
+
+  // The rest is for the loop.
+
+  void joinLine(SendOrder.Step step) {
+    line.submit(step);
+  }
+
+  void opened(boolean connectionClosed) {
+    if (connectionClosed) {
+      closed = true;
+      line.close();
+      return;
+    }
+    name = destinations.freshName();
+    connection.sessions.add(this);
+    connection.announce(Notifier.Type.SESSION_CREATED, this::describe);
+  }
+
+  void end(boolean orderly) {
+    if (closed) return;
+    reservations.close();
+    line.close();
+    closed = true;
+    // Transactions first: their messages were delivered first, and a delay must keep that order.
+    transactions.forEach(PendingTransaction::rollBack);
+    transactions.clear();
+    services.branches().abandon(branch);
+    List.copyOf(consumers).forEach(consumer -> consumer.end(!orderly));
+    List.copyOf(stagedUploads).forEach(ClientUpload::drop);
+    connection.sessions.remove(this);
+    connection.announce(Notifier.Type.SESSION_CLOSED, this::describe);
+  }
+
+  boolean isEnding() {
+    return line.isClosed();
+  }
+
+  void checkOpen() {
+    if (closed) throw ClientConnection.closed("session");
+  }
+
+  void describe(Map<String, Object> details) {
+    connection.describe(details);
+    details.put(Notifier.SESSION_NAME, name);
+  }
+
+  /** One record that a store refuses would fail everyone in its commit. */
+  private static void checkNotTheBrokers(String space) {
+    if (RecordSpaces.BROKERS_OWN.contains(space))
+      throw new BrokerException(
+          Reason.NOT_PERMITTED,
+          "The records in '%s' are the broker's own. Use a space of another name."
+              .formatted(space));
+  }
+
+  static void checkStorable(Change.ToRecord change) {
+    List<String> names =
+        change instanceof Change.DeleteRecord delete
+            ? List.of(delete.space(), delete.key())
+            : List.of(
+                ((Change.PutRecord) change).record().space(),
+                ((Change.PutRecord) change).record().key());
+    checkNotTheBrokers(names.get(0));
+    for (String name : names) {
+      if (name.isEmpty()
+          || !Names.isStorable(name)
+          || name.getBytes(UTF_8).length > StoredRecord.MAX_KEY_BYTES) {
+        throw new BrokerException(
+            Reason.INVALID_NAME,
+            "A name that is to be stored is empty, holds NUL or is longer than %d bytes. Use a plainer one."
+                .formatted(StoredRecord.MAX_KEY_BYTES));
+      }
+    }
+    if (change instanceof Change.PutRecord put
+        && put.record().value().length > StoredRecord.MAX_VALUE_BYTES) {
+      throw new BrokerException(
+          Reason.MESSAGE_TOO_LARGE,
+          "State that is kept outside queues may have at most %d bytes."
+              .formatted(StoredRecord.MAX_VALUE_BYTES));
+    }
+  }
+
+  private <T> CompletableFuture<T> call(Supplier<T> request) {
+    return handoff.call(
+        () -> {
+          checkOpen();
+          return request.get();
+        });
+  }
+
+  private CompletableFuture<Void> run(Runnable request) {
+    return handoff.run(
+        () -> {
+          checkOpen();
+          request.run();
+        });
+  }
+}

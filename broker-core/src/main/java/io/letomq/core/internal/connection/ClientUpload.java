@@ -1,0 +1,128 @@
+package io.letomq.core.internal.connection;
+
+import io.letomq.core.internal.commit.Ids;
+import io.letomq.core.internal.intake.BlockReason;
+import io.letomq.core.internal.intake.FlowControl;
+import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.message.Destination;
+import io.letomq.core.message.LargeBody;
+import io.letomq.core.message.Message;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.Upload;
+import io.letomq.core.store.Change;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts the rest of a large message into chunks and stages each in the store as it fills. */
+final class ClientUpload implements Upload {
+  private final ClientSession session;
+  private final Intake intake;
+  private final FlowControl flow;
+  private final Ids ids;
+  private final Destination destination;
+
+  // The client's side.
+  private @Nullable ByteBuffer chunk;
+  private boolean accepting;
+
+  // The loop's side.
+  private long id;
+  private long size;
+  private @Nullable BrokerException refusal;
+
+  ClientUpload(
+      ClientSession session, Intake intake, FlowControl flow, Ids ids, Destination destination) {
+    this.intake = intake;
+    this.flow = flow;
+    this.ids = ids;
+    this.session = session;
+    this.destination = destination;
+    try {
+      session.connection.uploadQuota.take();
+      session.unfinishedUploads.add(this);
+      accepting = true;
+    } catch (BrokerException tooMany) {
+      session.handoff.post(() -> refusal = tooMany);
+    }
+  }
+
+  @Override
+  public void append(ByteBuffer bytes) {
+    while (accepting && bytes.hasRemaining()) {
+      ByteBuffer filling = chunk == null ? ByteBuffer.wrap(new byte[LargeBody.CHUNK_BYTES]) : chunk;
+      int length = Math.min(filling.remaining(), bytes.remaining());
+      filling.put(bytes.slice(bytes.position(), length));
+      bytes.position(bytes.position() + length);
+      chunk = filling.hasRemaining() ? filling : null;
+      if (chunk == null) post(filling.array());
+    }
+  }
+
+  @Override
+  public void abort() {
+    if (!stopAccepting()) return;
+    chunk = null;
+    session.handoff.post(this::drop);
+  }
+
+  /** On the client's thread, before the send. */
+  void finish() {
+    if (stopAccepting() && chunk != null) {
+      byte[] last = new byte[chunk.position()];
+      chunk.get(0, last);
+      post(last);
+    }
+    chunk = null;
+  }
+
+  /**
+   * On the loop: the whole message. From now on, whoever has that is responsible for the chunks.
+   */
+  Message attachTo(Message start) {
+    if (refusal != null) throw refusal;
+    refusal = ClientConnection.closed("upload");
+    session.stagedUploads.remove(this);
+    return size == 0 ? start : start.withContent(start.bytes(), new LargeBody(id, size));
+  }
+
+  /** On the loop. */
+  void drop() {
+    if (refusal == null) refusal = ClientConnection.closed("upload");
+    session.stagedUploads.remove(this);
+    if (id != 0) session.connection.broker.log.add(new Change.DropChunks(id));
+  }
+
+  private boolean stopAccepting() {
+    if (!accepting) return false;
+    accepting = false;
+    session.connection.uploadQuota.giveBack(1);
+    session.unfinishedUploads.remove(this);
+    return true;
+  }
+
+  private void post(byte[] bytes) {
+
+    session.inLine(
+        bytes.length,
+        () ->
+            refusal == null && flow.isStoreFull() ? BlockReason.BROKER_NOT_READY : BlockReason.NONE,
+        () -> stage(bytes));
+  }
+
+  private void stage(byte[] bytes) {
+    if (refusal != null) return;
+
+    try {
+      intake.check(session.connection.actor, destination, size + bytes.length);
+    } catch (BrokerException refused) {
+      refusal = refused;
+      drop();
+      return;
+    }
+    if (id == 0) id = ids.next();
+    session.stagedUploads.add(this);
+    session.connection.broker.log.add(
+        new Change.PutChunk(id, (int) (size / LargeBody.CHUNK_BYTES), bytes));
+    size += bytes.length;
+  }
+}

@@ -1,0 +1,5 @@
+/** The notifications that the broker publishes about itself. */
+@NullMarked
+package io.letomq.core.internal.events;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,23 @@
+package io.letomq.core.internal.intake;
+
+/** Why a send has to wait. */
+public enum BlockReason {
+  NONE,
+  /** A transformer is still at work on it. */
+  TRANSFORMING,
+  ADDRESS_FULL,
+  /** It has a limit, and the store has not yet said how much it held at the start. */
+  ADDRESS_UNCOUNTED,
+  /** So far past its limit that not even a sender who is leaving gets in. */
+  ADDRESS_OVERFULL,
+  BROKER_NOT_READY;
+
+  public boolean isFullAddress() {
+    return this == ADDRESS_FULL || this == ADDRESS_OVERFULL;
+  }
+
+  /** Whether a sender that leaves without waiting for its answers gets past it. */
+  public boolean yieldsToLeavingSender() {
+    return this == NONE || this == ADDRESS_FULL || this == ADDRESS_UNCOUNTED;
+  }
+}

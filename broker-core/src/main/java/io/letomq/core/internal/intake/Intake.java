@@ -1,0 +1,213 @@
+package io.letomq.core.internal.intake;
+
+import io.letomq.core.cluster.Cluster;
+import io.letomq.core.internal.access.Access;
+import io.letomq.core.internal.access.Actor;
+import io.letomq.core.internal.access.Destinations;
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.routing.DivertTable;
+import io.letomq.core.internal.routing.Router;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.internal.topology.SendTarget;
+import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.loop.Loop;
+import io.letomq.core.message.Destination;
+import io.letomq.core.message.Header;
+import io.letomq.core.message.Message;
+import io.letomq.core.message.RoutingType;
+import io.letomq.core.selector.MessageFields;
+import io.letomq.core.session.Broker;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one way in: whatever enters a queue passes here, be it a client's send, a link's message, an
+ * outbox row, a notification, a dead letter or an operator's move. Owned by the loop.
+ */
+public final class Intake {
+  private final Loop loop;
+  private final Topology topology;
+  private final Admission admission;
+  private final FlowControl flow;
+  private final Router router;
+  private final BlockedSenders blockedSenders;
+  private final Actor broker = Actor.broker();
+
+  public Intake(
+      Loop loop,
+      Topology topology,
+      Access access,
+      Destinations destinations,
+      DivertTable diverts,
+      FlowControl flow,
+      Router router,
+      BlockedSenders blockedSenders) {
+    this.loop = loop;
+    this.topology = topology;
+    this.admission = new Admission(topology, access, destinations, diverts);
+    this.flow = flow;
+    this.router = router;
+    this.blockedSenders = blockedSenders;
+  }
+
+  /** Readies a producer, and returns its destination with the routing type. */
+  public Destination open(Actor actor, Destination destination) {
+    return admission.open(actor, destination);
+  }
+
+  /** Refuses what could not be sent there at this size, before all of it has arrived. */
+  public void check(Actor actor, Destination destination, long bytes) {
+    topology.rules().checkMessageSize(bytes);
+    admission.check(actor, destination);
+  }
+
+  /**
+   * Makes a queue of an address that is new and of no stated type, whatever the default. As a topic
+   * it would drop what a link has taken out of a queue elsewhere.
+   */
+  public Destination keptIfUnknown(Destination destination) {
+    return destination.routingType() != null
+            || topology.target(destination.name()).address().exists()
+        ? destination
+        : new Destination(destination.name(), RoutingType.ANYCAST, destination.temporary());
+  }
+
+  /**
+   * Lets a message in, for a sender that can wait until it {@link Admitted#isReady}. Whether it
+   * must wait for room first is for {@link FlowControl} to say.
+   *
+   * @param senderId the sender's client id, for no-local
+   * @throws BrokerException with the reason for a refusal
+   */
+  public Admitted admit(Actor from, String senderId, Message message) {
+    return admit(from, senderId, message, true);
+  }
+
+  /** For what a prepared branch had let in before a restart. */
+  public Admitted recovered(Message message) {
+    return new Admitted(message, topology.target(message.header().address()), "", null);
+  }
+
+  public void route(Admitted admitted) {
+    route(admitted, current(admitted).address().policy().deadLettersUnrouted());
+  }
+
+  /**
+   * @param keepUnrouted whether it becomes a dead letter if no queue takes it
+   */
+  void route(Admitted admitted, boolean keepUnrouted) {
+    router.route(
+        admitted.message(),
+        current(admitted),
+        admitted.senderId,
+        keepUnrouted,
+        admitted.transformation);
+  }
+
+  /**
+   * Admits and routes for a sender that cannot wait.
+   *
+   * @throws BrokerException ADDRESS_FULL where another would have waited
+   */
+  public void sendNow(Actor from, Message message) {
+    route(admitNow(from, message));
+  }
+
+  /** Whether a notification would reach anyone. */
+  public boolean wantsNotifications() {
+    return router.isHeard(topology.address(Broker.NOTIFICATION_ADDRESS));
+  }
+
+  public void sendNotification(Message notification) {
+    try {
+      route(admitNow(broker, notification), false);
+    } catch (BrokerException noRoom) {
+      // Nobody has been promised it.
+    }
+  }
+
+  /** For a message that a queue has given up on, in the commit that removes it. */
+  public void deadLetter(Queue from, Message message, String reason) {
+    router.deadLetters().deadLetter(from, message, reason);
+  }
+
+  /** For a message that never reached a queue. */
+  public void deadLetter(Message message, String reason) {
+    router.deadLetters().deadLetter(message, reason);
+  }
+
+  /** For a copy that missed this queue, which may be on another member. */
+  public void deadLetter(String address, String queue, Message message, String reason) {
+    router.deadLetters().deadLetter(address, queue, message, reason);
+  }
+
+  /** In the commit that removes it. */
+  public void expired(Queue from, Message message) {
+    router.deadLetters().expired(from, message);
+  }
+
+  /** The queues that would take a message at this address, and at no divert's. */
+  public List<Queue> takers(Message message, SendTarget target) {
+    return router.takers(new MessageFields(message), target.address(), target.queueName());
+  }
+
+  /**
+   * For a message that was let in before, and whose queues an operator or the cluster has chosen.
+   *
+   * @param failures its failed deliveries on another member
+   */
+  public void transfer(Message message, List<Queue> queues, int failures) {
+    router.place(message, queues, failures);
+  }
+
+  /** As {@link Router#rescue}. */
+  public @Nullable String rescue(Message message) {
+    return router.rescue(message);
+  }
+
+  private Admitted admitNow(Actor from, Message message) {
+    if (flow.blockReason(message) != BlockReason.NONE)
+      throw new BrokerException(
+          Reason.ADDRESS_FULL,
+          "'%s' takes no message now, because it or the store is full, or it is still being counted after a start. Make room, or try again shortly."
+              .formatted(message.header().address()));
+    return admit(from, "", message, false);
+  }
+
+  private Admitted admit(Actor from, String senderId, Message sent, boolean canWait) {
+    topology.rules().checkMessageSize(sent.size());
+    SendTarget target = admission.check(from, sent.header().destination());
+    if (target.address().name().equals(Broker.MANAGEMENT_ADDRESS))
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT,
+          "Only a client can send to the management address. Choose another.");
+    flow.checkRoomFor(sent);
+    // The member that took it from its sender has stamped and diverted it.
+    if (target.address().name().equals(Cluster.ADDRESS))
+      return new Admitted(sent, target, senderId, null);
+    Message message = stamped(sent, target.address(), from);
+    Router.Transformation transformation = canWait ? router.beginTransforming(message) : null;
+    if (transformation != null) transformation.done().thenRunAsync(blockedSenders::wake, loop);
+    return new Admitted(message, target, senderId, transformation);
+  }
+
+  private Message stamped(Message message, Address address, Actor from) {
+    Header header = message.header();
+    Header stamped = address.policy().stamp(header, from.userName(), loop.nowMs());
+    if (address.isTemporary() != header.destination().temporary())
+      stamped =
+          stamped.withDestination(
+              new Destination(
+                  header.address(), header.destination().routingType(), address.isTemporary()));
+    return stamped.equals(header) ? message : message.withHeader(stamped);
+  }
+
+  /** The address may have been deleted, or made, since the message was let in. */
+  private SendTarget current(Admitted admitted) {
+    return admitted.target.address().exists()
+        ? admitted.target
+        : topology.target(admitted.message().header().address());
+  }
+}

@@ -1,0 +1,94 @@
+package io.letomq.core.internal.queue;
+
+import io.letomq.core.message.Header;
+import io.letomq.core.store.Slot;
+import java.util.Arrays;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds a consumer that competes for entries. It remembers what it has passed over, in memory and
+ * in the store, so that a selector looks at each entry once however deep the queue is.
+ */
+final class ConsumingCursor implements QueueCursor {
+  private final Queue queue;
+  private final Predicate<QueueEntry> accepts;
+
+  /** By lane: no ready entry up to here is for this consumer. */
+  private final long[] passed = new long[Header.MAX_PRIORITY + 1];
+
+  /** By lane: no paged entry up to here is. */
+  private final long[] scanned = new long[Header.MAX_PRIORITY + 1];
+
+  private boolean searching;
+
+  ConsumingCursor(Queue queue, Predicate<QueueEntry> accepts) {
+    this.queue = queue;
+    this.accepts = accepts;
+  }
+
+  @Override
+  public @Nullable QueueEntry peek() {
+    searching = false;
+    // A lower priority must wait while a higher one is still being read.
+    for (int index = Header.MAX_PRIORITY; index >= 0 && !searching; index--) {
+      Lane lane = queue.existingLane(index);
+      QueueEntry entry = lane == null ? null : search(lane, index);
+      if (entry != null) return entry;
+    }
+    return null;
+  }
+
+  @Override
+  public boolean isSearching() {
+    return searching;
+  }
+
+  @Override
+  public void take(QueueEntry entry) {
+    int index = entry.slot.lane();
+    Lane lane = queue.lane(index);
+    lane.hold(entry);
+    lane.readAhead();
+  }
+
+  @Override
+  public void returned(Slot slot) {
+    passed[slot.lane()] = Math.min(passed[slot.lane()], slot.position() - 1);
+  }
+
+  @Override
+  public void rescan() {
+    Arrays.fill(passed, 0);
+    Arrays.fill(scanned, 0);
+  }
+
+  private @Nullable QueueEntry search(Lane lane, int index) {
+    long horizon = lane.horizon(scanned[index]);
+    for (QueueEntry entry;
+        (entry = lane.readyAfter(passed[index])) != null && entry.position() <= horizon; ) {
+      if (entry.message == null) lane.withMessage(entry, message -> {});
+      if (entry.message == null || !queue.dispatcher.step()) {
+        searching = true;
+        return null;
+      }
+      if (entry.expiresAtMs != 0 && entry.isExpiredAt(queue.context.loop().nowMs()))
+        queue.expire(entry);
+      else if (queue.policy().redelivery.isExhausted(queue, entry.failures)) queue.giveUp(entry);
+      else if (accepts.test(entry)) return entry;
+      else passed[index] = entry.position();
+    }
+    if (horizon != Long.MAX_VALUE) {
+      searching = true;
+      lane.load(
+          horizon,
+          accepts,
+          through -> {
+            // After a rescan the page no longer joins on to what this consumer knows.
+            if (lane.horizon(scanned[index]) >= horizon)
+              scanned[index] = Math.max(scanned[index], through);
+          });
+    }
+    return null;
+  }
+}

@@ -1,0 +1,236 @@
+package io.letomq.core.internal.queue;
+
+import io.letomq.core.message.Message;
+import io.letomq.core.selector.MessageFields;
+import io.letomq.core.selector.Selector;
+import io.letomq.core.session.BrokerException;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A consumer, as its queue sees it: its credit, and what it has not settled. */
+public final class QueueConsumer {
+  /** What a consumer may leave unsettled or uncommitted once memory has run out. */
+  private static final int UNSETTLED_WHEN_EXHAUSTED = 1000;
+
+  /** Each asks for all that is there, so the oldest add nothing to the newest. */
+  private static final int MAX_PENDING_DRAINS = 100;
+
+  private record Drain(boolean revoke, Runnable done) {}
+
+  final Queue queue;
+  final QueueCursor cursor;
+  private final @Nullable Selector selector;
+  private final boolean browse;
+  private final int priority;
+  private final DeliverySink sink;
+  private final Set<UnsettledEntry> unsettled = new LinkedHashSet<>();
+  private final LongSet refused = new LongOpenHashSet(0);
+  private final List<Drain> drains = new ArrayList<>(0);
+  private long allowedMessages;
+  private long allowedBytes;
+  private long deliveredMessages;
+  private long deliveredBytes;
+  private long settledMessages;
+  private int inTransactions;
+  private boolean closed;
+
+  QueueConsumer(
+      Queue queue, @Nullable Selector selector, boolean browse, int priority, DeliverySink sink) {
+    this.queue = queue;
+    this.selector = selector;
+    this.browse = browse;
+    this.priority = priority;
+    this.sink = sink;
+    this.cursor =
+        browse || queue.policy().nonDestructive
+            ? new BrowsingCursor(queue, this::selects)
+            : new ConsumingCursor(
+                queue,
+                entry ->
+                    queue.dispatcher.groups.permits(this, entry.message().header())
+                        && selects(entry));
+  }
+
+  public Queue queue() {
+    return queue;
+  }
+
+  public @Nullable Selector selector() {
+    return selector;
+  }
+
+  public boolean isBrowser() {
+    return browse;
+  }
+
+  public int priority() {
+    return priority;
+  }
+
+  public int unsettledCount() {
+    return unsettled.size();
+  }
+
+  public long deliveredCount() {
+    return deliveredMessages;
+  }
+
+  public long settledCount() {
+    return settledMessages;
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** What it holds and, if it would take any message, its share of what waits. */
+  public long backlog() {
+    QueuePolicy policy = queue.policy();
+    boolean takesAny =
+        selector == null && takes() && !policy.paused && !policy.exclusive && !hasCredit();
+    long waiting = takesAny ? Math.max(0, queue.counters().published() - queue.heldCount()) : 0;
+    return unsettled.size() + waiting / Math.max(1, queue.dispatcher.consumerCount());
+  }
+
+  /** Whether it waits for its client to settle, commit or give credit. */
+  public boolean awaitsClient() {
+    return !unsettled.isEmpty() || inTransactions > 0 || !hasCredit();
+  }
+
+  public void allow(long totalMessages, long totalBytes) {
+    allowedMessages = totalMessages;
+    allowedBytes = totalBytes;
+    queue.requestDispatch();
+  }
+
+  public void drain(boolean revoke, Runnable done) {
+    if (drains.size() == MAX_PENDING_DRAINS) drains.remove(0).done().run();
+    drains.add(new Drain(revoke, done));
+    if (closed || !hasCredit()) finishDrains();
+    else queue.dispatcher.drain(this);
+  }
+
+  public void close(boolean countAsFailed) {
+    if (closed) return;
+    closed = true;
+    boolean oldest = true;
+    for (UnsettledEntry claim : List.copyOf(unsettled)) {
+      // Those behind the oldest may only have been prefetched, and must not go down with it.
+      if (countAsFailed && claim.wasSent() && (oldest || !isLastRedelivery(claim))) claim.fail();
+      else claim.release();
+      oldest = false;
+    }
+    queue.dispatcher.leave(this);
+    finishDrains();
+  }
+
+  /** Whether it is marked as redelivered already, and one more failure would make a dead letter. */
+  private boolean isLastRedelivery(UnsettledEntry claim) {
+    int failures = claim.priorFailures();
+    return failures > 0 && queue.policy().redelivery.isExhausted(queue, failures + 1);
+  }
+
+  void end(BrokerException reason) {
+    close(false);
+    sink.ended(reason);
+  }
+
+  boolean deliverNext() {
+    if (!hasCredit() || !hasRoom()) return false;
+    QueueEntry entry = cursor.peek();
+    if (entry == null) return false;
+    Message message = Displacement.without(entry.message());
+    if (takes()) message = queue.dispatcher.groups.assign(this, message);
+    cursor.take(entry);
+    deliveredMessages++;
+    deliveredBytes += entry.size;
+    UnsettledEntry claim = new UnsettledEntry(this, entry);
+    if (!browse) unsettled.add(claim);
+    if (!takes()) entry.message = null;
+    else if (countsBeforeDelivery()) queue.storeFailures(entry, entry.failures + 1);
+    sink.deliver(claim, message);
+    return true;
+  }
+
+  /** Whether deliveries must wait until their count is durable. */
+  public boolean countsBeforeDelivery() {
+    return queue.policy().countBeforeDelivery && sink.countsAttempts();
+  }
+
+  boolean isDrained() {
+    if (!hasCredit()) return true;
+    if (cursor.peek() == null) return !cursor.isSearching();
+    if (hasRoom()) queue.requestDispatch();
+    return false;
+  }
+
+  void finishDrains() {
+    for (Drain drain : drains) {
+      if (drain.revoke()) allowedMessages = deliveredMessages;
+      drain.done().run();
+    }
+    drains.clear();
+  }
+
+  /** Whether its entries are the queue's own, and not copies. */
+  boolean takes() {
+    return cursor instanceof ConsumingCursor;
+  }
+
+  /** False if the claim was settled before. */
+  boolean settle(UnsettledEntry claim) {
+    if (isOverloaded()) queue.requestDispatch();
+    if (!unsettled.remove(claim)) return false;
+    settledMessages++;
+    return true;
+  }
+
+  /** A claim has joined (1) or left (-1) a transaction, in which it takes memory as before. */
+  void countInTransactions(int change) {
+    if (isOverloaded()) queue.requestDispatch();
+    inTransactions += change;
+  }
+
+  void refuse(long position) {
+    if (closed) return;
+    refused.add(position);
+    queue.dispatcher.refusers.add(this);
+  }
+
+  boolean hasRefused(long position) {
+    return refused.contains(position);
+  }
+
+  /** Returns whether it has no refusals left. */
+  boolean forgetRefusal(long position) {
+    refused.remove(position);
+    return refused.isEmpty();
+  }
+
+  void reportRefusals() {
+    sink.refused(refused.size());
+  }
+
+  private boolean hasCredit() {
+    return deliveredMessages < allowedMessages && deliveredBytes < allowedBytes;
+  }
+
+  private boolean hasRoom() {
+    return !isOverloaded() && sink.hasRoom();
+  }
+
+  private boolean isOverloaded() {
+    return unsettled.size() + inTransactions >= UNSETTLED_WHEN_EXHAUSTED
+        && queue.context.memory().isExhausted();
+  }
+
+  private boolean selects(QueueEntry entry) {
+    return !refused.contains(entry.position())
+        && (selector == null || selector.matches(new MessageFields(entry.message())));
+  }
+}

@@ -1,0 +1,214 @@
+package io.letomq.core.internal.routing;
+
+import io.letomq.core.cluster.Cluster;
+import io.letomq.core.internal.commit.Digests;
+import io.letomq.core.internal.events.Notifier;
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.rules.Names;
+import io.letomq.core.internal.topology.Address;
+import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.loop.Loop;
+import io.letomq.core.message.Message;
+import io.letomq.core.message.Notes;
+import io.letomq.core.message.RoutingType;
+import io.letomq.core.selector.MessageFields;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.Lifetime;
+import io.letomq.core.session.QueueSpec;
+import io.letomq.core.settings.AddressSettings;
+import io.letomq.core.settings.Setting;
+import io.letomq.core.settings.Settings;
+import io.letomq.core.store.Origin;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds a place for dead and expired messages. They were confirmed once, so if no queue takes one,
+ * a queue is made whatever the settings say.
+ */
+public final class DeadLetterRouter {
+  private static final Logger LOG = LoggerFactory.getLogger(DeadLetterRouter.class);
+  private static final String UNCLAIMED_PREFIX = "unclaimed.";
+
+  /** The settings that say where one kind of message goes. */
+  private record Kind(
+      Setting<String> address,
+      Setting<Boolean> queueForEachOrigin,
+      Setting<String> prefix,
+      Setting<String> suffix) {}
+
+  private static final Kind DEAD =
+      new Kind(
+          AddressSettings.DEAD_LETTER_ADDRESS,
+          AddressSettings.AUTO_CREATE_DEAD_LETTER_RESOURCES,
+          AddressSettings.DEAD_LETTER_QUEUE_PREFIX,
+          AddressSettings.DEAD_LETTER_QUEUE_SUFFIX);
+  private static final Kind EXPIRED =
+      new Kind(
+          AddressSettings.EXPIRY_ADDRESS,
+          AddressSettings.AUTO_CREATE_EXPIRY_RESOURCES,
+          AddressSettings.EXPIRY_QUEUE_PREFIX,
+          AddressSettings.EXPIRY_QUEUE_SUFFIX);
+
+  private final Loop loop;
+  private final Topology topology;
+  private final Notifier notifier;
+  private final Router router;
+  private boolean diverting;
+
+  DeadLetterRouter(Loop loop, Topology topology, Notifier notifier, Router router) {
+    this.loop = loop;
+    this.topology = topology;
+    this.notifier = notifier;
+    this.router = router;
+  }
+
+  public void deadLetter(Queue from, Message message, String reason) {
+    if (isLink(from)) deadLetter(message, reason);
+    else
+      deadLetter(
+          from.policy().addressSettings(),
+          from.definition().address(),
+          from.name(),
+          message,
+          reason);
+  }
+
+  /** For a copy that missed this queue, which may be on another member. */
+  public void deadLetter(String address, String queue, Message message, String reason) {
+    deadLetter(topology.rules().policyOf(address).settings(), address, queue, message, reason);
+  }
+
+  /** For a message that never reached a queue. */
+  public void deadLetter(Message message, String reason) {
+    String name = Names.split(message.header().address()).address();
+    deadLetter(topology.rules().policyOf(name).settings(), name, null, message, reason);
+  }
+
+  public void expired(Queue from, Message message) {
+    if (isLink(from)) {
+      expired(message);
+      return;
+    }
+    // Telling of a notification's end would make another, for ever.
+    if (new MessageFields(message).property(Notifier.TYPE) == null)
+      notifier.tell(Notifier.Type.MESSAGE_EXPIRED, details -> Notifier.describe(from, details));
+    expired(from.policy().addressSettings(), from.definition().address(), from.name(), message);
+  }
+
+  /** What ends on its way to another member is treated as its own address says. */
+  private static boolean isLink(Queue queue) {
+    return queue.definition().address().equals(Cluster.ADDRESS);
+  }
+
+  private void expired(Message message) {
+    String name = Names.split(message.header().address()).address();
+    expired(topology.rules().policyOf(name).settings(), name, null, message);
+  }
+
+  private void expired(Settings settings, String origin, @Nullable String queue, Message message) {
+    String target = settings.get(EXPIRED.address());
+    if (!target.isEmpty())
+      retire(
+          EXPIRED,
+          settings,
+          origin,
+          OriginNotes.retired(message, origin, queue, target, Notes.ACTUAL_EXPIRY, loop.nowMs()),
+          message);
+  }
+
+  private void deadLetter(
+      Settings settings, String origin, @Nullable String queue, Message message, String reason) {
+    String target = settings.get(DEAD.address());
+    if (target.isEmpty())
+      LOG.warn(
+          "Dropped a dead letter of '{}', which has no dead-letter-address: {}", origin, reason);
+    else
+      retire(
+          DEAD,
+          settings,
+          origin,
+          OriginNotes.retired(message, origin, queue, target, Notes.DEAD_LETTER_REASON, reason),
+          message);
+  }
+
+  private void retire(
+      Kind kind, Settings settings, String origin, Message message, Message before) {
+    Address address = topology.address(message.header().address());
+    MessageFields fields = new MessageFields(message);
+    if (address.isDropping() || isDivertedAway(message)) return;
+    boolean ownQueue = settings.get(kind.queueForEachOrigin());
+    if (ownQueue)
+      createQueueOfOrigin(
+          address, origin, settings.get(kind.prefix()) + origin + settings.get(kind.suffix()));
+    List<Queue> queues = new ArrayList<>();
+    // A copy in the common queue as well would be retried twice.
+    address.collect(ownQueue ? RoutingType.MULTICAST : null, fields, "", queues);
+    if (queues.isEmpty()) address.collect(RoutingType.ANYCAST, fields, "", queues);
+    if (queues.isEmpty()) queues.add(lastResort(address));
+    // A copy that dies in a subscriber's queue must not be shown to the subscribers again.
+    Map<String, Object> notes = before.header().notes();
+    if (!notes.containsKey(Notes.DEAD_LETTER_REASON) && !notes.containsKey(Notes.ACTUAL_EXPIRY))
+      addListeners(address, fields, queues);
+    router.place(message, queues, 0);
+  }
+
+  /** They get a copy if they have room, since there is no sender to hold back. */
+  private void addListeners(Address address, MessageFields fields, List<Queue> queues) {
+    for (Address pattern : topology.wildcardsMatching(address)) {
+      if (!pattern.isAtLimit()) pattern.collect(null, fields, "", queues);
+    }
+    Queue history = address.history();
+    if (history != null) queues.add(history);
+  }
+
+  /**
+   * A divert whose target is missing makes a dead letter, which must not come round again for ever.
+   */
+  private boolean isDivertedAway(Message message) {
+    if (diverting) return false;
+    diverting = true;
+    boolean taken = router.divert(message);
+    diverting = false;
+    return taken;
+  }
+
+  private void createQueueOfOrigin(Address address, String origin, String name) {
+    if (topology.queue(name) != null) return;
+    try {
+      create(
+          address,
+          Names.check(name),
+          RoutingType.MULTICAST,
+          Notes.ORIG_ADDRESS + " = '" + origin.replace("'", "''") + "'");
+    } catch (BrokerException unusable) {
+      LOG.warn(
+          "Cannot make a queue on '{}' for the messages of one address: {}",
+          address.name(),
+          unusable.getMessage());
+    }
+  }
+
+  private Queue lastResort(Address address) {
+    if (topology.queue(address.name()) == null)
+      return create(address, address.name(), RoutingType.ANYCAST, null);
+    // The queue of that name turned the message down. This one's filter keeps all others out.
+    String name = UNCLAIMED_PREFIX + Digests.of(address.name());
+    Queue existing = topology.queue(name);
+    return existing != null ? existing : create(address, name, RoutingType.MULTICAST, "FALSE");
+  }
+
+  private Queue create(Address address, String name, RoutingType type, @Nullable String filter) {
+    topology.define(address.name(), Set.of(type), Origin.ON_DEMAND);
+    return topology.create(
+        address,
+        new QueueSpec(name, address.name(), type, filter, Lifetime.DURABLE, true, Settings.NONE),
+        Origin.ON_DEMAND,
+        null);
+  }
+}

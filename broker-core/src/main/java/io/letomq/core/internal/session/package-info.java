@@ -1,8 +1,0 @@
-/**
- * The session API's implementation: it carries requests to the loop and answers back. In each
- * class, fields say which side owns them.
- */
-@NullMarked
-package io.letomq.core.internal.session;
-
-import org.jspecify.annotations.NullMarked;
