@@ -108,6 +108,30 @@ class ClusterLimitsTest extends ClusterFixture {
     assertThat(sendUntilRefused(NEWS)).isEqualTo(LIMIT);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"BLOCK", "FAIL", "DROP"})
+  void aLimitHoldsAgainstAMemberThatHasNone(String policy) {
+    TestBroker limitedMember = cluster.member(1);
+    limitedMember.reconfigure(
+        limitedMember
+            .engine()
+            .config()
+            .withAddressSettings(limited("news", policy).addressSettings()));
+    close(subscribe(1, "news", "audit"));
+    for (String text : numbers(0, LIMIT)) send(0, NEWS, List.of(text));
+    CompletableFuture<Void> extra =
+        cluster.client(0).session().send(TestClient.text(NEWS, "extra"));
+    cluster.settle();
+    assertThat(extra.isDone()).isEqualTo(!policy.equals("BLOCK"));
+    assertThat(extra.isCompletedExceptionally()).isEqualTo(policy.equals("FAIL"));
+    TestConsumer subscriber = subscribe(1, "news", "audit");
+    assertThat(subscriber.drain()).isEqualTo(numbers(0, LIMIT));
+    for (int turn = 0; turn < 3; turn++) cluster.settle();
+    assertThat(extra).isDone();
+    send(0, NEWS, List.of("later"));
+    assertThat(subscriber.drain()).endsWith("later");
+  }
+
   private int sendUntilRefused(Destination to) {
     TestClient sender = cluster.client(0);
     for (int sent = 0; sent < 5 * LIMIT; sent++) {

@@ -36,6 +36,7 @@ import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.User;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.settings.AddressSettings;
+import io.letomq.core.settings.AddressSettings.FullPolicy;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Recovered;
 import java.util.ArrayList;
@@ -178,8 +179,19 @@ final class Membership implements OtherMembers, PeerTable.Listener {
   }
 
   @Override
-  public AddressLoad loadElsewhere(String address) {
-    return backpressure.loadElsewhere(address);
+  public AddressLoad loadInLinks(String address) {
+    return backlog.of(address);
+  }
+
+  @Override
+  public boolean hasFullAddresses() {
+    return !peerTable.withFullAddresses().isEmpty();
+  }
+
+  @Override
+  public boolean isFullElsewhere(
+      String address, FullPolicy policy, long moreMessages, long moreBytes) {
+    return backpressure.isFullElsewhere(address, policy, moreMessages, moreBytes);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.letomq.core.internal.cluster;
 
 import io.letomq.core.internal.cluster.format.MemberInfo;
 import io.letomq.core.internal.cluster.format.MemberUpdate;
+import io.letomq.core.internal.cluster.format.Overflow;
 import io.letomq.core.internal.cluster.format.UpdateMessages;
 import io.letomq.core.internal.cluster.forwarding.Backpressure;
 import io.letomq.core.internal.cluster.forwarding.GroupOwners;
@@ -11,7 +12,6 @@ import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.QueueDirectory;
 import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.topology.AddressLoad;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
@@ -106,7 +106,7 @@ final class StateExchange {
     MemberInfo now = info.get();
     // An empty update would be answered with more of the same.
     Map<UUID, UUID> groupOwners = groups.takeUntold();
-    Map<String, AddressLoad> full = backpressure.takeUntold();
+    Map<String, Overflow> full = backpressure.takeUntold();
     if (changedKeys.isEmpty() && groupOwners.isEmpty() && full.isEmpty() && now.equals(told))
       return;
     told = now;

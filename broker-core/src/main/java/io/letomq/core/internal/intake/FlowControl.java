@@ -89,7 +89,7 @@ public final class FlowControl {
 
   /** Whether any address holds its senders when it is full. */
   public boolean mayBlock() {
-    return topology.rules().uses(FullPolicy.BLOCK);
+    return topology.mayBeFull(FullPolicy.BLOCK);
   }
 
   /**
@@ -98,7 +98,7 @@ public final class FlowControl {
    * @throws BrokerException ADDRESS_FULL
    */
   public void checkRoomFor(List<Message> sends, Supplier<Set<String>> consumedFrom) {
-    if (sends.isEmpty() || !topology.rules().uses(FullPolicy.FAIL)) return;
+    if (sends.isEmpty() || !topology.mayBeFull(FullPolicy.FAIL)) return;
     Set<String> exempt = consumedFrom.get();
     Map<Address, Growth> growths = new HashMap<>();
     for (Message message : sends) {
@@ -164,7 +164,7 @@ public final class FlowControl {
 
   /** Refuses a message that meets a full address under FAIL. */
   void checkRoomFor(Message message) {
-    if (topology.rules().uses(FullPolicy.FAIL))
+    if (topology.mayBeFull(FullPolicy.FAIL))
       refuseIfAny(message, address -> address.isFull(FullPolicy.FAIL));
   }
 

@@ -15,6 +15,8 @@ import java.util.function.ToLongFunction;
 
 /** The merged settings of an address, with those that every send needs read once. */
 public final class AddressPolicy {
+  private static final long FAR_BELOW = Long.MIN_VALUE / 2;
+
   private final Settings settings;
   private final Settings broker;
   private final QueuePolicy plainQueue;
@@ -89,11 +91,19 @@ public final class AddressPolicy {
 
   /** Whether these queues would be at the limit with so much more, or less, in them. */
   public boolean isFull(Collection<Queue> queues, long moreMessages, long moreBytes) {
-    return (maxBytes >= 0 && held(queues, QueueCounters::bytes) + moreBytes >= maxBytes)
-        || (maxMessages >= 0 && held(queues, QueueCounters::count) + moreMessages >= maxMessages);
+    return excessBytes(queues) + moreBytes >= 0 || excessMessages(queues) + moreMessages >= 0;
   }
 
-  public long held(Collection<Queue> queues, ToLongFunction<QueueCounters> measure) {
+  /** How far these queues are past the limit. It is negative below it. */
+  public long excessBytes(Collection<Queue> queues) {
+    return maxBytes < 0 ? FAR_BELOW : held(queues, QueueCounters::bytes) - maxBytes;
+  }
+
+  public long excessMessages(Collection<Queue> queues) {
+    return maxMessages < 0 ? FAR_BELOW : held(queues, QueueCounters::count) - maxMessages;
+  }
+
+  private long held(Collection<Queue> queues, ToLongFunction<QueueCounters> measure) {
     long sum = 0;
     long fullestSubscription = 0;
     for (Queue queue : queues) {

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,10 +66,10 @@ public final class Address {
   List<Address> wildcardMatches = List.of();
   long wildcardVersion = -1;
 
-  private final Function<String, AddressLoad> loadElsewhere;
+  private final Supplier<@Nullable OtherMembers> otherMembers;
 
-  Address(String name, Rules rules, Function<String, AddressLoad> loadElsewhere) {
-    this.loadElsewhere = loadElsewhere;
+  Address(String name, Rules rules, Supplier<@Nullable OtherMembers> otherMembers) {
+    this.otherMembers = otherMembers;
     this.name = name;
     this.policy = rules.policyOf(name);
     this.security = rules.securityOf(name);
@@ -180,10 +180,13 @@ public final class Address {
   }
 
   public boolean isFull(AddressSettings.FullPolicy withPolicy, long moreMessages, long moreBytes) {
+    OtherMembers others = otherMembers.get();
+    if (others != null && others.isFullElsewhere(name, withPolicy, moreMessages, moreBytes))
+      return true;
     if (policy.fullPolicy() != withPolicy) return false;
-    AddressLoad elsewhere = policy.enforcesLimit() ? loadElsewhere.apply(name) : AddressLoad.NONE;
-    return policy.isFull(
-        queues, elsewhere.messages() + moreMessages, elsewhere.bytes() + moreBytes);
+    AddressLoad inLinks =
+        others != null && policy.enforcesLimit() ? others.loadInLinks(name) : AddressLoad.NONE;
+    return policy.isFull(queues, inLinks.messages() + moreMessages, inLinks.bytes() + moreBytes);
   }
 
   /**

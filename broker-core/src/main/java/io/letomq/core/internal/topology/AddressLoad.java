@@ -7,8 +7,4 @@ public record AddressLoad(long messages, long bytes) {
   public AddressLoad plus(AddressLoad other) {
     return new AddressLoad(messages + other.messages, bytes + other.bytes);
   }
-
-  public AddressLoad max(AddressLoad other) {
-    return new AddressLoad(Math.max(messages, other.messages), Math.max(bytes, other.bytes));
-  }
 }

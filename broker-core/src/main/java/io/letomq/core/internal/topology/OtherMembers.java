@@ -6,6 +6,7 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.User;
 import io.letomq.core.selector.MessageFields;
+import io.letomq.core.settings.AddressSettings.FullPolicy;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -43,10 +44,18 @@ public interface OtherMembers {
       String senderId,
       List<Queue> here);
 
-  /** What counts against this address's limits outside its queues here. */
-  AddressLoad loadElsewhere(String address);
+  /** What waits in links for this address, and so counts against its limits. */
+  AddressLoad loadInLinks(String address);
 
-  /** Whether {@link #loadElsewhere} still lacks some of what the links held at the start. */
+  boolean hasFullAddresses();
+
+  /**
+   * Whether a member that would get this address's messages is past its own limit under this
+   * policy, and would be with so much more, or less.
+   */
+  boolean isFullElsewhere(String address, FullPolicy policy, long moreMessages, long moreBytes);
+
+  /** Whether {@link #loadInLinks} still lacks some of what the links held at the start. */
   boolean isCounting();
 
   /** The wildcards on which other members have a queue for what is sent to this address. */

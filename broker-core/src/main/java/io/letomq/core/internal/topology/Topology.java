@@ -15,6 +15,7 @@ import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.Lifetime;
 import io.letomq.core.session.QueueSpec;
+import io.letomq.core.settings.AddressSettings.FullPolicy;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Origin;
@@ -81,8 +82,9 @@ public final class Topology {
     otherMembers = value;
   }
 
-  private AddressLoad loadElsewhere(String address) {
-    return otherMembers == null ? AddressLoad.NONE : otherMembers.loadElsewhere(address);
+  /** Whether any address may be full under this policy, here or on another member. */
+  public boolean mayBeFull(FullPolicy policy) {
+    return rules.uses(policy) || (otherMembers != null && otherMembers.hasFullAddresses());
   }
 
   public OtherMembers.Presence presenceElsewhere(Address address, @Nullable String queueName) {
@@ -143,7 +145,7 @@ public final class Topology {
     Address address = addresses.get(name);
     if (address == null) address = absent.get(name);
     if (address == null) {
-      address = new Address(Names.check(name), rules, this::loadElsewhere);
+      address = new Address(Names.check(name), rules, this::otherMembers);
       address.endedTemporary = temporaryNames.wasTemporary(name);
       if (absent.size() >= ABSENT_ADDRESSES_CACHED)
         absent.remove(absent.keySet().iterator().next());

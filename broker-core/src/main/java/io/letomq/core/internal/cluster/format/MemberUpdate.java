@@ -1,7 +1,6 @@
 package io.letomq.core.internal.cluster.format;
 
 import io.letomq.core.internal.rules.Names;
-import io.letomq.core.internal.topology.AddressLoad;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import java.util.List;
@@ -16,7 +15,7 @@ import java.util.UUID;
  * @param whole whether this is all of its state, and not one change
  * @param removed the keys of queues that are gone
  * @param groupOwners the members that it has given groups to, as their arbiter
- * @param fullAddresses what it holds for each. One that has room again has no load
+ * @param fullAddresses one that has room again has {@link Overflow#NONE}
  */
 public record MemberUpdate(
     UUID member,
@@ -27,7 +26,7 @@ public record MemberUpdate(
     List<QueueState> queues,
     List<Long> removed,
     Map<UUID, UUID> groupOwners,
-    Map<String, AddressLoad> fullAddresses) {
+    Map<String, Overflow> fullAddresses) {
   /** A queue and its consumers. */
   public record QueueState(Binding binding, Demand demand) {}
 
@@ -41,10 +40,7 @@ public record MemberUpdate(
         ClusterEncoding.list(in, item -> new QueueState(Binding.read(item), Demand.read(item))),
         ClusterEncoding.list(in, BinaryReader::number),
         ClusterEncoding.optionalMap(in, ClusterEncoding::id, ClusterEncoding::id),
-        ClusterEncoding.optionalMap(
-            in,
-            name -> Names.check(name.text()),
-            load -> new AddressLoad(load.number(), load.number())));
+        ClusterEncoding.optionalMap(in, name -> Names.check(name.text()), Overflow::read));
   }
 
   byte[] toBytes() {
@@ -56,8 +52,7 @@ public record MemberUpdate(
     groupOwners.forEach(
         (group, owner) -> ClusterEncoding.id(ClusterEncoding.id(out, group), owner));
     out.number(fullAddresses.size());
-    fullAddresses.forEach(
-        (name, load) -> out.text(name).number(load.messages()).number(load.bytes()));
+    fullAddresses.forEach((name, overflow) -> overflow.writeTo(out.text(name)));
     return out.toByteArray();
   }
 

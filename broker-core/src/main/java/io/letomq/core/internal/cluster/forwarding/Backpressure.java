@@ -1,17 +1,20 @@
 package io.letomq.core.internal.cluster.forwarding;
 
 import io.letomq.core.cluster.ClusterSettings.LoadBalancing;
+import io.letomq.core.internal.cluster.format.Overflow;
 import io.letomq.core.internal.cluster.linkqueue.LinkBacklog;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.QueueDirectory;
 import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.intake.BlockedSenders;
-import io.letomq.core.internal.queue.QueueCounters;
+import io.letomq.core.internal.rules.AddressPolicy;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.AddressLoad;
+import io.letomq.core.internal.topology.OtherMembers;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
+import io.letomq.core.settings.AddressSettings.FullPolicy;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,9 +35,9 @@ public final class Backpressure {
   private final LoadBalancing mode;
   private final Runnable changed;
   private final Runnable review = this::review;
-  private final Map<String, AddressLoad> full = new HashMap<>();
+  private final Map<String, Overflow> full = new HashMap<>();
   private final Set<String> arrivals = new LinkedHashSet<>();
-  private Map<String, AddressLoad> untold = new HashMap<>();
+  private Map<String, Overflow> untold = new HashMap<>();
 
   /**
    * @param changed runs when {@link #takeUntold} has something
@@ -58,14 +61,25 @@ public final class Backpressure {
     this.changed = changed;
   }
 
-  /** What waits in the links here, and on the fullest member that would get more of the same. */
-  public AddressLoad loadElsewhere(String address) {
-    return backlog.of(address).plus(fullestElsewhere(address));
+  /** As {@link OtherMembers#isFullElsewhere}. */
+  public boolean isFullElsewhere(
+      String address, FullPolicy policy, long moreMessages, long moreBytes) {
+    if (peerTable.withFullAddresses().isEmpty()) return false;
+    AddressLoad inLinks = backlog.of(address);
+    for (Peer peer : peerTable.withFullAddresses()) {
+      Overflow overflow = peer.fullAddresses.get(address);
+      if (overflow != null
+          && overflow.policy() == policy
+          && peer.reachable
+          && overflow.isFull(inLinks.messages() + moreMessages, inLinks.bytes() + moreBytes)
+          && sendsThrough(peer, address)) return true;
+    }
+    return false;
   }
 
   /** Whether the address drops what is sent to it now. */
   boolean isDropping(String address) {
-    return topology.rules().enforcesLimits() && topology.address(address).isDropping();
+    return topology.mayBeFull(FullPolicy.DROP) && topology.address(address).isDropping();
   }
 
   /** A message for a queue of this address has come over a link. */
@@ -76,13 +90,13 @@ public final class Backpressure {
   }
 
   /** This member's full addresses. */
-  public Map<String, AddressLoad> all() {
+  public Map<String, Overflow> all() {
     return Map.copyOf(full);
   }
 
-  /** The changes to them. One that has room again has no load. */
-  public Map<String, AddressLoad> takeUntold() {
-    Map<String, AddressLoad> taken = untold;
+  /** The changes to them. */
+  public Map<String, Overflow> takeUntold() {
+    Map<String, Overflow> taken = untold;
     untold = new HashMap<>();
     return taken;
   }
@@ -98,32 +112,25 @@ public final class Backpressure {
 
   private void check(String name) {
     Address address = topology.address(name);
-    AddressLoad load =
-        backlog
-            .of(name)
-            .plus(
-                new AddressLoad(
-                    address.policy().held(address.queues(), QueueCounters::count),
-                    address.policy().held(address.queues(), QueueCounters::bytes)));
-    AddressLoad told = full.get(name);
-    if (address.policy().enforcesLimit()
-        && address.policy().isFull(List.of(), load.messages(), load.bytes())) {
+    AddressPolicy policy = address.policy();
+    AddressLoad inLinks = backlog.of(name);
+    Overflow now =
+        new Overflow(
+            policy.fullPolicy(),
+            policy.excessMessages(address.queues()) + inLinks.messages(),
+            policy.excessBytes(address.queues()) + inLinks.bytes());
+    Overflow told = full.get(name);
+    if (policy.enforcesLimit() && now.isFull(0, 0)) {
       blockedSenders.await(review);
-      if (told != null && load.messages() <= told.messages()) return;
-      full.put(name, load);
+      // Each message that a consumer takes would otherwise cost an update.
+      if (told != null
+          && now.policy() == told.policy()
+          && now.messages() <= told.messages()
+          && now.bytes() <= told.bytes()) return;
+      full.put(name, now);
     } else if (full.remove(name) == null) return;
-    untold.put(name, full.getOrDefault(name, AddressLoad.NONE));
+    untold.put(name, full.getOrDefault(name, Overflow.NONE));
     changed.run();
-  }
-
-  private AddressLoad fullestElsewhere(String address) {
-    AddressLoad fullest = AddressLoad.NONE;
-    for (Peer peer : peerTable.all()) {
-      AddressLoad load = peer.fullAddresses.get(address);
-      if (load != null && peer.reachable && sendsThrough(peer, address))
-        fullest = fullest.max(load);
-    }
-    return fullest;
   }
 
   private boolean sendsThrough(Peer peer, String address) {

@@ -12,6 +12,7 @@ import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Header;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoredRecord;
 import it.unimi.dsi.fastutil.HashCommon;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * them can stand in while it is down and leave the group where it is.
  */
 public final class GroupOwners {
-  private static final String SPACE = "cluster-groups";
+  private static final String SPACE = RecordSpaces.CLUSTER_GROUPS;
 
   /** Past this many, the group that has been quiet longest may get another owner. */
   private static final int MAX_REMEMBERED = 100_000;

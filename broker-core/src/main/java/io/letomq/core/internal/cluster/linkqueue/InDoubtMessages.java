@@ -8,6 +8,7 @@ import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Header;
 import io.letomq.core.session.Ticket;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoredRecord;
 import java.util.Arrays;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * leave unconfirmed.
  */
 public final class InDoubtMessages {
-  static final String SPACE = "cluster-in-doubt";
+  static final String SPACE = RecordSpaces.CLUSTER_IN_DOUBT;
 
   private final CommitBatcher log;
   private final Queue link;

@@ -9,6 +9,7 @@ import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoredRecord;
 import java.util.UUID;
@@ -21,9 +22,9 @@ import java.util.function.Function;
  * off still keeps messages for them.
  */
 public final class ClusterRecords {
-  private static final String MEMBERS = "cluster-members";
-  private static final String QUEUES = "cluster-queues";
-  private static final String SELF = "cluster-self";
+  private static final String MEMBERS = RecordSpaces.CLUSTER_MEMBERS;
+  private static final String QUEUES = RecordSpaces.CLUSTER_QUEUES;
+  private static final String SELF = RecordSpaces.CLUSTER_SELF;
   private static final String EPOCH_KEY = "life";
 
   private final CommitBatcher log;

@@ -2,7 +2,7 @@ package io.letomq.core.internal.cluster.state;
 
 import io.letomq.core.internal.cluster.format.MemberInfo;
 import io.letomq.core.internal.cluster.format.MemberUpdate;
-import io.letomq.core.internal.topology.AddressLoad;
+import io.letomq.core.internal.cluster.format.Overflow;
 import io.letomq.core.loop.Loop;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Peer {
   public final UUID id;
   public final Map<Long, MemberUpdate.QueueState> queues = new LinkedHashMap<>();
-  public final Map<String, AddressLoad> fullAddresses = new HashMap<>();
+  public final Map<String, Overflow> fullAddresses = new HashMap<>();
   public MemberInfo info = MemberInfo.UNKNOWN;
 
   /** Of the last news. 0 while all that is known comes from the store. */

@@ -2,7 +2,7 @@ package io.letomq.core.internal.cluster.state;
 
 import io.letomq.core.internal.cluster.format.Binding;
 import io.letomq.core.internal.cluster.format.MemberUpdate;
-import io.letomq.core.internal.topology.AddressLoad;
+import io.letomq.core.internal.cluster.format.Overflow;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.store.Recovered;
 import java.util.Collection;
@@ -40,6 +40,7 @@ public final class PeerTable {
 
   private final SortedMap<UUID, Peer> peers = new TreeMap<>();
   private final Map<Long, Binding> forgottenQueues = new HashMap<>();
+  private final Set<Peer> withFullAddresses = new LinkedHashSet<>();
   private final Loop loop;
   private final QueueDirectory directory;
   private final ClusterRecords records;
@@ -61,6 +62,10 @@ public final class PeerTable {
 
   public Collection<Peer> all() {
     return peers.values();
+  }
+
+  public Set<Peer> withFullAddresses() {
+    return withFullAddresses;
   }
 
   public @Nullable Peer get(UUID id) {
@@ -105,10 +110,12 @@ public final class PeerTable {
     update
         .fullAddresses()
         .forEach(
-            (address, load) -> {
-              if (load.equals(AddressLoad.NONE)) peer.fullAddresses.remove(address);
-              else peer.fullAddresses.put(address, load);
+            (address, overflow) -> {
+              if (overflow.equals(Overflow.NONE)) peer.fullAddresses.remove(address);
+              else peer.fullAddresses.put(address, overflow);
             });
+    if (peer.fullAddresses.isEmpty()) withFullAddresses.remove(peer);
+    else withFullAddresses.add(peer);
     Set<Long> gone = new LinkedHashSet<>(update.whole() ? peer.queues.keySet() : update.removed());
     for (MemberUpdate.QueueState item : update.queues()) {
       gone.remove(item.binding().key());
@@ -143,6 +150,7 @@ public final class PeerTable {
     peer.queues.forEach((key, item) -> forgottenQueues.put(key, item.binding()));
     List.copyOf(peer.queues.keySet()).forEach(key -> remove(peer, key));
     peers.remove(peer.id);
+    withFullAddresses.remove(peer);
     records.remove(peer);
     recomputePaths();
   }
