@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class H2Dialect implements Dialect {
   static final String URL_PREFIX = "jdbc:h2:";
 
-  private static final int QUERY_TIMEOUT_SECONDS = 120;
+  static final int QUERY_TIMEOUT_SECONDS = 120;
   private static final String FILE_SUFFIX = ".mv.db";
   private static final Set<Integer> REFUSALS =
       Set.of(
@@ -162,19 +162,28 @@ final class H2Dialect implements Dialect {
   /** H2 has no read-only transactions, so the query runs as a user who may only select. */
   @Override
   public QueryResult query(Connection connection, String query, int maxRows) throws SQLException {
-    String password = admitReader(connection);
+    return queryAsReader(bareUrl(), schema, admitReader(connection), query, maxRows);
+  }
+
+  /** Reads a file that another process has open, and in which it retains the versions. */
+  static QueryResult queryFile(Path file, Schema schema, String password, String query, int maxRows)
+      throws SQLException {
+    String name = H2OrderedPath.nameOf(file);
+    String url =
+        URL_PREFIX
+            + name.substring(0, name.length() - FILE_SUFFIX.length())
+            + ";ACCESS_MODE_DATA=r;IFEXISTS=true;DATABASE_TO_LOWER=true";
+    return queryAsReader(url, schema, password, query, maxRows);
+  }
+
+  private static QueryResult queryAsReader(
+      String url, Schema schema, String password, String query, int maxRows) throws SQLException {
     Properties login = new Properties();
-    login.putAll(
-        Map.of(
-            "USER",
-            "leto_query",
-            "PASSWORD",
-            password,
-            "SCHEMA",
-            schema.quoted(),
-            "LAZY_QUERY_EXECUTION",
-            "true"));
-    try (Connection reader = driver.connect(bareUrl(), login);
+    login.setProperty("USER", "leto_query");
+    login.setProperty("PASSWORD", password);
+    login.setProperty("SCHEMA", schema.quoted());
+    login.setProperty("LAZY_QUERY_EXECUTION", "true");
+    try (Connection reader = new org.h2.Driver().connect(url, login);
         Statement statement = reader.createStatement()) {
       statement.setQueryTimeout(QUERY_TIMEOUT_SECONDS);
       return QueryResult.of(statement, query, maxRows);
@@ -182,7 +191,7 @@ final class H2Dialect implements Dialect {
   }
 
   /** Returns the password. Not during a write, which may need the lock that this holds. */
-  private synchronized String admitReader(Connection connection) throws SQLException {
+  synchronized String admitReader(Connection connection) throws SQLException {
     String password = UUID.randomUUID().toString();
     try (Statement admin = connection.createStatement()) {
       admin.execute(

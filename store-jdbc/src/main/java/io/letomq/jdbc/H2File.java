@@ -121,6 +121,13 @@ final class H2File {
     }
   }
 
+  /** Keeps this version and all later ones whole in the file, until the result is run. */
+  static Runnable retainVersions(Connection connection) throws SQLException {
+    MVStore store = storeOf(connection);
+    MVStore.TxCounter version = store.registerVersionUsage();
+    return () -> store.deregisterVersionUsage(version);
+  }
+
   private static MVStore storeOf(Connection connection) throws SQLException {
     SessionLocal session = (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
     return session.getDatabase().getStore().getMvStore();

@@ -82,9 +82,13 @@ public final class H2OrderedPath extends FilePathWrapper {
       file.force(metaData);
     }
 
+    /**
+     * Writers exclude each other, and a query may read beside one. Both bytes lie past any data,
+     * because Windows lets nobody else read what is locked.
+     */
     @Override
     public FileLock tryLock(long position, long size, boolean shared) throws IOException {
-      return file.tryLock(position, size, shared);
+      return file.tryLock(Long.MAX_VALUE - (shared ? 2 : 1), 1, shared);
     }
 
     @Override

@@ -58,11 +58,11 @@ final class JdbcStore implements StorageManager {
     closers.addAll(List.of(committer::close, sweeper::stop, recovery::close, readers::close));
     if (purpose != StoreContext.Purpose.SERVE) return;
 
-    Optional<Path> file = database.dialect().file();
-    if (file.isPresent()) {
-      closers.addFirst(new DiskWatch(file.get(), context)::close);
+    if (database.dialect() instanceof H2Dialect h2) {
+      Path file = h2.file().orElseThrow();
+      closers.addFirst(new DiskWatch(file, context)::close);
       try {
-        closers.addFirst(new QueryPort(database.dialect(), file.get())::close);
+        closers.addFirst(new QueryPort(h2, file)::close);
       } catch (IOException error) {
         LOG.warn("'leto db query' will not work while this broker runs: {}", error.toString());
       }

@@ -77,6 +77,7 @@ final class Lookout {
       for (; !committer.ended().isDone(); Thread.sleep(ROUND_MS)) {
         try (Connection own = database.dialect().connect()) {
           connection = own;
+          outbox.rewind();
           watch(own);
         } catch (SQLException error) {
           if (!database.mayPass(error)) committer.lose(database.explain(error));

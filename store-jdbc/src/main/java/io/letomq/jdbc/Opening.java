@@ -75,7 +75,7 @@ final class Opening {
     try {
       String durability = dialect.vet(connection);
       if (usableVersion(connection) == 0) upgrade.run(() -> true);
-      upgrade.awaitRights(connection, node.standsBy());
+      if (upgrades()) upgrade.awaitRights(connection, node.standsBy());
       Lease.Claim claim;
       do {
         claim = lease.await(connection);
@@ -95,12 +95,17 @@ final class Opening {
     try {
       // Proves the takeover durable, on the synchronous replica too.
       Futures.await(committer.start());
-      if (version < Schema.LATEST) upgrade.run(() -> !committer.ended().isDone());
+      if (version < Schema.LATEST && upgrades()) upgrade.run(() -> !committer.ended().isDone());
       return new JdbcStore(context, database, node, committer);
     } catch (SQLException | InterruptedException | RuntimeException failure) {
       committer.close();
       throw failure;
     }
+  }
+
+  /** Every version so far can be read as it is, and its release can then still use it. */
+  private boolean upgrades() {
+    return context.purpose() != StoreContext.Purpose.READ;
   }
 
   private int usableVersion(Connection connection) throws SQLException {
@@ -110,12 +115,6 @@ final class Opening {
       throw new StoreException(
           StoreException.Kind.MISCONFIGURED,
           "There is no store in %s. Check store.url and store.schema.".formatted(database));
-    }
-    if (version < Schema.LATEST && context.purpose() == StoreContext.Purpose.READ) {
-      throw new StoreException(
-          StoreException.Kind.MISCONFIGURED,
-          "The store, %s, is at version %d, and this release reads version %d. Run 'leto db migrate' first."
-              .formatted(database, version, Schema.LATEST));
     }
     return version;
   }

@@ -6,6 +6,7 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.message.RoutingType;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -17,9 +18,9 @@ import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
 
 /**
- * The properties that send() was given. Those by which JMS programs set a header are taken out and
- * become that header, unless its own argument was given too. A value that the header cannot hold
- * stays a property.
+ * The properties and headers that send() was given, as the script V5 describes them. Properties by
+ * which JMS programs set a header are taken out and become that header, unless its own argument was
+ * given too. A value that the header cannot hold stays a property.
  */
 final class OutboxProperties {
   /**
@@ -38,22 +39,37 @@ final class OutboxProperties {
   private static final int DUPLICATE_ID_BYTES = 255;
 
   private final Map<String, Object> values = new HashMap<>();
+  private final Map<String, Object> arguments = new HashMap<>();
 
   OutboxProperties(String json) {
-    if (json.equals("{}")) return;
+    if (json.equals("[{}]")) return;
     try (JsonParser in = JSON.createParser(ObjectReadContext.empty(), json)) {
-      in.nextToken();
-      for (String name = in.nextName(); name != null; name = in.nextName()) {
-        JsonToken token = in.nextToken();
-        if (token.isNumeric()) values.put(name, number(in.getString()));
-        else if (token.isBoolean()) values.put(name, in.getBooleanValue());
-        else if (token == JsonToken.VALUE_STRING) values.put(name, in.getString());
-      }
+      if (in.nextToken() == JsonToken.START_ARRAY) in.nextToken();
+      readObject(in, values);
+      if (in.nextToken() == JsonToken.START_OBJECT) readObject(in, arguments);
     }
   }
 
-  @Nullable String takeGroupId(@Nullable String argument) {
-    return take(argument, id -> !id.isEmpty(), "JMSXGroupID", "_AMQ_GROUP_ID");
+  private static void readObject(JsonParser in, Map<String, Object> into) {
+    for (String name = in.nextName(); name != null; name = in.nextName()) {
+      JsonToken token = in.nextToken();
+      if (token.isNumeric()) into.put(name, number(in.getString()));
+      else if (token.isBoolean()) into.put(name, in.getBooleanValue());
+      else if (token == JsonToken.VALUE_STRING) into.put(name, in.getString());
+    }
+  }
+
+  @Nullable RoutingType routingType() {
+    String name = argument("routing_type");
+    return name == null ? null : RoutingType.valueOf(name.toUpperCase(Locale.ROOT));
+  }
+
+  @Nullable String contentType() {
+    return argument("content_type");
+  }
+
+  @Nullable String takeGroupId() {
+    return take(argument("group_id"), id -> !id.isEmpty(), "JMSXGroupID", "_AMQ_GROUP_ID");
   }
 
   int takeGroupSequence() {
@@ -77,14 +93,17 @@ final class OutboxProperties {
     return take(argument, any -> true, "JMSCorrelationID");
   }
 
-  @Nullable String takeType(@Nullable String argument) {
-    return take(argument, any -> true, "JMSType");
+  @Nullable String takeType() {
+    return take(argument("type"), any -> true, "JMSType");
   }
 
   /** A bare name is a queue's, which JMS clients need to be told. */
-  @Nullable Destination takeReplyTo(@Nullable String argument) {
+  @Nullable Destination takeReplyTo() {
     String name =
-        take(argument, text -> !JmsPrefixes.REPLY_TO.strip(text).name().isEmpty(), "JMSReplyTo");
+        take(
+            argument("reply_to"),
+            text -> !JmsPrefixes.REPLY_TO.strip(text).name().isEmpty(),
+            "JMSReplyTo");
     if (name == null) return null;
     Destination replyTo = JmsPrefixes.REPLY_TO.strip(name);
     return replyTo.routingType() == null ? Destination.of(name, RoutingType.ANYCAST) : replyTo;
@@ -92,6 +111,10 @@ final class OutboxProperties {
 
   Map<String, Object> remaining() {
     return values;
+  }
+
+  private @Nullable String argument(String name) {
+    return (String) arguments.get(name);
   }
 
   private @Nullable String take(

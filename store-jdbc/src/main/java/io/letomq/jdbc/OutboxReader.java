@@ -3,6 +3,7 @@ package io.letomq.jdbc;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.letomq.core.store.StoredRecord;
@@ -41,6 +42,8 @@ final class OutboxReader {
   private final String progressQuery;
   private final String backlogQuery;
   private final AtomicReference<OutboxCursor> cursor = new AtomicReference<>(OutboxCursor.START);
+  private final long startedNanos = System.nanoTime();
+  private volatile boolean hasCopiedRows;
   private volatile Backlog backlog = Backlog.NONE;
   private volatile long countDueNanos = System.nanoTime();
   private long fullCountDueNanos = System.nanoTime() + FULL_COUNT_NANOS;
@@ -57,8 +60,12 @@ final class OutboxReader {
         PostgresTimeouts.LONE_QUERY
             + "select last_id, snapshot, newer_transactions from %s.store_outbox_sequence"
                 .formatted(schema.quoted());
+    // When a copied row was sent is not known here, so it has waited since this node took over.
     backlogQuery =
-        "select count(*), min(id), (extract(epoch from clock_timestamp()) * 1000)::bigint - min(sent_ms) from %s.store_outbox where id > ?"
+        """
+        select count(*), min(id), max(age_ms) from (
+          select id, (extract(epoch from clock_timestamp()) * 1000)::bigint - sent_ms as age_ms from %1$s.store_outbox where id > ?
+          union all select null, ? from %1$s.store_records where space = 'outbox') waiting"""
             .formatted(schema.quoted());
   }
 
@@ -70,7 +77,7 @@ final class OutboxReader {
     if (known.waitingAfter() != OutboxCursor.NOWHERE && !countIsDue) return true;
 
     long after = known.readAfter(progress(connection));
-    boolean empty = after == OutboxCursor.NOWHERE;
+    boolean empty = after == OutboxCursor.NOWHERE && !hasCopiedRows;
     if (empty) backlog = Backlog.NONE;
     if (countIsDue) {
       boolean full = nowNanos - fullCountDueNanos >= 0;
@@ -96,8 +103,16 @@ final class OutboxReader {
           long foundAfter =
               sent.isEmpty() ? OutboxCursor.NOWHERE : OutboxRows.lastIdUpTo(sent.get(0).key()) - 1;
           cursor.compareAndSet(known, known.advance(now, foundAfter));
-          return RecordReader.withCopiedRecords(sql, sent, "", maxCount);
+          List<StoredRecord> page = RecordReader.withCopiedRecords(sql, sent, "", maxCount);
+          // Copied rows may lie beyond a page of sent ones, and none is added while a broker runs.
+          if (page.isEmpty() || !page.equals(sent)) hasCopiedRows = !page.isEmpty();
+          return page;
         });
+  }
+
+  /** A server that crashed gives out ids again, and may be past the cursor before anyone looks. */
+  void rewind() {
+    cursor.set(OutboxCursor.START);
   }
 
   Map<String, Long> readings() {
@@ -135,14 +150,15 @@ final class OutboxReader {
     long beganNanos = System.nanoTime();
     try (PreparedStatement query = connection.prepareStatement(backlogQuery)) {
       query.setLong(1, afterId);
+      query.setLong(2, NANOSECONDS.toMillis(beganNanos - startedNanos));
       try (ResultSet row = query.executeQuery()) {
         row.next();
         long nowNanos = System.nanoTime();
         countDueNanos = nowNanos + Math.max(COUNT_NANOS, (nowNanos - beganNanos) * TIME_SHARE);
         long firstId = row.getLong(2);
+        if (!row.wasNull()) cursor.updateAndGet(known -> known.reaching(firstId));
         Backlog found =
             new Backlog(row.getLong(1), nowNanos - MILLISECONDS.toNanos(row.getLong(3)));
-        if (found.messages() > 0) cursor.updateAndGet(known -> known.reaching(firstId));
         backlog = found;
         return found;
       }

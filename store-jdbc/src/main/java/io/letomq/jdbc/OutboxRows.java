@@ -11,16 +11,15 @@ import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.Payload;
-import io.letomq.core.message.RoutingType;
 import io.letomq.core.store.StoredRecord;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jooq.DSLContext;
 
@@ -72,34 +71,36 @@ final class OutboxRows {
     return records;
   }
 
+  /** As the SQL function store_outbox_uuid makes it. */
+  private static UUID uuid(long sentMs, long id) {
+    return new UUID((sentMs << 16) | 0x1000_0000_0000_1000L, id | Long.MIN_VALUE);
+  }
+
   private static StoredRecord toRecord(ResultSet row) throws SQLException {
     String digits = Long.toString(row.getLong("id"));
     String key = "0".repeat(KEY_DIGITS - digits.length()) + digits;
-    String messageId = row.getString("message_id");
-    String routingType = row.getString("routing_type");
-    OutboxProperties properties = new OutboxProperties(row.getString("properties"));
+    String json = row.getString("properties");
+    OutboxProperties properties = new OutboxProperties(json);
     Header header =
         new Header(
-            Destination.of(
-                row.getString("address"),
-                routingType == null
-                    ? null
-                    : RoutingType.valueOf(routingType.toUpperCase(Locale.ROOT))),
+            Destination.of(row.getString("address"), properties.routingType()),
             true,
             row.getInt("priority"),
             row.getLong("expires_ms"),
             properties.takeDeliveryTime(row.getLong("deliver_ms")),
-            properties.takeGroupId(row.getString("group_id")),
+            properties.takeGroupId(),
             properties.takeGroupSequence(),
             properties.takeDuplicateId(row.getString("duplicate_id")),
             Map.of());
     Envelope envelope =
         new Envelope(
-            messageId == null ? "ID:outbox-" + key : messageId,
+            json.startsWith("[")
+                ? "ID:" + uuid(row.getLong("sent_ms"), row.getLong("id"))
+                : "ID:outbox-" + key,
             properties.takeCorrelationId(row.getString("correlation_id")),
-            properties.takeReplyTo(row.getString("reply_to")),
-            properties.takeType(row.getString("type")),
-            row.getString("content_type"),
+            properties.takeReplyTo(),
+            properties.takeType(),
+            properties.contentType(),
             row.getLong("sent_ms"),
             properties.remaining(),
             Map.of(),

@@ -2,10 +2,8 @@ package io.letomq.jdbc;
 
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
-import io.letomq.core.message.MalformedMessageException;
+import io.letomq.migrations.schema.Schema;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -21,23 +19,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs read-only queries for {@code leto db query} while this process holds an embedded database.
- * It listens on loopback, and answers only those who can read its token, in a file beside the
- * database.
+ * Lets {@code leto db query} read an embedded database that this process holds. The query runs in
+ * the asker's process, since H2 sets no bound on its memory; this one only keeps the file readable
+ * meanwhile. It listens on loopback, and answers only those who can read its token, in a file
+ * beside the database.
  */
 final class QueryPort implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(QueryPort.class);
   private static final String FILE = "query-port";
   private static final int TOKEN_BYTES = 32;
-  private static final int MOST_QUERY_BYTES = 1024 * 1024;
+  private static final int HOLD_MS = 2 * H2Dialect.QUERY_TIMEOUT_SECONDS * 1000;
   private static final int REQUEST_TIMEOUT_MS = 2000;
 
-  private final Dialect dialect;
+  private final H2Dialect dialect;
   private final Path file;
   private final ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
   private final byte[] token = new byte[TOKEN_BYTES];
 
-  QueryPort(Dialect dialect, Path database) throws IOException {
+  QueryPort(H2Dialect dialect, Path database) throws IOException {
     this.dialect = dialect;
     file = fileFor(database);
     new SecureRandom().nextBytes(token);
@@ -59,15 +58,13 @@ final class QueryPort implements AutoCloseable {
       return Optional.empty();
     }
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), (int) where.number())) {
-      socket
-          .getOutputStream()
-          .write(
-              new BinaryWriter(256).raw(where.bytes()).text(query).number(maxRows).toByteArray());
-      socket.shutdownOutput();
+      socket.getOutputStream().write(where.bytes());
       BinaryReader answer = new BinaryReader(socket.getInputStream().readAllBytes());
       if (!answer.hasRemaining()) throw new IOException("the broker gave no answer");
-      if (answer.flag()) return Optional.of(QueryResult.decode(answer));
-      throw new SQLException(answer.text());
+      Schema schema = new Schema("h2", answer.text());
+      return Optional.of(H2Dialect.queryFile(database, schema, answer.text(), query, maxRows));
+    } catch (SQLException refusal) {
+      throw new SQLException(Database.summary(refusal), refusal.getSQLState(), refusal);
     }
   }
 
@@ -79,22 +76,31 @@ final class QueryPort implements AutoCloseable {
     while (!server.isClosed()) {
       try (Socket socket = server.accept()) {
         socket.setSoTimeout(REQUEST_TIMEOUT_MS);
-        InputStream in = socket.getInputStream();
-        if (MessageDigest.isEqual(token, in.readNBytes(TOKEN_BYTES)))
-          answer(new BinaryReader(in.readNBytes(MOST_QUERY_BYTES)), socket.getOutputStream());
-      } catch (IOException | MalformedMessageException broken) {
+        if (MessageDigest.isEqual(token, socket.getInputStream().readNBytes(TOKEN_BYTES)))
+          holdFileFor(socket);
+      } catch (IOException | SQLException broken) {
         LOG.debug("A query was broken off", broken);
       }
     }
   }
 
-  private void answer(BinaryReader request, OutputStream out) throws IOException {
+  /** Until the asker closes its socket. */
+  private void holdFileFor(Socket asker) throws IOException, SQLException {
+    String password;
+    Runnable release;
     try (Connection connection = dialect.connect()) {
-      byte[] result = dialect.query(connection, request.text(), (int) request.number()).encode();
-      out.write(new BinaryWriter(1).flag(true).toByteArray());
-      out.write(result);
-    } catch (SQLException refusal) {
-      out.write(new BinaryWriter(256).flag(false).text(Database.summary(refusal)).toByteArray());
+      password = dialect.admitReader(connection);
+      release = H2File.retainVersions(connection);
+    }
+    try {
+      asker
+          .getOutputStream()
+          .write(new BinaryWriter(128).text(dialect.schema().name()).text(password).toByteArray());
+      asker.shutdownOutput();
+      asker.setSoTimeout(HOLD_MS);
+      asker.getInputStream().read();
+    } finally {
+      release.run();
     }
   }
 

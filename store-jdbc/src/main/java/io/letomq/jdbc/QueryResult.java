@@ -1,9 +1,5 @@
 package io.letomq.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
-import io.letomq.core.message.BinaryReader;
-import io.letomq.core.message.BinaryWriter;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -50,20 +46,5 @@ public record QueryResult(
       return result.getString(column);
     byte[] bytes = result.getBytes(column);
     return bytes == null ? null : "\\x" + HexFormat.of().formatHex(bytes);
-  }
-
-  byte[] encode() {
-    return new BinaryWriter(1024).list(columns).list(rows).flag(complete).toByteArray();
-  }
-
-  static QueryResult decode(BinaryReader in) {
-    List<String> columns = in.list().stream().map(String::valueOf).toList();
-    List<List<@Nullable String>> rows = new ArrayList<>();
-    for (Object cells : in.list()) {
-      List<@Nullable String> row = new ArrayList<>();
-      for (Object cell : (List<?>) requireNonNull(cells)) row.add((String) cell);
-      rows.add(row);
-    }
-    return new QueryResult(columns, rows, in.flag());
   }
 }

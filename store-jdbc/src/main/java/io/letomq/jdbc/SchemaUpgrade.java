@@ -84,7 +84,7 @@ final class SchemaUpgrade {
     if (dialect.classify(error) != Dialect.Fault.BLOCKED) throw error;
     if (!hasWarned) {
       LOG.warn(
-          "The upgrade of {} waits for the transactions that have sent to it or read it to end. If this lasts, pause them; 'leto db doctor' names old ones.",
+          "The upgrade of {} waits for the transactions that use its views or tables to end. 'leto db doctor' names old ones.",
           database);
     }
     hasWarned = true;

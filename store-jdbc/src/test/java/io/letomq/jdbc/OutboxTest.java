@@ -242,7 +242,18 @@ class OutboxTest {
         !(page = page(keys.isEmpty() ? "" : keys.get(keys.size() - 1))).isEmpty(); )
       page.forEach(record -> keys.add(record.key()));
     assertThat(keys).hasSize(7).isSorted().doesNotHaveDuplicates();
+    assertThat(rows(DATABASE, "select count(*) from leto.outbox")).containsExactly("7");
+    TestNode.until(() -> reading("outbox_messages") == 7);
     assertThat(drain()).hasSize(7);
+  }
+
+  @Test
+  void copiedRecordsAloneAreMeasured() throws Exception {
+    node.commit(new Change.PutRecord(Samples.outboxRecord(1)));
+    assertThat(page("")).hasSize(1);
+    TestNode.until(() -> reading("outbox_messages") == 1);
+    drain();
+    TestNode.until(() -> reading("outbox_messages") == 0);
   }
 
   @ParameterizedTest

@@ -8,6 +8,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreContext;
+import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.admin.Check;
 import io.letomq.jdbc.admin.Finding;
 import io.letomq.migrations.schema.Schema;
@@ -92,6 +95,32 @@ class SchemaUpgradeTest {
         assertThat(admin.status().version()).isEqualTo(Schema.LATEST);
       }
     }
+  }
+
+  @Test
+  void anUpgradeDoesNotWaitForATransactionThatHasSent() throws Exception {
+    String send = "select leto.send('orders', 'hello')";
+    try (Connection slow = database.connect()) {
+      slow.setAutoCommit(false);
+      rows(slow, send);
+      try (TestNode newer = TestNode.sharing("newer", database, ENDLESS_LEASE).live()) {
+        rows(slow, send);
+        slow.commit();
+        assertThat(get(newer.store().readRecords(StoredRecord.OUTBOX_SPACE, "", 10))).hasSize(2);
+      }
+    }
+  }
+
+  @Test
+  void aToolReadsTheStoreWithoutUpgradingIt() throws Exception {
+    rows(database, "select leto.send('orders', 'hello')");
+    StoreContext reading =
+        StoreContext.of(StoreContext.Purpose.READ, TestNode.settings(database), Path.of("."));
+    try (StorageManager store = new JdbcStoreProvider().open(reading)) {
+      store.recover();
+      assertThat(get(store.readRecords(StoredRecord.OUTBOX_SPACE, "", 10))).hasSize(1);
+    }
+    assertThat(admin.status().version()).isEqualTo(RELEASED);
   }
 
   @Test

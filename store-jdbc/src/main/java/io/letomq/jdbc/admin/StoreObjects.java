@@ -25,7 +25,8 @@ final class StoreObjects {
       names("addresses messages nodes outbox prepared_transactions queues");
 
   /** A view calls its functions with the rights of whoever reads it. */
-  static final List<String> READER_FUNCTIONS = names("store_message_id store_text store_time");
+  static final List<String> READER_FUNCTIONS =
+      names("store_message_id store_outbox_uuid store_text store_time");
 
   static final List<String> SENDER_FUNCTIONS =
       Stream.of("text", "bytea", "jsonb")

@@ -1,7 +1,4 @@
--- The columns of PostgreSQL's outbox, and messages.id.
-
-alter table store_outbox add (
-  message_id varchar, group_id varchar, type varchar, reply_to varchar, content_type varchar, routing_type varchar);
+-- messages.id.
 
 create alias store_message_id deterministic for 'io.letomq.migrations.schema.H2Functions.messageId';
 

@@ -1,9 +1,11 @@
 -- send() with every header and no NOTIFY, the view outbox, limits for roles, and messages.id.
 
--- A row without a message_id is known as 'ID:outbox-' and its id.
-alter table ${schema}.store_outbox
-  add message_id text, add group_id text, add type text, add reply_to text, add content_type text, add routing_type text,
-  alter content set storage external, set (toast_tuple_target = 8160);
+-- Nothing here waits for a lock that send() holds, since an application may never be without a
+-- transaction that has called it. So store_outbox keeps its columns. A row's properties are now a JSON
+-- array: the sender's properties, then an object of headers if there are any. Its message id is a UUID
+-- made of sent_ms and id. A row whose properties are an object is known as 'ID:outbox-' and its id.
+
+alter table ${schema}.store_outbox set (toast_tuple_target = 8160);
 
 -- What the broker looks at to learn of new rows. age() counts up to the next transaction id, and must
 -- be evaluated after last_value is read.
@@ -138,17 +140,30 @@ from ${schema}.store_addresses a
 left join ${schema}.store_queues q on q.address = a.name
 where '.' || coalesce(q.name, a.name collate "default") ~ all (array(select regex from ${schema}.store_limits_in_force where action = 'read'));
 
+-- The Artemis client can show only a UUID as the id, and only one of version 1. A query inlines this.
+create function ${schema}.store_outbox_uuid(sent_ms bigint, id bigint) returns uuid language sql stable parallel safe
+return concat(to_hex(sent_ms * 65536 | x'1000000000001000'::bigint), to_hex(id | x'8000000000000000'::bigint))::uuid;
+
 -- These messages are in no queue yet, so a role that may read only some queues sees none.
+-- Those that were copied from another store are records, whose contents only the broker can read.
 create view ${schema}.outbox with (security_barrier) as
-select coalesce(message_id, 'ID:outbox-' || lpad(id::text, 19, '0')) as message_id,
-       address, routing_type, correlation_id, group_id, type, reply_to, content_type, duplicate_id, priority,
+select case
+         when o.properties like '[%' then 'ID:' || ${schema}.store_outbox_uuid(sent_ms, id)
+         else 'ID:outbox-' || lpad(id::text, 19, '0')
+       end as message_id,
+       address, headers ->> 'routing_type' as routing_type, correlation_id, headers ->> 'group_id' as group_id,
+       headers ->> 'type' as type, headers ->> 'reply_to' as reply_to, headers ->> 'content_type' as content_type, duplicate_id, priority,
        ${schema}.store_time(sent_ms) as sent_at,
        statement_timestamp() - ${schema}.store_time(sent_ms) as age,
        ${schema}.store_time(nullif(expires_ms, 0)) as expires_at,
        ${schema}.store_time(nullif(deliver_ms, 0)) as deliver_at,
-       length(content) as size, jsonb_strip_nulls(properties::jsonb) as properties,
+       length(content) as size, jsonb_strip_nulls(coalesce(o.properties::jsonb -> 0, o.properties::jsonb)) as properties,
        content as body, ${schema}.store_text(case when is_text then 'UTF8' else 'BYTES' end, content) as body_text
-from ${schema}.store_outbox, (select) read_only
+from (
+  select * from ${schema}.store_outbox
+  union all
+  select unknown.* from ${schema}.store_records, unnest(array[null::${schema}.store_outbox]) unknown where space = 'outbox') o,
+  lateral (select o.properties::jsonb -> 1 as headers) parsed
 where not exists (select from ${schema}.store_limits_in_force where action = 'read');
 
 -- One text for the three types of body, since a call from each to a shared function would add to
@@ -164,34 +179,32 @@ create function ${schema}.send(
   routing_type text default null)
 returns text language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
-  -- The broker finds rows that commit late by their transaction's id, which must come before the row's.
-  transaction_id xid8 := pg_current_xact_id();
   sent_ms bigint := floor(date_part('epoch', clock_timestamp()) * 1000);
   content bytea := BODY_BYTES;
-  properties_text text := coalesce(properties::text, '{}');
-  -- The Artemis client can show only a UUID as the id, and only one of version 1.
-  message_id text := 'ID:' || overlay(gen_random_uuid()::text placing '1' from 15 for 1);
+  properties_text text := concat('[', coalesce(properties, '{}'), JSON_END);
   deliver_ms bigint;
   expires_ms bigint;
   problem text;
+  row_id bigint;
   limits_exist boolean;
   surely_open boolean;
 begin
+  -- The broker finds rows that commit late by their transaction's id, which must come before the row's.
   -- Everything is checked here, in the caller's transaction, so that the broker meets no row that it cannot read.
-  problem := case
-    when address is null or address = '' or octet_length(address) > 1000 then 'the address must be 1 to 1000 bytes long'
-    when content is null then 'the body is null; give an empty one for none'
-    when priority is null or priority not between 0 and 9 then 'the priority must be 0 to 9'
-  end;
-  if length(content) > 8 * 1024 * 1024 or octet_length(properties_text) > 32 * 1024 or address like '%.management%'
+  if pg_current_xact_id() is null or (
+      address <> '' and octet_length(address) <= 1000 and address not like '%.management%' and priority between 0 and 9
+      and length(content) <= 8 * 1024 * 1024 and octet_length(properties_text) <= 32 * 1024) is not true
       or properties @? 'strict $ ? (@.type() != "object" || exists(@."") || exists(@.* ? (
         @.type() == "object" || @.type() == "array" || @ < -9223372036854775808 || @ > 9223372036854775807)))' then
-    problem := coalesce(problem, case
+    problem := case
+      when address is null or address = '' or octet_length(address) > 1000 then 'the address must be 1 to 1000 bytes long'
       when split_part(address, '::', 1) in ('activemq.management', 'hornetq.management', 'jms.queue.hornetq.management')
         then 'the management address takes no messages from SQL'
+      when content is null then 'the body is null; give an empty one for none'
       when length(content) > 8 * 1024 * 1024 then format('the body has %s bytes, and the limit is 8 MiB', length(content))
+      when priority is null or priority not between 0 and 9 then 'the priority must be 0 to 9'
       when jsonb_typeof(properties) <> 'object' then 'the properties must be a JSON object'
-      when octet_length(properties_text) > 32 * 1024 then 'the properties are longer than 32 KiB'
+      when octet_length(properties::text) > 32 * 1024 then 'the properties are longer than 32 KiB'
       else (
         select min(case
           when key = '' then 'a property has no name'
@@ -200,47 +213,53 @@ begin
           when value::numeric not between -9223372036854775808 and 9223372036854775807
             then format('the property %L does not fit in 64 bits; send it as a string', key)
         end) from jsonb_each(properties))
-    end);
+    end;
   end if;
-  if coalesce(correlation_id, duplicate_id, group_id, type, reply_to) is not null then
-    problem := coalesce(problem, case
-      when octet_length(correlation_id) > 1000 then 'the correlation id is longer than 1000 bytes'
-      when octet_length(duplicate_id) not between 1 and 255 then 'the duplicate id must be 1 to 255 bytes long'
-      when octet_length(group_id) not between 1 and 1000 then 'the group id must be 1 to 1000 bytes long'
-      when octet_length(type) > 1000 then 'the type is longer than 1000 bytes'
-      when octet_length(reply_to) > 1000 then 'reply_to is longer than 1000 bytes'
-      when reply_to = any ('{"",queue://,topic://,temp-queue://,temp-topic://}') then 'reply_to names no address'
-    end);
-  end if;
-  if coalesce(content_type, routing_type) is not null then
-    routing_type := lower(routing_type collate "C");
-    problem := coalesce(problem, case
-      when octet_length(content_type) not between 1 and 255 or content_type ~ '[^ -~]'
-        then 'the content type must be 1 to 255 characters of printable ASCII'
-      when routing_type not in ('anycast', 'multicast') then 'the routing type must be anycast or multicast'
-    end);
-  end if;
-  if coalesce(delay, expires_in) is not null then
-    problem := coalesce(problem, case
-      when delay not between '0' and '100 years' then 'the delay must be between 0 and 100 years'
-      when expires_in not between '1 millisecond' and '100 years' then 'expires_in must be between 1 millisecond and 100 years'
-    end);
-    if problem is null then
-      deliver_ms := sent_ms + extract(epoch from nullif(delay, '0')) * 1000;
-      expires_ms := sent_ms + extract(epoch from expires_in) * 1000;
+  if num_nonnulls(problem, correlation_id, duplicate_id, group_id, type, reply_to, content_type, routing_type, delay, expires_in) > 0 then
+    if coalesce(correlation_id, duplicate_id, group_id, type, reply_to) is not null then
+      problem := coalesce(problem, case
+        when octet_length(correlation_id) > 1000 then 'the correlation id is longer than 1000 bytes'
+        when octet_length(duplicate_id) not between 1 and 255 then 'the duplicate id must be 1 to 255 bytes long'
+        when octet_length(group_id) not between 1 and 1000 then 'the group id must be 1 to 1000 bytes long'
+        when octet_length(type) > 1000 then 'the type is longer than 1000 bytes'
+        when octet_length(reply_to) > 1000 then 'reply_to is longer than 1000 bytes'
+        when reply_to = any ('{"",queue://,topic://,temp-queue://,temp-topic://}') then 'reply_to names no address'
+      end);
     end if;
-  end if;
-  if problem is not null then
-    raise exception 'cannot send: %', problem using errcode = 'invalid_parameter_value';
+    if coalesce(content_type, routing_type) is not null then
+      routing_type := lower(routing_type collate "C");
+      problem := coalesce(problem, case
+        when octet_length(content_type) not between 1 and 255 or content_type ~ '[^ -~]'
+          then 'the content type must be 1 to 255 characters of printable ASCII'
+        when routing_type not in ('anycast', 'multicast') then 'the routing type must be anycast or multicast'
+      end);
+    end if;
+    if coalesce(delay, expires_in) is not null then
+      problem := coalesce(problem, case
+        when delay not between '0' and '100 years' then 'the delay must be between 0 and 100 years'
+        when expires_in not between '1 millisecond' and '100 years' then 'expires_in must be between 1 millisecond and 100 years'
+      end);
+      if problem is null then
+        deliver_ms := sent_ms + extract(epoch from nullif(delay, '0')) * 1000;
+        expires_ms := sent_ms + extract(epoch from expires_in) * 1000;
+      end if;
+    end if;
+    if problem is not null then
+      raise exception 'cannot send: %', problem using errcode = 'invalid_parameter_value';
+    end if;
+    if coalesce(group_id, type, reply_to, content_type, routing_type) is not null then
+      properties_text := concat('[', coalesce(properties, '{}'), ', ', json_build_object(
+        'group_id', group_id, 'type', type, 'reply_to', reply_to, 'content_type', CONTENT_TYPE, 'routing_type', routing_type), ']');
+    end if;
   end if;
 
   insert into ${schema}.store_outbox
-    (sent_ms, deliver_ms, expires_ms, priority, is_text, address, correlation_id, duplicate_id, properties, content,
-     message_id, group_id, type, reply_to, content_type, routing_type)
+    (sent_ms, deliver_ms, expires_ms, priority, is_text, address, correlation_id, duplicate_id, properties, content)
   values (sent_ms, coalesce(deliver_ms, 0), coalesce(expires_ms, 0), priority, IS_TEXT, address, correlation_id, duplicate_id,
-    properties_text, content, message_id, group_id, type, reply_to, CONTENT_TYPE, routing_type)
-  returning exists (select from ${schema}.store_role_limits), exists (select from ${schema}.store_send_gate g where g.xmax = '0')
-  into limits_exist, surely_open;
+    properties_text, content)
+  returning id, exists (select from ${schema}.store_role_limits where action = 'send'),
+    exists (select from ${schema}.store_send_gate g where g.xmax = '0')
+  into row_id, limits_exist, surely_open;
   -- The next script makes the gate, and says why it is asked within the insert.
   if not surely_open then
     perform ${schema}.store_check_gate();
@@ -256,18 +275,18 @@ begin
         hint = 'The schema''s owner can allow it with limit_sending().';
     end if;
   end if;
-  return message_id;
+  return concat('ID:', ${schema}.store_outbox_uuid(sent_ms, row_id));
 end $$ $template$;
   kind record;
 begin
   for kind in
     select * from (values
-      ('text', 'convert_to(body, ''UTF8'')', 'true', 'content_type'),
-      ('jsonb', 'convert_to(body::text, ''UTF8'')', 'true', 'coalesce(content_type, ''application/json'')'),
-      ('bytea', 'body', 'false', 'content_type')) kinds (body_type, body_bytes, is_text, content_type)
+      ('text', 'convert_to(body, ''UTF8'')', 'true', 'content_type', ']'),
+      ('jsonb', 'convert_to(body::text, ''UTF8'')', 'true', 'coalesce(content_type, ''application/json'')', ', {"content_type": "application/json"}]'),
+      ('bytea', 'body', 'false', 'content_type', ']')) kinds (body_type, body_bytes, is_text, content_type, json_end)
   loop
-    execute replace(replace(replace(replace(template,
-      'BODY_TYPE', kind.body_type), 'BODY_BYTES', kind.body_bytes), 'IS_TEXT', kind.is_text), 'CONTENT_TYPE', kind.content_type);
+    execute replace(replace(replace(replace(replace(template, 'BODY_TYPE', kind.body_type), 'BODY_BYTES', kind.body_bytes),
+      'IS_TEXT', kind.is_text), 'CONTENT_TYPE', kind.content_type), 'JSON_END', quote_literal(kind.json_end));
   end loop;
 end $do$;
 
@@ -308,7 +327,7 @@ begin
     union all
     select 'function ' || oid::regprocedure from pg_proc
     where pronamespace = '${schema}'::regnamespace and proowner <> owner and proname in (
-      'send', 'store_limit_role', 'limit_sending', 'limit_reading', 'store_message_id')
+      'send', 'store_limit_role', 'limit_sending', 'limit_reading', 'store_message_id', 'store_outbox_uuid')
   loop
     execute format('alter %s owner to %s', item.object, owner);
   end loop;
@@ -331,8 +350,8 @@ end $$;
 
 drop function ${schema}.store_send;
 
--- A view calls it with the rights of its reader. It reads nothing but its argument.
-grant execute on function ${schema}.store_message_id to public;
+-- A view calls them with the rights of its reader. They read nothing but their arguments.
+grant execute on function ${schema}.store_message_id, ${schema}.store_outbox_uuid to public;
 
 comment on view ${schema}.outbox is 'What send() has committed and the broker has not yet routed.';
 comment on view ${schema}.role_limits is 'The roles that may send to only some addresses, or read only some queues.';
@@ -381,9 +400,18 @@ begin
     select c.oid::regclass as relation, a.attname
     from pg_class c join pg_attribute a on a.attrelid = c.oid and a.attnum > 0
     where c.relnamespace = '${schema}'::regnamespace and col_description(c.oid, a.attnum) is null and c.relname in (
-      'messages', 'outbox', 'role_limits', 'store_outbox', 'store_outbox_sequence', 'store_role_limits',
+      'messages', 'outbox', 'role_limits', 'store_outbox_sequence', 'store_role_limits',
       'store_limits_in_force', 'store_readable_queues')
   loop
     execute format('comment on column %s.%I is %L', item.relation, item.attname, meanings ->> item.attname::text);
   end loop;
+end $$;
+
+-- Compressing a large body costs its sender more than writing it. That is not worth a wait.
+do $$
+begin
+  lock table ${schema}.store_outbox nowait;
+  alter table ${schema}.store_outbox alter content set storage external;
+exception when lock_not_available then
+  null;
 end $$;
