@@ -18,7 +18,7 @@ import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
 
 /**
- * The properties and headers that send() was given, as the script V5 describes them. Properties by
+ * The properties and headers that send() was given, as the script V6 describes them. Properties by
  * which JMS programs set a header are taken out and become that header, unless its own argument was
  * given too. A value that the header cannot hold stays a property.
  */

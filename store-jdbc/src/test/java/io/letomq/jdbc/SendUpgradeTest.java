@@ -24,6 +24,15 @@ class SendUpgradeTest {
   private static final int FIRST_RELEASE = 3;
 
   @Test
+  void sendWorksBetweenAnyTwoScripts() throws Exception {
+    TestDatabase owner = TestPostgres.newDatabase();
+    for (int version = FIRST_RELEASE; version <= Schema.LATEST; version++) {
+      SchemaTest.migrate(owner, new Schema("postgresql", "leto"), version);
+      assertThat(rows(owner, "select leto.send('orders', 'x')").get(0)).startsWith("ID:");
+    }
+  }
+
+  @Test
   void rowsGrantsAndDependentObjectsKeepWorking() throws Exception {
     TestDatabase owner = TestPostgres.newDatabase();
     TestDatabase sender = TestPostgres.newDatabase().at(owner.url());

@@ -36,8 +36,8 @@ public record Schema(String flavour, String name) {
           "V2__interface.sql",
           "V3__comments.sql",
           "V4__replica_identity.sql",
-          "V5__send.sql",
-          "V6__send_gate.sql");
+          "V5__send_gate.sql",
+          "V6__send.sql");
 
   private static final String FOLDER = "io/letomq/migrations/schema/";
 

@@ -260,7 +260,7 @@ begin
   returning id, exists (select from ${schema}.store_role_limits where action = 'send'),
     exists (select from ${schema}.store_send_gate g where g.xmax = '0')
   into row_id, limits_exist, surely_open;
-  -- The next script makes the gate, and says why it is asked within the insert.
+  -- The script before made the gate, and says why it is asked within the insert.
   if not surely_open then
     perform ${schema}.store_check_gate();
   end if;
