@@ -82,7 +82,8 @@ class DistributionTest {
 
   private void useABroker(String store) throws IOException {
     Path home = onlyEntryOf(unpacked, "");
-    assertThat(List.of("LICENSE", "docs/licenses.md", "deploy/systemd/leto.service"))
+    assertThat(
+            List.of("LICENSE", "CHANGELOG.md", "docs/licenses.md", "deploy/systemd/leto.service"))
         .allSatisfy(name -> assertThat(home.resolve(name)).isNotEmptyFile());
     Commands.run("chmod", "-R", "a-w", unpacked);
     Path leto = Files.createSymbolicLink(scratch.resolve("leto"), home.resolve("bin/leto"));

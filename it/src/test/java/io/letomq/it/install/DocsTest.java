@@ -19,11 +19,13 @@ class DocsTest {
   private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#\\s]*)#?([^)\\s]*)\\)");
 
   @Test
-  void theReadmeListsEveryPage() throws IOException {
+  void theReadmeAndTheIndexListEveryPage() throws IOException {
     String readme = Files.readString(ROOT.resolve("README.md"));
-    assertThat(pagesIn("docs").stream().map(page -> "(docs/" + page.getFileName() + ") |"))
-        .filteredOn(row -> !readme.contains(row))
-        .isEmpty();
+    String index = Files.readString(ROOT.resolve("docs/README.md"));
+    assertThat(pagesIn("docs").stream().map(page -> page.getFileName().toString()))
+        .filteredOn(page -> !page.equals("README.md"))
+        .allSatisfy(page -> assertThat(readme).contains("(docs/" + page + ") |"))
+        .allSatisfy(page -> assertThat(index).contains("(" + page));
   }
 
   @Test
