@@ -1,5 +1,6 @@
 package io.letomq.journal;
 
+import io.letomq.journal.internal.disk.Disk;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -10,6 +10,17 @@ import io.letomq.core.store.Slot;
 import io.letomq.fuzz.Items;
 import io.letomq.fuzz.Stores;
 import io.letomq.fuzz.Target;
+import io.letomq.journal.internal.JournalReader;
+import io.letomq.journal.internal.disk.DamagedFileException;
+import io.letomq.journal.internal.disk.Disk;
+import io.letomq.journal.internal.disk.IdentityFile;
+import io.letomq.journal.internal.disk.JournalFiles;
+import io.letomq.journal.internal.disk.ReadWindow;
+import io.letomq.journal.internal.index.Frame;
+import io.letomq.journal.internal.repair.Inspection;
+import io.letomq.journal.internal.segment.GroupHeader;
+import io.letomq.journal.internal.segment.RecoveredJournal;
+import io.letomq.journal.internal.write.ChangeEncoder;
 import io.letomq.testkit.store.Samples;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,8 +31,8 @@ import java.util.Map;
 import java.util.zip.CRC32C;
 
 /**
- * {@link Items}: the damage, and then the frames of a segment, each from the length of its fact on.
- * Recovery and reading give a result or name the damage, and the check always gives a result.
+ * {@link Items}: the damage, and then the frames of a segment, each from the length of its update
+ * on. Recovery and reading give a result or name the damage, and the check always gives a result.
  */
 public final class JournalTarget implements Target {
   private static final long JOURNAL_ID = 7;
@@ -51,18 +62,19 @@ public final class JournalTarget implements Target {
     if (items.size() < 2) return;
     byte[] segment = segment(items.subList(1, items.size()));
     Items.damage(segment, items.get(0));
-    Disk disk = new DiskInMemory(Map.of(Listing.segmentName(0), segment));
-    Identity.create(disk, JOURNAL_ID);
+    Disk disk = new DiskInMemory(Map.of(JournalFiles.segmentName(0), segment));
+    IdentityFile.create(disk, JOURNAL_ID);
     Inspection.check(disk);
     try {
-      readAll(disk, Recovery.read(disk, window));
-    } catch (Damage | MalformedMessageException | IllegalArgumentException named) {
+      readAll(disk, RecoveredJournal.read(disk, window));
+    } catch (DamagedFileException | MalformedMessageException | IllegalArgumentException named) {
       // That is an answer.
     }
   }
 
-  private void readAll(Disk disk, Recovery recovery) throws IOException {
-    try (Reader reader = new Reader(disk, JOURNAL_ID, recovery.index(), formats, window)) {
+  private void readAll(Disk disk, RecoveredJournal recovery) throws IOException {
+    try (JournalReader reader =
+        new JournalReader(disk, JOURNAL_ID, recovery.index(), formats, window)) {
       Recovered recovered = reader.recovered();
       for (long queueId : recovery.index().entries().census().keySet()) {
         for (int lane = 0; lane < Slot.LANE_COUNT; lane++)

@@ -5,6 +5,11 @@ import io.letomq.core.settings.Setting;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreProvider;
+import io.letomq.journal.internal.Journal;
+import io.letomq.journal.internal.disk.JournalSettings;
+import io.letomq.journal.internal.disk.JournalSizes;
+import io.letomq.journal.internal.disk.LocalDisk;
+import io.letomq.journal.internal.threads.ThreadWorkers;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -34,6 +39,6 @@ public final class JournalProvider implements StoreProvider {
     // Only a new journal needs it, and making one takes a while.
     RandomGenerator ids = () -> new SecureRandom().nextLong();
     return Journal.open(
-        LocalDisk.open(context), new ThreadWorkers(), Tuning.of(context), context, ids);
+        LocalDisk.open(context), new ThreadWorkers(), JournalSizes.of(context), context, ids);
   }
 }

@@ -3,6 +3,12 @@ package io.letomq.journal;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
+import io.letomq.journal.internal.Journal;
+import io.letomq.journal.internal.disk.JournalHealth;
+import io.letomq.journal.internal.disk.JournalSettings;
+import io.letomq.journal.internal.disk.LocalDisk;
+import io.letomq.journal.internal.repair.Inspection;
+import io.letomq.journal.internal.repair.Salvage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +40,7 @@ public final class JournalTools {
     try (disk) {
       return Inspection.check(disk);
     } catch (IOException failure) {
-      throw Health.explain(disk, failure);
+      throw JournalHealth.explain(disk, failure);
     }
   }
 
@@ -54,10 +60,12 @@ public final class JournalTools {
       try (Journal target =
           JournalProvider.openJournal(
               StoreContext.of(StoreContext.Purpose.WRITE, settings, source.instance()))) {
-        return new Salvage(inspection, source.formats(), target).run();
+        var salvage = new Salvage(inspection, source.formats(), target);
+        List<String> losses = salvage.run();
+        return new Salvaged(salvage.messagesKept(), losses);
       }
     } catch (IOException failure) {
-      throw Health.explain(disk, failure);
+      throw JournalHealth.explain(disk, failure);
     }
   }
 

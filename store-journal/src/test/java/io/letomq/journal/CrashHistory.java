@@ -12,6 +12,8 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
 import io.letomq.core.store.StoredRecord;
+import io.letomq.journal.internal.disk.Disk;
+import io.letomq.journal.internal.disk.JournalFiles;
 import io.letomq.testkit.store.RandomHistory;
 import io.letomq.testkit.store.StoreContents;
 import java.nio.ByteBuffer;
@@ -91,7 +93,7 @@ final class CrashHistory implements StoreListener {
     restart();
     assertThat(disk.namesEndingIn(".segment").get(0))
         .as("the oldest segment")
-        .isNotEqualTo(Listing.segmentName(0));
+        .isNotEqualTo(JournalFiles.segmentName(0));
   }
 
   private void act() {

@@ -13,6 +13,10 @@ import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
+import io.letomq.journal.internal.disk.Disk;
+import io.letomq.journal.internal.disk.IdentityFile;
+import io.letomq.journal.internal.disk.LocalDisk;
+import io.letomq.journal.internal.disk.SmallFile;
 import io.letomq.testkit.store.Samples;
 import io.letomq.testkit.store.StoreContents;
 import java.io.IOException;
@@ -204,7 +208,7 @@ class DamageTest {
 
   @Test
   void aDamagedIdentityStopsTheStartButNotTheSalvage() throws IOException {
-    JournalFolder.flipBit(journal.path().resolve(Identity.FILE_NAME), 10);
+    JournalFolder.flipBit(journal.path().resolve(IdentityFile.FILE_NAME), 10);
     assertRefused("identity at offset 0");
     assertThat(salvage().messagesKept()).isEqualTo(200);
   }
@@ -212,8 +216,8 @@ class DamageTest {
   @Test
   void aNewerVersionIsRefusedUntouched() throws IOException {
     try (Disk disk = LocalDisk.open(journal.context(SERVE));
-        Disk.File file = disk.create(Identity.FILE_NAME)) {
-      SmallFile.write(file, new BinaryWriter(8).number(Identity.VERSION + 1).toByteArray());
+        Disk.File file = disk.create(IdentityFile.FILE_NAME)) {
+      SmallFile.write(file, new BinaryWriter(8).number(IdentityFile.VERSION + 1).toByteArray());
     }
     Map<Path, ByteBuffer> before = journal.snapshot();
     assertThatThrownBy(() -> journal.open(SERVE))

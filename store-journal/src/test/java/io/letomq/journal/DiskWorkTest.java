@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoreException;
+import io.letomq.journal.internal.disk.Disk;
+import io.letomq.journal.internal.disk.JournalSizes;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -13,7 +15,8 @@ import org.junit.jupiter.api.Test;
 class DiskWorkTest {
   private static final int SEGMENT_BYTES = 256 * 1024;
 
-  private final SimulatedStore store = new SimulatedStore(1, new Tuning(SEGMENT_BYTES, 0, -1, -1));
+  private final SimulatedStore store =
+      new SimulatedStore(1, new JournalSizes(SEGMENT_BYTES, 0, -1, -1));
 
   @Test
   void commitsThatArriveTogetherShareOneSync() {

@@ -1,5 +1,6 @@
 package io.letomq.journal;
 
+import io.letomq.journal.internal.disk.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoreContext;
+import io.letomq.journal.internal.disk.JournalSizes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,7 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FullDiskTest {
   private static final int SEGMENT_BYTES = 128 * 1024;
   private static final int UNDER_WAY_BYTES = 4 * SEGMENT_BYTES;
-  private static final Tuning NO_LIMIT = new Tuning(SEGMENT_BYTES, UNDER_WAY_BYTES, -1, -1);
+  private static final JournalSizes NO_LIMIT =
+      new JournalSizes(SEGMENT_BYTES, UNDER_WAY_BYTES, -1, -1);
 
   /** Each acknowledgement takes a whole block, which is more than its message frees. */
   @Test
@@ -89,7 +91,7 @@ class FullDiskTest {
   void theLimitsHoldSendersUntilMessagesAreConsumed(int maxUsagePercent, long minFreeBytes) {
     var store =
         new SimulatedStore(
-            1, new Tuning(SEGMENT_BYTES, UNDER_WAY_BYTES, maxUsagePercent, minFreeBytes));
+            1, new JournalSizes(SEGMENT_BYTES, UNDER_WAY_BYTES, maxUsagePercent, minFreeBytes));
     int halfBytes = 4 << 20;
     store.disk.capacity(2 * halfBytes);
     while (!store.full) store.commit(store.messages(10, 1000));

@@ -3,6 +3,17 @@ package io.letomq.journal;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
+import io.letomq.journal.internal.Journal;
+import io.letomq.journal.internal.disk.Disk;
+import io.letomq.journal.internal.disk.IdentityFile;
+import io.letomq.journal.internal.disk.JournalFiles;
+import io.letomq.journal.internal.disk.JournalSettings;
+import io.letomq.journal.internal.disk.JournalSizes;
+import io.letomq.journal.internal.disk.LocalDisk;
+import io.letomq.journal.internal.disk.ReadWindow;
+import io.letomq.journal.internal.segment.SegmentScanner;
+import io.letomq.journal.internal.segment.SegmentSummary;
+import io.letomq.journal.internal.threads.ThreadWorkers;
 import io.letomq.testkit.store.StoreContents;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -26,7 +37,7 @@ record JournalFolder(Path path) {
     return Journal.open(
         LocalDisk.open(context(purpose)),
         new ThreadWorkers(),
-        new Tuning(SEGMENT_BYTES, 0, -1, -1),
+        new JournalSizes(SEGMENT_BYTES, 0, -1, -1),
         context(purpose),
         new Random());
   }
@@ -44,11 +55,12 @@ record JournalFolder(Path path) {
   /** Writes at once the summaries that a running journal writes within seconds. */
   void summarise() throws IOException {
     try (Disk disk = LocalDisk.open(context(StoreContext.Purpose.WRITE))) {
-      Listing listing = Listing.of(disk);
-      long journalId = Identity.read(disk, listing);
+      JournalFiles listing = JournalFiles.of(disk);
+      long journalId = IdentityFile.read(disk, listing);
       for (long base : listing.segments().headSet(listing.segments().last())) {
         try (var segment = new SegmentScanner(disk, new ReadWindow(), journalId, base)) {
-          Summary.ofSealed(segment, listing.segments().higher(base) - base).store(disk, journalId);
+          SegmentSummary.ofSealed(segment, listing.segments().higher(base) - base)
+              .store(disk, journalId);
         }
       }
     }

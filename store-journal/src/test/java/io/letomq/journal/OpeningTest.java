@@ -14,6 +14,9 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
+import io.letomq.journal.internal.disk.JournalSettings;
+import io.letomq.journal.internal.index.Index;
+import io.letomq.journal.internal.index.IndexUpdate;
 import io.letomq.testkit.store.RandomHistory;
 import io.letomq.testkit.store.Samples;
 import io.letomq.testkit.store.StoreContents;
@@ -170,8 +173,8 @@ class OpeningTest {
         index
             .entries()
             .add(
-                new Fact.Enqueued(
-                    size, 0, Fact.NO_LARGE_BODY, List.of(new Placement(slot, 0, false))),
+                new IndexUpdate.Enqueued(
+                    size, 0, IndexUpdate.NO_LARGE_BODY, List.of(new Placement(slot, 0, false))),
                 id * 1200,
                 size + 80);
       }

@@ -6,6 +6,9 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
+import io.letomq.journal.internal.Journal;
+import io.letomq.journal.internal.disk.Disk;
+import io.letomq.journal.internal.disk.JournalSizes;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -17,14 +20,16 @@ import java.util.function.Supplier;
 public final class SimulatedJournal {
   private final Random random;
   private final FakeDisk disk;
-  private final Tuning tuning;
+  private final JournalSizes tuning;
   private SteppedWorkers workers;
 
   public SimulatedJournal(Random random, long segmentBytes) {
-    this(random, new Tuning(segmentBytes, 2 * segmentBytes, -1, random.nextBoolean() ? -1 : 1));
+    this(
+        random,
+        new JournalSizes(segmentBytes, 2 * segmentBytes, -1, random.nextBoolean() ? -1 : 1));
   }
 
-  SimulatedJournal(Random random, Tuning tuning) {
+  SimulatedJournal(Random random, JournalSizes tuning) {
     this.random = random;
     this.tuning = tuning;
     disk = new FakeDisk(random);

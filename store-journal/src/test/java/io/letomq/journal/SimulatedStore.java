@@ -10,6 +10,7 @@ import io.letomq.core.store.Slot;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
+import io.letomq.journal.internal.disk.JournalSizes;
 import io.letomq.testkit.store.Samples;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,7 @@ final class SimulatedStore implements StoreListener {
   StoreException lost;
   private long lastId = QUEUE;
 
-  SimulatedStore(long seed, Tuning tuning) {
+  SimulatedStore(long seed, JournalSizes tuning) {
     world = new SimulatedJournal(Seeds.random(seed), tuning);
     disk = world.disk();
     open();

@@ -1,6 +1,7 @@
 package io.letomq.journal;
 
 import io.letomq.core.store.Gathering;
+import io.letomq.journal.internal.threads.Workers;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -36,8 +37,8 @@ final class SteppedWorkers implements Workers {
   private final Random random;
   private final Worker writer = new Worker();
   private final Worker reader = new Worker();
-  private final Worker keeper = new Worker();
-  private final List<Worker> all = List.of(writer, reader, keeper);
+  private final Worker maintenance = new Worker();
+  private final List<Worker> all = List.of(writer, reader, maintenance);
   private Runnable everySecond = () -> {};
   private boolean readAtOnce;
 
@@ -64,7 +65,7 @@ final class SteppedWorkers implements Workers {
   }
 
   void passSecond() {
-    keeper.execute(everySecond);
+    maintenance.execute(everySecond);
   }
 
   /** Within the action, a read is answered before its call returns. */
@@ -96,8 +97,8 @@ final class SteppedWorkers implements Workers {
   }
 
   @Override
-  public Executor keeper() {
-    return keeper;
+  public Executor maintenance() {
+    return maintenance;
   }
 
   @Override

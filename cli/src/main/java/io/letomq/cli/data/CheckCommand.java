@@ -8,8 +8,8 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.core.store.StoreListener;
 import io.letomq.journal.JournalTools;
+import io.letomq.migrations.copy.ContentsDigest;
 import io.letomq.migrations.copy.StoreScan;
-import io.letomq.migrations.copy.Tally;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -34,7 +34,7 @@ final class CheckCommand implements Callable<Integer> {
     try (StorageManager store = Stores.open(configuration, Purpose.READ)) {
       StoreScan scan = StoreScan.ofWhole(store);
       Stores.noteIfRetired(store);
-      Tally tally = new Tally();
+      ContentsDigest tally = new ContentsDigest();
       new TerminalProgress()
           .pass("Checking", scan.entryCount(), sink -> scan.streamTo(sink, this::report), tally);
       Totals.print(tally);

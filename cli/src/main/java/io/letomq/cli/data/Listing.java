@@ -14,7 +14,7 @@ import io.letomq.core.store.Placement;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.StoredRecord;
-import io.letomq.migrations.copy.Additions;
+import io.letomq.migrations.copy.ContentsSink;
 import java.nio.charset.Charset;
 import java.time.Instant;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a store's contents, item by item. */
-final class Listing implements Additions {
+final class Listing implements ContentsSink {
   static final String KIND = "kind";
   private static final int PREVIEW_BYTES = 200;
 

@@ -6,7 +6,7 @@ import io.letomq.cli.logging.Logging;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.core.store.Successor;
-import io.letomq.migrations.copy.MoveMarks;
+import io.letomq.migrations.copy.MigrationMarks;
 import io.letomq.migrations.copy.StoreScan;
 import java.io.Console;
 import java.io.IOException;
@@ -42,7 +42,7 @@ final class ReinstateCommand implements Callable<Integer> {
       System.out.println(
           "What was sent there since stays there, and what was consumed there is delivered again.");
       confirm();
-      store.commit(MoveMarks.inService()).join();
+      store.commit(MigrationMarks.inService()).join();
     }
     System.out.println("The store is in service again. Run no broker on its successor.");
     return 0;

@@ -8,7 +8,7 @@ import io.letomq.cli.logging.Logging;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.core.store.StoreListener;
-import io.letomq.migrations.copy.MoveMarks;
+import io.letomq.migrations.copy.MigrationMarks;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -47,7 +47,7 @@ final class Stores {
 
   /** What a command shows of a retired store is out of date. Call it after recovery. */
   static void noteIfRetired(StorageManager store) {
-    new MoveMarks(store)
+    new MigrationMarks(store)
         .successor()
         .ifPresent(successor -> System.err.println(Logging.oneLine(successor.notice())));
   }

@@ -1,19 +1,19 @@
 package io.letomq.cli.data;
 
 import io.letomq.cli.logging.Logging;
-import io.letomq.migrations.copy.Tally;
+import io.letomq.migrations.copy.ContentsDigest;
 import java.util.Locale;
 
 /** Prints what was copied or checked. */
 final class Totals {
   private Totals() {}
 
-  static void print(Tally tally) {
+  static void print(ContentsDigest tally) {
     StringBuilder text =
         new StringBuilder(
             String.format(
                 Locale.ROOT, "%12s %15s  %-16s  %s%n", "MESSAGES", "BYTES", "DIGEST", "QUEUE"));
-    for (Tally.QueueTotal queue : tally.queues()) {
+    for (ContentsDigest.QueueTotal queue : tally.queues()) {
       text.append(
           String.format(
               Locale.ROOT,

@@ -15,7 +15,7 @@ import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.migrations.copy.Copier;
-import io.letomq.migrations.copy.MoveMarks;
+import io.letomq.migrations.copy.MigrationMarks;
 import io.letomq.migrations.copy.Progress;
 import io.letomq.migrations.copy.StoreScan;
 import io.letomq.testkit.TestDatabase;
@@ -76,7 +76,7 @@ class SendDuringMoveTest {
 
     try (StorageManager store = Stores.open(postgres, Purpose.UPDATE)) {
       store.recover();
-      store.commit(MoveMarks.inService()).join();
+      store.commit(MigrationMarks.inService()).join();
     }
     sent.add(send());
     assertThat(outbox(postgres)).isEqualTo(sent);

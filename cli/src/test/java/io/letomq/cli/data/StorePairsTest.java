@@ -10,7 +10,7 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.migrations.copy.Archive;
 import io.letomq.migrations.copy.Copier;
-import io.letomq.migrations.copy.MoveMarks;
+import io.letomq.migrations.copy.MigrationMarks;
 import io.letomq.migrations.copy.Progress;
 import io.letomq.migrations.copy.StoreScan;
 import io.letomq.testkit.TestDatabase;
@@ -75,7 +75,7 @@ class StorePairsTest {
       migrate(source, direct);
       try (StorageManager store = Stores.open(source, Purpose.UPDATE)) {
         assertThat(new StoreScan(store).marks().successor()).isPresent();
-        store.commit(MoveMarks.inService()).join();
+        store.commit(MigrationMarks.inService()).join();
       }
       Configuration imported = fresh(to);
       copier.load(

@@ -115,7 +115,7 @@ final class ChangeCodec {
     return items;
   }
 
-  private record Encoder(BinaryWriter out) implements Additions {
+  private record Encoder(BinaryWriter out) implements ContentsSink {
     @Override
     public void raiseMark(Change.RaiseMark change) {
       out.number(MARK).number(change.mark());

@@ -34,28 +34,29 @@ public final class Copier {
    *
    * @param targetName what the retired store names as its successor, so without any secret
    */
-  public Tally migrate(StorageManager source, Target target, String targetName) {
+  public ContentsDigest migrate(StorageManager source, Target target, String targetName) {
     StoreScan contents = StoreScan.ofWhole(source);
     Optional<Successor> successor = contents.marks().successor();
     if (successor.isPresent()) return resume(source, successor.get(), target);
-    Tally written = fill(contents, contents.entryCount(), target, contents.marks()::descendsFrom);
+    ContentsDigest written =
+        fill(contents, contents.entryCount(), target, contents.marks()::descendsFrom);
     try (StorageManager copy = reopen(target)) {
       verify(written, new StoreScan(copy));
-      Handover handover = new Handover(source, copy);
-      handover.retireSource(targetName);
-      handover.finish(written);
+      Cutover cutover = new Cutover(source, copy);
+      cutover.retireSource(targetName);
+      cutover.finish(written);
     }
     return written;
   }
 
   /** Reads the contents through once before it opens the target, so a bad file changes nothing. */
-  public Tally load(Contents contents, Target target) {
-    Tally trial = new Tally();
+  public ContentsDigest load(Contents contents, Target target) {
+    ContentsDigest trial = new ContentsDigest();
     progress.pass("Checking", -1, contents, trial);
-    Tally written = fill(contents, trial.entryCount(), target, retirement -> false);
+    ContentsDigest written = fill(contents, trial.entryCount(), target, retirement -> false);
     try (StorageManager copy = reopen(target)) {
       verify(written, new StoreScan(copy));
-      copy.commit(MoveMarks.inService()).join();
+      copy.commit(MigrationMarks.inService()).join();
     }
     return written;
   }
@@ -64,9 +65,9 @@ public final class Copier {
    * The file gets its name only once it is whole, synced and verified. It replaces one of that
    * name.
    */
-  public Tally export(StorageManager source, Path file) throws IOException {
+  public ContentsDigest export(StorageManager source, Path file) throws IOException {
     StoreScan contents = StoreScan.ofWhole(source);
-    Tally written = new Tally();
+    ContentsDigest written = new ContentsDigest();
     try (ArchiveWriter writer = new ArchiveWriter(file)) {
       progress.pass("Writing", contents.entryCount(), contents, written.andThen(writer));
       verify(written, writer.finish());
@@ -75,7 +76,7 @@ public final class Copier {
     return written;
   }
 
-  private Tally resume(StorageManager source, Successor successor, Target target) {
+  private ContentsDigest resume(StorageManager source, Successor successor, Target target) {
     try (StorageManager copy = target.open()) {
       StoreScan found = new StoreScan(copy);
       if (!found.marks().descendsFrom(successor) || found.marks().successor().isPresent()) {
@@ -83,21 +84,21 @@ public final class Copier {
             successor.notice()
                 + " Nothing was changed. Migrate from the store that has them now, or first take this one back into use with 'leto data reinstate'.");
       }
-      if (found.marks().isUnfinished()) new Handover(source, copy).finish(row -> {});
-      Tally tally = new Tally();
+      if (found.marks().isUnfinished()) new Cutover(source, copy).finish(row -> {});
+      ContentsDigest tally = new ContentsDigest();
       progress.pass("Checking", found.entryCount(), found, tally);
       return tally;
     }
   }
 
-  private Tally fill(
+  private ContentsDigest fill(
       Contents contents, long entryCount, Target target, Predicate<Successor> isSuperseded) {
-    Tally written = new Tally();
+    ContentsDigest written = new ContentsDigest();
     try (StorageManager store = target.open()) {
-      Filler filler = Filler.of(store, isSuperseded);
-      Consumer<Change> sink = new Renumbering(filler.offset(), written.andThen(filler));
+      StoreLoader loader = StoreLoader.of(store, isSuperseded);
+      Consumer<Change> sink = new Renumbering(loader.offset(), written.andThen(loader));
       progress.pass("Copying", entryCount, contents, sink);
-      filler.flush();
+      loader.flush();
     }
     return written;
   }
@@ -119,8 +120,8 @@ public final class Copier {
     }
   }
 
-  private void verify(Tally written, Contents copy) {
-    Tally found = new Tally();
+  private void verify(ContentsDigest written, Contents copy) {
+    ContentsDigest found = new ContentsDigest();
     progress.pass("Verifying", written.entryCount(), copy, found);
     written.requireEqual(found);
   }

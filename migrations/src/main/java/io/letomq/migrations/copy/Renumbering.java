@@ -14,7 +14,7 @@ import java.util.function.Consumer;
  * Adds an offset to every id and position. A store never sees one twice, so contents that go into a
  * store with a past must stay clear of all that it has used.
  */
-record Renumbering(long offset, Consumer<Change> sink) implements Additions {
+record Renumbering(long offset, Consumer<Change> sink) implements ContentsSink {
   @Override
   public void raiseMark(Change.RaiseMark change) {
     sink.accept(new Change.RaiseMark(Math.addExact(change.mark(), offset)));

@@ -33,7 +33,7 @@ public final class StoreScan implements Contents {
   private final StorageManager store;
   private final Recovered recovered;
   private final Map<Long, Depth> census;
-  private final MoveMarks marks;
+  private final MigrationMarks marks;
   private final Map<Long, QueueDefinition> queues = new TreeMap<>();
 
   /** Recovers a store that has just been opened. The caller closes it. */
@@ -42,7 +42,7 @@ public final class StoreScan implements Contents {
     recovered = store.recover();
     census = store.census().join();
     recovered.queues().forEach(queue -> queues.put(queue.id(), queue));
-    marks = new MoveMarks(store);
+    marks = new MigrationMarks(store);
   }
 
   /** Like the constructor, but refuses an unfinished copy. */
@@ -60,7 +60,7 @@ public final class StoreScan implements Contents {
     return census.values().stream().mapToLong(Depth::count).sum();
   }
 
-  public MoveMarks marks() {
+  public MigrationMarks marks() {
     return marks;
   }
 

@@ -179,7 +179,8 @@ class CopierTest {
   void aRowThatAnApplicationSendsToAnUnfinishedTargetIsNeverCleared() {
     TestStore source = new TestStore().with(new Change.PutRecord(Samples.outboxRecord(1)));
     Change foreign = new Change.PutRecord(Samples.outboxRecord(2));
-    target.with(MoveMarks.unfinished(1), new Change.PutRecord(Samples.outboxRecord(1)), foreign);
+    target.with(
+        MigrationMarks.unfinished(1), new Change.PutRecord(Samples.outboxRecord(1)), foreign);
     assertThatThrownBy(() -> source.migrateTo(target)).hasMessageContaining("not empty");
     assertThat(target.contents().outbox()).hasSize(2);
   }
@@ -236,7 +237,7 @@ class CopierTest {
         Samples.enqueue(Samples.message(4), Samples.slot(1, 6)),
         Samples.enqueue(Samples.message(7), Samples.slot(2, 7)));
     List<String> damage = new ArrayList<>();
-    new StoreScan(target.open()).streamTo(new Tally(), damage::add);
+    new StoreScan(target.open()).streamTo(new ContentsDigest(), damage::add);
     assertThat(damage)
         .containsExactlyInAnyOrder(
             "the message at position 5 of queue 'first' has 0 of the 10 bytes of its large body",

@@ -52,7 +52,7 @@ final class TestStore implements Copier.Target {
     return this;
   }
 
-  Tally migrateTo(TestStore target) {
+  ContentsDigest migrateTo(TestStore target) {
     try (StorageManager source = open()) {
       return new Copier(Progress.UNWATCHED).migrate(source, target, "the target");
     }

@@ -1,0 +1,188 @@
+package io.letomq.migrations.copy;
+
+import io.letomq.core.message.BinaryWriter;
+import io.letomq.core.message.Message;
+import io.letomq.core.store.Change;
+import io.letomq.core.store.Placement;
+import io.letomq.core.store.Slot;
+import io.letomq.core.store.StoredRecord;
+import it.unimi.dsi.fastutil.HashCommon;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Counts and digests contents, for each queue and each other kind of state. A digest is a sum of
+ * hashes, so the order of reading does not matter; the order within a queue is in the hashed slots.
+ */
+public final class ContentsDigest implements ContentsSink {
+  /** The messages of one queue, with the sum of their sizes. */
+  public record QueueTotal(String name, long count, long bytes, long digest) {}
+
+  private static final class Sum {
+    long count;
+    long bytes;
+    long digest;
+
+    void add(long size, long hash) {
+      count++;
+      bytes += size;
+      digest += hash;
+    }
+
+    @Override
+    public String toString() {
+      return "%d with the digest %016x".formatted(count, digest);
+    }
+  }
+
+  private static final String ADDRESSES = "addresses";
+  private static final String QUEUES = "queues";
+  private static final String CHUNKS = "chunks of large bodies";
+  private static final String BRANCHES = "prepared transactions";
+  private static final String RECORDS = "records";
+  private static final String OUTBOX = "outbox rows";
+
+  private final MessageDigest sha256;
+  private final Map<Long, String> queueNames = new HashMap<>();
+  private final Map<Long, Sum> entries = new HashMap<>();
+  private final Map<String, Sum> others = new TreeMap<>();
+  private long mark;
+
+  public ContentsDigest() {
+    try {
+      sha256 = MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException impossible) {
+      throw new IllegalStateException(impossible);
+    }
+  }
+
+  /** By name, empty ones included. */
+  public List<QueueTotal> queues() {
+    List<QueueTotal> totals = new ArrayList<>();
+    queueNames.forEach(
+        (id, name) -> {
+          Sum sum = entries.getOrDefault(id, new Sum());
+          totals.add(new QueueTotal(name, sum.count, sum.bytes, sum.digest));
+        });
+    totals.sort(Comparator.comparing(QueueTotal::name));
+    return totals;
+  }
+
+  /** Waiting messages, counted once for each of their queues. */
+  public long entryCount() {
+    return entries.values().stream().mapToLong(sum -> sum.count).sum();
+  }
+
+  /** How much there is of everything else, by its name in the plural. */
+  public Map<String, Long> otherCounts() {
+    Map<String, Long> counts = new TreeMap<>();
+    others.forEach((kind, sum) -> counts.put(kind, sum.count));
+    return counts;
+  }
+
+  /** Throws a {@link CopyException} that names the first part in which a copy differs. */
+  void requireEqual(ContentsDigest copy) {
+    Optional<String> difference = firstDifferenceOf(copy);
+    if (difference.isPresent()) {
+      throw new CopyException(
+          "The copy differs from the original: "
+              + difference.get()
+              + ". It cannot be used, and the original is unchanged. Make sure that nothing else writes to the target, and copy again.");
+    }
+  }
+
+  private Optional<String> firstDifferenceOf(ContentsDigest copy) {
+    Map<String, String> expected = parts();
+    Map<String, String> found = copy.parts();
+    return Stream.concat(expected.keySet().stream(), found.keySet().stream())
+        .filter(part -> !Objects.equals(expected.get(part), found.get(part)))
+        .findFirst()
+        .map(
+            part ->
+                "of %s it has %s instead of %s"
+                    .formatted(
+                        part,
+                        found.getOrDefault(part, "none"),
+                        expected.getOrDefault(part, "none")));
+  }
+
+  private Map<String, String> parts() {
+    Map<String, String> parts = new LinkedHashMap<>();
+    entries.forEach(
+        (id, sum) ->
+            parts.put(
+                "the messages in queue '" + queueNames.get(id) + "' (id " + id + ")",
+                sum.toString()));
+    others.forEach((kind, sum) -> parts.put("the " + kind, sum.toString()));
+    parts.put("the highest id", Long.toString(mark));
+    return parts;
+  }
+
+  @Override
+  public void raiseMark(Change.RaiseMark change) {
+    mark = change.mark();
+  }
+
+  @Override
+  public void putAddress(Change.PutAddress change) {
+    add(ADDRESSES, change);
+  }
+
+  @Override
+  public void putQueue(Change.PutQueue change) {
+    queueNames.put(change.queue().id(), change.queue().name());
+    add(QUEUES, change);
+  }
+
+  @Override
+  public void enqueue(Change.Enqueue change) {
+    Message message = change.message();
+    sha256.update(new BinaryWriter(128).messagePrefix(message).toByteArray());
+    long messageHash = finishHash(message.bytes());
+    for (Placement placement : change.placements()) {
+      Slot slot = placement.slot();
+      long hash = messageHash;
+      for (long field :
+          new long[] {slot.lane(), slot.dueMs(), slot.position(), placement.deliveryCount()}) {
+        hash = HashCommon.murmurHash3(hash ^ field);
+      }
+      entries.computeIfAbsent(slot.queueId(), id -> new Sum()).add(message.size(), hash);
+    }
+  }
+
+  @Override
+  public void putChunk(Change.PutChunk change) {
+    add(CHUNKS, change);
+  }
+
+  @Override
+  public void putRecord(Change.PutRecord change) {
+    add(change.record().space().equals(StoredRecord.OUTBOX_SPACE) ? OUTBOX : RECORDS, change);
+  }
+
+  @Override
+  public void prepare(Change.Prepare change) {
+    add(BRANCHES, change);
+  }
+
+  private void add(String kind, Change change) {
+    others
+        .computeIfAbsent(kind, absent -> new Sum())
+        .add(0, finishHash(ChangeCodec.encode(change)));
+  }
+
+  private long finishHash(byte[] lastBytes) {
+    return ByteBuffer.wrap(sha256.digest(lastBytes)).getLong();
+  }
+}
