@@ -22,6 +22,8 @@
     <module>migrations</module>
     <module>store-jdbc</module>
     <module>protocols/transport</module>
+    <module>protocols/testkit</module>
+    <module>protocols/amqp-codec</module>
     <module>protocols/amqp</module>
     <module>protocols/core</module>
     <module>protocols/mqtt</module>
@@ -77,6 +79,16 @@
       <dependency>
         <groupId>io.letomq</groupId>
         <artifactId>leto-transport</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.letomq</groupId>
+        <artifactId>leto-protocol-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.letomq</groupId>
+        <artifactId>leto-amqp-codec</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -24,7 +24,7 @@
     </dependency>
     <dependency>
       <groupId>io.letomq</groupId>
-      <artifactId>leto-testkit</artifactId>
+      <artifactId>leto-protocol-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -21,14 +21,12 @@
       <artifactId>leto-transport</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.qpid</groupId>
-      <artifactId>proton-j</artifactId>
-      <version>0.34.1</version>
-      <scope>test</scope>
+      <groupId>io.letomq</groupId>
+      <artifactId>leto-amqp-codec</artifactId>
     </dependency>
     <dependency>
       <groupId>io.letomq</groupId>
-      <artifactId>leto-testkit</artifactId>
+      <artifactId>leto-protocol-testkit</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -22,7 +22,7 @@
     </dependency>
     <dependency>
       <groupId>io.letomq</groupId>
-      <artifactId>leto-protocol-amqp</artifactId>
+      <artifactId>leto-amqp-codec</artifactId>
     </dependency>
     <dependency>
       <groupId>io.letomq</groupId>

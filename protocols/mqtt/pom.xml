@@ -22,7 +22,7 @@
     </dependency>
     <dependency>
       <groupId>io.letomq</groupId>
-      <artifactId>leto-testkit</artifactId>
+      <artifactId>leto-protocol-testkit</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

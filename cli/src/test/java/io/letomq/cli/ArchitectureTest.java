@@ -31,12 +31,13 @@ class ArchitectureTest {
     "migrations, core",
     "jdbc, core migrations",
     "transport, core",
-    "amqp, core transport",
+    "amqpcodec, core transport",
+    "amqp, core transport amqpcodec",
     "coreprotocol, core transport",
     "mqtt, core transport",
     "stomp, core transport",
     "managementprotocol, core",
-    "cluster, core transport amqp",
+    "cluster, core transport amqpcodec",
     "console, core transport"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String below) {

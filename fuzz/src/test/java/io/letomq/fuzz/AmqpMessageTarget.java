@@ -1,9 +1,9 @@
 package io.letomq.fuzz;
 
-import io.letomq.amqp.internal.codec.DecodeException;
-import io.letomq.amqp.internal.message.AmqpFormat;
-import io.letomq.amqp.internal.message.Arrival;
-import io.letomq.amqp.internal.message.Departure;
+import io.letomq.amqpcodec.message.AmqpFormat;
+import io.letomq.amqpcodec.message.IncomingScan;
+import io.letomq.amqpcodec.message.OutgoingBytes;
+import io.letomq.amqpcodec.types.DecodeException;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.Limits;
@@ -15,7 +15,7 @@ final class AmqpMessageTarget implements Target {
   @Override
   public List<byte[]> seeds() {
     return Messages.samples().stream()
-        .map(sample -> Departure.of(sample, null, 0, Messages.NOW_MS))
+        .map(sample -> OutgoingBytes.of(sample, null, 0, Messages.NOW_MS))
         .map(
             sent ->
                 sent.head()
@@ -26,9 +26,9 @@ final class AmqpMessageTarget implements Target {
 
   @Override
   public void run(byte[] input) {
-    Arrival arrival;
+    IncomingScan arrival;
     try {
-      arrival = new Arrival(input, input.length % 2 == 0, Limits.DEFAULT, Messages.NOW_MS);
+      arrival = new IncomingScan(input, input.length % 2 == 0, Limits.DEFAULT, Messages.NOW_MS);
       arrival.checkBody();
     } catch (DecodeException | BrokerException refusal) {
       return;

@@ -2,6 +2,7 @@ package io.letomq.fuzz;
 
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.testkit.engine.TestBroker;
+import io.letomq.testkit.protocol.FakeEndpoint;
 import io.letomq.transport.Protocol;
 import java.util.function.Function;
 

@@ -3,10 +3,10 @@ package io.letomq.fuzz;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.Limits;
-import io.letomq.coreprotocol.internal.message.Incoming;
-import io.letomq.coreprotocol.internal.message.Outgoing;
+import io.letomq.coreprotocol.internal.message.IncomingMessage;
+import io.letomq.coreprotocol.internal.message.OutgoingMessage;
+import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
-import io.letomq.coreprotocol.internal.wire.Refusal;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -34,19 +34,22 @@ final class CoreMessageTarget implements Target {
     ByteBuf in = Unpooled.wrappedBuffer(input);
     Message message;
     try {
-      Incoming incoming =
-          Incoming.read(
+      IncomingMessage incoming =
+          IncomingMessage.read(
               in, new Version(Version.OLDEST + in.readUnsignedByte() % VERSIONS), Limits.DEFAULT);
       if (incoming.passedLimit() != null) return;
       message = incoming.toMessage(incoming.header(Messages.QUEUE), in);
-    } catch (ProtocolViolation | Refusal | BrokerException | IndexOutOfBoundsException refusal) {
+    } catch (ProtocolViolation
+        | CoreRefusal
+        | BrokerException
+        | IndexOutOfBoundsException refusal) {
       return;
     }
     Messages.readInEveryWay(message);
   }
 
   private static byte[] encode(Message sample, int version) {
-    Outgoing sent = Outgoing.of(sample, new Version(version));
+    OutgoingMessage sent = OutgoingMessage.of(sample, new Version(version));
     return ByteBufUtil.getBytes(
         Unpooled.buffer()
             .writeByte(version - Version.OLDEST)

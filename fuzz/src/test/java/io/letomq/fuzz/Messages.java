@@ -1,6 +1,6 @@
 package io.letomq.fuzz;
 
-import io.letomq.amqp.internal.message.Departure;
+import io.letomq.amqpcodec.message.OutgoingBytes;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Body;
@@ -15,12 +15,12 @@ import io.letomq.core.message.Payload;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
-import io.letomq.coreprotocol.internal.message.Outgoing;
+import io.letomq.coreprotocol.internal.message.OutgoingMessage;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.letomq.mqtt.internal.codec.Subscription;
 import io.letomq.mqtt.internal.message.Publication;
-import io.letomq.stomp.internal.codec.FrameWriter;
-import io.letomq.stomp.internal.message.Presentation;
+import io.letomq.stomp.internal.codec.StompFrameWriter;
+import io.letomq.stomp.internal.message.OutgoingHeaders;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -89,13 +89,14 @@ final class Messages {
   }
 
   private static void convert(Message message) {
-    unlessMalformed(() -> Departure.of(message, null, 1, NOW_MS));
-    unlessMalformed(() -> Outgoing.of(message, new Version(Version.NEWEST)));
-    unlessMalformed(() -> Outgoing.of(message, new Version(Version.OLDEST)));
+    unlessMalformed(() -> OutgoingBytes.of(message, null, 1, NOW_MS));
+    unlessMalformed(() -> OutgoingMessage.of(message, new Version(Version.NEWEST)));
+    unlessMalformed(() -> OutgoingMessage.of(message, new Version(Version.OLDEST)));
     unlessMalformed(
         () -> {
-          Presentation stomp = new Presentation(message);
-          var frame = new FrameWriter("MESSAGE", io.letomq.stomp.internal.codec.Version.V1_2);
+          OutgoingHeaders stomp = new OutgoingHeaders(message);
+          var frame =
+              new StompFrameWriter("MESSAGE", io.letomq.stomp.internal.codec.StompVersion.V1_2);
           stomp.describe(frame, stomp.body(null).join()).head();
         });
     unlessMalformed(

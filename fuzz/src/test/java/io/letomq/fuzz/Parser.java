@@ -1,6 +1,6 @@
 package io.letomq.fuzz;
 
-import io.letomq.amqp.internal.server.AmqpProtocol;
+import io.letomq.amqp.internal.AmqpProtocol;
 import io.letomq.coreprotocol.internal.CoreProtocol;
 import io.letomq.journal.JournalTarget;
 import java.io.IOException;

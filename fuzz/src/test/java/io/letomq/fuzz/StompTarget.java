@@ -2,7 +2,7 @@ package io.letomq.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.letomq.stomp.StompProtocol;
+import io.letomq.stomp.internal.StompProtocol;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -41,7 +41,7 @@ final class Port {
   private final int connectionsAllowed;
   private final ChannelGroup clients =
       new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE, true);
-  private final Lobby lobby = new Lobby();
+  private final PreLoginLimits preLogin = new PreLoginLimits();
   private final AtomicLong nextWarningAtNanos = new AtomicLong(System.nanoTime());
   private @Nullable Channel listener;
 
@@ -110,17 +110,18 @@ final class Port {
       return;
     }
     Limit beforeLogin = broker.config().limits().connectionsBeforeLogin();
-    if (!lobby.enter(beforeLogin)) {
+    if (!preLogin.enter(beforeLogin)) {
       refuse(channel, beforeLogin.refusal());
       return;
     }
     var endpoint =
-        new SocketEndpoint(channel, transport.loopOf(channel.eventLoop()), broker, acceptor, lobby);
+        new SocketEndpoint(
+            channel, transport.loopOf(channel.eventLoop()), broker, acceptor, preLogin);
     ChannelPipeline pipeline = channel.pipeline().addLast(endpoint.gate());
     if (tls != null) {
       pipeline.addLast(tls.newHandler(channel.alloc()));
     }
-    pipeline.addLast(new ProtocolDetector(endpoint, services, true), new LastResort(endpoint));
+    pipeline.addLast(new ProtocolDetector(endpoint, services, true), new TailHandler(endpoint));
     clients.add(channel);
   }
 

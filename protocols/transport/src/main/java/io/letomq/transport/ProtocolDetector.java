@@ -62,7 +62,7 @@ final class ProtocolDetector extends ByteToMessageDecoder {
   }
 
   private void handOver(ChannelHandlerContext context, Runnable addHandlers) {
-    LastResort.behind(context.pipeline(), addHandlers);
+    TailHandler.behind(context.pipeline(), addHandlers);
     context.pipeline().remove(this);
   }
 }

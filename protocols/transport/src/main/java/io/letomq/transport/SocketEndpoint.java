@@ -31,7 +31,7 @@ final class SocketEndpoint implements Endpoint {
   private final Loop loop;
   private final Broker broker;
   private final Acceptor acceptor;
-  private final Lobby lobby;
+  private final PreLoginLimits preLogin;
   private final long maxBytesBeforeLogin;
   private final ReadGate gate;
   private final String remoteAddress;
@@ -40,7 +40,7 @@ final class SocketEndpoint implements Endpoint {
   private boolean textual;
   private boolean foreignPage;
   private long bytesBeforeLogin;
-  private boolean inLobby = true;
+  private boolean beforeLogin = true;
   private int loginsPending;
 
   private boolean closed;
@@ -48,10 +48,11 @@ final class SocketEndpoint implements Endpoint {
   private Loop.@Nullable Timer handshakeTimer;
   private Loop.@Nullable Timer silenceTimer;
 
-  /** The connection has entered the lobby, and leaves it at its first login or its end. */
-  SocketEndpoint(Channel channel, Loop loop, Broker broker, Acceptor acceptor, Lobby lobby) {
-    this.lobby = lobby;
-    channel.closeFuture().addListener(ended -> leaveLobby());
+  /** The connection counts against the pre-login limits until its first login or its end. */
+  SocketEndpoint(
+      Channel channel, Loop loop, Broker broker, Acceptor acceptor, PreLoginLimits preLogin) {
+    this.preLogin = preLogin;
+    channel.closeFuture().addListener(ended -> leavePreLogin());
     this.channel = channel;
     this.loop = loop;
     this.broker = broker;
@@ -180,9 +181,9 @@ final class SocketEndpoint implements Endpoint {
   }
 
   void received(int bytes) {
-    if (!inLobby || loginsPending > 0) return;
+    if (!beforeLogin || loginsPending > 0) return;
     bytesBeforeLogin += bytes;
-    if (!lobby.received(bytes, bytesBeforeLogin)) {
+    if (!preLogin.received(bytes, bytesBeforeLogin)) {
       drop("sent much before login, while many others did too");
     } else if (bytesBeforeLogin > maxBytesBeforeLogin) {
       drop("sent more than max-bytes-before-login");
@@ -197,9 +198,9 @@ final class SocketEndpoint implements Endpoint {
     connections.clear();
   }
 
-  private void leaveLobby() {
-    if (inLobby) lobby.leave(bytesBeforeLogin);
-    inLobby = false;
+  private void leavePreLogin() {
+    if (beforeLogin) preLogin.leave(bytesBeforeLogin);
+    beforeLogin = false;
   }
 
   private void loginEnded(
@@ -211,7 +212,7 @@ final class SocketEndpoint implements Endpoint {
     if (connection == null) {
       result.completeExceptionally(requireNonNull(failure));
     } else if (!closed) {
-      leaveLobby();
+      leavePreLogin();
       cancel(handshakeTimer);
       connections.add(connection);
       result.complete(connection);

@@ -112,7 +112,7 @@ final class WebSocketUpgrade extends SimpleChannelInboundHandler<FullHttpRequest
     new WebSocketServerHandshaker13(request.uri(), subprotocol, decoding)
         .handshake(context.channel(), request);
     ChannelPipeline pipeline = context.pipeline();
-    LastResort.behind(
+    TailHandler.behind(
         pipeline,
         () ->
             pipeline.addLast(

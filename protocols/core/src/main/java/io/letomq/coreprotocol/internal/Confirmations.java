@@ -1,6 +1,6 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.wire.Packet;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 
@@ -43,9 +43,9 @@ final class Confirmations {
       if (mayBeRemaking) return;
     }
     boolean unnumbered =
-        type == Packet.CONFIRMED
-            || type == Packet.METADATA
-            || (type == Packet.METADATA_V2 && !payload.getBoolean(payload.writerIndex() - 1));
+        type == CorePacket.CONFIRMED
+            || type == CorePacket.METADATA
+            || (type == CorePacket.METADATA_V2 && !payload.getBoolean(payload.writerIndex() - 1));
     if (!unnumbered) lastReceived++;
   }
 
@@ -64,12 +64,12 @@ final class Confirmations {
   /** The packets with which a client restores its consumers bypass its own numbering. */
   private boolean isPartOfRemaking(byte type, ByteBuf payload) {
     return switch (type) {
-      case Packet.CREATE_QUEUE, Packet.CREATE_QUEUE_V2 ->
+      case CorePacket.CREATE_QUEUE, CorePacket.CREATE_QUEUE_V2 ->
           !QueueRequest.read(type, payload).wantsReply();
-      case Packet.CREATE_CONSUMER -> !ConsumerRequest.read(payload).wantsReply();
-      case Packet.CONSUMER_CREDIT -> previousType == Packet.CREATE_CONSUMER;
-      case Packet.FORCE_DELIVERY -> previousType == Packet.CONSUMER_CREDIT;
-      case Packet.XA_BRANCH_LOST, Packet.START -> true;
+      case CorePacket.CREATE_CONSUMER -> !ConsumerRequest.read(payload).wantsReply();
+      case CorePacket.CONSUMER_CREDIT -> previousType == CorePacket.CREATE_CONSUMER;
+      case CorePacket.FORCE_DELIVERY -> previousType == CorePacket.CONSUMER_CREDIT;
+      case CorePacket.XA_BRANCH_LOST, CorePacket.START -> true;
       default -> false;
     };
   }

@@ -1,6 +1,6 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.wire.Wire;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +15,8 @@ record ConsumerRequest(
   static ConsumerRequest read(ByteBuf in) {
     return new ConsumerRequest(
         in.readLong(),
-        Wire.readName(in),
-        Wire.readOptionalName(in),
+        CoreTypes.readName(in),
+        CoreTypes.readOptionalName(in),
         in.readBoolean(),
         in.readBoolean(),
         in.isReadable() ? in.readInt() : 0);

@@ -5,8 +5,8 @@ import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.ConsumerSpec;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.Session;
+import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
-import io.letomq.coreprotocol.internal.wire.Refusal;
 import io.netty.buffer.ByteBuf;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
@@ -64,7 +64,7 @@ final class Consumers {
           made.thenCompose(info -> session.queryAddress(info.definition().address())),
           context.version().queueInfoPacket(),
           (out, address) ->
-              Descriptions.writeQueue(
+              QueryReplies.writeQueue(
                   out, context.version(), request.queue(), null, made.join(), address.settings()));
     } else channel.answer(false, made);
     context.holder().holdUntil(done);
@@ -119,9 +119,9 @@ final class Consumers {
     long messageId = in.readLong();
     boolean wantsReply = in.readBoolean();
     if (consumer == null || !consumer.acknowledge(messageId, andEarlier)) {
-      Refusal refusal =
-          new Refusal(
-              Refusal.ILLEGAL_STATE,
+      CoreRefusal refusal =
+          new CoreRefusal(
+              CoreRefusal.ILLEGAL_STATE,
               "Message %d cannot be acknowledged: it already was, or it has gone back to its queue and will be delivered again."
                   .formatted(messageId));
       context.scopes().acknowledgementFailed(refusal);

@@ -2,11 +2,11 @@ package io.letomq.coreprotocol.internal;
 
 import io.letomq.core.security.Credentials;
 import io.letomq.core.session.BrokerException;
-import io.letomq.coreprotocol.internal.wire.Packet;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
+import io.letomq.coreprotocol.internal.wire.CoreRefusal;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
-import io.letomq.coreprotocol.internal.wire.Refusal;
 import io.letomq.coreprotocol.internal.wire.Version;
-import io.letomq.coreprotocol.internal.wire.Wire;
 import io.letomq.transport.AcceptorSettings;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.Prefixes;
@@ -41,11 +41,11 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
   private final CoreService service;
   private final Endpoint endpoint;
   private final FrameWriter writer;
-  private final Topology topology;
-  private final Map<Credentials, Login> logins = new HashMap<>();
+  private final TopologyAnnouncer topology;
+  private final Map<Credentials, UserLogin> logins = new HashMap<>();
   private final Long2ObjectMap<CoreSession> sessions = new Long2ObjectOpenHashMap<>();
   private final List<SessionChannel> owingConfirmation = new ArrayList<>();
-  private final Naming naming;
+  private final ClientNames names;
   private final UnfinishedSends unfinishedSends;
   private @Nullable Version version;
   private @Nullable ScheduledFuture<?> keepAlive;
@@ -62,9 +62,9 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
     this.service = service;
     this.endpoint = endpoint;
     this.writer = new FrameWriter(endpoint.channel(), this::confirm);
-    this.topology = new Topology(service, endpoint, writer);
+    this.topology = new TopologyAnnouncer(service, endpoint, writer);
     this.unfinishedSends = new UnfinishedSends(endpoint.limits().unfinishedSize());
-    this.naming = new Naming(Prefixes.of(endpoint.settings()));
+    this.names = new ClientNames(Prefixes.of(endpoint.settings()));
     this.maxFrameBytes = endpoint.limits().frameSizeBeforeLogin().most();
     expireAfter(DEFAULT_TTL_MS);
   }
@@ -85,8 +85,8 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
     return unfinishedSends;
   }
 
-  Naming naming() {
-    return naming;
+  ClientNames names() {
+    return names;
   }
 
   @Override
@@ -99,10 +99,10 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
     if (ended) return;
     CoreSession session = sessions.get(channelId);
     if (session != null) session.receive(type, in);
-    else if (channelId == Packet.PING_CHANNEL) onPingChannel(type, in);
-    else if (channelId == Packet.LOGIN_CHANNEL) onLoginChannel(type, in);
+    else if (channelId == CorePacket.PING_CHANNEL) onPingChannel(type, in);
+    else if (channelId == CorePacket.LOGIN_CHANNEL) onLoginChannel(type, in);
     // A client's threads may still send credit for a session that one of them has just closed.
-    else if (!loggedIn || channelId < Packet.FIRST_SESSION_CHANNEL)
+    else if (!loggedIn || channelId < CorePacket.FIRST_SESSION_CHANNEL)
       throw unexpected(type, channelId);
   }
 
@@ -181,30 +181,33 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
   }
 
   private void onPingChannel(byte type, ByteBuf in) {
-    if (type == Packet.PING) {
+    if (type == CorePacket.PING) {
       expireAfter(in.readLong());
       ping();
-    } else if (type == Packet.SUBSCRIBE) {
+    } else if (type == CorePacket.SUBSCRIBE) {
       if (in.readBoolean())
         throw new ProtocolViolation("an Artemis or HornetQ broker cannot join this one's cluster");
       Version agreed = agreeOn(in.readInt());
       topology.announceAlone(agreed);
       if (loggedIn) topology.announceOthers(agreed);
-    } else throw unexpected(type, Packet.PING_CHANNEL);
+    } else throw unexpected(type, CorePacket.PING_CHANNEL);
   }
 
   private void onLoginChannel(byte type, ByteBuf in) {
     switch (type) {
-      case Packet.CONNECT -> goAhead(in);
-      case Packet.CREATE_SESSION, Packet.CREATE_SESSION_V2 ->
+      case CorePacket.CONNECT -> goAhead(in);
+      case CorePacket.CREATE_SESSION, CorePacket.CREATE_SESSION_V2 ->
           createSession(SessionRequest.read(in));
       // The request proves nothing about who sends it. Refused, the client logs in afresh.
-      case Packet.REATTACH -> {
+      case CorePacket.REATTACH -> {
         triedToReattach = true;
-        writer.begin(Packet.REATTACH_REPLY, Packet.LOGIN_CHANNEL).writeInt(-1).writeBoolean(false);
+        writer
+            .begin(CorePacket.REATTACH_REPLY, CorePacket.LOGIN_CHANNEL)
+            .writeInt(-1)
+            .writeBoolean(false);
         writer.end();
       }
-      default -> throw unexpected(type, Packet.LOGIN_CHANNEL);
+      default -> throw unexpected(type, CorePacket.LOGIN_CHANNEL);
     }
   }
 
@@ -216,8 +219,9 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
 
   /** Credentials in this packet are left unread, since each session brings them again. */
   private void goAhead(ByteBuf in) {
-    Wire.readOptionalText(in); // The node that the client last used.
-    ByteBuf out = writer.begin(Packet.CONNECT_REPLY, Packet.LOGIN_CHANNEL).writeBoolean(true);
+    CoreTypes.readOptionalText(in); // The node that the client last used.
+    ByteBuf out =
+        writer.begin(CorePacket.CONNECT_REPLY, CorePacket.LOGIN_CHANNEL).writeBoolean(true);
     if (in.isReadable()) {
       // A block of fields: its 13 bytes hold one, whose key 1 is the version and whose kind 2 an
       // int.
@@ -230,20 +234,20 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
     Version agreed = agreeOn(request.version());
     if (loggingIn)
       throw new ProtocolViolation("it asked for a session before its last request was answered");
-    if (request.channelId() < Packet.FIRST_SESSION_CHANNEL
+    if (request.channelId() < CorePacket.FIRST_SESSION_CHANNEL
         || sessions.containsKey(request.channelId())) {
       throw new ProtocolViolation(
           "it asked for a session on channel " + request.channelId() + ", which is taken");
     }
-    logins.values().removeIf(Login::isClosed);
-    Login known = logins.get(request.credentials());
+    logins.values().removeIf(UserLogin::isClosed);
+    UserLogin known = logins.get(request.credentials());
     if (known != null) open(known, request, agreed);
     else if (logins.size() < MAX_USERS) logIn(request, agreed);
     else {
       refuseSession(
           agreed,
-          new Refusal(
-              Refusal.GENERIC,
+          new CoreRefusal(
+              CoreRefusal.GENERIC,
               "One connection serves at most " + MAX_USERS + " users. Open another."));
     }
   }
@@ -257,12 +261,12 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
               loggingIn = false;
               if (ended) return;
               if (failure != null) {
-                refuseSession(agreed, Refusal.of(failure));
+                refuseSession(agreed, CoreRefusal.of(failure));
                 if (++failedLogins >= MAX_FAILED_LOGINS)
                   abandon("its login failed " + failedLogins + " times");
                 return;
               }
-              Login login = new Login(connection, service, endpoint.channel());
+              UserLogin login = new UserLogin(connection, service, endpoint.channel());
               logins.put(request.credentials(), login);
               if (!loggedIn) admit(agreed);
               open(login, request, agreed);
@@ -277,22 +281,23 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
     topology.announceOthers(agreed);
   }
 
-  private void open(Login login, SessionRequest request, Version agreed) {
+  private void open(UserLogin login, SessionRequest request, Version agreed) {
     try {
       // Artemis's newer clients give no sign that a session is one that they make again.
       boolean mayBeRemade = triedToReattach || !agreed.isHornetQ();
       SessionChannel channel = new SessionChannel(this, request, agreed, mayBeRemade);
       sessions.put(request.channelId(), new CoreSession(this, channel, login, request));
     } catch (BrokerException refused) {
-      refuseSession(agreed, Refusal.of(refused));
+      refuseSession(agreed, CoreRefusal.of(refused));
       return;
     }
-    writer.begin(Packet.SESSION_CREATED, Packet.LOGIN_CHANNEL).writeInt(agreed.number());
+    writer.begin(CorePacket.SESSION_CREATED, CorePacket.LOGIN_CHANNEL).writeInt(agreed.number());
     writer.end();
   }
 
-  private void refuseSession(Version agreed, Refusal refusal) {
-    SessionChannel.writeRefusal(writer, Packet.LOGIN_CHANNEL, agreed, Packet.UNCORRELATED, refusal);
+  private void refuseSession(Version agreed, CoreRefusal refusal) {
+    SessionChannel.writeRefusal(
+        writer, CorePacket.LOGIN_CHANNEL, agreed, CorePacket.UNCORRELATED, refusal);
   }
 
   private void expireAfter(long requestedMs) {
@@ -315,7 +320,7 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
   }
 
   private void ping() {
-    writer.begin(Packet.PING, Packet.PING_CHANNEL).writeLong(ttlMs);
+    writer.begin(CorePacket.PING, CorePacket.PING_CHANNEL).writeLong(ttlMs);
     writer.end();
   }
 

@@ -9,8 +9,8 @@ import io.letomq.core.session.Consumer;
 import io.letomq.core.session.Delivery;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.Receiver;
-import io.letomq.coreprotocol.internal.message.Outgoing;
-import io.letomq.coreprotocol.internal.wire.Packet;
+import io.letomq.coreprotocol.internal.message.OutgoingMessage;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
 import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
@@ -88,7 +88,7 @@ final class CoreConsumer implements Receiver {
 
   void tellEnded() {
     if (!context.version().understandsConsumerEnded()) return;
-    channel.begin(Packet.CONSUMER_ENDED).writeLong(request.id());
+    channel.begin(CorePacket.CONSUMER_ENDED).writeLong(request.id());
     channel.end();
   }
 
@@ -229,7 +229,7 @@ final class CoreConsumer implements Receiver {
       frames.whole(
           -1,
           context.destination(request.queue()),
-          Outgoing.forcedDeliveryMarker(marker.sequence()),
+          OutgoingMessage.forcedDeliveryMarker(marker.sequence()),
           0);
     }
   }
@@ -240,9 +240,9 @@ final class CoreConsumer implements Receiver {
           new LargeDelivery(context, frames, credit, delivery, message, new LargeEvents(delivery));
       return;
     }
-    Outgoing outgoing;
+    OutgoingMessage outgoing;
     try {
-      outgoing = Outgoing.of(message, context.version());
+      outgoing = OutgoingMessage.of(message, context.version());
     } catch (MalformedMessageException inexpressible) {
       reject(delivery, inexpressible);
       return;

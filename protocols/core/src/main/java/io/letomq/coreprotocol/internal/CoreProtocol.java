@@ -32,11 +32,11 @@ public final class CoreProtocol implements Protocol {
 
   @Override
   public Match detect(ByteBuf firstBytes) {
-    return Opening.ARTEMIS.match(firstBytes);
+    return Greeting.ARTEMIS.match(firstBytes);
   }
 
   @Override
   public Service start(Broker broker) {
-    return new CoreService(broker, EnumSet.of(Opening.ARTEMIS));
+    return new CoreService(broker, EnumSet.of(Greeting.ARTEMIS));
   }
 }

@@ -16,20 +16,20 @@ final class CoreService implements Protocol.Service {
   record TemporaryOwner(String user, Supplier<CompletableFuture<Void>> evict) {}
 
   private final Broker broker;
-  private final Set<Opening> openings;
+  private final Set<Greeting> greetings;
   private final AtomicLong lastEventId = new AtomicLong();
   private final Set<Map.Entry<String, String>> uniqueMetadata = ConcurrentHashMap.newKeySet();
   private final Map<String, TemporaryOwner> temporaryOwners = new ConcurrentHashMap<>();
 
-  CoreService(Broker broker, Set<Opening> openings) {
+  CoreService(Broker broker, Set<Greeting> greetings) {
     this.broker = broker;
-    this.openings = openings;
+    this.greetings = greetings;
   }
 
   @Override
   public void accept(Endpoint endpoint) {
     CoreConnection connection = new CoreConnection(this, endpoint);
-    endpoint.channel().pipeline().addLast(new FrameDecoder(openings, connection));
+    endpoint.channel().pipeline().addLast(new FrameDecoder(greetings, connection));
   }
 
   Broker broker() {

@@ -1,9 +1,9 @@
 package io.letomq.coreprotocol.internal;
 
 import io.letomq.core.session.Session;
-import io.letomq.coreprotocol.internal.wire.Packet;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
-import io.letomq.coreprotocol.internal.wire.Wire;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -23,13 +23,13 @@ final class CoreSession {
 
   private final CoreConnection connection;
   private final SessionChannel channel;
-  private final Login login;
+  private final UserLogin login;
   private final Session session;
   private final Metadata metadata;
-  private final Destinations destinations;
+  private final DestinationRequests destinations;
   private final Producers producers;
   private final Consumers consumers;
-  private final Transactions transactions;
+  private final TransactionRequests transactions;
   private final ArrayDeque<Held> held = new ArrayDeque<>();
   private boolean waiting;
   private boolean ended;
@@ -38,19 +38,24 @@ final class CoreSession {
    * @throws BrokerException if the user may have no more sessions
    */
   CoreSession(
-      CoreConnection connection, SessionChannel channel, Login login, SessionRequest request) {
+      CoreConnection connection, SessionChannel channel, UserLogin login, SessionRequest request) {
     this.connection = connection;
     this.channel = channel;
     this.login = login;
     this.session = login.openSession();
     SessionContext context =
         new SessionContext(
-            connection, channel, login, session, new Scopes(session, request), this::holdUntil);
+            connection,
+            channel,
+            login,
+            session,
+            new TransactionScopes(session, request),
+            this::holdUntil);
     this.metadata = new Metadata(context);
-    this.destinations = new Destinations(context);
+    this.destinations = new DestinationRequests(context);
     this.producers = new Producers(context, request.defaultAddress());
     this.consumers = new Consumers(context, request.preAcknowledge());
-    this.transactions = new Transactions(context, consumers);
+    this.transactions = new TransactionRequests(context, consumers);
   }
 
   void receive(byte type, ByteBuf in) {
@@ -70,7 +75,7 @@ final class CoreSession {
   void forbidReconnecting() {
     if (channel.version().isLegacy()) return;
     String nodeId = connection.service().broker().nodeId().toString();
-    Wire.writeOptionalName(channel.begin(Packet.SLOW_CONSUMER_KILLED), nodeId);
+    CoreTypes.writeOptionalName(channel.begin(CorePacket.SLOW_CONSUMER_KILLED), nodeId);
     channel.end();
   }
 
@@ -86,33 +91,33 @@ final class CoreSession {
   private void handle(byte type, ByteBuf in) {
     channel.received(type, in);
     switch (type) {
-      case Packet.SEND -> producers.send(in);
-      case Packet.SEND_LARGE -> producers.beginLarge(in);
-      case Packet.SEND_CONTINUATION -> producers.continueLarge(in);
-      case Packet.CREDIT_REQUEST -> producers.requestCredit(in);
-      case Packet.ACKNOWLEDGE_UP_TO -> consumers.acknowledge(in, true);
-      case Packet.ACKNOWLEDGE_ONE -> consumers.acknowledge(in, false);
-      case Packet.EXPIRED -> consumers.expire(in);
-      case Packet.CONSUMER_CREDIT -> consumers.credit(in);
-      case Packet.FORCE_DELIVERY -> consumers.forceDelivery(in);
-      case Packet.CREATE_CONSUMER -> consumers.create(ConsumerRequest.read(in));
-      case Packet.CLOSE_CONSUMER -> consumers.close(in.readLong());
-      case Packet.START -> consumers.start();
-      case Packet.STOP -> consumers.stop();
-      case Packet.CLOSE -> close();
-      case Packet.QUEUE_QUERY -> destinations.describeQueue(Wire.readName(in));
-      case Packet.ADDRESS_QUERY -> destinations.describeAddress(Wire.readName(in));
-      case Packet.CREATE_ADDRESS -> destinations.createAddress(in);
-      case Packet.CREATE_QUEUE,
-          Packet.CREATE_QUEUE_V2,
-          Packet.CREATE_SHARED_QUEUE,
-          Packet.CREATE_SHARED_QUEUE_V2 ->
+      case CorePacket.SEND -> producers.send(in);
+      case CorePacket.SEND_LARGE -> producers.beginLarge(in);
+      case CorePacket.SEND_CONTINUATION -> producers.continueLarge(in);
+      case CorePacket.CREDIT_REQUEST -> producers.requestCredit(in);
+      case CorePacket.ACKNOWLEDGE_UP_TO -> consumers.acknowledge(in, true);
+      case CorePacket.ACKNOWLEDGE_ONE -> consumers.acknowledge(in, false);
+      case CorePacket.EXPIRED -> consumers.expire(in);
+      case CorePacket.CONSUMER_CREDIT -> consumers.credit(in);
+      case CorePacket.FORCE_DELIVERY -> consumers.forceDelivery(in);
+      case CorePacket.CREATE_CONSUMER -> consumers.create(ConsumerRequest.read(in));
+      case CorePacket.CLOSE_CONSUMER -> consumers.close(in.readLong());
+      case CorePacket.START -> consumers.start();
+      case CorePacket.STOP -> consumers.stop();
+      case CorePacket.CLOSE -> close();
+      case CorePacket.QUEUE_QUERY -> destinations.describeQueue(CoreTypes.readName(in));
+      case CorePacket.ADDRESS_QUERY -> destinations.describeAddress(CoreTypes.readName(in));
+      case CorePacket.CREATE_ADDRESS -> destinations.createAddress(in);
+      case CorePacket.CREATE_QUEUE,
+          CorePacket.CREATE_QUEUE_V2,
+          CorePacket.CREATE_SHARED_QUEUE,
+          CorePacket.CREATE_SHARED_QUEUE_V2 ->
           destinations.createQueue(QueueRequest.read(type, in));
-      case Packet.DELETE_QUEUE -> destinations.deleteQueue(Wire.readName(in));
-      case Packet.METADATA, Packet.METADATA_V2 -> metadata.add(in);
-      case Packet.UNIQUE_METADATA -> metadata.claim(in);
+      case CorePacket.DELETE_QUEUE -> destinations.deleteQueue(CoreTypes.readName(in));
+      case CorePacket.METADATA, CorePacket.METADATA_V2 -> metadata.add(in);
+      case CorePacket.UNIQUE_METADATA -> metadata.claim(in);
       // Nothing is kept for resending, and nothing is known of a producer but its sends.
-      case Packet.CONFIRMED, Packet.PRODUCER_ADDED, Packet.PRODUCER_REMOVED -> {}
+      case CorePacket.CONFIRMED, CorePacket.PRODUCER_ADDED, CorePacket.PRODUCER_REMOVED -> {}
       default -> transactions.handle(type, in);
     }
   }

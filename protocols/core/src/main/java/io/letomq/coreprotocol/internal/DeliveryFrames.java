@@ -3,10 +3,10 @@ package io.letomq.coreprotocol.internal;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import io.letomq.core.message.Destination;
-import io.letomq.coreprotocol.internal.message.LargeOutgoing;
-import io.letomq.coreprotocol.internal.message.Outgoing;
-import io.letomq.coreprotocol.internal.wire.Packet;
-import io.letomq.coreprotocol.internal.wire.Wire;
+import io.letomq.coreprotocol.internal.message.LargeOutgoingMessage;
+import io.letomq.coreprotocol.internal.message.OutgoingMessage;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +23,12 @@ final class DeliveryFrames {
     this.consumerId = consumerId;
   }
 
-  int whole(long messageId, Destination destination, Outgoing message, int deliveryCount) {
+  int whole(long messageId, Destination destination, OutgoingMessage message, int deliveryCount) {
     boolean legacy = channel.version().isLegacy();
-    ByteBuf out = channel.begin(Packet.DELIVER);
-    int frameStart = out.writerIndex() - Packet.HEADER_BYTES;
-    out.writeInt(Packet.HEADER_BYTES + message.body().remaining() + (legacy ? Integer.BYTES : 0));
+    ByteBuf out = channel.begin(CorePacket.DELIVER);
+    int frameStart = out.writerIndex() - CorePacket.HEADER_BYTES;
+    out.writeInt(
+        CorePacket.HEADER_BYTES + message.body().remaining() + (legacy ? Integer.BYTES : 0));
     out.writeBytes(message.body());
     int endOfHeadersField = out.writerIndex();
     if (legacy) out.writeInt(0);
@@ -38,15 +39,15 @@ final class DeliveryFrames {
   }
 
   int startOfLarge(
-      long messageId, Destination destination, LargeOutgoing message, int deliveryCount) {
-    ByteBuf out = channel.begin(Packet.DELIVER_LARGE);
+      long messageId, Destination destination, LargeOutgoingMessage message, int deliveryCount) {
+    ByteBuf out = channel.begin(CorePacket.DELIVER_LARGE);
     out.writeLong(consumerId).writeInt(deliveryCount).writeLong(message.bodyBytes());
     writeHeaders(out, messageId, destination, message.headers());
     return channel.end();
   }
 
   int chunk(ByteBuffer bytes, boolean moreFollows) {
-    ByteBuf out = channel.begin(Packet.DELIVER_CONTINUATION);
+    ByteBuf out = channel.begin(CorePacket.DELIVER_CONTINUATION);
     out.writeInt(bytes.remaining())
         .writeBytes(bytes)
         .writeBoolean(moreFollows)
@@ -57,9 +58,9 @@ final class DeliveryFrames {
   private void writeHeaders(ByteBuf out, long messageId, Destination destination, ByteBuffer rest) {
     if (!destination.equals(lastDestination)) {
       lastDestination = destination;
-      lastAddress = Naming.toClient(destination, channel.version()).getBytes(UTF_16LE);
+      lastAddress = ClientNames.toClient(destination, channel.version()).getBytes(UTF_16LE);
     }
-    Wire.writeBytes(out.writeLong(messageId).writeBoolean(true), lastAddress);
+    CoreTypes.writeBytes(out.writeLong(messageId).writeBoolean(true), lastAddress);
     out.writeBytes(rest);
   }
 }

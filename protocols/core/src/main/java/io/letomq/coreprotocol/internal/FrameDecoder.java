@@ -1,6 +1,6 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.wire.Packet;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.letomq.transport.Protocol;
 import io.netty.buffer.ByteBuf;
@@ -28,13 +28,13 @@ final class FrameDecoder extends ByteToMessageDecoder {
     void socketClosed();
   }
 
-  private final Set<Opening> openings;
+  private final Set<Greeting> greetings;
   private final Sink sink;
   private boolean opened;
   private boolean abandoned;
 
-  FrameDecoder(Set<Opening> openings, Sink sink) {
-    this.openings = openings;
+  FrameDecoder(Set<Greeting> greetings, Sink sink) {
+    this.greetings = greetings;
     this.sink = sink;
   }
 
@@ -68,11 +68,11 @@ final class FrameDecoder extends ByteToMessageDecoder {
 
   private void open(ByteBuf in) {
     boolean undecided = false;
-    for (Opening opening : openings) {
-      Protocol.Match match = opening.match(in);
+    for (Greeting greeting : greetings) {
+      Protocol.Match match = greeting.match(in);
       if (match == Protocol.Match.YES) {
         opened = true;
-        in.skipBytes(opening.bytesBeforeFirstFrame());
+        in.skipBytes(greeting.bytesBeforeFirstFrame());
         if (in.readableBytes() >= Integer.BYTES) readFrame(in);
         return;
       }
@@ -83,7 +83,7 @@ final class FrameDecoder extends ByteToMessageDecoder {
 
   private void readFrame(ByteBuf in) {
     long frameBytes = Integer.BYTES + in.getUnsignedInt(in.readerIndex());
-    if (frameBytes < Packet.HEADER_BYTES)
+    if (frameBytes < CorePacket.HEADER_BYTES)
       throw new ProtocolViolation("a packet is shorter than its header");
     if (frameBytes > sink.maxFrameBytes()) {
       throw new ProtocolViolation(
@@ -93,6 +93,6 @@ final class FrameDecoder extends ByteToMessageDecoder {
     if (in.readableBytes() < frameBytes) return;
     in.skipBytes(Integer.BYTES);
     sink.receive(
-        in.readByte(), in.readLong(), in.readSlice((int) frameBytes - Packet.HEADER_BYTES));
+        in.readByte(), in.readLong(), in.readSlice((int) frameBytes - CorePacket.HEADER_BYTES));
   }
 }

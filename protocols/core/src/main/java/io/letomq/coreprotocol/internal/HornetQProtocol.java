@@ -14,12 +14,12 @@ public final class HornetQProtocol implements Protocol {
 
   @Override
   public Match detect(ByteBuf firstBytes) {
-    Match named = Opening.HORNETQ.match(firstBytes);
-    return named == Match.NO ? Opening.BARE_PING.match(firstBytes) : named;
+    Match named = Greeting.HORNETQ.match(firstBytes);
+    return named == Match.NO ? Greeting.BARE_PING.match(firstBytes) : named;
   }
 
   @Override
   public Service start(Broker broker) {
-    return new CoreService(broker, EnumSet.of(Opening.HORNETQ, Opening.BARE_PING));
+    return new CoreService(broker, EnumSet.of(Greeting.HORNETQ, Greeting.BARE_PING));
   }
 }

@@ -4,7 +4,7 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Delivery;
-import io.letomq.coreprotocol.internal.message.LargeOutgoing;
+import io.letomq.coreprotocol.internal.message.LargeOutgoingMessage;
 import io.letomq.transport.Failures;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
@@ -30,7 +30,7 @@ final class LargeDelivery {
   private final Delivery delivery;
   private final Destination destination;
   private final Events events;
-  private final CompletableFuture<LargeOutgoing> opening;
+  private final CompletableFuture<LargeOutgoingMessage> opening;
   private final CompletableFuture<Void> over = new CompletableFuture<>();
   private @Nullable CompletableFuture<ByteBuffer> piece;
   private @Nullable Runnable settlement;
@@ -49,7 +49,7 @@ final class LargeDelivery {
     this.delivery = delivery;
     this.destination = message.header().destination();
     this.events = events;
-    this.opening = awaited(LargeOutgoing.of(delivery, message, context.version()));
+    this.opening = awaited(LargeOutgoingMessage.of(delivery, message, context.version()));
   }
 
   Delivery delivery() {
@@ -109,7 +109,7 @@ final class LargeDelivery {
     }
   }
 
-  private boolean writeHeaders(LargeOutgoing message) {
+  private boolean writeHeaders(LargeOutgoingMessage message) {
     credit.spent(
         frames.startOfLarge(
             delivery.messageId(), destination, message, delivery.priorAttempts() + 1));
@@ -118,7 +118,7 @@ final class LargeDelivery {
     return true;
   }
 
-  private boolean writeChunk(ByteBuffer bytes, LargeOutgoing message) {
+  private boolean writeChunk(ByteBuffer bytes, LargeOutgoingMessage message) {
     boolean moreFollows = message.hasNext();
     if (bytes.hasRemaining() || !moreFollows) credit.spent(frames.chunk(bytes, moreFollows));
     if (moreFollows) piece = awaited(message.next());

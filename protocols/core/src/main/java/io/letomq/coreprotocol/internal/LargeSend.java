@@ -5,8 +5,8 @@ import io.letomq.core.message.Message;
 import io.letomq.core.session.Scope;
 import io.letomq.core.session.Upload;
 import io.letomq.core.settings.Limit;
-import io.letomq.coreprotocol.internal.message.Incoming;
-import io.letomq.coreprotocol.internal.wire.Refusal;
+import io.letomq.coreprotocol.internal.message.IncomingMessage;
+import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -30,7 +30,7 @@ final class LargeSend {
   private static final int INFLATER_BYTES = 48 * 1024;
 
   private final SessionContext context;
-  private final Incoming incoming;
+  private final IncomingMessage incoming;
   private final Header header;
   private final @Nullable Inflater inflater;
   private final long maxInflatedBytes;
@@ -38,9 +38,9 @@ final class LargeSend {
   private long chargedBytes;
   private ByteBuf start = Unpooled.buffer(0);
   private @Nullable Upload upload;
-  private @Nullable Refusal refusal;
+  private @Nullable CoreRefusal refusal;
 
-  LargeSend(SessionContext context, Incoming incoming, Header header) {
+  LargeSend(SessionContext context, IncomingMessage incoming, Header header) {
     this.context = context;
     this.incoming = incoming;
     this.header = header;
@@ -69,7 +69,7 @@ final class LargeSend {
   }
 
   /**
-   * @throws Refusal if the body was unsound
+   * @throws CoreRefusal if the body was unsound
    */
   CompletableFuture<Void> finish(Scope scope) {
     if (inflater != null && refusal == null) {
@@ -119,8 +119,9 @@ final class LargeSend {
     }
     if (upload == null) {
       upload = context.session().upload(header.destination());
-      start.writeBytes(piece, Math.max(0, Incoming.INLINE_BODY_BYTES - start.readableBytes()));
-      ByteBuf inline = Unpooled.copiedBuffer(start.readSlice(Incoming.INLINE_BODY_BYTES));
+      start.writeBytes(
+          piece, Math.max(0, IncomingMessage.INLINE_BODY_BYTES - start.readableBytes()));
+      ByteBuf inline = Unpooled.copiedBuffer(start.readSlice(IncomingMessage.INLINE_BODY_BYTES));
       upload.append(start.nioBuffer());
       start = inline;
       chargeStart();
@@ -129,7 +130,7 @@ final class LargeSend {
   }
 
   private int roomBytes() {
-    return unfinished.isCrowded() ? Incoming.INLINE_BODY_BYTES : incoming.roomForBodyBytes();
+    return unfinished.isCrowded() ? IncomingMessage.INLINE_BODY_BYTES : incoming.roomForBodyBytes();
   }
 
   private void chargeStart() {
@@ -146,7 +147,7 @@ final class LargeSend {
 
   private void refuse(String reason) {
     if (refusal != null) return;
-    refusal = new Refusal(Refusal.LARGE_MESSAGE, reason);
+    refusal = new CoreRefusal(CoreRefusal.LARGE_MESSAGE, reason);
     start = Unpooled.EMPTY_BUFFER;
     charge(0);
     if (upload != null) upload.abort();

@@ -1,8 +1,8 @@
 package io.letomq.coreprotocol.internal;
 
+import io.letomq.coreprotocol.internal.wire.CoreRefusal;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
-import io.letomq.coreprotocol.internal.wire.Refusal;
-import io.letomq.coreprotocol.internal.wire.Wire;
 import io.netty.buffer.ByteBuf;
 import java.util.HashSet;
 import java.util.Map;
@@ -50,14 +50,14 @@ final class Metadata {
   private CompletableFuture<Void> claim(Map.Entry<String, String> entry) {
     if (claims.size() >= MAX_CLAIMS) {
       return context.refuseInTurn(
-          new Refusal(
-              Refusal.GENERIC,
+          new CoreRefusal(
+              CoreRefusal.GENERIC,
               "A session holds at most " + MAX_CLAIMS + " unique metadata entries."));
     }
     if (!claims.contains(entry) && !context.connection().service().uniqueMetadata().add(entry)) {
       return context.refuseInTurn(
-          new Refusal(
-              Refusal.METADATA_TAKEN,
+          new CoreRefusal(
+              CoreRefusal.METADATA_TAKEN,
               "Another session holds the metadata '%s'. Close it, or choose another value."
                   .formatted(entry)));
     }
@@ -66,8 +66,8 @@ final class Metadata {
   }
 
   private static Map.Entry<String, String> read(ByteBuf in) {
-    String key = Wire.readText(in);
-    String value = Wire.readText(in);
+    String key = CoreTypes.readText(in);
+    String value = CoreTypes.readText(in);
     if (Math.max(key.length(), value.length()) > MAX_CHARS) {
       throw new ProtocolViolation(
           "a client id or other metadata is longer than " + MAX_CHARS + " characters");

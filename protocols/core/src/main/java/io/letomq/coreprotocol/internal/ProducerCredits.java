@@ -1,8 +1,8 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.wire.Packet;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
-import io.letomq.coreprotocol.internal.wire.Wire;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -57,19 +57,19 @@ final class ProducerCredits {
       Request request = waiting.remove();
       if (request.address().equals(fullAddress)) {
         fullAddress = null;
-        answer(Packet.CREDIT_REFUSAL, request);
+        answer(CorePacket.CREDIT_REFUSAL, request);
       } else {
         context
             .session()
             .reserveRoom(context.destination(request.address()).name(), request.bytes())
-            .thenRun(() -> answer(Packet.CREDIT_GRANT, request));
+            .thenRun(() -> answer(CorePacket.CREDIT_GRANT, request));
       }
     }
   }
 
   private void answer(byte type, Request request) {
     unanswered--;
-    Wire.writeName(context.channel().begin(type).writeInt(request.bytes()), request.address());
+    CoreTypes.writeName(context.channel().begin(type).writeInt(request.bytes()), request.address());
     context.channel().end();
   }
 }

@@ -6,12 +6,12 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Scope;
 import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Limits;
-import io.letomq.coreprotocol.internal.message.Incoming;
-import io.letomq.coreprotocol.internal.wire.Packet;
+import io.letomq.coreprotocol.internal.message.IncomingMessage;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
+import io.letomq.coreprotocol.internal.wire.CoreRefusal;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
-import io.letomq.coreprotocol.internal.wire.Refusal;
 import io.letomq.coreprotocol.internal.wire.Version;
-import io.letomq.coreprotocol.internal.wire.Wire;
 import io.netty.buffer.ByteBuf;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
@@ -27,8 +27,8 @@ final class Producers {
   private final Version version;
   private final Limits limits;
   private final ProducerCredits credits;
-  private @Nullable Spelling defaultTarget;
-  private @Nullable Spelling lastTarget;
+  private @Nullable ClientAddress defaultTarget;
+  private @Nullable ClientAddress lastTarget;
   private @Nullable LargeSend large;
   private String largeAddress = "";
 
@@ -38,7 +38,7 @@ final class Producers {
     this.version = context.version();
     this.limits = context.connection().endpoint().limits();
     this.credits = new ProducerCredits(context);
-    this.defaultTarget = defaultAddress == null ? null : context.spelling(defaultAddress);
+    this.defaultTarget = defaultAddress == null ? null : context.clientAddress(defaultAddress);
   }
 
   void requestCredit(ByteBuf in) {
@@ -47,12 +47,13 @@ final class Producers {
 
   void send(ByteBuf in) {
     // The first number is an offset from the start of the frame, which the two layouts count apart.
-    int bodyBytes = in.readInt() - Packet.HEADER_BYTES - (version.isLegacy() ? Integer.BYTES : 0);
+    int bodyBytes =
+        in.readInt() - CorePacket.HEADER_BYTES - (version.isLegacy() ? Integer.BYTES : 0);
     if (bodyBytes < 0) throw new ProtocolViolation("a message's body ends before it begins");
     ByteBuf body = in.readSlice(bodyBytes);
     if (version.isLegacy()) in.skipBytes(Integer.BYTES);
-    Spelling target = readTarget(in);
-    Incoming incoming = Incoming.read(in, version, limits);
+    ClientAddress target = readTarget(in);
+    IncomingMessage incoming = IncomingMessage.read(in, version, limits);
     // HornetQ leaves the address out when it is that of the session's first small message.
     if (defaultTarget == null && !incoming.isCompressed()) defaultTarget = target;
     Header header = incoming.header(target.destination());
@@ -71,22 +72,22 @@ final class Producers {
 
   void beginLarge(ByteBuf in) {
     discard();
-    Spelling target = readTarget(in);
-    Incoming incoming = Incoming.read(in, version, limits).detached();
+    ClientAddress target = readTarget(in);
+    IncomingMessage incoming = IncomingMessage.read(in, version, limits).detached();
     large = new LargeSend(context, incoming, incoming.header(target.destination()));
     largeAddress = target.clientName();
   }
 
   void continueLarge(ByteBuf in) {
-    ByteBuf chunk = in.readSlice(Wire.readLength(in));
+    ByteBuf chunk = in.readSlice(CoreTypes.readLength(in));
     boolean isLast = !in.readBoolean();
     if (isLast) in.skipBytes(Long.BYTES); // The total, which is counted here too.
     LargeSend current = large;
     if (current == null) {
       new Outcome(in, "", true, 0)
           .refuse(
-              new Refusal(
-                  Refusal.LARGE_MESSAGE,
+              new CoreRefusal(
+                  CoreRefusal.LARGE_MESSAGE,
                   "The start of this large message was lost in a failover. Send it again."));
     } else if (isLast) {
       large = null;
@@ -109,11 +110,11 @@ final class Producers {
   }
 
   private long readCorrelationId(ByteBuf in) {
-    return version.correlatesSends() ? in.readLong() : Packet.UNCORRELATED;
+    return version.correlatesSends() ? in.readLong() : CorePacket.UNCORRELATED;
   }
 
   /** Reads a message's headers up to the user id. Most sends go where the last one went. */
-  private Spelling readTarget(ByteBuf in) {
+  private ClientAddress readTarget(ByteBuf in) {
     in.skipBytes(Long.BYTES); // The broker gives the id.
     if (!in.readBoolean()) {
       if (defaultTarget == null)
@@ -122,9 +123,10 @@ final class Producers {
     }
     int length = in.getInt(in.readerIndex());
     if (lastTarget != null
-        && Wire.isName(in, in.readerIndex() + Integer.BYTES, length, lastTarget.clientName())) {
+        && CoreTypes.isName(
+            in, in.readerIndex() + Integer.BYTES, length, lastTarget.clientName())) {
       in.skipBytes(Integer.BYTES + length);
-    } else lastTarget = context.spelling(readAddress(in));
+    } else lastTarget = context.clientAddress(readAddress(in));
     return lastTarget;
   }
 
@@ -133,7 +135,7 @@ final class Producers {
       throw new ProtocolViolation(
           "an address is longer than " + MAX_ADDRESS_BYTES / 2 + " characters");
     }
-    return Wire.readName(in);
+    return CoreTypes.readName(in);
   }
 
   /** One send, from its last packet to the moment that it is stored or refused. */
@@ -161,7 +163,7 @@ final class Producers {
       credits.sent(bytes);
       try {
         sending.apply(context.scopes().forSends()).whenComplete(this);
-      } catch (Refusal | BrokerException refusal) {
+      } catch (CoreRefusal | BrokerException refusal) {
         context.scopes().sendFailed(refusal);
         context.<Void>refuseInTurn(refusal).whenComplete(this);
       }
@@ -178,7 +180,7 @@ final class Producers {
     public void accept(@Nullable Void done, @Nullable Throwable failure) {
       channel.answer(wantsReply, correlationId, failure);
       if (failure != null && !wantsReply && takesEffectAtOnce) {
-        Refusal refusal = Refusal.of(failure);
+        CoreRefusal refusal = CoreRefusal.of(failure);
         if (durable && channel.confirmsInPlaceOfReplies()) {
           context
               .connection()
@@ -186,7 +188,7 @@ final class Producers {
                   "a durable send was refused, and this client would take any later word for its confirmation");
           return;
         }
-        if (refusal.code() == Refusal.ADDRESS_FULL) credits.foundFull(address);
+        if (refusal.code() == CoreRefusal.ADDRESS_FULL) credits.foundFull(address);
       }
       channel.finish(packet);
       credits.completed(bytes);

@@ -3,7 +3,7 @@ package io.letomq.coreprotocol.internal;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
-import io.letomq.coreprotocol.internal.wire.Wire;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +65,7 @@ record QueueAttribute(Setting<?> setting, Kind kind) {
       case FLAG -> in.readBoolean();
       case INT -> in.readInt();
       case LONG -> in.readLong();
-      case NAME -> Wire.readName(in);
+      case NAME -> CoreTypes.readName(in);
     };
   }
 
@@ -74,7 +74,7 @@ record QueueAttribute(Setting<?> setting, Kind kind) {
       case FLAG -> out.writeBoolean((Boolean) value);
       case INT -> out.writeInt(((Number) value).intValue());
       case LONG -> out.writeLong(((Number) value).longValue());
-      case NAME -> Wire.writeName(out, (String) value);
+      case NAME -> CoreTypes.writeName(out, (String) value);
     }
   }
 }

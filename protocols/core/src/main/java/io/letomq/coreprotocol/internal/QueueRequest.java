@@ -3,8 +3,8 @@ package io.letomq.coreprotocol.internal;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
-import io.letomq.coreprotocol.internal.wire.Packet;
-import io.letomq.coreprotocol.internal.wire.Wire;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,24 +29,25 @@ record QueueRequest(
     Map<Setting<?>, Object> settings) {
 
   static QueueRequest read(byte type, ByteBuf in) {
-    String address = Wire.readName(in);
-    String name = Wire.readName(in);
-    String given = Wire.readOptionalName(in);
+    String address = CoreTypes.readName(in);
+    String name = CoreTypes.readName(in);
+    String given = CoreTypes.readOptionalName(in);
     String filter = given == null || given.isBlank() ? null : given;
     boolean durable = in.readBoolean();
-    boolean shared = type == Packet.CREATE_SHARED_QUEUE || type == Packet.CREATE_SHARED_QUEUE_V2;
+    boolean shared =
+        type == CorePacket.CREATE_SHARED_QUEUE || type == CorePacket.CREATE_SHARED_QUEUE_V2;
     boolean temporary = !shared && in.readBoolean();
     RoutingType routingType =
-        type == Packet.CREATE_SHARED_QUEUE_V2 ? Wire.routingType(in.readByte()) : null;
+        type == CorePacket.CREATE_SHARED_QUEUE_V2 ? CoreTypes.routingType(in.readByte()) : null;
     boolean wantsReply = in.readBoolean();
     boolean onDemand = false;
     Map<Setting<?>, Object> settings = new HashMap<>();
-    if (type == Packet.CREATE_QUEUE_V2) {
+    if (type == CorePacket.CREATE_QUEUE_V2) {
       onDemand = in.readBoolean();
-      routingType = Wire.routingType(in.readByte());
+      routingType = CoreTypes.routingType(in.readByte());
       settings.put(QueueSettings.MAX_CONSUMERS, in.readInt());
       settings.put(QueueSettings.PURGE_ON_NO_CONSUMERS, in.readBoolean());
-    } else if (type == Packet.CREATE_SHARED_QUEUE_V2) {
+    } else if (type == CorePacket.CREATE_SHARED_QUEUE_V2) {
       QueueAttribute.read(in, QueueAttribute.LIMITS, settings);
     }
     QueueAttribute.read(in, QueueAttribute.DISPATCH, settings);

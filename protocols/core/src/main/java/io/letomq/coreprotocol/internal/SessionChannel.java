@@ -1,9 +1,9 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.wire.Packet;
-import io.letomq.coreprotocol.internal.wire.Refusal;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
+import io.letomq.coreprotocol.internal.wire.CoreRefusal;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.Version;
-import io.letomq.coreprotocol.internal.wire.Wire;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import java.util.concurrent.CompletableFuture;
@@ -43,9 +43,13 @@ final class SessionChannel {
   }
 
   static void writeRefusal(
-      FrameWriter writer, long channelId, Version version, long correlationId, Refusal refusal) {
-    ByteBuf out = writer.begin(Packet.EXCEPTION, channelId).writeInt(refusal.code());
-    Wire.writeOptionalText(out, refusal.getMessage());
+      FrameWriter writer,
+      long channelId,
+      Version version,
+      long correlationId,
+      CoreRefusal refusal) {
+    ByteBuf out = writer.begin(CorePacket.EXCEPTION, channelId).writeInt(refusal.code());
+    CoreTypes.writeOptionalText(out, refusal.getMessage());
     if (version.correlatesSends()) out.writeLong(correlationId);
     writer.end();
   }
@@ -79,7 +83,7 @@ final class SessionChannel {
   void received(byte type, ByteBuf payload) {
     if (confirmations == null) return;
     confirmations.received(type, payload);
-    unconfirmedBytes += Packet.HEADER_BYTES + payload.readableBytes();
+    unconfirmedBytes += CorePacket.HEADER_BYTES + payload.readableBytes();
     confirmSoon();
   }
 
@@ -100,20 +104,20 @@ final class SessionChannel {
     if (finished == lastConfirmed) return;
     lastConfirmed = finished;
     unconfirmedBytes = 0;
-    begin(Packet.CONFIRMED).writeInt(finished);
+    begin(CorePacket.CONFIRMED).writeInt(finished);
     end();
   }
 
   /** Answers with OK or the refusal, if an answer is wanted, when the work has ended. */
   void answer(boolean wanted, CompletableFuture<?> work) {
-    work.whenComplete((result, failure) -> answer(wanted, Packet.UNCORRELATED, failure));
+    work.whenComplete((result, failure) -> answer(wanted, CorePacket.UNCORRELATED, failure));
   }
 
   /** Answers with a packet of this type or the refusal when the work has ended. */
   <T> void answer(CompletableFuture<T> work, byte type, BiConsumer<ByteBuf, T> payload) {
     work.whenComplete(
         (result, failure) -> {
-          if (failure != null) answer(true, Packet.UNCORRELATED, failure);
+          if (failure != null) answer(true, CorePacket.UNCORRELATED, failure);
           else {
             payload.accept(begin(type), result);
             end();
@@ -126,10 +130,10 @@ final class SessionChannel {
    */
   void answer(boolean wanted, long correlationId, @Nullable Throwable failure) {
     if (failure != null && wanted)
-      writeRefusal(writer, id, version, correlationId, Refusal.of(failure));
-    else if (failure != null) warn(Refusal.of(failure));
+      writeRefusal(writer, id, version, correlationId, CoreRefusal.of(failure));
+    else if (failure != null) warn(CoreRefusal.of(failure));
     else if (wanted) {
-      ByteBuf out = begin(Packet.OK);
+      ByteBuf out = begin(CorePacket.OK);
       if (version.correlatesSends()) out.writeLong(correlationId);
       end();
     }
@@ -142,7 +146,7 @@ final class SessionChannel {
   }
 
   /** A stream of refused sends makes one line. */
-  private void warn(Refusal refusal) {
+  private void warn(CoreRefusal refusal) {
     Channel socket = connection.endpoint().channel();
     if (refusal.code() == lastWarnedCode || !socket.isActive()) return;
     lastWarnedCode = refusal.code();

@@ -10,9 +10,9 @@ import java.util.concurrent.Executor;
 record SessionContext(
     CoreConnection connection,
     SessionChannel channel,
-    Login login,
+    UserLogin login,
     Session session,
-    Scopes scopes,
+    TransactionScopes scopes,
     Holder holder) {
   /** Puts off the session's later packets. */
   interface Holder {
@@ -29,11 +29,11 @@ record SessionContext(
 
   /** The broker's name for what the client calls so. */
   Destination destination(String clientName) {
-    return connection.naming().fromClient(clientName, version());
+    return connection.names().fromClient(clientName, version());
   }
 
-  Spelling spelling(String clientName) {
-    return new Spelling(clientName, destination(clientName));
+  ClientAddress clientAddress(String clientName) {
+    return new ClientAddress(clientName, destination(clientName));
   }
 
   /** A refusal that takes its turn behind the answers to earlier requests. */

@@ -3,7 +3,7 @@ package io.letomq.coreprotocol.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.security.Credentials;
-import io.letomq.coreprotocol.internal.wire.Wire;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
@@ -25,11 +25,11 @@ record SessionRequest(
     @Nullable String defaultAddress) {
 
   static SessionRequest read(ByteBuf in) {
-    Wire.readText(in); // The session's name serves only for reattaching.
+    CoreTypes.readText(in); // The session's name serves only for reattaching.
     long channelId = in.readLong();
     int version = in.readInt();
-    String user = Wire.readOptionalText(in);
-    String password = Wire.readOptionalText(in);
+    String user = CoreTypes.readOptionalText(in);
+    String password = CoreTypes.readOptionalText(in);
     in.skipBytes(Integer.BYTES); // The size from which the client sends in pieces.
     Credentials credentials =
         user == null || user.isEmpty()
@@ -44,6 +44,6 @@ record SessionRequest(
         in.readBoolean(),
         in.readInt(),
         in.readBoolean(),
-        Wire.readOptionalText(in));
+        CoreTypes.readOptionalText(in));
   }
 }

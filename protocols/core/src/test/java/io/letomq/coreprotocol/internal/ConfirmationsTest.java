@@ -2,8 +2,8 @@ package io.letomq.coreprotocol.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.letomq.coreprotocol.internal.wire.Packet;
-import io.letomq.coreprotocol.internal.wire.Wire;
+import io.letomq.coreprotocol.internal.wire.CorePacket;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import org.junit.jupiter.api.Test;
@@ -12,10 +12,10 @@ class ConfirmationsTest {
   @Test
   void nothingIsCoveredBeyondASendThatIsNotStored() {
     Confirmations confirmations = new Confirmations(false);
-    confirmations.received(Packet.START, Unpooled.EMPTY_BUFFER);
+    confirmations.received(CorePacket.START, Unpooled.EMPTY_BUFFER);
     Confirmations.Unfinished first = send(confirmations);
     Confirmations.Unfinished second = send(confirmations);
-    confirmations.received(Packet.CONFIRMED, Unpooled.copyInt(0));
+    confirmations.received(CorePacket.CONFIRMED, Unpooled.copyInt(0));
     second.finish();
     assertThat(confirmations.lastFinished()).isZero();
     first.finish();
@@ -26,10 +26,10 @@ class ConfirmationsTest {
   void thePacketsThatRestoreASessionDoNotRunTheCountAhead() {
     Confirmations confirmations = new Confirmations(true);
     ByteBuf consumer = Unpooled.buffer().writeLong(0);
-    Wire.writeName(consumer, "orders");
-    confirmations.received(Packet.CREATE_CONSUMER, consumer.writeZero(3));
-    confirmations.received(Packet.CONSUMER_CREDIT, Unpooled.EMPTY_BUFFER);
-    confirmations.received(Packet.START, Unpooled.EMPTY_BUFFER);
+    CoreTypes.writeName(consumer, "orders");
+    confirmations.received(CorePacket.CREATE_CONSUMER, consumer.writeZero(3));
+    confirmations.received(CorePacket.CONSUMER_CREDIT, Unpooled.EMPTY_BUFFER);
+    confirmations.received(CorePacket.START, Unpooled.EMPTY_BUFFER);
     Confirmations.Unfinished send = send(confirmations);
     assertThat(confirmations.lastFinished()).isEqualTo(-1);
     send.finish();
@@ -37,7 +37,7 @@ class ConfirmationsTest {
   }
 
   private static Confirmations.Unfinished send(Confirmations confirmations) {
-    confirmations.received(Packet.SEND, Unpooled.EMPTY_BUFFER);
+    confirmations.received(CorePacket.SEND, Unpooled.EMPTY_BUFFER);
     return confirmations.leaveUnfinished();
   }
 }

@@ -66,7 +66,7 @@ class FrameDecoderTest {
           }
         };
     EmbeddedChannel channel =
-        new EmbeddedChannel(new FrameDecoder(EnumSet.allOf(Opening.class), sink));
+        new EmbeddedChannel(new FrameDecoder(EnumSet.allOf(Greeting.class), sink));
     for (byte[] read : reads) channel.writeInbound(Unpooled.wrappedBuffer(read));
     channel.finishAndReleaseAll();
     return events;

@@ -1,4 +1,4 @@
-/** Reading and writing for protocols that put each message, as plain bytes, in one frame. */
+/** What a protocol needs to read frames from a socket and write them to it. */
 @NullMarked
 package io.letomq.transport.frames;
 

@@ -3,15 +3,15 @@ package io.letomq.cluster.internal.link;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.letomq.amqp.internal.codec.DecodeException;
-import io.letomq.amqp.internal.codec.Decoder;
-import io.letomq.amqp.internal.frame.AmqpError;
-import io.letomq.amqp.internal.frame.AmqpException;
-import io.letomq.amqp.internal.frame.FrameReader;
-import io.letomq.amqp.internal.frame.Frames;
-import io.letomq.amqp.internal.frame.Output;
-import io.letomq.amqp.internal.frame.Performative;
-import io.letomq.amqp.internal.message.Parcel;
+import io.letomq.amqpcodec.frame.AmqpError;
+import io.letomq.amqpcodec.frame.AmqpException;
+import io.letomq.amqpcodec.frame.FrameOutput;
+import io.letomq.amqpcodec.frame.FrameReader;
+import io.letomq.amqpcodec.frame.Frames;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.message.LinkEnvelope;
+import io.letomq.amqpcodec.types.DecodeException;
+import io.letomq.amqpcodec.types.Decoder;
 import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.Remote;
 import io.letomq.core.session.BrokerException;
@@ -63,7 +63,7 @@ public final class LinkConnection {
     ENDED
   }
 
-  final Output output;
+  final FrameOutput output;
   private final Dialer dialer;
   private final URI url;
   private final Channel channel;
@@ -83,7 +83,7 @@ public final class LinkConnection {
     this.dialer = dialer;
     this.url = url;
     this.channel = channel;
-    output = new Output(channel);
+    output = new FrameOutput(channel);
     channel.pipeline().addLast(events);
   }
 
@@ -93,7 +93,7 @@ public final class LinkConnection {
   }
 
   public boolean isLeto() {
-    return requireNonNull(farOpen).offeredCapabilities().contains(Parcel.CAPABILITY);
+    return requireNonNull(farOpen).offeredCapabilities().contains(LinkEnvelope.CAPABILITY);
   }
 
   public URI url() {
@@ -210,7 +210,9 @@ public final class LinkConnection {
             0,
             idleTimeoutMs() / 2,
             List.of(),
-            dialer.sole ? List.of(SOLE_CONNECTION, Parcel.CAPABILITY) : List.of(Parcel.CAPABILITY),
+            dialer.sole
+                ? List.of(SOLE_CONNECTION, LinkEnvelope.CAPABILITY)
+                : List.of(LinkEnvelope.CAPABILITY),
             Map.of("product", "Leto")));
   }
 

@@ -1,10 +1,10 @@
 package io.letomq.cluster.internal.link;
 
-import io.letomq.amqp.internal.frame.Performative;
-import io.letomq.amqp.internal.frame.SenderSettleMode;
-import io.letomq.amqp.internal.frame.Source;
-import io.letomq.amqp.internal.frame.Target;
-import io.letomq.amqp.internal.message.Parcel;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.frame.SenderSettleMode;
+import io.letomq.amqpcodec.frame.SourceTerminus;
+import io.letomq.amqpcodec.frame.TargetTerminus;
+import io.letomq.amqpcodec.message.LinkEnvelope;
 import io.letomq.cluster.link.Route;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
@@ -166,7 +166,7 @@ abstract class LinkSession implements Client {
         });
   }
 
-  final void attach(boolean receives, Source source, Target target) {
+  final void attach(boolean receives, SourceTerminus source, TargetTerminus target) {
     far.output.frame(
         0, new Performative.Begin((int) Performative.ABSENT, 0, SESSION_WINDOW, SESSION_WINDOW, 0));
     far.output.frame(
@@ -182,7 +182,7 @@ abstract class LinkSession implements Client {
             receives ? Performative.ABSENT : 0,
             0,
             List.of(),
-            far.isLeto() ? List.of(Parcel.CAPABILITY) : List.of(),
+            far.isLeto() ? List.of(LinkEnvelope.CAPABILITY) : List.of(),
             Map.of()));
   }
 

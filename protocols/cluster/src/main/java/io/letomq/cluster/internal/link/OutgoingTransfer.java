@@ -1,7 +1,7 @@
 package io.letomq.cluster.internal.link;
 
-import io.letomq.amqp.internal.frame.Performative;
-import io.letomq.amqp.internal.message.Departure;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.message.OutgoingBytes;
 import io.letomq.core.session.BodyPieces;
 import io.letomq.core.session.Delivery;
 import io.netty.buffer.ByteBuf;
@@ -21,7 +21,11 @@ final class OutgoingTransfer {
   private boolean lost;
 
   OutgoingTransfer(
-      SendingSession session, int id, long messageFormat, Delivery delivery, Departure departure) {
+      SendingSession session,
+      int id,
+      long messageFormat,
+      Delivery delivery,
+      OutgoingBytes departure) {
     this.session = session;
     this.id = id;
     this.messageFormat = messageFormat;

@@ -3,14 +3,14 @@ package io.letomq.cluster.internal.link;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.letomq.amqp.internal.codec.Descriptor;
-import io.letomq.amqp.internal.frame.AmqpException;
-import io.letomq.amqp.internal.frame.DeliveryState;
-import io.letomq.amqp.internal.frame.Node;
-import io.letomq.amqp.internal.frame.Performative;
-import io.letomq.amqp.internal.frame.Source;
-import io.letomq.amqp.internal.frame.Target;
-import io.letomq.amqp.internal.message.Unloader;
+import io.letomq.amqpcodec.frame.AmqpException;
+import io.letomq.amqpcodec.frame.DeliveryState;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.frame.SourceTerminus;
+import io.letomq.amqpcodec.frame.TargetTerminus;
+import io.letomq.amqpcodec.frame.TerminusNode;
+import io.letomq.amqpcodec.message.LinkMessageAssembler;
+import io.letomq.amqpcodec.types.Descriptor;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
@@ -29,7 +29,7 @@ final class ReceivingSession extends LinkSession {
   private static final String SELECTOR = "jms-selector";
 
   private final String address;
-  private @Nullable Unloader unloader;
+  private @Nullable LinkMessageAssembler assembler;
 
   /** The first frame of the message that is arriving. */
   private Performative.@Nullable Transfer current;
@@ -95,12 +95,13 @@ final class ReceivingSession extends LinkSession {
   }
 
   private void attachTo(Inlet inlet) {
-    unloader = new Unloader(near, inlet, link.broker.config().limits(), this::addressed);
+    assembler =
+        new LinkMessageAssembler(near, inlet, link.broker.config().limits(), this::addressed);
     String filter = route.filter();
     attach(
         true,
-        new Source(
-            Node.at(route.queue()),
+        new SourceTerminus(
+            TerminusNode.at(route.queue()),
             null,
             filter == null
                 ? Map.of()
@@ -110,7 +111,7 @@ final class ReceivingSession extends LinkSession {
             List.of(),
             // Of address::queue, the queue may be a subscription.
             capabilitiesOf(route.queue().contains("::") ? null : RoutingType.ANYCAST)),
-        new Target.Messages(Node.at(address), List.of()));
+        new TargetTerminus.Messages(TerminusNode.at(address), List.of()));
   }
 
   private CompletableFuture<Message> addressed(Message lead) {
@@ -126,12 +127,12 @@ final class ReceivingSession extends LinkSession {
       credit--;
     }
     if (transfer.aborted()) {
-      requireNonNull(unloader).discard();
+      requireNonNull(assembler).discard();
       renewCredit();
       return;
     }
     CompletableFuture<?> taken =
-        requireNonNull(unloader).append(first.messageFormat(), buffer, from, to, last);
+        requireNonNull(assembler).append(first.messageFormat(), buffer, from, to, last);
     unsettled++;
     CompletableFuture<Boolean> goOn = new CompletableFuture<>();
     when(
@@ -139,7 +140,7 @@ final class ReceivingSession extends LinkSession {
         ready -> {
           if (last) {
             whenDone(
-                requireNonNull(unloader).send(),
+                requireNonNull(assembler).send(),
                 (stored, failure) -> settle((int) first.deliveryId(), failure));
           } else {
             unsettled--;

@@ -3,9 +3,9 @@ package io.letomq.cluster.internal.link;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.letomq.amqp.internal.codec.Binary;
-import io.letomq.amqp.internal.frame.Output;
-import io.letomq.amqp.internal.frame.Performative;
+import io.letomq.amqpcodec.frame.FrameOutput;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.types.Binary;
 import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.Remote;
 import java.net.URI;
@@ -20,12 +20,12 @@ final class SaslLogin {
   private static final String EXTERNAL = "EXTERNAL";
   private static final String ANONYMOUS = "ANONYMOUS";
 
-  private final Output output;
+  private final FrameOutput output;
   private final String user;
   private final String password;
   private final @Nullable SaslClient custom;
 
-  SaslLogin(Output output, Remote remote, URI url) {
+  SaslLogin(FrameOutput output, Remote remote, URI url) {
     this.output = output;
     user = remote.settings().get(LinkSettings.USER);
     password = remote.settings().get(LinkSettings.PASSWORD);

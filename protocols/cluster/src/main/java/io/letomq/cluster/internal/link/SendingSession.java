@@ -1,14 +1,14 @@
 package io.letomq.cluster.internal.link;
 
-import io.letomq.amqp.internal.frame.AmqpError;
-import io.letomq.amqp.internal.frame.DeliveryState;
-import io.letomq.amqp.internal.frame.Node;
-import io.letomq.amqp.internal.frame.Performative;
-import io.letomq.amqp.internal.frame.Source;
-import io.letomq.amqp.internal.frame.Target;
-import io.letomq.amqp.internal.message.Departure;
-import io.letomq.amqp.internal.message.Parcel;
-import io.letomq.amqp.internal.message.Unloader;
+import io.letomq.amqpcodec.frame.AmqpError;
+import io.letomq.amqpcodec.frame.DeliveryState;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.frame.SourceTerminus;
+import io.letomq.amqpcodec.frame.TargetTerminus;
+import io.letomq.amqpcodec.frame.TerminusNode;
+import io.letomq.amqpcodec.message.LinkEnvelope;
+import io.letomq.amqpcodec.message.LinkMessageAssembler;
+import io.letomq.amqpcodec.message.OutgoingBytes;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
@@ -20,7 +20,7 @@ import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.Receiver;
 import io.letomq.core.session.Ticket;
 import io.letomq.core.store.QueueDefinition;
-import io.letomq.transport.frames.ConvertedBody;
+import io.letomq.transport.body.ConvertedBody;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
@@ -146,8 +146,9 @@ final class SendingSession extends LinkSession implements Receiver {
     if (routingType == null && !far.isLeto()) routingType = RoutingType.ANYCAST;
     attach(
         false,
-        new Source(Node.at(route.queue()), null, Map.of(), null, List.of(), List.of()),
-        new Target.Messages(Node.at(address), capabilitiesOf(routingType)));
+        new SourceTerminus(
+            TerminusNode.at(route.queue()), null, Map.of(), null, List.of(), List.of()),
+        new TargetTerminus.Messages(TerminusNode.at(address), capabilitiesOf(routingType)));
   }
 
   private void begin(Consumer started) {
@@ -202,7 +203,7 @@ final class SendingSession extends LinkSession implements Receiver {
     if (outcome == DeliveryState.Plain.ACCEPTED) {
       near.acknowledge(delivery);
       link.onMoved(far);
-    } else if (Unloader.blamesTheMessage(error)) {
+    } else if (LinkMessageAssembler.blamesTheMessage(error)) {
       deadLetter(delivery, LinkConnection.describe(error));
     } else {
       // Starting afresh from this message is what keeps the order.
@@ -217,18 +218,18 @@ final class SendingSession extends LinkSession implements Receiver {
 
   private void ship(Offer offer) {
     Delivery delivery = offer.delivery();
-    Departure departure;
+    OutgoingBytes outgoing;
     try {
-      departure = departureOf(delivery.ticket(), offer.message(), offer.body());
+      outgoing = bytesOf(delivery.ticket(), offer.message(), offer.body());
     } catch (MalformedMessageException unconvertible) {
       giveUp(delivery, "it cannot be converted to AMQP: " + unconvertible.getMessage());
       return;
     }
-    if (departure == null) {
+    if (outgoing == null) {
       convert(offer);
       return;
     }
-    long size = far.isLeto() ? offer.message().size() : departure.size();
+    long size = far.isLeto() ? offer.message().size() : outgoing.size();
     if (farMessageBytesMax > 0 && size > farMessageBytesMax) {
       giveUp(
           delivery,
@@ -240,20 +241,20 @@ final class SendingSession extends LinkSession implements Receiver {
     unsettled.put(id, delivery);
     current =
         new OutgoingTransfer(
-            this, id, far.isLeto() ? Parcel.MESSAGE_FORMAT : 0, delivery, departure);
+            this, id, far.isLeto() ? LinkEnvelope.MESSAGE_FORMAT : 0, delivery, outgoing);
   }
 
-  private @Nullable Departure departureOf(
+  private @Nullable OutgoingBytes bytesOf(
       Ticket ticket, Message message, @Nullable ConvertedBody body) {
-    if (far.isLeto()) return Parcel.pack(ticket, message);
+    if (far.isLeto()) return LinkEnvelope.pack(ticket, message);
     String duplicateId = link.linkName() + "/" + ticket.serial() + "/" + ticket.salt();
-    return Departure.forBroker(message, body, duplicateId, System.currentTimeMillis());
+    return OutgoingBytes.forBroker(message, body, duplicateId, System.currentTimeMillis());
   }
 
   private void convert(Offer offer) {
     converting = true;
     whenDone(
-        Departure.convert(offer.delivery(), offer.message()),
+        OutgoingBytes.convert(offer.delivery(), offer.message()),
         (body, failure) -> {
           converting = false;
           if (failure == null) {

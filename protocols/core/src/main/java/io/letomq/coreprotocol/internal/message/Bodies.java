@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Payload;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.TypedValues;
-import io.letomq.coreprotocol.internal.wire.Wire;
-import io.letomq.transport.frames.Texts;
+import io.letomq.transport.body.Texts;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -91,10 +91,10 @@ final class Bodies {
     byte type = PLAIN;
     if (body instanceof Body.Text text) {
       type = TEXT;
-      Wire.writeOptionalName(out, text.text());
+      CoreTypes.writeOptionalName(out, text.text());
     } else if (body instanceof Body.Serialized object) {
       type = OBJECT;
-      if (object.bytes().length > 0) Wire.writeBytes(out, object.bytes());
+      if (object.bytes().length > 0) CoreTypes.writeBytes(out, object.bytes());
     } else if (body instanceof Body.Named named) {
       type = MAP;
       TypedValues.writeMap(out, named.values());

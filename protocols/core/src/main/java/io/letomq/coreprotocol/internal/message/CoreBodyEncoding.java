@@ -3,9 +3,9 @@ package io.letomq.coreprotocol.internal.message;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.TypedValues;
-import io.letomq.coreprotocol.internal.wire.Wire;
-import io.letomq.transport.frames.BodyEncoding;
+import io.letomq.transport.body.BodyEncoding;
 import io.netty.buffer.ByteBuf;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +50,7 @@ final class CoreBodyEncoding implements BodyEncoding.Structured {
 
   @Override
   public void name(ByteBuf out, String name) {
-    Wire.writeName(out, name);
+    CoreTypes.writeName(out, name);
   }
 
   @Override

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import io.letomq.core.message.BodyParser;
 import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.letomq.coreprotocol.internal.wire.TypedValues;
-import io.letomq.coreprotocol.internal.wire.Wire;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
@@ -51,7 +51,7 @@ final class CoreBodyParser extends BodyParser {
 
   private void readEntry(ByteBuf in) {
     entriesLeft--;
-    visitor.name(Wire.readName(in));
+    visitor.name(CoreTypes.readName(in));
     if (isLong(in, TypedValues.STRING)) longValue(Kind.TEXT, UTF_16LE, in.skipBytes(1).readInt());
     else if (!readLongBytes(in)) visitor.value(TypedValues.read(in));
   }

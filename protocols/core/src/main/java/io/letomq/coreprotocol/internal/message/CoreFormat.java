@@ -87,7 +87,7 @@ public final class CoreFormat implements MessageFormat {
   private static byte bodyType(Headers headers) {
     boolean isRequest =
         headers.bodyType() == Bodies.PLAIN
-            && headers.properties().containsKey(Names.MANAGED_RESOURCE);
+            && headers.properties().containsKey(PropertyNames.MANAGED_RESOURCE);
     return isRequest ? Bodies.TEXT : headers.bodyType();
   }
 }

@@ -6,7 +6,7 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.message.Payload;
-import io.letomq.transport.frames.FlatBody;
+import io.letomq.transport.body.FlatBody;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -29,11 +29,11 @@ final class Envelopes {
             (name, value) -> {
               if (value != null) properties.put(name, value);
             });
-    Names.IN_HEADER.forEach(properties::remove);
-    Object correlationId = properties.remove(Names.CORRELATION_ID);
-    String replyTo = text(properties.remove(Names.REPLY_TO));
-    String type = text(properties.remove(Names.TYPE));
-    String contentType = text(properties.remove(Names.CONTENT_TYPE));
+    PropertyNames.IN_HEADER.forEach(properties::remove);
+    Object correlationId = properties.remove(PropertyNames.CORRELATION_ID);
+    String replyTo = text(properties.remove(PropertyNames.REPLY_TO));
+    String type = text(properties.remove(PropertyNames.TYPE));
+    String contentType = text(properties.remove(PropertyNames.CONTENT_TYPE));
     return new Envelope(
         headers.userId() == null ? null : ID_PREFIX + headers.userId(),
         correlationId instanceof byte[] ? correlationId : text(correlationId),
@@ -50,12 +50,12 @@ final class Envelopes {
   static Headers toCore(Envelope envelope, byte bodyType, boolean isJson) {
     Map<String, @Nullable Object> properties = new LinkedHashMap<>(envelope.properties());
     Destination replyTo = envelope.replyTo();
-    if (replyTo != null) properties.put(Names.REPLY_TO, JmsPrefixes.REPLY_TO.add(replyTo));
+    if (replyTo != null) properties.put(PropertyNames.REPLY_TO, JmsPrefixes.REPLY_TO.add(replyTo));
     if (envelope.correlationId() != null)
-      properties.put(Names.CORRELATION_ID, envelope.correlationId());
-    if (envelope.type() != null) properties.put(Names.TYPE, envelope.type());
+      properties.put(PropertyNames.CORRELATION_ID, envelope.correlationId());
+    if (envelope.type() != null) properties.put(PropertyNames.TYPE, envelope.type());
     String contentType = isJson ? FlatBody.JSON : envelope.contentType();
-    if (contentType != null) properties.put(Names.CONTENT_TYPE, contentType);
+    if (contentType != null) properties.put(PropertyNames.CONTENT_TYPE, contentType);
     String messageId = envelope.messageId();
     UUID userId = null;
     if (messageId != null && UUID_ID.matcher(messageId).matches()) {
@@ -63,7 +63,7 @@ final class Envelopes {
     } else if (messageId != null) {
       // Derived from the id, so that a redelivery has the same one.
       userId = UUID.nameUUIDFromBytes(messageId.getBytes(UTF_8));
-      properties.put(Names.NATIVE_MESSAGE_ID, messageId);
+      properties.put(PropertyNames.NATIVE_MESSAGE_ID, messageId);
     }
     return new Headers(userId, bodyType, false, 0, envelope.timestampMs(), 0, properties);
   }

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.RoutingType;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.TypedValues;
-import io.letomq.coreprotocol.internal.wire.Wire;
 import io.netty.buffer.ByteBuf;
 import java.util.Map;
 import java.util.Objects;
@@ -46,7 +46,7 @@ final class HeaderScan {
     return propertyCount;
   }
 
-  /** Whether one of {@link Names#OF_ONE_HOP} is among the properties. */
+  /** Whether one of {@link PropertyNames#OF_ONE_HOP} is among the properties. */
   boolean describesOneHop() {
     return describesOneHop;
   }
@@ -84,23 +84,25 @@ final class HeaderScan {
   }
 
   private void scanProperty(ByteBuf in) {
-    int length = Wire.readNameLength(in);
+    int length = CoreTypes.readNameLength(in);
     int name = in.readerIndex();
     in.skipBytes(length);
-    if (Wire.isName(in, name, length, Names.ROUTING_TYPE)) {
+    if (CoreTypes.isName(in, name, length, PropertyNames.ROUTING_TYPE)) {
       routingType =
-          TypedValues.read(in) instanceof Number code ? Wire.routingType(code.intValue()) : null;
-    } else if (Wire.isName(in, name, length, Names.DELIVER_AT)) {
+          TypedValues.read(in) instanceof Number code
+              ? CoreTypes.routingType(code.intValue())
+              : null;
+    } else if (CoreTypes.isName(in, name, length, PropertyNames.DELIVER_AT)) {
       deliverAtMs = TypedValues.read(in) instanceof Number time ? time.longValue() : 0;
-    } else if (Wire.isName(in, name, length, Names.GROUP_ID)) {
+    } else if (CoreTypes.isName(in, name, length, PropertyNames.GROUP_ID)) {
       groupId = text(TypedValues.read(in));
-    } else if (Wire.isName(in, name, length, Names.GROUP_SEQUENCE)) {
+    } else if (CoreTypes.isName(in, name, length, PropertyNames.GROUP_SEQUENCE)) {
       groupSequence = TypedValues.read(in) instanceof Number sequence ? sequence.intValue() : 0;
-    } else if (Wire.isName(in, name, length, Names.DUPLICATE_ID)) {
+    } else if (CoreTypes.isName(in, name, length, PropertyNames.DUPLICATE_ID)) {
       duplicateId = text(TypedValues.read(in));
     } else {
-      for (int i = 0; i < Names.OF_ONE_HOP.size(); i++) {
-        describesOneHop |= Wire.isName(in, name, length, Names.OF_ONE_HOP.get(i));
+      for (int i = 0; i < PropertyNames.OF_ONE_HOP.size(); i++) {
+        describesOneHop |= CoreTypes.isName(in, name, length, PropertyNames.OF_ONE_HOP.get(i));
       }
       TypedValues.skip(in);
     }

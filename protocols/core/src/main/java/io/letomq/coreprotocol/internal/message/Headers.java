@@ -2,8 +2,8 @@ package io.letomq.coreprotocol.internal.message;
 
 import io.letomq.core.message.Header;
 import io.letomq.core.message.RoutingType;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.TypedValues;
-import io.letomq.coreprotocol.internal.wire.Wire;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -54,16 +54,17 @@ record Headers(
   Headers overriddenBy(Header header) {
     Map<String, @Nullable Object> merged = new LinkedHashMap<>(properties);
     merged.putAll(header.notes());
-    Names.IN_HEADER.forEach(merged::remove);
-    Names.OF_ONE_HOP.forEach(merged::remove);
+    PropertyNames.IN_HEADER.forEach(merged::remove);
+    PropertyNames.OF_ONE_HOP.forEach(merged::remove);
     RoutingType routingType = header.destination().routingType();
-    if (routingType != null) merged.put(Names.ROUTING_TYPE, Wire.code(routingType));
-    if (header.groupId() != null) merged.put(Names.GROUP_ID, header.groupId());
-    if (header.groupSequence() != 0) merged.put(Names.GROUP_SEQUENCE, header.groupSequence());
-    if (header.deliverAtMs() != 0) merged.put(Names.DELIVER_AT, header.deliverAtMs());
+    if (routingType != null) merged.put(PropertyNames.ROUTING_TYPE, CoreTypes.code(routingType));
+    if (header.groupId() != null) merged.put(PropertyNames.GROUP_ID, header.groupId());
+    if (header.groupSequence() != 0)
+      merged.put(PropertyNames.GROUP_SEQUENCE, header.groupSequence());
+    if (header.deliverAtMs() != 0) merged.put(PropertyNames.DELIVER_AT, header.deliverAtMs());
     // The sender's own stays, since the header has lost whether it was text or bytes.
-    if (header.duplicateId() == null) merged.remove(Names.DUPLICATE_ID);
-    else merged.putIfAbsent(Names.DUPLICATE_ID, header.duplicateId());
+    if (header.duplicateId() == null) merged.remove(PropertyNames.DUPLICATE_ID);
+    else merged.putIfAbsent(PropertyNames.DUPLICATE_ID, header.duplicateId());
     return new Headers(
         userId,
         bodyType,

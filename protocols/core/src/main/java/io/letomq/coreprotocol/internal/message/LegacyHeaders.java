@@ -25,10 +25,10 @@ final class LegacyHeaders {
 
   static Headers toClient(Headers headers, Version version) {
     Map<String, @Nullable Object> properties = new LinkedHashMap<>(headers.properties());
-    properties.remove(Names.ROUTING_TYPE);
+    properties.remove(PropertyNames.ROUTING_TYPE);
     rewriteReplyTo(properties, JmsPrefixes.REPLY_TO, JmsPrefixes.LEGACY);
     if (!version.isHornetQ()) return headers.withProperties(properties);
-    properties.remove(Names.SENDER);
+    properties.remove(PropertyNames.SENDER);
     // Any sender can give a property such a name, and the client would take it for the broker's.
     properties.keySet().removeIf(name -> name.startsWith(HORNETQ));
     return headers.withProperties(renamed(properties, ARTEMIS, HORNETQ));
@@ -36,9 +36,10 @@ final class LegacyHeaders {
 
   private static void rewriteReplyTo(
       Map<String, @Nullable Object> properties, JmsPrefixes from, JmsPrefixes to) {
-    if (properties.get(Names.REPLY_TO) instanceof String replyTo) {
+    if (properties.get(PropertyNames.REPLY_TO) instanceof String replyTo) {
       Destination destination = from.strip(replyTo);
-      if (destination.routingType() != null) properties.put(Names.REPLY_TO, to.add(destination));
+      if (destination.routingType() != null)
+        properties.put(PropertyNames.REPLY_TO, to.add(destination));
     }
   }
 

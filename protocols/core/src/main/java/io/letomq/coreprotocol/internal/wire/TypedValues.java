@@ -26,12 +26,12 @@ public final class TypedValues {
 
   /** Reads the start of a map, and returns the number of entries that follow. */
   public static int readMapSize(ByteBuf in) {
-    return in.readBoolean() ? Wire.readLength(in) : 0;
+    return in.readBoolean() ? CoreTypes.readLength(in) : 0;
   }
 
   public static Map<String, @Nullable Object> readMap(ByteBuf in) {
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
-    for (int left = readMapSize(in); left > 0; left--) map.put(Wire.readName(in), read(in));
+    for (int left = readMapSize(in); left > 0; left--) map.put(CoreTypes.readName(in), read(in));
     return map;
   }
 
@@ -41,7 +41,7 @@ public final class TypedValues {
     out.writeInt(map.size());
     map.forEach(
         (name, value) -> {
-          Wire.writeName(out, name);
+          CoreTypes.writeName(out, name);
           write(out, value);
         });
   }
@@ -56,12 +56,12 @@ public final class TypedValues {
   /** In a stream a string is an optional text, which also stands for null. */
   public static @Nullable Object readItem(ByteBuf in) {
     boolean isString = in.getByte(in.readerIndex()) == STRING;
-    return isString ? Wire.readOptionalText(in.skipBytes(1)) : read(in);
+    return isString ? CoreTypes.readOptionalText(in.skipBytes(1)) : read(in);
   }
 
   public static void writeItem(ByteBuf out, @Nullable Object item) {
     if (item == null || item instanceof String)
-      Wire.writeOptionalText(out.writeByte(STRING), (String) item);
+      CoreTypes.writeOptionalText(out.writeByte(STRING), (String) item);
     else write(out, item);
   }
 
@@ -71,13 +71,13 @@ public final class TypedValues {
       case NULL -> null;
       case BOOLEAN -> in.readBoolean();
       case BYTE -> in.readByte();
-      case BYTES -> Wire.readBytes(in);
+      case BYTES -> CoreTypes.readBytes(in);
       case SHORT -> in.readShort();
       case INT -> in.readInt();
       case LONG -> in.readLong();
       case FLOAT -> in.readFloat();
       case DOUBLE -> in.readDouble();
-      case STRING -> Wire.readName(in);
+      case STRING -> CoreTypes.readName(in);
       case CHAR -> in.readChar();
       default -> throw unknown(type);
     };
@@ -93,15 +93,15 @@ public final class TypedValues {
           case SHORT, CHAR -> 2;
           case INT, FLOAT -> 4;
           case LONG, DOUBLE -> 8;
-          case BYTES -> Wire.readLength(in);
-          case STRING -> Wire.readNameLength(in);
+          case BYTES -> CoreTypes.readLength(in);
+          case STRING -> CoreTypes.readNameLength(in);
           default -> throw unknown(type);
         });
   }
 
   public static void write(ByteBuf out, @Nullable Object value) {
     if (value == null) out.writeByte(NULL);
-    else if (value instanceof String text) Wire.writeName(out.writeByte(STRING), text);
+    else if (value instanceof String text) CoreTypes.writeName(out.writeByte(STRING), text);
     else if (value instanceof Boolean flag) out.writeByte(BOOLEAN).writeBoolean(flag);
     else if (value instanceof Byte number) out.writeByte(BYTE).writeByte(number);
     else if (value instanceof Short number) out.writeByte(SHORT).writeShort(number);
@@ -110,7 +110,7 @@ public final class TypedValues {
     else if (value instanceof Float number) out.writeByte(FLOAT).writeFloat(number);
     else if (value instanceof Double number) out.writeByte(DOUBLE).writeDouble(number);
     else if (value instanceof Character character) out.writeByte(CHAR).writeChar(character);
-    else if (value instanceof byte[] bytes) Wire.writeBytes(out.writeByte(BYTES), bytes);
+    else if (value instanceof byte[] bytes) CoreTypes.writeBytes(out.writeByte(BYTES), bytes);
     else
       throw new MalformedMessageException(
           "Core has no type for a " + value.getClass().getSimpleName());

@@ -41,24 +41,24 @@ public record Version(int number) {
 
   public byte topologyPacket() {
     return number >= 131
-        ? Packet.TOPOLOGY_V3
-        : number >= 125 ? Packet.TOPOLOGY_V2 : Packet.TOPOLOGY;
+        ? CorePacket.TOPOLOGY_V3
+        : number >= 125 ? CorePacket.TOPOLOGY_V2 : CorePacket.TOPOLOGY;
   }
 
   public byte disconnectPacket() {
-    if (number >= 131) return Packet.DISCONNECT_V3;
-    return number >= 125 ? Packet.DISCONNECT_V2 : Packet.DISCONNECT;
+    if (number >= 131) return CorePacket.DISCONNECT_V3;
+    return number >= 125 ? CorePacket.DISCONNECT_V2 : CorePacket.DISCONNECT;
   }
 
   public byte queueInfoPacket() {
-    if (number >= 129) return Packet.QUEUE_INFO_V3;
-    return number >= 126 ? Packet.QUEUE_INFO_V2 : Packet.QUEUE_INFO;
+    if (number >= 129) return CorePacket.QUEUE_INFO_V3;
+    return number >= 126 ? CorePacket.QUEUE_INFO_V2 : CorePacket.QUEUE_INFO;
   }
 
   public byte addressInfoPacket() {
-    if (number >= 135) return Packet.ADDRESS_INFO_V5;
-    if (number >= 129) return Packet.ADDRESS_INFO_V4;
-    if (number >= 127) return Packet.ADDRESS_INFO_V3;
-    return number == 126 ? Packet.ADDRESS_INFO_V2 : Packet.ADDRESS_INFO;
+    if (number >= 135) return CorePacket.ADDRESS_INFO_V5;
+    if (number >= 129) return CorePacket.ADDRESS_INFO_V4;
+    if (number >= 127) return CorePacket.ADDRESS_INFO_V3;
+    return number == 126 ? CorePacket.ADDRESS_INFO_V2 : CorePacket.ADDRESS_INFO;
   }
 }

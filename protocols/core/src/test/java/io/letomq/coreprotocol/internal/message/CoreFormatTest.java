@@ -104,7 +104,7 @@ class CoreFormatTest {
     assertThat(message.body()).isEqualTo(new Body.Text("hi"));
     assertThat(
             receive(
-                    Outgoing.of(
+                    OutgoingMessage.of(
                         message.withHeader(Header.of(Destination.of("orders", null), true)),
                         ARTEMIS),
                     ARTEMIS)
@@ -117,7 +117,8 @@ class CoreFormatTest {
   void aForeignMessageKeepsItsMeaningThroughEitherClient(Body body) {
     for (Version version : List.of(ARTEMIS, HORNETQ)) {
       Message resent =
-          receive(Outgoing.of(NeutralFormat.message(HEADER, ENVELOPE, body), version), version);
+          receive(
+              OutgoingMessage.of(NeutralFormat.message(HEADER, ENVELOPE, body), version), version);
       assertThat(resent.header()).isEqualTo(HEADER);
       assertThat(resent.envelope())
           .usingRecursiveComparison()
@@ -130,7 +131,7 @@ class CoreFormatTest {
   @Test
   void anUnchangedMessageIsNotEncodedAgain() {
     Message message = coreMessage(new Body.Text("a"));
-    Outgoing outgoing = Outgoing.of(message, ARTEMIS);
+    OutgoingMessage outgoing = OutgoingMessage.of(message, ARTEMIS);
     assertThat(outgoing.headers().array()).isSameAs(message.bytes());
     assertThat(outgoing.body().array()).isSameAs(message.bytes());
   }
@@ -139,7 +140,9 @@ class CoreFormatTest {
   void theBrokersHeaderAndNotesWinOverTheBytes() {
     Header changed = Header.of(ORDERS, false).plusNotes(Map.of(Notes.ORIG_QUEUE, "q", "int", 8));
     Message resent =
-        receive(Outgoing.of(coreMessage(new Body.Empty()).withHeader(changed), ARTEMIS), ARTEMIS);
+        receive(
+            OutgoingMessage.of(coreMessage(new Body.Empty()).withHeader(changed), ARTEMIS),
+            ARTEMIS);
     assertThat(resent.header()).isEqualTo(Header.of(ORDERS, false));
     assertThat(resent.envelope().properties())
         .containsEntry(Notes.ORIG_QUEUE, "q")
@@ -148,7 +151,7 @@ class CoreFormatTest {
 
   @Test
   void aSenderCannotPassItsMessageOffAsTheEndOfAQueue() {
-    assertThat(receive(Outgoing.forcedDeliveryMarker(0), ARTEMIS).envelope().properties())
+    assertThat(receive(OutgoingMessage.forcedDeliveryMarker(0), ARTEMIS).envelope().properties())
         .isEmpty();
   }
 
@@ -172,7 +175,7 @@ class CoreFormatTest {
       try {
         damaged.envelope();
         damaged.body();
-        Outgoing.of(damaged, HORNETQ);
+        OutgoingMessage.of(damaged, HORNETQ);
       } catch (MalformedMessageException expected) {
         malformed++;
       }
@@ -181,13 +184,14 @@ class CoreFormatTest {
   }
 
   private static Message coreMessage(Body body) {
-    return receive(Outgoing.of(NeutralFormat.message(HEADER, ENVELOPE, body), ARTEMIS), ARTEMIS);
+    return receive(
+        OutgoingMessage.of(NeutralFormat.message(HEADER, ENVELOPE, body), ARTEMIS), ARTEMIS);
   }
 
   /** As the broker takes the message when its consumer sends it on. */
-  private static Message receive(Outgoing outgoing, Version version) {
-    Incoming incoming =
-        Incoming.read(Unpooled.wrappedBuffer(outgoing.headers()), version, Limits.DEFAULT);
+  private static Message receive(OutgoingMessage outgoing, Version version) {
+    IncomingMessage incoming =
+        IncomingMessage.read(Unpooled.wrappedBuffer(outgoing.headers()), version, Limits.DEFAULT);
     return incoming.toMessage(incoming.header(ORDERS), Unpooled.wrappedBuffer(outgoing.body()));
   }
 }

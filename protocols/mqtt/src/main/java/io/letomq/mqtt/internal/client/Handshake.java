@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.security.User;
 import io.letomq.core.settings.Settings;
+import io.letomq.mqtt.internal.codec.MqttVersion;
 import io.letomq.mqtt.internal.codec.Packet;
 import io.letomq.mqtt.internal.codec.PacketDecoder;
 import io.letomq.mqtt.internal.codec.Properties;
 import io.letomq.mqtt.internal.codec.Property;
 import io.letomq.mqtt.internal.codec.Reason;
-import io.letomq.mqtt.internal.codec.Version;
 import io.letomq.mqtt.internal.codec.Violation;
 import io.letomq.mqtt.internal.message.MqttFormat;
-import io.letomq.mqtt.internal.state.Claim;
+import io.letomq.mqtt.internal.state.ConnectRequest;
 import io.letomq.mqtt.internal.state.RetainedTopics;
 import io.letomq.mqtt.internal.state.Retention;
 import io.letomq.transport.AcceptorSettings;
@@ -53,7 +53,7 @@ final class Handshake {
       throw Violation.protocolError("authentication data needs a method");
     clientId = chooseClientId(connect);
     Packet.Publish will = connect.will();
-    if (will != null) Inbound.checkTopics(will);
+    if (will != null) InboundPublishes.checkTopics(will);
     retainedWill = will == null ? null : Retention.of(clientId, will, MqttFormat.message(will, 0));
   }
 
@@ -65,8 +65,8 @@ final class Handshake {
           "a client identifier has at most " + MAX_CLIENT_ID_BYTES + " bytes");
     }
     if (!given.isEmpty()) return given;
-    if (connect.version() == Version.V5
-        || (connect.version() == Version.V3_1_1 && connect.cleanStart())) {
+    if (connect.version() == MqttVersion.V5
+        || (connect.version() == MqttVersion.V3_1_1 && connect.cleanStart())) {
       return "auto-" + UUID.randomUUID();
     }
     throw new Violation(Reason.CLIENT_ID_INVALID, "this session needs a client identifier");
@@ -82,8 +82,9 @@ final class Handshake {
       retained.checkRoom(retainedWill, settings.get(MqttSettings.MAX_RETAINED_MESSAGES));
   }
 
-  Claim claim(User user, Runnable evict, CompletableFuture<Claim.Departure> departure) {
-    return new Claim(
+  ConnectRequest claim(
+      User user, Runnable evict, CompletableFuture<ConnectRequest.Disconnection> disconnection) {
+    return new ConnectRequest(
         clientId,
         user,
         connect.cleanStart(),
@@ -91,7 +92,7 @@ final class Handshake {
         settings.get(MqttSettings.MAX_STORED_SESSIONS),
         connect.will(),
         evict,
-        departure);
+        disconnection);
   }
 
   long expirySeconds() {
@@ -154,9 +155,9 @@ final class Handshake {
   }
 
   private long askedExpirySeconds() {
-    if (connect.version() == Version.V5)
+    if (connect.version() == MqttVersion.V5)
       return connect.properties().number(Property.SESSION_EXPIRY, 0);
-    return connect.cleanStart() ? 0 : Claim.NEVER_EXPIRES;
+    return connect.cleanStart() ? 0 : ConnectRequest.NEVER_EXPIRES;
   }
 
   private long allowedExpirySeconds(long asked) {

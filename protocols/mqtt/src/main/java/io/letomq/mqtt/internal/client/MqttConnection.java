@@ -6,20 +6,20 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Connection;
+import io.letomq.mqtt.internal.codec.MqttVersion;
 import io.letomq.mqtt.internal.codec.Packet;
 import io.letomq.mqtt.internal.codec.PacketDecoder;
 import io.letomq.mqtt.internal.codec.PacketEncoder;
 import io.letomq.mqtt.internal.codec.PacketType;
 import io.letomq.mqtt.internal.codec.Reason;
-import io.letomq.mqtt.internal.codec.Version;
 import io.letomq.mqtt.internal.codec.Violation;
-import io.letomq.mqtt.internal.state.Claim;
+import io.letomq.mqtt.internal.state.ConnectRequest;
 import io.letomq.mqtt.internal.state.SessionRecords;
 import io.letomq.mqtt.internal.state.Sessions;
 import io.letomq.transport.AcceptorSettings;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.NettyLoop;
-import io.letomq.transport.frames.Wire;
+import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -30,22 +30,23 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /** One client's socket, from CONNECT to its end. */
-public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
+public final class MqttConnection implements FrameInput.Reader, Endpoint.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(MqttConnection.class);
 
   private record Established(
       Handshake handshake,
-      Link link,
-      Inbound inbound,
-      Outbound outbound,
+      MqttContext context,
+      InboundPublishes inbound,
+      OutboundPublishes outbound,
       Subscriptions subscriptions) {}
 
   private final Endpoint endpoint;
   private final Sessions sessions;
   private final Executor loop;
-  private final Wire wire;
+  private final FrameInput input;
   private final PacketDecoder decoder;
-  private final CompletableFuture<Claim.Departure> departure = new CompletableFuture<>();
+  private final CompletableFuture<ConnectRequest.Disconnection> disconnection =
+      new CompletableFuture<>();
   private @Nullable PacketEncoder encoder;
   private @Nullable Connection connection;
   private @Nullable Established established;
@@ -57,17 +58,17 @@ public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
     this.endpoint = endpoint;
     this.sessions = sessions;
     loop = new NettyLoop(endpoint.channel().eventLoop());
-    wire = new Wire(endpoint, this);
+    input = new FrameInput(endpoint, this);
     decoder =
         new PacketDecoder(
             AcceptorSettings.sizeLimit(
-                endpoint.settings(), MqttSettings.MAX_CONNECT_SIZE, Wire.MAX_WHOLE_BYTES),
+                endpoint.settings(), MqttSettings.MAX_CONNECT_SIZE, FrameInput.MAX_WHOLE_BYTES),
             AcceptorSettings.sizeLimit(
                 endpoint.settings(), MqttSettings.MAX_PACKET_SIZE, PacketDecoder.MAX_PACKET_BYTES));
   }
 
   public static void serve(Endpoint endpoint, Sessions sessions) {
-    endpoint.channel().pipeline().addLast(new MqttConnection(endpoint, sessions).wire);
+    endpoint.channel().pipeline().addLast(new MqttConnection(endpoint, sessions).input);
   }
 
   @Override
@@ -93,7 +94,7 @@ public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
       client.subscriptions().subscribe(subscribe);
     else if (packet instanceof Packet.Unsubscribe unsubscribe)
       client.subscriptions().unsubscribe(unsubscribe);
-    else if (packet instanceof Packet.Ping) wire.outbox().reply(client.link().encoder().pong());
+    else if (packet instanceof Packet.Ping) input.output().reply(client.context().encoder().pong());
     else if (packet instanceof Packet.Disconnect disconnect) {
       expirySeconds = client.handshake().expirySeconds(disconnect);
       discardsWill = disconnect.normal();
@@ -105,7 +106,7 @@ public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
     encoder = PacketEncoder.of(connect.version(), connect.properties());
     Handshake handshake = new Handshake(connect, endpoint.settings());
     expirySeconds = handshake.expirySeconds();
-    wire.hold();
+    input.hold();
     endpoint
         .login(connect.credentials(), this)
         .thenCompose(admitted -> claimSession(admitted, handshake))
@@ -117,7 +118,8 @@ public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
             loop);
   }
 
-  private CompletableFuture<Claim.Grant> claimSession(Connection admitted, Handshake handshake) {
+  private CompletableFuture<ConnectRequest.Grant> claimSession(
+      Connection admitted, Handshake handshake) {
     if (ended)
       return failedFuture(new Violation(Reason.UNSPECIFIED, "the connection ended during login"));
     connection = admitted;
@@ -128,29 +130,30 @@ public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
             disconnect(
                 new Violation(
                     Reason.SESSION_TAKEN_OVER, "another connection has this client identifier"));
-    return sessions.claim(handshake.claim(admitted.user(), () -> loop.execute(evict), departure));
+    return sessions.claim(
+        handshake.claim(admitted.user(), () -> loop.execute(evict), disconnection));
   }
 
-  private void establish(Handshake handshake, Claim.Grant grant) {
+  private void establish(Handshake handshake, ConnectRequest.Grant grant) {
     if (ended) return;
     String clientId = handshake.clientId();
-    Link link =
-        new Link(
+    MqttContext context =
+        new MqttContext(
             clientId,
             requireNonNull(connection).openSession(),
             grant.stored() ? new SessionRecords(clientId) : null,
             requireNonNull(encoder),
-            wire.outbox(),
+            input.output(),
             endpoint.settings(),
             this::disconnect);
-    Outbound outbound = new Outbound(link, handshake.sendWindow());
-    Subscriptions subscriptions = new Subscriptions(link, outbound, sessions, loop);
+    OutboundPublishes outbound = new OutboundPublishes(context, handshake.sendWindow());
+    Subscriptions subscriptions = new Subscriptions(context, outbound, sessions, loop);
     established =
         new Established(
             handshake,
-            link,
-            new Inbound(
-                link, endpoint.limits(), sessions.retained(), grant.contents().unreleased()),
+            context,
+            new InboundPublishes(
+                context, endpoint.limits(), sessions.retained(), grant.contents().unreleased()),
             outbound,
             subscriptions);
     long silenceMs =
@@ -161,13 +164,15 @@ public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
                     new Violation(
                         Reason.KEEP_ALIVE_TIMEOUT,
                         "nothing came within one and a half times the keep-alive")));
-    wire.outbox()
+    input
+        .output()
         .reply(
-            link.encoder()
+            context
+                .encoder()
                 .accept(grant.resumed(), handshake.terms(silenceMs, sessions.mayBlockSenders())));
     outbound.resume(grant.contents().exchanges());
     subscriptions.resume(grant.contents().subscriptions());
-    wire.resume();
+    input.resume();
   }
 
   @Override
@@ -184,7 +189,7 @@ public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
     if (ended) return;
     // Before version 5 a client cannot be told why, so the log must say it.
     boolean untold =
-        decoder.version() != Version.V5
+        decoder.version() != MqttVersion.V5
             && (established != null || why.reason() == Reason.QUOTA_EXCEEDED);
     LOG.atLevel(untold && why.reason() != Reason.SHUTTING_DOWN ? Level.INFO : Level.DEBUG)
         .log(
@@ -194,9 +199,9 @@ public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
     PacketEncoder known =
         encoder != null
             ? encoder
-            : PacketEncoder.of(requireNonNullElse(decoder.version(), Version.V3_1_1));
+            : PacketEncoder.of(requireNonNullElse(decoder.version(), MqttVersion.V3_1_1));
     byte[] goodbye = established == null ? known.refuse(why) : known.disconnect(why);
-    if (goodbye != null) wire.outbox().reply(goodbye);
+    if (goodbye != null) input.output().reply(goodbye);
     end();
   }
 
@@ -204,15 +209,15 @@ public final class MqttConnection implements Wire.Reader, Endpoint.Listener {
     if (ended) return;
     ended = true;
     if (established != null) established.subscriptions().abandon();
-    Claim.Departure how =
-        new Claim.Departure(
+    ConnectRequest.Disconnection how =
+        new ConnectRequest.Disconnection(
             discardsWill,
             expirySeconds,
             established == null ? List.of() : established.outbound().loans());
     // Always orderly: devices lose their networks all the time, and that must not make dead
     // letters.
     if (connection != null)
-      connection.close(true).whenComplete((done, failure) -> departure.complete(how));
-    wire.close();
+      connection.close(true).whenComplete((done, failure) -> disconnection.complete(how));
+    input.close();
   }
 }

@@ -17,58 +17,58 @@ import java.util.concurrent.CompletableFuture;
  * was published since the subscription was made is among those, and is left out here.
  */
 final class RetainedReplay {
-  private final Link link;
-  private final Outbound outbound;
+  private final MqttContext context;
+  private final OutboundPublishes outbound;
   private final RetainedTopics topics;
-  private final Map<Feed, Replay> waiting = new LinkedHashMap<>();
+  private final Map<SubscriptionConsumer, Replay> waiting = new LinkedHashMap<>();
   private boolean running;
 
-  RetainedReplay(Link link, Outbound outbound, RetainedTopics topics) {
-    this.link = link;
+  RetainedReplay(MqttContext context, OutboundPublishes outbound, RetainedTopics topics) {
+    this.context = context;
     this.topics = topics;
     this.outbound = outbound;
   }
 
   /** The present point among the retained publications, for {@link #add}. */
   CompletableFuture<Long> mark() {
-    return link.session().observe(topics::writeCount);
+    return context.session().observe(topics::writeCount);
   }
 
-  void add(Feed feed, long mark) {
-    waiting.put(feed, new Replay(feed, mark));
+  void add(SubscriptionConsumer subscriber, long mark) {
+    waiting.put(subscriber, new Replay(subscriber, mark));
     if (!running) startNext();
   }
 
   private void startNext() {
     running = false;
     while (!running && !waiting.isEmpty()) {
-      Feed feed = waiting.keySet().iterator().next();
-      Replay replay = requireNonNull(waiting.remove(feed));
-      running = feed.isOpen();
+      SubscriptionConsumer subscriber = waiting.keySet().iterator().next();
+      Replay replay = requireNonNull(waiting.remove(subscriber));
+      running = subscriber.isOpen();
       if (!running) continue;
-      feed.pause();
+      subscriber.pause();
       replay.readPage();
     }
   }
 
-  private final class Replay implements Outbound.Source {
-    private final Feed feed;
+  private final class Replay implements OutboundPublishes.Source {
+    private final SubscriptionConsumer subscriber;
     private final RetainedSearch search;
     private final long mark;
     private int unwritten;
 
-    Replay(Feed feed, long mark) {
-      this.feed = feed;
+    Replay(SubscriptionConsumer subscriber, long mark) {
+      this.subscriber = subscriber;
       this.mark = mark;
-      search = new RetainedSearch(feed.filter());
+      search = new RetainedSearch(subscriber.filter());
     }
 
     void readPage() {
-      if (feed.isOpen() && search.hasNext()) {
-        CompletableFuture<List<Retained>> page = search.next(link.session());
-        link.after(page, () -> send(page.join()));
+      if (subscriber.isOpen() && search.hasNext()) {
+        CompletableFuture<List<Retained>> page = search.next(context.session());
+        context.after(page, () -> send(page.join()));
       } else {
-        feed.flow();
+        subscriber.flow();
         startNext();
       }
     }
@@ -76,7 +76,7 @@ final class RetainedReplay {
     private void send(List<Retained> page) {
       unwritten = 1;
       for (Retained retained : page) {
-        if (subscription().noLocal() && retained.publisher().equals(link.clientId())) continue;
+        if (subscription().noLocal() && retained.publisher().equals(context.clientId())) continue;
         if (topics.isWrittenSince(mark, retained)) continue;
         unwritten++;
         outbound.deliverRetained(this, retained.message());
@@ -91,12 +91,12 @@ final class RetainedReplay {
 
     @Override
     public Subscription subscription() {
-      return feed.subscription();
+      return subscriber.subscription();
     }
 
     @Override
     public boolean isOpen() {
-      return feed.isOpen();
+      return subscriber.isOpen();
     }
   }
 }

@@ -38,22 +38,22 @@ final class Subscriptions {
     }
   }
 
-  private final Link link;
-  private final Outbound outbound;
+  private final MqttContext context;
+  private final OutboundPublishes outbound;
   private final Sessions sessions;
   private final Executor loop;
   private final RetainedReplay replay;
-  private final Map<String, Feed> feeds = new HashMap<>();
+  private final Map<String, SubscriptionConsumer> subscribers = new HashMap<>();
   private final Map<String, CompletableFuture<Outcome>> lastRequests = new HashMap<>();
   private int unansweredFilters;
   private boolean abandoned;
 
-  Subscriptions(Link link, Outbound outbound, Sessions sessions, Executor loop) {
-    this.link = link;
+  Subscriptions(MqttContext context, OutboundPublishes outbound, Sessions sessions, Executor loop) {
+    this.context = context;
     this.outbound = outbound;
     this.sessions = sessions;
     this.loop = loop;
-    replay = new RetainedReplay(link, outbound, sessions.retained());
+    replay = new RetainedReplay(context, outbound, sessions.retained());
   }
 
   /**
@@ -62,11 +62,14 @@ final class Subscriptions {
    */
   void resume(List<Subscription> stored) {
     for (Subscription subscription : stored) {
-      Feed feed = new Feed(link, outbound, subscription);
-      feeds.put(subscription.filter(), feed);
+      SubscriptionConsumer subscriber = new SubscriptionConsumer(context, outbound, subscription);
+      subscribers.put(subscription.filter(), subscriber);
       inTurn(
               subscription.filter(),
-              () -> open(feed).thenRun(feed::flow).thenApply(done -> new Outcome(Reason.SUCCESS)))
+              () ->
+                  open(subscriber)
+                      .thenRun(subscriber::flow)
+                      .thenApply(done -> new Outcome(Reason.SUCCESS)))
           .thenAccept(
               outcome -> {
                 if (outcome.reason().isFailure() && !abandoned)
@@ -107,7 +110,7 @@ final class Subscriptions {
   }
 
   private CompletableFuture<Outcome> subscribe(Subscription subscription) {
-    Feed earlier = feeds.get(subscription.filter());
+    SubscriptionConsumer earlier = subscribers.get(subscription.filter());
     if (earlier != null) {
       return (earlier.isOpen() ? allOf() : open(earlier))
           .thenCompose(done -> replace(earlier, subscription))
@@ -119,62 +122,69 @@ final class Subscriptions {
           Reason.TOPIC_FILTER_INVALID,
           "a queue can only be published to; to share a topic's messages, use $share/name/filter");
     }
-    int limit = link.settings().get(MqttSettings.MAX_SUBSCRIPTIONS);
-    if (feeds.size() >= limit) {
+    int limit = context.settings().get(MqttSettings.MAX_SUBSCRIPTIONS);
+    if (subscribers.size() >= limit) {
       throw new Violation(
           Reason.QUOTA_EXCEEDED,
           "a session has at most " + limit + " subscriptions (mqtt-max-subscriptions)");
     }
-    Feed feed = new Feed(link, outbound, subscription);
-    CompletableFuture<Void> stored = link.store(records -> records.put(subscription));
-    feeds.put(subscription.filter(), feed);
-    CompletableFuture<Void> opened = open(feed);
+    SubscriptionConsumer subscriber = new SubscriptionConsumer(context, outbound, subscription);
+    CompletableFuture<Void> stored = context.store(records -> records.put(subscription));
+    subscribers.put(subscription.filter(), subscriber);
+    CompletableFuture<Void> opened = open(subscriber);
     CompletableFuture<Long> mark = replay.mark();
     return allOf(stored, opened, mark)
-        .exceptionallyCompose(failure -> remove(feed).thenCompose(done -> failedFuture(failure)))
-        .thenApply(done -> granted(feed, false, mark.join()));
+        .exceptionallyCompose(
+            failure -> remove(subscriber).thenCompose(done -> failedFuture(failure)))
+        .thenApply(done -> granted(subscriber, false, mark.join()));
   }
 
   /** Both changes share a commit: a queue that disagreed with its record would start afresh. */
-  private CompletableFuture<Void> replace(Feed feed, Subscription subscription) {
+  private CompletableFuture<Void> replace(
+      SubscriptionConsumer subscriber, Subscription subscription) {
     return allOf(
-        link.store(records -> records.put(subscription)), feed.replaceOptions(subscription));
+        context.store(records -> records.put(subscription)),
+        subscriber.replaceOptions(subscription));
   }
 
-  private CompletableFuture<Void> open(Feed feed) {
-    if (!feed.filter().isShared()) return feed.open();
-    return backOnLoop(sessions.joinShare(link.clientId(), feed.queueName()))
-        .thenCompose(done -> feed.open());
+  private CompletableFuture<Void> open(SubscriptionConsumer subscriber) {
+    if (!subscriber.filter().isShared()) return subscriber.open();
+    return backOnLoop(sessions.joinShare(context.clientId(), subscriber.queueName()))
+        .thenCompose(done -> subscriber.open());
   }
 
-  private Outcome granted(Feed feed, boolean existed, long mark) {
-    boolean replays = !feed.filter().isShared() && feed.subscription().wantsRetained(existed);
+  private Outcome granted(SubscriptionConsumer subscriber, boolean existed, long mark) {
+    boolean replays =
+        !subscriber.filter().isShared() && subscriber.subscription().wantsRetained(existed);
     return new Outcome(
-        Reason.granted(feed.subscription().qos()),
+        Reason.granted(subscriber.subscription().qos()),
         null,
-        replays ? () -> replay.add(feed, mark) : feed::flow);
+        replays ? () -> replay.add(subscriber, mark) : subscriber::flow);
   }
 
   private CompletableFuture<Outcome> unsubscribe(String filter) {
-    Feed feed = feeds.get(filter);
-    if (feed == null) return completedFuture(new Outcome(Reason.NO_SUBSCRIPTION_EXISTED));
-    return remove(feed).thenApply(done -> new Outcome(Reason.SUCCESS));
+    SubscriptionConsumer subscriber = subscribers.get(filter);
+    if (subscriber == null) return completedFuture(new Outcome(Reason.NO_SUBSCRIPTION_EXISTED));
+    return remove(subscriber).thenApply(done -> new Outcome(Reason.SUCCESS));
   }
 
-  private CompletableFuture<Void> remove(Feed feed) {
-    String filter = feed.subscription().filter();
-    feeds.remove(filter);
-    return feed.close()
-        .thenCompose(done -> giveUpQueue(feed))
-        .thenCompose(done -> link.store(records -> records.deleteSubscription(filter)));
+  private CompletableFuture<Void> remove(SubscriptionConsumer subscriber) {
+    String filter = subscriber.subscription().filter();
+    subscribers.remove(filter);
+    return subscriber
+        .close()
+        .thenCompose(done -> giveUpQueue(subscriber))
+        .thenCompose(done -> context.store(records -> records.deleteSubscription(filter)));
   }
 
-  private CompletableFuture<Void> giveUpQueue(Feed feed) {
+  private CompletableFuture<Void> giveUpQueue(SubscriptionConsumer subscriber) {
     if (abandoned)
       return failedFuture(new Violation(Reason.UNSPECIFIED, "the connection has ended"));
-    if (feed.filter().isShared())
-      return backOnLoop(sessions.leaveShare(link.clientId(), feed.queueName()));
-    return link.records() == null ? allOf() : backOnLoop(sessions.deleteQueue(feed.queueName()));
+    if (subscriber.filter().isShared())
+      return backOnLoop(sessions.leaveShare(context.clientId(), subscriber.queueName()));
+    return context.records() == null
+        ? allOf()
+        : backOnLoop(sessions.deleteQueue(subscriber.queueName()));
   }
 
   private CompletableFuture<Void> backOnLoop(CompletableFuture<Void> elsewhere) {
@@ -212,7 +222,7 @@ final class Subscriptions {
   }
 
   private void answer(PacketType type, int packetId, List<CompletableFuture<Outcome>> requests) {
-    link.after(
+    context.after(
         allOf(requests.toArray(CompletableFuture<?>[]::new)),
         () -> {
           List<Outcome> outcomes = requests.stream().map(CompletableFuture::join).toList();
@@ -222,16 +232,18 @@ final class Subscriptions {
                   .filter(Objects::nonNull)
                   .findFirst()
                   .orElse(null);
-          link.outbox()
+          context
+              .output()
               .reply(
-                  link.encoder()
+                  context
+                      .encoder()
                       .answerFilters(
                           type,
                           packetId,
                           outcomes.stream().map(Outcome::reason).toList(),
                           explanation));
           // Part of the work may have ended outside the broker's bursts, which flush by themselves.
-          link.outbox().pumpAndFlush();
+          context.output().pumpAndFlush();
           outcomes.forEach(outcome -> outcome.afterwards().run());
         });
   }

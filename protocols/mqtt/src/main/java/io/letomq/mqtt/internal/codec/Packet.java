@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Packet {
   /** CONNECT. The will's properties include its delay. */
   record Connect(
-      Version version,
+      MqttVersion version,
       boolean cleanStart,
       int keepAliveSeconds,
       Properties properties,

@@ -5,7 +5,7 @@ import static io.letomq.mqtt.internal.codec.Violation.protocolError;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.security.Credentials;
-import io.letomq.transport.frames.Wire;
+import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -45,7 +45,7 @@ public final class PacketDecoder {
 
   private final long maxConnectBytes;
   private final long maxPacketBytes;
-  private @Nullable Version version;
+  private @Nullable MqttVersion version;
   private int payloadBytesLeft;
 
   public PacketDecoder(long maxConnectBytes, long maxPacketBytes) {
@@ -67,7 +67,7 @@ public final class PacketDecoder {
   }
 
   /** Known as soon as CONNECT has named it, even if the rest of that packet is refused. */
-  public @Nullable Version version() {
+  public @Nullable MqttVersion version() {
     return version;
   }
 
@@ -84,7 +84,7 @@ public final class PacketDecoder {
     PacketType type = typeOf(firstByte);
     int length = Fields.variable(in);
     if (length >= 0) checkSize(type, in.readerIndex() - start + length, length);
-    int wholeLength = Math.min(length, Wire.MAX_WHOLE_BYTES);
+    int wholeLength = Math.min(length, FrameInput.MAX_WHOLE_BYTES);
     if (length < 0 || in.readableBytes() < wholeLength) {
       in.readerIndex(start);
       return null;
@@ -116,7 +116,7 @@ public final class PacketDecoder {
       throw protocolError("CONNECT must be the first packet, and come only once");
     }
     // MQTT 3.1 sets DUP on any packet that it repeats.
-    int fixed = version == Version.V3_1 ? firstByte & ~DUPLICATE : firstByte;
+    int fixed = version == MqttVersion.V3_1 ? firstByte & ~DUPLICATE : firstByte;
     if (type != PacketType.PUBLISH && fixed != type.firstByte)
       throw malformed(type + " has wrong flags");
     return type;
@@ -135,11 +135,11 @@ public final class PacketDecoder {
                   connect ? "mqtt-max-connect-size" : "mqtt-max-packet-size",
                   limit));
     }
-    if (type != PacketType.PUBLISH && length > Wire.MAX_WHOLE_BYTES) {
+    if (type != PacketType.PUBLISH && length > FrameInput.MAX_WHOLE_BYTES) {
       throw new Violation(
           Reason.PACKET_TOO_LARGE,
           "%s has %d bytes, and only PUBLISH may exceed %d"
-              .formatted(type, length, Wire.MAX_WHOLE_BYTES));
+              .formatted(type, length, FrameInput.MAX_WHOLE_BYTES));
     }
   }
 
@@ -150,7 +150,7 @@ public final class PacketDecoder {
   }
 
   private Packet connect(Fields in) {
-    Version named = Version.of(in.text(), in.oneByte());
+    MqttVersion named = MqttVersion.of(in.text(), in.oneByte());
     version = named;
     int flags = in.oneByte();
     boolean hasWill = (flags & 0x04) != 0;
@@ -160,9 +160,9 @@ public final class PacketDecoder {
     boolean hasUser = (flags & 0x80) != 0;
     if ((flags & 1) != 0) throw malformed("CONNECT has its reserved flag set");
     if (willQos == 3) throw malformed("a will cannot have QoS 3");
-    if (!hasWill && (willQos != 0 || willRetain) && named != Version.V3_1)
+    if (!hasWill && (willQos != 0 || willRetain) && named != MqttVersion.V3_1)
       throw malformed("CONNECT has will flags but no will");
-    if (hasPassword && !hasUser && named != Version.V5)
+    if (hasPassword && !hasUser && named != MqttVersion.V5)
       throw malformed("a password needs a user name");
     int keepAliveSeconds = in.twoBytes();
     Properties properties = properties(in, OF_CONNECT);
@@ -207,7 +207,7 @@ public final class PacketDecoder {
   private Packet subscribe(Fields in) {
     int packetId = in.packetId();
     int identifier = (int) properties(in, OF_SUBSCRIBE).number(Property.SUBSCRIPTION_ID, 0);
-    int reserved = version == Version.V5 ? 0xC0 : 0xFC;
+    int reserved = version == MqttVersion.V5 ? 0xC0 : 0xFC;
     List<Subscription> subscriptions = new ArrayList<>();
     while (in.hasMore()) {
       Subscription subscription = new Subscription(in.text(), in.oneByte(), identifier);
@@ -232,7 +232,7 @@ public final class PacketDecoder {
   }
 
   private int reasonCode(Fields in) {
-    return version == Version.V5 && in.hasMore() ? in.oneByte() : 0;
+    return version == MqttVersion.V5 && in.hasMore() ? in.oneByte() : 0;
   }
 
   /** Properties that end a packet may be left out, length and all. */
@@ -241,6 +241,6 @@ public final class PacketDecoder {
   }
 
   private Properties properties(Fields in, Set<Property> allowed) {
-    return version == Version.V5 ? Properties.read(in, allowed) : Properties.NONE;
+    return version == MqttVersion.V5 ? Properties.read(in, allowed) : Properties.NONE;
   }
 }

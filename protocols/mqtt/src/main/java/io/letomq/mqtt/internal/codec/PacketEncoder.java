@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
  * @param maxPacketBytes the client's limit
  * @param explains whether acknowledgements may carry a reason string
  */
-public record PacketEncoder(Version version, long maxPacketBytes, boolean explains) {
+public record PacketEncoder(MqttVersion version, long maxPacketBytes, boolean explains) {
   private static final int MAX_REASON_CHARS = 2000;
 
   /** For a client that has told nothing but its version. */
-  public static PacketEncoder of(Version version) {
+  public static PacketEncoder of(MqttVersion version) {
     return of(version, Properties.NONE);
   }
 
-  public static PacketEncoder of(Version version, Properties ofConnect) {
+  public static PacketEncoder of(MqttVersion version, Properties ofConnect) {
     return new PacketEncoder(
         version,
         ofConnect.number(Property.MAXIMUM_PACKET_SIZE, PacketDecoder.MAX_PACKET_BYTES),
@@ -27,12 +27,12 @@ public record PacketEncoder(Version version, long maxPacketBytes, boolean explai
   }
 
   public boolean isVersion5() {
-    return version == Version.V5;
+    return version == MqttVersion.V5;
   }
 
   public byte[] accept(boolean sessionPresent, Properties properties) {
     FieldWriter out =
-        new FieldWriter().oneByte(sessionPresent && version != Version.V3_1 ? 1 : 0).oneByte(0);
+        new FieldWriter().oneByte(sessionPresent && version != MqttVersion.V3_1 ? 1 : 0).oneByte(0);
     return packet(PacketType.CONNACK, withProperties(out, properties));
   }
 

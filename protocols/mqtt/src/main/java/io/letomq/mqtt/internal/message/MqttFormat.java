@@ -17,7 +17,7 @@ import io.letomq.mqtt.internal.codec.Properties;
 import io.letomq.mqtt.internal.codec.Property;
 import io.letomq.mqtt.internal.codec.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
-import io.letomq.transport.frames.Texts;
+import io.letomq.transport.body.Texts;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -32,7 +32,7 @@ public record Retained(String publisher, Message message) {
   }
 
   static Retained read(StoredRecord record) {
-    BinaryReader in = Records.reader(record);
+    BinaryReader in = RecordCodec.reader(record);
     String publisher = in.text();
     Header header =
         Header.of(Topics.destination(topicOf(record.key())), false).withExpiresAtMs(in.number());
@@ -40,10 +40,10 @@ public record Retained(String publisher, Message message) {
   }
 
   Change.ToRecord put(String key) {
-    return Records.put(
+    return RecordCodec.put(
         SPACE,
         key,
-        Records.writer()
+        RecordCodec.writer()
             .text(publisher)
             .number(message.header().expiresAtMs())
             .bytes(message.bytes()));

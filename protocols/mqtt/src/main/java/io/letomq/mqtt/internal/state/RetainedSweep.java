@@ -24,15 +24,15 @@ final class RetainedSweep {
   private static final int REST_FACTOR = 20;
 
   private final Broker broker;
-  private final Housekeeper keeper;
+  private final BackgroundClient background;
   private final Loop loop;
   private final RetainedTopics topics;
   private long beganAtNanos;
 
-  RetainedSweep(Broker broker, Housekeeper keeper, RetainedTopics topics) {
+  RetainedSweep(Broker broker, BackgroundClient background, RetainedTopics topics) {
     this.broker = broker;
-    this.keeper = keeper;
-    this.loop = keeper.loop();
+    this.background = background;
+    this.loop = background.loop();
     this.topics = topics;
   }
 
@@ -43,7 +43,7 @@ final class RetainedSweep {
 
   private void continueAfter(String key) {
     topics.watchWrites();
-    keeper
+    background
         .session()
         .readRecords(Retained.SPACE, key, PAGE_SIZE)
         .thenCompose(page -> sweep(page).thenApply(done -> page))
@@ -51,7 +51,7 @@ final class RetainedSweep {
             (page, failure) -> {
               topics.stopWatching();
               if (failure != null) {
-                if (!Housekeeper.isStopping(failure))
+                if (!BackgroundClient.isStopping(failure))
                   LOG.error("Expired retained messages are no longer deleted", failure);
               } else if (page.isEmpty()) {
                 rest(REST_FACTOR * TimeUnit.NANOSECONDS.toMillis(loop.nanoTime() - beganAtNanos));
@@ -69,7 +69,7 @@ final class RetainedSweep {
     }
     return expired.isEmpty()
         ? CompletableFuture.allOf()
-        : keeper.session().deleteRecords(Retained.SPACE, expired, topics::letGo);
+        : background.session().deleteRecords(Retained.SPACE, expired, topics::letGo);
   }
 
   private void rest(long leastMs) {

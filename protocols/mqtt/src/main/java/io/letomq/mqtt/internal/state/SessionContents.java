@@ -10,7 +10,7 @@ import java.util.List;
  * @param unreleased the identifiers of the client's QoS 2 messages that await PUBREL
  */
 public record SessionContents(
-    List<Subscription> subscriptions, List<Integer> unreleased, List<Exchange> exchanges) {
+    List<Subscription> subscriptions, List<Integer> unreleased, List<InFlightMessage> exchanges) {
   static SessionContents empty() {
     return new SessionContents(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
   }

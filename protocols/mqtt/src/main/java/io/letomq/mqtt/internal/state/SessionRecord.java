@@ -14,26 +14,28 @@ import java.util.stream.Stream;
  * @param loans the QoS 1 messages that were unacknowledged when it left, so that they keep their
  *     packet identifiers
  */
-record SessionRecord(String user, long expirySeconds, long leftAtMs, List<Exchange> loans) {
+record SessionRecord(String user, long expirySeconds, long leftAtMs, List<InFlightMessage> loans) {
   static final String SPACE = "mqtt.sessions";
 
   static SessionRecord read(StoredRecord record) {
-    BinaryReader in = Records.reader(record);
+    BinaryReader in = RecordCodec.reader(record);
     return new SessionRecord(
         in.text(),
         in.number(),
         in.number(),
-        Stream.generate(() -> Exchange.read(in)).limit(in.length()).toList());
+        Stream.generate(() -> InFlightMessage.read(in)).limit(in.length()).toList());
   }
 
   Change.ToRecord put(String clientId) {
     BinaryWriter out =
-        Records.writer().text(user).number(expirySeconds).number(leftAtMs).number(loans.size());
+        RecordCodec.writer().text(user).number(expirySeconds).number(leftAtMs).number(loans.size());
     loans.forEach(loan -> loan.write(out));
-    return Records.put(SPACE, clientId, out);
+    return RecordCodec.put(SPACE, clientId, out);
   }
 
   long endsAtMs() {
-    return expirySeconds == Claim.NEVER_EXPIRES ? Long.MAX_VALUE : leftAtMs + 1000 * expirySeconds;
+    return expirySeconds == ConnectRequest.NEVER_EXPIRES
+        ? Long.MAX_VALUE
+        : leftAtMs + 1000 * expirySeconds;
   }
 }

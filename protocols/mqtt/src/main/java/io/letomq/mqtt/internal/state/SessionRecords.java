@@ -47,10 +47,10 @@ public final class SessionRecords {
               + StoredRecord.MAX_KEY_BYTES
               + " bytes; shorten one");
     }
-    return Records.put(
+    return RecordCodec.put(
         SUBSCRIPTIONS,
         key,
-        Records.writer()
+        RecordCodec.writer()
             .text(clientId)
             .text(subscription.filter())
             .number(subscription.options())
@@ -62,16 +62,17 @@ public final class SessionRecords {
   }
 
   public Change.ToRecord putUnreleased(int packetId) {
-    return Records.put(EXCHANGES, prefix + INBOUND + packetId, Records.writer().number(packetId));
+    return RecordCodec.put(
+        EXCHANGES, prefix + INBOUND + packetId, RecordCodec.writer().number(packetId));
   }
 
   public Change.ToRecord deleteUnreleased(int packetId) {
     return new Change.DeleteRecord(EXCHANGES, prefix + INBOUND + packetId);
   }
 
-  public Change.ToRecord put(Exchange exchange) {
-    return Records.put(
-        EXCHANGES, prefix + OUTBOUND + exchange.packetId(), exchange.write(Records.writer()));
+  public Change.ToRecord put(InFlightMessage exchange) {
+    return RecordCodec.put(
+        EXCHANGES, prefix + OUTBOUND + exchange.packetId(), exchange.write(RecordCodec.writer()));
   }
 
   public Change.ToRecord deleteExchange(int packetId) {
@@ -92,7 +93,7 @@ public final class SessionRecords {
   CompletableFuture<SessionContents> read(Session session) {
     SessionContents contents = SessionContents.empty();
     return allOf(
-            Records.scan(
+            RecordCodec.scan(
                 session,
                 SUBSCRIPTIONS,
                 prefix,
@@ -100,15 +101,15 @@ public final class SessionRecords {
                     readSubscription(
                         record,
                         (owner, subscription) -> contents.subscriptions().add(subscription))),
-            Records.scan(
+            RecordCodec.scan(
                 session,
                 EXCHANGES,
                 prefix,
                 record -> {
-                  BinaryReader in = Records.reader(record);
+                  BinaryReader in = RecordCodec.reader(record);
                   if (record.key().startsWith(INBOUND, prefix.length()))
                     contents.unreleased().add((int) in.number());
-                  else contents.exchanges().add(Exchange.read(in));
+                  else contents.exchanges().add(InFlightMessage.read(in));
                 }))
         .thenApply(done -> contents);
   }
@@ -116,12 +117,13 @@ public final class SessionRecords {
   /** Visits the subscriptions of all sessions, each with its client identifier. */
   static CompletableFuture<Void> scanSubscriptions(
       Session session, BiConsumer<String, Subscription> visitor) {
-    return Records.scan(session, SUBSCRIPTIONS, "", record -> readSubscription(record, visitor));
+    return RecordCodec.scan(
+        session, SUBSCRIPTIONS, "", record -> readSubscription(record, visitor));
   }
 
   private static void readSubscription(
       StoredRecord record, BiConsumer<String, Subscription> visitor) {
-    BinaryReader in = Records.reader(record);
+    BinaryReader in = RecordCodec.reader(record);
     visitor.accept(in.text(), new Subscription(in.text(), (int) in.number(), (int) in.number()));
   }
 }

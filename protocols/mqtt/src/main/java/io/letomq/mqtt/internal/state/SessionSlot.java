@@ -29,23 +29,27 @@ final class SessionSlot {
   private static final Logger LOG = LoggerFactory.getLogger(SessionSlot.class);
 
   private final String clientId;
-  private final Housekeeper keeper;
-  private final Shares shares;
+  private final BackgroundClient background;
+  private final SharedSubscriptions shares;
   private final Set<String> storedIds;
   private final Runnable vacated;
   private CompletableFuture<?> lastStep = allOf();
   private int unfinishedSteps;
   private @Nullable SessionRecord stored;
   private @Nullable Will will;
-  private @Nullable Claim latest;
+  private @Nullable ConnectRequest latest;
   private Loop.@Nullable Timer timer;
 
   /** All slots share the set, which holds the identifiers that have a stored session. */
   SessionSlot(
-      String clientId, Housekeeper keeper, Shares shares, Set<String> storedIds, Runnable vacated) {
+      String clientId,
+      BackgroundClient background,
+      SharedSubscriptions shares,
+      Set<String> storedIds,
+      Runnable vacated) {
     this.storedIds = storedIds;
     this.clientId = clientId;
-    this.keeper = keeper;
+    this.background = background;
     this.shares = shares;
     this.vacated = vacated;
   }
@@ -59,7 +63,7 @@ final class SessionSlot {
 
   void recover(Will recovered) {
     // Only a will that was already due, and waiting for room, can have a successor.
-    if (will != null) keeper.publish(will);
+    if (will != null) background.publish(will);
     will = recovered;
   }
 
@@ -69,36 +73,36 @@ final class SessionSlot {
   }
 
   /** Whether another user is connected. Nobody keeps a user from its own stored session. */
-  boolean isHeldAgainst(Claim claim) {
+  boolean isHeldAgainst(ConnectRequest claim) {
     return latest != null
         && !latest.user().name().equals(claim.user().name())
         && (stored == null || isAnothersSession(claim));
   }
 
-  CompletableFuture<Claim.Grant> claim(Claim claim) {
+  CompletableFuture<ConnectRequest.Grant> claim(ConnectRequest claim) {
     if (isHeldAgainst(claim)) return failedFuture(anothersConnection());
     // Asked here too, so that a client that will be refused disconnects nobody.
     if (isAnothersSession(claim) && !claim.cleanStart()) return failedFuture(anothersSession());
     if (timer != null) timer.cancel();
     if (latest != null) latest.evict().run();
     latest = claim;
-    CompletableFuture<Claim.Grant> grant =
+    CompletableFuture<ConnectRequest.Grant> grant =
         then(() -> doWhatIsDue().thenCompose(done -> open(claim)));
     then(
         () ->
             claim
-                .departure()
+                .disconnection()
                 .thenComposeAsync(
-                    departure -> {
+                    disconnection -> {
                       if (claim.equals(latest)) latest = null;
-                      return grant.isCompletedExceptionally() ? allOf() : depart(departure);
+                      return grant.isCompletedExceptionally() ? allOf() : depart(disconnection);
                     },
-                    keeper.loop()));
+                    background.loop()));
     tend();
     return grant;
   }
 
-  private CompletableFuture<Claim.Grant> open(Claim claim) {
+  private CompletableFuture<ConnectRequest.Grant> open(ConnectRequest claim) {
     SessionRecord earlier = stored;
     if (earlier == null || claim.cleanStart()) {
       return end(isAnothersSession(claim) ? claim.user() : null)
@@ -106,19 +110,21 @@ final class SessionSlot {
               done ->
                   begin(
                       claim,
-                      new Claim.Grant(false, claim.expirySeconds() > 0, SessionContents.empty())));
+                      new ConnectRequest.Grant(
+                          false, claim.expirySeconds() > 0, SessionContents.empty())));
     }
     if (isAnothersSession(claim)) throw anothersSession();
     return new SessionRecords(clientId)
-        .read(keeper.session())
+        .read(background.session())
         .thenCompose(
             contents -> {
               contents.exchanges().addAll(earlier.loans());
-              return begin(claim, new Claim.Grant(true, true, contents));
+              return begin(claim, new ConnectRequest.Grant(true, true, contents));
             });
   }
 
-  private CompletableFuture<Claim.Grant> begin(Claim claim, Claim.Grant grant) {
+  private CompletableFuture<ConnectRequest.Grant> begin(
+      ConnectRequest claim, ConnectRequest.Grant grant) {
     if (grant.stored() && !grant.resumed()) takePlaceInStore(claim.maxStoredSessions());
     List<Change.ToRecord> changes = new ArrayList<>();
     if (will != null) changes.add(will.delete());
@@ -132,7 +138,7 @@ final class SessionSlot {
       stored = new SessionRecord(claim.user().name(), claim.expirySeconds(), 0, List.of());
       changes.add(stored.put(clientId));
     }
-    return keeper.write(changes).thenApply(done -> grant);
+    return background.write(changes).thenApply(done -> grant);
   }
 
   private void takePlaceInStore(int most) {
@@ -145,23 +151,24 @@ final class SessionSlot {
     storedIds.add(clientId);
   }
 
-  private CompletableFuture<Void> depart(Claim.Departure departure) {
+  private CompletableFuture<Void> depart(ConnectRequest.Disconnection disconnection) {
     List<Change.ToRecord> changes = new ArrayList<>();
-    if (will != null && departure.discardsWill()) {
+    if (will != null && disconnection.discardsWill()) {
       changes.add(will.delete());
       will = null;
     }
-    return allOf(keeper.write(changes), leave(departure.expirySeconds(), departure.loans()));
+    return allOf(
+        background.write(changes), leave(disconnection.expirySeconds(), disconnection.loans()));
   }
 
-  private CompletableFuture<Void> leave(long expirySeconds, List<Exchange> loans) {
+  private CompletableFuture<Void> leave(long expirySeconds, List<InFlightMessage> loans) {
     if (stored == null) return shares.leaveAll(clientId);
-    stored = new SessionRecord(stored.user(), expirySeconds, keeper.loop().nowMs(), loans);
-    return keeper.write(List.of(stored.put(clientId)));
+    stored = new SessionRecord(stored.user(), expirySeconds, background.loop().nowMs(), loans);
+    return background.write(List.of(stored.put(clientId)));
   }
 
   private CompletableFuture<Void> doWhatIsDue() {
-    long nowMs = keeper.loop().nowMs();
+    long nowMs = background.loop().nowMs();
     if (stored == null || stored.endsAtMs() <= nowMs) return end(null);
     return will != null && stored.leftAtMs() + will.delayMs() <= nowMs ? publishWill() : allOf();
   }
@@ -173,7 +180,8 @@ final class SessionSlot {
             stored.endsAtMs(), will == null ? Long.MAX_VALUE : stored.leftAtMs() + will.delayMs());
     if (timer != null) timer.cancel();
     if (dueMs != Long.MAX_VALUE)
-      timer = keeper.loop().schedule(this::tend, Math.max(1, dueMs - keeper.loop().nowMs()));
+      timer =
+          background.loop().schedule(this::tend, Math.max(1, dueMs - background.loop().nowMs()));
   }
 
   /** Ends the session, which is when a will is due at the latest. A stranger needs permission. */
@@ -181,7 +189,7 @@ final class SessionSlot {
     if (stored == null) return publishWill();
     SessionRecords records = new SessionRecords(clientId);
     return records
-        .read(keeper.session())
+        .read(background.session())
         .thenCompose(
             contents ->
                 deleteOwnQueues(contents, stranger)
@@ -190,7 +198,8 @@ final class SessionSlot {
                           stored = null;
                           storedIds.remove(clientId);
                           return allOf(
-                              keeper.write(records.deleteAll(contents)), shares.leaveAll(clientId));
+                              background.write(records.deleteAll(contents)),
+                              shares.leaveAll(clientId));
                         }))
         .thenCompose(done -> publishWill());
   }
@@ -203,16 +212,18 @@ final class SessionSlot {
             .filter(filter -> !filter.isShared())
             .map(filter -> filter.queueName(clientId))
             .toList();
-    return stranger == null ? keeper.deleteQueues(queues) : keeper.deleteQueuesAs(stranger, queues);
+    return stranger == null
+        ? background.deleteQueues(queues)
+        : background.deleteQueuesAs(stranger, queues);
   }
 
   private CompletableFuture<Void> publishWill() {
     Will due = will;
     will = null;
-    return due == null ? allOf() : keeper.publish(due);
+    return due == null ? allOf() : background.publish(due);
   }
 
-  private boolean isAnothersSession(Claim claim) {
+  private boolean isAnothersSession(ConnectRequest claim) {
     return stored != null && !stored.user().equals(claim.user().name());
   }
 
@@ -230,7 +241,7 @@ final class SessionSlot {
 
   private <T> CompletableFuture<T> then(Supplier<CompletableFuture<T>> step) {
     unfinishedSteps++;
-    CompletableFuture<T> result = lastStep.thenComposeAsync(done -> step.get(), keeper.loop());
+    CompletableFuture<T> result = lastStep.thenComposeAsync(done -> step.get(), background.loop());
     lastStep =
         result.handle(
             (value, failure) -> {

@@ -27,8 +27,8 @@ public final class Sessions {
   private static final long DEPARTURE_WAIT_MS = 500;
 
   private final Loop loop;
-  private final Housekeeper keeper;
-  private final Shares shares;
+  private final BackgroundClient background;
+  private final SharedSubscriptions shares;
   private final Broker broker;
   private final RetainedTopics retained = new RetainedTopics();
   private final Set<String> storedIds = new HashSet<>();
@@ -39,13 +39,13 @@ public final class Sessions {
   public Sessions(Broker broker, Loop loop) {
     this.broker = broker;
     this.loop = loop;
-    keeper = new Housekeeper(broker, loop, retained);
-    shares = new Shares(keeper);
+    background = new BackgroundClient(broker, loop, retained);
+    shares = new SharedSubscriptions(background);
     recovered = allOf().thenComposeAsync(started -> recover(), loop);
-    recovered.thenRunAsync(new RetainedSweep(broker, keeper, retained)::start, loop);
+    recovered.thenRunAsync(new RetainedSweep(broker, background, retained)::start, loop);
     recovered.whenComplete(
         (done, failure) -> {
-          if (failure != null && !Housekeeper.isStopping(failure)) {
+          if (failure != null && !BackgroundClient.isStopping(failure)) {
             LOG.error(
                 "MQTT clients are refused, because their stored sessions cannot be read", failure);
           }
@@ -60,7 +60,7 @@ public final class Sessions {
     return retained;
   }
 
-  public CompletableFuture<Claim.Grant> claim(Claim claim) {
+  public CompletableFuture<ConnectRequest.Grant> claim(ConnectRequest claim) {
     return onLoop(
         () -> {
           SessionSlot slot = slot(claim.clientId());
@@ -82,7 +82,7 @@ public final class Sessions {
 
   /** Deletes the queue of a stored subscription that has ended. */
   public CompletableFuture<Void> deleteQueue(String queueName) {
-    return onLoop(() -> keeper.deleteQueues(List.of(queueName)));
+    return onLoop(() -> background.deleteQueues(List.of(queueName)));
   }
 
   private <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> work) {
@@ -90,9 +90,9 @@ public final class Sessions {
   }
 
   private CompletableFuture<Void> recover() {
-    Session session = keeper.session();
+    Session session = background.session();
     return allOf(
-            Records.scan(
+            RecordCodec.scan(
                 session,
                 SessionRecord.SPACE,
                 "",
@@ -100,7 +100,7 @@ public final class Sessions {
             shares.recover())
         .thenCompose(
             done ->
-                Records.scan(
+                RecordCodec.scan(
                     session,
                     Will.SPACE,
                     "",
@@ -113,6 +113,6 @@ public final class Sessions {
 
   private SessionSlot slot(String clientId) {
     return slots.computeIfAbsent(
-        clientId, id -> new SessionSlot(id, keeper, shares, storedIds, () -> slots.remove(id)));
+        clientId, id -> new SessionSlot(id, background, shares, storedIds, () -> slots.remove(id)));
   }
 }

@@ -18,17 +18,17 @@ record Will(String key, String clientId, User user, Packet.Publish publish) {
   static final String SPACE = "mqtt.wills";
 
   static Will read(StoredRecord record) {
-    BinaryReader in = Records.reader(record);
+    BinaryReader in = RecordCodec.reader(record);
     String clientId = in.text();
     User user =
         new User(in.text(), in.list().stream().map(String::valueOf).collect(Collectors.toSet()));
-    return new Will(record.key(), clientId, user, Records.readPublish(in));
+    return new Will(record.key(), clientId, user, RecordCodec.readPublish(in));
   }
 
   Change.ToRecord put() {
     BinaryWriter out =
-        Records.writer().text(clientId).text(user.name()).list(List.copyOf(user.roles()));
-    return Records.put(SPACE, key, Records.write(out, publish));
+        RecordCodec.writer().text(clientId).text(user.name()).list(List.copyOf(user.roles()));
+    return RecordCodec.put(SPACE, key, RecordCodec.write(out, publish));
   }
 
   Change.ToRecord delete() {

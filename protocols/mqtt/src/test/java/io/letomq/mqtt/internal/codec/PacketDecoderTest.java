@@ -3,7 +3,7 @@ package io.letomq.mqtt.internal.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.letomq.transport.frames.Wire;
+import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -57,10 +57,10 @@ class PacketDecoderTest {
 
   @Test
   void aLongPayloadArrivesInPiecesAndWhole() {
-    byte[] payload = new byte[Wire.MAX_WHOLE_BYTES + 40];
+    byte[] payload = new byte[FrameInput.MAX_WHOLE_BYTES + 40];
     new Random(1).nextBytes(payload);
     Packet.Publish publish = new Packet.Publish("t", 1, false, 5, Properties.NONE, payload, false);
-    byte[] head = PacketEncoder.of(Version.V5).publishHead(publish, false, payload.length);
+    byte[] head = PacketEncoder.of(MqttVersion.V5).publishHead(publish, false, payload.length);
     byte[] wire =
         ByteBufUtil.getBytes(Unpooled.wrappedBuffer(hex(CONNECT_5), head, payload, hex("c000")));
     for (int cut = wire.length - 60; cut < wire.length; cut++) {

@@ -22,7 +22,7 @@ class SessionsTest {
   @CsvSource({"0,true", "0,false", "60,true", "60,false"})
   void onlyItsOwnUserTakesOverALiveClient(long expirySeconds, boolean cleanStart) {
     broker.await(sessions.claim(claim("ann", true, expirySeconds)));
-    CompletableFuture<Claim.Grant> stranger = sessions.claim(claim("bob", cleanStart, 0));
+    CompletableFuture<ConnectRequest.Grant> stranger = sessions.claim(claim("bob", cleanStart, 0));
     broker.advance(1000);
     assertThat(stranger).isCompletedExceptionally();
     assertThat(evicted).isEmpty();
@@ -32,23 +32,30 @@ class SessionsTest {
 
   @Test
   void anotherUserMayFollowOneThatIsJustLeaving() {
-    Claim leaving = claim("ann", true, 0);
+    ConnectRequest leaving = claim("ann", true, 0);
     broker.await(sessions.claim(leaving));
-    CompletableFuture<Claim.Grant> next = sessions.claim(claim("bob", true, 0));
+    CompletableFuture<ConnectRequest.Grant> next = sessions.claim(claim("bob", true, 0));
     broker.advance(10);
-    leaving.departure().complete(new Claim.Departure(true, 0, List.of()));
+    leaving.disconnection().complete(new ConnectRequest.Disconnection(true, 0, List.of()));
     broker.advance(1000);
     assertThat(next).isCompleted();
   }
 
-  private Claim claim(String user, boolean cleanStart, long expirySeconds) {
-    CompletableFuture<Claim.Departure> departure = new CompletableFuture<>();
+  private ConnectRequest claim(String user, boolean cleanStart, long expirySeconds) {
+    CompletableFuture<ConnectRequest.Disconnection> disconnection = new CompletableFuture<>();
     Runnable evict =
         () -> {
           evicted.add(user);
-          departure.complete(new Claim.Departure(false, expirySeconds, List.of()));
+          disconnection.complete(new ConnectRequest.Disconnection(false, expirySeconds, List.of()));
         };
-    return new Claim(
-        "sensor", new User(user, Set.of()), cleanStart, expirySeconds, 10, null, evict, departure);
+    return new ConnectRequest(
+        "sensor",
+        new User(user, Set.of()),
+        cleanStart,
+        expirySeconds,
+        10,
+        null,
+        evict,
+        disconnection);
   }
 }

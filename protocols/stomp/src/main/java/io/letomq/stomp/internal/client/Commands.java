@@ -8,8 +8,8 @@ import io.letomq.core.session.Scope;
 import io.letomq.core.session.Upload;
 import io.letomq.stomp.internal.codec.Command;
 import io.letomq.stomp.internal.codec.Input;
-import io.letomq.stomp.internal.codec.Refusal;
-import io.letomq.stomp.internal.codec.Version;
+import io.letomq.stomp.internal.codec.StompRefusal;
+import io.letomq.stomp.internal.codec.StompVersion;
 import io.letomq.stomp.internal.message.StompFormat;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,26 +21,26 @@ final class Commands {
   /** A long SEND that is still arriving. */
   private record Arriving(Scope scope, Message start, Upload rest) {}
 
-  private final Link link;
-  private final Subscriptions subscriptions;
+  private final StompContext context;
+  private final StompSubscriptions subscriptions;
   private final Map<String, OpenTransaction> transactions = new HashMap<>();
   private @Nullable Arriving arriving;
 
-  Commands(Link link) {
-    this.link = link;
-    subscriptions = new Subscriptions(link);
+  Commands(StompContext context) {
+    this.context = context;
+    subscriptions = new StompSubscriptions(context);
   }
 
   /**
    * Returns what completes once a frame's effect is durable, or null if nobody is to wait for it.
    *
-   * @throws Refusal if the frame makes no sense
+   * @throws StompRefusal if the frame makes no sense
    */
   @Nullable CompletableFuture<?> run(Input input) {
     if (input instanceof Input.MoreBody more) return continueSend(more);
     Input.Frame frame = (Input.Frame) input;
     return switch (frame.command()) {
-      case CONNECT, STOMP -> throw new Refusal("this client is already connected");
+      case CONNECT, STOMP -> throw new StompRefusal("this client is already connected");
       case SEND -> send(frame);
       case SUBSCRIBE -> subscriptions.subscribe(frame);
       case UNSUBSCRIBE ->
@@ -56,11 +56,13 @@ final class Commands {
 
   private @Nullable CompletableFuture<Void> send(Input.Frame frame) {
     OpenTransaction transaction = transactionOf(frame);
-    Scope scope = transaction == null ? link.session() : transaction.scope();
-    Message message = StompFormat.message(frame, link.destinations(), System.currentTimeMillis());
-    AutoDelete.beforeSend(link.session(), frame, message.header().destination());
+    Scope scope = transaction == null ? context.session() : transaction.scope();
+    Message message =
+        StompFormat.message(frame, context.destinations(), System.currentTimeMillis());
+    AutoDeleteHeaders.beforeSend(context.session(), frame, message.header().destination());
     if (!frame.continues()) return scope.send(message);
-    arriving = new Arriving(scope, message, link.session().upload(message.header().destination()));
+    arriving =
+        new Arriving(scope, message, context.session().upload(message.header().destination()));
     return null;
   }
 
@@ -74,21 +76,21 @@ final class Commands {
 
   private @Nullable CompletableFuture<Void> settle(Input.Frame frame) {
     boolean consumed = frame.command() == Command.ACK;
-    if (!consumed && link.version() == Version.V1_0)
-      throw new Refusal("NACK needs STOMP 1.1 or later");
+    if (!consumed && context.version() == StompVersion.V1_0)
+      throw new StompRefusal("NACK needs STOMP 1.1 or later");
     OpenTransaction transaction = transactionOf(frame);
-    for (Subscription.Unacknowledged message : subscriptions.takeNamedBy(frame)) {
+    for (StompSubscription.Unacknowledged message : subscriptions.takeNamedBy(frame)) {
       if (transaction != null) transaction.settle(message, consumed);
-      else if (consumed) link.session().acknowledge(message.delivery());
+      else if (consumed) context.session().acknowledge(message.delivery());
       else message.delivery().fail();
     }
-    return frame.header("receipt") == null ? null : link.session().sync();
+    return frame.header("receipt") == null ? null : context.session().sync();
   }
 
   private CompletableFuture<Void> begin(String name) {
     if (transactions.containsKey(name))
-      throw new Refusal("the transaction " + Refusal.quote(name) + " has already begun");
-    transactions.put(name, new OpenTransaction(link.session().begin()));
+      throw new StompRefusal("the transaction " + StompRefusal.quote(name) + " has already begun");
+    transactions.put(name, new OpenTransaction(context.session().begin()));
     return allOf();
   }
 
@@ -104,11 +106,12 @@ final class Commands {
     if (name == null) return null;
     OpenTransaction transaction = transactions.get(name);
     if (transaction == null)
-      throw new Refusal("no transaction " + Refusal.quote(name) + " is open; send BEGIN first");
+      throw new StompRefusal(
+          "no transaction " + StompRefusal.quote(name) + " is open; send BEGIN first");
     return transaction;
   }
 
   private CompletableFuture<Void> disconnect() {
-    return allOf(subscriptions.closeAll(), link.session().sync());
+    return allOf(subscriptions.closeAll(), context.session().sync());
   }
 }

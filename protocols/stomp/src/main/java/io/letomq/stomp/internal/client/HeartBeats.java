@@ -1,8 +1,8 @@
 package io.letomq.stomp.internal.client;
 
 import io.letomq.core.settings.Settings;
-import io.letomq.stomp.internal.codec.Refusal;
-import io.letomq.transport.frames.Outbox;
+import io.letomq.stomp.internal.codec.StompRefusal;
+import io.letomq.transport.frames.OutboundQueue;
 import io.netty.channel.Channel;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -25,8 +25,8 @@ record HeartBeats(long sendMs, long expectMs, long allowedSilenceMs) {
     if (header == null) return new HeartBeats(0, 0, settings.get(StompSettings.CONNECTION_TTL));
     Matcher offer = HEADER.matcher(header);
     if (!offer.matches())
-      throw new Refusal(
-          "heart-beat must be two numbers of milliseconds, not " + Refusal.quote(header));
+      throw new StompRefusal(
+          "heart-beat must be two numbers of milliseconds, not " + StompRefusal.quote(header));
     long expectMs = interval(offer.group(1));
     return new HeartBeats(interval(offer.group(2)), expectMs, 2 * expectMs);
   }
@@ -41,7 +41,7 @@ record HeartBeats(long sendMs, long expectMs, long allowedSilenceMs) {
   }
 
   /** Beats on the socket's own loop, which never waits for the store. */
-  void start(Channel channel, Outbox outbox) {
+  void start(Channel channel, OutboundQueue output) {
     if (sendMs == 0) return;
     // A little early, so that a beat is never late.
     long periodMs = sendMs * 4 / 5;
@@ -51,7 +51,7 @@ record HeartBeats(long sendMs, long expectMs, long allowedSilenceMs) {
             .scheduleWithFixedDelay(
                 () -> {
                   if (!channel.isWritable()) return;
-                  outbox.reply(new byte[] {'\n'});
+                  output.reply(new byte[] {'\n'});
                   channel.flush();
                 },
                 periodMs,

@@ -13,8 +13,8 @@ import java.util.stream.Stream;
  */
 final class OpenTransaction {
   private final Transaction transaction;
-  private final List<Subscription.Unacknowledged> acknowledged = new ArrayList<>();
-  private final List<Subscription.Unacknowledged> refused = new ArrayList<>();
+  private final List<StompSubscription.Unacknowledged> acknowledged = new ArrayList<>();
+  private final List<StompSubscription.Unacknowledged> refused = new ArrayList<>();
 
   OpenTransaction(Transaction transaction) {
     this.transaction = transaction;
@@ -24,12 +24,12 @@ final class OpenTransaction {
     return transaction;
   }
 
-  void settle(Subscription.Unacknowledged message, boolean consumed) {
+  void settle(StompSubscription.Unacknowledged message, boolean consumed) {
     (consumed ? acknowledged : refused).add(message);
   }
 
   /** Keeps the acknowledgements of a subscription that is about to end and return its messages. */
-  void secure(Subscription leaving) {
+  void secure(StompSubscription leaving) {
     acknowledged.stream()
         .filter(message -> message.owner().equals(leaving))
         .forEach(message -> transaction.acknowledge(message.delivery()));

@@ -9,16 +9,16 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Connection;
 import io.letomq.core.session.Session;
 import io.letomq.stomp.internal.codec.Command;
-import io.letomq.stomp.internal.codec.FrameDecoder;
-import io.letomq.stomp.internal.codec.FrameWriter;
 import io.letomq.stomp.internal.codec.Input;
-import io.letomq.stomp.internal.codec.Refusal;
-import io.letomq.stomp.internal.codec.Version;
-import io.letomq.stomp.internal.message.Destinations;
+import io.letomq.stomp.internal.codec.StompDecoder;
+import io.letomq.stomp.internal.codec.StompFrameWriter;
+import io.letomq.stomp.internal.codec.StompRefusal;
+import io.letomq.stomp.internal.codec.StompVersion;
+import io.letomq.stomp.internal.message.DestinationHeaders;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.Failures;
 import io.letomq.transport.Prefixes;
-import io.letomq.transport.frames.Wire;
+import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.UUID;
@@ -29,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One client's socket, from CONNECT to its end. */
-public final class StompConnection implements Wire.Reader, Endpoint.Listener {
+public final class StompConnection implements FrameInput.Reader, Endpoint.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(StompConnection.class);
 
   private static final int MAX_UNFINISHED_FRAMES = 50_000;
@@ -38,10 +38,10 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
   private record Unfinished(CompletableFuture<?> work, @Nullable String receipt, boolean last) {}
 
   private final Endpoint endpoint;
-  private final Wire wire;
-  private final FrameDecoder decoder;
+  private final FrameInput frames;
+  private final StompDecoder decoder;
   private final ArrayDeque<Unfinished> unfinished = new ArrayDeque<>(0);
-  private Version version = Version.V1_0;
+  private StompVersion version = StompVersion.V1_0;
   private @Nullable Connection connection;
   private @Nullable Commands commands;
   private boolean throttled;
@@ -51,12 +51,12 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
 
   private StompConnection(Endpoint endpoint) {
     this.endpoint = endpoint;
-    wire = new Wire(endpoint, this);
-    decoder = new FrameDecoder(endpoint.limits());
+    frames = new FrameInput(endpoint, this);
+    decoder = new StompDecoder(endpoint.limits());
   }
 
   public static void serve(Endpoint endpoint) {
-    endpoint.channel().pipeline().addLast(new StompConnection(endpoint).wire);
+    endpoint.channel().pipeline().addLast(new StompConnection(endpoint).frames);
   }
 
   @Override
@@ -66,9 +66,9 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
       if (input == null) return false;
       if (commands == null) logIn((Input.Frame) input);
       else run(input, commands);
-    } catch (Refusal | BrokerException refusal) {
+    } catch (StompRefusal | BrokerException refusal) {
       // Earlier frames still get their receipts.
-      wire.ignoreInput();
+      frames.ignoreInput();
       await(new Unfinished(failedFuture(refusal), decoder.receipt(), true));
     }
     return true;
@@ -80,7 +80,7 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
     Command command = input instanceof Input.Frame frame ? frame.command() : Command.SEND;
     if (command == Command.DISCONNECT) {
       leaving = true;
-      wire.ignoreInput();
+      frames.ignoreInput();
       work = work.thenCompose(done -> logOut());
     }
     await(new Unfinished(work, decoder.receipt(), leaving));
@@ -93,12 +93,12 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
    */
   private void holdInputUntil(CompletableFuture<?> unsubscribed) {
     unsubscribing = true;
-    wire.hold();
+    frames.hold();
     unsubscribed.whenComplete(
         (done, failure) -> {
           unsubscribing = false;
           answerInOrder();
-          if (!throttled) wire.resume();
+          if (!throttled) frames.resume();
         });
   }
 
@@ -118,7 +118,7 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
     unfinished.add(frame);
     if (unfinished.size() > MAX_UNFINISHED_FRAMES && !frame.last()) {
       throttled = true;
-      wire.hold();
+      frames.hold();
     }
     frame.work().whenComplete((done, failure) -> answerInOrder());
   }
@@ -130,9 +130,10 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
       try {
         frame.work().join();
         if (frame.receipt() != null)
-          wire.outbox()
+          frames
+              .output()
               .reply(
-                  new FrameWriter("RECEIPT", version)
+                  new StompFrameWriter("RECEIPT", version)
                       .header("receipt-id", frame.receipt())
                       .end(""));
         if (frame.last()) end(true);
@@ -142,19 +143,20 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
     }
     if (throttled && unfinished.size() < MAX_UNFINISHED_FRAMES / 2) {
       throttled = false;
-      if (!unsubscribing) wire.resume();
+      if (!unsubscribing) frames.resume();
     }
   }
 
   private void logIn(Input.Frame frame) {
-    if (!frame.command().connects()) throw new Refusal("the first frame must be CONNECT");
-    Version agreed = Version.negotiate(frame.header("accept-version"));
+    if (!frame.command().connects()) throw new StompRefusal("the first frame must be CONNECT");
+    StompVersion agreed = StompVersion.negotiate(frame.header("accept-version"));
     if (agreed == null)
-      throw new Refusal("no version in accept-version is spoken; offer one of " + Version.ALL);
+      throw new StompRefusal(
+          "no version in accept-version is spoken; offer one of " + StompVersion.ALL);
     version = agreed;
     HeartBeats beats =
         HeartBeats.negotiate(
-            agreed == Version.V1_0 ? null : frame.header("heart-beat"), endpoint.settings());
+            agreed == StompVersion.V1_0 ? null : frame.header("heart-beat"), endpoint.settings());
     String user = loginHeader(frame, "login");
     String password = loginHeader(frame, "passcode");
     Credentials credentials =
@@ -162,7 +164,7 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
             ? new Credentials.Anonymous()
             : new Credentials.Password(user, password);
     String clientId = loginHeader(frame, "client-id");
-    wire.hold();
+    frames.hold();
     endpoint
         .login(credentials, this)
         .thenAccept(admitted -> establish(admitted, clientId.isEmpty() ? null : clientId, beats))
@@ -175,7 +177,7 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
   /** The specification exempts only CONNECT from escaping; some clients exempt STOMP too. */
   private String loginHeader(Input.Frame frame, String name) {
     String value = frame.headers().getOrDefault(name, "");
-    if (version == Version.V1_0) return value.stripLeading();
+    if (version == StompVersion.V1_0) return value.stripLeading();
     return frame.command() == Command.STOMP ? version.unescapeIfValid(value) : value;
   }
 
@@ -185,34 +187,35 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
     // No-local needs some id to go by.
     admitted.setClientId(clientId != null ? clientId : sessionId);
     Session session = admitted.openSession();
-    Link link =
-        new Link(
+    StompContext context =
+        new StompContext(
             session,
             version,
-            wire.outbox(),
+            frames.output(),
             clientId,
             endpoint.settings(),
-            new Destinations(Prefixes.of(endpoint.settings())),
+            new DestinationHeaders(Prefixes.of(endpoint.settings())),
             reason -> fail(reason, null));
-    commands = new Commands(link);
+    commands = new Commands(context);
     decoder.connected(version);
-    wire.outbox()
+    frames
+        .output()
         .reply(
-            new FrameWriter("CONNECTED", Version.V1_0)
+            new StompFrameWriter("CONNECTED", StompVersion.V1_0)
                 .header("version", version.number())
                 .header("session", sessionId)
                 .header("server", "Leto")
-                .header("heart-beat", version == Version.V1_0 ? null : beats.header())
+                .header("heart-beat", version == StompVersion.V1_0 ? null : beats.header())
                 .end(""));
-    beats.start(endpoint.channel(), wire.outbox());
+    beats.start(endpoint.channel(), frames.output());
     endpoint.closeWhenSilentFor(
         beats.allowedSilenceMs(),
         () ->
             fail(
-                new Refusal(
+                new StompRefusal(
                     "the connection was silent for too long; send heart-beats, or ask for heart-beat:0,0"),
                 null));
-    wire.resume();
+    frames.resume();
   }
 
   @Override
@@ -228,7 +231,7 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
 
   private void fail(Throwable cause, @Nullable String receipt) {
     if (ended) return;
-    boolean expected = cause instanceof Refusal || cause instanceof BrokerException;
+    boolean expected = cause instanceof StompRefusal || cause instanceof BrokerException;
     if (expected)
       LOG.debug(
           "Closing the STOMP connection from {} with an ERROR", endpoint.channel().remoteAddress());
@@ -238,12 +241,13 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
         expected
             ? String.valueOf(cause.getMessage()).replace('\0', '\uFFFD')
             : "the broker failed; see its log";
-    wire.outbox()
+    frames
+        .output()
         .reply(
-            new FrameWriter("ERROR", version)
+            new StompFrameWriter("ERROR", version)
                 .header("message", text)
                 .header("receipt-id", receipt)
-                .header("version", commands == null ? Version.ALL : null)
+                .header("version", commands == null ? StompVersion.ALL : null)
                 .header("content-type", "text/plain")
                 .header("content-length", text.getBytes(UTF_8).length)
                 .end(text));
@@ -257,6 +261,6 @@ public final class StompConnection implements Wire.Reader, Endpoint.Listener {
     if (ended) return;
     ended = true;
     if (connection != null) connection.close(orderly);
-    wire.close();
+    frames.close();
   }
 }

@@ -18,7 +18,7 @@ public enum Command {
     try {
       return valueOf(name);
     } catch (IllegalArgumentException unknown) {
-      throw new Refusal(Refusal.quote(name) + " is not a command that a client can send");
+      throw new StompRefusal(StompRefusal.quote(name) + " is not a command that a client can send");
     }
   }
 

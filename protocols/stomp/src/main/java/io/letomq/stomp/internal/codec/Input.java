@@ -22,7 +22,7 @@ public sealed interface Input {
     public String required(String name) {
       String value = headers.get(name);
       if (value == null || value.isEmpty())
-        throw new Refusal(command + " needs a header '" + name + "'");
+        throw new StompRefusal(command + " needs a header '" + name + "'");
       return value;
     }
 
@@ -44,11 +44,11 @@ public sealed interface Input {
       try {
         return value == null ? absent : Long.parseLong(value.strip());
       } catch (NumberFormatException notANumber) {
-        throw new Refusal(
+        throw new StompRefusal(
             "the header '"
                 + name
                 + "' must be a whole number, not "
-                + Refusal.quote(value == null ? "" : value));
+                + StompRefusal.quote(value == null ? "" : value));
       }
     }
 

@@ -14,7 +14,7 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.core.message.Payload;
 import io.letomq.stomp.internal.codec.Input;
-import io.letomq.transport.frames.Texts;
+import io.letomq.transport.body.Texts;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Collections;
@@ -81,7 +81,7 @@ public final class StompFormat implements MessageFormat {
   public StompFormat() {}
 
   /** The message for a SEND, or the start of it if its body continues. */
-  public static Message message(Input.Frame send, Destinations destinations, long nowMs) {
+  public static Message message(Input.Frame send, DestinationHeaders destinations, long nowMs) {
     BinaryWriter out = new BinaryWriter(send.body().length + 128).number(kindOf(send));
     send.headers()
         .forEach(
@@ -90,7 +90,7 @@ public final class StompFormat implements MessageFormat {
             });
     String replyTo = send.header(REPLY_TO);
     if (replyTo != null) {
-      String resolved = Destinations.format(destinations.resolve(replyTo));
+      String resolved = DestinationHeaders.format(destinations.resolve(replyTo));
       if (!resolved.equals(replyTo)) out.text(RESOLVED_REPLY_TO).text(resolved);
     }
     long delayMs = Math.min(send.number("AMQ_SCHEDULED_DELAY", 0), Long.MAX_VALUE - nowMs);
@@ -147,7 +147,7 @@ public final class StompFormat implements MessageFormat {
     return new Envelope(
         null,
         correlationId == null ? null : correlationId(correlationId),
-        replyTo == null || replyTo.isEmpty() ? null : Destinations.parse(replyTo),
+        replyTo == null || replyTo.isEmpty() ? null : DestinationHeaders.parse(replyTo),
         type,
         recoded && contentType != null ? Texts.withoutCharset(contentType) : contentType,
         message.enqueuedAtMs(),

@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+  xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.letomq</groupId>
+    <artifactId>leto</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>leto-amqp-codec</artifactId>
+  <description>The types, frames and messages of AMQP 1.0, for either end of a connection.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.letomq</groupId>
+      <artifactId>leto-broker-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.letomq</groupId>
+      <artifactId>leto-transport</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>proton-j</artifactId>
+      <version>0.34.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.letomq</groupId>
+      <artifactId>leto-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,4 @@
+package io.letomq.amqpcodec.types;
+
+/** One Unicode code point, which need not fit a Java {@code char}. */
+public record Char(int codePoint) {}

@@ -1,0 +1,280 @@
+package io.letomq.amqp.internal;
+
+import io.letomq.amqpcodec.frame.AmqpError;
+import io.letomq.amqpcodec.frame.AmqpException;
+import io.letomq.amqpcodec.frame.DeliveryState;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.frame.TargetTerminus;
+import io.letomq.amqpcodec.message.LinkEnvelope;
+import io.letomq.core.session.Session;
+import io.netty.buffer.ByteBuf;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** An AMQP session: its windows, its links and the numbering of its deliveries. */
+final class AmqpSession {
+  /** Link credit and paused reading hold a sender back, so the window never needs to. */
+  private static final int WINDOW = Integer.MAX_VALUE;
+
+  private final AmqpConnection connection;
+  private final AmqpSocket socket;
+  private final int channel;
+  private final Session session;
+  private final Map<Long, AmqpLink> links = new HashMap<>();
+  private final Set<OutgoingLink> waitingForWindow = new LinkedHashSet<>();
+  private final UnsettledDeliveries unsettled = new UnsettledDeliveries(this);
+  private int nextIncomingId;
+  private int incomingWindow = WINDOW;
+  private int nextOutgoingId;
+  private long clientWindow;
+  private int nextDeliveryId;
+  private boolean ended;
+
+  // The run of incoming deliveries whose common outcome has not been written yet.
+  private @Nullable DeliveryState runOutcome;
+  private int runFirst;
+  private int runLast;
+
+  AmqpSession(AmqpConnection connection, int channel, Session session, Performative.Begin begin) {
+    this.connection = connection;
+    this.socket = connection.socket();
+    this.channel = channel;
+    this.session = session;
+    this.nextIncomingId = (int) begin.nextOutgoingId();
+    this.clientWindow = begin.incomingWindow();
+    socket
+        .output()
+        .frame(channel, new Performative.Begin(channel, 0, WINDOW, WINDOW, Performative.UINT_MAX));
+  }
+
+  AmqpConnection connection() {
+    return connection;
+  }
+
+  Session broker() {
+    return session;
+  }
+
+  UnsettledDeliveries unsettled() {
+    return unsettled;
+  }
+
+  void onFrame(Performative performative, ByteBuf buffer, int from, int to) {
+    if (ended) {
+      if (performative instanceof Performative.Transfer transfer) {
+        doomTransactionOf(transfer);
+      }
+      return; // Frames that were on their way when the broker ended the session, or the client's
+      // end.
+    }
+    if (performative instanceof Performative.Transfer transfer) {
+      onTransfer(transfer, buffer, from, to);
+    } else if (performative instanceof Performative.Disposition disposition) {
+      // The broker settles what it receives at once, so only a receiver has anything to tell it.
+      if (disposition.isReceiver()) {
+        unsettled.onDisposition(disposition);
+      }
+    } else if (performative instanceof Performative.Flow flow) {
+      onFlow(flow);
+    } else if (performative instanceof Performative.Attach attach) {
+      onAttach(attach);
+    } else if (performative instanceof Performative.Detach detach) {
+      onDetach(detach);
+    } else {
+      end(null);
+    }
+  }
+
+  /** Writes a frame, behind the outcomes that were decided before it. */
+  void say(Performative performative) {
+    if (!ended) {
+      writeDispositions();
+      socket.output().frame(channel, performative);
+    }
+  }
+
+  void sayFlow(long handle, long deliveryCount, long credit, boolean drain) {
+    incomingWindow = WINDOW;
+    say(
+        new Performative.Flow(
+            Integer.toUnsignedLong(nextIncomingId),
+            WINDOW,
+            Integer.toUnsignedLong(nextOutgoingId),
+            WINDOW,
+            handle,
+            deliveryCount,
+            credit,
+            drain,
+            false,
+            Map.of()));
+  }
+
+  /** Settles an incoming delivery. Neighbours with the same outcome share one disposition. */
+  void settle(int deliveryId, DeliveryState outcome) {
+    if (ended) {
+      return;
+    }
+    if (runOutcome == null) {
+      connection.hasDispositions(this);
+    } else if (deliveryId == runLast + 1 && outcome.equals(runOutcome)) {
+      runLast = deliveryId;
+      return;
+    }
+    writeDispositions();
+    runOutcome = outcome;
+    runFirst = deliveryId;
+    runLast = deliveryId;
+  }
+
+  void writeDispositions() {
+    DeliveryState outcome = runOutcome;
+    if (outcome != null) {
+      runOutcome = null;
+      socket
+          .output()
+          .frame(
+              channel,
+              new Performative.Disposition(
+                  true,
+                  Integer.toUnsignedLong(runFirst),
+                  Integer.toUnsignedLong(runLast),
+                  true,
+                  outcome));
+    }
+  }
+
+  /** Whether a transfer may be written now. If not, the link is pumped again when one may. */
+  boolean mayTransfer(OutgoingLink link) {
+    if (clientWindow <= 0) {
+      waitingForWindow.add(link);
+      return false;
+    }
+    if (!socket.output().takesMore()) {
+      connection.waitForSocket(link);
+      return false;
+    }
+    return true;
+  }
+
+  int takeDeliveryId() {
+    return nextDeliveryId++;
+  }
+
+  /** Starts a transfer frame, and returns the buffer to which its payload must be appended. */
+  ByteBuf transfer(Performative.Transfer transfer, int payloadBytes) {
+    clientWindow--;
+    nextOutgoingId++;
+    return socket.output().transfer(channel, transfer, payloadBytes);
+  }
+
+  /** Silences the links of a connection that the broker is about to close as a whole. */
+  void abandonLinks() {
+    links.values().forEach(AmqpLink::abandon);
+  }
+
+  private void onTransfer(Performative.Transfer transfer, ByteBuf buffer, int from, int to) {
+    nextIncomingId++;
+    if (--incomingWindow < WINDOW / 2) {
+      sayOwnFlow();
+    }
+    AmqpLink link = attached(transfer.handle());
+    if (link != null && !link.isDetached()) {
+      link.onTransfer(transfer, buffer, from, to);
+    }
+    if (link == null || link.isDetached()) {
+      doomTransactionOf(transfer);
+    }
+  }
+
+  /** A client may send on, and commit, before it learns that the broker has closed its link. */
+  private void doomTransactionOf(Performative.Transfer dropped) {
+    DeclaredTransactions.Open open =
+        dropped.state() instanceof DeliveryState.Transactional state
+            ? connection.transactions().find(state.transactionId())
+            : null;
+    if (open != null) {
+      open.doom(
+          new AmqpError(
+              AmqpError.ILLEGAL_STATE,
+              "One of its messages came on a link that had ended. Attach a new link and try again."));
+    }
+  }
+
+  private void onFlow(Performative.Flow flow) {
+    int seenId = flow.nextIncomingId() == Performative.ABSENT ? 0 : (int) flow.nextIncomingId();
+    clientWindow = flow.incomingWindow() - (nextOutgoingId - seenId);
+    if (flow.handle() != Performative.ABSENT) {
+      AmqpLink link = attached(flow.handle());
+      if (link != null && !link.isDetached()) {
+        link.onFlow(flow);
+      }
+    } else if (flow.echo()) {
+      sayOwnFlow();
+    }
+    while (clientWindow > 0 && !waitingForWindow.isEmpty()) {
+      OutgoingLink link = waitingForWindow.iterator().next();
+      waitingForWindow.remove(link);
+      link.pump();
+    }
+  }
+
+  private void sayOwnFlow() {
+    sayFlow(Performative.ABSENT, Performative.ABSENT, Performative.ABSENT, false);
+  }
+
+  private void onAttach(Performative.Attach attach) {
+    if (links.containsKey(attach.handle())) {
+      throw new AmqpException(
+          AmqpError.HANDLE_IN_USE, "Handle " + attach.handle() + " already belongs to a link.");
+    }
+    connection.countLink(1);
+    AmqpLink link;
+    if (attach.isReceiver()) {
+      link = new OutgoingLink(this, attach);
+    } else if (attach.target() instanceof TargetTerminus.Coordinator) {
+      link = new CoordinatorLink(this, attach);
+    } else if (LinkEnvelope.isWantedBy(attach)) {
+      link = new InletLink(this, attach);
+    } else {
+      link = new ProducerLink(this, attach);
+    }
+    links.put(attach.handle(), link);
+    link.attach();
+  }
+
+  private void onDetach(Performative.Detach detach) {
+    AmqpLink link = attached(detach.handle());
+    if (link != null) {
+      links.remove(detach.handle());
+      connection.countLink(-1);
+      link.onDetach(detach);
+    }
+  }
+
+  private @Nullable AmqpLink attached(long handle) {
+    AmqpLink link = links.get(handle);
+    if (link == null) {
+      end(
+          new AmqpError(
+              AmqpError.UNATTACHED_HANDLE,
+              "Handle " + handle + " belongs to no link. Attach one first."));
+    }
+    return link;
+  }
+
+  private void end(@Nullable AmqpError error) {
+    unsettled.clear();
+    links.values().forEach(link -> link.endWithSession(error != null));
+    connection.countLink(-links.size());
+    links.clear();
+    socket.await(
+        session.close(),
+        (closed, failure) -> {
+          say(new Performative.End(error));
+          ended = true;
+        });
+  }
+}

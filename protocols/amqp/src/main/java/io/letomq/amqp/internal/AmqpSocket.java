@@ -1,0 +1,242 @@
+package io.letomq.amqp.internal;
+
+import io.letomq.amqpcodec.frame.AmqpError;
+import io.letomq.amqpcodec.frame.AmqpException;
+import io.letomq.amqpcodec.frame.FrameOutput;
+import io.letomq.amqpcodec.frame.FrameReader;
+import io.letomq.amqpcodec.frame.Frames;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.core.session.Broker;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.Connection;
+import io.letomq.core.settings.Limits;
+import io.letomq.transport.Endpoint;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One socket's bytes: feeds frames to the handshake or the connection, and flushes after each
+ * burst.
+ *
+ * <p>While the broker works on a login, an attach or a close, later frames wait. So no frame ever
+ * meets a connection, session or link that is half made or half gone.
+ */
+final class AmqpSocket extends ChannelInboundHandlerAdapter
+    implements FrameReader.Listener, Endpoint.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(AmqpSocket.class);
+
+  private final Endpoint endpoint;
+  private final Limits limits;
+  private final AcceptorOptions options;
+  private final FrameOutput output;
+  private final FrameReader reader;
+  private final Sasl sasl;
+  private final AmqpConnection connection;
+  private ByteBuf input = Unpooled.EMPTY_BUFFER;
+  private boolean inAmqpLayer;
+  private boolean reading;
+  private int awaited;
+  private boolean closed;
+
+  AmqpSocket(Broker broker, Endpoint endpoint) {
+    this.endpoint = endpoint;
+    this.limits = broker.config().limits();
+    this.options = AcceptorOptions.of(endpoint.settings());
+    this.output = new FrameOutput(endpoint.channel());
+    this.reader =
+        new FrameReader(
+            this, limits.frameSizeBeforeLogin().mostAsInt(), limits.nestingDepth().mostAsInt());
+    this.sasl = new Sasl(this, broker, endpoint);
+    this.connection = new AmqpConnection(this, broker, endpoint);
+  }
+
+  Limits limits() {
+    return limits;
+  }
+
+  AcceptorOptions options() {
+    return options;
+  }
+
+  FrameOutput output() {
+    return output;
+  }
+
+  /** Runs {@code then} with the future's value or its failure, unless the socket has closed. */
+  <T> void when(CompletableFuture<T> future, BiConsumer<@Nullable T, @Nullable Throwable> then) {
+    future.whenComplete(
+        (value, failure) -> {
+          try {
+            if (!closed) {
+              then.accept(value, failure);
+            }
+          } catch (RuntimeException problem) {
+            fail(problem);
+          }
+        });
+  }
+
+  /** As {@link #when}, and reads no further frame until then. */
+  <T> void await(CompletableFuture<T> future, BiConsumer<@Nullable T, @Nullable Throwable> then) {
+    awaited++;
+    when(
+        future,
+        (value, failure) -> {
+          then.accept(value, failure);
+          if (--awaited == 0) {
+            endpoint.holdReading(false);
+            readFrames();
+          }
+        });
+  }
+
+  void loggedIn(Connection login) {
+    reader.allowFramesOf(options.frameBytes());
+    connection.loggedIn(login);
+  }
+
+  void expectProtocolHeader() {
+    reader.expectProtocolHeader();
+  }
+
+  /** Tells the client why, as far as the layer it has reached can, and closes the socket. */
+  void fail(Throwable cause) {
+    if (closed) {
+      return;
+    }
+    AmqpError error = Errors.of(cause);
+    if (!(Errors.cause(cause) instanceof BrokerException)) {
+      LOG.info(
+          "Closing the AMQP connection from {}: {}",
+          endpoint.channel().remoteAddress(),
+          error.description());
+    }
+    try {
+      if (inAmqpLayer) {
+        connection.sayClose(error);
+      }
+    } finally {
+      close();
+    }
+  }
+
+  void close() {
+    closed = true;
+    output.end();
+    connection.discard();
+    endpoint.closeAfterWrites();
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    input =
+        ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), input, (ByteBuf) message);
+    if (awaited > 0) {
+      endpoint.holdReading(true);
+    }
+    readFrames();
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    beforeFlush();
+    context.flush();
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (context.channel().isWritable()) {
+      // This fires in the middle of a flush, which is no place to write more.
+      context.executor().execute(this::resumeDeliveries);
+    }
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    closed = true;
+    output.end();
+    connection.discard();
+    readFrames();
+    context.fireChannelInactive();
+  }
+
+  @Override
+  public void onProtocolHeader(long header) {
+    if (header == Frames.AMQP_HEADER) {
+      inAmqpLayer = true;
+      output.protocolHeader(Frames.AMQP_HEADER);
+    } else if (header == Frames.SASL_HEADER && !sasl.hasStarted()) {
+      output.protocolHeader(Frames.SASL_HEADER);
+      sasl.start();
+    } else {
+      output.protocolHeader(sasl.hasStarted() ? Frames.AMQP_HEADER : Frames.SASL_HEADER);
+      close();
+    }
+  }
+
+  @Override
+  public void onFrame(int channel, Performative performative, ByteBuf buffer, int from, int to) {
+    if (inAmqpLayer == (performative instanceof Performative.Sasl)) {
+      throw new AmqpException(
+          AmqpError.FRAMING_ERROR,
+          "A frame does not belong to the layer that the protocol header chose.");
+    }
+    if (inAmqpLayer) {
+      connection.onFrame(channel, performative, buffer, from, to);
+    } else {
+      sasl.onFrame(performative);
+    }
+  }
+
+  @Override
+  public void disconnected(BrokerException reason) {
+    fail(reason);
+  }
+
+  @Override
+  public void beforeFlush() {
+    connection.writeDispositions();
+    output.handOver();
+  }
+
+  private void resumeDeliveries() {
+    try {
+      connection.resumeDeliveries();
+    } catch (RuntimeException problem) {
+      fail(problem);
+    }
+    beforeFlush();
+    endpoint.channel().flush();
+  }
+
+  private void readFrames() {
+    if (reading) {
+      return;
+    }
+    reading = true;
+    try {
+      boolean more = true;
+      while (more && awaited == 0 && !closed) {
+        more = reader.read(input);
+      }
+    } catch (RuntimeException problem) {
+      fail(problem);
+    } finally {
+      reading = false;
+    }
+    if (closed || !input.isReadable()) {
+      input.release();
+      input = Unpooled.EMPTY_BUFFER;
+    } else {
+      input.discardSomeReadBytes();
+    }
+  }
+}

@@ -1,0 +1,171 @@
+package io.letomq.amqp.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.letomq.amqpcodec.frame.AmqpError;
+import io.letomq.amqpcodec.frame.DeliveryState;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.types.Binary;
+import io.letomq.core.session.BrokerException;
+import io.netty.buffer.ByteBuf;
+import org.jspecify.annotations.Nullable;
+
+/** A link on which the client sends: its credit, and the frames that make up each delivery. */
+abstract class IncomingLink extends AmqpLink {
+  /**
+   * One delivery, as its frames so far describe it.
+   *
+   * @param transactionId null outside a transaction
+   */
+  record Incoming(int id, boolean settled, @Nullable Binary transactionId, long messageFormat) {}
+
+  private int deliveryCount;
+  private int credit;
+  private int unanswered;
+  private @Nullable Incoming current;
+
+  IncomingLink(AmqpSession session, Performative.Attach request) {
+    super(session, request);
+    this.deliveryCount = (int) Math.max(0, request.initialDeliveryCount());
+  }
+
+  /** Takes one frame's payload. After the last, it must see to one call of {@link #answer}. */
+  abstract void onPayload(Incoming delivery, ByteBuf buffer, int from, int to, boolean last);
+
+  /** Drops what has arrived of the current delivery. */
+  abstract void discardPartial();
+
+  /** The credit that the sender is given. */
+  int allowance() {
+    return socket.options().credits();
+  }
+
+  /** The credit at which that is renewed. */
+  int lowCredit() {
+    return socket.options().lowCredits();
+  }
+
+  @Override
+  final void opened() {
+    renewCredit();
+  }
+
+  @Override
+  final void onFlow(Performative.Flow flow) {
+    if (flow.deliveryCount() != Performative.ABSENT && current == null) {
+      // A sender gives credit back by advancing its count.
+      int forfeited = (int) flow.deliveryCount() - deliveryCount;
+      if (forfeited > 0) {
+        deliveryCount += forfeited;
+        credit = Math.max(0, credit - forfeited);
+      }
+    }
+    if (flow.echo()) {
+      sayFlow();
+    }
+    renewCredit();
+  }
+
+  @Override
+  final void onTransfer(Performative.Transfer transfer, ByteBuf buffer, int from, int to) {
+    Incoming delivery = current == null ? begin(transfer) : continued(current, transfer);
+    if (delivery == null) {
+      return;
+    }
+    boolean last = transfer.aborted() || !transfer.more();
+    current = last ? null : delivery;
+    if (last) {
+      credit--;
+      deliveryCount++;
+    }
+    if (transfer.aborted()) {
+      discardPartial();
+    } else {
+      unanswered += last ? 1 : 0;
+      onPayload(delivery, buffer, from, to, last);
+    }
+    renewCredit();
+  }
+
+  /** Gives the client the delivery's outcome, if it wants one. */
+  final void answer(Incoming delivery, DeliveryState outcome) {
+    unanswered--;
+    if (!delivery.settled() && !isDetached()) {
+      session.settle(delivery.id(), outcome);
+    }
+    renewCredit();
+  }
+
+  /** A settled delivery can have no outcome, so its refusal closes the link instead. */
+  final void refuse(Incoming delivery, Throwable cause) {
+    if (delivery.settled() || Errors.is(cause, BrokerException.Reason.SHUTTING_DOWN)) {
+      fail(cause);
+      return;
+    }
+    var rejected = new DeliveryState.Rejected(socket.output().fit(Errors.of(cause)));
+    Binary transactionId = delivery.transactionId();
+    boolean inTransaction =
+        transactionId != null && session.connection().transactions().find(transactionId) != null;
+    answer(
+        delivery,
+        inTransaction
+            ? new DeliveryState.Transactional(requireNonNull(transactionId), rejected)
+            : rejected);
+  }
+
+  private @Nullable Incoming begin(Performative.Transfer transfer) {
+    if (credit <= 0) {
+      fail(
+          new AmqpError(
+              AmqpError.TRANSFER_LIMIT_EXCEEDED,
+              "A message was sent without credit. Wait for a flow."));
+      return null;
+    }
+    if (transfer.deliveryId() == Performative.ABSENT) {
+      fail(
+          new AmqpError(
+              AmqpError.INVALID_FIELD, "A delivery's first transfer needs a delivery-id."));
+      return null;
+    }
+    return new Incoming(
+        (int) transfer.deliveryId(),
+        transfer.settled(),
+        transactionOf(transfer, null),
+        transfer.messageFormat());
+  }
+
+  private @Nullable Incoming continued(Incoming delivery, Performative.Transfer transfer) {
+    if (transfer.deliveryId() != Performative.ABSENT
+        && (int) transfer.deliveryId() != delivery.id()) {
+      fail(
+          new AmqpError(
+              AmqpError.INVALID_FIELD,
+              "A delivery began before the one before it had its last transfer."));
+      return null;
+    }
+    return new Incoming(
+        delivery.id(),
+        delivery.settled() || transfer.settled(),
+        transactionOf(transfer, delivery.transactionId()),
+        delivery.messageFormat());
+  }
+
+  private static @Nullable Binary transactionOf(
+      Performative.Transfer transfer, @Nullable Binary earlier) {
+    return transfer.state() instanceof DeliveryState.Transactional state
+        ? state.transactionId()
+        : earlier;
+  }
+
+  /** Credit stops while a whole allowance of messages waits, as for room in a full address. */
+  private void renewCredit() {
+    if (credit <= lowCredit() && unanswered < allowance() && !isDetached()) {
+      credit = allowance();
+      sayFlow();
+    }
+  }
+
+  private void sayFlow() {
+    session.sayFlow(request.handle(), Integer.toUnsignedLong(deliveryCount), credit, false);
+  }
+}

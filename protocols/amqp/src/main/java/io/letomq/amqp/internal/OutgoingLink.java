@@ -1,0 +1,315 @@
+package io.letomq.amqp.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.letomq.amqpcodec.frame.AmqpError;
+import io.letomq.amqpcodec.frame.DeliveryState;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.frame.SenderSettleMode;
+import io.letomq.amqpcodec.frame.SourceTerminus;
+import io.letomq.amqpcodec.message.LinkEnvelope;
+import io.letomq.amqpcodec.message.OutgoingBytes;
+import io.letomq.core.message.MalformedMessageException;
+import io.letomq.core.message.Message;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.Consumer;
+import io.letomq.core.session.ConsumerSpec;
+import io.letomq.core.session.Delivery;
+import io.letomq.core.session.Receiver;
+import io.letomq.transport.body.ConvertedBody;
+import java.util.ArrayDeque;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A link on which the broker sends: a consumer, its credit, and the deliveries that wait their
+ * turn.
+ */
+final class OutgoingLink extends AmqpLink implements Receiver {
+
+  private record Offer(Delivery delivery, Message message, @Nullable ConvertedBody body) {}
+
+  private final ArrayDeque<Offer> waiting = new ArrayDeque<>(2);
+  private @Nullable SourcePlan plan;
+  private @Nullable Consumer consumer;
+  private @Nullable OutgoingDelivery current;
+  private boolean converting;
+  private int deliveryCount;
+  private long credit;
+  private long offered;
+  private long flows;
+  private boolean drainWanted;
+  private boolean drained;
+  private boolean recalling;
+
+  OutgoingLink(AmqpSession session, Performative.Attach request) {
+    super(session, request);
+  }
+
+  /** What a delivery that is settled without an outcome gets. */
+  DeliveryState defaultOutcome() {
+    return requireNonNull(requireNonNull(plan).source().defaultOutcome());
+  }
+
+  long messageFormat() {
+    return requireNonNull(plan).spec().source() instanceof ConsumerSpec.ForLink
+        ? LinkEnvelope.MESSAGE_FORMAT
+        : 0;
+  }
+
+  @Override
+  CompletableFuture<Performative.Attach> open() {
+    SourceTerminus source = request.source();
+    CompletableFuture<SourcePlan> planned;
+    if (source == null) {
+      planned = SourcePlan.resumed(session, request);
+    } else if (source.node().dynamic()) {
+      planned =
+          createDynamicNode(source.capabilities())
+              .thenApply(made -> SourcePlan.of(session, request, source, made));
+    } else {
+      planned = SourcePlan.named(session, request, source);
+    }
+    return planned.thenCompose(
+        chosen ->
+            session
+                .broker()
+                .consume(chosen.spec(), this)
+                .thenApply(
+                    started -> {
+                      plan = chosen;
+                      consumer = started;
+                      return answer(chosen.sourceFor(started.queue()), request.target());
+                    }));
+  }
+
+  @Override
+  void opened() {}
+
+  @Override
+  CompletableFuture<Void> release(Ending ending) {
+    if (consumer == null) {
+      return CompletableFuture.allOf();
+    }
+    waiting.clear();
+    current = null;
+    session.unsettled().forget(this);
+    CompletableFuture<Void> closed = consumer.close(ending == Ending.FAILED);
+    String durableQueue = requireNonNull(plan).durableQueue();
+    if (ending != Ending.CLOSED || durableQueue == null) {
+      return closed;
+    }
+    return session.broker().deleteQueue(durableQueue);
+  }
+
+  @Override
+  void onFlow(Performative.Flow flow) {
+    if (flow.properties().containsKey("txn-id")) {
+      fail(
+          new AmqpError(
+              AmqpError.NOT_IMPLEMENTED,
+              "Transactional acquisition is not supported. Name the transaction in the disposition."));
+      return;
+    }
+    if (flow.linkCredit() != Performative.ABSENT) {
+      int seenCount = flow.deliveryCount() == Performative.ABSENT ? 0 : (int) flow.deliveryCount();
+      credit = Math.max(0, flow.linkCredit() - (deliveryCount - seenCount));
+    }
+    drainWanted = flow.drain();
+    drained = false;
+    flows++;
+    returnSurplus();
+    ask();
+    pump();
+    if (flow.echo()) {
+      sayFlow(flow.drain());
+    }
+  }
+
+  @Override
+  public void deliver(Delivery delivery, Message message) {
+    if (isDetached()) {
+      return;
+    }
+    offered++;
+    if (recalling) {
+      delivery.release();
+      return;
+    }
+    waiting.addLast(new Offer(delivery, message, null));
+    try {
+      returnSurplus();
+      pump();
+    } catch (RuntimeException problem) {
+      socket.fail(problem);
+    }
+  }
+
+  @Override
+  public void ended(BrokerException reason) {
+    fail(reason);
+  }
+
+  @Override
+  public boolean failsWhenLost() {
+    SourceTerminus source = request.source();
+    return source == null || source.defaultOutcome() != DeliveryState.Plain.RELEASED;
+  }
+
+  /** Writes transfers for as long as credit, the session's window and the socket allow. */
+  void pump() {
+    while (!isDetached() && !converting) {
+      if (current != null) {
+        if (!current.writeSome()) {
+          return;
+        }
+        current = null;
+      } else if (waiting.isEmpty() || credit == 0) {
+        finishDrain();
+        return;
+      } else if (session.mayTransfer(this)) {
+        start(waiting.removeFirst());
+      } else {
+        return;
+      }
+    }
+  }
+
+  private void start(Offer offer) {
+    Delivery delivery = offer.delivery();
+    OutgoingBytes outgoing;
+    try {
+      outgoing =
+          messageFormat() == LinkEnvelope.MESSAGE_FORMAT
+              ? LinkEnvelope.pack(delivery.ticket(), offer.message())
+              : OutgoingBytes.of(
+                  offer.message(),
+                  offer.body(),
+                  delivery.priorAttempts(),
+                  System.currentTimeMillis());
+    } catch (MalformedMessageException unconvertible) {
+      pass(delivery, unconvertible);
+      return;
+    }
+    if (outgoing == null) {
+      convert(offer);
+    } else if (request.maxMessageSize() > 0 && outgoing.size() > request.maxMessageSize()) {
+      delivery.refuse(false);
+      allow();
+    } else {
+      credit--;
+      deliveryCount++;
+      SenderSettleMode mode = request.senderSettleMode();
+      boolean settled =
+          mode == SenderSettleMode.SETTLED || (browses() && mode == SenderSettleMode.MIXED);
+      current = new OutgoingDelivery(this, delivery, outgoing, settled, browses());
+    }
+  }
+
+  private void convert(Offer offer) {
+    converting = true;
+    socket.when(
+        OutgoingBytes.convert(offer.delivery(), offer.message()),
+        (body, failure) -> {
+          converting = false;
+          if (isDetached()) {
+            return;
+          }
+          if (body == null) {
+            pass(offer.delivery(), Errors.cause(requireNonNull(failure)));
+          } else {
+            waiting.addFirst(new Offer(offer.delivery(), offer.message(), body));
+            returnSurplus();
+          }
+          pump();
+        });
+  }
+
+  /**
+   * Goes on without a delivery that cannot be sent, and that so used none of the client's credit.
+   */
+  private void pass(Delivery delivery, Throwable cause) {
+    if (cause instanceof MalformedMessageException) {
+      delivery.reject("it cannot be converted to AMQP: " + cause.getMessage());
+    } else {
+      delivery.release();
+    }
+    allow();
+  }
+
+  /**
+   * The client may take credit back while deliveries are on their way here. Once one goes back, so
+   * must all behind it, or new credit would let them overtake it.
+   */
+  private void returnSurplus() {
+    // A browser's copy cannot go back, and keeps no other consumer waiting.
+    if (waiting.size() <= credit || browses()) {
+      return;
+    }
+    while (waiting.size() > credit) {
+      waiting.removeLast().delivery().release();
+    }
+    if (!recalling) {
+      recall();
+    }
+  }
+
+  private void recall() {
+    recalling = true;
+    flows++;
+    requireNonNull(consumer).allow(0, Consumer.UNLIMITED);
+    socket.when(
+        consumer.drain(false),
+        (allArrived, failure) -> {
+          recalling = false;
+          if (!isDetached()) {
+            ask();
+          }
+        });
+  }
+
+  /** Passes the latest flow on to the broker. */
+  private void ask() {
+    allow();
+    if (!drainWanted || recalling) {
+      return;
+    }
+    long thisFlow = flows;
+    socket.when(
+        requireNonNull(consumer).drain(true),
+        (done, failure) -> {
+          if (flows == thisFlow) {
+            drained = true;
+          } else if (!isDetached()) {
+            allow(); // The drain may have taken away the credit of a later flow.
+          }
+          pump();
+        });
+  }
+
+  private void allow() {
+    if (!recalling) {
+      requireNonNull(consumer)
+          .allow(offered + credit - waiting.size() - (converting ? 1 : 0), Consumer.UNLIMITED);
+    }
+  }
+
+  private void finishDrain() {
+    if (drained) {
+      drained = false;
+      drainWanted = false;
+      deliveryCount += (int) credit;
+      credit = 0;
+      allow();
+      sayFlow(true);
+    }
+  }
+
+  private void sayFlow(boolean drain) {
+    session.sayFlow(request.handle(), Integer.toUnsignedLong(deliveryCount), credit, drain);
+  }
+
+  private boolean browses() {
+    return requireNonNull(plan).spec().browse();
+  }
+}

@@ -1,6 +1,0 @@
-package io.letomq.amqp.internal.codec;
-
-/** A composite type that writes itself as one value. */
-public interface Encodable {
-  void encode(Encoder out);
-}

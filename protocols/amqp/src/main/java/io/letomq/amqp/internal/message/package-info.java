@@ -1,8 +1,0 @@
-/**
- * AMQP messages: checking those that arrive, reading them into the neutral model, and writing
- * deliveries.
- */
-@NullMarked
-package io.letomq.amqp.internal.message;
-
-import org.jspecify.annotations.NullMarked;

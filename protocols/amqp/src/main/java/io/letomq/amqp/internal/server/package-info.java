@@ -1,5 +1,0 @@
-/** The broker's end of AMQP connections, sessions and links, over the session API. */
-@NullMarked
-package io.letomq.amqp.internal.server;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,261 @@
+package io.letomq.coreprotocol.internal;
+
+import io.letomq.core.message.Destination;
+import io.letomq.core.message.RoutingType;
+import io.letomq.core.session.AddressInfo;
+import io.letomq.core.session.Lifetime;
+import io.letomq.core.session.QueueInfo;
+import io.letomq.core.session.QueueSpec;
+import io.letomq.core.session.Session;
+import io.letomq.core.settings.AddressSettings;
+import io.letomq.core.settings.QueueSettings;
+import io.letomq.core.settings.Setting;
+import io.letomq.core.settings.Settings;
+import io.letomq.core.store.Origin;
+import io.letomq.core.store.QueueDefinition;
+import io.letomq.coreprotocol.internal.wire.CoreRefusal;
+import io.letomq.coreprotocol.internal.wire.CoreTypes;
+import io.letomq.coreprotocol.internal.wire.Version;
+import io.netty.buffer.ByteBuf;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Questions about addresses and queues, and requests to make and delete them. Artemis's clients
+ * make what is missing themselves. HornetQ's cannot, so they are told that whatever the broker
+ * would make on demand is there.
+ */
+final class DestinationRequests {
+  private static final String FULL_NAME_SEPARATOR = "::";
+
+  /** The filter of the queue that stands for a temporary topic. */
+  private static final String TEMPORARY_TOPIC_FILTER = "_AMQX=-1";
+
+  private static final String SHARED_NON_DURABLE_PREFIX = "nonDurable.";
+
+  private final SessionContext context;
+  private final SessionChannel channel;
+  private final Session session;
+  private final Version version;
+  private @Nullable ClientAddress lastAskedAddress;
+
+  DestinationRequests(SessionContext context) {
+    this.context = context;
+    this.channel = context.channel();
+    this.session = context.session();
+    this.version = context.version();
+  }
+
+  void describeQueue(String askedName) {
+    Destination asked = context.destination(askedName);
+    CompletableFuture<Optional<QueueInfo>> found = session.queryQueue(asked.name());
+    channel.answer(
+        session.queryAddress(asked.name()),
+        version.queueInfoPacket(),
+        (out, address) -> {
+          QueueInfo queue =
+              found
+                  .exceptionally(refused -> Optional.empty())
+                  .getNow(Optional.empty())
+                  .filter(
+                      info ->
+                          asked.routingType() == null
+                              || asked.routingType() == info.definition().routingType())
+                  .orElse(null);
+          if (queue != null)
+            context
+                .connection()
+                .names()
+                .learn(asked.name(), queue.lifetime() == Lifetime.CONNECTION);
+          else if (asked.routingType() == RoutingType.ANYCAST && isMadeOnDemand(asked, address)) {
+            queue = emptyQueue(asked.name());
+          }
+          QueryReplies.writeQueue(
+              out, version, askedName, lastAskedAddress, queue, address.settings());
+        });
+  }
+
+  void describeAddress(String askedName) {
+    ClientAddress asked = context.clientAddress(askedName);
+    channel.answer(
+        session.queryAddress(asked.destination().name()),
+        version.addressInfoPacket(),
+        (out, address) -> {
+          lastAskedAddress = asked;
+          QueryReplies.writeAddress(out, version, asSeenWith(asked, address));
+        });
+  }
+
+  void createAddress(ByteBuf in) {
+    String name = addressPart(context.destination(CoreTypes.readName(in)).name());
+    Set<RoutingType> types = EnumSet.noneOf(RoutingType.class);
+    for (int left = CoreTypes.readLength(in); left > 0; left--) {
+      RoutingType type = CoreTypes.routingType(in.readByte());
+      if (type != null) types.add(type);
+    }
+    boolean wantsReply = in.readBoolean();
+    channel.answer(wantsReply, session.createAddress(name, types, in.readBoolean()));
+  }
+
+  void createQueue(QueueRequest request) {
+    QueueSpec spec;
+    try {
+      spec = specify(request);
+    } catch (IllegalArgumentException invalid) {
+      CoreRefusal refusal =
+          new CoreRefusal(CoreRefusal.INVALID_QUEUE_SETTINGS, String.valueOf(invalid.getMessage()));
+      channel.answer(request.wantsReply(), context.refuseInTurn(refusal));
+      return;
+    }
+    CompletableFuture<Void> work;
+    if (request.shared()) work = create(spec).exceptionallyCompose(failure -> join(spec, failure));
+    else if (request.wantsReply()) work = create(spec);
+    else work = remake(spec);
+    channel.answer(request.wantsReply(), work);
+    context.holder().holdUntil(work);
+  }
+
+  void deleteQueue(String askedName) {
+    String name = queuePart(context.destination(askedName).name());
+    channel.answer(
+        true, session.deleteQueue(name).thenRun(() -> context.login().deletedQueue(name)));
+  }
+
+  private QueueSpec specify(QueueRequest request) {
+    Destination address = context.destination(request.address());
+    String name = queuePart(context.destination(request.name()).name());
+    RoutingType type =
+        request.routingType() != null ? request.routingType() : address.routingType();
+    if (type == null
+        && (version.isLegacy()
+            || request.shared()
+            || TEMPORARY_TOPIC_FILTER.equals(request.filter()))) {
+      type = RoutingType.MULTICAST;
+    }
+    Settings settings = Settings.NONE;
+    for (Map.Entry<Setting<?>, Object> stated : request.settings().entrySet()) {
+      // Clients cannot leave these two out, and send the defaults when the application said
+      // nothing.
+      boolean unstated =
+          (stated.getKey() == QueueSettings.MAX_CONSUMERS
+                  || stated.getKey() == QueueSettings.PURGE_ON_NO_CONSUMERS)
+              && stated.getKey().defaultText().equals(stated.getValue().toString());
+      if (!unstated) settings = settings.with(stated.getKey(), stated.getValue());
+    }
+    return new QueueSpec(
+        name,
+        addressPart(address.name()),
+        type,
+        request.filter(),
+        lifetime(request),
+        request.onDemand(),
+        settings);
+  }
+
+  private static Lifetime lifetime(QueueRequest request) {
+    if (request.temporary()) return Lifetime.CONNECTION;
+    if (request.durable()) return Lifetime.DURABLE;
+    // After a failover a shared subscription comes back as a plain queue, known only by its name.
+    boolean shared =
+        request.shared()
+            || (!request.wantsReply() && request.name().startsWith(SHARED_NON_DURABLE_PREFIX));
+    return shared ? Lifetime.CONSUMERS : Lifetime.PROCESS;
+  }
+
+  private CompletableFuture<Void> create(QueueSpec spec) {
+    CompletableFuture<Void> made = session.createQueue(spec);
+    return spec.lifetime() == Lifetime.CONNECTION
+        ? made.thenRun(() -> context.login().madeTemporaryQueue(spec.name()))
+        : made;
+  }
+
+  /** A shared subscription that exists will do, if it is the one that was asked for. */
+  private CompletableFuture<Void> join(QueueSpec spec, Throwable failure) {
+    if (CoreRefusal.of(failure).code() != CoreRefusal.QUEUE_EXISTS)
+      return CompletableFuture.failedFuture(failure);
+    return session
+        .queryQueue(spec.name())
+        .thenCompose(
+            found -> {
+              if (found.isEmpty()) return create(spec);
+              QueueDefinition existing = found.get().definition();
+              if (existing.address().equals(spec.address())
+                  && Objects.equals(existing.filter(), spec.filter())) {
+                return CompletableFuture.allOf();
+              }
+              throw new CoreRefusal(
+                  CoreRefusal.SUBSCRIPTION_DIFFERS,
+                  "The subscription '%s' exists with another topic or selector. Use those, or unsubscribe first."
+                      .formatted(spec.name()));
+            });
+  }
+
+  /** A client that has reconnected asks again for each queue that may not have lasted. */
+  private CompletableFuture<Void> remake(QueueSpec spec) {
+    return context
+        .login()
+        .displaceOwnerOf(spec.name())
+        .handleAsync((done, failure) -> spec, context.loop())
+        .thenCompose(this::create)
+        .exceptionallyCompose(
+            failure ->
+                CoreRefusal.of(failure).code() == CoreRefusal.QUEUE_EXISTS
+                    ? CompletableFuture.allOf()
+                    : CompletableFuture.failedFuture(failure));
+  }
+
+  /** The address as a client sees it whose name for it may have a prefix. */
+  private AddressInfo asSeenWith(ClientAddress clientAddress, AddressInfo address) {
+    Destination asked = clientAddress.destination();
+    RoutingType type = asked.routingType();
+    if (type == null) return address;
+    boolean exists = address.routingTypes().contains(type) || isMadeOnDemand(asked, address);
+    List<String> queues =
+        address.queues().stream()
+            .map(queue -> queue.equals(asked.name()) ? clientAddress.clientName() : queue)
+            .toList();
+    return new AddressInfo(
+        address.name(),
+        exists,
+        address.routingTypes(),
+        address.consumedAs(),
+        queues,
+        address.settings());
+  }
+
+  private boolean isMadeOnDemand(Destination asked, AddressInfo address) {
+    Settings settings = address.settings();
+    boolean addressWillDo =
+        address.exists()
+            ? address.routingTypes().contains(asked.routingType())
+            : settings.get(AddressSettings.AUTO_CREATE_ADDRESSES);
+    return version.isLegacy()
+        && !asked.temporary()
+        && addressWillDo
+        && (asked.routingType() == RoutingType.MULTICAST
+            || settings.get(AddressSettings.AUTO_CREATE_QUEUES));
+  }
+
+  private static QueueInfo emptyQueue(String name) {
+    QueueDefinition definition =
+        new QueueDefinition(
+            0, name, name, RoutingType.ANYCAST, null, Origin.ON_DEMAND, null, Settings.NONE);
+    return new QueueInfo(definition, Lifetime.DURABLE, 0, 0);
+  }
+
+  private static String addressPart(String name) {
+    int separator = name.indexOf(FULL_NAME_SEPARATOR);
+    return separator < 0 ? name : name.substring(0, separator);
+  }
+
+  private static String queuePart(String name) {
+    int separator = name.indexOf(FULL_NAME_SEPARATOR);
+    return separator < 0 ? name : name.substring(separator + FULL_NAME_SEPARATOR.length());
+  }
+}

@@ -1,0 +1,101 @@
+package io.letomq.coreprotocol.internal;
+
+import io.letomq.core.session.Connection;
+import io.letomq.core.session.Session;
+import io.netty.channel.Channel;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One user's connection to the broker, shared by that user's sessions on a socket. */
+final class UserLogin {
+  private final Connection connection;
+  private final CoreService service;
+  private final CoreService.TemporaryOwner owner;
+  private final Set<String> temporaryQueues = new HashSet<>();
+  private @Nullable String clientId;
+  private int sessions;
+  private boolean jms;
+  private boolean closed;
+
+  UserLogin(Connection connection, CoreService service, Channel channel) {
+    this.connection = connection;
+    this.service = service;
+    this.owner = new CoreService.TemporaryOwner(connection.user().name(), () -> evict(channel));
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  Session openSession() {
+    Session session = connection.openSession();
+    sessions++;
+    return session;
+  }
+
+  /**
+   * A client id must be free, and temporary queues gone, by the time a JMS connection's close
+   * returns, which is before its socket is seen to close. A login of the Core API stays, since its
+   * temporary queues outlive sessions.
+   */
+  CompletableFuture<Void> sessionClosed() {
+    return --sessions == 0 && (jms || clientId != null) ? close(true) : CompletableFuture.allOf();
+  }
+
+  /** A JMS connection keeps one session open for as long as it lasts. */
+  void markAsJms() {
+    jms = true;
+  }
+
+  CompletableFuture<Void> claimClientId(String id) {
+    return connection.claimClientId(id).thenRun(() -> clientId = id);
+  }
+
+  /** After a failover clients repeat their id without claiming it, and that must not fail. */
+  void adoptClientId(String id) {
+    if (id.equals(clientId)) return;
+    clientId = id;
+    connection.setClientId(id);
+    connection.claimClientId(id);
+  }
+
+  void madeTemporaryQueue(String name) {
+    if (closed) return;
+    temporaryQueues.add(name);
+    service.temporaryOwners().put(name, owner);
+  }
+
+  void deletedQueue(String name) {
+    if (temporaryQueues.remove(name)) service.temporaryOwners().remove(name, owner);
+  }
+
+  /**
+   * A client that has reconnected makes its temporary queues again, perhaps while its old socket
+   * still looks alive. This ends that socket, if it is the same user's, so that the name is free.
+   */
+  CompletableFuture<Void> displaceOwnerOf(String temporaryQueue) {
+    CoreService.TemporaryOwner other = service.temporaryOwners().get(temporaryQueue);
+    return other == null || other.equals(owner) || !other.user().equals(owner.user())
+        ? CompletableFuture.allOf()
+        : other.evict().get();
+  }
+
+  CompletableFuture<Void> close(boolean orderly) {
+    closed = true;
+    return connection
+        .close(orderly)
+        .whenComplete(
+            (done, failure) -> {
+              temporaryQueues.forEach(name -> service.temporaryOwners().remove(name, owner));
+              temporaryQueues.clear();
+            });
+  }
+
+  /** Called from another connection's event loop. */
+  private CompletableFuture<Void> evict(Channel channel) {
+    return CompletableFuture.supplyAsync(() -> close(false), channel.eventLoop())
+        .thenCompose(closing -> closing.whenComplete((done, failure) -> channel.close()));
+  }
+}

@@ -1,0 +1,126 @@
+package io.letomq.coreprotocol.internal.message;
+
+import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.Envelope;
+import io.letomq.core.message.MalformedMessageException;
+import io.letomq.core.message.Message;
+import io.letomq.core.message.Payload;
+import io.letomq.core.session.BodyPieces;
+import io.letomq.core.session.BodyStream;
+import io.letomq.core.session.Delivery;
+import io.letomq.coreprotocol.internal.wire.Version;
+import io.letomq.transport.body.ConvertedBody;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A large message as a consumer gets it: its headers, and then its body a piece at a time. */
+public final class LargeOutgoingMessage {
+  private final ByteBuffer headers;
+  private final long bodyBytes;
+  private final BodyPieces rest;
+  private @Nullable ByteBuffer first;
+
+  private LargeOutgoingMessage(
+      Headers sent,
+      Message message,
+      Version version,
+      byte[] first,
+      BodyPieces rest,
+      long restBytes) {
+    this.bodyBytes = first.length + restBytes;
+    Headers overridden = sent.overriddenBy(message.header());
+    overridden.properties().put(PropertyNames.LARGE_SIZE, bodyBytes);
+    this.headers = OutgoingMessage.encode(overridden, version);
+    this.first = ByteBuffer.wrap(first);
+    this.rest = rest;
+  }
+
+  /** Fails with {@link MalformedMessageException} if Core cannot express the message. */
+  public static CompletableFuture<LargeOutgoingMessage> of(
+      Delivery delivery, Message message, Version version) {
+    try {
+      return CoreFormat.holds(message)
+          ? CompletableFuture.completedFuture(
+              CoreFormat.read(message, in -> ofCore(delivery, message, in, version)))
+          : converted(delivery, message, version);
+    } catch (MalformedMessageException unreadable) {
+      return CompletableFuture.failedFuture(unreadable);
+    }
+  }
+
+  /** From the user id on. */
+  public ByteBuffer headers() {
+    return headers;
+  }
+
+  public long bodyBytes() {
+    return bodyBytes;
+  }
+
+  public boolean hasNext() {
+    return first != null || rest.hasNext();
+  }
+
+  /** The next piece of the body, which may be empty. Ask for one at a time. */
+  public CompletableFuture<ByteBuffer> next() {
+    ByteBuffer piece = first;
+    first = null;
+    return piece != null ? CompletableFuture.completedFuture(piece) : rest.next();
+  }
+
+  private static LargeOutgoingMessage ofCore(
+      Delivery delivery, Message message, ByteBuf in, Version version) {
+    Headers headers = Headers.read(in);
+    long bodyBytes = message.size() - in.readerIndex();
+    BodyStream body = new BodyStream(delivery, message, in.readerIndex(), bodyBytes);
+    return new LargeOutgoingMessage(headers, message, version, new byte[0], body, bodyBytes);
+  }
+
+  private static CompletableFuture<LargeOutgoingMessage> converted(
+      Delivery delivery, Message message, Version version) {
+    Envelope envelope = message.envelope();
+    Payload payload = envelope.payload();
+    return switch (payload.kind()) {
+      case NONE, BYTES ->
+          CompletableFuture.completedFuture(
+              framed(delivery, message, envelope, Kind.BYTES, version));
+      case SERIALIZED ->
+          CompletableFuture.completedFuture(
+              framed(delivery, message, envelope, Kind.SERIALIZED, version));
+      case UTF8, UTF16LE, STRUCTURED ->
+          ConvertedBody.of(delivery, message, CoreBodyEncoding.INSTANCE)
+              .thenApply(
+                  body -> {
+                    Headers headers =
+                        Envelopes.toCore(
+                            envelope, CoreBodyEncoding.bodyType(body.kind()), body.isJson());
+                    return new LargeOutgoingMessage(
+                        headers, message, version, new byte[0], body, body.length());
+                  });
+    };
+  }
+
+  /** For a payload that needs no conversion. */
+  private static LargeOutgoingMessage framed(
+      Delivery delivery, Message message, Envelope envelope, Kind kind, Version version) {
+    Payload payload = envelope.payload();
+    if (payload.length() > CoreBodyEncoding.INSTANCE.maxBytes(kind)) {
+      throw new MalformedMessageException(
+          "its body has %d bytes, and in Core an object ends at 2 GiB; consume it with the protocol that sent it"
+              .formatted(payload.length()));
+    }
+    ByteBuf framing = Unpooled.buffer(Bodies.MAX_FRAMING_BYTES);
+    CoreBodyEncoding.INSTANCE.begin(framing, kind, null, payload.length(), 0);
+    return new LargeOutgoingMessage(
+        Envelopes.toCore(envelope, CoreBodyEncoding.bodyType(kind), false),
+        message,
+        version,
+        ByteBufUtil.getBytes(framing),
+        new BodyStream(delivery, message, payload.offset(), payload.length()),
+        payload.length());
+  }
+}

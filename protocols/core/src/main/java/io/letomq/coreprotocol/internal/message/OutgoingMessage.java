@@ -1,0 +1,62 @@
+package io.letomq.coreprotocol.internal.message;
+
+import io.letomq.core.message.Body;
+import io.letomq.core.message.Message;
+import io.letomq.coreprotocol.internal.wire.Version;
+import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message as a consumer gets it in one packet.
+ *
+ * @param headers from the user id on
+ */
+public record OutgoingMessage(ByteBuffer headers, ByteBuffer body) {
+  /**
+   * A Core message that the broker has not changed goes out as it came in.
+   *
+   * @throws MalformedMessageException if Core cannot express it
+   */
+  public static OutgoingMessage of(Message message, Version version) {
+    if (CoreFormat.holds(message))
+      return CoreFormat.read(message, in -> ofCore(message, in, version));
+    Body decoded = message.body();
+    String json = Bodies.jsonIfNested(decoded);
+    Bodies.Encoded body = Bodies.encode(json == null ? decoded : new Body.Text(json));
+    Headers headers =
+        Envelopes.toCore(message.envelope(), body.type(), json != null)
+            .overriddenBy(message.header());
+    return new OutgoingMessage(encode(headers, version), ByteBuffer.wrap(body.bytes()));
+  }
+
+  /** The empty message which tells a consumer that nothing more is there for it now. */
+  public static OutgoingMessage forcedDeliveryMarker(long sequence) {
+    Map<String, @Nullable Object> properties = new HashMap<>();
+    properties.put(PropertyNames.FORCED_DELIVERY, sequence);
+    Headers headers = new Headers(null, Bodies.PLAIN, false, 0, 0, 0, properties);
+    return new OutgoingMessage(ByteBuffer.wrap(headers.encode()), ByteBuffer.allocate(0));
+  }
+
+  static ByteBuffer encode(Headers headers, Version version) {
+    return ByteBuffer.wrap(
+        (version.isLegacy() ? LegacyHeaders.toClient(headers, version) : headers).encode());
+  }
+
+  private static OutgoingMessage ofCore(Message message, ByteBuf in, Version version) {
+    byte[] stored = message.bytes();
+    int start = in.readerIndex();
+    boolean unchanged = new HeaderScan(in).agreesWith(message.header());
+    int end = in.readerIndex();
+    ByteBuffer body = ByteBuffer.wrap(stored, end, stored.length - end);
+    if (unchanged && !version.isLegacy())
+      return new OutgoingMessage(ByteBuffer.wrap(stored, start, end - start), body);
+    Headers headers = Headers.read(in.readerIndex(start)).overriddenBy(message.header());
+    headers
+        .properties()
+        .remove(version.isHornetQ() ? PropertyNames.SENDER : PropertyNames.HORNETQ_SENDER);
+    return new OutgoingMessage(encode(headers, version), body);
+  }
+}

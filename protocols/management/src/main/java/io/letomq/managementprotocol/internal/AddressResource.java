@@ -1,0 +1,62 @@
+package io.letomq.managementprotocol.internal;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.letomq.core.management.JobSpec;
+import io.letomq.core.management.Management;
+import io.letomq.core.store.Origin;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** The resource {@code address.NAME}. */
+record AddressResource(Management management, String name) implements Resource {
+  @Override
+  public CompletableFuture<?> attribute(String attribute) {
+    return management
+        .address(name)
+        .thenApply(
+            address ->
+                switch (attribute) {
+                  case "address" -> address.name();
+                  case "routingtypes" -> address.routingTypes();
+                  case "queuenames", "allqueuenames", "bindingnames" -> address.queues();
+                  case "queuecount" -> address.queues().size();
+                  case "messagecount", "numberofmessages" -> address.depth();
+                  case "addresssize" -> address.bytes();
+                  case "autocreated" ->
+                      address.origin() == Origin.ON_DEMAND
+                          || address.origin() == Origin.SUBSCRIPTION;
+                  default -> throw Resource.unknown("address attribute", attribute);
+                });
+  }
+
+  @Override
+  public CompletableFuture<?> invoke(String operation, Arguments arguments) {
+    return switch (operation) {
+      case "purge" ->
+          sumOverQueues(
+              queue -> new QueueResource(management, queue).each(JobSpec.Action.DELETE, "", ""));
+      case "pause", "resume" ->
+          Resource.withoutResult(
+              sumOverQueues(
+                  queue ->
+                      management
+                          .setPaused(queue, operation.equals("pause"))
+                          .thenApply(unused -> 1L)));
+      default -> throw Resource.unknown("address operation", operation);
+    };
+  }
+
+  /** One queue after the other, since only so many jobs may run at once. */
+  private CompletableFuture<Long> sumOverQueues(Function<String, CompletableFuture<Long>> work) {
+    return management
+        .address(name)
+        .thenCompose(
+            address -> {
+              CompletableFuture<Long> sum = completedFuture(0L);
+              for (String queue : address.queues())
+                sum = sum.thenCompose(before -> work.apply(queue).thenApply(more -> before + more));
+              return sum;
+            });
+  }
+}

@@ -1,0 +1,219 @@
+package io.letomq.managementprotocol.internal;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.letomq.core.management.AddressView;
+import io.letomq.core.management.ConnectionView;
+import io.letomq.core.management.DivertView;
+import io.letomq.core.management.Management;
+import io.letomq.core.management.Overview;
+import io.letomq.core.management.PreparedView;
+import io.letomq.core.management.QueueView;
+import io.letomq.core.message.RoutingType;
+import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.settings.BrokerConfig.DivertRouting;
+import io.letomq.core.settings.Quantities;
+import io.letomq.core.store.BranchId;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The resource {@code broker}. */
+record BrokerResource(Management management) implements Resource {
+  @Override
+  public CompletableFuture<?> attribute(String name) {
+    return switch (name) {
+      case "queuenames" -> each(management.queues(), QueueView::name);
+      case "addressnames" -> each(management.addresses(), AddressView::name);
+      case "divertnames" -> each(management.diverts(), DivertView::name);
+      default -> management.overview().thenApply(overview -> attribute(name, overview));
+    };
+  }
+
+  @Override
+  public CompletableFuture<?> invoke(String operation, Arguments arguments) {
+    return switch (operation) {
+      case "getQueueNames" -> queueNames(QueueCreation.routingType(arguments.expect("s").text(0)));
+      case "createQueue" -> QueueCreation.perform(management, arguments);
+      case "destroyQueue" -> destroyQueue(arguments.expect("s", "sb", "sbb"));
+      case "createAddress" -> createAddress(arguments.expect("ss"));
+      case "deleteAddress" ->
+          Resource.withoutResult(
+              management.deleteAddress(arguments.expect("s", "sb").text(0), arguments.flag(1)));
+      case "createDivert" -> createDivert(arguments.expect("ssssbss", "ssssbsss"));
+      case "destroyDivert" ->
+          Resource.withoutResult(management.deleteDivert(arguments.expect("s").text(0)));
+      case "listConnectionIDs" -> each(management.connections(), ConnectionView::id);
+      case "listRemoteAddresses" -> remoteAddresses(arguments.expect("", "s").text(0));
+      case "listConnectionsAsJSON" ->
+          each(management.connections(), BrokerResource::describe).thenApply(Resource::json);
+      case "closeConnectionWithID" -> close(ConnectionView::id, arguments.expect("s").text(0));
+      case "closeConnectionsForUser" -> close(ConnectionView::user, arguments.expect("s").text(0));
+      case "listPreparedTransactions" ->
+          each(
+              management.preparedTransactions(),
+              branch ->
+                  "%s base64: %s %s"
+                      .formatted(
+                          Instant.ofEpochMilli(branch.preparedAtMs()),
+                          base64(branch),
+                          branch.xid()));
+      case "commitPreparedTransaction" -> resolve(arguments.expect("s").text(0), true);
+      case "rollbackPreparedTransaction" -> resolve(arguments.expect("s").text(0), false);
+      default -> throw Resource.unknown("broker operation", operation);
+    };
+  }
+
+  private static Object attribute(String name, Overview broker) {
+    return switch (name) {
+      case "name" -> broker.name();
+      case "nodeid" -> broker.nodeId();
+      case "version" ->
+          requireNonNullElse(
+              BrokerResource.class.getPackage().getImplementationVersion(), "unknown");
+      case "started", "active" -> true;
+      case "backup" -> false;
+      case "uptimemillis" -> broker.atMs() - broker.liveSinceMs();
+      case "currenttimemillis" -> broker.atMs();
+      case "addresscount" -> broker.addresses();
+      case "queuecount" -> broker.queues();
+      case "connectioncount" -> broker.connections();
+      case "totalconsumercount" -> broker.consumers();
+      case "totalmessagecount" -> broker.depth();
+      case "totalmessagesadded" -> broker.sent();
+      case "totalmessagesacknowledged" -> broker.acknowledged();
+      case "addressmemoryusage" -> broker.memoryBytes();
+      case "globalmaxsize" -> broker.memoryLimitBytes();
+      default -> throw Resource.unknown("broker attribute", name);
+    };
+  }
+
+  private CompletableFuture<?> queueNames(RoutingType type) {
+    return management
+        .queues()
+        .thenApply(
+            queues ->
+                queues.stream()
+                    .filter(queue -> queue.routingType() == type)
+                    .map(QueueView::name)
+                    .toList());
+  }
+
+  private CompletableFuture<?> remoteAddresses(String part) {
+    return each(management.connections(), ConnectionView::remoteAddress)
+        .thenApply(
+            addresses -> addresses.stream().filter(address -> address.contains(part)).toList());
+  }
+
+  private CompletableFuture<?> destroyQueue(Arguments arguments) {
+    CompletableFuture<QueueView> deleted =
+        management.deleteQueue(arguments.text(0), arguments.flag(1));
+    if (!arguments.flag(2)) return Resource.withoutResult(deleted);
+    // An address that has other queues, or went with this one, is left as it is.
+    return deleted.thenCompose(
+        queue ->
+            management
+                .deleteAddress(queue.address(), false)
+                .handle((address, kept) -> Optional.empty()));
+  }
+
+  private CompletableFuture<?> createAddress(Arguments arguments) {
+    Set<RoutingType> types =
+        Arrays.stream(arguments.text(1).split(",", -1))
+            .filter(type -> !type.isBlank())
+            .map(QueueCreation::routingType)
+            .collect(Collectors.toSet());
+    return management
+        .createAddress(arguments.text(0), types)
+        .thenApply(
+            address ->
+                "Address [name=%s, routingTypes=%s]"
+                    .formatted(address.name(), address.routingTypes()));
+  }
+
+  /** The second argument is a routing name, which Leto has no use for. */
+  private CompletableFuture<?> createDivert(Arguments arguments) {
+    if (!arguments.text(6).isEmpty())
+      throw new IllegalArgumentException(
+          "Only a divert of the configuration can have a transformer. Put it there.");
+    String routing = arguments.text(7);
+    return Resource.withoutResult(
+        management.createDivert(
+            new BrokerConfig.Divert(
+                arguments.text(0),
+                arguments.text(2),
+                arguments.text(3),
+                arguments.text(5),
+                arguments.flag(4),
+                routing.isEmpty()
+                    ? DivertRouting.STRIP
+                    : Quantities.choice(routing, DivertRouting.class))));
+  }
+
+  private CompletableFuture<?> close(Function<ConnectionView, String> field, String value) {
+    return management
+        .connections()
+        .thenCompose(
+            connections -> {
+              CompletableFuture<?>[] closing =
+                  connections.stream()
+                      .filter(connection -> field.apply(connection).equals(value))
+                      .map(connection -> management.closeConnection(connection.id()))
+                      .toArray(CompletableFuture<?>[]::new);
+              return CompletableFuture.allOf(closing).thenApply(unused -> closing.length > 0);
+            });
+  }
+
+  private CompletableFuture<?> resolve(String id, boolean commit) {
+    return management
+        .preparedTransactions()
+        .thenCompose(
+            branches ->
+                branches.stream()
+                    .filter(branch -> id.equals(base64(branch)) || id.equals(branch.xid()))
+                    .findAny()
+                    .map(
+                        branch ->
+                            management.resolve(branch.xid(), commit).thenApply(unused -> true))
+                    .orElseGet(() -> completedFuture(false)));
+  }
+
+  /** What the client's {@code XidImpl.toBase64String} gives. */
+  private static String base64(PreparedView branch) {
+    BranchId id = BranchId.parse(branch.xid());
+    byte[] parts = HexFormat.of().parseHex(id.qualifier() + id.globalId());
+    ByteBuffer bytes = ByteBuffer.allocate(parts.length + Integer.BYTES).put(parts);
+    for (int shift = 0; shift < Integer.SIZE; shift += Byte.SIZE)
+      bytes.put((byte) ((id.formatId() >> shift) % 0xFF));
+    return Base64.getUrlEncoder().encodeToString(bytes.array());
+  }
+
+  private static Map<String, Object> describe(ConnectionView connection) {
+    return Map.of(
+        "connectionID",
+        connection.id(),
+        "clientAddress",
+        connection.remoteAddress(),
+        "creationTime",
+        connection.connectedAtMs(),
+        "implementation",
+        connection.protocol(),
+        "sessionCount",
+        connection.sessions());
+  }
+
+  private static <T, R> CompletableFuture<List<R>> each(
+      CompletableFuture<List<T>> listing, Function<T, R> field) {
+    return listing.thenApply(items -> items.stream().map(field).toList());
+  }
+}

@@ -1,5 +1,0 @@
-/** Management messages as Artemis's clients write them: resources, attributes and operations. */
-@NullMarked
-package io.letomq.managementprotocol;
-
-import org.jspecify.annotations.NullMarked;

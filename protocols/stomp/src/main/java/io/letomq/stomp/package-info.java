@@ -1,5 +1,0 @@
-/** STOMP 1.0, 1.1 and 1.2: the protocol's entry point. */
-@NullMarked
-package io.letomq.stomp;
-
-import org.jspecify.annotations.NullMarked;
