@@ -65,6 +65,7 @@ public interface Endpoint {
   /** Flushes, and closes the socket once that has left or after {@link #LINGER_MS}. */
   default void closeAfterWrites() {
     Channel channel = channel();
+    if (!channel.isActive()) return;
     Future<?> deadline =
         channel.eventLoop().schedule(() -> channel.close(), LINGER_MS, TimeUnit.MILLISECONDS);
     channel.closeFuture().addListener(closed -> deadline.cancel(false));

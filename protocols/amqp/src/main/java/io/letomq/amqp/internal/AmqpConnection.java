@@ -13,6 +13,7 @@ import io.letomq.core.session.Broker;
 import io.letomq.core.session.Connection;
 import io.letomq.core.settings.Limit;
 import io.letomq.transport.Endpoint;
+import io.letomq.transport.body.UnfinishedSends;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.concurrent.Future;
 import java.util.ArrayList;
@@ -54,12 +55,13 @@ final class AmqpConnection {
   private String containerId = "";
   private boolean opened;
   private int links;
-  private long unfinishedBytes;
+  private final UnfinishedSends unfinishedSends;
 
   AmqpConnection(AmqpSocket socket, Broker broker, Endpoint endpoint) {
     this.socket = socket;
     this.broker = broker;
     this.endpoint = endpoint;
+    this.unfinishedSends = new UnfinishedSends(socket.limits().unfinishedSize());
   }
 
   AmqpSocket socket() {
@@ -133,8 +135,8 @@ final class AmqpConnection {
 
   /** Counts bytes of unfinished messages as they come or go, and says whether all still fit. */
   boolean countUnfinished(long change) {
-    unfinishedBytes += change;
-    return !socket.limits().unfinishedSize().isPassedBy(unfinishedBytes);
+    unfinishedSends.add(change);
+    return !unfinishedSends.isFull();
   }
 
   void hasDispositions(AmqpSession session) {

@@ -39,6 +39,6 @@ public final class AmqpProtocol implements Protocol {
 
   @Override
   public Service start(Broker broker) {
-    return endpoint -> endpoint.channel().pipeline().addLast(new AmqpSocket(broker, endpoint));
+    return endpoint -> AmqpSocket.serve(broker, endpoint);
   }
 }

@@ -65,7 +65,7 @@ final class AmqpSession {
   void onFrame(Performative performative, ByteBuf buffer, int from, int to) {
     if (ended) {
       if (performative instanceof Performative.Transfer transfer) {
-        doomTransactionOf(transfer);
+        failTransactionOf(transfer);
       }
       return; // Frames that were on their way when the broker ended the session, or the client's
       // end.
@@ -185,21 +185,20 @@ final class AmqpSession {
       link.onTransfer(transfer, buffer, from, to);
     }
     if (link == null || link.isDetached()) {
-      doomTransactionOf(transfer);
+      failTransactionOf(transfer);
     }
   }
 
   /** A client may send on, and commit, before it learns that the broker has closed its link. */
-  private void doomTransactionOf(Performative.Transfer dropped) {
-    DeclaredTransactions.Open open =
-        dropped.state() instanceof DeliveryState.Transactional state
-            ? connection.transactions().find(state.transactionId())
-            : null;
-    if (open != null) {
-      open.doom(
-          new AmqpError(
-              AmqpError.ILLEGAL_STATE,
-              "One of its messages came on a link that had ended. Attach a new link and try again."));
+  private void failTransactionOf(Performative.Transfer dropped) {
+    if (dropped.state() instanceof DeliveryState.Transactional state) {
+      connection
+          .transactions()
+          .markRollbackOnly(
+              state.transactionId(),
+              new AmqpException(
+                  AmqpError.ILLEGAL_STATE,
+                  "One of its messages came on a link that had ended. Attach a new link and try again."));
     }
   }
 

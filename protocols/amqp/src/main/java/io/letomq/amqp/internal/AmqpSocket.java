@@ -11,11 +11,9 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Connection;
 import io.letomq.core.settings.Limits;
 import io.letomq.transport.Endpoint;
+import io.letomq.transport.Failures;
+import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.handler.codec.ByteToMessageDecoder;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +27,7 @@ import org.slf4j.LoggerFactory;
  * <p>While the broker works on a login, an attach or a close, later frames wait. So no frame ever
  * meets a connection, session or link that is half made or half gone.
  */
-final class AmqpSocket extends ChannelInboundHandlerAdapter
-    implements FrameReader.Listener, Endpoint.Listener {
+final class AmqpSocket implements FrameInput.Reader, FrameReader.Listener, Endpoint.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(AmqpSocket.class);
 
   private final Endpoint endpoint;
@@ -40,14 +37,14 @@ final class AmqpSocket extends ChannelInboundHandlerAdapter
   private final FrameReader reader;
   private final Sasl sasl;
   private final AmqpConnection connection;
-  private ByteBuf input = Unpooled.EMPTY_BUFFER;
+  private final FrameInput input;
   private boolean inAmqpLayer;
-  private boolean reading;
-  private int awaited;
+
   private boolean closed;
 
-  AmqpSocket(Broker broker, Endpoint endpoint) {
+  private AmqpSocket(Broker broker, Endpoint endpoint) {
     this.endpoint = endpoint;
+    this.input = new FrameInput(endpoint, this);
     this.limits = broker.config().limits();
     this.options = AcceptorOptions.of(endpoint.settings());
     this.output = new FrameOutput(endpoint.channel());
@@ -56,6 +53,10 @@ final class AmqpSocket extends ChannelInboundHandlerAdapter
             this, limits.frameSizeBeforeLogin().mostAsInt(), limits.nestingDepth().mostAsInt());
     this.sasl = new Sasl(this, broker, endpoint);
     this.connection = new AmqpConnection(this, broker, endpoint);
+  }
+
+  static void serve(Broker broker, Endpoint endpoint) {
+    endpoint.channel().pipeline().addLast(new AmqpSocket(broker, endpoint).input);
   }
 
   Limits limits() {
@@ -86,15 +87,12 @@ final class AmqpSocket extends ChannelInboundHandlerAdapter
 
   /** As {@link #when}, and reads no further frame until then. */
   <T> void await(CompletableFuture<T> future, BiConsumer<@Nullable T, @Nullable Throwable> then) {
-    awaited++;
+    input.hold();
     when(
         future,
         (value, failure) -> {
           then.accept(value, failure);
-          if (--awaited == 0) {
-            endpoint.holdReading(false);
-            readFrames();
-          }
+          input.resume();
         });
   }
 
@@ -113,7 +111,7 @@ final class AmqpSocket extends ChannelInboundHandlerAdapter
       return;
     }
     AmqpError error = Errors.of(cause);
-    if (!(Errors.cause(cause) instanceof BrokerException)) {
+    if (!(Failures.unwrap(cause) instanceof BrokerException)) {
       LOG.info(
           "Closing the AMQP connection from {}: {}",
           endpoint.channel().remoteAddress(),
@@ -129,43 +127,40 @@ final class AmqpSocket extends ChannelInboundHandlerAdapter
   }
 
   void close() {
-    closed = true;
-    output.end();
-    connection.discard();
+    socketClosed();
     endpoint.closeAfterWrites();
   }
 
   @Override
-  public void channelRead(ChannelHandlerContext context, Object message) {
-    input =
-        ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), input, (ByteBuf) message);
-    if (awaited > 0) {
-      endpoint.holdReading(true);
+  public boolean read(ByteBuf in) {
+    try {
+      return reader.read(in);
+    } catch (RuntimeException problem) {
+      fail(problem);
+      return false;
     }
-    readFrames();
   }
 
   @Override
-  public void channelReadComplete(ChannelHandlerContext context) {
+  public void writable() {
+    try {
+      connection.resumeDeliveries();
+    } catch (RuntimeException problem) {
+      fail(problem);
+    }
+  }
+
+  @Override
+  public void endOfBurst() {
     beforeFlush();
-    context.flush();
   }
 
   @Override
-  public void channelWritabilityChanged(ChannelHandlerContext context) {
-    if (context.channel().isWritable()) {
-      // This fires in the middle of a flush, which is no place to write more.
-      context.executor().execute(this::resumeDeliveries);
-    }
-  }
-
-  @Override
-  public void channelInactive(ChannelHandlerContext context) {
+  public void socketClosed() {
     closed = true;
     output.end();
     connection.discard();
-    readFrames();
-    context.fireChannelInactive();
+    input.ignore();
   }
 
   @Override
@@ -205,38 +200,5 @@ final class AmqpSocket extends ChannelInboundHandlerAdapter
   public void beforeFlush() {
     connection.writeDispositions();
     output.handOver();
-  }
-
-  private void resumeDeliveries() {
-    try {
-      connection.resumeDeliveries();
-    } catch (RuntimeException problem) {
-      fail(problem);
-    }
-    beforeFlush();
-    endpoint.channel().flush();
-  }
-
-  private void readFrames() {
-    if (reading) {
-      return;
-    }
-    reading = true;
-    try {
-      boolean more = true;
-      while (more && awaited == 0 && !closed) {
-        more = reader.read(input);
-      }
-    } catch (RuntimeException problem) {
-      fail(problem);
-    } finally {
-      reading = false;
-    }
-    if (closed || !input.isReadable()) {
-      input.release();
-      input = Unpooled.EMPTY_BUFFER;
-    } else {
-      input.discardSomeReadBytes();
-    }
   }
 }

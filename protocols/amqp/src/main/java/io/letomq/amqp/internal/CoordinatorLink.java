@@ -93,7 +93,7 @@ final class CoordinatorLink extends IncomingLink {
     } else if (kind != Descriptor.DECLARE) {
       throw new DecodeException("a coordinator takes only declare and discharge");
     } else if (fields.skipNull()) {
-      Binary id = transactions.add(session.broker().begin());
+      Binary id = transactions.declare(session.broker());
       declared.add(id);
       answer(delivery, new DeliveryState.Declared(id));
     } else {
@@ -108,16 +108,15 @@ final class CoordinatorLink extends IncomingLink {
       throw DeclaredTransactions.unknown();
     }
     DeclaredTransactions.Open open = requireNonNull(transactions.remove(id));
-    AmqpError doom = open.doom();
+
     socket.when(
-        rollBack || doom != null ? open.transaction().rollback() : open.transaction().commit(),
+        rollBack ? open.transaction().rollback() : open.transaction().commit(),
         (discharged, failure) -> {
           if (failure != null && Errors.is(failure, BrokerException.Reason.SHUTTING_DOWN)) {
             socket.fail(failure);
             return;
           }
-          AmqpError cause = failure == null ? doom : Errors.of(failure);
-          if (rollBack || cause == null) {
+          if (rollBack || failure == null) {
             answer(delivery, DeliveryState.Plain.ACCEPTED);
           } else {
             // JMS clients report a rollback for this condition alone, so a timeout gets it too.
@@ -125,7 +124,7 @@ final class CoordinatorLink extends IncomingLink {
                 delivery,
                 new AmqpException(
                     AmqpError.TRANSACTION_ROLLBACK,
-                    "The transaction was rolled back. " + cause.description()));
+                    "The transaction was rolled back. " + Errors.of(failure).description()));
           }
         });
   }

@@ -4,7 +4,9 @@ import io.letomq.amqpcodec.frame.AmqpError;
 import io.letomq.amqpcodec.frame.AmqpException;
 import io.letomq.amqpcodec.frame.DeliveryState;
 import io.letomq.amqpcodec.types.Binary;
-import io.letomq.core.session.Transaction;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.Session;
+import io.letomq.transport.LocalTransaction;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,32 +16,20 @@ import org.jspecify.annotations.Nullable;
 final class DeclaredTransactions {
   /** One that has been declared and not discharged. */
   static final class Open {
-    private final Transaction transaction;
+    private final LocalTransaction transaction;
     private final DeliveryState accepted;
-    private @Nullable AmqpError doom;
 
-    private Open(Binary id, Transaction transaction) {
+    private Open(Binary id, LocalTransaction transaction) {
       this.transaction = transaction;
       this.accepted = new DeliveryState.Transactional(id, DeliveryState.Plain.ACCEPTED);
     }
 
-    Transaction transaction() {
+    LocalTransaction transaction() {
       return transaction;
     }
 
     DeliveryState accepted() {
       return accepted;
-    }
-
-    /** One of its messages never reached the broker, so it must not commit without it. */
-    void doom(AmqpError reason) {
-      if (doom == null) {
-        doom = reason;
-      }
-    }
-
-    @Nullable AmqpError doom() {
-      return doom;
     }
   }
 
@@ -51,7 +41,10 @@ final class DeclaredTransactions {
         AmqpError.UNKNOWN_TRANSACTION, "No open transaction has this id. Declare one first.");
   }
 
-  Binary add(Transaction transaction) {
+  /** Throws {@link BrokerException} if no transaction can be begun. */
+  Binary declare(Session session) {
+    var transaction = new LocalTransaction(session);
+    transaction.open();
     var id = new Binary(ByteBuffer.allocate(Long.BYTES).putLong(++declared).array());
     byId.put(id, new Open(id, transaction));
     return id;
@@ -59,6 +52,12 @@ final class DeclaredTransactions {
 
   @Nullable Open find(Binary id) {
     return byId.get(id);
+  }
+
+  /** A message never reached the broker, so its transaction, if any, must not commit without it. */
+  void markRollbackOnly(@Nullable Binary id, RuntimeException cause) {
+    Open open = id == null ? null : byId.get(id);
+    if (open != null) open.transaction().markRollbackOnly(cause);
   }
 
   @Nullable Open remove(Binary id) {

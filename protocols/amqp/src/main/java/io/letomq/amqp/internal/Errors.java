@@ -5,8 +5,8 @@ import io.letomq.amqpcodec.frame.AmqpException;
 import io.letomq.amqpcodec.types.DecodeException;
 import io.letomq.amqpcodec.types.Symbol;
 import io.letomq.core.session.BrokerException;
+import io.letomq.transport.Failures;
 import java.util.Map;
-import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,18 +16,13 @@ final class Errors {
 
   private Errors() {}
 
-  static Throwable cause(Throwable failure) {
-    return failure instanceof CompletionException && failure.getCause() != null
-        ? failure.getCause()
-        : failure;
-  }
-
   static boolean is(Throwable failure, BrokerException.Reason reason) {
-    return cause(failure) instanceof BrokerException refusal && refusal.reason() == reason;
+    return Failures.unwrap(failure) instanceof BrokerException refusal
+        && refusal.reason() == reason;
   }
 
   static AmqpError of(Throwable failure) {
-    Throwable cause = cause(failure);
+    Throwable cause = Failures.unwrap(failure);
     if (cause instanceof BrokerException refusal) {
       // JMS clients tell a taken client id from other invalid fields by this entry.
       Map<String, Object> info =

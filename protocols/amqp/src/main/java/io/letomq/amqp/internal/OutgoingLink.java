@@ -16,6 +16,7 @@ import io.letomq.core.session.Consumer;
 import io.letomq.core.session.ConsumerSpec;
 import io.letomq.core.session.Delivery;
 import io.letomq.core.session.Receiver;
+import io.letomq.transport.Failures;
 import io.letomq.transport.body.ConvertedBody;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
@@ -216,7 +217,7 @@ final class OutgoingLink extends AmqpLink implements Receiver {
             return;
           }
           if (body == null) {
-            pass(offer.delivery(), Errors.cause(requireNonNull(failure)));
+            pass(offer.delivery(), Failures.unwrap(requireNonNull(failure)));
           } else {
             waiting.addFirst(new Offer(offer.delivery(), offer.message(), body));
             returnSurplus();

@@ -16,8 +16,8 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Scope;
-import io.letomq.core.session.Upload;
 import io.letomq.core.settings.Limit;
+import io.letomq.transport.body.ArrivingMessage;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -33,7 +33,7 @@ final class ProducerLink extends IncomingLink {
   private static final MessageFormat FORMAT = new AmqpFormat();
 
   /** A large message whose start has been checked, and whose rest goes to the store as it comes. */
-  private record Large(Message lead, Upload rest, long announcedBytes) {}
+  private record Large(ArrivingMessage message, long announcedBytes) {}
 
   /**
    * What a link's credit is worth where addresses may block. All that it sends then fits into what
@@ -108,7 +108,7 @@ final class ProducerLink extends IncomingLink {
     Limit size = socket.limits().messageSize();
     if (size.isPassedBy(receivedBytes)) {
       var tooLarge = new AmqpException(AmqpError.MESSAGE_SIZE_EXCEEDED, size.refusal());
-      doomTransaction(delivery, tooLarge);
+      failTransaction(delivery, tooLarge);
       fail(tooLarge);
       return;
     }
@@ -126,7 +126,7 @@ final class ProducerLink extends IncomingLink {
       RuntimeException problem = refusal;
       discardPartial();
       if (problem != null) {
-        doomTransaction(delivery, problem);
+        failTransaction(delivery, problem);
         refuse(delivery, problem);
       }
     }
@@ -154,7 +154,7 @@ final class ProducerLink extends IncomingLink {
       return;
     }
     if (large != null) {
-      large.rest().append(buffer.nioBuffer(from, to - from));
+      large.message().append(buffer.nioBuffer(from, to - from));
     } else {
       gather(buffer, from, to);
       if (receivedBytes > Message.MAX_INLINE_BYTES) {
@@ -192,7 +192,7 @@ final class ProducerLink extends IncomingLink {
       gathered = null;
     }
     if (large != null) {
-      large.rest().abort();
+      large.message().abort();
       large = null;
     }
   }
@@ -202,9 +202,9 @@ final class ProducerLink extends IncomingLink {
     int leadBytes = scan.leadBytes();
     long announcedBytes = scan.announcedBytes();
     Message lead = message(scan, Arrays.copyOf(start, leadBytes));
-    Upload rest = session.broker().upload(lead.header().destination());
-    rest.append(ByteBuffer.wrap(start, leadBytes, start.length - leadBytes));
-    return new Large(lead, rest, announcedBytes);
+    var arriving = new ArrivingMessage(session.broker(), lead);
+    arriving.append(ByteBuffer.wrap(start, leadBytes, start.length - leadBytes));
+    return new Large(arriving, announcedBytes);
   }
 
   private void sendWhole(Incoming delivery, byte[] bytes) {
@@ -220,7 +220,7 @@ final class ProducerLink extends IncomingLink {
     }
     DeclaredTransactions.Open open = transactionOf(delivery);
     large = null;
-    answerWhen(scope(open).send(whole.lead(), whole.rest()), delivery, open);
+    answerWhen(whole.message().sendIn(scope(open)), delivery, open);
   }
 
   private void answerWhen(
@@ -255,7 +255,7 @@ final class ProducerLink extends IncomingLink {
   }
 
   private Scope scope(DeclaredTransactions.@Nullable Open open) {
-    return open == null ? session.broker() : open.transaction();
+    return open == null ? session.broker() : open.transaction().open();
   }
 
   private DeclaredTransactions.@Nullable Open transactionOf(Incoming delivery) {
@@ -268,12 +268,7 @@ final class ProducerLink extends IncomingLink {
     return open;
   }
 
-  private void doomTransaction(Incoming delivery, RuntimeException problem) {
-    Binary id = delivery.transactionId();
-    DeclaredTransactions.Open open =
-        id == null ? null : session.connection().transactions().find(id);
-    if (open != null) {
-      open.doom(Errors.of(problem));
-    }
+  private void failTransaction(Incoming delivery, RuntimeException problem) {
+    session.connection().transactions().markRollbackOnly(delivery.transactionId(), problem);
   }
 }

@@ -85,7 +85,7 @@ final class UnsettledDeliveries {
         sent.link().fail(DeclaredTransactions.unknown().error());
         return;
       }
-      open.transaction().enlist(delivery);
+      open.transaction().open().enlist(delivery);
     }
     DeliveryState stated = outcomeOf(state);
     DeliveryState outcome = stated == null ? sent.link().defaultOutcome() : stated;

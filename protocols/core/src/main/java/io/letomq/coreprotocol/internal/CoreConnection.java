@@ -10,6 +10,7 @@ import io.letomq.coreprotocol.internal.wire.Version;
 import io.letomq.transport.AcceptorSettings;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.Prefixes;
+import io.letomq.transport.body.UnfinishedSends;
 import io.netty.buffer.ByteBuf;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;

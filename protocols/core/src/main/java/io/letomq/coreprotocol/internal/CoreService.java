@@ -3,6 +3,7 @@ package io.letomq.coreprotocol.internal;
 import io.letomq.core.session.Broker;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.Protocol;
+import io.letomq.transport.frames.FrameInput;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +30,10 @@ final class CoreService implements Protocol.Service {
   @Override
   public void accept(Endpoint endpoint) {
     CoreConnection connection = new CoreConnection(this, endpoint);
-    endpoint.channel().pipeline().addLast(new FrameDecoder(greetings, connection));
+    endpoint
+        .channel()
+        .pipeline()
+        .addLast(new FrameInput(endpoint, new FrameDecoder(greetings, connection)));
   }
 
   Broker broker() {

@@ -3,16 +3,14 @@ package io.letomq.coreprotocol.internal;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.letomq.transport.Protocol;
+import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.ByteToMessageDecoder;
-import java.util.List;
 import java.util.Set;
 
 /**
  * Cuts a connection's bytes into packets, and hands each over while it still lies in the buffer.
  */
-final class FrameDecoder extends ByteToMessageDecoder {
+final class FrameDecoder implements FrameInput.Reader {
   /** Where the packets go. */
   interface Sink {
     long maxFrameBytes();
@@ -39,7 +37,8 @@ final class FrameDecoder extends ByteToMessageDecoder {
   }
 
   @Override
-  protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> unused) {
+  public boolean read(ByteBuf in) {
+    int start = in.readerIndex();
     try {
       if (abandoned) in.skipBytes(in.readableBytes());
       else if (!opened) open(in);
@@ -52,17 +51,16 @@ final class FrameDecoder extends ByteToMessageDecoder {
               ? String.valueOf(violation.getMessage())
               : "a packet ends before its last field");
     }
+    return in.readerIndex() > start;
   }
 
   @Override
-  public void channelWritabilityChanged(ChannelHandlerContext context) {
-    if (context.channel().isWritable()) sink.writable();
-    context.fireChannelWritabilityChanged();
+  public void writable() {
+    sink.writable();
   }
 
   @Override
-  protected void decodeLast(ChannelHandlerContext context, ByteBuf in, List<Object> unused) {
-    // The end of the socket must reach the sessions before the transport closes their logins.
+  public void socketClosed() {
     sink.socketClosed();
   }
 

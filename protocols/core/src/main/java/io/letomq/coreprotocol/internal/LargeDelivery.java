@@ -6,6 +6,7 @@ import io.letomq.core.message.Message;
 import io.letomq.core.session.Delivery;
 import io.letomq.coreprotocol.internal.message.LargeOutgoingMessage;
 import io.letomq.transport.Failures;
+import io.letomq.transport.body.PieceReader;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -32,7 +33,7 @@ final class LargeDelivery {
   private final Events events;
   private final CompletableFuture<LargeOutgoingMessage> opening;
   private final CompletableFuture<Void> over = new CompletableFuture<>();
-  private @Nullable CompletableFuture<ByteBuffer> piece;
+  private @Nullable PieceReader body;
   private @Nullable Runnable settlement;
   private boolean hurried;
 
@@ -49,7 +50,8 @@ final class LargeDelivery {
     this.delivery = delivery;
     this.destination = message.header().destination();
     this.events = events;
-    this.opening = awaited(LargeOutgoingMessage.of(delivery, message, context.version()));
+    this.opening = LargeOutgoingMessage.of(delivery, message, context.version());
+    if (!opening.isDone()) writeAgainAfter(opening);
   }
 
   Delivery delivery() {
@@ -61,7 +63,7 @@ final class LargeDelivery {
   }
 
   boolean hasBegun() {
-    return piece != null;
+    return body != null;
   }
 
   boolean isOver() {
@@ -99,10 +101,8 @@ final class LargeDelivery {
   /** Returns false if it has to wait, for the store or for credit. */
   boolean writeNext() {
     try {
-      if (piece == null) return opening.isDone() && writeHeaders(opening.join());
-      return piece.isDone()
-          && (hurried || credit.isPositive())
-          && writeChunk(piece.join(), opening.join());
+      if (body == null) return opening.isDone() && writeHeaders(opening.join());
+      return (hurried || credit.isPositive()) && writeChunk(body);
     } catch (CompletionException failure) {
       fail(Failures.unwrap(failure));
       return true;
@@ -113,15 +113,18 @@ final class LargeDelivery {
     credit.spent(
         frames.startOfLarge(
             delivery.messageId(), destination, message, delivery.priorAttempts() + 1));
-    piece = awaited(message.next());
+    body = new PieceReader(message, this::writeAgainAfter);
+    body.prefetch();
     events.begun();
     return true;
   }
 
-  private boolean writeChunk(ByteBuffer bytes, LargeOutgoingMessage message) {
-    boolean moreFollows = message.hasNext();
+  private boolean writeChunk(PieceReader from) {
+    ByteBuffer bytes = from.poll();
+    if (bytes == null) return false;
+    boolean moreFollows = from.hasNext();
     if (bytes.hasRemaining() || !moreFollows) credit.spent(frames.chunk(bytes, moreFollows));
-    if (moreFollows) piece = awaited(message.next());
+    if (moreFollows) from.prefetch();
     else {
       delivery.sent();
       settleNow();
@@ -147,8 +150,7 @@ final class LargeDelivery {
     else delivery.release();
   }
 
-  private <T> CompletableFuture<T> awaited(CompletableFuture<T> future) {
-    if (!future.isDone()) future.whenComplete((result, failure) -> events.readyToWrite());
-    return future;
+  private void writeAgainAfter(CompletableFuture<?> read) {
+    read.whenComplete((result, failure) -> events.readyToWrite());
   }
 }

@@ -3,10 +3,11 @@ package io.letomq.coreprotocol.internal;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Scope;
-import io.letomq.core.session.Upload;
 import io.letomq.core.settings.Limit;
 import io.letomq.coreprotocol.internal.message.IncomingMessage;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
+import io.letomq.transport.body.ArrivingMessage;
+import io.letomq.transport.body.UnfinishedSends;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -37,7 +38,7 @@ final class LargeSend {
   private final UnfinishedSends unfinished;
   private long chargedBytes;
   private ByteBuf start = Unpooled.buffer(0);
-  private @Nullable Upload upload;
+  private @Nullable ArrivingMessage upload;
   private @Nullable CoreRefusal refusal;
 
   LargeSend(SessionContext context, IncomingMessage incoming, Header header) {
@@ -50,7 +51,7 @@ final class LargeSend {
     this.unfinished = context.connection().unfinishedSends();
     Limit passed = unfinished.isFull() ? unfinished.limit() : incoming.passedLimit();
     if (passed != null) refuse(passed.refusal());
-    else chargeStart();
+    else chargeWith(start.writerIndex());
   }
 
   boolean isDurable() {
@@ -78,8 +79,7 @@ final class LargeSend {
     }
     if (refusal != null) throw refusal;
     charge(0);
-    Message message = incoming.toMessage(header, start);
-    return upload == null ? scope.send(message) : scope.send(message, upload);
+    return upload == null ? scope.send(incoming.toMessage(header, start)) : upload.sendIn(scope);
   }
 
   void abort() {
@@ -114,17 +114,18 @@ final class LargeSend {
   private void keep(ByteBuf piece) {
     if (upload == null && start.readableBytes() + (long) piece.readableBytes() <= roomBytes()) {
       start.writeBytes(piece);
-      chargeStart();
+      chargeWith(start.writerIndex());
       return;
     }
     if (upload == null) {
-      upload = context.session().upload(header.destination());
+
       start.writeBytes(
           piece, Math.max(0, IncomingMessage.INLINE_BODY_BYTES - start.readableBytes()));
-      ByteBuf inline = Unpooled.copiedBuffer(start.readSlice(IncomingMessage.INLINE_BODY_BYTES));
+      Message lead = incoming.toMessage(header, start.readSlice(IncomingMessage.INLINE_BODY_BYTES));
+      upload = new ArrivingMessage(context.session(), lead);
       upload.append(start.nioBuffer());
-      start = inline;
-      chargeStart();
+      start = Unpooled.EMPTY_BUFFER;
+      chargeWith(lead.size());
     }
     upload.append(piece.nioBuffer());
   }
@@ -133,11 +134,8 @@ final class LargeSend {
     return unfinished.isCrowded() ? IncomingMessage.INLINE_BODY_BYTES : incoming.roomForBodyBytes();
   }
 
-  private void chargeStart() {
-    charge(
-        (long) incoming.headerBytes()
-            + start.writerIndex()
-            + (inflater == null ? 0 : INFLATER_BYTES));
+  private void chargeWith(long startBytes) {
+    charge(incoming.headerBytes() + startBytes + (inflater == null ? 0 : INFLATER_BYTES));
   }
 
   private void charge(long totalBytes) {

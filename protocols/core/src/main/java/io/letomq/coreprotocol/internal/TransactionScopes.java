@@ -2,9 +2,9 @@ package io.letomq.coreprotocol.internal;
 
 import io.letomq.core.session.Scope;
 import io.letomq.core.session.Session;
-import io.letomq.core.session.Transaction;
 import io.letomq.core.store.BranchId;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
+import io.letomq.transport.LocalTransaction;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -14,13 +14,13 @@ final class TransactionScopes {
   private final boolean xa;
   private final boolean autoCommitSends;
   private final boolean autoCommitAcks;
-  private @Nullable Transaction transaction;
-  private @Nullable RuntimeException doom;
+  private final LocalTransaction local;
   private @Nullable BranchId branch;
   private boolean holdsAcknowledgements;
 
   TransactionScopes(Session session, SessionRequest request) {
     this.session = session;
+    this.local = new LocalTransaction(session);
     this.xa = request.xa();
     this.autoCommitSends = request.autoCommitSends();
     this.autoCommitAcks = request.autoCommitAcks();
@@ -34,7 +34,7 @@ final class TransactionScopes {
    * @throws BrokerException if no transaction can be begun
    */
   Scope forSends() {
-    return xa ? session.xa() : autoCommitSends ? session : transaction();
+    return xa ? session.xa() : autoCommitSends ? session : local.open();
   }
 
   /**
@@ -44,7 +44,7 @@ final class TransactionScopes {
     if (xa) return session.xa();
     if (autoCommitAcks) return session;
     holdsAcknowledgements = true;
-    return transaction();
+    return local.open();
   }
 
   boolean acknowledgesAtOnce() {
@@ -63,45 +63,28 @@ final class TransactionScopes {
 
   /** A send was refused before the broker saw it: its transaction must not commit without it. */
   void sendFailed(RuntimeException refusal) {
-    if (xa || !autoCommitSends) doom(refusal);
+    if (xa || !autoCommitSends) markRollbackOnly(refusal);
   }
 
   void acknowledgementFailed(RuntimeException refusal) {
-    if (xa || !autoCommitAcks) doom(refusal);
+    if (xa || !autoCommitAcks) markRollbackOnly(refusal);
   }
 
   CompletableFuture<Void> commit() {
-    RuntimeException refusal = doom;
-    if (refusal != null) {
-      CoreRefusal rolledBack =
-          new CoreRefusal(
-              CoreRefusal.ROLLED_BACK, "The transaction was rolled back. " + refusal.getMessage());
-      return rollback().thenCompose(done -> CompletableFuture.failedFuture(rolledBack));
-    }
-    Transaction ending = takeTransaction();
-    return ending == null ? session.sync() : ending.commit();
+    holdsAcknowledgements = false;
+    return local.commit();
   }
 
   CompletableFuture<Void> rollback() {
-    Transaction ending = takeTransaction();
-    doom = null;
-    return ending == null ? session.sync() : ending.rollback();
-  }
-
-  private void doom(RuntimeException refusal) {
-    if (branch != null) session.xa().interrupted(branch);
-    else if (!xa && doom == null) doom = refusal;
-  }
-
-  private Transaction transaction() {
-    if (transaction == null) transaction = session.begin();
-    return transaction;
-  }
-
-  private @Nullable Transaction takeTransaction() {
-    Transaction ending = transaction;
-    transaction = null;
     holdsAcknowledgements = false;
-    return ending;
+    return local.rollback();
+  }
+
+  private void markRollbackOnly(RuntimeException refusal) {
+    if (branch != null) session.xa().interrupted(branch);
+    else if (!xa)
+      local.markRollbackOnly(
+          new CoreRefusal(
+              CoreRefusal.ROLLED_BACK, "The transaction was rolled back. " + refusal.getMessage()));
   }
 }

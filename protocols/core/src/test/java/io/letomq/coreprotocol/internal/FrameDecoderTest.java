@@ -3,6 +3,7 @@ package io.letomq.coreprotocol.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -65,8 +66,12 @@ class FrameDecoderTest {
             events.add("closed");
           }
         };
-    EmbeddedChannel channel =
-        new EmbeddedChannel(new FrameDecoder(EnumSet.allOf(Greeting.class), sink));
+    EmbeddedChannel channel = new EmbeddedChannel();
+    channel
+        .pipeline()
+        .addLast(
+            new FrameInput(
+                channel, paused -> {}, new FrameDecoder(EnumSet.allOf(Greeting.class), sink)));
     for (byte[] read : reads) channel.writeInbound(Unpooled.wrappedBuffer(read));
     channel.finishAndReleaseAll();
     return events;

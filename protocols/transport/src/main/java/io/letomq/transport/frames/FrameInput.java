@@ -8,9 +8,13 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A protocol's handler on its socket: feeds its reader, and drives its {@link OutboundQueue}. */
+/**
+ * A protocol's handler on its socket. It gathers the bytes that arrive, feeds them to the
+ * protocol's reader, keeps them back while the protocol waits, and flushes after each burst.
+ */
 public final class FrameInput extends ChannelInboundHandlerAdapter {
   /** A reader takes this much of a long message at once, and streams the rest. */
   public static final int MAX_WHOLE_BYTES = Message.MAX_INLINE_BYTES / 2;
@@ -20,88 +24,113 @@ public final class FrameInput extends ChannelInboundHandlerAdapter {
     /** Handles the next frame, or piece of one. Returns false if more bytes must come first. */
     boolean read(ByteBuf in);
 
-    /** The socket has closed, and all that arrived before has been read: close the connection. */
-    void closed();
+    /** The socket takes more again. A flush follows. */
+    void writable();
+
+    /** The last moment to write what should leave with this burst. */
+    default void endOfBurst() {}
+
+    /** Nothing more can be written. Held frames are still read, unless input is now ignored. */
+    void socketClosed();
+
+    /** The socket has closed, and all that arrived before has been read. */
+    default void inputEnded() {}
   }
 
-  private final Endpoint endpoint;
   private final Channel channel;
+  private final Consumer<Boolean> pauseSocket;
   private final Reader reader;
-  private final OutboundQueue outbound;
   private ByteBuf unread = Unpooled.EMPTY_BUFFER;
+  private int holds;
   private boolean reading;
-  private boolean held;
-  private boolean deaf;
+  private boolean paused;
+  private boolean ignoring;
   private @Nullable ChannelHandlerContext unreportedClose;
 
   public FrameInput(Endpoint endpoint, Reader reader) {
-    this.endpoint = endpoint;
-    this.channel = endpoint.channel();
-    this.reader = reader;
-    this.outbound = new OutboundQueue(channel);
+    this(endpoint.channel(), endpoint::holdReading, reader);
   }
 
-  public OutboundQueue output() {
-    return outbound;
+  /** For a socket that no acceptor made. */
+  public FrameInput(Channel channel, Consumer<Boolean> pauseSocket, Reader reader) {
+    this.channel = channel;
+    this.pauseSocket = pauseSocket;
+    this.reader = reader;
   }
 
   /**
-   * Keeps back what follows a login until {@link #resume}, the end of the stream included: a script
-   * may write everything and leave without reading a byte.
+   * Keeps back later frames until each call has had its {@link #resume}. That includes the end of
+   * the stream: a script may write everything behind its login and leave without reading a byte.
    */
   public void hold() {
-    held = true;
-    endpoint.holdReading(true);
+    holds++;
   }
 
   public void resume() {
-    if (!held) return;
-    held = false;
-    endpoint.holdReading(false);
-    readFrames();
-    channel.flush();
+    if (--holds == 0) goOn();
   }
 
   /** Discards whatever else the client sends. */
-  public void ignoreInput() {
-    deaf = true;
-    resume();
-  }
-
-  /**
-   * Closes the socket once the replies so far are out, or soon if the client does not take them.
-   */
-  public void close() {
-    outbound.close();
-    ignoreInput();
-    if (channel.isActive()) endpoint.closeAfterWrites();
+  public void ignore() {
+    boolean wasHeld = isHeld();
+    ignoring = true;
+    if (wasHeld) goOn();
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) {
     unread =
         ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), unread, (ByteBuf) bytes);
+    // Most holds end before more arrives, and so never cost the system calls of a pause.
+    if (isHeld()) pause(true);
     readFrames();
   }
 
   @Override
   public void channelReadComplete(ChannelHandlerContext context) {
-    channel.flush();
+    flush();
     context.fireChannelReadComplete();
   }
 
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext context) {
     // This may be called from within a flush, which would ignore another.
-    if (channel.isWritable()) context.executor().execute(outbound::pumpAndFlush);
+    if (channel.isWritable()) context.executor().execute(this::writeMore);
     context.fireChannelWritabilityChanged();
   }
 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
-    outbound.close();
+    reader.socketClosed();
     unreportedClose = context;
     readFrames();
+  }
+
+  private boolean isHeld() {
+    return holds > 0 && !ignoring;
+  }
+
+  private void goOn() {
+    if (reading) return;
+    readFrames();
+    if (!isHeld()) pause(false);
+    flush();
+  }
+
+  private void pause(boolean wanted) {
+    if (paused == wanted) return;
+    paused = wanted;
+    pauseSocket.accept(wanted);
+  }
+
+  private void writeMore() {
+    reader.writable();
+    flush();
+  }
+
+  private void flush() {
+    reader.endOfBurst();
+    channel.flush();
   }
 
   private void readFrames() {
@@ -109,15 +138,16 @@ public final class FrameInput extends ChannelInboundHandlerAdapter {
     reading = true;
     try {
       boolean progress = true;
-      while (progress && !held && !deaf && unread.isReadable()) progress = reader.read(unread);
+      while (progress && holds == 0 && !ignoring && unread.isReadable())
+        progress = reader.read(unread);
     } catch (RuntimeException fault) {
-      deaf = true;
+      ignoring = true;
       channel.pipeline().fireExceptionCaught(fault);
     } finally {
       reading = false;
     }
-    ChannelHandlerContext closed = held ? null : unreportedClose;
-    if (deaf || closed != null || !unread.isReadable()) {
+    ChannelHandlerContext closed = isHeld() ? null : unreportedClose;
+    if (ignoring || closed != null || !unread.isReadable()) {
       unread.release();
       unread = Unpooled.EMPTY_BUFFER;
     } else if (unread.refCnt() == 1) {
@@ -125,7 +155,7 @@ public final class FrameInput extends ChannelInboundHandlerAdapter {
     }
     if (closed != null) {
       unreportedClose = null;
-      reader.closed();
+      reader.inputEnded();
       closed.fireChannelInactive();
     }
   }

@@ -1,11 +1,12 @@
 package io.letomq.transport.frames;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.allOf;
 
 import io.letomq.core.message.MalformedMessageException;
-import io.letomq.core.session.BodyPieces;
 import io.letomq.transport.Failures;
 import io.letomq.transport.body.FlatBody;
+import io.letomq.transport.body.PieceReader;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -56,12 +57,13 @@ public final class OutboundQueue {
   private final ArrayDeque<byte[]> delayedReplies = new ArrayDeque<>(0);
   private @Nullable CompletableFuture<FlatBody> nextBody;
   private @Nullable Frame streaming;
+  private @Nullable PieceReader streamedBody;
   private boolean awaitingClearance;
-  private boolean awaitingPiece;
+
   private boolean pumping;
   private boolean closed;
 
-  OutboundQueue(Channel channel) {
+  public OutboundQueue(Channel channel) {
     this.channel = channel;
   }
 
@@ -103,7 +105,8 @@ public final class OutboundQueue {
     channel.flush();
   }
 
-  void close() {
+  /** Drops all that has not been written. */
+  public void close() {
     closed = true;
     messages.clear();
     frames.clear();
@@ -146,6 +149,9 @@ public final class OutboundQueue {
       abandon("the state of a delivery could not be stored");
     } else if (whole == null) {
       streaming = frame;
+      streamedBody =
+          new PieceReader(
+              frame.body().stream(), read -> read.whenComplete((piece, failure) -> pump()));
       write(Unpooled.wrappedBuffer(frame.head()));
     } else {
       int length = frame.head().length + whole.remaining() + frame.tail().length;
@@ -162,30 +168,26 @@ public final class OutboundQueue {
   }
 
   private boolean streamPiece(Frame frame) {
-    if (awaitingPiece) return false;
-    BodyPieces stream = frame.body().stream();
-    if (stream.hasNext()) {
-      awaitingPiece = true;
-      stream.next().whenComplete(this::pieceRead);
-      return true;
-    }
+    PieceReader body = requireNonNull(streamedBody);
+    if (body.hasNext()) return writePiece(body);
     streaming = null;
+    streamedBody = null;
     if (frame.tail().length > 0) write(Unpooled.wrappedBuffer(frame.tail()));
     while (!delayedReplies.isEmpty()) write(Unpooled.wrappedBuffer(delayedReplies.remove()));
     frame.written().run();
     return true;
   }
 
-  private void pieceRead(@Nullable ByteBuffer piece, @Nullable Throwable failure) {
-    awaitingPiece = false;
-    if (closed) return;
-    if (piece == null) {
+  private boolean writePiece(PieceReader body) {
+    try {
+      ByteBuffer piece = body.poll();
+      if (piece != null) write(Unpooled.wrappedBuffer(piece));
+      return piece != null;
+    } catch (CompletionException gone) {
       // The frame's length has been announced, so nothing else can follow on this socket.
       abandon("a large message was taken away while it was being written");
-      return;
+      return false;
     }
-    write(Unpooled.wrappedBuffer(piece));
-    pump();
   }
 
   private void write(ByteBuf bytes) {

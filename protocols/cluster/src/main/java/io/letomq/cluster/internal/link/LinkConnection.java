@@ -15,14 +15,13 @@ import io.letomq.amqpcodec.types.Decoder;
 import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.Remote;
 import io.letomq.core.session.BrokerException;
+import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
-import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
@@ -68,6 +67,7 @@ public final class LinkConnection {
   private final URI url;
   private final Channel channel;
   private final Events events = new Events();
+  private final FrameInput input;
   private final FrameReader reader = new FrameReader(events, FRAME_BYTES, Decoder.DEPTH_CEILING);
 
   private Stage stage = Stage.LOGGING_IN;
@@ -77,14 +77,15 @@ public final class LinkConnection {
   private @Nullable Future<?> heartbeat;
   private boolean announced;
   private boolean paused;
-  private boolean holding;
+  private boolean backedUp;
 
   LinkConnection(Dialer dialer, URI url, Channel channel) {
     this.dialer = dialer;
     this.url = url;
     this.channel = channel;
     output = new FrameOutput(channel);
-    channel.pipeline().addLast(events);
+    input = new FrameInput(channel, this::backUp, events);
+    channel.pipeline().addLast(input, events);
   }
 
   /** The other broker's container id. A Leto's is its node id. */
@@ -111,6 +112,7 @@ public final class LinkConnection {
     if (session != null) session.end();
     if (stage == Stage.OPEN) output.frame(0, new Performative.Close(null));
     stage = Stage.ENDED;
+    input.ignore();
     if (heartbeat != null) heartbeat.cancel(false);
     output.end();
     channel.flush().close();
@@ -152,24 +154,24 @@ public final class LinkConnection {
 
   void flush() {
     if (stage == Stage.ENDED) return;
-    if (session != null) session.beforeFlush();
-    output.handOver();
+    events.endOfBurst();
     channel.flush();
   }
 
   void pauseReading(boolean paused) {
     this.paused = paused;
-    channel.config().setAutoRead(!paused);
+    channel.config().setAutoRead(!paused && !backedUp);
+  }
+
+  private void backUp(boolean held) {
+    backedUp = held;
+    pauseReading(paused);
   }
 
   /** Leaves later frames unread until then. It must complete on the loop. */
   void holdInputUntil(CompletableFuture<?> ready) {
-    holding = true;
-    ready.thenRun(
-        () -> {
-          holding = false;
-          events.readFrames();
-        });
+    input.hold();
+    ready.thenRun(input::resume);
   }
 
   /** Waits for what is under way, so that little is left in doubt. */
@@ -258,8 +260,8 @@ public final class LinkConnection {
   }
 
   /** Turns the socket's events into frames, and gives each to whom it concerns. */
-  private final class Events extends ChannelInboundHandlerAdapter implements FrameReader.Listener {
-    private ByteBuf input = Unpooled.EMPTY_BUFFER;
+  private final class Events extends ChannelInboundHandlerAdapter
+      implements FrameInput.Reader, FrameReader.Listener {
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
@@ -272,38 +274,25 @@ public final class LinkConnection {
     }
 
     @Override
-    public void channelRead(ChannelHandlerContext context, Object bytes) {
-      input =
-          ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), input, (ByteBuf) bytes);
-      readFrames();
-    }
-
-    void readFrames() {
-      guarded(
-          () -> {
-            boolean more = true;
-            while (more && !holding && stage != Stage.ENDED) more = reader.read(input);
-          });
-      channel.config().setAutoRead(!paused && !(holding && input.readableBytes() > FRAME_BYTES));
-      if (stage == Stage.ENDED || !input.isReadable()) releaseInput();
-      else input.discardSomeReadBytes();
+    public boolean read(ByteBuf in) {
+      try {
+        return reader.read(in);
+      } catch (RuntimeException problem) {
+        fail(problem);
+        return false;
+      }
     }
 
     @Override
-    public void channelReadComplete(ChannelHandlerContext context) {
-      flush();
+    public void endOfBurst() {
+      if (stage == Stage.ENDED) return;
+      if (session != null) session.beforeFlush();
+      output.handOver();
     }
 
     @Override
-    public void channelWritabilityChanged(ChannelHandlerContext context) {
-      if (!channel.isWritable()) return;
-      // This fires in the middle of a flush, which is no place to write more.
-      loop()
-          .execute(
-              () -> {
-                if (session != null && stage == Stage.OPEN) guarded(session::pump);
-                flush();
-              });
+    public void writable() {
+      if (session != null && stage == Stage.OPEN) guarded(session::pump);
     }
 
     @Override
@@ -316,8 +305,7 @@ public final class LinkConnection {
     }
 
     @Override
-    public void channelInactive(ChannelHandlerContext context) {
-      releaseInput();
+    public void socketClosed() {
       fail(lost());
     }
 
@@ -341,11 +329,6 @@ public final class LinkConnection {
         fail("The other broker closed the connection: " + describe(close.error()));
       else if (frame instanceof Performative.Open open && farOpen == null) onOpen(open);
       else if (stage == Stage.OPEN && session != null) session.onFrame(frame, buffer, from, to);
-    }
-
-    private void releaseInput() {
-      input.release();
-      input = Unpooled.EMPTY_BUFFER;
     }
   }
 }

@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A large message as a consumer gets it: its headers, and then its body a piece at a time. */
-public final class LargeOutgoingMessage {
+public final class LargeOutgoingMessage implements BodyPieces {
   private final ByteBuffer headers;
   private final long bodyBytes;
   private final BodyPieces rest;
@@ -61,11 +61,12 @@ public final class LargeOutgoingMessage {
     return bodyBytes;
   }
 
+  @Override
   public boolean hasNext() {
     return first != null || rest.hasNext();
   }
 
-  /** The next piece of the body, which may be empty. Ask for one at a time. */
+  @Override
   public CompletableFuture<ByteBuffer> next() {
     ByteBuffer piece = first;
     first = null;

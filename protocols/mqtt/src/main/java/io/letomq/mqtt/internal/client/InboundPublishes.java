@@ -7,7 +7,6 @@ import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Scope;
 import io.letomq.core.session.Transaction;
-import io.letomq.core.session.Upload;
 import io.letomq.core.settings.Limits;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.mqtt.internal.codec.Packet;
@@ -22,6 +21,7 @@ import io.letomq.mqtt.internal.state.Retention;
 import io.letomq.mqtt.internal.state.SessionRecords;
 import io.letomq.transport.AcceptorSettings;
 import io.letomq.transport.Failures;
+import io.letomq.transport.body.ArrivingMessage;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a client publishes. It is acknowledged once it is durable, in the order of arrival. */
@@ -44,7 +45,7 @@ final class InboundPublishes {
    * too.
    */
   private record Arriving(
-      Packet.Publish start, Message message, Upload rest, @Nullable ByteBuf payload) {}
+      Packet.Publish start, ArrivingMessage message, @Nullable ByteBuf payload) {}
 
   private record Answer(int qos, int packetId, CompletableFuture<Void> outcome) {}
 
@@ -101,16 +102,14 @@ final class InboundPublishes {
       if (publish.retain()) checkRetainedSize(publish.payload().length);
       if (publish.continues()) {
         ByteBuf payload = publish.retain() ? Unpooled.buffer().writeBytes(publish.payload()) : null;
-        arriving =
-            new Arriving(
-                publish,
-                message,
-                context.session().upload(message.header().destination()),
-                payload);
+        arriving = new Arriving(publish, new ArrivingMessage(context.session(), message), payload);
       } else {
+        Retention retention = Retention.of(context.clientId(), publish, message);
         answer(
             publish,
-            send(publish, message, null, Retention.of(context.clientId(), publish, message)));
+            isPlain(publish, retention)
+                ? context.session().send(message)
+                : sendWithRecords(publish, transaction -> transaction.send(message), retention));
       }
     } catch (Violation | BrokerException refusal) {
       answer(publish, failedFuture(refusal));
@@ -125,7 +124,7 @@ final class InboundPublishes {
     try {
       if (payload != null)
         checkRetainedSize(payload.writeBytes(more.bytes().duplicate()).readableBytes());
-      large.rest().append(more.bytes());
+      large.message().append(more.bytes());
       if (!more.last()) return;
       Retention retention = null;
       if (payload != null) {
@@ -134,9 +133,13 @@ final class InboundPublishes {
             Retention.of(
                 context.clientId(), whole, MqttFormat.message(whole, System.currentTimeMillis()));
       }
-      answer(large.start(), send(large.start(), large.message(), large.rest(), retention));
+      answer(
+          large.start(),
+          isPlain(large.start(), retention)
+              ? large.message().sendIn(context.session())
+              : sendWithRecords(large.start(), large.message()::sendIn, retention));
     } catch (Violation | BrokerException refusal) {
-      large.rest().abort();
+      large.message().abort();
       answer(large.start(), failedFuture(refusal));
     }
     arriving = null;
@@ -163,22 +166,19 @@ final class InboundPublishes {
         () -> context.output().reply(context.encoder().acknowledge(PacketType.PUBCOMP, packetId)));
   }
 
-  private CompletableFuture<Void> send(
-      Packet.Publish publish,
-      Message message,
-      @Nullable Upload rest,
-      @Nullable Retention retention) {
-    SessionRecords records = publish.qos() == 2 ? context.records() : null;
-    if (records == null && retention == null) return send(context.session(), message, rest);
-    if (retention != null) retained.checkRoom(retention, maxRetainedMessages);
-    Transaction transaction = context.session().begin();
-    send(transaction, message, rest);
-    if (records != null) transaction.write(records.putUnreleased(publish.packetId()));
-    return retained.commit(transaction, retention);
+  /** Whether no record is written together with the message. */
+  private boolean isPlain(Packet.Publish publish, @Nullable Retention retention) {
+    return retention == null && (publish.qos() < 2 || context.records() == null);
   }
 
-  private static CompletableFuture<Void> send(Scope scope, Message message, @Nullable Upload rest) {
-    return rest == null ? scope.send(message) : scope.send(message, rest);
+  private CompletableFuture<Void> sendWithRecords(
+      Packet.Publish publish, Consumer<Scope> send, @Nullable Retention retention) {
+    SessionRecords records = publish.qos() == 2 ? context.records() : null;
+    if (retention != null) retained.checkRoom(retention, maxRetainedMessages);
+    Transaction transaction = context.session().begin();
+    send.accept(transaction);
+    if (records != null) transaction.write(records.putUnreleased(publish.packetId()));
+    return retained.commit(transaction, retention);
   }
 
   private void answer(Packet.Publish publish, CompletableFuture<Void> outcome) {

@@ -20,6 +20,7 @@ import io.letomq.transport.AcceptorSettings;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.NettyLoop;
 import io.letomq.transport.frames.FrameInput;
+import io.letomq.transport.frames.OutboundQueue;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +45,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
   private final Sessions sessions;
   private final Executor loop;
   private final FrameInput input;
+  private final OutboundQueue output;
   private final PacketDecoder decoder;
   private final CompletableFuture<ConnectRequest.Disconnection> disconnection =
       new CompletableFuture<>();
@@ -59,6 +61,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
     this.sessions = sessions;
     loop = new NettyLoop(endpoint.channel().eventLoop());
     input = new FrameInput(endpoint, this);
+    output = new OutboundQueue(endpoint.channel());
     decoder =
         new PacketDecoder(
             AcceptorSettings.sizeLimit(
@@ -94,7 +97,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
       client.subscriptions().subscribe(subscribe);
     else if (packet instanceof Packet.Unsubscribe unsubscribe)
       client.subscriptions().unsubscribe(unsubscribe);
-    else if (packet instanceof Packet.Ping) input.output().reply(client.context().encoder().pong());
+    else if (packet instanceof Packet.Ping) output.reply(client.context().encoder().pong());
     else if (packet instanceof Packet.Disconnect disconnect) {
       expirySeconds = client.handshake().expirySeconds(disconnect);
       discardsWill = disconnect.normal();
@@ -143,7 +146,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
             requireNonNull(connection).openSession(),
             grant.stored() ? new SessionRecords(clientId) : null,
             requireNonNull(encoder),
-            input.output(),
+            output,
             endpoint.settings(),
             this::disconnect);
     OutboundPublishes outbound = new OutboundPublishes(context, handshake.sendWindow());
@@ -164,12 +167,10 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
                     new Violation(
                         Reason.KEEP_ALIVE_TIMEOUT,
                         "nothing came within one and a half times the keep-alive")));
-    input
-        .output()
-        .reply(
-            context
-                .encoder()
-                .accept(grant.resumed(), handshake.terms(silenceMs, sessions.mayBlockSenders())));
+    output.reply(
+        context
+            .encoder()
+            .accept(grant.resumed(), handshake.terms(silenceMs, sessions.mayBlockSenders())));
     outbound.resume(grant.contents().exchanges());
     subscriptions.resume(grant.contents().subscriptions());
     input.resume();
@@ -181,7 +182,17 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
   }
 
   @Override
-  public void closed() {
+  public void writable() {
+    output.pump();
+  }
+
+  @Override
+  public void socketClosed() {
+    output.close();
+  }
+
+  @Override
+  public void inputEnded() {
     end();
   }
 
@@ -201,7 +212,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
             ? encoder
             : PacketEncoder.of(requireNonNullElse(decoder.version(), MqttVersion.V3_1_1));
     byte[] goodbye = established == null ? known.refuse(why) : known.disconnect(why);
-    if (goodbye != null) input.output().reply(goodbye);
+    if (goodbye != null) output.reply(goodbye);
     end();
   }
 
@@ -218,6 +229,8 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
     // letters.
     if (connection != null)
       connection.close(true).whenComplete((done, failure) -> disconnection.complete(how));
-    input.close();
+    output.close();
+    input.ignore();
+    endpoint.closeAfterWrites();
   }
 }

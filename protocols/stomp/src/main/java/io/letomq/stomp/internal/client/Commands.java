@@ -5,12 +5,12 @@ import static java.util.concurrent.CompletableFuture.allOf;
 
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Scope;
-import io.letomq.core.session.Upload;
 import io.letomq.stomp.internal.codec.Command;
 import io.letomq.stomp.internal.codec.Input;
 import io.letomq.stomp.internal.codec.StompRefusal;
 import io.letomq.stomp.internal.codec.StompVersion;
 import io.letomq.stomp.internal.message.StompFormat;
+import io.letomq.transport.body.ArrivingMessage;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Carries out the frames of a client that has logged in. */
 final class Commands {
   /** A long SEND that is still arriving. */
-  private record Arriving(Scope scope, Message start, Upload rest) {}
+  private record Arriving(Scope scope, ArrivingMessage message) {}
 
   private final StompContext context;
   private final StompSubscriptions subscriptions;
@@ -61,17 +61,16 @@ final class Commands {
         StompFormat.message(frame, context.destinations(), System.currentTimeMillis());
     AutoDeleteHeaders.beforeSend(context.session(), frame, message.header().destination());
     if (!frame.continues()) return scope.send(message);
-    arriving =
-        new Arriving(scope, message, context.session().upload(message.header().destination()));
+    arriving = new Arriving(scope, new ArrivingMessage(context.session(), message));
     return null;
   }
 
   private @Nullable CompletableFuture<Void> continueSend(Input.MoreBody more) {
     Arriving large = requireNonNull(arriving);
-    large.rest().append(more.bytes());
+    large.message().append(more.bytes());
     if (!more.last()) return null;
     arriving = null;
-    return large.scope().send(large.start(), large.rest());
+    return large.message().sendIn(large.scope());
   }
 
   private @Nullable CompletableFuture<Void> settle(Input.Frame frame) {

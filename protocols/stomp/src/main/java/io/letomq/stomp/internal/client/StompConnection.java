@@ -19,6 +19,7 @@ import io.letomq.transport.Endpoint;
 import io.letomq.transport.Failures;
 import io.letomq.transport.Prefixes;
 import io.letomq.transport.frames.FrameInput;
+import io.letomq.transport.frames.OutboundQueue;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.UUID;
@@ -39,19 +40,21 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
 
   private final Endpoint endpoint;
   private final FrameInput frames;
+  private final OutboundQueue output;
   private final StompDecoder decoder;
   private final ArrayDeque<Unfinished> unfinished = new ArrayDeque<>(0);
   private StompVersion version = StompVersion.V1_0;
   private @Nullable Connection connection;
   private @Nullable Commands commands;
   private boolean throttled;
-  private boolean unsubscribing;
+
   private boolean leaving;
   private boolean ended;
 
   private StompConnection(Endpoint endpoint) {
     this.endpoint = endpoint;
     frames = new FrameInput(endpoint, this);
+    output = new OutboundQueue(endpoint.channel());
     decoder = new StompDecoder(endpoint.limits());
   }
 
@@ -68,7 +71,7 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
       else run(input, commands);
     } catch (StompRefusal | BrokerException refusal) {
       // Earlier frames still get their receipts.
-      frames.ignoreInput();
+      frames.ignore();
       await(new Unfinished(failedFuture(refusal), decoder.receipt(), true));
     }
     return true;
@@ -80,7 +83,7 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
     Command command = input instanceof Input.Frame frame ? frame.command() : Command.SEND;
     if (command == Command.DISCONNECT) {
       leaving = true;
-      frames.ignoreInput();
+      frames.ignore();
       work = work.thenCompose(done -> logOut());
     }
     await(new Unfinished(work, decoder.receipt(), leaving));
@@ -92,13 +95,12 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
    * the socket may come between them.
    */
   private void holdInputUntil(CompletableFuture<?> unsubscribed) {
-    unsubscribing = true;
+
     frames.hold();
     unsubscribed.whenComplete(
         (done, failure) -> {
-          unsubscribing = false;
           answerInOrder();
-          if (!throttled) frames.resume();
+          frames.resume();
         });
   }
 
@@ -116,7 +118,7 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
 
   private void await(Unfinished frame) {
     unfinished.add(frame);
-    if (unfinished.size() > MAX_UNFINISHED_FRAMES && !frame.last()) {
+    if (unfinished.size() > MAX_UNFINISHED_FRAMES && !frame.last() && !throttled) {
       throttled = true;
       frames.hold();
     }
@@ -130,12 +132,10 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
       try {
         frame.work().join();
         if (frame.receipt() != null)
-          frames
-              .output()
-              .reply(
-                  new StompFrameWriter("RECEIPT", version)
-                      .header("receipt-id", frame.receipt())
-                      .end(""));
+          output.reply(
+              new StompFrameWriter("RECEIPT", version)
+                  .header("receipt-id", frame.receipt())
+                  .end(""));
         if (frame.last()) end(true);
       } catch (CompletionException failure) {
         fail(Failures.unwrap(failure), frame.receipt());
@@ -143,7 +143,7 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
     }
     if (throttled && unfinished.size() < MAX_UNFINISHED_FRAMES / 2) {
       throttled = false;
-      if (!unsubscribing) frames.resume();
+      frames.resume();
     }
   }
 
@@ -191,23 +191,21 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
         new StompContext(
             session,
             version,
-            frames.output(),
+            output,
             clientId,
             endpoint.settings(),
             new DestinationHeaders(Prefixes.of(endpoint.settings())),
             reason -> fail(reason, null));
     commands = new Commands(context);
     decoder.connected(version);
-    frames
-        .output()
-        .reply(
-            new StompFrameWriter("CONNECTED", StompVersion.V1_0)
-                .header("version", version.number())
-                .header("session", sessionId)
-                .header("server", "Leto")
-                .header("heart-beat", version == StompVersion.V1_0 ? null : beats.header())
-                .end(""));
-    beats.start(endpoint.channel(), frames.output());
+    output.reply(
+        new StompFrameWriter("CONNECTED", StompVersion.V1_0)
+            .header("version", version.number())
+            .header("session", sessionId)
+            .header("server", "Leto")
+            .header("heart-beat", version == StompVersion.V1_0 ? null : beats.header())
+            .end(""));
+    beats.start(endpoint.channel(), output);
     endpoint.closeWhenSilentFor(
         beats.allowedSilenceMs(),
         () ->
@@ -224,7 +222,17 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
   }
 
   @Override
-  public void closed() {
+  public void writable() {
+    output.pump();
+  }
+
+  @Override
+  public void socketClosed() {
+    output.close();
+  }
+
+  @Override
+  public void inputEnded() {
 
     end(leaving);
   }
@@ -241,16 +249,14 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
         expected
             ? String.valueOf(cause.getMessage()).replace('\0', '\uFFFD')
             : "the broker failed; see its log";
-    frames
-        .output()
-        .reply(
-            new StompFrameWriter("ERROR", version)
-                .header("message", text)
-                .header("receipt-id", receipt)
-                .header("version", commands == null ? StompVersion.ALL : null)
-                .header("content-type", "text/plain")
-                .header("content-length", text.getBytes(UTF_8).length)
-                .end(text));
+    output.reply(
+        new StompFrameWriter("ERROR", version)
+            .header("message", text)
+            .header("receipt-id", receipt)
+            .header("version", commands == null ? StompVersion.ALL : null)
+            .header("content-type", "text/plain")
+            .header("content-length", text.getBytes(UTF_8).length)
+            .end(text));
     // A missing permission is no fault of the messages that the client holds.
     end(
         cause instanceof BrokerException refusal
@@ -261,6 +267,8 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
     if (ended) return;
     ended = true;
     if (connection != null) connection.close(orderly);
-    frames.close();
+    output.close();
+    frames.ignore();
+    endpoint.closeAfterWrites();
   }
 }

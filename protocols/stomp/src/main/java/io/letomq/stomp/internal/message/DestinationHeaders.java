@@ -1,24 +1,18 @@
 package io.letomq.stomp.internal.message;
 
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.message.RoutingType;
 import io.letomq.stomp.internal.codec.Input;
 import io.letomq.stomp.internal.codec.StompRefusal;
 import io.letomq.transport.Prefixes;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Reads and writes destination headers. An acceptor's prefixes come before the built-in ones. */
 public final class DestinationHeaders {
-  private record Prefix(String text, RoutingType routingType, boolean temporary) {}
-
-  private static final List<Prefix> PREFIXES =
-      List.of(
-          new Prefix("/queue/", RoutingType.ANYCAST, false),
-          new Prefix("/topic/", RoutingType.MULTICAST, false),
-          new Prefix("/temp-queue/", RoutingType.ANYCAST, true),
-          new Prefix("/temp-topic/", RoutingType.MULTICAST, true));
+  private static final JmsPrefixes PREFIXES =
+      new JmsPrefixes("/queue/", "/topic/", "/temp-queue/", "/temp-topic/");
 
   private final Prefixes ofAcceptor;
 
@@ -40,23 +34,11 @@ public final class DestinationHeaders {
   }
 
   static Destination parse(String text) {
-    for (Prefix prefix : PREFIXES) {
-      if (text.startsWith(prefix.text())) {
-        return new Destination(
-            text.substring(prefix.text().length()), prefix.routingType(), prefix.temporary());
-      }
-    }
-    return Destination.of(text, null);
+    return PREFIXES.strip(text);
   }
 
   static String format(Destination destination) {
-    for (Prefix prefix : PREFIXES) {
-      if (prefix.routingType() == destination.routingType()
-          && prefix.temporary() == destination.temporary()) {
-        return prefix.text() + destination.name();
-      }
-    }
-    return destination.name();
+    return destination.routingType() == null ? destination.name() : PREFIXES.add(destination);
   }
 
   /**

@@ -1,0 +1,47 @@
+package io.letomq.transport.body;
+
+import static java.util.Objects.requireNonNull;
+
+import io.letomq.core.session.BodyPieces;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a large body for a delivery that writes as its socket allows, one piece at a time. */
+public final class PieceReader {
+  private final BodyPieces pieces;
+  private final Consumer<CompletableFuture<?>> writeAgainAfter;
+  private @Nullable CompletableFuture<ByteBuffer> next;
+
+  /** The consumer is given each read that the store has yet to answer, once. */
+  public PieceReader(BodyPieces pieces, Consumer<CompletableFuture<?>> writeAgainAfter) {
+    this.pieces = pieces;
+    this.writeAgainAfter = writeAgainAfter;
+  }
+
+  public boolean hasNext() {
+    return next != null || pieces.hasNext();
+  }
+
+  /** Starts to read the next piece, unless that is under way. */
+  public void prefetch() {
+    if (next != null) return;
+    next = pieces.next();
+    if (!next.isDone()) writeAgainAfter.accept(next);
+  }
+
+  /**
+   * The next piece, which may be empty, or null while the store reads it.
+   *
+   * @throws CompletionException if the body has gone, as by a purge
+   */
+  public @Nullable ByteBuffer poll() {
+    prefetch();
+    if (!requireNonNull(next).isDone()) return null;
+    ByteBuffer piece = next.join();
+    next = null;
+    return piece;
+  }
+}
