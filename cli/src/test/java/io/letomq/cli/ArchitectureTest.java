@@ -74,7 +74,7 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"cli", "core", "amqp"})
+  @CsvSource({"cli", "core", "journal", "migrations", "amqp"})
   void packagesFormNoCycle(String module) {
     slices().matching("io.letomq." + module + ".(**)").should().beFreeOfCycles().check(PRODUCT);
   }
