@@ -10,10 +10,31 @@ import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
+import io.letomq.core.store.StoreListener;
 import io.letomq.core.store.StoredRecord;
+import io.letomq.jdbc.internal.database.Database;
+import io.letomq.jdbc.internal.database.Futures;
+import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.h2.H2Dialect;
+import io.letomq.jdbc.internal.h2.QueryPort;
+import io.letomq.jdbc.internal.inbox.SqlOutbox;
+import io.letomq.jdbc.internal.lease.LocalNode;
+import io.letomq.jdbc.internal.read.LaneReader;
+import io.letomq.jdbc.internal.read.ReadPool;
+import io.letomq.jdbc.internal.read.RecordReader;
+import io.letomq.jdbc.internal.read.Recovery;
+import io.letomq.jdbc.internal.upkeep.DatabaseMonitor;
+import io.letomq.jdbc.internal.upkeep.DiskWatch;
+import io.letomq.jdbc.internal.upkeep.OrphanCleaner;
+import io.letomq.jdbc.internal.upkeep.SnapshotWatch;
+import io.letomq.jdbc.internal.upkeep.StandbyWatch;
+import io.letomq.jdbc.internal.upkeep.Vacuumer;
+import io.letomq.jdbc.internal.write.Committer;
+import io.letomq.jdbc.spi.JdbcSettings;
+import io.letomq.jdbc.spi.Vacuuming;
 import java.io.IOException;
-import java.lang.ref.WeakReference;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +42,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.atomic.LongAdder;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,59 +54,80 @@ final class JdbcStore implements StorageManager {
   private final StoreContext.Purpose purpose;
   private final Database database;
   private final Committer committer;
-  private final Readers readers;
-  private @Nullable Lookout lookout;
-  private @Nullable OutboxReader outbox;
-  private final PageReader pages;
+  private final ReadPool readers;
+  private final SqlOutbox outbox;
+  private final List<Supplier<Map<String, Long>>> gauges = new ArrayList<>();
+  private final LaneReader pages;
   private final Recovery recovery;
-  private final Sweeper sweeper;
+  private final OrphanCleaner cleaner;
   private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
 
-  /** Those that hold a caller's changes, which leaves out the lease's empty ones. */
-  private final LongAdder groups = new LongAdder();
-
-  private WeakReference<Group> latestGroup = new WeakReference<>(null);
-
-  JdbcStore(StoreContext context, Database database, Node node, Committer committer) {
+  JdbcStore(StoreContext context, Database database, LocalNode node, Committer committer) {
     committer.reportLoss();
     this.database = database;
     this.committer = committer;
     purpose = context.purpose();
-    readers = new Readers(database, committer);
-    pages = new PageReader(database.dialect().schema(), committer.tenure(), context.formats());
-    recovery = new Recovery(database, committer, readers, context.formats());
-    sweeper = new Sweeper(committer, readers);
-    closers.addAll(List.of(committer::close, sweeper::stop, recovery::close, readers::close));
+    readers = new ReadPool(database, committer);
+    pages = new LaneReader(database.dialect().schema(), committer.term(), context.formats());
+    recovery =
+        new Recovery(database, committer, readers, context.formats(), SqlOutbox::occupiedSpaces);
+    outbox = new SqlOutbox(database.dialect(), readers, purpose == StoreContext.Purpose.SERVE);
+    gauges.addAll(List.of(readers::readings, outbox::readings));
+    cleaner = new OrphanCleaner(committer, readers);
+    closers.addAll(List.of(committer::close, cleaner::stop, recovery::close, readers::close));
     if (purpose != StoreContext.Purpose.SERVE) return;
 
-    if (database.dialect() instanceof H2Dialect h2) {
-      Path file = h2.file().orElseThrow();
-      closers.addFirst(new DiskWatch(file, context)::close);
-      try {
-        closers.addFirst(new QueryPort(h2, file)::close);
-      } catch (IOException error) {
-        LOG.warn("'leto db query' will not work while this broker runs: {}", error.toString());
-      }
-    } else {
-      outbox = new OutboxReader(database.dialect().schema(), readers);
-      lookout = new Lookout(database, node, committer, outbox, context);
-      lookout.start();
-      closers.add(lookout::stop);
-      Reclaimer reclaimer = new Reclaimer(database.dialect(), committer);
-      reclaimer.start();
-      closers.addFirst(reclaimer::stop);
+    Optional<Path> file = database.dialect().file();
+    if (file.isPresent()) startFileUpkeep(file.get(), context);
+    else startServerUpkeep(node, context);
+  }
+
+  private void startFileUpkeep(Path file, StoreContext context) {
+    closers.addFirst(new DiskWatch(file, context, committer)::close);
+    if (!(database.dialect() instanceof H2Dialect h2)) return;
+    try {
+      Executor thread = job -> Futures.daemon("query", committer.guarded(job::run)).start();
+      closers.addFirst(new QueryPort(h2, file, thread)::close);
+    } catch (IOException error) {
+      LOG.warn("'leto db query' will not work while this broker runs: {}", error.toString());
     }
+  }
+
+  private void startServerUpkeep(LocalNode node, StoreContext context) {
+    StoreListener listener = context.listener();
+    DatabaseMonitor monitor = new DatabaseMonitor(database, committer);
+    monitor.every(StandbyWatch.PERIOD_MS, new StandbyWatch(database, node, committer, listener));
+    monitor.every(
+        SqlOutbox.POLL_MS,
+        connection -> {
+          if (outbox.mayHaveRows(connection)) listener.outboxChanged();
+        });
+    Vacuuming vacuuming = database.dialect().vacuuming().orElse(null);
+    if (vacuuming != null) {
+      long warningMs = context.settings().get(JdbcSettings.OLD_SNAPSHOT_WARNING);
+      SnapshotWatch snapshots = new SnapshotWatch(vacuuming, database.toString(), warningMs);
+      gauges.add(snapshots::readings);
+      if (warningMs >= 0)
+        monitor.every(
+            Math.min(SnapshotWatch.PERIOD_MS, Math.max(StandbyWatch.PERIOD_MS, warningMs)),
+            snapshots);
+      Vacuumer vacuumer = new Vacuumer(database.dialect(), vacuuming, committer);
+      vacuumer.start();
+      closers.addFirst(vacuumer::stop);
+    }
+    monitor.start();
+    closers.add(monitor::stop);
   }
 
   @Override
   public Recovered recover() {
     try {
       // A tool may fill the store with the very ids that an unfinished run left behind.
-      if (purpose == StoreContext.Purpose.WRITE) sweeper.sweepAll();
+      if (purpose == StoreContext.Purpose.WRITE) cleaner.sweepAll();
       Recovered recovered = Futures.await(recovery.start());
       if (purpose == StoreContext.Purpose.SERVE) {
-        database.enterService();
-        sweeper.start();
+        database.errors().enterService();
+        cleaner.start();
       }
       return recovered;
     } catch (InterruptedException stopped) {
@@ -114,14 +156,7 @@ final class JdbcStore implements StorageManager {
       return CompletableFuture.failedFuture(
           new StoreException(StoreException.Kind.FAILED, "The store was opened only to be read."));
     }
-    return committer.submit(
-        group -> {
-          if (!latestGroup.refersTo(group)) {
-            latestGroup = new WeakReference<>(group);
-            groups.increment();
-          }
-          group.apply(changes);
-        });
+    return committer.commit(changes);
   }
 
   @Override
@@ -133,11 +168,11 @@ final class JdbcStore implements StorageManager {
   public CompletableFuture<Optional<byte[]>> readChunk(long largeBodyId, int index) {
     // Asked before the snapshot is taken: a body stops being staged only once the commit that
     // refers to it is visible.
-    boolean staged = committer.tenure().stagedBodies().contains(largeBodyId);
+    boolean staged = committer.term().stagedBodies().contains(largeBodyId);
     return readers.read(
         LockSet.CHUNKS,
         (sql, unused) ->
-            staged || Sweeper.isReferredTo(sql, largeBodyId)
+            staged || OrphanCleaner.isReferredTo(sql, largeBodyId)
                 ? sql.select(STORE_CHUNKS.CONTENT)
                     .from(STORE_CHUNKS)
                     .where(
@@ -149,16 +184,14 @@ final class JdbcStore implements StorageManager {
   @Override
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
-    boolean ofOutbox = space.equals(StoredRecord.OUTBOX_SPACE);
-    if (ofOutbox && afterKey.isEmpty() && outbox != null) return outbox.firstPage(maxCount);
-    LockSet tables = ofOutbox ? LockSet.OUTBOX : LockSet.RECORDS;
-    return readers.read(tables, (sql, unused) -> RecordReader.read(sql, space, afterKey, maxCount));
+    if (SqlOutbox.holds(space)) return outbox.read(afterKey, maxCount);
+    return readers.read(
+        LockSet.RECORDS, (sql, unused) -> RecordReader.read(sql, space, afterKey, maxCount));
   }
 
   @Override
   public CompletableFuture<List<String>> openSenders() {
-    return readers.read(
-        LockSet.LEASE, (sql, unused) -> SendGate.openSenders(sql, database.dialect().schema()));
+    return outbox.openSenders();
   }
 
   @Override
@@ -168,11 +201,8 @@ final class JdbcStore implements StorageManager {
 
   @Override
   public Map<String, Long> readings() {
-    Map<String, Long> readings = new TreeMap<>(readers.readings());
-    readings.put("groups_total", groups.sum());
-    if (outbox != null) readings.putAll(outbox.readings());
-    if (lookout != null)
-      readings.put("oldest_snapshot_age_seconds", lookout.snapshotAgeMs() / 1000);
+    Map<String, Long> readings = new TreeMap<>(Map.of("groups_total", committer.groups()));
+    gauges.forEach(gauge -> readings.putAll(gauge.get()));
     return readings;
   }
 

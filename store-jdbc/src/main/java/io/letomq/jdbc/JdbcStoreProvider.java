@@ -5,6 +5,7 @@ import io.letomq.core.settings.Setting;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreProvider;
+import io.letomq.jdbc.spi.JdbcSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,6 +31,6 @@ public final class JdbcStoreProvider implements StoreProvider {
 
   @Override
   public StorageManager open(StoreContext context) throws InterruptedException {
-    return new Opening(context, highestCommits).open();
+    return new StoreOpener(context, highestCommits).open();
   }
 }

@@ -5,6 +5,10 @@ import io.letomq.core.cluster.MemberRegister;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
+import io.letomq.jdbc.internal.postgres.PostgresDialect;
+import io.letomq.jdbc.spi.DialectDataSource;
+import io.letomq.jdbc.spi.Jdbc;
+import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.migrations.schema.Schema;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -102,14 +106,14 @@ public final class MemberTable implements MemberRegister {
       throw new StoreException(
           StoreException.Kind.FAILED,
           "Cannot use the table %s.members of %s: %s. Check that the database is up, and cluster.database."
-              .formatted(schema.name(), dialect.location(), Database.summary(error)),
+              .formatted(schema.name(), dialect.location(), Jdbc.summary(error)),
           error);
     }
   }
 
   @Override
   public void close() {
-    Database.discard(connection);
+    Jdbc.discard(connection);
     connection = null;
   }
 

@@ -1,6 +1,9 @@
 package io.letomq.jdbc;
 
 import io.letomq.core.store.StoreException;
+import io.letomq.jdbc.internal.database.Database;
+import io.letomq.jdbc.spi.Dialect;
+import io.letomq.jdbc.spi.DialectDataSource;
 import io.letomq.migrations.schema.Schema;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -57,7 +60,7 @@ final class SchemaUpgrade {
       return true;
     } catch (SQLException error) {
       pauseIfBlocked(error);
-      dialect.evictStalledWriters(connection);
+      dialect.locks().evictStalledWriters(connection);
       return false;
     }
   }

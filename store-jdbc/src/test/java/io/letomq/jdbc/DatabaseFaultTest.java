@@ -18,6 +18,7 @@ import io.letomq.core.store.Page;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
+import io.letomq.jdbc.internal.lease.Lease;
 import io.letomq.testkit.Commands;
 import io.letomq.testkit.Ports;
 import io.letomq.testkit.PrivatePostgres;

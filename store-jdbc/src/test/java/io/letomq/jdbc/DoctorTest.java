@@ -15,6 +15,8 @@ import io.letomq.core.settings.Settings;
 import io.letomq.jdbc.admin.Check;
 import io.letomq.jdbc.admin.Finding;
 import io.letomq.jdbc.admin.Finding.Severity;
+import io.letomq.jdbc.admin.JdbcAdmin;
+import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.PrivatePostgres;

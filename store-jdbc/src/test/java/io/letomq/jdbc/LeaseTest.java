@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.store.StoreException;
+import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.Ports;

@@ -11,6 +11,8 @@ import io.letomq.core.store.Change;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
+import io.letomq.jdbc.internal.database.Futures;
+import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.Relay;
@@ -23,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -293,5 +296,21 @@ class MaintenanceTest {
             database,
             "select 1 from pg_stat_activity where datname = current_database() and application_name = 'leto'")
         .size();
+  }
+
+  @Test
+  void readsThatWaitForALockedTableLeaveRoomForTheOthers() throws Exception {
+    try (TestNode node = TestNode.alone(settings(database)).live()) {
+      get(node.send(1));
+      try (Connection dba = lock("leto.store_records")) {
+        var waiting =
+            Stream.generate(() -> node.store().readRecords("ids", "", 10)).limit(4).toList();
+
+        assertThat(node.positions()).containsExactly(1L);
+        assertThat(waiting).noneMatch(CompletableFuture::isDone);
+        dba.rollback();
+        waiting.forEach(read -> assertThat(get(read)).isEmpty());
+      }
+    }
   }
 }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import io.letomq.core.settings.Settings;
+import io.letomq.jdbc.internal.upkeep.SnapshotWatch;
+import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.store.Samples;
@@ -95,7 +97,7 @@ class PostgresViewsTest extends ViewsContract {
     log.list = new CopyOnWriteArrayList<>();
     log.start();
     ch.qos.logback.classic.Logger logger =
-        (ch.qos.logback.classic.Logger) LoggerFactory.getLogger(Lookout.class);
+        (ch.qos.logback.classic.Logger) LoggerFactory.getLogger(SnapshotWatch.class);
     logger.addAppender(log);
     try (Connection dba = database.connect()) {
       dba.setAutoCommit(false);

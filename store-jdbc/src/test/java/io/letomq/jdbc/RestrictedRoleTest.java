@@ -14,6 +14,9 @@ import ch.qos.logback.core.AppenderBase;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Page;
+import io.letomq.jdbc.internal.database.Database;
+import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.Ports;
 import io.letomq.testkit.PrivatePostgres;
@@ -273,7 +276,7 @@ class RestrictedRoleTest {
                   store.snapshot(
                       connection, LockSet.LEASE, (sql, own) -> rows(own, "select pg_sleep(3600)")))
           .isInstanceOfSatisfying(
-              SQLException.class, error -> assertThat(store.mayPass(error)).isTrue());
+              SQLException.class, error -> assertThat(store.errors().mayPass(error)).isTrue());
     }
     until(() -> admin("select 1 from pg_stat_activity where usename = '$role'").isEmpty());
   }

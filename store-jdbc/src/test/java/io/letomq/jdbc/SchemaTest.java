@@ -6,6 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.core.settings.Settings;
+import io.letomq.jdbc.admin.JdbcAdmin;
+import io.letomq.jdbc.internal.database.Database;
+import io.letomq.jdbc.spi.Dialect;
+import io.letomq.jdbc.spi.DialectDataSource;
+import io.letomq.jdbc.spi.Jdbc;
+import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.PrivatePostgres;
@@ -190,7 +196,7 @@ class SchemaTest {
       for (Connection client : clients) client.setAutoCommit(true);
       return states.stream().distinct().toList();
     } finally {
-      clients.forEach(Database::discard);
+      clients.forEach(Jdbc::discard);
     }
   }
 }

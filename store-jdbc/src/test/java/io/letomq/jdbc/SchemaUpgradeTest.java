@@ -13,6 +13,7 @@ import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.admin.Check;
 import io.letomq.jdbc.admin.Finding;
+import io.letomq.jdbc.admin.JdbcAdmin;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;

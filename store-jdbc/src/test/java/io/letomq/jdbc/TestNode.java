@@ -35,7 +35,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A store as one node sees it, with what its listener has heard. */
-final class TestNode implements StoreListener, AutoCloseable {
+public final class TestNode implements StoreListener, AutoCloseable {
   static final Duration PATIENCE = Duration.ofSeconds(60);
 
   /** So long that no test could pass by waiting it out. */
@@ -43,7 +43,7 @@ final class TestNode implements StoreListener, AutoCloseable {
 
   final CompletableFuture<String> standingBy = new CompletableFuture<>();
   final CompletableFuture<Void> handOver = new CompletableFuture<>();
-  final CompletableFuture<StoreException> lost = new CompletableFuture<>();
+  public final CompletableFuture<StoreException> lost = new CompletableFuture<>();
   final AtomicInteger outboxChanges = new AtomicInteger();
   final CompletableFuture<StorageManager> opened = new CompletableFuture<>();
   volatile boolean reachable = true;
@@ -85,7 +85,7 @@ final class TestNode implements StoreListener, AutoCloseable {
     opener.start();
   }
 
-  static TestNode alone(Settings store) {
+  public static TestNode alone(Settings store) {
     return new TestNode("alone", store, Map.of("lease", "2s"), Path.of("."), Map.of());
   }
 
@@ -97,7 +97,7 @@ final class TestNode implements StoreListener, AutoCloseable {
     return new TestNode(name, settings(database), ha, Path.of("."), Map.of());
   }
 
-  static Settings settings(TestDatabase database) {
+  public static Settings settings(TestDatabase database) {
     return Settings.of(
         Map.of("url", database.url(), "user", database.user(), "password", database.password()));
   }
@@ -106,7 +106,7 @@ final class TestNode implements StoreListener, AutoCloseable {
     return java.net.URI.create(database.url().substring("jdbc:".length())).getPort();
   }
 
-  static <T> T get(CompletableFuture<T> future) {
+  public static <T> T get(CompletableFuture<T> future) {
     try {
       return future.get(PATIENCE.toSeconds(), SECONDS);
     } catch (ExecutionException failure) {
@@ -118,7 +118,7 @@ final class TestNode implements StoreListener, AutoCloseable {
     }
   }
 
-  static void until(Callable<Boolean> condition) {
+  public static void until(Callable<Boolean> condition) {
     await()
         .atMost(PATIENCE)
         .pollDelay(Duration.ZERO)
@@ -127,7 +127,7 @@ final class TestNode implements StoreListener, AutoCloseable {
   }
 
   /** Each row's cells, joined by bars. */
-  static List<String> rows(Connection connection, String sql) throws SQLException {
+  public static List<String> rows(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       List<String> rows = new ArrayList<>();
       if (!statement.execute(sql)) return rows;
@@ -141,36 +141,36 @@ final class TestNode implements StoreListener, AutoCloseable {
     }
   }
 
-  static List<String> rows(TestDatabase database, String sql) throws SQLException {
+  public static List<String> rows(TestDatabase database, String sql) throws SQLException {
     try (Connection connection = database.connect()) {
       return rows(connection, sql);
     }
   }
 
-  StorageManager store() {
+  public StorageManager store() {
     return get(opened);
   }
 
-  TestNode live() {
+  public TestNode live() {
     store();
     return this;
   }
 
-  void commit(Change... changes) {
+  public void commit(Change... changes) {
     commit(List.of(changes));
   }
 
-  void commit(List<Change> changes) {
+  public void commit(List<Change> changes) {
     get(store().commit(changes));
   }
 
   /** Enqueues message n at position n of queue 1. */
-  CompletableFuture<Void> send(long number) {
+  public CompletableFuture<Void> send(long number) {
     return store()
         .commit(List.of(Samples.enqueue(Samples.message(number), Samples.slot(1, number))));
   }
 
-  List<Long> positions() {
+  public List<Long> positions() {
     List<Long> positions = new ArrayList<>();
     for (Slot after = Samples.slot(1, 0); ; ) {
       List<Entry> page = get(store().read(Page.after(after, 5000, Long.MAX_VALUE)));

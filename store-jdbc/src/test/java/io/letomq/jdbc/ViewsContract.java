@@ -24,6 +24,7 @@ import io.letomq.core.store.Change;
 import io.letomq.core.store.Placement;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.Slot;
+import io.letomq.jdbc.admin.JdbcAdmin;
 import io.letomq.testkit.Scratch;
 import io.letomq.testkit.store.Samples;
 import java.sql.SQLException;

@@ -4,7 +4,7 @@ import io.letomq.cli.failure.CommandException;
 import io.letomq.cli.instance.InstanceOption;
 import io.letomq.cli.password.PasswordSource;
 import io.letomq.core.store.StoreException;
-import io.letomq.jdbc.JdbcAdmin;
+import io.letomq.jdbc.admin.JdbcAdmin;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package io.letomq.cli.db;
 
 import io.letomq.cli.output.Columns;
-import io.letomq.jdbc.QueryResult;
+import io.letomq.jdbc.spi.QueryResult;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

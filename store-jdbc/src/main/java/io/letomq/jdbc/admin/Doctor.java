@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import org.postgresql.util.PSQLException;
 
 /** Looks at a PostgreSQL database as the broker's role sees it, in read-only transactions. */
-public final class Doctor {
+final class Doctor {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{(\\w+)}");
 
   /** Stands in for a snapshot's age in time, where the store's commits cannot date it. */
@@ -46,7 +46,7 @@ public final class Doctor {
    * @param pooled whether a pooler stands in between
    * @param oldSnapshotMs from when a transaction counts as old
    */
-  public Doctor(Connection connection, Schema schema, boolean pooled, long oldSnapshotMs)
+  Doctor(Connection connection, Schema schema, boolean pooled, long oldSnapshotMs)
       throws SQLException {
     this.connection = connection;
     this.schema = schema;
@@ -81,7 +81,7 @@ public final class Doctor {
             "" + oldAge));
   }
 
-  public List<Finding> run(Set<Check> checks) throws SQLException {
+  List<Finding> run(Set<Check> checks) throws SQLException {
     List<Finding> findings = new ArrayList<>();
     for (Check check : Check.values()) {
       if (!checks.contains(check)) continue;

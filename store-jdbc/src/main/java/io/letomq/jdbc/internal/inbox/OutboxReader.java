@@ -1,0 +1,123 @@
+package io.letomq.jdbc.internal.inbox;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.letomq.core.store.StoredRecord;
+import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.read.ReadPool;
+import io.letomq.jdbc.spi.OutboxProbe;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds what applications have sent, and measures what waits. It looks rather than listens, because
+ * transactions that call NOTIFY commit one at a time.
+ */
+final class OutboxReader {
+
+  private static final long COUNT_NANOS = SECONDS.toNanos(1);
+
+  /** A count from the first id also finds rows that did not come by send(), as from a restore. */
+  private static final long FULL_COUNT_NANOS = MINUTES.toNanos(1);
+
+  /** Counting a long backlog gets one part in this many of the time. */
+  private static final int TIME_SHARE = 50;
+
+  private final ReadPool readers;
+  private final OutboxProbe probe;
+  private final AtomicReference<OutboxCursor> cursor = new AtomicReference<>(OutboxCursor.START);
+  private final long startedNanos = System.nanoTime();
+  private volatile boolean hasCopiedRows;
+  private @Nullable Connection polledOn;
+  private volatile Backlog backlog = Backlog.NONE;
+  private volatile long countDueNanos = System.nanoTime();
+  private long fullCountDueNanos = System.nanoTime() + FULL_COUNT_NANOS;
+  private CompletableFuture<?> counting = CompletableFuture.completedFuture(null);
+
+  private record Backlog(long messages, long oldestSentNanos) {
+    static final Backlog NONE = new Backlog(0, 0);
+  }
+
+  OutboxReader(OutboxProbe probe, ReadPool readers) {
+    this.readers = readers;
+    this.probe = probe;
+  }
+
+  /** At most one short query, which touches no table. For one thread only. */
+  boolean mayHaveRows(Connection connection) throws SQLException {
+    // A server that crashed gives out ids again, and may be past the cursor before anyone looks.
+    if (!connection.equals(polledOn)) cursor.set(OutboxCursor.START);
+    polledOn = connection;
+    OutboxCursor known = currentCursor();
+    long nowNanos = System.nanoTime();
+    boolean countIsDue = counting.isDone() && nowNanos - countDueNanos >= 0;
+    if (known.waitingAfter() != OutboxCursor.NOWHERE && !countIsDue) return true;
+
+    long after = known.readAfter(probe.progress(connection));
+    boolean empty = after == OutboxCursor.NOWHERE && !hasCopiedRows;
+    if (empty) backlog = Backlog.NONE;
+    if (countIsDue) {
+      boolean full = nowNanos - fullCountDueNanos >= 0;
+      if (full) fullCountDueNanos = nowNanos + FULL_COUNT_NANOS;
+      if (full || !empty)
+        counting =
+            readers.readInBackground(
+                LockSet.OUTBOX, (unused, reading) -> count(reading, full ? 0 : after));
+    }
+    return !empty;
+  }
+
+  CompletableFuture<List<StoredRecord>> firstPage(int maxCount) {
+    // Taken here, so that it is older than the snapshot.
+    OutboxCursor known = currentCursor();
+    return readers.read(
+        LockSet.OUTBOX,
+        (sql, connection) -> {
+          OutboxProbe.Progress now = probe.progress(connection);
+          long after = known.readAfter(now);
+          List<StoredRecord> sent =
+              after == OutboxCursor.NOWHERE ? List.of() : OutboxRows.read(sql, after, maxCount);
+          long foundAfter =
+              sent.isEmpty() ? OutboxCursor.NOWHERE : OutboxRows.lastIdUpTo(sent.get(0).key()) - 1;
+          cursor.compareAndSet(known, known.advance(now, foundAfter));
+          List<StoredRecord> page = OutboxRows.withCopiedRecords(sql, sent, "", maxCount);
+          // Copied rows may lie beyond a page of sent ones, and none is added while a broker runs.
+          if (page.isEmpty() || !page.equals(sent)) hasCopiedRows = !page.isEmpty();
+          return page;
+        });
+  }
+
+  Map<String, Long> readings() {
+    Backlog now = backlog;
+    long ageNanos = now.messages() == 0 ? 0 : System.nanoTime() - now.oldestSentNanos();
+    return Map.of(
+        "outbox_messages",
+        now.messages(),
+        "outbox_oldest_age_seconds",
+        Math.max(0, ageNanos / SECONDS.toNanos(1)));
+  }
+
+  private OutboxCursor currentCursor() {
+    return requireNonNull(cursor.get());
+  }
+
+  private Backlog count(Connection connection, long afterId) throws SQLException {
+    long beganNanos = System.nanoTime();
+    OutboxProbe.Waiting waiting =
+        probe.count(connection, afterId, NANOSECONDS.toMillis(beganNanos - startedNanos));
+    long nowNanos = System.nanoTime();
+    countDueNanos = nowNanos + Math.max(COUNT_NANOS, (nowNanos - beganNanos) * TIME_SHARE);
+    if (waiting.firstId() > 0) cursor.updateAndGet(known -> known.reaching(waiting.firstId()));
+    backlog = new Backlog(waiting.messages(), nowNanos - MILLISECONDS.toNanos(waiting.ageMs()));
+    return backlog;
+  }
+}

@@ -1,0 +1,82 @@
+package io.letomq.jdbc.internal.inbox;
+
+import static io.letomq.jdbc.internal.Tables.STORE_OUTBOX;
+
+import io.letomq.core.store.StoredRecord;
+import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.read.ReadPool;
+import io.letomq.jdbc.spi.Dialect;
+import io.letomq.migrations.schema.Schema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outbox's space of records: the rows that applications have sent, and any records that were
+ * copied from another store.
+ */
+public final class SqlOutbox {
+  /** The time between two polls, and so the most that they add to a delivery. */
+  public static final int POLL_MS = 20;
+
+  private final Schema schema;
+  private final ReadPool readers;
+  private final @Nullable OutboxReader reader;
+
+  /**
+   * @param polled whether {@link #mayHaveRows} will be called
+   */
+  public SqlOutbox(Dialect dialect, ReadPool readers, boolean polled) {
+    this.readers = readers;
+    schema = dialect.schema();
+    reader =
+        polled
+            ? dialect.outbox().map(probe -> new OutboxReader(probe, readers)).orElse(null)
+            : null;
+  }
+
+  public static boolean holds(String space) {
+    return space.equals(StoredRecord.OUTBOX_SPACE);
+  }
+
+  /** This space, if rows wait in it. */
+  public static Set<String> occupiedSpaces(DSLContext sql) {
+    return sql.fetchExists(STORE_OUTBOX) ? Set.of(StoredRecord.OUTBOX_SPACE) : Set.of();
+  }
+
+  /** For one thread only. */
+  public boolean mayHaveRows(Connection connection) throws SQLException {
+    return reader != null && reader.mayHaveRows(connection);
+  }
+
+  public CompletableFuture<List<StoredRecord>> read(String afterKey, int maxCount) {
+    if (afterKey.isEmpty() && reader != null) return reader.firstPage(maxCount);
+    return readers.read(
+        LockSet.OUTBOX,
+        (sql, unused) ->
+            OutboxRows.withCopiedRecords(
+                sql,
+                OutboxRows.read(sql, OutboxRows.lastIdUpTo(afterKey), maxCount),
+                afterKey,
+                maxCount));
+  }
+
+  public CompletableFuture<List<String>> openSenders() {
+    return readers.read(
+        LockSet.LEASE,
+        (sql, unused) ->
+            sql.selectDistinct(DSL.field(DSL.name("sender"), String.class))
+                .from(DSL.name(schema.name(), "store_open_senders"))
+                .fetch(row -> row.value1()));
+  }
+
+  public Map<String, Long> readings() {
+    return reader == null ? Map.of() : reader.readings();
+  }
+}

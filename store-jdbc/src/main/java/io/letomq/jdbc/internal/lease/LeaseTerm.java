@@ -1,0 +1,28 @@
+package io.letomq.jdbc.internal.lease;
+
+import io.letomq.jdbc.spi.Writes;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * One spell of owning the store, and what is known only during it.
+ *
+ * @param firstCommit the number of the commit that took the store
+ * @param spillingQueues those that may have spilled entries
+ * @param stagedBodies large bodies that nothing refers to yet. Any other lives only while a row
+ *     refers to it
+ */
+public record LeaseTerm(
+    long epoch, long token, long firstCommit, Set<Long> spillingQueues, Set<Long> stagedBodies) {
+  private static final List<Long> ONLY_DURABLE = List.of(Writes.DURABLE);
+
+  public LeaseTerm(long epoch, long token, long firstCommit) {
+    this(epoch, token, firstCommit, ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet());
+  }
+
+  /** The spill epochs under which a queue's entries may lie. */
+  public List<Long> spillEpochsOf(long queueId) {
+    return spillingQueues.contains(queueId) ? List.of(Writes.DURABLE, epoch) : ONLY_DURABLE;
+  }
+}

@@ -1,0 +1,264 @@
+package io.letomq.jdbc.internal.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.letomq.core.settings.Settings;
+import io.letomq.core.store.StoreException;
+import io.letomq.jdbc.spi.Dialect;
+import io.letomq.jdbc.spi.Fence;
+import io.letomq.jdbc.spi.Jdbc;
+import io.letomq.jdbc.spi.JdbcSettings;
+import io.letomq.jdbc.spi.LockControl;
+import io.letomq.jdbc.spi.OutboxProbe;
+import io.letomq.jdbc.spi.QueryResult;
+import io.letomq.jdbc.spi.StorePassword;
+import io.letomq.jdbc.spi.Vacuuming;
+import io.letomq.jdbc.spi.Writes;
+import io.letomq.migrations.schema.Schema;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import org.jooq.SQLDialect;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+import org.postgresql.PGConnection;
+import org.postgresql.core.Parser;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/**
+ * PostgreSQL. Nothing here relies on a session outlasting a transaction, so a pooler may stand in
+ * between.
+ */
+public final class PostgresDialect implements Dialect {
+  public static final String URL_PREFIX = "jdbc:postgresql:";
+
+  private final Driver driver = new Driver();
+  private final String url;
+  private final Properties properties = new Properties();
+  private final StorePassword password;
+  private final Schema schema;
+  private final PostgresSessions sessions;
+
+  public PostgresDialect(String url, Settings settings, Path instance) {
+    this.url = url;
+    schema = new Schema("postgresql", settings.get(JdbcSettings.SCHEMA));
+    password = new StorePassword(settings, instance);
+    sessions = new PostgresSessions(schema);
+    // The driver's own complaint would quote the URL, password and all.
+    if (location().contains("@") || Driver.parseURL(url, null) == null) {
+      throw new StoreException(
+          StoreException.Kind.MISCONFIGURED,
+          "store.url is not of the form jdbc:postgresql://HOST[:PORT][,HOST[:PORT]]/DATABASE. Give the login as store.user and store.password.");
+    }
+    settings
+        .find(JdbcSettings.USER)
+        .filter(user -> !user.isEmpty())
+        .ifPresent(user -> properties.setProperty("user", user));
+    // The URL overrides these.
+    properties.putAll(
+        Map.of(
+            "ApplicationName", "leto",
+            "targetServerType", "primary",
+            "hostRecheckSeconds", "1",
+            "connectTimeout", "3",
+            "socketTimeout", "10",
+            "tcpKeepAlive", "true",
+            "logServerErrorDetail", "false",
+            "maxSendBufferSize", "65536"));
+  }
+
+  @Override
+  public Schema schema() {
+    return schema;
+  }
+
+  @Override
+  public SQLDialect sqlDialect() {
+    return SQLDialect.POSTGRES;
+  }
+
+  @Override
+  public String location() {
+    return url.replaceFirst("(?s)[?;].*", "");
+  }
+
+  @Override
+  public Connection connect() throws SQLException {
+    Connection connection = logIn();
+    try {
+      // A pooler loses named statements between transactions.
+      if (sessions.isPooled(connection))
+        connection.unwrap(PGConnection.class).setPrepareThreshold(0);
+      else execute(connection, PostgresTimeouts.ofSession(connection));
+      return connection;
+    } catch (SQLException failure) {
+      Jdbc.discard(connection);
+      throw failure;
+    }
+  }
+
+  private Connection logIn() throws SQLException {
+    Properties login = new Properties();
+    login.putAll(properties);
+    String current = password.current();
+    if (!current.isEmpty()) login.setProperty("password", current);
+    try {
+      return requireNonNull(driver.connect(url, login));
+    } catch (SQLException error) {
+      // The driver's own words name only a parameter that the user never gave.
+      if (!Jdbc.summary(error).contains("targetServerType: primary")) throw error;
+      throw new SQLException(
+          "no server takes writes: each is down, is a replica, or has default_transaction_read_only on",
+          error.getSQLState(),
+          error);
+    }
+  }
+
+  @Override
+  public String vet(Connection connection) throws SQLException {
+    String encoding = one(connection, "show server_encoding");
+    if (!"UTF8".equals(encoding)) {
+      throw new StoreException(
+          StoreException.Kind.MISCONFIGURED,
+          "The database %s has the encoding %s, which cannot hold every message. Create it with ENCODING 'UTF8'."
+              .formatted(location(), encoding));
+    }
+    return requireNonNull(
+        one(
+            connection,
+            """
+        select format('PostgreSQL %s, fsync %s, synchronous standbys: %s',
+          split_part(current_setting('server_version'), ' ', 1),
+          case current_setting('fsync') when 'on' then 'on' else 'OFF (a power cut can lose confirmed messages)' end,
+          coalesce(nullif(current_setting('synchronous_standby_names'), ''), 'none'))"""));
+  }
+
+  @Override
+  public Fault classify(SQLException error) {
+    return PostgresErrors.classify(error);
+  }
+
+  @Override
+  public @Nullable String sessionOf(Connection connection) throws SQLException {
+    return sessions.isPooled(connection) ? null : sessions.nameOf(connection);
+  }
+
+  @Override
+  public void beginCommitSession(Connection connection) throws SQLException {
+    if (!sessions.isPooled(connection))
+      execute(connection, PostgresTimeouts.ofCommitSession(connection));
+  }
+
+  /** None of these statements takes the snapshot, so the caller's first query does. */
+  @Override
+  public void beginSnapshot(Connection connection, List<String> tables) throws SQLException {
+    execute(
+        connection,
+        "set transaction isolation level repeatable read, read only;"
+            + PostgresTimeouts.ofRead(connection)
+            + "set local enable_seqscan = off; set local enable_bitmapscan = off; set local enable_sort = off; set local jit = off;"
+            + "lock table "
+            + String.join(", ", tables)
+            + " in access share mode");
+  }
+
+  @Override
+  public void beginLeaseChange(Connection connection) throws SQLException {
+    execute(
+        connection,
+        "set transaction isolation level read committed;"
+            + PostgresTimeouts.ofLeaseChange(connection));
+  }
+
+  @Override
+  public Outcome write(Connection connection, Fence fence, Writes writes, boolean resent)
+      throws SQLException {
+    String timeouts = "";
+    if (fence.session() == null)
+      timeouts =
+          resent ? PostgresTimeouts.ofResentCommit(connection) : PostgresTimeouts.POOLED_COMMIT;
+    try {
+      // The server warns, and reports success, when its wait for a synchronous replica is
+      // cancelled.
+      boolean warned =
+          new PostgresCommit(connection, schema.quoted()).send(fence, writes, timeouts);
+      return warned ? Outcome.APPLIED : Outcome.DURABLE;
+    } catch (SQLException error) {
+      Outcome outcome =
+          switch (requireNonNullElse(error.getSQLState(), "")) {
+            case "LT001" -> Outcome.FENCED_OFF;
+            case "LT002" -> Outcome.REWOUND;
+            default -> {
+              if (!isRepeatedCommit(error)) throw error;
+              yield Outcome.APPLIED;
+            }
+          };
+      execute(connection, "rollback");
+      return outcome;
+    }
+  }
+
+  @Override
+  public QueryResult query(Connection connection, String query, int maxRows) throws SQLException {
+    // A second statement could follow a COMMIT, outside the read-only transaction.
+    if (Parser.parseJdbcSql(query, true, false, true, false, false).size() > 1)
+      throw new SQLException("it has more than one statement");
+    connection.setNetworkTimeout(Runnable::run, 0);
+    connection.setAutoCommit(false);
+    execute(
+        connection,
+        "set transaction isolation level read committed, read only;"
+            + PostgresTimeouts.USERS_QUERY
+            + "set local jit = off; set local search_path = "
+            + schema.quoted()
+            + ", public");
+    try (Statement statement = connection.createStatement()) {
+      return QueryResult.of(statement, query, maxRows);
+    }
+  }
+
+  private static boolean isRepeatedCommit(SQLException error) {
+    ServerErrorMessage report =
+        error instanceof PSQLException refusal ? refusal.getServerErrorMessage() : null;
+    return "23505".equals(error.getSQLState())
+        && report != null
+        && "store_commits".equals(report.getTable());
+  }
+
+  @Override
+  public LockControl locks() {
+    return sessions;
+  }
+
+  @Override
+  public Optional<OutboxProbe> outbox() {
+    return Optional.of(new PostgresOutbox(schema));
+  }
+
+  @Override
+  public Optional<Vacuuming> vacuuming() {
+    return Optional.of(sessions);
+  }
+
+  private static void execute(Connection connection, String sql) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      statement.execute();
+    }
+  }
+
+  private static @Nullable String one(Connection connection, String query) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(query)) {
+      return row.next() ? row.getString(1) : null;
+    }
+  }
+}

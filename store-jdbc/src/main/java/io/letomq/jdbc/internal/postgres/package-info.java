@@ -1,0 +1,5 @@
+/** PostgreSQL. */
+@NullMarked
+package io.letomq.jdbc.internal.postgres;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,139 @@
+package io.letomq.jdbc.internal.read;
+
+import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
+
+import io.letomq.core.store.Depth;
+import io.letomq.core.store.Slot;
+import io.letomq.jdbc.spi.Writes;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+
+/**
+ * Counts the durable entries of each queue. It goes a slice at a time, so that every statement ends
+ * soon and a silent connection can be told from a deep store.
+ */
+final class Census {
+  private static final List<Field<?>> KEY =
+      List.of(
+          STORE_ENTRIES.SPILL_EPOCH,
+          STORE_ENTRIES.QUEUE_ID,
+          STORE_ENTRIES.LANE,
+          STORE_ENTRIES.DUE_MS,
+          STORE_ENTRIES.POSITION);
+
+  /** A statement costs about as much as this many entries. */
+  private static final int STATEMENT_ENTRIES = 200;
+
+  /** A queue to count ahead of the others. */
+  record Request(long queueId, CompletableFuture<Depth> depth) {}
+
+  private record Underway(Request request, Census census) {}
+
+  private final DSLContext sql;
+  private final int sliceEntries;
+  private final Condition scope;
+  private final Map<Long, Depth> depths = new HashMap<>();
+  private Condition rest;
+
+  private Census(DSLContext sql, int sliceEntries, Condition queues) {
+    this.sql = sql;
+    this.sliceEntries = sliceEntries;
+    scope = STORE_ENTRIES.SPILL_EPOCH.eq(Writes.DURABLE).and(queues);
+    rest = scope;
+  }
+
+  /**
+   * By queue id. The transaction must read one snapshot. Requests, which may arrive meanwhile, take
+   * turns in half of the time; those that are left at the end stay unanswered.
+   */
+  static Map<Long, Depth> take(DSLContext sql, int sliceEntries, Queue<Request> requests) {
+    Census all = new Census(sql, sliceEntries, DSL.noCondition());
+    Queue<Underway> turns = new ArrayDeque<>();
+    while (all.countSlice() == sliceEntries) {
+      for (Request request; (request = requests.poll()) != null; )
+        turns.add(
+            new Underway(
+                request,
+                new Census(sql, sliceEntries, STORE_ENTRIES.QUEUE_ID.eq(request.queueId()))));
+      for (long spent = 0; spent < sliceEntries && !turns.isEmpty(); ) {
+        Underway next = turns.remove();
+        long counted = next.census.countSlice();
+        spent += counted + STATEMENT_ENTRIES;
+        if (counted == sliceEntries) turns.add(next);
+        else
+          next.request.depth.complete(
+              next.census.depths.getOrDefault(next.request.queueId, Depth.EMPTY));
+      }
+    }
+    return all.depths;
+  }
+
+  private long countSlice() {
+    long counted = countFirstSlice(rest);
+    if (counted == sliceEntries) rest = afterFirstSlice(rest);
+    return counted;
+  }
+
+  private long countFirstSlice(Condition rest) {
+    Field<Long> size =
+        DSL.coalesce(STORE_ENTRIES.LARGE_SIZE, 0L).plus(STORE_ENTRIES.INLINE_SIZE).as("size");
+    // The alias lends its columns to the subquery of that name.
+    var slice = STORE_ENTRIES.as("slice");
+    long counted = 0;
+    for (var row :
+        sql.select(
+                slice.QUEUE_ID,
+                DSL.count(),
+                DSL.count().filterWhere(slice.LANE.eq(Slot.SCHEDULED_LANE)),
+                DSL.sum(size),
+                DSL.coalesce(DSL.max(slice.EXPIRES_MS), 0L))
+            .from(
+                sql.select(
+                        STORE_ENTRIES.QUEUE_ID, STORE_ENTRIES.LANE, STORE_ENTRIES.EXPIRES_MS, size)
+                    .from(STORE_ENTRIES)
+                    .where(rest)
+                    .orderBy(KEY)
+                    .limit(DSL.inline(sliceEntries))
+                    .asTable(slice))
+            .groupBy(slice.QUEUE_ID)
+            .fetch()) {
+      Depth depth =
+          new Depth(row.value2(), row.value3(), row.value4().longValueExact(), row.value5());
+      depths.merge(row.value1(), depth, Census::sum);
+      counted += depth.count();
+    }
+    return counted;
+  }
+
+  private Condition afterFirstSlice(Condition rest) {
+    var last =
+        sql.select(
+                STORE_ENTRIES.QUEUE_ID,
+                STORE_ENTRIES.LANE,
+                STORE_ENTRIES.DUE_MS,
+                STORE_ENTRIES.POSITION)
+            .from(STORE_ENTRIES)
+            .where(rest)
+            .orderBy(KEY)
+            .limit(DSL.inline(1))
+            .offset(DSL.inline(sliceEntries - 1))
+            .fetchSingle();
+    return scope.and(last.fieldsRow().gt(last));
+  }
+
+  private static Depth sum(Depth first, Depth second) {
+    return new Depth(
+        first.count() + second.count(),
+        first.scheduledCount() + second.scheduledCount(),
+        first.bytes() + second.bytes(),
+        Math.max(first.lastExpiryMs(), second.lastExpiryMs()));
+  }
+}

@@ -1,0 +1,71 @@
+package io.letomq.jdbc.internal.upkeep;
+
+import io.letomq.core.store.DiskSettings;
+import io.letomq.core.store.StoreContext;
+import io.letomq.core.store.StoreListener;
+import io.letomq.jdbc.internal.database.Futures;
+import io.letomq.jdbc.internal.write.Committer;
+import java.io.IOException;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Holds senders back while an embedded database's disk is nearly full, since H2 cannot even delete
+ * on a full one.
+ */
+public final class DiskWatch implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(DiskWatch.class);
+
+  private static final long PERIOD_MS = 1000;
+
+  private final Thread thread;
+  private final Path file;
+  private final StoreListener listener;
+  private final int maxUsagePercent;
+  private final long minFreeBytes;
+  private boolean full;
+
+  public DiskWatch(Path file, StoreContext context, Committer committer) {
+    this.file = file;
+    listener = context.listener();
+    maxUsagePercent = context.broker().get(DiskSettings.MAX_DISK_USAGE);
+    minFreeBytes = context.broker().get(DiskSettings.MIN_DISK_FREE);
+    thread = Futures.daemon("disk", committer.guarded(this::run));
+    thread.start();
+  }
+
+  private void run() throws InterruptedException {
+    for (; ; Thread.sleep(PERIOD_MS)) check();
+  }
+
+  private void check() {
+    try {
+      FileStore disk = Files.getFileStore(file);
+      long free = disk.getUsableSpace();
+      long used = disk.getTotalSpace() - disk.getUnallocatedSpace();
+      boolean isFull =
+          minFreeBytes >= 0
+              ? free < minFreeBytes
+              : maxUsagePercent >= 0 && used * 100.0 > (double) maxUsagePercent * (used + free);
+      if (isFull == full) return;
+      full = isFull;
+      if (full)
+        LOG.warn(
+            "Senders wait, because the disk of {} has only {} MiB free. Free some, or change max-disk-usage or min-disk-free.",
+            file,
+            free >> 20);
+      else LOG.info("The disk of {} has room again", file);
+      listener.full(full);
+    } catch (IOException error) {
+      LOG.debug("Cannot measure the disk of {}", file, error);
+    }
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+  }
+}

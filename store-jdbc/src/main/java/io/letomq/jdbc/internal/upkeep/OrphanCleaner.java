@@ -1,0 +1,205 @@
+package io.letomq.jdbc.internal.upkeep;
+
+import static io.letomq.jdbc.internal.Tables.STORE_CHUNKS;
+import static io.letomq.jdbc.internal.Tables.STORE_DROPPED_QUEUES;
+import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
+import static io.letomq.jdbc.internal.Tables.STORE_LARGE_REFS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.letomq.core.store.Slot;
+import io.letomq.jdbc.internal.database.Database;
+import io.letomq.jdbc.internal.database.Futures;
+import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.lease.LeaseTerm;
+import io.letomq.jdbc.internal.read.ReadPool;
+import io.letomq.jdbc.internal.write.Committer;
+import io.letomq.jdbc.spi.Writes;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+
+/**
+ * Deletes what is already invisible: the entries of deleted queues, those that earlier owners
+ * spilled, and chunks that nothing refers to. It goes a slice at a time, in ordinary commits, so it
+ * holds nobody up.
+ */
+public final class OrphanCleaner {
+  private static final int ENTRIES_PER_SLICE = 2000;
+  private static final int CHUNKS_PER_SLICE = 16;
+  private static final int QUEUES_PER_ROUND = 500;
+  private static final long PAUSE_MS = 1000;
+
+  /**
+   * Looking for unused chunks reads the index of them all, so it gets one part in this many of the
+   * time.
+   */
+  private static final int SEARCH_SHARE = 50;
+
+  private final Committer committer;
+  private final ReadPool readers;
+  private final LeaseTerm term;
+  private final Thread thread;
+  private long nextSearchAtNanos = System.nanoTime();
+
+  public OrphanCleaner(Committer committer, ReadPool readers) {
+    this.committer = committer;
+    this.readers = readers;
+    term = committer.term();
+    thread = Futures.daemon("clean", committer.guarded(this::run));
+  }
+
+  public void start() {
+    thread.start();
+  }
+
+  public void stop() {
+    thread.interrupt();
+  }
+
+  /** Returns when nothing is left to delete. */
+  public void sweepAll() throws InterruptedException {
+    sweepOldSpills();
+    sweepDroppedQueues();
+    sweepChunks();
+  }
+
+  /** What is left when the store ends, its next owner finds. */
+  private void run() throws InterruptedException {
+    // Clients come first after a start.
+    Thread.sleep(PAUSE_MS);
+    sweepOldSpills();
+    while (true) {
+      sweepDroppedQueues();
+      if (System.nanoTime() - nextSearchAtNanos >= 0) sweepChunks();
+      Thread.sleep(PAUSE_MS);
+    }
+  }
+
+  private void sweepOldSpills() throws InterruptedException {
+    for (long spillEpoch = Writes.DURABLE, queueId = Long.MAX_VALUE; ; ) {
+      Condition later =
+          DSL.row(STORE_ENTRIES.SPILL_EPOCH, STORE_ENTRIES.QUEUE_ID)
+              .gt(spillEpoch, queueId)
+              .and(STORE_ENTRIES.SPILL_EPOCH.between(Writes.DURABLE + 1, term.epoch() - 1));
+      var next =
+          read(
+              LockSet.ENTRIES,
+              (sql, unused) ->
+                  sql.select(STORE_ENTRIES.SPILL_EPOCH, STORE_ENTRIES.QUEUE_ID)
+                      .from(STORE_ENTRIES)
+                      .where(later)
+                      .orderBy(STORE_ENTRIES.SPILL_EPOCH, STORE_ENTRIES.QUEUE_ID)
+                      .limit(1)
+                      .fetchOptional());
+      if (next.isEmpty()) return;
+      spillEpoch = next.get().value1();
+      queueId = next.get().value2();
+      sweepEntries(spillEpoch, queueId);
+    }
+  }
+
+  private void sweepDroppedQueues() throws InterruptedException {
+    List<Long> dropped;
+    do {
+      dropped =
+          read(
+              LockSet.ENTRIES,
+              (sql, unused) ->
+                  sql.select(STORE_DROPPED_QUEUES.QUEUE_ID)
+                      .from(STORE_DROPPED_QUEUES)
+                      .limit(QUEUES_PER_ROUND)
+                      .fetch(STORE_DROPPED_QUEUES.QUEUE_ID));
+      for (long queueId : dropped) {
+        for (long spillEpoch : term.spillEpochsOf(queueId)) sweepEntries(spillEpoch, queueId);
+        term.spillingQueues().remove(queueId);
+      }
+      List<Long> emptied = dropped;
+      if (!emptied.isEmpty())
+        Futures.await(committer.submit(group -> emptied.forEach(group::forgetDroppedQueue)));
+    } while (dropped.size() == QUEUES_PER_ROUND);
+  }
+
+  private void sweepEntries(long spillEpoch, long queueId) throws InterruptedException {
+    for (Slot cursor = Slot.start(queueId, 0); ; ) {
+      Slot after = cursor;
+      List<Slot> slots =
+          read(
+              LockSet.ENTRIES,
+              (sql, unused) ->
+                  sql.select(STORE_ENTRIES.LANE, STORE_ENTRIES.DUE_MS, STORE_ENTRIES.POSITION)
+                      .from(STORE_ENTRIES)
+                      .where(
+                          STORE_ENTRIES.SPILL_EPOCH.eq(spillEpoch),
+                          STORE_ENTRIES.QUEUE_ID.eq(queueId),
+                          DSL.row(STORE_ENTRIES.LANE, STORE_ENTRIES.DUE_MS, STORE_ENTRIES.POSITION)
+                              .gt(after.lane(), after.dueMs(), after.position()))
+                      .orderBy(
+                          STORE_ENTRIES.SPILL_EPOCH,
+                          STORE_ENTRIES.QUEUE_ID,
+                          STORE_ENTRIES.LANE,
+                          STORE_ENTRIES.DUE_MS,
+                          STORE_ENTRIES.POSITION)
+                      .limit(ENTRIES_PER_SLICE)
+                      .fetch(row -> new Slot(queueId, row.value1(), row.value2(), row.value3())));
+      if (slots.isEmpty()) return;
+      Futures.await(committer.submit(group -> group.sweep(runs(spillEpoch, slots))));
+      cursor = slots.get(slots.size() - 1);
+    }
+  }
+
+  /** Gaps do not matter here, since everything in between goes too. */
+  private static List<Writes.Run> runs(long spillEpoch, List<Slot> slots) {
+    List<Writes.Run> runs = new ArrayList<>();
+    for (int first = 0, last = 0; first < slots.size(); first = ++last) {
+      Slot start = slots.get(first);
+      while (last + 1 < slots.size()
+          && slots.get(last + 1).lane() == start.lane()
+          && slots.get(last + 1).dueMs() == start.dueMs()) last++;
+      runs.add(new Writes.Run(spillEpoch, start, slots.get(last).position()));
+    }
+    return runs;
+  }
+
+  private void sweepChunks() throws InterruptedException {
+    long beganNanos = System.nanoTime();
+    List<Long> suspects =
+        read(
+            LockSet.CHUNKS,
+            (sql, unused) ->
+                sql.selectDistinct(STORE_CHUNKS.LARGE_ID)
+                    .from(STORE_CHUNKS)
+                    .except(sql.select(STORE_LARGE_REFS.LARGE_ID).from(STORE_LARGE_REFS))
+                    .fetch(STORE_CHUNKS.LARGE_ID));
+    nextSearchAtNanos =
+        beganNanos + Math.min((System.nanoTime() - beganNanos) * SEARCH_SHARE, SECONDS.toNanos(60));
+    for (long id : suspects) {
+      // In this order: a body stops being staged only once the commit that refers to it is visible.
+      while (!term.stagedBodies().contains(id)) {
+        List<Integer> indexes =
+            read(
+                LockSet.CHUNKS,
+                (sql, unused) ->
+                    isReferredTo(sql, id)
+                        ? List.<Integer>of()
+                        : sql.select(STORE_CHUNKS.CHUNK_INDEX)
+                            .from(STORE_CHUNKS)
+                            .where(STORE_CHUNKS.LARGE_ID.eq(id))
+                            .limit(CHUNKS_PER_SLICE)
+                            .fetch(STORE_CHUNKS.CHUNK_INDEX));
+        if (!indexes.isEmpty())
+          Futures.await(committer.submit(group -> group.sweepChunks(id, indexes)));
+        if (indexes.size() < CHUNKS_PER_SLICE) break;
+      }
+    }
+  }
+
+  public static boolean isReferredTo(DSLContext sql, long largeBodyId) {
+    return sql.fetchExists(STORE_LARGE_REFS, STORE_LARGE_REFS.LARGE_ID.eq(largeBodyId));
+  }
+
+  private <T> T read(LockSet tables, Database.Work<T> work) throws InterruptedException {
+    return Futures.await(readers.readInBackground(tables, work));
+  }
+}

@@ -1,0 +1,252 @@
+package io.letomq.jdbc.internal.write;
+
+import io.letomq.core.message.LargeBody;
+import io.letomq.core.message.Message;
+import io.letomq.core.store.Change;
+import io.letomq.core.store.Placement;
+import io.letomq.core.store.PreparedBranch;
+import io.letomq.core.store.Slot;
+import io.letomq.core.store.StoreException;
+import io.letomq.core.store.StoredRecord;
+import io.letomq.jdbc.internal.database.SqlSafe;
+import io.letomq.jdbc.internal.lease.LeaseTerm;
+import io.letomq.jdbc.spi.Rows;
+import io.letomq.jdbc.spi.Writes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Commits that share one transaction, folded into their net effect as they arrive. */
+public final class CommitGroup implements Change.Target {
+  /** Counted for each change besides its bytes, so that a group of tiny ones has a bound too. */
+  private static final int CHANGE_BYTES = 128;
+
+  private final LeaseTerm term;
+  private final RecordTrigger trigger;
+  private final List<CompletableFuture<Void>> waiting = new ArrayList<>();
+  private final MessageRows messages = new MessageRows();
+  private final KeyedRows keyed = new KeyedRows();
+  private final Set<Slot> removed = new HashSet<>();
+  private final Map<Slot, Integer> counts = new HashMap<>();
+  private final List<Writes.Run> swept = new ArrayList<>();
+  private final Set<Long> unstaged = new HashSet<>();
+  private long bytes;
+  private boolean hasChanges;
+  private boolean spoiled;
+  private @Nullable Writes writes;
+
+  public CommitGroup(LeaseTerm term, RecordTrigger trigger) {
+    this.trigger = trigger;
+    this.term = term;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  int commitCount() {
+    return waiting.size();
+  }
+
+  int removalCount() {
+    return removed.size();
+  }
+
+  boolean hasChanges() {
+    return hasChanges;
+  }
+
+  /** If the changes fail, the group holds part of a commit, and can never be sent. */
+  void add(Consumer<CommitGroup> changes, CompletableFuture<Void> durable) {
+    waiting.add(durable);
+    boolean wasSpoiled = spoiled;
+    spoiled = true;
+    changes.accept(this);
+    spoiled = wasSpoiled;
+  }
+
+  public void apply(List<Change> changes) {
+    hasChanges = true;
+    bytes += (long) CHANGE_BYTES * changes.size();
+    for (Change change : changes) change.applyTo(this);
+  }
+
+  void complete() {
+    if (!unstaged.isEmpty()) term.stagedBodies().removeAll(unstaged);
+    for (CompletableFuture<Void> future : waiting) future.complete(null);
+  }
+
+  void fail(StoreException cause) {
+    for (CompletableFuture<Void> future : waiting) future.completeExceptionally(cause);
+  }
+
+  /** The first call settles them, so that every copy that is sent is the same. */
+  public Writes writes() {
+    if (writes != null) return writes;
+    if (spoiled) throw new IllegalStateException("a commit could not be encoded");
+    List<Rows<?>> deletes = new ArrayList<>();
+    List<Rows<?>> inserts = new ArrayList<>();
+    keyed.addTo(deletes, inserts);
+    if (!messages.shared.values().isEmpty()) inserts.add(messages.shared);
+    if (!messages.entries.values().isEmpty()) inserts.add(messages.entries);
+    List<Writes.Recount> recounts = new ArrayList<>();
+    counts.forEach(
+        (slot, count) -> {
+          for (long spillEpoch : term.spillEpochsOf(slot.queueId()))
+            recounts.add(new Writes.Recount(spillEpoch, slot, count));
+        });
+    writes = new Writes(deletes, inserts, recounts, removals());
+    return writes;
+  }
+
+  private List<Writes.Run> removals() {
+    List<Writes.Run> runs = new ArrayList<>(swept);
+    Slot[] slots = removed.toArray(Slot[]::new);
+    Arrays.sort(slots);
+    for (int first = 0, last = 0; first < slots.length; first = ++last) {
+      while (last + 1 < slots.length && areNeighbours(slots[last], slots[last + 1])) last++;
+      for (long spillEpoch : term.spillEpochsOf(slots[first].queueId())) {
+        runs.add(new Writes.Run(spillEpoch, slots[first], slots[last].position()));
+      }
+    }
+    return runs;
+  }
+
+  private static boolean areNeighbours(Slot slot, Slot next) {
+    return next.position() == slot.position() + 1
+        && next.queueId() == slot.queueId()
+        && next.lane() == slot.lane()
+        && next.dueMs() == slot.dueMs();
+  }
+
+  public void sweep(List<Writes.Run> runs) {
+    swept.addAll(runs);
+  }
+
+  public void sweepChunks(long largeBodyId, List<Integer> indexes) {
+    for (int index : indexes)
+      keyed.delete(StoreTables.CHUNKS, new StoreTables.ChunkKey(largeBodyId, index));
+  }
+
+  public void forgetDroppedQueue(long queueId) {
+    keyed.delete(StoreTables.DROPPED_QUEUES, queueId);
+  }
+
+  @Override
+  public void raiseMark(Change.RaiseMark change) {
+    keyed.put(StoreTables.MARK, change.mark());
+  }
+
+  @Override
+  public void putAddress(Change.PutAddress change) {
+    keyed.put(StoreTables.ADDRESSES, change.address());
+  }
+
+  @Override
+  public void deleteAddress(Change.DeleteAddress change) {
+    keyed.delete(StoreTables.ADDRESSES, SqlSafe.text(change.name()));
+  }
+
+  @Override
+  public void putQueue(Change.PutQueue change) {
+    keyed.put(StoreTables.QUEUES, change.queue());
+  }
+
+  /** Only marks the queue, since it may hold millions. The cleaner deletes them. */
+  @Override
+  public void deleteQueue(Change.DeleteQueue change) {
+    keyed.delete(StoreTables.QUEUES, change.queueId());
+    keyed.put(StoreTables.DROPPED_QUEUES, change.queueId());
+  }
+
+  @Override
+  public void enqueue(Change.Enqueue change) {
+    Message message = change.message();
+    for (Placement placement : change.placements()) {
+      if (placement.spilled()) term.spillingQueues().add(placement.slot().queueId());
+      // These are applied after the inserts, and must not reach an entry that came later than they
+      // did.
+      if (!removed.isEmpty()) removed.remove(placement.slot());
+      if (!counts.isEmpty()) counts.remove(placement.slot());
+    }
+    messages.add(message, change.placements(), term.epoch());
+    bytes += message.bytes().length + (long) CHANGE_BYTES * change.placements().size();
+    publish(message);
+  }
+
+  @Override
+  public void remove(Change.Remove change) {
+    removed.add(change.slot());
+  }
+
+  @Override
+  public void setDeliveryCount(Change.SetDeliveryCount change) {
+    counts.put(change.slot(), change.deliveryCount());
+  }
+
+  @Override
+  public void putChunk(Change.PutChunk change) {
+    term.stagedBodies().add(change.largeBodyId());
+    unstaged.remove(change.largeBodyId());
+    keyed.put(StoreTables.CHUNKS, change);
+    bytes += change.bytes().length;
+  }
+
+  @Override
+  public void dropChunks(Change.DropChunks change) {
+    unstaged.add(change.largeBodyId());
+  }
+
+  @Override
+  public void putRecord(Change.PutRecord change) {
+    StoredRecord record = change.record();
+    keyed.put(StoreTables.RECORDS, record);
+    bytes += record.value().length;
+    trigger.put(record.space(), record.key(), keyed);
+  }
+
+  @Override
+  public void deleteRecord(Change.DeleteRecord change) {
+    keyed.delete(StoreTables.RECORDS, StoreTables.RecordKey.of(change.space(), change.key()));
+    trigger.deleted(change.space(), change.key(), keyed);
+  }
+
+  @Override
+  public void prepare(Change.Prepare change) {
+    PreparedBranch branch = change.branch();
+    String xid = branch.id().toString();
+    byte[] content = BinaryColumns.content(branch);
+    keyed.put(StoreTables.BRANCHES, new StoreTables.BranchRow(branch, content));
+    bytes += content.length;
+    keyed.replace(
+        StoreTables.BRANCH_ACKS,
+        xid,
+        branch.acks().stream().map(slot -> new StoreTables.BranchAckRow(xid, slot)).toList());
+    List<StoreTables.BranchBodyRow> bodies = new ArrayList<>();
+    for (Message send : branch.sends()) {
+      LargeBody large = send.largeBody();
+      if (large != null) bodies.add(new StoreTables.BranchBodyRow(xid, large.id()));
+      publish(send);
+    }
+    keyed.replace(StoreTables.BRANCH_BODIES, xid, bodies);
+  }
+
+  @Override
+  public void resolve(Change.Resolve change) {
+    for (KeyedTable<String, ?> table :
+        List.of(StoreTables.BRANCHES, StoreTables.BRANCH_ACKS, StoreTables.BRANCH_BODIES))
+      keyed.delete(table, change.id().toString());
+  }
+
+  private void publish(Message message) {
+    LargeBody large = message.largeBody();
+    if (large != null) unstaged.add(large.id());
+  }
+}

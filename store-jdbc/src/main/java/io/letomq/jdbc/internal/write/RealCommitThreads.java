@@ -1,0 +1,65 @@
+package io.letomq.jdbc.internal.write;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.letomq.core.store.Gathering;
+import io.letomq.jdbc.internal.database.Futures;
+import io.letomq.jdbc.internal.database.StoreClock;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Each is started by its first task. None is ever interrupted, since that would close H2's file.
+ */
+public final class RealCommitThreads implements CommitThreads {
+  private final ScheduledExecutorService writer = single("commit");
+  private final ScheduledExecutorService encoder = single("encode");
+  private final ScheduledExecutorService watchdog = single("watchdog");
+
+  private static ScheduledExecutorService single(String name) {
+    return new ScheduledThreadPoolExecutor(
+        1, job -> Futures.daemon(name, job), new ThreadPoolExecutor.DiscardPolicy());
+  }
+
+  @Override
+  public StoreClock clock() {
+    return StoreClock.SYSTEM;
+  }
+
+  @Override
+  public Executor writer() {
+    return writer;
+  }
+
+  @Override
+  public Executor encoder() {
+    return encoder;
+  }
+
+  @Override
+  public Gathering gathering() {
+    return new Gathering(LockSupport::parkNanos);
+  }
+
+  @Override
+  public void every(long periodMs, Runnable task) {
+    watchdog.scheduleWithFixedDelay(task, periodMs, periodMs, MILLISECONDS);
+  }
+
+  /** An interrupt must not cut the last commits short. */
+  @Override
+  public void await(CompletableFuture<?> done, long patienceMs) {
+    done.copy().completeOnTimeout(null, patienceMs, MILLISECONDS).join();
+  }
+
+  @Override
+  public void shutDown() {
+    List.of(writer, encoder, watchdog).forEach(ExecutorService::shutdown);
+  }
+}

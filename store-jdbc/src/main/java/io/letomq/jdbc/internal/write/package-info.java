@@ -1,0 +1,5 @@
+/** How changes become rows, and are committed once and in order. */
+@NullMarked
+package io.letomq.jdbc.internal.write;
+
+import org.jspecify.annotations.NullMarked;
