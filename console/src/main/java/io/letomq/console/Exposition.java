@@ -3,6 +3,7 @@ package io.letomq.console;
 import io.letomq.core.management.Distribution;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.management.MemberView;
+import io.letomq.core.management.MemoryView;
 import io.letomq.core.management.Overview;
 import io.letomq.core.management.QueueView;
 import io.letomq.core.management.StoreView;
@@ -44,6 +45,25 @@ final class Exposition {
         broker.preparedTransactions());
     single("leto_memory_used_bytes", "The part of global-max-size in use.", broker.memoryBytes());
     single("leto_memory_limit_bytes", "The setting global-max-size.", broker.memoryLimitBytes());
+    Function<MemoryView, String> use = view -> "{use=\"%s\"}".formatted(view.use());
+    each(
+        "leto_memory_use_bytes",
+        "The part of global-max-size that this use has.",
+        broker.memory(),
+        use,
+        MemoryView::usedBytes);
+    each(
+        "leto_memory_share_bytes",
+        "The most that it may have.",
+        broker.memory(),
+        use,
+        MemoryView::shareBytes);
+    each(
+        "leto_memory_waiting",
+        "Senders, consumers or tasks that wait for it.",
+        broker.memory(),
+        use,
+        MemoryView::waiting);
     single("leto_standbys", "Nodes that stand by.", broker.standbys().size());
     writeStore(broker.store());
     writeQueues();

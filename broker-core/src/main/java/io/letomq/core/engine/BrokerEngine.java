@@ -1,5 +1,7 @@
 package io.letomq.core.engine;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Actor;
@@ -18,16 +20,17 @@ import io.letomq.core.internal.connection.ClientConnection;
 import io.letomq.core.internal.connection.Connections;
 import io.letomq.core.internal.connection.Revocation;
 import io.letomq.core.internal.connection.SessionServices;
+import io.letomq.core.internal.connection.StalledConsumers;
 import io.letomq.core.internal.events.Notifier;
 import io.letomq.core.internal.intake.BlockedSenders;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.intake.Outbox;
 import io.letomq.core.internal.link.LinkTicketStore;
-import io.letomq.core.internal.queue.MemoryBudget;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueHost;
+import io.letomq.core.internal.queue.QueueMemory;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Diverts;
 import io.letomq.core.internal.routing.DuplicateIds;
@@ -126,9 +129,17 @@ public final class BrokerEngine implements Broker {
     this.config = config;
     this.loginSource = new AnonymousLogins(loginSource, () -> config().security());
     loop = new GuardedLoop(unguarded);
-    log = new CommitBatcher(loop, store);
-    MemoryBudget memory = new MemoryBudget(BrokerSettings.globalMaxBytes(config.settings()));
-    context = new QueueContext(loop, log, new Ids(log, recoveredMark), memory, random, new Host());
+    MemoryBudget memory = new MemoryBudget(BrokerSettings.globalMaxBytes(config.settings()), loop);
+    log = new CommitBatcher(loop, store, memory);
+    context =
+        new QueueContext(
+            loop,
+            log,
+            new Ids(log, recoveredMark),
+            memory,
+            new QueueMemory(memory),
+            random,
+            new Host());
     blockedSenders = new BlockedSenders(loop);
     notifier = new Notifier(loop, this::wantsNotifications, this::sendNotification);
     topology = new Topology(context, new Rules(config), notifier, this::queueCreated);
@@ -163,6 +174,7 @@ public final class BrokerEngine implements Broker {
         new Connections(
             loop,
             log,
+            memory,
             notifier,
             topology::rules,
             services,
@@ -188,7 +200,7 @@ public final class BrokerEngine implements Broker {
             connections,
             prepared,
             cluster);
-    outbox = new Outbox(loop, log, intake, flow, blockedSenders);
+    outbox = new Outbox(loop, log, memory, intake, flow, blockedSenders);
   }
 
   /**
@@ -261,6 +273,11 @@ public final class BrokerEngine implements Broker {
   @Override
   public List<String> standbys() {
     return standbys;
+  }
+
+  @Override
+  public MemoryBudget memory() {
+    return context.budget();
   }
 
   @Override
@@ -434,7 +451,7 @@ public final class BrokerEngine implements Broker {
 
   /** The configuration must have been validated. */
   private void apply(Rules rules) {
-    context.memory().setLimitBytes(BrokerSettings.globalMaxBytes(rules.config().settings()));
+    memory().setLimitBytes(BrokerSettings.globalMaxBytes(rules.config().settings()));
     topology.apply(rules);
     diverts.configure(rules.config().diverts());
     ConfiguredTopology.apply(topology, rules.config());
@@ -457,6 +474,7 @@ public final class BrokerEngine implements Broker {
           transactions.rollBackOverdue();
           branches.forgetTimedOut();
         });
+    loop.repeat(() -> StalledConsumers.PERIOD_MS, new StalledConsumers(connections)::check);
     outbox.drain();
   }
 
@@ -535,7 +553,9 @@ public final class BrokerEngine implements Broker {
   }
 
   private void sendNotification(Message notification) {
-    intake.sendNotification(notification);
+    // During an outage they would pile up without end.
+    if (memory().usedBytes(MemoryUse.COMMITS) <= 2 * memory().shareBytes(MemoryUse.COMMITS))
+      intake.sendNotification(notification);
   }
 
   private void queueCreated(Address address, Queue queue) {

@@ -25,4 +25,5 @@ public record Overview(
     List<String> deadLetterQueues,
     long memoryBytes,
     long memoryLimitBytes,
+    List<MemoryView> memory,
     StoreView store) {}

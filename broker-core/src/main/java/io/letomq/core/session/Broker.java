@@ -1,5 +1,6 @@
 package io.letomq.core.session;
 
+import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.User;
@@ -48,6 +49,9 @@ public interface Broker {
 
   /** This broker's place in its cluster. One that is in none has no members. */
   Cluster cluster();
+
+  /** What a protocol charges its buffers to. */
+  MemoryBudget memory();
 
   /** The configuration now in force. */
   BrokerConfig config();

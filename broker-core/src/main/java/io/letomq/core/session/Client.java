@@ -12,6 +12,13 @@ public interface Client {
 
   String remoteAddress();
 
+  /**
+   * Grows for as long as the socket takes bytes. Unlike the others, it is called from any thread.
+   */
+  default long writtenBytes() {
+    return 0;
+  }
+
   /** A burst of completions and deliveries has ended: write them out. */
   default void flush() {}
 

@@ -8,7 +8,7 @@ public final class BrokerSettings {
       Setting.bytes(
           "global-max-size",
           "-1",
-          "Memory for the messages of all queues and open transactions; -1 is half the heap.");
+          "Memory for messages wherever they are: in queues, transactions, commits and socket buffers; -1 is half the heap.");
   public static final Setting<Long> MESSAGE_EXPIRY_SCAN_PERIOD =
       Setting.millis(
           "message-expiry-scan-period",

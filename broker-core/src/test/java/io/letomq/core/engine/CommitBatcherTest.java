@@ -2,6 +2,7 @@ package io.letomq.core.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.commit.GuardedLoop;
 import io.letomq.core.store.Change;
@@ -23,7 +24,8 @@ class CommitBatcherTest {
   private final ManualLoop loop = new ManualLoop();
   private final List<Object> commits = new ArrayList<>();
   private final CompletableFuture<Void> synced = new CompletableFuture<>();
-  private final CommitBatcher log = new CommitBatcher(new GuardedLoop(loop), slowStore());
+  private final CommitBatcher log =
+      new CommitBatcher(new GuardedLoop(loop), slowStore(), new MemoryBudget(1 << 30, loop));
 
   @BeforeEach
   void finishASlowCommit() {

@@ -49,12 +49,12 @@ class DivertTransformerTest extends EngineFixture {
     TestClient sender = broker.connect();
     CompletableFuture<Void> slow = sender.session().send(job("first"));
     sender.session().send(TestClient.text(CHECKED, "second"));
-    broker.await(sender.connection().close(true));
+    CompletableFuture<Void> closed = sender.connection().close(true);
     client.send(CHECKED, "another's");
     assertThat(slow).isNotDone();
 
     mayAnswer.countDown();
-    runUntil(() -> client.depth("checked") == 3);
+    runUntil(closed::isDone);
     assertThat(client.drain(CHECKED)).containsExactly("another's", "first", "second");
   }
 

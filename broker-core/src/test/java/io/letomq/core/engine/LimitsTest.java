@@ -124,23 +124,6 @@ class LimitsTest extends EngineFixture {
   }
 
   @Test
-  void aConsumerWhoseTransactionHasUsedUpMemoryGetsMoreOnlyAfterItsCommit() {
-    fill(DEEP, EngineFixture::job);
-    Transaction transaction = client.session().begin();
-    TestConsumer consumer = client.consume(JOBS);
-    int taken = 0;
-    for (int round = 0; round < DEEP / 100; round++) {
-      for (TestConsumer.Received received : consumer.allow(100).arrived()) {
-        transaction.acknowledge(received.delivery());
-        taken++;
-      }
-    }
-    assertThat(taken).isBetween(1000, 1100);
-    broker.await(transaction.commit());
-    assertThat(consumer.drain()).isEqualTo(numbers(taken, DEEP));
-  }
-
-  @Test
   void onlyRefusalsOfMessagesThatStillWaitCount() {
     limit(LimitSettings.REFUSALS, 2);
     TestConsumer fussy = client.consume(JOBS);

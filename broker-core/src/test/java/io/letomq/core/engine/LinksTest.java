@@ -112,12 +112,12 @@ class LinksTest extends EngineFixture {
   @Test
   void aRecordThatNamesNoUserIsRead() {
     broker.await(inlet("a").send(ticket(4, 1), job("first")));
-    StoredRecord record = broker.await(client.session().readRecords("link-tickets", "", 1)).get(0);
+    StoredRecord record = broker.await(broker.store().readRecords("link-tickets", "", 1)).get(0);
     String key = record.key().substring(0, record.key().lastIndexOf('/'));
     broker.await(
-        client
-            .session()
-            .write(
+        broker
+            .store()
+            .commit(
                 List.of(
                     new Change.DeleteRecord(record.space(), record.key()),
                     new Change.PutRecord(new StoredRecord(record.space(), key, record.value())))));
@@ -130,7 +130,7 @@ class LinksTest extends EngineFixture {
   void ticketsThatCannotComeAgainLeaveTheStore() {
     Inlet inlet = inlet("a");
     for (int i = 0; i < 1000; i++) broker.await(inlet.send(ticket(4, i), job(i)));
-    assertThat(broker.await(client.session().readRecords("link-tickets", "", 1000)))
+    assertThat(broker.await(broker.store().readRecords("link-tickets", "", 1000)))
         .hasSizeBetween(1, 300);
   }
 

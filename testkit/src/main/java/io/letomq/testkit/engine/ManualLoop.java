@@ -70,6 +70,11 @@ public final class ManualLoop implements Loop {
     elapsedMs = end;
   }
 
+  /** Moves the clock and runs nothing, for a test that goes task by task. */
+  public void pass(long ms) {
+    elapsedMs += ms;
+  }
+
   /** Forgets all tasks and timers, as a crash does. */
   public void clear() {
     tasks.clear();

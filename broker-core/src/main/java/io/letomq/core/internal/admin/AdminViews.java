@@ -1,11 +1,12 @@
 package io.letomq.core.internal.admin;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.commit.StoreTraffic;
 import io.letomq.core.internal.connection.ClientConnection;
 import io.letomq.core.internal.connection.Connections;
 import io.letomq.core.internal.intake.FlowControl;
-import io.letomq.core.internal.queue.MemoryBudget;
 import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueConsumer;
@@ -19,6 +20,7 @@ import io.letomq.core.management.AddressView;
 import io.letomq.core.management.ConnectionView;
 import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DivertView;
+import io.letomq.core.management.MemoryView;
 import io.letomq.core.management.Overview;
 import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
@@ -70,7 +72,7 @@ final class AdminViews {
 
   Overview overview() {
     Sample sums = sums();
-    MemoryBudget memory = context.memory();
+    MemoryBudget memory = context.budget();
     return new Overview(
         topology.rules().get(BrokerSettings.NAME),
         broker.nodeId().toString(),
@@ -87,7 +89,16 @@ final class AdminViews {
         sums.acknowledged(),
         deadLetterQueues(),
         memory.usedBytes(),
-        BrokerSettings.globalMaxBytes(topology.rules().config().settings()),
+        memory.limitBytes(),
+        Stream.of(MemoryUse.values())
+            .map(
+                use ->
+                    new MemoryView(
+                        use.key(),
+                        memory.usedBytes(use),
+                        memory.shareBytes(use),
+                        memory.waiting(use)))
+            .toList(),
         store());
   }
 

@@ -47,6 +47,7 @@ public final class ManagementService {
   final ClusterService cluster;
   private final List<Supplier<List<LinkView>>> links = new CopyOnWriteArrayList<>();
   private final GuardedLoop loop;
+  private final MemoryWaitLog memoryWaits;
 
   /** Used by every caller's thread. */
   private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
@@ -73,6 +74,7 @@ public final class ManagementService {
     this.access = access;
     this.destinations = destinations;
     log = context.log();
+    memoryWaits = new MemoryWaitLog(context.budget());
     views = new AdminViews(broker, context, topology, diverts, flow, connections, prepared);
     changes =
         new AdminChanges(
@@ -86,6 +88,7 @@ public final class ManagementService {
   /** On the loop, once the store has been recovered. */
   public void start(Recovered recovered) {
     users.load(recovered);
+    loop.repeat(() -> MemoryWaitLog.PERIOD_MS, memoryWaits::check);
     MemoryMonitor monitor = new MemoryMonitor(views);
     repeat(MonitoringSettings.MESSAGE_COUNTER_SAMPLE_PERIOD, history::sample);
     repeat(MonitoringSettings.SERVER_DUMP_INTERVAL, monitor::dump);

@@ -2,6 +2,8 @@ package io.letomq.core.internal.commit;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
@@ -22,6 +24,12 @@ public final class CommitBatcher {
   private static final long LAZY_DELAY_MS = 5;
 
   private static final int LAZY_MAX_CHANGES = 4096;
+
+  /**
+   * What one placement, or other small change, takes in the engine and a store until it is durable.
+   */
+  public static final int CHANGE_BYTES = 400;
+
   private static final int RECORD_PAGE = 1000;
   private static final long IDLE = Long.MIN_VALUE;
 
@@ -29,12 +37,14 @@ public final class CommitBatcher {
     final List<Change> changes = new ArrayList<>();
     final List<Runnable> finishers = new ArrayList<>(0);
     final List<Runnable> waiters = new ArrayList<>();
+    long bytes;
     long submittedAtNanos;
     boolean durable;
   }
 
   private final GuardedLoop loop;
   private final StorageManager store;
+  private final MemoryBudget budget;
   private final ArrayDeque<Batch> submitted = new ArrayDeque<>();
   private final StoreTraffic traffic = new StoreTraffic();
   private Batch open = new Batch();
@@ -43,7 +53,8 @@ public final class CommitBatcher {
   private long lazySinceNanos;
   private volatile long oldestSubmittedAtNanos = IDLE;
 
-  public CommitBatcher(GuardedLoop loop, StorageManager store) {
+  public CommitBatcher(GuardedLoop loop, StorageManager store, MemoryBudget budget) {
+    this.budget = budget;
     this.loop = loop;
     this.store = store;
   }
@@ -57,15 +68,15 @@ public final class CommitBatcher {
   }
 
   public void add(Change change) {
-    open.changes.add(change);
+    append(change);
     submitSoon();
   }
 
   /** For a change that nobody waits for: it rides with the next commit, or goes a moment later. */
   public void addLazily(Change change) {
     if (open.changes.isEmpty()) lazySinceNanos = loop.nanoTime();
-    open.changes.add(change);
-    if (open.changes.size() >= LAZY_MAX_CHANGES) submitSoon();
+    append(change);
+    if (open.changes.size() >= LAZY_MAX_CHANGES || !budget.hasRoom(MemoryUse.COMMITS)) submitSoon();
     else if (!lazyTimerSet) setLazyTimer();
   }
 
@@ -107,6 +118,18 @@ public final class CommitBatcher {
   public long oldestPendingNanos() {
     long since = oldestSubmittedAtNanos;
     return since == IDLE ? 0 : loop.nanoTime() - since;
+  }
+
+  private void append(Change change) {
+    long bytes = CHANGE_BYTES;
+    // A store encodes a body, and its driver or its file's buffer copies that once more.
+    if (change instanceof Change.Enqueue enqueue)
+      bytes = bytes * enqueue.placements().size() + 2L * enqueue.message().bytes().length;
+    else if (change instanceof Change.PutChunk chunk) bytes += 2L * chunk.bytes().length;
+    else if (change instanceof Change.PutRecord put) bytes += 2L * put.record().value().length;
+    open.changes.add(change);
+    open.bytes += bytes;
+    budget.charge(MemoryUse.COMMITS, bytes);
   }
 
   private void visitRecords(
@@ -155,6 +178,7 @@ public final class CommitBatcher {
           store.commit(batch.changes),
           done -> {
             batch.durable = true;
+            budget.charge(MemoryUse.COMMITS, -batch.bytes);
             traffic.commitMicros.add(
                 TimeUnit.NANOSECONDS.toMicros(loop.nanoTime() - batch.submittedAtNanos));
             runWaiters();

@@ -41,6 +41,10 @@ public final class ClientConnection implements Connection {
   final Quota consumerQuota;
   final Set<ClientSession> sessions = new LinkedHashSet<>();
 
+  /** Those that have ended, and whose last sends still wait. */
+  final Set<ClientSession> finishing = new LinkedHashSet<>(0);
+
+  private final List<CompletableFuture<Void>> closings = new ArrayList<>(0);
   private final List<String> claimedIds = new ArrayList<>(0);
   private final Set<PendingTransaction> detachedBranches = new LinkedHashSet<>(0);
   private Runnable unwatch = () -> {};
@@ -95,10 +99,33 @@ public final class ClientConnection implements Connection {
 
   @Override
   public CompletableFuture<Void> close(boolean orderly) {
-    return handoff.run(() -> end(orderly));
+    return ending(() -> end(orderly));
+  }
+
+  /** Ends something on the loop, and answers once all that was sent before is through. */
+  CompletableFuture<Void> ending(Runnable end) {
+    CompletableFuture<Void> ended = new CompletableFuture<>();
+    handoff.post(
+        () -> {
+          end.run();
+          closings.add(ended);
+          answerClosings();
+        });
+    return ended;
   }
 
   // The rest is for the loop.
+
+  void finished(ClientSession session) {
+    finishing.remove(session);
+    answerClosings();
+  }
+
+  private void answerClosings() {
+    if (!finishing.isEmpty()) return;
+    closings.forEach(ended -> handoff.answer(ended, 0, null));
+    closings.clear();
+  }
 
   public String id() {
     return id;

@@ -4,7 +4,6 @@ import io.letomq.core.internal.access.ConsumerSources;
 import io.letomq.core.internal.events.Notifier;
 import io.letomq.core.internal.queue.DeliverySink;
 import io.letomq.core.internal.queue.QueueConsumer;
-import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.message.Message;
 import io.letomq.core.selector.Selector;
@@ -17,24 +16,19 @@ import io.letomq.core.settings.Limit;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Joins a queue's subscriber to a protocol's receiver, and stops feeding one that does not read.
  */
 final class ClientConsumer implements Consumer, DeliverySink {
-  /** Bytes handed over that are neither written to the socket nor settled. */
-  private static final long WINDOW_BYTES = 512 << 10;
 
   final ClientSession session;
   private final LoopHandoff handoff;
   private final ConsumerSources sources;
   private final Receiver receiver;
   private final QueueInfo queueInfo;
-  private final AtomicLong unsentBytes = new AtomicLong();
-  private final AtomicBoolean stalled = new AtomicBoolean();
+  final DeliveryWindow window;
 
   // The client's side.
   private boolean closing;
@@ -70,6 +64,10 @@ final class ClientConsumer implements Consumer, DeliverySink {
       throw refusal;
     }
     queueInfo = found.queue().info();
+    Connections broker = session.connection.broker;
+    window =
+        new DeliveryWindow(
+            broker.budget, broker.unsent, handoff, found.queue().dispatcher()::request);
     tickets = linkKey == null ? null : new TicketIssuer(session.connection.broker.log, subscriber);
     if (linkKey != null) links.put(linkKey, this);
     id = session.connection.nextConsumerId();
@@ -129,14 +127,6 @@ final class ClientConsumer implements Consumer, DeliverySink {
     return handoff.run(() -> end(countAsFailed));
   }
 
-  /** On the client's thread. */
-  void written(long bytes) {
-    if (unsentBytes.addAndGet(-bytes) <= WINDOW_BYTES / 2
-        && stalled.get()
-        && stalled.compareAndSet(true, false))
-      handoff.post(subscriber.queue().dispatcher()::request);
-  }
-
   // The rest is for the loop.
 
   @Override
@@ -147,23 +137,22 @@ final class ClientConsumer implements Consumer, DeliverySink {
   @Override
   public boolean hasRoom() {
     if (tickets != null && !tickets.hasRoom()) return false;
-    if (unsentBytes.get() < WINDOW_BYTES) return true;
-    stalled.set(true);
-    // The client may have caught up before it could see the flag.
-    return unsentBytes.get() < WINDOW_BYTES;
+    return window.hasRoom(subscriber.queue().counters().hasSmallMessages());
   }
 
   @Override
   public void deliver(UnsettledEntry claim, Message message) {
-    // A large message is streamed a chunk at a time, and nothing can overtake it anyway.
-    long weight = message.largeBody() == null ? QueueEntry.footprint(message) : WINDOW_BYTES;
-    unsentBytes.addAndGet(weight);
+
     ClientDelivery delivery =
         new ClientDelivery(
-            this, claim, message, tickets == null ? null : tickets.issue(message), weight);
+            this,
+            claim,
+            message,
+            tickets == null ? null : tickets.issue(message),
+            window.enter(message));
     Runnable handOver =
         () -> {
-          if (!closing) receiver.deliver(delivery, message);
+          if (window.handOver(delivery) && !closing) receiver.deliver(delivery, message);
         };
     if (subscriber.countsBeforeDelivery()) handoff.tellWhenDurable(handOver);
     else handoff.tell(handOver);
@@ -225,6 +214,7 @@ final class ClientConsumer implements Consumer, DeliverySink {
   }
 
   private void forget() {
+    handoff.tell(window::close);
     if (linkKey != null) session.connection.broker.linkConsumers.remove(linkKey);
     session.consumers.remove(this);
     session.connection.consumerQuota.giveBack(1);

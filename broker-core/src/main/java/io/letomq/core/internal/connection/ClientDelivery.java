@@ -2,7 +2,6 @@ package io.letomq.core.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
@@ -19,7 +18,7 @@ final class ClientDelivery implements Delivery {
   private final long messageId;
   private final @Nullable LargeBody largeBody;
   private final @Nullable Ticket ticket;
-  private long unsentBytes;
+  private UnsentMessages.@Nullable Charge charge;
 
   /** The transaction that its outcome belongs to, if any. */
   @Nullable ClientTransaction transaction;
@@ -29,13 +28,13 @@ final class ClientDelivery implements Delivery {
       UnsettledEntry claim,
       Message message,
       @Nullable Ticket ticket,
-      long unsentBytes) {
+      UnsentMessages.Charge charge) {
     this.ticket = ticket;
     this.consumer = consumer;
     this.claim = claim;
     this.messageId = message.id();
     this.largeBody = message.largeBody();
-    this.unsentBytes = unsentBytes;
+    this.charge = charge;
   }
 
   @Override
@@ -64,11 +63,12 @@ final class ClientDelivery implements Delivery {
     long id = requireNonNull(largeBody, "the message has no large body").id();
     CompletableFuture<byte[]> chunk = new CompletableFuture<>();
     LoopHandoff handoff = consumer.session.handoff;
-    CommitBatcher log = consumer.session.connection.broker.log;
+    ChunkCache chunks = consumer.session.connection.broker.chunks;
     handoff.post(
         () ->
-            log.await(
-                log.store().readChunk(id, index),
+            chunks.read(
+                id,
+                index,
                 found ->
                     handoff.tell(
                         () ->
@@ -120,8 +120,13 @@ final class ClientDelivery implements Delivery {
     return claim;
   }
 
-  private void leaveWindow() {
-    if (unsentBytes > 0) consumer.written(unsentBytes);
-    unsentBytes = 0;
+  boolean isInWindow() {
+    return charge != null;
+  }
+
+  void leaveWindow() {
+    UnsentMessages.Charge held = charge;
+    charge = null;
+    if (held != null) consumer.window.leave(held);
   }
 }

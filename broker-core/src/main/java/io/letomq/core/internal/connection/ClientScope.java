@@ -72,16 +72,18 @@ abstract class ClientScope implements Scope {
     @Override
     void accept(Admitted ready) {
       if (work == null) intake.route(ready);
-      else {
-        session.checkOpen();
-        work.send(ready);
-      }
+      else work.send(ready);
     }
 
     @Override
     void abandon(BrokerException cause) {
       dropUpload();
       if (work != null) work.markRollbackOnly(cause);
+    }
+
+    @Override
+    public boolean writes() {
+      return !isGathering();
     }
 
     @Override

@@ -71,6 +71,7 @@ final class ClientSession extends ClientScope implements Session {
   private final SendOrder line;
   private String name = "";
   private boolean closed;
+  private boolean finished;
 
   ClientSession(ClientConnection connection) {
     this.connection = connection;
@@ -198,8 +199,9 @@ final class ClientSession extends ClientScope implements Session {
   @Override
   public CompletableFuture<Void> write(List<Change.ToRecord> changes) {
     List<Change.ToRecord> copy = List.copyOf(changes);
-    return run(
+    return inTurn(
         () -> {
+          checkUnfinished();
           copy.forEach(ClientSession::checkStorable);
           copy.forEach(connection.broker.log::add);
         });
@@ -246,7 +248,7 @@ final class ClientSession extends ClientScope implements Session {
 
   @Override
   public CompletableFuture<Void> sync() {
-    return handoff.run(() -> {});
+    return inTurn(() -> {});
   }
 
   @Override
@@ -258,7 +260,7 @@ final class ClientSession extends ClientScope implements Session {
       connection.transactionQuota.giveBack(openTransactions);
       openTransactions = 0;
     }
-    return handoff.run(() -> end(true));
+    return connection.ending(() -> end(true));
   }
 
   /**
@@ -298,7 +300,7 @@ final class ClientSession extends ClientScope implements Session {
   void opened(boolean connectionClosed) {
     if (connectionClosed) {
       closed = true;
-      line.close();
+      line.close(this::finish);
       return;
     }
     name = destinations.freshName();
@@ -309,23 +311,34 @@ final class ClientSession extends ClientScope implements Session {
   void end(boolean orderly) {
     if (closed) return;
     reservations.close();
-    line.close();
     closed = true;
+    connection.finishing.add(this);
     // Transactions first: their messages were delivered first, and a delay must keep that order.
+    line.close(this::finish);
+    List.copyOf(consumers).forEach(consumer -> consumer.end(!orderly));
+    connection.sessions.remove(this);
+    connection.announce(Notifier.Type.SESSION_CLOSED, this::describe);
+  }
+
+  /** Once the last of its sends and commits is through. */
+  private void finish() {
+    finished = true;
     transactions.forEach(PendingTransaction::rollBack);
     transactions.clear();
     services.branches().abandon(branch);
-    List.copyOf(consumers).forEach(consumer -> consumer.end(!orderly));
     List.copyOf(stagedUploads).forEach(ClientUpload::drop);
-    connection.sessions.remove(this);
-    connection.announce(Notifier.Type.SESSION_CLOSED, this::describe);
+    connection.finished(this);
+  }
+
+  void checkUnfinished() {
+    if (finished) throw ClientConnection.closed("session");
   }
 
   boolean isEnding() {
     return line.isClosed();
   }
 
-  void checkOpen() {
+  private void checkOpen() {
     if (closed) throw ClientConnection.closed("session");
   }
 
@@ -372,6 +385,7 @@ final class ClientSession extends ClientScope implements Session {
 
   private <T> CompletableFuture<T> call(Supplier<T> request) {
     return handoff.call(
+        line,
         () -> {
           checkOpen();
           return request.get();
@@ -379,10 +393,14 @@ final class ClientSession extends ClientScope implements Session {
   }
 
   private CompletableFuture<Void> run(Runnable request) {
-    return handoff.run(
+    return inTurn(
         () -> {
           checkOpen();
           request.run();
         });
+  }
+
+  CompletableFuture<Void> inTurn(Runnable request) {
+    return handoff.run(line, request);
   }
 }

@@ -36,7 +36,7 @@ final class ClientTransaction extends ClientScope implements Transaction {
 
   @Override
   PendingTransaction work() {
-    session.checkOpen();
+    session.checkUnfinished();
     if (ended) throw ClientConnection.closed("transaction");
     if (work == null) {
       work = transactions.begin();
@@ -115,7 +115,7 @@ final class ClientTransaction extends ClientScope implements Transaction {
   @Override
   public CompletableFuture<Void> rollback() {
     leaveQuota();
-    return session.handoff.run(() -> end().rollBack());
+    return session.inTurn(() -> end().rollBack());
   }
 
   private void markRollbackOnly(BrokerException refusal) {

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.connection;
 
+import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.events.Notifier;
@@ -12,7 +13,6 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.Client;
 import io.letomq.core.settings.BrokerConfig;
-import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.Limits;
 import io.letomq.core.settings.UserLimits;
 import java.util.Collection;
@@ -41,11 +41,13 @@ public final class Connections {
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
-  private static final long MAX_UNSTORED_BYTES = 24 << 20;
 
   public final LoginWatch logins;
   final Loop loop;
   final CommitBatcher log;
+  final MemoryBudget budget;
+  final UnsentMessages unsent;
+  final ChunkCache chunks;
   final Notifier notifier;
   final SessionServices services;
   final Revocation revocation;
@@ -54,14 +56,11 @@ public final class Connections {
   /** By the names of the queue and the link. */
   final Map<List<String>, ClientConsumer> linkConsumers = new HashMap<>();
 
-  /** Used by every client's thread. */
-  final AtomicLong unstoredBytes = new AtomicLong();
-
-  /** The part of that which waits for room. */
+  /** The part of the budget's input that waits for room. Used by every client's thread. */
   final AtomicLong parkedBytes = new AtomicLong();
 
   private final Supplier<BrokerConfig> config;
-  private final long unstoredLimitBytes;
+
   private final Set<ClientConnection> open = new LinkedHashSet<>();
   private final Map<String, Integer> countsByUser = new HashMap<>();
   private final Map<String, ClientConnection> claimedIds = new HashMap<>();
@@ -73,6 +72,7 @@ public final class Connections {
   public Connections(
       Loop loop,
       CommitBatcher log,
+      MemoryBudget budget,
       Notifier notifier,
       Supplier<Rules> rules,
       SessionServices services,
@@ -81,14 +81,15 @@ public final class Connections {
       Supplier<BrokerConfig> config) {
     this.loop = loop;
     this.log = log;
+    this.budget = budget;
+    unsent = new UnsentMessages(budget);
+    chunks = new ChunkCache(loop, log, budget);
     this.notifier = notifier;
     this.rules = rules;
     this.services = services;
     this.revocation = revocation;
     this.config = config;
     this.logins = new LoginWatch(loop, loginSource, this::isServing);
-    this.unstoredLimitBytes =
-        Math.min(MAX_UNSTORED_BYTES, BrokerSettings.globalMaxBytes(config.get().settings()) / 8);
   }
 
   public Collection<ClientConnection> all() {
@@ -161,10 +162,6 @@ public final class Connections {
 
   boolean isServing() {
     return serving;
-  }
-
-  long unstoredLimitBytes() {
-    return unstoredLimitBytes;
   }
 
   void claim(String clientId, ClientConnection connection) {

@@ -1,8 +1,10 @@
 package io.letomq.core.internal.connection;
 
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -22,6 +24,9 @@ final class LoopHandoff {
   private static final long WINDOW_BYTES = 4 << 20;
 
   private static final long CROWDED_WINDOW_BYTES = 32 << 10;
+
+  /** The journal keeps a reserve on disk for what is under way when it fills up. */
+  private static final long MAX_INPUT_BYTES = 24 << 20;
 
   private final Client client;
   private final Connections broker;
@@ -75,22 +80,35 @@ final class LoopHandoff {
 
   /** Does something on the loop, and answers with its result or its refusal. */
   <T> CompletableFuture<T> call(Supplier<T> request) {
+    return call(Runnable::run, request);
+  }
+
+  /**
+   * @param turn runs it on the loop, at once or later
+   */
+  <T> CompletableFuture<T> call(Executor turn, Supplier<T> request) {
     CompletableFuture<T> future = new CompletableFuture<>();
     post(
-        () -> {
-          try {
-            T result = request.get();
-            tellWhenDurable(() -> future.complete(result));
-          } catch (BrokerException refusal) {
-            tellWhenDurable(() -> future.completeExceptionally(refusal));
-          }
-        });
+        () ->
+            turn.execute(
+                () -> {
+                  try {
+                    T result = request.get();
+                    tellWhenDurable(() -> future.complete(result));
+                  } catch (BrokerException refusal) {
+                    tellWhenDurable(() -> future.completeExceptionally(refusal));
+                  }
+                }));
     return future;
   }
 
   CompletableFuture<Void> run(Runnable request) {
+    return run(Runnable::run, request);
+  }
+
+  CompletableFuture<Void> run(Executor turn, Runnable request) {
     CompletableFuture<Void> future = new CompletableFuture<>();
-    post(() -> answer(future, 0, attempt(request)));
+    post(() -> turn.execute(() -> answer(future, 0, attempt(request))));
     return future;
   }
 
@@ -111,7 +129,8 @@ final class LoopHandoff {
    */
   void reserve(long bytes) {
     unstoredBytes += bytes;
-    long windowBytes = windowBytes(broker.unstoredBytes.addAndGet(bytes));
+    broker.budget.charge(MemoryUse.INPUT, bytes);
+    long windowBytes = windowBytes();
     if (!paused && unstoredBytes > windowBytes) {
       paused = true;
       client.pauseReading(true);
@@ -126,7 +145,7 @@ final class LoopHandoff {
 
   /** On the loop: a session has begun to wait for room. */
   void sessionWaits() {
-    if (waitingSessions.incrementAndGet() > 1) tell(() -> resumeIfRoom(broker.unstoredBytes.get()));
+    if (waitingSessions.incrementAndGet() > 1) tell(this::resumeIfRoom);
   }
 
   void sessionGoesOn() {
@@ -145,20 +164,23 @@ final class LoopHandoff {
   private void release(long bytes) {
     if (bytes == 0) return;
     unstoredBytes -= bytes;
-    resumeIfRoom(broker.unstoredBytes.addAndGet(-bytes));
+    broker.budget.charge(MemoryUse.INPUT, -bytes);
+    resumeIfRoom();
   }
 
-  private void resumeIfRoom(long allUnstoredBytes) {
-    if (paused && unstoredBytes <= windowBytes(allUnstoredBytes) / 2) {
+  private void resumeIfRoom() {
+    if (paused && unstoredBytes <= windowBytes() / 2) {
       paused = false;
       client.pauseReading(false);
     }
   }
 
   /** What waits for room crowds only the connections that wait too. */
-  private long windowBytes(long allUnstoredBytes) {
-    long crowd = allUnstoredBytes - (parkedBytes.get() > 0 ? 0 : broker.parkedBytes.get());
-    return crowd > broker.unstoredLimitBytes()
+  private long windowBytes() {
+    long crowd =
+        broker.budget.usedBytes(MemoryUse.INPUT)
+            - (parkedBytes.get() > 0 ? 0 : broker.parkedBytes.get());
+    return crowd > Math.min(MAX_INPUT_BYTES, broker.budget.shareBytes(MemoryUse.INPUT))
         ? CROWDED_WINDOW_BYTES
         : WINDOW_BYTES * Math.max(1, waitingSessions.get());
   }

@@ -25,6 +25,11 @@ abstract class OrderedRequest implements SendOrder.Step {
   void abandon(BrokerException cause) {}
 
   @Override
+  public boolean writes() {
+    return true;
+  }
+
+  @Override
   public final long bytes() {
     return reservedBytes;
   }

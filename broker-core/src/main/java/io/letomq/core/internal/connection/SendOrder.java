@@ -1,10 +1,14 @@
 package io.letomq.core.internal.connection;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.internal.intake.BlockedSenders;
 import io.letomq.core.internal.queue.QueueConsumer;
 import io.letomq.core.session.BrokerException;
 import java.util.ArrayDeque;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,10 +20,15 @@ import org.slf4j.LoggerFactory;
  * acknowledge, and they may be the ones to make room. If the line then stands still, what waits for
  * a full address is refused. A sender that keeps to its protocol's credit does not get that far.
  */
-final class SendOrder {
+final class SendOrder implements Executor {
   /** Something that may have to wait. */
   interface Step {
     BlockReason blockReason();
+
+    /** Whether performing it now adds to a commit, so that it must wait for memory. */
+    default boolean writes() {
+      return false;
+    }
 
     /** The memory that it holds until it is performed. */
     default long bytes() {
@@ -38,29 +47,41 @@ final class SendOrder {
     }
   }
 
+  /** A call that was made behind so many steps. */
+  private record Call(long afterSteps, Runnable task) {}
+
   private static final Logger LOG = LoggerFactory.getLogger(SendOrder.class);
   private static final long STALL_MS = 1000;
 
   private final ClientConnection connection;
   private final BlockedSenders blockedSenders;
   private final ArrayDeque<Step> waiting = new ArrayDeque<>(0);
-  private final Runnable retry = this::advance;
+  private final ArrayDeque<Call> calls = new ArrayDeque<>(0);
+  private final MemoryBudget budget;
+  private final Runnable retry = this::retry;
+  private final Runnable turn = this::takeTurn;
   private long stepsTaken;
   private boolean watching;
   private boolean closed;
+  private @Nullable Runnable onceEmpty;
 
   SendOrder(ClientConnection connection, BlockedSenders blockedSenders) {
     this.connection = connection;
+    budget = connection.broker.budget;
     this.blockedSenders = blockedSenders;
   }
 
   void submit(Step step) {
     if (closed) step.refuse(ClientConnection.closed("session"));
-    else if (!waiting.isEmpty() || step.blockReason() != BlockReason.NONE || !step.perform()) {
+    else if (!waiting.isEmpty()
+        || step.blockReason() != BlockReason.NONE
+        || lacksMemory(step, false)
+        || !step.perform()) {
       waiting.add(step);
       connection.handoff.parked(step.bytes());
-      if (waiting.size() == 1) connection.handoff.sessionWaits();
-      blockedSenders.await(retry);
+      if (waiting.size() > 1) return;
+      connection.handoff.sessionWaits();
+      advance(false);
       watchForStall();
     }
   }
@@ -68,10 +89,13 @@ final class SendOrder {
   /**
    * What waits only for its address goes through, as far as that may be overfilled: a sender that
    * wanted no confirmation has left, believing it sent.
+   *
+   * @param whenEmpty runs at once, unless a step waits for memory or a transformer
    */
-  void close() {
+  void close(Runnable whenEmpty) {
     closed = true;
-    advance();
+    onceEmpty = whenEmpty;
+    advance(false);
   }
 
   private void refuseAll() {
@@ -83,18 +107,61 @@ final class SendOrder {
     while (!waiting.isEmpty()) takeFirst().refuse(ClientConnection.closed("session"));
   }
 
+  /**
+   * Runs another call of the session behind the steps that wait for memory or a transformer. It
+   * passes those that wait for room, since it may be what makes room.
+   */
+  @Override
+  public void execute(Runnable task) {
+    if (calls.isEmpty() && (waiting.isEmpty() || waitsForRoom())) task.run();
+    else calls.add(new Call(stepsTaken + waiting.size(), task));
+  }
+
+  private boolean waitsForRoom() {
+    return first().compareTo(BlockReason.ADDRESS_FULL) >= 0;
+  }
+
+  private void runCalls(long throughSteps) {
+    while (!calls.isEmpty() && calls.element().afterSteps <= throughSteps)
+      calls.remove().task.run();
+  }
+
   boolean isClosed() {
     return closed;
   }
 
-  private void advance() {
+  private void retry() {
+    advance(false);
+  }
+
+  private void takeTurn() {
+    advance(true);
+  }
+
+  private boolean lacksMemory(Step step, boolean hasTurn) {
+    return step.writes()
+        && (hasTurn ? !budget.hasRoom(MemoryUse.COMMITS) : budget.mustWait(MemoryUse.COMMITS));
+  }
+
+  private void advance(boolean hasTurn) {
     while (!waiting.isEmpty()
         && (closed ? first().yieldsToLeavingSender() : first() == BlockReason.NONE)) {
+      if (lacksMemory(waiting.element(), hasTurn)) {
+        budget.await(MemoryUse.COMMITS, turn);
+        return;
+      }
       if (waiting.element().perform()) takeFirst();
+      runCalls(stepsTaken);
     }
-    if (waiting.isEmpty()) return;
-    if (closed && first().compareTo(BlockReason.ADDRESS_OVERFULL) >= 0) refuseAll();
-    else blockedSenders.await(retry);
+    if (waiting.isEmpty() || waitsForRoom()) runCalls(Long.MAX_VALUE);
+    if (closed && !waiting.isEmpty() && first().compareTo(BlockReason.ADDRESS_OVERFULL) >= 0)
+      refuseAll();
+    if (!waiting.isEmpty()) blockedSenders.await(retry);
+    else if (onceEmpty != null) {
+      Runnable last = onceEmpty;
+      onceEmpty = null;
+      last.run();
+    }
   }
 
   private void watchForStall() {
@@ -122,7 +189,7 @@ final class SendOrder {
             "The address is full, and so much waits for it that this connection's consumers could not be heard. Wait for confirmations, or send on a connection of its own.");
     while (!waiting.isEmpty() && waiting.element().isRefusable() && first().isFullAddress()) {
       takeFirst().refuse(full);
-      advance();
+      advance(false);
     }
   }
 

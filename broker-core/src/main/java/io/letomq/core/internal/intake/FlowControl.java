@@ -12,10 +12,12 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.settings.AddressSettings.FullPolicy;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,6 +87,22 @@ public final class FlowControl {
   /** The full address on its way that holds senders, if there is one. */
   public @Nullable Address blockingAddress(Message message) {
     return find(message.header().destination(), message, Address::isBlocking);
+  }
+
+  /** How many subscriptions would get the message. */
+  public int fanOut(Message message) {
+    int[] count = {0};
+    find(
+        message.header().destination(),
+        message,
+        address -> {
+          if (address.queues().size() == address.anycastQueues().size()) return false;
+          List<Queue> takers = new ArrayList<>();
+          address.collect(RoutingType.MULTICAST, new MessageFields(message), "", takers);
+          count[0] += takers.size();
+          return false;
+        });
+    return count[0];
   }
 
   /** Whether any address holds its senders when it is full. */

@@ -2,6 +2,8 @@ package io.letomq.core.internal.intake;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.loop.Loop;
@@ -43,6 +45,7 @@ public final class Outbox {
 
   private final Loop loop;
   private final CommitBatcher log;
+  private final MemoryBudget budget;
   private final Intake intake;
   private final FlowControl flow;
   private final BlockedSenders blockedSenders;
@@ -58,11 +61,13 @@ public final class Outbox {
   public Outbox(
       Loop loop,
       CommitBatcher log,
+      MemoryBudget budget,
       Intake intake,
       FlowControl flow,
       BlockedSenders blockedSenders) {
     this.loop = loop;
     this.log = log;
+    this.budget = budget;
     this.intake = intake;
     this.flow = flow;
     this.blockedSenders = blockedSenders;
@@ -100,11 +105,13 @@ public final class Outbox {
   }
 
   private void takeAll(ArrayDeque<StoredRecord> rows, Runnable done) {
-    while (!rows.isEmpty() && take(rows.element())) {
+    while (!rows.isEmpty() && budget.hasRoom(MemoryUse.COMMITS) && take(rows.element())) {
       StoredRecord row = rows.remove();
       log.add(new Change.DeleteRecord(row.space(), row.key()));
     }
     if (rows.isEmpty()) done.run();
+    else if (!budget.hasRoom(MemoryUse.COMMITS))
+      budget.await(MemoryUse.COMMITS, () -> takeAll(rows, done));
     else blockedSenders.await(() -> takeAll(rows, done));
   }
 

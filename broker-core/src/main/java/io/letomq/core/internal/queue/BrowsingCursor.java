@@ -44,7 +44,7 @@ final class BrowsingCursor implements QueueCursor {
       } else if (!next.isExpiredAt(queue.context.loop().nowMs()) && accepts.test(next)) {
         return next;
       } else {
-        page.pollFirstEntry();
+        take(next);
       }
     }
     return null;
@@ -57,12 +57,19 @@ final class BrowsingCursor implements QueueCursor {
 
   @Override
   public void take(QueueEntry entry) {
-    page.pollFirstEntry();
+    removed(entry.slot);
   }
 
   @Override
   public void removed(Slot slot) {
-    page.remove(slot.position());
+    QueueEntry entry = page.remove(slot.position());
+    if (entry != null) queue.context.memory().release(entry);
+  }
+
+  @Override
+  public void close() {
+    dropPage();
+    rewinds++;
   }
 
   /** Shows this slot, and all after it in its lane, again. */
@@ -75,6 +82,7 @@ final class BrowsingCursor implements QueueCursor {
 
   private void dropPage() {
     if (!page.isEmpty()) moveBack(page.firstEntry().getValue().slot);
+    page.values().forEach(queue.context.memory()::release);
     page.clear();
   }
 
@@ -95,19 +103,18 @@ final class BrowsingCursor implements QueueCursor {
     Lane lane = queue.lane(index);
     reading = true;
     int rewindsBefore = rewinds;
-    lane.peek(
+    lane.peekToDeliver(
         lane.slot(shown[index]),
         PAGE_ENTRIES,
-        0,
         stretch -> {
           reading = false;
           if (rewinds == rewindsBefore) {
             // Copies, because the originals may go to consumers and drop their messages meanwhile.
             for (QueueEntry entry : stretch.entries()) {
-              page.put(
-                  entry.position(),
-                  new QueueEntry(
-                      queue, entry.slot, entry.storage, entry.message(), entry.failures));
+              QueueEntry copy =
+                  new QueueEntry(queue, entry.slot, entry.storage, entry.message(), entry.failures);
+              queue.context.memory().retain(copy);
+              page.put(entry.position(), copy);
             }
             shown[index] = stretch.through().position();
           }

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.message.Header;
 import io.letomq.core.store.Slot;
 import java.util.Arrays;
@@ -63,6 +64,19 @@ final class ConsumingCursor implements QueueCursor {
     Arrays.fill(scanned, 0);
   }
 
+  @Override
+  public void rescanAfter(Slot slot) {
+    passed[slot.lane()] = Math.min(passed[slot.lane()], slot.position());
+    scanned[slot.lane()] = Math.min(scanned[slot.lane()], slot.position());
+  }
+
+  /** Moving an entry elsewhere takes memory in a commit. */
+  private boolean mayMoveNow() {
+    if (queue.context.budget().hasRoom(MemoryUse.COMMITS)) return true;
+    queue.context.budget().await(MemoryUse.COMMITS, queue.dispatcher.requester);
+    return false;
+  }
+
   private @Nullable QueueEntry search(Lane lane, int index) {
     long horizon = lane.horizon(scanned[index]);
     for (QueueEntry entry;
@@ -72,9 +86,14 @@ final class ConsumingCursor implements QueueCursor {
         searching = true;
         return null;
       }
-      if (entry.expiresAtMs != 0 && entry.isExpiredAt(queue.context.loop().nowMs()))
-        queue.expire(entry);
-      else if (queue.policy().redelivery.isExhausted(queue, entry.failures)) queue.giveUp(entry);
+      boolean expired = entry.expiresAtMs != 0 && entry.isExpiredAt(queue.context.loop().nowMs());
+      boolean exhausted = queue.policy().redelivery.isExhausted(queue, entry.failures);
+      if ((expired || exhausted) && !mayMoveNow()) {
+        searching = true;
+        return null;
+      }
+      if (expired) queue.expire(entry);
+      else if (exhausted) queue.giveUp(entry);
       else if (accepts.test(entry)) return entry;
       else passed[index] = entry.position();
     }

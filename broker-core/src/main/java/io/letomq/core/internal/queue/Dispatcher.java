@@ -25,6 +25,7 @@ public final class Dispatcher {
   private static final long OWNERSHIP_RETRY_MS = 50;
 
   private final Queue queue;
+  final Runnable requester = this::request;
   final Groups groups;
   private final DispatchGate gate;
 
@@ -168,6 +169,12 @@ public final class Dispatcher {
   /** Consumers may now want entries that they passed over. */
   void rescan() {
     for (QueueConsumer consumer : consumers) consumer.cursor.rescan();
+    request();
+  }
+
+  /** They may now want entries that they passed over behind this slot. */
+  void rescanAfter(Slot slot) {
+    for (QueueConsumer consumer : consumers) consumer.cursor.rescanAfter(slot);
     request();
   }
 

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.queue.PageReader.Stretch;
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Entry;
@@ -50,7 +51,7 @@ final class Lane {
   Lane(Queue queue, int index, long storedThrough) {
     this.queue = queue;
     this.index = index;
-    this.reader = new PageReader(queue.context.log(), storedThrough);
+    this.reader = new PageReader(queue.context.log(), queue.context.budget(), storedThrough);
     this.lastPaged = storedThrough;
   }
 
@@ -125,7 +126,7 @@ final class Lane {
     forget(entry.position());
     if (entry.isStored() && queue.context.memory().isTight()) entry.message = null;
     held.put(entry.position(), entry);
-    queue.charge(0, entry.footprint());
+    queue.context.memory().retain(entry);
   }
 
   void putBack(QueueEntry entry) {
@@ -159,9 +160,8 @@ final class Lane {
   void load(long after, Predicate<QueueEntry> wanted, LongConsumer scannedThrough) {
     if (!loadingAfter.add(after)) return;
     read(
-        slot(after),
-        PAGE_ENTRIES,
-        0,
+        keptPage(slot(after), PAGE_ENTRIES),
+        deliveries(),
         stretch -> {
           loadingAfter.remove(after);
           boolean unbroken = after <= loadedThrough;
@@ -188,11 +188,33 @@ final class Lane {
    * once.
    */
   void peek(Slot after, int maxCount, long expiredByMs, Consumer<Stretch<QueueEntry>> then) {
-    if (index != Slot.SCHEDULED_LANE && peekInMemory(after, maxCount, then)) return;
+    Page page = new Page(after, maxCount, queue.context.memory().scanPageBytes(), expiredByMs);
+    // Whoever looks may move all that it sees.
+    queue.context.budget().whenRoom(MemoryUse.COMMITS, () -> peek(page, MemoryUse.COMMITS, then));
+  }
+
+  /** The same for a browser, which keeps the page. */
+  void peekToDeliver(Slot after, int maxCount, Consumer<Stretch<QueueEntry>> then) {
+    peek(keptPage(after, maxCount), deliveries(), then);
+  }
+
+  /** What a read for a consumer has to wait for. */
+  private MemoryUse deliveries() {
+    return queue.counters().hasSmallMessages() ? MemoryUse.READS : MemoryUse.DELIVERIES;
+  }
+
+  private Page keptPage(Slot after, int maxCount) {
+    long bytes = queue.context.memory().keptPageBytes();
+    long fitting = bytes / (QueueEntry.OWN_BYTES + QueueEntry.MESSAGE_OVERHEAD_BYTES);
+    return Page.after(after, (int) Math.max(1, Math.min(maxCount, fitting)), bytes);
+  }
+
+  private void peek(Page page, MemoryUse feeds, Consumer<Stretch<QueueEntry>> then) {
+    Slot after = page.after();
+    if (index != Slot.SCHEDULED_LANE && peekInMemory(page, then)) return;
     read(
-        after,
-        maxCount,
-        expiredByMs,
+        page,
+        feeds,
         stretch -> {
           TreeMap<Slot, QueueEntry> merged = new TreeMap<>();
           for (Entry stored : stretch.entries()) {
@@ -225,16 +247,22 @@ final class Lane {
     refill();
   }
 
-  private boolean peekInMemory(Slot after, int maxCount, Consumer<Stretch<QueueEntry>> then) {
+  private boolean peekInMemory(Page page, Consumer<Stretch<QueueEntry>> then) {
+    Slot after = page.after();
+    long bytes = 0;
     long horizon = horizon(after.position());
     boolean end = horizon == Long.MAX_VALUE;
     List<QueueEntry> entries = new ArrayList<>();
     for (QueueEntry entry : ready.tailMap(after.position(), false).values()) {
-      if (entry.position() > horizon || entry.message == null || entries.size() == maxCount) {
+      if (entry.position() > horizon
+          || entry.message == null
+          || entries.size() == page.maxCount()
+          || bytes >= page.maxBytes()) {
         end = false;
         break;
       }
       entries.add(entry);
+      bytes += entry.message().bytes().length;
     }
     if (entries.isEmpty() && !end) return false;
     then.accept(
@@ -249,9 +277,8 @@ final class Lane {
     refilling = true;
     long first = wantingMessages.firstKey();
     read(
-        slot(first - 1),
-        PAGE_ENTRIES,
-        0,
+        keptPage(slot(first - 1), PAGE_ENTRIES),
+        MemoryUse.COMMITS,
         stretch -> {
           boolean found = !wantingMessages.containsKey(first);
           for (Entry stored : stretch.entries()) {
@@ -259,8 +286,9 @@ final class Lane {
             found |= position == first;
             QueueEntry waiting = ready.get(position);
             if (waiting != null && waiting.message == null) {
+              queue.releaseReady(waiting);
               waiting.message = stored.message();
-              queue.charge(QueueEntry.footprint(stored.message()), 0);
+              queue.retainReady(waiting);
             }
             Consumer<Message> wanting = wantingMessages.remove(position);
             if (wanting != null) wanting.accept(stored.message());
@@ -274,9 +302,10 @@ final class Lane {
         });
   }
 
-  private void read(Slot after, int maxCount, long expiredByMs, Consumer<Stretch<Entry>> then) {
+  private void read(Page page, MemoryUse feeds, Consumer<Stretch<Entry>> then) {
     reader.read(
-        new Page(after, maxCount, queue.context.memory().pageBytes(), expiredByMs),
+        page,
+        feeds,
         stretch ->
             then.accept(
                 queue.isDeleted() ? new Stretch<>(List.of(), stretch.through(), true) : stretch));
@@ -284,18 +313,18 @@ final class Lane {
 
   private void addReady(QueueEntry entry) {
     ready.put(entry.position(), entry);
-    queue.charge(entry.footprint(), 0);
+    queue.retainReady(entry);
   }
 
   private @Nullable QueueEntry forget(long position) {
     head.changed(position);
     QueueEntry entry = held.remove(position);
     if (entry != null) {
-      queue.charge(0, -entry.footprint());
+      queue.context.memory().release(entry);
       return entry;
     }
     entry = ready.remove(position);
-    if (entry != null) queue.charge(-entry.footprint(), 0);
+    if (entry != null) queue.releaseReady(entry);
     return entry;
   }
 }

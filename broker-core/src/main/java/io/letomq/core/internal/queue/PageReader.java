@@ -1,6 +1,9 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.message.Message;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.Slot;
@@ -21,10 +24,12 @@ final class PageReader {
   record Stretch<T>(List<T> entries, Slot through, boolean end) {}
 
   private final CommitBatcher log;
+  private final MemoryBudget budget;
   private final List<LongSet> removedDuringReads = new ArrayList<>(0);
   private long published;
 
-  PageReader(CommitBatcher log, long published) {
+  PageReader(CommitBatcher log, MemoryBudget budget, long published) {
+    this.budget = budget;
     this.log = log;
     this.published = published;
   }
@@ -37,39 +42,58 @@ final class PageReader {
     for (int i = 0; i < removedDuringReads.size(); i++) removedDuringReads.get(i).add(position);
   }
 
-  void read(Page page, Consumer<Stretch<Entry>> then) {
+  /**
+   * @param feeds what the entries will draw on, which must have room when the read begins
+   */
+  void read(Page page, MemoryUse feeds, Consumer<Stretch<Entry>> then) {
     LongSet removed = new LongOpenHashSet();
     removedDuringReads.add(removed);
     // Earlier removals reach the store first; later ones are noted.
-    log.afterDurable(
-        () -> {
-          long limit = published;
-          log.await(
-              log.store().read(page),
-              entries -> {
-                removedDuringReads.removeIf(set -> set == removed);
-                log.traffic().countPage(entries.size());
-                List<Entry> present =
-                    entries.stream()
-                        .filter(
-                            entry ->
-                                entry.slot().position() <= limit
-                                    && !removed.contains(entry.slot().position()))
-                        .toList();
-                Slot after = page.after();
-                Slot last = entries.isEmpty() ? after : entries.get(entries.size() - 1).slot();
-                if (after.lane() == Slot.SCHEDULED_LANE)
-                  then.accept(new Stretch<>(present, last, entries.isEmpty()));
-                else if (!entries.isEmpty() && last.position() < limit)
-                  then.accept(new Stretch<>(present, last, false));
-                else
-                  then.accept(
-                      new Stretch<>(
-                          present,
-                          new Slot(
-                              after.queueId(), after.lane(), 0, Math.max(limit, after.position())),
-                          true));
-              });
+    log.afterDurable(() -> whenRoom(feeds, () -> readNow(page, removed, then)));
+  }
+
+  private void whenRoom(MemoryUse feeds, Runnable read) {
+    budget.whenRoom(
+        feeds,
+        () ->
+            budget.whenRoom(
+                MemoryUse.READS,
+                () -> {
+                  if (budget.hasRoom(feeds)) read.run();
+                  else whenRoom(feeds, read);
+                }));
+  }
+
+  private void readNow(Page page, LongSet removed, Consumer<Stretch<Entry>> then) {
+    long limit = published;
+    // A page ends with the message that reaches its size.
+    long reservedBytes = page.maxBytes() + Message.MAX_INLINE_BYTES;
+    budget.charge(MemoryUse.READS, reservedBytes);
+    log.await(
+        log.store().read(page),
+        entries -> {
+          budget.charge(MemoryUse.READS, -reservedBytes);
+          removedDuringReads.removeIf(set -> set == removed);
+          log.traffic().countPage(entries.size());
+          List<Entry> present =
+              entries.stream()
+                  .filter(
+                      entry ->
+                          entry.slot().position() <= limit
+                              && !removed.contains(entry.slot().position()))
+                  .toList();
+          Slot after = page.after();
+          Slot last = entries.isEmpty() ? after : entries.get(entries.size() - 1).slot();
+          if (after.lane() == Slot.SCHEDULED_LANE)
+            then.accept(new Stretch<>(present, last, entries.isEmpty()));
+          else if (!entries.isEmpty() && last.position() < limit)
+            then.accept(new Stretch<>(present, last, false));
+          else
+            then.accept(
+                new Stretch<>(
+                    present,
+                    new Slot(after.queueId(), after.lane(), 0, Math.max(limit, after.position())),
+                    true));
         });
   }
 }

@@ -2,6 +2,7 @@ package io.letomq.core.internal.queue;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
@@ -392,9 +393,15 @@ public final class Queue {
     return context.memory().mayCache(readyBytes, dispatcher.consumerCount() > 0);
   }
 
-  void charge(long ready, long held) {
-    readyBytes += ready;
-    context.memory().chargeQueues(ready + held);
+  /** For an entry that waits in memory. */
+  void retainReady(QueueEntry entry) {
+    readyBytes += entry.footprint();
+    context.memory().retain(entry);
+  }
+
+  void releaseReady(QueueEntry entry) {
+    readyBytes -= entry.footprint();
+    context.memory().release(entry);
   }
 
   void requestDispatch() {
@@ -402,7 +409,18 @@ public final class Queue {
   }
 
   private void withMessage(QueueEntry entry, Consumer<Message> then) {
-    if (!entry.gone) lane(entry.slot.lane()).withMessage(entry, then);
+    if (entry.gone) return;
+    Lane lane = lane(entry.slot.lane());
+    // A rollback may send a million held entries elsewhere. A waiting one cannot be put off.
+    if (lane.isHeld(entry.position()) && context.budget().mustWait(MemoryUse.COMMITS))
+      context
+          .budget()
+          .await(
+              MemoryUse.COMMITS,
+              () -> {
+                if (!entry.gone) lane.withMessage(entry, then);
+              });
+    else lane.withMessage(entry, then);
   }
 
   private static void place(
@@ -435,14 +453,14 @@ public final class Queue {
         || !context.memory().mayPin(readyBytes)) storage = QueueEntry.Storage.SPILLED;
     else storage = QueueEntry.Storage.NONE;
     QueueEntry entry = new QueueEntry(this, slot, storage, message, failures);
-    if (storage == QueueEntry.Storage.NONE) charge(entry.footprint(), 0);
+    if (storage == QueueEntry.Storage.NONE) retainReady(entry);
     counters.reserve(entry);
     if (watcher != null) watcher.added(slot, message);
     return entry;
   }
 
   private void publish(QueueEntry entry, boolean page) {
-    if (!entry.isStored()) charge(-entry.footprint(), 0);
+    if (!entry.isStored()) releaseReady(entry);
     if (deleted) return;
     counters.publish(entry.slot);
     expiry.note(entry.expiresAtMs);

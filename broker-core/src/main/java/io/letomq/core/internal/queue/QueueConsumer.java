@@ -1,5 +1,6 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A consumer, as its queue sees it: its credit, and what it has not settled. */
 public final class QueueConsumer {
-  /** What a consumer may leave unsettled or uncommitted once memory has run out. */
-  private static final int UNSETTLED_WHEN_EXHAUSTED = 1000;
 
   /** Each asks for all that is there, so the oldest add nothing to the newest. */
   private static final int MAX_PENDING_DRAINS = 100;
@@ -37,6 +36,7 @@ public final class QueueConsumer {
   private long deliveredBytes;
   private long settledMessages;
   private int inTransactions;
+  private boolean overloaded;
   private boolean closed;
 
   QueueConsumer(
@@ -50,10 +50,7 @@ public final class QueueConsumer {
         browse || queue.policy().nonDestructive
             ? new BrowsingCursor(queue, this::selects)
             : new ConsumingCursor(
-                queue,
-                entry ->
-                    queue.dispatcher.groups.permits(this, entry.message().header())
-                        && selects(entry));
+                queue, entry -> queue.dispatcher.groups.permits(this, entry) && selects(entry));
   }
 
   public Queue queue() {
@@ -118,6 +115,7 @@ public final class QueueConsumer {
   public void close(boolean countAsFailed) {
     if (closed) return;
     closed = true;
+    cursor.close();
     boolean oldest = true;
     for (UnsettledEntry claim : List.copyOf(unsettled)) {
       // Those behind the oldest may only have been prefetched, and must not go down with it.
@@ -145,7 +143,7 @@ public final class QueueConsumer {
     QueueEntry entry = cursor.peek();
     if (entry == null) return false;
     Message message = Displacement.without(entry.message());
-    if (takes()) message = queue.dispatcher.groups.assign(this, message);
+    if (takes()) message = queue.dispatcher.groups.assign(this, entry.slot, message);
     cursor.take(entry);
     deliveredMessages++;
     deliveredBytes += entry.size;
@@ -184,15 +182,14 @@ public final class QueueConsumer {
 
   /** False if the claim was settled before. */
   boolean settle(UnsettledEntry claim) {
-    if (isOverloaded()) queue.requestDispatch();
+    if (overloaded) queue.requestDispatch();
     if (!unsettled.remove(claim)) return false;
     settledMessages++;
     return true;
   }
 
-  /** A claim has joined (1) or left (-1) a transaction, in which it takes memory as before. */
+  /** An entry has joined (1) or left (-1) a transaction. */
   void countInTransactions(int change) {
-    if (isOverloaded()) queue.requestDispatch();
     inTransactions += change;
   }
 
@@ -221,12 +218,9 @@ public final class QueueConsumer {
   }
 
   private boolean hasRoom() {
-    return !isOverloaded() && sink.hasRoom();
-  }
-
-  private boolean isOverloaded() {
-    return unsettled.size() + inTransactions >= UNSETTLED_WHEN_EXHAUSTED
-        && queue.context.memory().isExhausted();
+    overloaded = queue.context.memory().holdsTooMany(unsettled.size());
+    if (overloaded) queue.context.budget().await(MemoryUse.QUEUES, queue.dispatcher.requester);
+    return !overloaded && sink.hasRoom();
   }
 
   private boolean selects(QueueEntry entry) {

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.commit.Ids;
 import io.letomq.core.loop.Loop;
@@ -10,6 +11,7 @@ public record QueueContext(
     Loop loop,
     CommitBatcher log,
     Ids ids,
-    MemoryBudget memory,
+    MemoryBudget budget,
+    QueueMemory memory,
     RandomGenerator random,
     QueueHost host) {}

@@ -9,6 +9,8 @@ import io.letomq.core.store.Slot;
  */
 @SuppressWarnings("EnumOrdinal") // The index never leaves this class.
 public final class QueueCounters {
+  private static final long SMALL_MESSAGE_BYTES = 4 << 10;
+
   private final long sinceNanos;
   private boolean complete;
   private boolean spilled;
@@ -52,6 +54,11 @@ public final class QueueCounters {
 
   public long removed(Outcome why) {
     return removals[why.ordinal()];
+  }
+
+  /** Whether its consumers need so little memory that they need not wait behind others. */
+  public boolean hasSmallMessages() {
+    return bytes() <= count() * SMALL_MESSAGE_BYTES;
   }
 
   boolean isSurelyEmpty() {

@@ -23,4 +23,9 @@ interface QueueCursor {
 
   /** What the consumer accepts has changed. */
   default void rescan() {}
+
+  /** It may now accept entries behind this slot, in its lane. */
+  default void rescanAfter(Slot slot) {}
+
+  default void close() {}
 }

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** A message's place in a queue, while the broker has it in hand. */
 public final class QueueEntry {
   /** The entry, its slot, and its nodes in a lane and with a consumer. */
-  static final int OWN_BYTES = 200;
+  public static final int OWN_BYTES = 200;
 
   /** The message, its header and their strings. */
-  private static final int MESSAGE_OVERHEAD_BYTES = 250;
+  static final int MESSAGE_OVERHEAD_BYTES = 250;
 
   /** Whether, and how, the store has it. */
   enum Storage {

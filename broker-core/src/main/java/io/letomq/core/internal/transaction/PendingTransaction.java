@@ -1,11 +1,12 @@
 package io.letomq.core.internal.transaction;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.intake.Admitted;
 import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
-import io.letomq.core.internal.queue.MemoryBudget;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.internal.routing.DuplicateIds;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PendingTransaction {
   private static final int ACK_BYTES = 64;
+  private static final long LEAST_COMMIT_BYTES = 2 << 20;
 
   private final Transactions transactions;
   private final Loop loop;
@@ -46,6 +48,10 @@ public final class PendingTransaction {
   private final long timeoutMs;
 
   private long bytes;
+
+  /** What its entries will take when it commits, which is all at once. */
+  private long commitBytes;
+
   private long beganAtNanos;
   private boolean timed;
   private boolean excused;
@@ -77,6 +83,8 @@ public final class PendingTransaction {
    */
   public void send(Admitted admitted) {
     if (rollbackCause != null) throw rollbackCause;
+    commitBytes += (long) CommitBatcher.CHANGE_BYTES * flow.fanOut(admitted.message());
+    if (isTooLargeToCommit()) throw tooLargeToCommit();
     reserve(QueueEntry.footprint(admitted.message()));
     sends.add(admitted);
   }
@@ -98,6 +106,9 @@ public final class PendingTransaction {
       Limit limit = transactions.limits().acknowledgements();
       if (rollbackCause == null && limit.isPassedBy(acks.size()))
         markRollbackOnly(BrokerException.past(limit));
+      // Holding more would end the broker, and giving it no more would stall it for ever.
+      commitBytes += QueueEntry.OWN_BYTES;
+      if (isTooLargeToCommit()) revoke(tooLargeToCommit());
     } else if (claim.wasReturned()) {
       // Committing the rest would confirm work on a message that another consumer will do again.
       markRollbackOnly(
@@ -169,7 +180,7 @@ public final class PendingTransaction {
     excused = true;
   }
 
-  /** Rolls it back because its user has lost a right. */
+  /** Rolls it back for a reason that is not its messages' fault. */
   public void revoke(BrokerException cause) {
     excuse();
     markRollbackOnly(cause);
@@ -206,8 +217,9 @@ public final class PendingTransaction {
     acks.forEach(UnsettledEntry::leaveTransaction);
     acks.clear();
     records.clear();
-    memory.chargeTransactions(-bytes);
+    memory.charge(MemoryUse.TRANSACTIONS, -bytes);
     bytes = 0;
+    commitBytes = 0;
   }
 
   boolean isTimedOut() {
@@ -249,30 +261,40 @@ public final class PendingTransaction {
 
   private void reserve(long more) {
 
-    if (!memory.hasRoomInTransactions(more)) {
+    if (memory.usedBytes(MemoryUse.TRANSACTIONS) + more > memory.shareBytes(MemoryUse.TRANSACTIONS))
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED,
           "Open transactions may hold %d bytes together, and this one has %d. Commit more often, or raise global-max-size, of which they get half."
-              .formatted(memory.transactionLimitBytes(), bytes + more));
-    }
+              .formatted(memory.shareBytes(MemoryUse.TRANSACTIONS), bytes + more));
     charge(more);
+  }
+
+  private boolean isTooLargeToCommit() {
+    return commitBytes > Math.max(LEAST_COMMIT_BYTES, memory.shareBytes(MemoryUse.TRANSACTIONS));
+  }
+
+  private static BrokerException tooLargeToCommit() {
+    return new BrokerException(
+        Reason.LIMIT_EXCEEDED,
+        "This transaction acknowledges so many messages, or sends to so many subscriptions, that its commit would take over half of global-max-size. Commit more often, or raise that.");
   }
 
   private void charge(long more) {
     startTimer();
     bytes += more;
-    memory.chargeTransactions(more);
+    memory.charge(MemoryUse.TRANSACTIONS, more);
   }
 
   private void dropSends() {
     long freed = 0;
     for (Message message : messages()) {
       freed += QueueEntry.footprint(message);
+
       LargeBody large = message.largeBody();
       if (large != null) log.add(new Change.DropChunks(large.id()));
     }
     sends.clear();
     bytes -= freed;
-    memory.chargeTransactions(-freed);
+    memory.charge(MemoryUse.TRANSACTIONS, -freed);
   }
 }

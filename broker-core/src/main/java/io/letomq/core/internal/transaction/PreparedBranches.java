@@ -1,5 +1,6 @@
 package io.letomq.core.internal.transaction;
 
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.intake.Admitted;
 import io.letomq.core.internal.intake.BlockReason;
@@ -145,7 +146,7 @@ public final class PreparedBranches {
   boolean resolve(BranchId id, boolean commit) {
     Prepared branch = prepared.remove(id);
     if (branch == null) return false;
-    context.memory().chargeTransactions(-bytesOf(branch));
+    context.budget().charge(MemoryUse.TRANSACTIONS, -bytesOf(branch));
     if (commit) branch.sends().forEach(intake::route);
     for (QueueEntry entry : branch.acknowledged()) {
       if (commit) entry.queue().remove(entry, Outcome.ACKNOWLEDGED);
@@ -163,7 +164,7 @@ public final class PreparedBranches {
 
   private void keep(Prepared branch) {
     prepared.put(branch.stored().id(), branch);
-    context.memory().chargeTransactions(bytesOf(branch));
+    context.budget().charge(MemoryUse.TRANSACTIONS, bytesOf(branch));
   }
 
   private static long bytesOf(Prepared branch) {

@@ -1,9 +1,9 @@
 package io.letomq.core.internal.transaction;
 
+import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
-import io.letomq.core.internal.queue.MemoryBudget;
 import io.letomq.core.internal.routing.DuplicateIds;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.loop.Loop;
