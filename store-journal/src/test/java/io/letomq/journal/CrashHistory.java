@@ -14,6 +14,7 @@ import io.letomq.core.store.StoreListener;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.journal.internal.disk.Disk;
 import io.letomq.journal.internal.disk.JournalFiles;
+import io.letomq.testkit.simulation.Seeds;
 import io.letomq.testkit.store.RandomHistory;
 import io.letomq.testkit.store.StoreContents;
 import java.nio.ByteBuffer;

@@ -17,6 +17,7 @@ import io.letomq.journal.internal.disk.Disk;
 import io.letomq.journal.internal.disk.IdentityFile;
 import io.letomq.journal.internal.disk.LocalDisk;
 import io.letomq.journal.internal.disk.SmallFile;
+import io.letomq.testkit.simulation.Seeds;
 import io.letomq.testkit.store.Samples;
 import io.letomq.testkit.store.StoreContents;
 import java.io.IOException;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoreContext;
 import io.letomq.journal.internal.disk.JournalSizes;
+import io.letomq.testkit.simulation.Seeds;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.letomq.journal;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.letomq.testkit.simulation.Seeds;
 import org.junit.jupiter.api.Test;
 
 class PowerLossTest {

@@ -9,6 +9,7 @@ import io.letomq.core.store.StoreListener;
 import io.letomq.journal.internal.Journal;
 import io.letomq.journal.internal.disk.Disk;
 import io.letomq.journal.internal.disk.JournalSizes;
+import io.letomq.testkit.simulation.SimulatedStorage;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -17,7 +18,7 @@ import java.util.function.Supplier;
  * The real journal on a {@link FakeDisk}, with its threads stepped by the caller in an order that
  * the seed decides.
  */
-public final class SimulatedJournal {
+public final class SimulatedJournal implements SimulatedStorage {
   private final Random random;
   private final FakeDisk disk;
   private final JournalSizes tuning;
@@ -44,7 +45,7 @@ public final class SimulatedJournal {
     return disk;
   }
 
-  /** Opens the journal as a new process would. */
+  @Override
   public StorageManager open(StoreListener listener) {
     return open(StoreContext.Purpose.SERVE, disk.mount(), listener);
   }
@@ -80,7 +81,7 @@ public final class SimulatedJournal {
     return Journal.open(mount, workers, tuning, context, random);
   }
 
-  /** Runs one task of one thread; false if none has any. */
+  @Override
   public boolean step() {
     return workers.step();
   }
@@ -94,7 +95,63 @@ public final class SimulatedJournal {
     workers.passSecond();
   }
 
-  /** Within the action, a read is answered before its call returns. */
+  @Override
+  public String injectFault() {
+    switch (random.nextInt(6)) {
+      case 0 -> {
+        disk.kill();
+        return "a kill";
+      }
+      case 1, 2 -> {
+        disk.killAfter(random.nextInt(12));
+        return "a kill soon";
+      }
+      case 3 -> {
+        disk.failNextSync();
+        return "a failed sync";
+      }
+      default -> {
+        disk.fillUp();
+        passSecond();
+        if (random.nextBoolean()) runToRest();
+        return "a full disk";
+      }
+    }
+  }
+
+  @Override
+  public boolean explains(StoreException loss) {
+    return loss.getMessage().contains("Input/output error");
+  }
+
+  @Override
+  public void mend() {
+    disk.makeRoom();
+    passSecond();
+  }
+
+  @Override
+  public void calm() {
+    disk.calm();
+  }
+
+  @Override
+  public void kill() {
+    disk.kill();
+  }
+
+  @Override
+  public boolean isKilled() {
+    return disk.isKilled();
+  }
+
+  @Override
+  public void betweenProcesses() {
+    if (random.nextBoolean()) disk.cutPower();
+    if (random.nextInt(5) == 0) openAndDie();
+  }
+
+  @Override
   public <T> T readingAtOnce(Supplier<T> action) {
     return workers.readingAtOnce(action);
   }

@@ -11,6 +11,7 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
 import io.letomq.journal.internal.disk.JournalSizes;
+import io.letomq.testkit.simulation.Seeds;
 import io.letomq.testkit.store.Samples;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.store.Page;
 import io.letomq.core.store.Slot;
-import io.letomq.journal.Seeds;
+import io.letomq.testkit.simulation.Seeds;
 import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;

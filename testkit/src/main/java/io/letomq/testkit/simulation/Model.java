@@ -1,6 +1,6 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
-import static io.letomq.journal.simulation.QueueRules.Trait.DROPS_EXPIRED;
+import static io.letomq.testkit.simulation.QueueRules.Trait.DROPS_EXPIRED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.store.BranchId;

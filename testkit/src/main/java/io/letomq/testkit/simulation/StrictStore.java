@@ -1,4 +1,4 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.store.Change;

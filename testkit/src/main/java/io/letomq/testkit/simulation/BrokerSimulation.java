@@ -1,10 +1,7 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.letomq.journal.FakeDisk;
-import io.letomq.journal.Seeds;
-import io.letomq.journal.SimulatedJournal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -12,14 +9,15 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * One seed's history of the real engine on the real journal, on one thread. In each round, clients
- * act while the threads interleave at random and the process may end at any step; then all settles
- * and the model judges it.
+ * One seed's history of the real engine on a real store, on one thread. In each round, clients act
+ * while the threads interleave at random and the process may end at any step; then all settles and
+ * the model judges it.
  */
-final class BrokerSimulation {
+public final class BrokerSimulation {
   private static final int SETTLING_TICKS = 6;
   private static final int LONGEST_DELAY_ROUNDS = 7;
 
@@ -30,8 +28,7 @@ final class BrokerSimulation {
   private final Topology topology;
   private final Habits habits;
   private final Model model;
-  private final SimulatedJournal journal;
-  private final FakeDisk disk;
+  private final SimulatedStorage storage;
   private final Referee referee = new Referee();
   private final Set<Long> largeBodyIds = new TreeSet<>();
   private final SimulatedClient[] clients;
@@ -40,22 +37,17 @@ final class BrokerSimulation {
   private SimulatedClient inspector;
   private boolean draining;
 
-  BrokerSimulation(long seed) {
+  public BrokerSimulation(long seed, Function<Random, SimulatedStorage> newStorage) {
     random = Seeds.random(seed);
     topology = new Topology(random);
     habits = new Habits(random);
     model = new Model(topology);
-    journal = new SimulatedJournal(random, (64 * 1024) << random.nextInt(4));
-    disk = journal.disk();
+    storage = newStorage.apply(random);
     clients = new SimulatedClient[random.nextInt(1, 4)];
     faultRate = habits.pick(List.of(4, 10, 10, 40));
   }
 
-  FakeDisk disk() {
-    return disk;
-  }
-
-  void run(int rounds) {
+  public void run(int rounds) {
     try {
       start(Rounds.startMs(model.round()));
       for (int round = 0; round < rounds; round++) playRound(round % 40 < 20);
@@ -103,27 +95,11 @@ final class BrokerSimulation {
   }
 
   private void injectFault() {
-    String fault =
-        habits.pick(
-            List.of(
-                "a kill",
-                "a kill soon",
-                "a kill soon",
-                "a failed sync",
-                "a full disk",
-                "a full disk",
-                "a stop"));
-    referee.note(fault);
-    switch (fault) {
-      case "a kill" -> disk.kill();
-      case "a kill soon" -> disk.killAfter(random.nextInt(12));
-      case "a failed sync" -> disk.failNextSync();
-      case "a full disk" -> {
-        disk.fillUp();
-        journal.passSecond();
-        if (random.nextBoolean()) journal.runToRest();
-      }
-      default -> stop();
+    if (habits.happens(7)) {
+      referee.note("a stop");
+      stop();
+    } else {
+      referee.note(storage.injectFault());
     }
   }
 
@@ -131,7 +107,7 @@ final class BrokerSimulation {
     process.engine().stop();
     process.runToRest();
     process.store.close();
-    disk.kill();
+    storage.kill();
   }
 
   /** Lets everything settle, has the model judge it, and starts the next round. */
@@ -147,8 +123,7 @@ final class BrokerSimulation {
 
   private boolean settle() {
     process.runToRest();
-    disk.makeRoom();
-    journal.passSecond();
+    storage.mend();
     for (int tick = 0; tick < SETTLING_TICKS; tick++) {
       process.runToRest();
       tick(Topology.SCAN_PERIOD_MS);
@@ -179,9 +154,8 @@ final class BrokerSimulation {
   private void restart() {
     // An engine that has lost its store must confirm nothing more.
     process.runToRest();
-    disk.kill();
-    if (random.nextBoolean()) disk.cutPower();
-    if (habits.happens(5)) journal.openAndDie();
+    storage.kill();
+    storage.betweenProcesses();
     start(process.threads.nowMs());
   }
 
@@ -189,13 +163,12 @@ final class BrokerSimulation {
     referee.note("a start");
     referee.forgetRequests();
     Arrays.fill(clients, null);
-    process = new BrokerRun(random, journal, largeBodyIds, referee, nowMs);
+    process = new BrokerRun(random, storage, largeBodyIds, referee, nowMs);
     model.restarted(
-        journal.readingAtOnce(process.store::entriesByQueue), process.store.recover().prepared());
+        storage.readingAtOnce(process.store::entriesByQueue), process.store.recover().prepared());
     process.startEngine(topology.config());
     if (process.engine() == null) {
-      disk.makeRoom();
-      journal.passSecond();
+      storage.mend();
       answered();
     }
     inspector = new SimulatedClient(-1, process, random, habits, model, referee);
@@ -222,7 +195,7 @@ final class BrokerSimulation {
     long needed =
         Stream.concat(queued, prepared).filter(sent -> sent.uploadBytes() > 0).distinct().count();
     List<CompletableFuture<Optional<byte[]>>> chunks =
-        journal.readingAtOnce(
+        storage.readingAtOnce(
             () -> largeBodyIds.stream().map(id -> process.store.readChunk(id, 0)).toList());
     if (process.hasEnded()) return;
     assertThat(chunks.stream().filter(chunk -> chunk.join().isPresent()).count())
@@ -233,10 +206,10 @@ final class BrokerSimulation {
   /** A broker that is safe but stuck must fail too, and so must one that leaves anything behind. */
   private void drain() {
     draining = true;
-    disk.calm();
+    storage.calm();
     closeClients();
     requireNoStrayChunks();
-    disk.kill();
+    storage.kill();
     restart();
     while (!model.resolvableBranches().isEmpty()) client(0).resolveBranch();
     endRound();
@@ -254,7 +227,7 @@ final class BrokerSimulation {
     }
     endRound();
     requireNoStrayChunks();
-    disk.cutPower();
+    storage.kill();
     restart();
     for (QueueModel queue : model.queues()) {
       if (!queue.rules.is(QueueRules.Trait.NON_DESTRUCTIVE))

@@ -1,4 +1,4 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
 import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;

@@ -1,4 +1,4 @@
-package io.letomq.journal;
+package io.letomq.testkit.simulation;
 
 import java.util.Random;
 import java.util.SplittableRandom;

@@ -1,4 +1,4 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Destination;

@@ -1,9 +1,9 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
-import static io.letomq.journal.simulation.QueueRules.Trait.EXCLUSIVE;
-import static io.letomq.journal.simulation.QueueRules.Trait.GRAVEYARD;
-import static io.letomq.journal.simulation.QueueRules.Trait.LAST_VALUE;
-import static io.letomq.journal.simulation.QueueRules.Trait.NON_DESTRUCTIVE;
+import static io.letomq.testkit.simulation.QueueRules.Trait.EXCLUSIVE;
+import static io.letomq.testkit.simulation.QueueRules.Trait.GRAVEYARD;
+import static io.letomq.testkit.simulation.QueueRules.Trait.LAST_VALUE;
+import static io.letomq.testkit.simulation.QueueRules.Trait.NON_DESTRUCTIVE;
 
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;

@@ -1,4 +1,4 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.security.LoginAnswer;
@@ -6,14 +6,11 @@ import io.letomq.core.security.LoginSource;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
-import io.letomq.journal.SimulatedJournal;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/**
- * One run of the broker: the real engine on the real journal, from its start to its crash or stop.
- */
+/** One run of the broker: the real engine on a real store, from its start to its crash or stop. */
 final class BrokerRun implements StoreListener {
   private static final int MAX_STEPS_TO_REST = 2_000_000;
 
@@ -21,7 +18,7 @@ final class BrokerRun implements StoreListener {
   final StrictStore store;
 
   private final Random random;
-  private final SimulatedJournal journal;
+  private final SimulatedStorage storage;
   private final Referee referee;
   private BrokerEngine engine;
   private boolean full;
@@ -32,15 +29,15 @@ final class BrokerRun implements StoreListener {
    */
   BrokerRun(
       Random random,
-      SimulatedJournal journal,
+      SimulatedStorage storage,
       Set<Long> largeBodyIds,
       Referee referee,
       long nowMs) {
     this.random = random;
-    this.journal = journal;
+    this.storage = storage;
     this.referee = referee;
     threads = new Threads(random, nowMs);
-    store = new StrictStore(journal.open(this), largeBodyIds, referee::complain);
+    store = new StrictStore(storage.open(this), largeBodyIds, referee::complain);
   }
 
   void startEngine(BrokerConfig config) {
@@ -71,16 +68,16 @@ final class BrokerRun implements StoreListener {
   }
 
   boolean hasEnded() {
-    return storeIsLost || journal.disk().isKilled();
+    return storeIsLost || storage.isKilled();
   }
 
-  /** Runs one task of the engine, a client or the journal; false if there is none. */
+  /** Runs one task of the engine, a client or the store; false if there is none. */
   boolean step() {
-    if (journal.disk().isKilled()) return false;
+    if (storage.isKilled()) return false;
     boolean stepped =
         random.nextInt(3) == 0
-            ? journal.step() || threads.step()
-            : threads.step() || journal.step();
+            ? storage.step() || threads.step()
+            : threads.step() || storage.step();
     referee.raiseFault();
     return stepped;
   }
@@ -99,11 +96,15 @@ final class BrokerRun implements StoreListener {
   }
 
   @Override
+  public void reachable(boolean reachable) {
+    if (engine != null) engine.storeListener().reachable(reachable);
+  }
+
+  @Override
   public void lost(StoreException cause) {
     storeIsLost = true;
-    if (journal.disk().isKilled()) return;
-    if (!cause.getMessage().contains("Input/output error"))
-      referee.complain("the store failed: " + cause.getMessage());
+    if (storage.isKilled()) return;
+    if (!storage.explains(cause)) referee.complain("the store failed: " + cause.getMessage());
     if (engine != null) engine.storeListener().lost(cause);
   }
 }

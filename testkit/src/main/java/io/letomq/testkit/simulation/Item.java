@@ -1,4 +1,4 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
 /** Something that the broker keeps: a message in a queue, or a prepared branch. */
 abstract class Item {

@@ -1,11 +1,11 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
-import static io.letomq.journal.simulation.QueueRules.Trait.DROPS_EXPIRED;
-import static io.letomq.journal.simulation.QueueRules.Trait.EXCLUSIVE;
-import static io.letomq.journal.simulation.QueueRules.Trait.GRAVEYARD;
-import static io.letomq.journal.simulation.QueueRules.Trait.LAST_VALUE;
-import static io.letomq.journal.simulation.QueueRules.Trait.NON_DESTRUCTIVE;
-import static io.letomq.journal.simulation.QueueRules.Trait.NOT_DURABLE;
+import static io.letomq.testkit.simulation.QueueRules.Trait.DROPS_EXPIRED;
+import static io.letomq.testkit.simulation.QueueRules.Trait.EXCLUSIVE;
+import static io.letomq.testkit.simulation.QueueRules.Trait.GRAVEYARD;
+import static io.letomq.testkit.simulation.QueueRules.Trait.LAST_VALUE;
+import static io.letomq.testkit.simulation.QueueRules.Trait.NON_DESTRUCTIVE;
+import static io.letomq.testkit.simulation.QueueRules.Trait.NOT_DURABLE;
 
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.AddressSettings;

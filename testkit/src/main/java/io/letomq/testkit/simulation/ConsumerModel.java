@@ -1,4 +1,4 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
 /** What the model knows of a consumer. */
 final class ConsumerModel {

@@ -1,4 +1,4 @@
-package io.letomq.journal.simulation;
+package io.letomq.testkit.simulation;
 
 /**
  * The simulation's time. Clients act at the start of a round, and all that follows from it has

@@ -1,0 +1,38 @@
+package io.letomq.journal;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.letomq.testkit.simulation.BrokerSimulation;
+import io.letomq.testkit.simulation.Seeds;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class BrokerSimulationTest {
+  private static final int ROUNDS = 80;
+
+  @Test
+  void everyHistoryKeepsEveryPromise() {
+    Seeds.forEach(
+        70, seed -> new BrokerSimulation(seed, BrokerSimulationTest::journal).run(ROUNDS));
+  }
+
+  @Test
+  void aRemovedSyncIsCaught() {
+    for (long seed = 1; seed <= 5; seed++) {
+      var simulation =
+          new BrokerSimulation(
+              seed,
+              random -> {
+                SimulatedJournal journal = journal(random);
+                journal.disk().ignoreSyncs();
+                return journal;
+              });
+      assertThatThrownBy(() -> simulation.run(ROUNDS))
+          .hasMessageFindingMatch("is lost|is revived|journal is damaged");
+    }
+  }
+
+  private static SimulatedJournal journal(Random random) {
+    return new SimulatedJournal(random, (64 * 1024) << random.nextInt(4));
+  }
+}
