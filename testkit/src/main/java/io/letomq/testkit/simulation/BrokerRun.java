@@ -21,6 +21,7 @@ final class BrokerRun implements StoreListener {
   private final SimulatedStorage storage;
   private final Referee referee;
   private BrokerEngine engine;
+  private MemoryCheck memory;
   private boolean full;
   private boolean storeIsLost;
 
@@ -48,6 +49,7 @@ final class BrokerRun implements StoreListener {
         BrokerEngine.start(config, store, nobody, threads, random),
         started -> {
           engine = started;
+memory = new MemoryCheck(engine.memory());
           if (full) engine.storeListener().full(true);
           engine
               .failure()
@@ -67,6 +69,10 @@ final class BrokerRun implements StoreListener {
     return engine;
   }
 
+  MemoryCheck memory() {
+    return memory;
+  }
+
   boolean hasEnded() {
     return storeIsLost || storage.isKilled();
   }
@@ -79,6 +85,7 @@ final class BrokerRun implements StoreListener {
             ? storage.step() || threads.step()
             : threads.step() || storage.step();
     referee.raiseFault();
+    if (memory != null) memory.afterStep();
     return stepped;
   }
 

@@ -225,7 +225,10 @@ public final class BrokerSimulation {
         while (consumer.holdsAny()) client(0).acknowledge(consumer);
       }
     }
-    endRound();
+    closeClients();
+    // A queue that keeps its messages may keep some at hand.
+    if (model.queues().stream().allMatch(queue -> queue.copies.isEmpty()))
+      process.memory().requireAllGivenBack();
     requireNoStrayChunks();
     storage.kill();
     restart();

@@ -195,7 +195,7 @@ final class SimulatedConsumer implements Receiver {
     for (Held one : held) {
       // Only the oldest can lose its last redelivery to the close.
       boolean spared =
-          one != unsettled.get(0)
+          unsettled.indexOf(one) != 0
               && one.copy.failures > 0
               && one.copy.failures + 1 == state.queue.rules.maxAttempts();
       if (countAsFailed && !spared) model.fail(one.copy);
