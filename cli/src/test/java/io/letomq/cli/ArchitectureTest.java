@@ -74,9 +74,17 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"cli", "core", "journal", "migrations", "amqp"})
+  @CsvSource({"cli", "core", "journal", "jdbc", "migrations", "amqp"})
   void packagesFormNoCycle(String module) {
-    slices().matching("io.letomq." + module + ".(**)").should().beFreeOfCycles().check(PRODUCT);
+    slices()
+        .matching("io.letomq." + module + ".(**)")
+        .should()
+        .beFreeOfCycles()
+        // The classes that jOOQ generates refer to each other.
+        .ignoreDependency(
+            resideInAPackage("io.letomq.jdbc.internal.tables"),
+            resideInAPackage("io.letomq.jdbc.internal"))
+        .check(PRODUCT);
   }
 
   @Test

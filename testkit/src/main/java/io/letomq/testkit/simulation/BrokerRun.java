@@ -49,7 +49,7 @@ final class BrokerRun implements StoreListener {
         BrokerEngine.start(config, store, nobody, threads, random),
         started -> {
           engine = started;
-memory = new MemoryCheck(engine.memory());
+          memory = new MemoryCheck(engine.memory());
           if (full) engine.storeListener().full(true);
           engine
               .failure()

@@ -11,7 +11,8 @@ import java.util.Set;
 final class MemoryCheck {
   /** The most that one step of these clients takes: an upload, a page, or a message. */
   private static final Map<MemoryUse, Long> STEP_BYTES =
-      Map.of(MemoryUse.COMMITS, 1L << 20, MemoryUse.READS, 3L << 20, MemoryUse.DELIVERIES, 1L << 20);
+      Map.of(
+          MemoryUse.COMMITS, 1L << 20, MemoryUse.READS, 3L << 20, MemoryUse.DELIVERIES, 1L << 20);
 
   private static final Set<MemoryUse> LASTING = EnumSet.of(MemoryUse.CACHE, MemoryUse.INDEXES);
 

@@ -190,8 +190,8 @@ public final class Committer {
   }
 
   private boolean end(StoreException cause) {
-    queue.close();
     if (!ended.complete(cause)) return false;
+    queue.close();
     link.abandon();
     threads.writer().execute(() -> stop(cause));
     return true;
