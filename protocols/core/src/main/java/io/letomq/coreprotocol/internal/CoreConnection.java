@@ -1,5 +1,12 @@
 package io.letomq.coreprotocol.internal;
 
+import io.letomq.coreprotocol.internal.session.SessionHost;
+import io.letomq.coreprotocol.internal.session.ClientNames;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.UserLogin;
+import io.letomq.coreprotocol.internal.request.SessionRequest;
+import io.letomq.coreprotocol.internal.wire.CoreSettings;
+import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.session.BrokerException;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
@@ -28,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * One client's socket. Until a login has succeeded it knows only the handshake, the ping and the
  * creation of a session; anything else ends it.
  */
-final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
+final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(CoreConnection.class);
 
   private static final long DEFAULT_TTL_MS = 60_000;
@@ -74,19 +81,19 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
     return service;
   }
 
-  Endpoint endpoint() {
+  @Override public Endpoint endpoint() {
     return endpoint;
   }
 
-  FrameWriter writer() {
+  @Override public FrameWriter writer() {
     return writer;
   }
 
-  UnfinishedSends unfinishedSends() {
+  @Override public UnfinishedSends unfinishedSends() {
     return unfinishedSends;
   }
 
-  ClientNames names() {
+  @Override public ClientNames names() {
     return names;
   }
 
@@ -156,7 +163,7 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
     sessions.remove(channelId);
   }
 
-  /** Has the channel send what confirmation it owes at the end of this burst. */
+  @Override public
   void confirmSoon(SessionChannel channel) {
     owingConfirmation.add(channel);
     writer.flushSoon();
@@ -267,7 +274,7 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
                   abandon("its login failed " + failedLogins + " times");
                 return;
               }
-              UserLogin login = new UserLogin(connection, service, endpoint.channel());
+              UserLogin login = new UserLogin(connection, service.temporaryOwners(), endpoint.channel());
               logins.put(request.credentials(), login);
               if (!loggedIn) admit(agreed);
               open(login, request, agreed);
@@ -278,7 +285,7 @@ final class CoreConnection implements FrameDecoder.Sink, Endpoint.Listener {
     loggedIn = true;
     maxFrameBytes =
         AcceptorSettings.sizeLimit(
-            endpoint.settings(), CoreProtocol.MAX_PACKET_SIZE, Integer.MAX_VALUE);
+            endpoint.settings(), CoreSettings.MAX_PACKET_SIZE, Integer.MAX_VALUE);
     topology.announceOthers(agreed);
   }
 

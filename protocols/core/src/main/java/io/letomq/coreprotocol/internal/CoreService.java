@@ -1,5 +1,6 @@
 package io.letomq.coreprotocol.internal;
 
+import io.letomq.coreprotocol.internal.session.UserLogin;
 import io.letomq.core.session.Broker;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.Protocol;
@@ -13,14 +14,13 @@ import java.util.function.Supplier;
 
 /** What the connections of one live broker share. It is used from all their event loops. */
 final class CoreService implements Protocol.Service {
-  /** The connection that made a temporary queue, and the way to end it. */
-  record TemporaryOwner(String user, Supplier<CompletableFuture<Void>> evict) {}
+  
 
   private final Broker broker;
   private final Set<Greeting> greetings;
   private final AtomicLong lastEventId = new AtomicLong();
   private final Set<Map.Entry<String, String>> uniqueMetadata = ConcurrentHashMap.newKeySet();
-  private final Map<String, TemporaryOwner> temporaryOwners = new ConcurrentHashMap<>();
+  private final Map<String, UserLogin.TemporaryOwner> temporaryOwners = new ConcurrentHashMap<>();
 
   CoreService(Broker broker, Set<Greeting> greetings) {
     this.broker = broker;
@@ -52,7 +52,7 @@ final class CoreService implements Protocol.Service {
   }
 
   /** By queue name. */
-  Map<String, TemporaryOwner> temporaryOwners() {
+  Map<String, UserLogin.TemporaryOwner> temporaryOwners() {
     return temporaryOwners;
   }
 }

@@ -1,5 +1,15 @@
 package io.letomq.coreprotocol.internal;
 
+import io.letomq.coreprotocol.internal.destination.DestinationRequests;
+import io.letomq.coreprotocol.internal.consume.Consumers;
+import io.letomq.coreprotocol.internal.send.Producers;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionContext;
+import io.letomq.coreprotocol.internal.session.TransactionScopes;
+import io.letomq.coreprotocol.internal.session.UserLogin;
+import io.letomq.coreprotocol.internal.request.ConsumerRequest;
+import io.letomq.coreprotocol.internal.request.QueueRequest;
+import io.letomq.coreprotocol.internal.request.SessionRequest;
 import io.letomq.core.session.Session;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
@@ -51,7 +61,7 @@ final class CoreSession {
             session,
             new TransactionScopes(session, request),
             this::holdUntil);
-    this.metadata = new Metadata(context);
+    this.metadata = new Metadata(context, connection.service().uniqueMetadata());
     this.destinations = new DestinationRequests(context);
     this.producers = new Producers(context, request.defaultAddress());
     this.consumers = new Consumers(context, request.preAcknowledge());

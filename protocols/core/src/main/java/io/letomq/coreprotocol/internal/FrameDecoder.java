@@ -1,5 +1,6 @@
 package io.letomq.coreprotocol.internal;
 
+import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.letomq.transport.Protocol;
@@ -86,7 +87,7 @@ final class FrameDecoder implements FrameInput.Reader {
     if (frameBytes > sink.maxFrameBytes()) {
       throw new ProtocolViolation(
           "a packet has %d bytes, and the limit is %d; after login, lower the client's minLargeMessageSize or raise %s"
-              .formatted(frameBytes, sink.maxFrameBytes(), CoreProtocol.MAX_PACKET_SIZE));
+              .formatted(frameBytes, sink.maxFrameBytes(), CoreSettings.MAX_PACKET_SIZE));
     }
     if (in.readableBytes() < frameBytes) return;
     in.skipBytes(Integer.BYTES);

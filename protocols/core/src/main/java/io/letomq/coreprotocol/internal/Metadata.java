@@ -1,5 +1,6 @@
 package io.letomq.coreprotocol.internal;
 
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
@@ -17,9 +18,11 @@ final class Metadata {
   private static final int MAX_CHARS = 4096;
 
   private final SessionContext context;
+private final Set<Map.Entry<String, String>> allClaims;
   private final Set<Map.Entry<String, String>> claims = new HashSet<>();
 
-  Metadata(SessionContext context) {
+  /** The set holds the claims of all sessions of the broker. */
+Metadata(SessionContext context, Set<Map.Entry<String, String>> allClaims) { this.allClaims = allClaims;
     this.context = context;
   }
 
@@ -43,7 +46,7 @@ final class Metadata {
   }
 
   void release() {
-    context.connection().service().uniqueMetadata().removeAll(claims);
+    allClaims.removeAll(claims);
     claims.clear();
   }
 
@@ -54,7 +57,7 @@ final class Metadata {
               CoreRefusal.GENERIC,
               "A session holds at most " + MAX_CLAIMS + " unique metadata entries."));
     }
-    if (!claims.contains(entry) && !context.connection().service().uniqueMetadata().add(entry)) {
+    if (!claims.contains(entry) && !allClaims.add(entry)) {
       return context.refuseInTurn(
           new CoreRefusal(
               CoreRefusal.METADATA_TAKEN,

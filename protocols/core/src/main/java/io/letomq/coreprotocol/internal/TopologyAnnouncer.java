@@ -1,5 +1,6 @@
 package io.letomq.coreprotocol.internal;
 
+import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.core.cluster.Member;
 import io.letomq.core.session.Broker;
 import io.letomq.coreprotocol.internal.wire.CorePacket;

@@ -1,4 +1,4 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.request;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param confirmationWindowBytes -1 for none
  * @param defaultAddress what a HornetQ send without an address means
  */
-record SessionRequest(
+public record SessionRequest(
     long channelId,
     int version,
     Credentials credentials,
@@ -24,7 +24,7 @@ record SessionRequest(
     boolean preAcknowledge,
     @Nullable String defaultAddress) {
 
-  static SessionRequest read(ByteBuf in) {
+  public static SessionRequest read(ByteBuf in) {
     CoreTypes.readText(in); // The session's name serves only for reattaching.
     long channelId = in.readLong();
     int version = in.readInt();

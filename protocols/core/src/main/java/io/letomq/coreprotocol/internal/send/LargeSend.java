@@ -1,5 +1,7 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.send;
 
+import io.letomq.coreprotocol.internal.session.SessionContext;
+import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Scope;
@@ -47,7 +49,7 @@ final class LargeSend {
     this.header = header;
     this.inflater = incoming.isCompressed() ? new Inflater() : null;
     this.maxInflatedBytes =
-        context.connection().endpoint().settings().get(CoreProtocol.MAX_INFLATED_SIZE);
+        context.connection().endpoint().settings().get(CoreSettings.MAX_INFLATED_SIZE);
     this.unfinished = context.connection().unfinishedSends();
     Limit passed = unfinished.isFull() ? unfinished.limit() : incoming.passedLimit();
     if (passed != null) refuse(passed.refusal());
@@ -98,7 +100,7 @@ final class LargeSend {
         else {
           refuse(
               "The message's compressed body grows past %d bytes. Send it uncompressed, or raise %s."
-                  .formatted(maxInflatedBytes, CoreProtocol.MAX_INFLATED_SIZE));
+                  .formatted(maxInflatedBytes, CoreSettings.MAX_INFLATED_SIZE));
         }
       }
     } catch (DataFormatException damaged) {

@@ -1,5 +1,8 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.consume;
 
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionContext;
+import io.letomq.coreprotocol.internal.request.ConsumerRequest;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.message.MalformedMessageException;

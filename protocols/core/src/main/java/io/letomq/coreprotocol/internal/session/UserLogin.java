@@ -1,5 +1,7 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.session;
 
+import java.util.function.Supplier;
+import java.util.Map;
 import io.letomq.core.session.Connection;
 import io.letomq.core.session.Session;
 import io.netty.channel.Channel;
@@ -9,27 +11,31 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One user's connection to the broker, shared by that user's sessions on a socket. */
-final class UserLogin {
+public final class UserLogin {
+/** The connection that made a temporary queue, and the way to end it. */
+public record TemporaryOwner(String user, Supplier<CompletableFuture<Void>> evict) {}
+
+
   private final Connection connection;
-  private final CoreService service;
-  private final CoreService.TemporaryOwner owner;
+  private final Map<String, TemporaryOwner> temporaryOwners;
+  private final TemporaryOwner owner;
   private final Set<String> temporaryQueues = new HashSet<>();
   private @Nullable String clientId;
   private int sessions;
   private boolean jms;
   private boolean closed;
 
-  UserLogin(Connection connection, CoreService service, Channel channel) {
+  public UserLogin(Connection connection, Map<String, TemporaryOwner> temporaryOwners, Channel channel) {
     this.connection = connection;
-    this.service = service;
-    this.owner = new CoreService.TemporaryOwner(connection.user().name(), () -> evict(channel));
+    this.temporaryOwners = temporaryOwners;
+    this.owner = new TemporaryOwner(connection.user().name(), () -> evict(channel));
   }
 
-  boolean isClosed() {
+  public boolean isClosed() {
     return closed;
   }
 
-  Session openSession() {
+  public Session openSession() {
     Session session = connection.openSession();
     sessions++;
     return session;
@@ -40,55 +46,55 @@ final class UserLogin {
    * returns, which is before its socket is seen to close. A login of the Core API stays, since its
    * temporary queues outlive sessions.
    */
-  CompletableFuture<Void> sessionClosed() {
+  public CompletableFuture<Void> sessionClosed() {
     return --sessions == 0 && (jms || clientId != null) ? close(true) : CompletableFuture.allOf();
   }
 
   /** A JMS connection keeps one session open for as long as it lasts. */
-  void markAsJms() {
+  public void markAsJms() {
     jms = true;
   }
 
-  CompletableFuture<Void> claimClientId(String id) {
+  public CompletableFuture<Void> claimClientId(String id) {
     return connection.claimClientId(id).thenRun(() -> clientId = id);
   }
 
   /** After a failover clients repeat their id without claiming it, and that must not fail. */
-  void adoptClientId(String id) {
+  public void adoptClientId(String id) {
     if (id.equals(clientId)) return;
     clientId = id;
     connection.setClientId(id);
     connection.claimClientId(id);
   }
 
-  void madeTemporaryQueue(String name) {
+  public void madeTemporaryQueue(String name) {
     if (closed) return;
     temporaryQueues.add(name);
-    service.temporaryOwners().put(name, owner);
+    temporaryOwners.put(name, owner);
   }
 
-  void deletedQueue(String name) {
-    if (temporaryQueues.remove(name)) service.temporaryOwners().remove(name, owner);
+  public void deletedQueue(String name) {
+    if (temporaryQueues.remove(name)) temporaryOwners.remove(name, owner);
   }
 
   /**
    * A client that has reconnected makes its temporary queues again, perhaps while its old socket
    * still looks alive. This ends that socket, if it is the same user's, so that the name is free.
    */
-  CompletableFuture<Void> displaceOwnerOf(String temporaryQueue) {
-    CoreService.TemporaryOwner other = service.temporaryOwners().get(temporaryQueue);
+  public CompletableFuture<Void> displaceOwnerOf(String temporaryQueue) {
+    TemporaryOwner other = temporaryOwners.get(temporaryQueue);
     return other == null || other.equals(owner) || !other.user().equals(owner.user())
         ? CompletableFuture.allOf()
         : other.evict().get();
   }
 
-  CompletableFuture<Void> close(boolean orderly) {
+  public CompletableFuture<Void> close(boolean orderly) {
     closed = true;
     return connection
         .close(orderly)
         .whenComplete(
             (done, failure) -> {
-              temporaryQueues.forEach(name -> service.temporaryOwners().remove(name, owner));
+              temporaryQueues.forEach(name -> temporaryOwners.remove(name, owner));
               temporaryQueues.clear();
             });
   }

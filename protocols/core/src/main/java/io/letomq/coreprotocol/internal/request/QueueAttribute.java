@@ -1,4 +1,4 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.request;
 
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A queue setting as an optional field. Packets hold runs of these, always in the same order. */
-record QueueAttribute(Setting<?> setting, Kind kind) {
+public record QueueAttribute(Setting<?> setting, Kind kind) {
   enum Kind {
     FLAG,
     INT,
@@ -22,12 +22,12 @@ record QueueAttribute(Setting<?> setting, Kind kind) {
           new QueueAttribute(QueueSettings.MAX_CONSUMERS, Kind.INT),
           new QueueAttribute(QueueSettings.PURGE_ON_NO_CONSUMERS, Kind.FLAG));
 
-  static final List<QueueAttribute> DISPATCH =
+  public static final List<QueueAttribute> DISPATCH =
       List.of(
           new QueueAttribute(QueueSettings.EXCLUSIVE, Kind.FLAG),
           new QueueAttribute(QueueSettings.LAST_VALUE, Kind.FLAG));
 
-  static final List<QueueAttribute> FURTHER =
+  public static final List<QueueAttribute> FURTHER =
       List.of(
           new QueueAttribute(QueueSettings.LAST_VALUE_KEY, Kind.NAME),
           new QueueAttribute(QueueSettings.NON_DESTRUCTIVE, Kind.FLAG),
@@ -51,7 +51,7 @@ record QueueAttribute(Setting<?> setting, Kind kind) {
     }
   }
 
-  static void write(ByteBuf out, List<QueueAttribute> run, Settings settings) {
+  public static void write(ByteBuf out, List<QueueAttribute> run, Settings settings) {
     for (QueueAttribute attribute : run) {
       Object value = settings.find(attribute.setting).orElse(null);
       boolean stated = value != null && !value.equals("");

@@ -1,5 +1,6 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.send;
 
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;

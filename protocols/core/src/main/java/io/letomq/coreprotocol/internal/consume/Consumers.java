@@ -1,5 +1,9 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.consume;
 
+import io.letomq.coreprotocol.internal.destination.QueryReplies;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionContext;
+import io.letomq.coreprotocol.internal.request.ConsumerRequest;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.ConsumerSpec;
@@ -16,7 +20,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A session's consumers, and the packets that concern them. */
-final class Consumers {
+public final class Consumers {
   private final SessionContext context;
   private final SessionChannel channel;
   private final Session session;
@@ -25,14 +29,14 @@ final class Consumers {
   private long deliveryCount;
   private boolean started;
 
-  Consumers(SessionContext context, boolean preAcknowledge) {
+  public Consumers(SessionContext context, boolean preAcknowledge) {
     this.context = context;
     this.channel = context.channel();
     this.session = context.session();
     this.preAcknowledge = preAcknowledge;
   }
 
-  void create(ConsumerRequest request) {
+  public void create(ConsumerRequest request) {
     if (byId.containsKey(request.id()))
       throw new ProtocolViolation("two consumers have the id " + request.id());
     Destination queue = context.destination(request.queue());
@@ -70,51 +74,51 @@ final class Consumers {
     context.holder().holdUntil(done);
   }
 
-  void close(long id) {
+  public void close(long id) {
     CoreConsumer consumer = byId.remove(id);
     channel.answer(true, consumer == null ? session.sync() : consumer.close());
   }
 
-  void closeAll() {
+  public void closeAll() {
     byId.values().forEach(CoreConsumer::close);
     byId.clear();
   }
 
-  void discard() {
+  public void discard() {
     byId.values().forEach(CoreConsumer::discard);
     byId.clear();
   }
 
-  void start() {
+  public void start() {
     started = true;
     byId.values().forEach(CoreConsumer::start);
   }
 
-  void stop() {
+  public void stop() {
     started = false;
     channel.answer(true, allOf(CoreConsumer::stop).thenCompose(stopped -> session.sync()));
   }
 
-  void writable() {
+  public void writable() {
     byId.values().forEach(CoreConsumer::pump);
   }
 
-  void credit(ByteBuf in) {
+  public void credit(ByteBuf in) {
     CoreConsumer consumer = byId.get(in.readLong());
     if (consumer != null) consumer.credit(in.readInt());
   }
 
-  void forceDelivery(ByteBuf in) {
+  public void forceDelivery(ByteBuf in) {
     CoreConsumer consumer = byId.get(in.readLong());
     if (consumer != null) consumer.forceDelivery(in.readLong());
   }
 
-  void expire(ByteBuf in) {
+  public void expire(ByteBuf in) {
     CoreConsumer consumer = byId.get(in.readLong());
     if (consumer != null) consumer.expire(in.readLong());
   }
 
-  void acknowledge(ByteBuf in, boolean andEarlier) {
+  public void acknowledge(ByteBuf in, boolean andEarlier) {
     CoreConsumer consumer = byId.get(in.readLong());
     long messageId = in.readLong();
     boolean wantsReply = in.readBoolean();
@@ -134,7 +138,7 @@ final class Consumers {
    *
    * @param oneWasSeen the client says that its application failed on a delivery, but not on which
    */
-  void returnDeliveries(boolean oneWasSeen) {
+  public void returnDeliveries(boolean oneWasSeen) {
     if (oneWasSeen) suspects().forEach(CoreConsumer::failOldest);
     byId.values().forEach(CoreConsumer::returnDeliveries);
   }
@@ -154,7 +158,7 @@ final class Consumers {
    * Runs the step once the broker has every acknowledgement so far. That of a large message waits
    * for the end of its body, which would otherwise be deleted while it is being read.
    */
-  void afterAcknowledgements(Runnable step) {
+  public void afterAcknowledgements(Runnable step) {
     boolean anyWaits = false;
     for (CoreConsumer consumer : byId.values()) anyWaits |= consumer.hasWaitingAcknowledgement();
     if (anyWaits) context.holder().holdUntil(allOf(CoreConsumer::hurry).thenRun(step));

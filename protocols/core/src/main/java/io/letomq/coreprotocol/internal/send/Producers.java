@@ -1,5 +1,9 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.send;
 
+import io.letomq.coreprotocol.internal.session.ClientAddress;
+import io.letomq.coreprotocol.internal.session.Confirmations;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
@@ -19,7 +23,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A session's sends, whole or in pieces. */
-final class Producers {
+public final class Producers {
   private static final int MAX_ADDRESS_BYTES = 8 * 1024;
 
   private final SessionContext context;
@@ -32,7 +36,7 @@ final class Producers {
   private @Nullable LargeSend large;
   private String largeAddress = "";
 
-  Producers(SessionContext context, @Nullable String defaultAddress) {
+  public Producers(SessionContext context, @Nullable String defaultAddress) {
     this.context = context;
     this.channel = context.channel();
     this.version = context.version();
@@ -41,11 +45,11 @@ final class Producers {
     this.defaultTarget = defaultAddress == null ? null : context.clientAddress(defaultAddress);
   }
 
-  void requestCredit(ByteBuf in) {
+  public void requestCredit(ByteBuf in) {
     credits.request(in.readInt(), readAddress(in));
   }
 
-  void send(ByteBuf in) {
+  public void send(ByteBuf in) {
     // The first number is an offset from the start of the frame, which the two layouts count apart.
     int bodyBytes =
         in.readInt() - CorePacket.HEADER_BYTES - (version.isLegacy() ? Integer.BYTES : 0);
@@ -70,7 +74,7 @@ final class Producers {
     }
   }
 
-  void beginLarge(ByteBuf in) {
+  public void beginLarge(ByteBuf in) {
     discard();
     ClientAddress target = readTarget(in);
     IncomingMessage incoming = IncomingMessage.read(in, version, limits).detached();
@@ -78,7 +82,7 @@ final class Producers {
     largeAddress = target.clientName();
   }
 
-  void continueLarge(ByteBuf in) {
+  public void continueLarge(ByteBuf in) {
     ByteBuf chunk = in.readSlice(CoreTypes.readLength(in));
     boolean isLast = !in.readBoolean();
     if (isLast) in.skipBytes(Long.BYTES); // The total, which is counted here too.
@@ -104,7 +108,7 @@ final class Producers {
     }
   }
 
-  void discard() {
+  public void discard() {
     if (large != null) large.abort();
     large = null;
   }

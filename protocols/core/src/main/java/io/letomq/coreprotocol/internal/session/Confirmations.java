@@ -1,5 +1,7 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.session;
 
+import io.letomq.coreprotocol.internal.request.ConsumerRequest;
+import io.letomq.coreprotocol.internal.request.QueueRequest;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
@@ -9,9 +11,9 @@ import java.util.ArrayDeque;
  * finished. The client takes a send that is covered for stored, so the count may lag behind the
  * client's own but must never run ahead of it.
  */
-final class Confirmations {
+public final class Confirmations {
   /** A packet whose effect is not yet durable. */
-  static final class Unfinished {
+  public static final class Unfinished {
     private final int number;
     private boolean finished;
 
@@ -50,7 +52,7 @@ final class Confirmations {
   }
 
   /** Holds the count back before the packet that came last. */
-  Unfinished leaveUnfinished() {
+  public Unfinished leaveUnfinished() {
     Unfinished packet = new Unfinished(lastReceived);
     unfinished.add(packet);
     return packet;

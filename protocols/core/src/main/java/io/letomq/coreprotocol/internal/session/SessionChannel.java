@@ -1,5 +1,7 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.session;
 
+import io.letomq.coreprotocol.internal.request.SessionRequest;
+import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
@@ -16,10 +18,10 @@ import org.slf4j.LoggerFactory;
  * A session's way back to its client. Replies go out as the broker's futures complete, which is in
  * the order of the requests.
  */
-final class SessionChannel {
+public final class SessionChannel {
   private static final Logger LOG = LoggerFactory.getLogger(SessionChannel.class);
 
-  private final CoreConnection connection;
+  private final SessionHost connection;
   private final FrameWriter writer;
   private final long id;
   private final Version version;
@@ -30,8 +32,8 @@ final class SessionChannel {
   private boolean confirmationDue;
   private int lastWarnedCode = -1;
 
-  SessionChannel(
-      CoreConnection connection, SessionRequest request, Version version, boolean mayBeRemade) {
+  public SessionChannel(
+      SessionHost connection, SessionRequest request, Version version, boolean mayBeRemade) {
     this.connection = connection;
     this.writer = connection.writer();
     this.id = request.channelId();
@@ -42,7 +44,7 @@ final class SessionChannel {
     this.windowBytes = version.correlatesSends() ? request.confirmationWindowBytes() : 0;
   }
 
-  static void writeRefusal(
+  public static void writeRefusal(
       FrameWriter writer,
       long channelId,
       Version version,
@@ -54,33 +56,33 @@ final class SessionChannel {
     writer.end();
   }
 
-  long id() {
+  public long id() {
     return id;
   }
 
-  Version version() {
+  public Version version() {
     return version;
   }
 
-  ByteBuf begin(byte type) {
+  public ByteBuf begin(byte type) {
     return writer.begin(type, id);
   }
 
   /** Returns the size of the frame. */
-  int end() {
+  public int end() {
     return writer.end();
   }
 
-  boolean isWritable() {
+  public boolean isWritable() {
     return writer.isWritable();
   }
 
   /** Whether only a confirmation tells the client how a send without a reply has ended. */
-  boolean confirmsInPlaceOfReplies() {
+  public boolean confirmsInPlaceOfReplies() {
     return confirmations != null && !version.correlatesSends();
   }
 
-  void received(byte type, ByteBuf payload) {
+  public void received(byte type, ByteBuf payload) {
     if (confirmations == null) return;
     confirmations.received(type, payload);
     unconfirmedBytes += CorePacket.HEADER_BYTES + payload.readableBytes();
@@ -88,17 +90,17 @@ final class SessionChannel {
   }
 
   /** Keeps the packet that came last from being confirmed until {@link #finish}. */
-  Confirmations.@Nullable Unfinished leaveUnfinished() {
+  public Confirmations.@Nullable Unfinished leaveUnfinished() {
     return confirmations == null ? null : confirmations.leaveUnfinished();
   }
 
-  void finish(Confirmations.@Nullable Unfinished packet) {
+  public void finish(Confirmations.@Nullable Unfinished packet) {
     if (packet == null) return;
     packet.finish();
     confirmSoon();
   }
 
-  void confirm() {
+  public void confirm() {
     confirmationDue = false;
     int finished = confirmations == null ? lastConfirmed : confirmations.lastFinished();
     if (finished == lastConfirmed) return;
@@ -109,12 +111,12 @@ final class SessionChannel {
   }
 
   /** Answers with OK or the refusal, if an answer is wanted, when the work has ended. */
-  void answer(boolean wanted, CompletableFuture<?> work) {
+  public void answer(boolean wanted, CompletableFuture<?> work) {
     work.whenComplete((result, failure) -> answer(wanted, CorePacket.UNCORRELATED, failure));
   }
 
   /** Answers with a packet of this type or the refusal when the work has ended. */
-  <T> void answer(CompletableFuture<T> work, byte type, BiConsumer<ByteBuf, T> payload) {
+  public <T> void answer(CompletableFuture<T> work, byte type, BiConsumer<ByteBuf, T> payload) {
     work.whenComplete(
         (result, failure) -> {
           if (failure != null) answer(true, CorePacket.UNCORRELATED, failure);
@@ -128,7 +130,7 @@ final class SessionChannel {
   /**
    * An unwanted refusal would end whichever call the client is waiting in, so it is only logged.
    */
-  void answer(boolean wanted, long correlationId, @Nullable Throwable failure) {
+  public void answer(boolean wanted, long correlationId, @Nullable Throwable failure) {
     if (failure != null && wanted)
       writeRefusal(writer, id, version, correlationId, CoreRefusal.of(failure));
     else if (failure != null) warn(CoreRefusal.of(failure));

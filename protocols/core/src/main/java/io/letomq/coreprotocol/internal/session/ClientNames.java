@@ -1,4 +1,4 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.session;
 
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.JmsPrefixes;
@@ -8,17 +8,17 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** Between the names that one client uses and the broker's destinations. */
-final class ClientNames {
+public final class ClientNames {
   private static final int MAX_REMEMBERED = 1024;
 
   private final Prefixes ofAcceptor;
   private final Set<String> temporaryQueues = new LinkedHashSet<>();
 
-  ClientNames(Prefixes ofAcceptor) {
+  public ClientNames(Prefixes ofAcceptor) {
     this.ofAcceptor = ofAcceptor;
   }
 
-  static String toClient(Destination destination, Version version) {
+  public static String toClient(Destination destination, Version version) {
     return version.isLegacy() ? JmsPrefixes.LEGACY.add(destination) : destination.name();
   }
 
@@ -37,7 +37,7 @@ final class ClientNames {
    * A send does not say that its queue is temporary, but the client asks about the queue first.
    * Remembering that keeps a late reply from making a lasting queue in place of one that has ended.
    */
-  void learn(String queue, boolean temporary) {
+  public void learn(String queue, boolean temporary) {
     if (!temporary) temporaryQueues.remove(queue);
     else if (temporaryQueues.add(queue) && temporaryQueues.size() > MAX_REMEMBERED) {
       temporaryQueues.remove(temporaryQueues.iterator().next());

@@ -1,5 +1,6 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.session;
 
+import io.letomq.coreprotocol.internal.request.SessionRequest;
 import io.letomq.core.session.Scope;
 import io.letomq.core.session.Session;
 import io.letomq.core.store.BranchId;
@@ -9,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Decides where a session's sends and acknowledgements take effect, and owns its transaction. */
-final class TransactionScopes {
+public final class TransactionScopes {
   private final Session session;
   private final boolean xa;
   private final boolean autoCommitSends;
@@ -18,7 +19,7 @@ final class TransactionScopes {
   private @Nullable BranchId branch;
   private boolean holdsAcknowledgements;
 
-  TransactionScopes(Session session, SessionRequest request) {
+  public TransactionScopes(Session session, SessionRequest request) {
     this.session = session;
     this.local = new LocalTransaction(session);
     this.xa = request.xa();
@@ -26,56 +27,56 @@ final class TransactionScopes {
     this.autoCommitAcks = request.autoCommitAcks();
   }
 
-  boolean sendsAtOnce() {
+  public boolean sendsAtOnce() {
     return xa ? branch == null : autoCommitSends;
   }
 
   /**
    * @throws BrokerException if no transaction can be begun
    */
-  Scope forSends() {
+  public Scope forSends() {
     return xa ? session.xa() : autoCommitSends ? session : local.open();
   }
 
   /**
    * @throws BrokerException if no transaction can be begun
    */
-  Scope forAcks() {
+  public Scope forAcks() {
     if (xa) return session.xa();
     if (autoCommitAcks) return session;
     holdsAcknowledgements = true;
     return local.open();
   }
 
-  boolean acknowledgesAtOnce() {
+  public boolean acknowledgesAtOnce() {
     return autoCommitAcks;
   }
 
   /** Whether the open local transaction has any. */
-  boolean holdsAcknowledgements() {
+  public boolean holdsAcknowledgements() {
     return holdsAcknowledgements;
   }
 
   /** Tells of the branch that the session now works in, if any. */
-  void attachedTo(@Nullable BranchId id) {
+  public void attachedTo(@Nullable BranchId id) {
     branch = id;
   }
 
   /** A send was refused before the broker saw it: its transaction must not commit without it. */
-  void sendFailed(RuntimeException refusal) {
+  public void sendFailed(RuntimeException refusal) {
     if (xa || !autoCommitSends) markRollbackOnly(refusal);
   }
 
-  void acknowledgementFailed(RuntimeException refusal) {
+  public void acknowledgementFailed(RuntimeException refusal) {
     if (xa || !autoCommitAcks) markRollbackOnly(refusal);
   }
 
-  CompletableFuture<Void> commit() {
+  public CompletableFuture<Void> commit() {
     holdsAcknowledgements = false;
     return local.commit();
   }
 
-  CompletableFuture<Void> rollback() {
+  public CompletableFuture<Void> rollback() {
     holdsAcknowledgements = false;
     return local.rollback();
   }

@@ -1,5 +1,9 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.destination;
 
+import io.letomq.coreprotocol.internal.session.ClientAddress;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionContext;
+import io.letomq.coreprotocol.internal.request.QueueRequest;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.AddressInfo;
@@ -31,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * make what is missing themselves. HornetQ's cannot, so they are told that whatever the broker
  * would make on demand is there.
  */
-final class DestinationRequests {
+public final class DestinationRequests {
   private static final String FULL_NAME_SEPARATOR = "::";
 
   /** The filter of the queue that stands for a temporary topic. */
@@ -45,14 +49,14 @@ final class DestinationRequests {
   private final Version version;
   private @Nullable ClientAddress lastAskedAddress;
 
-  DestinationRequests(SessionContext context) {
+  public DestinationRequests(SessionContext context) {
     this.context = context;
     this.channel = context.channel();
     this.session = context.session();
     this.version = context.version();
   }
 
-  void describeQueue(String askedName) {
+  public void describeQueue(String askedName) {
     Destination asked = context.destination(askedName);
     CompletableFuture<Optional<QueueInfo>> found = session.queryQueue(asked.name());
     channel.answer(
@@ -81,7 +85,7 @@ final class DestinationRequests {
         });
   }
 
-  void describeAddress(String askedName) {
+  public void describeAddress(String askedName) {
     ClientAddress asked = context.clientAddress(askedName);
     channel.answer(
         session.queryAddress(asked.destination().name()),
@@ -92,7 +96,7 @@ final class DestinationRequests {
         });
   }
 
-  void createAddress(ByteBuf in) {
+  public void createAddress(ByteBuf in) {
     String name = addressPart(context.destination(CoreTypes.readName(in)).name());
     Set<RoutingType> types = EnumSet.noneOf(RoutingType.class);
     for (int left = CoreTypes.readLength(in); left > 0; left--) {
@@ -103,7 +107,7 @@ final class DestinationRequests {
     channel.answer(wantsReply, session.createAddress(name, types, in.readBoolean()));
   }
 
-  void createQueue(QueueRequest request) {
+  public void createQueue(QueueRequest request) {
     QueueSpec spec;
     try {
       spec = specify(request);
@@ -121,7 +125,7 @@ final class DestinationRequests {
     context.holder().holdUntil(work);
   }
 
-  void deleteQueue(String askedName) {
+  public void deleteQueue(String askedName) {
     String name = queuePart(context.destination(askedName).name());
     channel.answer(
         true, session.deleteQueue(name).thenRun(() -> context.login().deletedQueue(name)));

@@ -1,5 +1,7 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.consume;
 
+import io.letomq.coreprotocol.internal.session.ClientNames;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import io.letomq.core.message.Destination;

@@ -1,4 +1,4 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.wire;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Gathers a connection's outgoing frames in one buffer, which is flushed once the event loop has
  * finished its burst of work.
  */
-final class FrameWriter {
+public final class FrameWriter {
   /** Handing the buffer over at this size lets the channel say when it is full. */
   private static final int HAND_OVER_BYTES = 56 * 1024;
 
@@ -25,20 +25,20 @@ final class FrameWriter {
   /**
    * @param beforeFlush may add last frames to the burst
    */
-  FrameWriter(Channel channel, Runnable beforeFlush) {
+  public FrameWriter(Channel channel, Runnable beforeFlush) {
     this.channel = channel;
     this.beforeFlush = beforeFlush;
   }
 
   /** Starts a frame. Write its payload to the result, and then call {@link #end}. */
-  ByteBuf begin(byte type, long channelId) {
+  public ByteBuf begin(byte type, long channelId) {
     if (pending == null) pending = channel.alloc().ioBuffer(expectedBytes);
     frameStart = pending.writerIndex();
     return pending.writeInt(0).writeByte(type).writeLong(channelId);
   }
 
   /** Returns the size of the frame, as flow control counts it. */
-  int end() {
+  public int end() {
     ByteBuf buffer = requireNonNull(pending);
     int frameBytes = buffer.writerIndex() - frameStart;
     buffer.setInt(frameStart, frameBytes - Integer.BYTES);
@@ -47,18 +47,18 @@ final class FrameWriter {
     return frameBytes;
   }
 
-  boolean isWritable() {
+  public boolean isWritable() {
     return channel.isWritable();
   }
 
-  void flushSoon() {
+  public void flushSoon() {
     if (flushScheduled) return;
     flushScheduled = true;
     channel.eventLoop().execute(flushTask);
   }
 
   /** Gives the channel all that has been written, for the caller to flush. */
-  void finishBurst() {
+  public void finishBurst() {
     beforeFlush.run();
     handOver();
   }

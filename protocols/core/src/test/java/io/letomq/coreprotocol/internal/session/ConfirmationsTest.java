@@ -1,4 +1,4 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

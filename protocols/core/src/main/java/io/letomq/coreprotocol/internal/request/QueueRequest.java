@@ -1,4 +1,4 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.request;
 
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.QueueSettings;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param shared a subscription that several may ask for
  * @param settings the texts of the {@link QueueSettings} that the client stated, not yet checked
  */
-record QueueRequest(
+public record QueueRequest(
     String address,
     String name,
     @Nullable String filter,
@@ -28,7 +28,7 @@ record QueueRequest(
     @Nullable RoutingType routingType,
     Map<Setting<?>, Object> settings) {
 
-  static QueueRequest read(byte type, ByteBuf in) {
+  public static QueueRequest read(byte type, ByteBuf in) {
     String address = CoreTypes.readName(in);
     String name = CoreTypes.readName(in);
     String given = CoreTypes.readOptionalName(in);

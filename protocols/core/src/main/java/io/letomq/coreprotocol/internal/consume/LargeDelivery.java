@@ -1,5 +1,6 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.consume;
 
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;

@@ -1,5 +1,8 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.destination;
 
+import io.letomq.coreprotocol.internal.session.ClientAddress;
+import io.letomq.coreprotocol.internal.session.ClientNames;
+import io.letomq.coreprotocol.internal.request.QueueAttribute;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.AddressInfo;
@@ -17,7 +20,7 @@ import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /** Writes what a client is told of a queue or an address, in the form of its version. */
-final class QueryReplies {
+public final class QueryReplies {
   private QueryReplies() {}
 
   /**
@@ -25,7 +28,7 @@ final class QueryReplies {
    * @param queue null if there is none
    * @param addressSettings they tell the client what it may make on demand
    */
-  static void writeQueue(
+  public static void writeQueue(
       ByteBuf out,
       Version version,
       String askedName,

@@ -1,4 +1,4 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.consume;
 
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Consumer;

@@ -1,4 +1,4 @@
-package io.letomq.coreprotocol.internal;
+package io.letomq.coreprotocol.internal.session;
 
 import io.letomq.core.message.Destination;
 import io.letomq.core.session.Session;
@@ -7,37 +7,37 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** What the parts of a session share. */
-record SessionContext(
-    CoreConnection connection,
+public record SessionContext(
+    SessionHost connection,
     SessionChannel channel,
     UserLogin login,
     Session session,
     TransactionScopes scopes,
     Holder holder) {
   /** Puts off the session's later packets. */
-  interface Holder {
+  public interface Holder {
     void holdUntil(CompletableFuture<?> work);
   }
 
-  Version version() {
+  public Version version() {
     return channel.version();
   }
 
-  Executor loop() {
+  public Executor loop() {
     return connection.endpoint().channel().eventLoop();
   }
 
   /** The broker's name for what the client calls so. */
-  Destination destination(String clientName) {
+  public Destination destination(String clientName) {
     return connection.names().fromClient(clientName, version());
   }
 
-  ClientAddress clientAddress(String clientName) {
+  public ClientAddress clientAddress(String clientName) {
     return new ClientAddress(clientName, destination(clientName));
   }
 
   /** A refusal that takes its turn behind the answers to earlier requests. */
-  <T> CompletableFuture<T> refuseInTurn(RuntimeException refusal) {
+  public <T> CompletableFuture<T> refuseInTurn(RuntimeException refusal) {
     return session.sync().thenCompose(synced -> CompletableFuture.failedFuture(refusal));
   }
 }
