@@ -80,11 +80,35 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
       Packet packet = decoder.next(in);
       if (packet == null) return false;
       if (packet instanceof Packet.Connect connect) logIn(connect);
+      else if (packet instanceof Packet.Publish publish && awaitsCount(publish))
+        publishOnceCounted(publish);
       else handle(packet, requireNonNull(established));
     } catch (Violation | BrokerException refusal) {
       disconnect(Violation.of(refusal, Reason.UNSPECIFIED));
     }
     return true;
+  }
+
+  /** Just after a start, nobody knows yet whether there is room for another retained message. */
+  private boolean awaitsCount(Packet.@Nullable Publish publish) {
+    return publish != null && publish.retain() && !sessions.retained().counted().isDone();
+  }
+
+  private void publishOnceCounted(Packet.Publish publish) {
+    input.hold();
+    Established client = requireNonNull(established);
+    client
+        .context()
+        .after(
+            sessions
+                .retained()
+                .counted()
+                .thenRunAsync(
+                    () -> {
+                      if (!ended) client.inbound().publish(publish);
+                    },
+                    loop),
+            input::resume);
   }
 
   private void handle(Packet packet, Established client) {
@@ -112,7 +136,14 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
     input.hold();
     endpoint
         .login(connect.credentials(), this)
-        .thenCompose(admitted -> claimSession(admitted, handshake))
+        .thenCompose(
+            admitted ->
+                awaitsCount(connect.will())
+                    ? sessions
+                        .retained()
+                        .counted()
+                        .thenComposeAsync(counted -> claimSession(admitted, handshake), loop)
+                    : claimSession(admitted, handshake))
         .thenAcceptAsync(grant -> establish(handshake, grant), loop)
         .whenCompleteAsync(
             (done, failure) -> {

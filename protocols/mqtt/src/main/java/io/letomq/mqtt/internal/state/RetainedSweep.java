@@ -50,6 +50,7 @@ final class RetainedSweep {
         .whenComplete(
             (page, failure) -> {
               topics.stopWatching();
+              if (failure != null || page.isEmpty()) topics.counted().complete(null);
               if (failure != null) {
                 if (!BackgroundClient.isStopping(failure))
                   LOG.error("Expired retained messages are no longer deleted", failure);

@@ -6,6 +6,7 @@ import io.letomq.core.session.Transaction;
 import io.letomq.mqtt.internal.codec.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.Long2LongLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
@@ -19,13 +20,25 @@ import org.jspecify.annotations.Nullable;
  * has replaced the one which it read.
  */
 public final class RetainedTopics {
+  /** A replay needs only the clearings between its reading of a page and its sending. */
+  private static final int MAX_REMEMBERED_CLEARINGS = 1 << 16;
+
   /** Each with the {@link #writeCount} after its last write, or 0 if that was before the start. */
   private final Long2LongOpenHashMap occupied = new Long2LongOpenHashMap();
 
+  /** The topics that were cleared last, each with the {@link #writeCount} after that. */
+  private final Long2LongLinkedOpenHashMap cleared = new Long2LongLinkedOpenHashMap();
+
+  private final CompletableFuture<Void> counted = new CompletableFuture<>();
   private final Long2IntOpenHashMap unfinishedWrites = new Long2IntOpenHashMap();
   private @Nullable LongSet writtenWhileWatched;
   private long writeCount;
   private long firstExpiryMs = Long.MAX_VALUE;
+
+  /** Completes once the stored messages have been counted, as {@link #checkRoom} needs. */
+  public CompletableFuture<Void> counted() {
+    return counted;
+  }
 
   /**
    * Refuses a message for one more topic when so many have one.
@@ -50,7 +63,7 @@ public final class RetainedTopics {
     Retained kept = retention.kept();
     transaction.write(retention.change());
     boolean isNew = beginWrite(topic, kept);
-    CompletableFuture<Void> commit = transaction.commit(() -> countWrite(topic));
+    CompletableFuture<Void> commit = transaction.commit(() -> countWrite(topic, kept == null));
     commit.whenComplete((done, failure) -> endWrite(topic, kept, isNew, failure == null));
     return commit;
   }
@@ -62,11 +75,18 @@ public final class RetainedTopics {
 
   /** Whether the message's topic has been written since there were so many writes. */
   public synchronized boolean isWrittenSince(long count, Retained retained) {
-    return writeCount > count && occupied.get(hash(Retained.keyOf(retained.topic()))) > count;
+    if (writeCount == count) return false;
+    long topic = hash(Retained.keyOf(retained.topic()));
+    return Math.max(occupied.get(topic), cleared.get(topic)) > count;
   }
 
-  private synchronized void countWrite(long topic) {
-    occupied.put(topic, ++writeCount);
+  private synchronized void countWrite(long topic, boolean clears) {
+    writeCount++;
+    if (clears) {
+      occupied.remove(topic);
+      cleared.putAndMoveToLast(topic, writeCount);
+      if (cleared.size() > MAX_REMEMBERED_CLEARINGS) cleared.removeFirstLong();
+    } else occupied.put(topic, writeCount);
   }
 
   private synchronized boolean beginWrite(long topic, @Nullable Retained kept) {
@@ -85,10 +105,9 @@ public final class RetainedTopics {
   private synchronized void endWrite(
       long topic, @Nullable Retained kept, boolean isNew, boolean stored) {
     if (unfinishedWrites.addTo(topic, -1) == 1) unfinishedWrites.remove(topic);
-    if (stored && kept != null) {
-      occupy(topic);
-      noteExpiry(kept.message().header().expiresAtMs());
-    } else if (stored || isNew) occupied.remove(topic);
+    if (stored && kept != null) noteExpiry(kept.message().header().expiresAtMs());
+    // Only the room that it took goes, and not a message that another write has put there.
+    else if (isNew) occupied.remove(topic, 0);
   }
 
   /** Whether a message has expired. If so, forgets all expiries, for a sweep to note them anew. */

@@ -69,6 +69,28 @@ class RetainedSweepTest {
     assertFullAt(1);
   }
 
+  @Test
+  void aMessageThatWasPublishedAndClearedDuringAReplayIsLeftOutOfIt() {
+    long mark = topics.writeCount();
+    Retention published = retention("door", 0, 0);
+    topics.commit(session.begin(), published);
+    broker.await(topics.commit(session.begin(), new Retention(published.key(), null)));
+
+    assertThat(topics.isWrittenSince(mark, published.kept())).isTrue();
+    assertFullAt(0);
+  }
+
+  @Test
+  void aMessageThatFollowsAClearingInOneCommitIsLeftOutOfAnEarlierReplay() {
+    Retention published = retention("door", 0, 0);
+    topics.commit(session.begin(), new Retention(published.key(), null));
+    CompletableFuture<Long> mark = session.observe(topics::writeCount);
+    broker.await(topics.commit(session.begin(), published));
+
+    assertThat(topics.isWrittenSince(mark.join(), published.kept())).isTrue();
+    assertFullAt(1);
+  }
+
   private void publishAfter(int tasks) {
     if (tasks == 0) publish("heat", 0);
     else broker.loop().execute(() -> publishAfter(tasks - 1));
