@@ -1,17 +1,17 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.session.SessionHost;
-import io.letomq.coreprotocol.internal.session.ClientNames;
-import io.letomq.coreprotocol.internal.session.SessionChannel;
-import io.letomq.coreprotocol.internal.session.UserLogin;
-import io.letomq.coreprotocol.internal.request.SessionRequest;
-import io.letomq.coreprotocol.internal.wire.CoreSettings;
-import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.session.BrokerException;
+import io.letomq.coreprotocol.internal.request.SessionRequest;
+import io.letomq.coreprotocol.internal.session.ClientNames;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionHost;
+import io.letomq.coreprotocol.internal.session.UserLogin;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
+import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
+import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.letomq.transport.AcceptorSettings;
@@ -81,19 +81,23 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
     return service;
   }
 
-  @Override public Endpoint endpoint() {
+  @Override
+  public Endpoint endpoint() {
     return endpoint;
   }
 
-  @Override public FrameWriter writer() {
+  @Override
+  public FrameWriter writer() {
     return writer;
   }
 
-  @Override public UnfinishedSends unfinishedSends() {
+  @Override
+  public UnfinishedSends unfinishedSends() {
     return unfinishedSends;
   }
 
-  @Override public ClientNames names() {
+  @Override
+  public ClientNames names() {
     return names;
   }
 
@@ -163,8 +167,8 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
     sessions.remove(channelId);
   }
 
-  @Override public
-  void confirmSoon(SessionChannel channel) {
+  @Override
+  public void confirmSoon(SessionChannel channel) {
     owingConfirmation.add(channel);
     writer.flushSoon();
   }
@@ -274,7 +278,8 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
                   abandon("its login failed " + failedLogins + " times");
                 return;
               }
-              UserLogin login = new UserLogin(connection, service.temporaryOwners(), endpoint.channel());
+              UserLogin login =
+                  new UserLogin(connection, service.temporaryOwners(), endpoint.channel());
               logins.put(request.credentials(), login);
               if (!loggedIn) admit(agreed);
               open(login, request, agreed);

@@ -1,8 +1,8 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.core.session.Broker;
 import io.letomq.core.settings.Setting;
+import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.transport.Protocol;
 import io.netty.buffer.ByteBuf;
 import java.util.EnumSet;

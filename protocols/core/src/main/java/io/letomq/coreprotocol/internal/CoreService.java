@@ -1,20 +1,17 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.session.UserLogin;
 import io.letomq.core.session.Broker;
+import io.letomq.coreprotocol.internal.session.UserLogin;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.Protocol;
 import io.letomq.transport.frames.FrameInput;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 
 /** What the connections of one live broker share. It is used from all their event loops. */
 final class CoreService implements Protocol.Service {
-  
 
   private final Broker broker;
   private final Set<Greeting> greetings;

@@ -1,16 +1,16 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.destination.DestinationRequests;
+import io.letomq.core.session.Session;
 import io.letomq.coreprotocol.internal.consume.Consumers;
+import io.letomq.coreprotocol.internal.destination.DestinationRequests;
+import io.letomq.coreprotocol.internal.request.ConsumerRequest;
+import io.letomq.coreprotocol.internal.request.QueueRequest;
+import io.letomq.coreprotocol.internal.request.SessionRequest;
 import io.letomq.coreprotocol.internal.send.Producers;
 import io.letomq.coreprotocol.internal.session.SessionChannel;
 import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.session.TransactionScopes;
 import io.letomq.coreprotocol.internal.session.UserLogin;
-import io.letomq.coreprotocol.internal.request.ConsumerRequest;
-import io.letomq.coreprotocol.internal.request.QueueRequest;
-import io.letomq.coreprotocol.internal.request.SessionRequest;
-import io.letomq.core.session.Session;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;

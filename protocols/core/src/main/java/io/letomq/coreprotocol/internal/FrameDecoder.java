@@ -1,7 +1,7 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
+import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.letomq.transport.Protocol;
 import io.letomq.transport.frames.FrameInput;

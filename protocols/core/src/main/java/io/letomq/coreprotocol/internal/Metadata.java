@@ -18,11 +18,12 @@ final class Metadata {
   private static final int MAX_CHARS = 4096;
 
   private final SessionContext context;
-private final Set<Map.Entry<String, String>> allClaims;
+  private final Set<Map.Entry<String, String>> allClaims;
   private final Set<Map.Entry<String, String>> claims = new HashSet<>();
 
   /** The set holds the claims of all sessions of the broker. */
-Metadata(SessionContext context, Set<Map.Entry<String, String>> allClaims) { this.allClaims = allClaims;
+  Metadata(SessionContext context, Set<Map.Entry<String, String>> allClaims) {
+    this.allClaims = allClaims;
     this.context = context;
   }
 

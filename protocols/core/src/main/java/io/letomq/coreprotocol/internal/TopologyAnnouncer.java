@@ -1,10 +1,10 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.core.cluster.Member;
 import io.letomq.core.session.Broker;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
+import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.letomq.transport.Endpoint;
 import io.netty.buffer.ByteBuf;

@@ -1,12 +1,12 @@
 package io.letomq.coreprotocol.internal;
 
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.XaSession;
+import io.letomq.core.store.BranchId;
 import io.letomq.coreprotocol.internal.consume.Consumers;
 import io.letomq.coreprotocol.internal.session.SessionChannel;
 import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.session.TransactionScopes;
-import io.letomq.core.session.BrokerException;
-import io.letomq.core.session.XaSession;
-import io.letomq.core.store.BranchId;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;

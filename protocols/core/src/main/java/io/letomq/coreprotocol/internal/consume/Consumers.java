@@ -1,14 +1,14 @@
 package io.letomq.coreprotocol.internal.consume;
 
-import io.letomq.coreprotocol.internal.destination.QueryReplies;
-import io.letomq.coreprotocol.internal.session.SessionChannel;
-import io.letomq.coreprotocol.internal.session.SessionContext;
-import io.letomq.coreprotocol.internal.request.ConsumerRequest;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.ConsumerSpec;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.Session;
+import io.letomq.coreprotocol.internal.destination.QueryReplies;
+import io.letomq.coreprotocol.internal.request.ConsumerRequest;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.netty.buffer.ByteBuf;

@@ -1,8 +1,5 @@
 package io.letomq.coreprotocol.internal.consume;
 
-import io.letomq.coreprotocol.internal.session.SessionChannel;
-import io.letomq.coreprotocol.internal.session.SessionContext;
-import io.letomq.coreprotocol.internal.request.ConsumerRequest;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.message.MalformedMessageException;
@@ -13,6 +10,9 @@ import io.letomq.core.session.Delivery;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.Receiver;
 import io.letomq.coreprotocol.internal.message.OutgoingMessage;
+import io.letomq.coreprotocol.internal.request.ConsumerRequest;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
 import java.util.ArrayDeque;

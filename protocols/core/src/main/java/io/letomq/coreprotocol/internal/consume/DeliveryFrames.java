@@ -1,12 +1,12 @@
 package io.letomq.coreprotocol.internal.consume;
 
-import io.letomq.coreprotocol.internal.session.ClientNames;
-import io.letomq.coreprotocol.internal.session.SessionChannel;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import io.letomq.core.message.Destination;
 import io.letomq.coreprotocol.internal.message.LargeOutgoingMessage;
 import io.letomq.coreprotocol.internal.message.OutgoingMessage;
+import io.letomq.coreprotocol.internal.session.ClientNames;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.netty.buffer.ByteBuf;

@@ -1,11 +1,11 @@
 package io.letomq.coreprotocol.internal.consume;
 
-import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Delivery;
 import io.letomq.coreprotocol.internal.message.LargeOutgoingMessage;
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.transport.Failures;
 import io.letomq.transport.body.PieceReader;
 import java.nio.ByteBuffer;

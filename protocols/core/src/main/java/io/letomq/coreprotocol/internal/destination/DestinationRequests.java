@@ -1,9 +1,5 @@
 package io.letomq.coreprotocol.internal.destination;
 
-import io.letomq.coreprotocol.internal.session.ClientAddress;
-import io.letomq.coreprotocol.internal.session.SessionChannel;
-import io.letomq.coreprotocol.internal.session.SessionContext;
-import io.letomq.coreprotocol.internal.request.QueueRequest;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.AddressInfo;
@@ -17,6 +13,10 @@ import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
+import io.letomq.coreprotocol.internal.request.QueueRequest;
+import io.letomq.coreprotocol.internal.session.ClientAddress;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.Version;

@@ -1,8 +1,5 @@
 package io.letomq.coreprotocol.internal.destination;
 
-import io.letomq.coreprotocol.internal.session.ClientAddress;
-import io.letomq.coreprotocol.internal.session.ClientNames;
-import io.letomq.coreprotocol.internal.request.QueueAttribute;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.AddressInfo;
@@ -13,6 +10,9 @@ import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
+import io.letomq.coreprotocol.internal.request.QueueAttribute;
+import io.letomq.coreprotocol.internal.session.ClientAddress;
+import io.letomq.coreprotocol.internal.session.ClientNames;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.Version;
@@ -24,6 +24,8 @@ public final class QueryReplies {
   private QueryReplies() {}
 
   /**
+   * Writes the answer to a query for a queue.
+   *
    * @param askedAddress the address that the session last asked about
    * @param queue null if there is none
    * @param addressSettings they tell the client what it may make on demand

@@ -1,13 +1,13 @@
 package io.letomq.coreprotocol.internal.send;
 
-import io.letomq.coreprotocol.internal.session.SessionContext;
-import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Scope;
 import io.letomq.core.settings.Limit;
 import io.letomq.coreprotocol.internal.message.IncomingMessage;
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
+import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.transport.body.ArrivingMessage;
 import io.letomq.transport.body.UnfinishedSends;
 import io.netty.buffer.ByteBuf;

@@ -1,9 +1,5 @@
 package io.letomq.coreprotocol.internal.send;
 
-import io.letomq.coreprotocol.internal.session.ClientAddress;
-import io.letomq.coreprotocol.internal.session.Confirmations;
-import io.letomq.coreprotocol.internal.session.SessionChannel;
-import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
@@ -11,6 +7,10 @@ import io.letomq.core.session.Scope;
 import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Limits;
 import io.letomq.coreprotocol.internal.message.IncomingMessage;
+import io.letomq.coreprotocol.internal.session.ClientAddress;
+import io.letomq.coreprotocol.internal.session.Confirmations;
+import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;

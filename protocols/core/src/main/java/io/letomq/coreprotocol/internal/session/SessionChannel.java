@@ -1,10 +1,10 @@
 package io.letomq.coreprotocol.internal.session;
 
 import io.letomq.coreprotocol.internal.request.SessionRequest;
-import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
+import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;

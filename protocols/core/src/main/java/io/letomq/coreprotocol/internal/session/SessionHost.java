@@ -1,8 +1,9 @@
 package io.letomq.coreprotocol.internal.session;
 
 import io.letomq.coreprotocol.internal.wire.FrameWriter;
-import io.letomq.transport.body.UnfinishedSends;
 import io.letomq.transport.Endpoint;
+import io.letomq.transport.body.UnfinishedSends;
+
 /** What a session needs of the socket that it shares with others. */
 public interface SessionHost {
   Endpoint endpoint();

@@ -1,9 +1,9 @@
 package io.letomq.coreprotocol.internal.session;
 
-import io.letomq.coreprotocol.internal.request.SessionRequest;
 import io.letomq.core.session.Scope;
 import io.letomq.core.session.Session;
 import io.letomq.core.store.BranchId;
+import io.letomq.coreprotocol.internal.request.SessionRequest;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.transport.LocalTransaction;
 import java.util.concurrent.CompletableFuture;
@@ -31,16 +31,12 @@ public final class TransactionScopes {
     return xa ? branch == null : autoCommitSends;
   }
 
-  /**
-   * @throws BrokerException if no transaction can be begun
-   */
+  /** Throws {@link BrokerException} if no transaction can be begun. */
   public Scope forSends() {
     return xa ? session.xa() : autoCommitSends ? session : local.open();
   }
 
-  /**
-   * @throws BrokerException if no transaction can be begun
-   */
+  /** Throws {@link BrokerException} if no transaction can be begun. */
   public Scope forAcks() {
     if (xa) return session.xa();
     if (autoCommitAcks) return session;

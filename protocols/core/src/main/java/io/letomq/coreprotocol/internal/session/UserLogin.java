@@ -1,20 +1,19 @@
 package io.letomq.coreprotocol.internal.session;
 
-import java.util.function.Supplier;
-import java.util.Map;
 import io.letomq.core.session.Connection;
 import io.letomq.core.session.Session;
 import io.netty.channel.Channel;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One user's connection to the broker, shared by that user's sessions on a socket. */
 public final class UserLogin {
-/** The connection that made a temporary queue, and the way to end it. */
-public record TemporaryOwner(String user, Supplier<CompletableFuture<Void>> evict) {}
-
+  /** The connection that made a temporary queue, and the way to end it. */
+  public record TemporaryOwner(String user, Supplier<CompletableFuture<Void>> evict) {}
 
   private final Connection connection;
   private final Map<String, TemporaryOwner> temporaryOwners;
@@ -25,7 +24,8 @@ public record TemporaryOwner(String user, Supplier<CompletableFuture<Void>> evic
   private boolean jms;
   private boolean closed;
 
-  public UserLogin(Connection connection, Map<String, TemporaryOwner> temporaryOwners, Channel channel) {
+  public UserLogin(
+      Connection connection, Map<String, TemporaryOwner> temporaryOwners, Channel channel) {
     this.connection = connection;
     this.temporaryOwners = temporaryOwners;
     this.owner = new TemporaryOwner(connection.user().name(), () -> evict(channel));
