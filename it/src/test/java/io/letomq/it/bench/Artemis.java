@@ -29,17 +29,18 @@ public final class Artemis implements Contender {
   private final Scratch folder = new Scratch("artemis");
   private Process process;
 
-  /** The database is null for the file journal. */
-  Artemis(TestDatabase database, String heap) throws IOException {
-    this(template("template-" + VERSION), database, heap);
+  /** The database is null for the file journal, and TLS may be. */
+  Artemis(TestDatabase database, String heap, TlsAcceptor tls) throws IOException {
+    this(template("template-" + VERSION), database, heap, tls);
   }
 
   /** For a test, which need not wait for the disk probe. */
   public static Artemis untuned() throws IOException {
-    return new Artemis(template("untuned-" + VERSION, "--no-autotune"), null, "512m");
+    return new Artemis(template("untuned-" + VERSION, "--no-autotune"), null, "512m", null);
   }
 
-  private Artemis(Path template, TestDatabase database, String heap) throws IOException {
+  private Artemis(Path template, TestDatabase database, String heap, TlsAcceptor tls)
+      throws IOException {
     Commands.run("cp", "-r", template, instance());
     for (String name : List.of("bin/artemis", "etc/artemis.profile", "etc/bootstrap.xml")) {
       edit(
@@ -48,7 +49,7 @@ public final class Artemis implements Contender {
               text.replace(template.toString(), instance().toString())
                   .replaceAll("-Xms\\d+[MG] -Xmx\\d+[MG]", "-Xmx" + heap));
     }
-    String additions = acceptor() + (database == null ? "" : store(database));
+    String additions = acceptors(tls) + (database == null ? "" : store(database));
     edit(
         "etc/broker.xml",
         text ->
@@ -105,11 +106,24 @@ public final class Artemis implements Contender {
     }
   }
 
-  private String acceptor() {
-    return "<acceptors><acceptor name='all'>tcp://127.0.0.1:"
-        + port
+  private String acceptors(TlsAcceptor tls) {
+    String all = acceptor(port, "");
+    if (tls != null) {
+      all +=
+          acceptor(
+              tls.port(),
+              ";sslEnabled=true;keyStorePath=%s;keyStorePassword=%s"
+                  .formatted(tls.keyStore(), TlsAcceptor.PASSWORD));
+    }
+    return "<acceptors>" + all + "</acceptors>";
+  }
+
+  private static String acceptor(int port, String moreOptions) {
+    return "<acceptor name='port%1$d'>tcp://127.0.0.1:%1$d".formatted(port)
         + "?tcpSendBufferSize=1048576;tcpReceiveBufferSize=1048576;amqpMinLargeMessageSize=102400;amqpCredits=1000;"
-        + "amqpLowCredits=300;amqpDuplicateDetection=true;anycastPrefix=/queue/;multicastPrefix=/topic/</acceptor></acceptors>";
+        + "amqpLowCredits=300;amqpDuplicateDetection=true;anycastPrefix=/queue/;multicastPrefix=/topic/"
+        + moreOptions
+        + "</acceptor>";
   }
 
   /**

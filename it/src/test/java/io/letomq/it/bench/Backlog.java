@@ -63,7 +63,8 @@ final class Backlog implements Workload {
     stand.broker().start();
     Sender sender =
         new JmsSender(
-            stand.connect(true, null),
+            stand.connect(true),
+            JmsDriver.PLAIN,
             QUEUE,
             Confirm.PIPELINED,
             ledger,
@@ -99,7 +100,8 @@ final class Backlog implements Workload {
     Connection connection = stand.launch(plan.cap);
     if (connection == null) return null;
     Receiver receiver =
-        new JmsReceiver(connection, stand.client, QUEUE, Ack.BATCHED, 0, List.of(ledger));
+        new JmsReceiver(
+            connection, stand.client, Payload.STANDARD, QUEUE, Ack.BATCHED, 0, List.of(ledger));
     crew.start(receiver);
     return crew.await(plan.cap.minusNanos(System.nanoTime() - start), receiver::receivedAny)
         ? receiver

@@ -27,9 +27,9 @@ public final class Bench {
     }
     Report report = new Report(plan);
     try {
-      try {
+      try (var stands = new Stands(plan)) {
         for (String workload : plan.workloads.keySet())
-          measure(plan, workload).forEach(report::add);
+          measure(plan, stands, workload).forEach(report::add);
       } finally {
         report.print(System.out);
       }
@@ -43,7 +43,7 @@ public final class Bench {
     }
   }
 
-  private static List<Trial> measure(Plan plan, String name) {
+  private static List<Trial> measure(Plan plan, Stands stands, String name) {
     Workload workload = plan.workloads.get(name);
     List<Trial> trials = new ArrayList<>();
     // Leto goes first, so that a client JVM that is still cold never counts against the peer.
@@ -51,14 +51,8 @@ public final class Bench {
     for (int round = 1; round <= plan.rounds; round++) {
       for (Entrant entrant : order) {
         String title = "%s, round %d, %s".formatted(name, round, entrant);
-        try (Stand stand =
-            new Stand(
-                entrant.product(),
-                entrant.store(),
-                workload.heap(),
-                plan.client,
-                plan.databaseTrip)) {
-          Outcome outcome = workload.run(stand, plan);
+        try {
+          Outcome outcome = stands.run(workload, entrant);
           System.err.println(title + ": " + outcome.figures().get(0));
           trials.add(new Trial(name, entrant, title, outcome));
         } catch (Exception | AssertionError e) {

@@ -16,7 +16,7 @@ enum Crowd implements Workload {
   QUEUES {
     @Override
     void gather(Stand stand, int count) throws Exception {
-      Connection connection = stand.connect(false, null);
+      Connection connection = stand.connect(false);
       Session session = connection.createSession();
       MessageProducer producer = session.createProducer(null);
       for (int i = 0; i < count; i++)
@@ -41,10 +41,11 @@ enum Crowd implements Workload {
       }
       for (int i = 0; i < count; i++) {
         try (var sender = new MqttLine(stand.broker().port(), route(i), "sender")) {
-          sender.send(0, Payload.body(i));
+          sender.send(0, Payload.STANDARD.body(i));
           sender.awaitConfirm(0);
         }
-        if (!Arrays.equals(lines.get(i).receive(Crew.PATIENCE), Payload.body(i))) throw lost(i);
+        if (!Arrays.equals(lines.get(i).receive(Crew.PATIENCE), Payload.STANDARD.body(i)))
+          throw lost(i);
       }
       // Its ping is answered next, so a message too many fails it.
       for (MqttLine line : lines) line.disconnect();

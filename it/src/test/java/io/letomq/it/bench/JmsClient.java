@@ -3,6 +3,8 @@ package io.letomq.it.bench;
 import io.letomq.it.harness.Client;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Session;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.qpid.jms.JmsConnectionFactory;
 
 /** The two JMS clients, each set up the same way for either broker. */
 enum JmsClient {
@@ -38,7 +40,24 @@ enum JmsClient {
     this.batchedAcknowledge = batchedAcknowledge;
   }
 
+  JmsClient other() {
+    return this == AMQP ? CORE : AMQP;
+  }
+
   ConnectionFactory factory(int port, boolean pipelined) {
-    return Client.valueOf(name()).factory(port, pipelined ? options + pipelining : options);
+    return Client.valueOf(name()).factory(port, options(pipelined));
+  }
+
+  ConnectionFactory factory(TlsAcceptor tls, boolean pipelined) {
+    String url =
+        this == AMQP
+            ? "amqps://127.0.0.1:%d?%s&transport.trustStoreLocation=%s&transport.trustStorePassword=%s"
+            : "tcp://127.0.0.1:%d?%s&sslEnabled=true&trustStorePath=%s&trustStorePassword=%s";
+    url = url.formatted(tls.port(), options(pipelined), tls.keyStore(), TlsAcceptor.PASSWORD);
+    return this == AMQP ? new JmsConnectionFactory(url) : new ActiveMQConnectionFactory(url);
+  }
+
+  private String options(boolean pipelined) {
+    return pipelined ? options + pipelining : options;
   }
 }

@@ -15,12 +15,17 @@ import java.util.regex.Matcher;
 final class Leto implements Contender {
   private final BrokerProcess process;
 
-  /** The database is null unless the store is PostgreSQL. */
-  Leto(String store, TestDatabase database, String heap) throws IOException {
+  /** The database is null unless the store is PostgreSQL, and TLS may be. */
+  Leto(String store, TestDatabase database, String heap, TlsAcceptor tls) throws IOException {
     Setup setup =
         database != null
             ? BrokerProcess.on(database)
             : BrokerProcess.on(Store.valueOf(store.toUpperCase(Locale.ROOT)));
+    if (tls != null) {
+      setup.acceptor(
+          "{name: tls, url: 'tcp://127.0.0.1:%d', tls: {key-store: '%s', key-store-password: %s}}"
+              .formatted(tls.port(), tls.keyStore(), TlsAcceptor.PASSWORD));
+    }
     // Tests turn the optimising compiler off.
     process =
         setup.withoutLeakDetection().heap(heap).javaOptions("-XX:TieredStopAtLevel=4").create();

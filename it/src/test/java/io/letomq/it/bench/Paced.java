@@ -14,10 +14,15 @@ final class Paced implements Workload {
   private static final Duration SETTLING = Duration.ofSeconds(2);
 
   @Override
+  public boolean canShareBroker() {
+    return true;
+  }
+
+  @Override
   public Outcome run(Stand stand, Plan plan) throws Exception {
-    stand.broker().start();
+    stand.start();
     try (var traffic =
-        new Traffic(stand, Driver.JMS, Shape.ONE_TO_ONE, Confirm.PIPELINED, Ack.BATCHED)) {
+        new Traffic(stand, JmsDriver.PLAIN, Shape.ONE_TO_ONE, Confirm.PIPELINED, Ack.BATCHED)) {
       traffic.watch(plan.warmup.dividedBy(2));
       double highest = traffic.watch(plan.warmup.dividedBy(2)).rate();
       double offered = plan.rate > 0 ? plan.rate : highest / 2;

@@ -18,9 +18,11 @@ final class Plan {
       """
       usage: bin/bench [OPTION]... WORKLOAD...
       workloads: sync1 sync32 stream tx100 fanout volatile paced backlog startup
+                 100b 100k 10m properties selectors groups scheduled tls mixed xa reply
                  mqtt1 mqtt stomp1 stomp queues connections
+        --quick                        a first ratio: one round of 2 + 2 s, on brokers that stay up
         --store STORE,...              journal (the default), postgres or h2
-        --peer-store STORE,...         journal or postgres; default: the same as --store
+        --peer-store STORE,...         journal or postgres; default: as --store, postgres for h2
         --client amqp|core             default amqp
         --only leto|artemis            measures one broker, and gives no ratios
         --rounds N                     default 3
@@ -38,6 +40,7 @@ final class Plan {
   final Map<String, Workload> workloads = new LinkedHashMap<>();
   final List<Entrant> entrants = new ArrayList<>();
   JmsClient client = JmsClient.AMQP;
+  boolean quick;
   int rounds = 3;
   Duration measured = Duration.ofSeconds(8);
   Duration warmup;
@@ -57,20 +60,29 @@ final class Plan {
     for (Iterator<String> rest = List.of(arguments).iterator(); rest.hasNext(); ) {
       String argument = rest.next();
       if (!argument.startsWith("-")) workloads.put(argument, Workload.named(argument));
+      else if (argument.equals("--quick")) beQuick();
       else if (rest.hasNext()) set(argument, rest.next());
       else throw new IllegalArgumentException(argument + " is no option, or lacks its value");
     }
     if (warmup == null) warmup = measured.multipliedBy(2);
-    if (peerStores == null) peerStores = stores;
+    if (peerStores == null)
+      peerStores =
+          stores.stream().map(store -> store.equals("h2") ? "postgres" : store).distinct().toList();
     for (String product : products) {
       for (String store : product.equals(PEER) ? peerStores : stores)
         entrants.add(new Entrant(product, store));
     }
     if (workloads.isEmpty()) throw new IllegalArgumentException("name a workload");
-    if (entrants.contains(new Entrant(PEER, "h2")))
-      throw new IllegalArgumentException("the peer has no h2 store: add --peer-store");
+
     if (products.size() == 1 && atLeast > 0)
       throw new IllegalArgumentException("--at-least needs both brokers: drop --only");
+  }
+
+  private void beQuick() {
+    quick = true;
+    rounds = 1;
+    warmup = Duration.ofSeconds(2);
+    measured = Duration.ofSeconds(2);
   }
 
   private void set(String option, String value) {

@@ -11,7 +11,10 @@ abstract class Receiver implements Crew.Job {
   enum Ack {
     EACH,
     BATCHED,
-    TRANSACTED
+    TRANSACTED,
+    XA,
+    /** Each message, after sending it back to its reply address. */
+    REPLY
   }
 
   static final int BATCH = Sender.TRANSACTION;

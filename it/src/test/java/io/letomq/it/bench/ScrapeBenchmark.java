@@ -48,7 +48,7 @@ class ScrapeBenchmark {
       fillQueues(stand);
       measureOneScrape(stand);
       try (var traffic =
-          new Traffic(stand, Driver.JMS, Shape.ONE_TO_ONE, Confirm.PIPELINED, Ack.BATCHED)) {
+          new Traffic(stand, JmsDriver.PLAIN, Shape.ONE_TO_ONE, Confirm.PIPELINED, Ack.BATCHED)) {
         traffic.watch(WARM_UP);
         measureThroughput(traffic);
         traffic.verify();
@@ -70,7 +70,7 @@ class ScrapeBenchmark {
 
   /** A queue with a message has an age to report. */
   private static void fillQueues(Stand stand) throws Exception {
-    var session = stand.connect(false, null).createSession();
+    var session = stand.connect(false).createSession();
     session.createProducer(session.createTopic("idle")).send(session.createTextMessage("waiting"));
   }
 

@@ -9,7 +9,10 @@ abstract class Sender implements Crew.Job {
     PIPELINED,
     /** Pipelined, and the only kind whose messages are not persistent. */
     VOLATILE,
-    TRANSACTED;
+    TRANSACTED,
+    XA,
+    /** Each send waits for a reply on a temporary queue. */
+    REPLY;
 
     boolean isPipelined() {
       return this == PIPELINED || this == VOLATILE;

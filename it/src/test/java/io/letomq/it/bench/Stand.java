@@ -5,9 +5,12 @@ import io.letomq.testkit.Commands;
 import io.letomq.testkit.Ports;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.Relay;
+import io.letomq.testkit.Scratch;
 import io.letomq.testkit.TestDatabase;
 import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
+import jakarta.jms.XAConnectionFactory;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,16 +26,25 @@ final class Stand implements AutoCloseable {
   final JmsClient client;
   private final List<AutoCloseable> connections = new ArrayList<>();
   private final Thread onExit = new Thread(this::removeServers);
+  private final Scratch keys = new Scratch("keys");
   private PrivatePostgres postgres;
   private Relay relay;
   private TestDatabase database;
   private Contender broker;
+  private TlsAcceptor tls;
+  private int trials;
 
   Stand(String product, String store, String heap, JmsClient client) throws Exception {
-    this(product, store, heap, client, Duration.ZERO);
+    this(product, store, heap, client, Duration.ZERO, false);
   }
 
-  Stand(String product, String store, String heap, JmsClient client, Duration databaseTrip)
+  Stand(
+      String product,
+      String store,
+      String heap,
+      JmsClient client,
+      Duration databaseTrip,
+      boolean withTls)
       throws Exception {
     this.client = client;
     Runtime.getRuntime().addShutdownHook(onExit);
@@ -46,8 +58,11 @@ final class Stand implements AutoCloseable {
           database = database.via(relay.port());
         }
       }
+      if (withTls) tls = TlsAcceptor.withNewKey(keys.resolve("broker.p12"));
       broker =
-          product.equals(Plan.LETO) ? new Leto(store, database, heap) : new Artemis(database, heap);
+          product.equals(Plan.LETO)
+              ? new Leto(store, database, heap, tls)
+              : new Artemis(database, heap, tls);
       // What the setup and the previous trial left unwritten must not slow this trial's syncs.
       Commands.run("sync", "-f", broker.instance());
     } catch (Exception e) {
@@ -60,18 +75,40 @@ final class Stand implements AutoCloseable {
     return broker;
   }
 
+  /** Starts the broker, unless an earlier trial has. */
+  void start() throws IOException {
+    if (!broker.alive()) broker.start();
+  }
+
+  /** A beginning for the names of queues and topics that no earlier trial has used. */
+  String newPrefix() {
+    return "bench." + ++trials + ".";
+  }
+
   /** Closes it with the others. */
   <T extends AutoCloseable> T own(T connection) {
     connections.add(connection);
     return connection;
   }
 
+  Connection connect(boolean pipelined) throws JMSException {
+    return connect(client, false, pipelined, null);
+  }
+
   /** A started connection. The client id may be null. */
-  Connection connect(boolean pipelined, String clientId) throws JMSException {
-    Connection connection =
-        client
-            .factory(broker.port(), pipelined)
-            .createConnection(BrokerProcess.USER, BrokerProcess.PASSWORD);
+  Connection connect(JmsClient through, boolean secure, boolean pipelined, String clientId)
+      throws JMSException {
+    ConnectionFactory factory =
+        secure ? through.factory(tls, pipelined) : through.factory(broker.port(), pipelined);
+    return started(factory.createConnection(BrokerProcess.USER, BrokerProcess.PASSWORD), clientId);
+  }
+
+  Connection connectXa() throws JMSException {
+    var factory = (XAConnectionFactory) JmsClient.CORE.factory(broker.port(), false);
+    return started(factory.createXAConnection(BrokerProcess.USER, BrokerProcess.PASSWORD), null);
+  }
+
+  private Connection started(Connection connection, String clientId) throws JMSException {
     connections.add(connection);
     if (clientId != null) connection.setClientID(clientId);
     connection.start();
@@ -87,7 +124,7 @@ final class Stand implements AutoCloseable {
     for (broker.launch(); System.nanoTime() - deadline < 0; Thread.sleep(10)) {
       if (!broker.alive()) throw new IllegalStateException("the broker exited: " + broker.output());
       try {
-        if (Ports.listening(broker.port())) return connect(false, null);
+        if (Ports.listening(broker.port())) return connect(false);
       } catch (JMSException notReady) {
         // A port may open before the broker serves it.
       }
@@ -152,7 +189,7 @@ final class Stand implements AutoCloseable {
   }
 
   private synchronized void removeServers() {
-    try {
+    try (keys) {
       if (broker != null) broker.close();
     } finally {
       if (postgres != null) postgres.close();

@@ -35,13 +35,16 @@ final class Startup implements Workload {
       Connection connection = stand.launch(plan.cap);
       if (connection == null)
         throw new AssertionError("the broker let no client in for " + plan.cap.toSeconds() + " s");
-      crew.start(new JmsSender(connection, QUEUE, Confirm.EACH, ledger, 1, Sender.UNLIMITED));
+      crew.start(
+          new JmsSender(
+              connection, JmsDriver.PLAIN, QUEUE, Confirm.EACH, ledger, 1, Sender.UNLIMITED));
       if (!crew.await(plan.cap, () -> ledger.confirmed() == 1))
         throw new AssertionError("the first send was never confirmed");
       Usage used = stand.usage().since(down);
 
       Receiver receiver =
-          new JmsReceiver(connection, stand.client, QUEUE, Ack.EACH, 0, List.of(ledger));
+          new JmsReceiver(
+              connection, stand.client, Payload.STANDARD, QUEUE, Ack.EACH, 0, List.of(ledger));
       crew.start(receiver);
       crew.await(Crew.PATIENCE, ledger::allArrived);
       crew.finish(List.of(receiver));

@@ -10,25 +10,37 @@ record Steady(Driver driver, Shape shape, Confirm confirm, Ack ack) implements W
   /**
    * Producers share their connections and routes evenly. Each consumer has a connection of its own.
    */
-  record Shape(int producers, int connections, int routes, boolean topic, int subscribers) {
+  record Shape(
+      int producers, int connections, int routes, boolean topic, int subscribers, int competitors) {
     static final Shape ONE_TO_ONE = queues(1, 1, 1);
+    static final Shape COMPETING = new Shape(1, 1, 1, false, 1, Feature.COMPETITORS);
 
     static Shape queues(int producers, int connections, int queues) {
-      return new Shape(producers, connections, queues, false, 1);
+      return new Shape(producers, connections, queues, false, 1, 1);
     }
 
     static Shape topic(int subscribers) {
-      return new Shape(1, 1, 1, true, subscribers);
+      return new Shape(1, 1, 1, true, subscribers, 1);
     }
 
-    Route route(int index) {
-      return new Route("bench." + index % routes, topic);
+    Route route(String prefix, int index) {
+      return new Route(prefix + index % routes, topic);
     }
   }
 
   @Override
+  public boolean canShareBroker() {
+    return true;
+  }
+
+  @Override
+  public boolean needsTls() {
+    return driver.needsTls();
+  }
+
+  @Override
   public Outcome run(Stand stand, Plan plan) throws Exception {
-    stand.broker().start();
+    stand.start();
     try (var traffic = new Traffic(stand, driver, shape, confirm, ack)) {
       traffic.watch(plan.warmup);
       // Asking costs the broker time, which matters only when it does not wait for a far database.

@@ -37,9 +37,14 @@ final class Traffic implements AutoCloseable {
         IntStream.range(0, shape.producers())
             .mapToObj(i -> new Ledger(i, shape.subscribers()))
             .toList();
+    String prefix = stand.newPrefix();
     for (int route = 0; route < shape.routes(); route++) {
       for (int subscriber = 0; subscriber < shape.subscribers(); subscriber++) {
-        receivers.add(driver.receiver(stand, shape.route(route), ack, subscriber, ledgers));
+        for (int competitor = 0; competitor < shape.competitors(); competitor++) {
+          receivers.add(
+              driver.receiver(
+                  stand, shape.route(prefix, route), ack, subscriber, competitor, ledgers));
+        }
       }
     }
     int sharing = shape.producers() / shape.connections();
@@ -47,7 +52,8 @@ final class Traffic implements AutoCloseable {
       Driver.Producers connection = driver.connect(stand, confirm);
       for (Ledger ledger : ledgers.subList(first, first + sharing)) {
         senders.add(
-            connection.sender(shape.route(ledger.producer), ledger, LEAD / shape.producers()));
+            connection.sender(
+                shape.route(prefix, ledger.producer), ledger, LEAD / shape.producers()));
       }
     }
     receivers.forEach(crew::start);

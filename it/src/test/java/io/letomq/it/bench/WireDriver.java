@@ -46,7 +46,12 @@ record WireDriver(Dialer dialer) implements Driver {
 
   @Override
   public Receiver receiver(
-      Stand stand, Route route, Receiver.Ack ack, int subscriber, List<Ledger> ledgers)
+      Stand stand,
+      Route route,
+      Receiver.Ack ack,
+      int subscriber,
+      int competitor,
+      List<Ledger> ledgers)
       throws Exception {
     Callable<Line> subscribe =
         () -> {
@@ -74,7 +79,10 @@ record WireDriver(Dialer dialer) implements Driver {
       long id = Payload.id(ledger.producer, sequence);
       line.send(
           sequence,
-          ByteBuffer.wrap(Payload.body(id).clone()).putLong(id).putLong(System.nanoTime()).array());
+          ByteBuffer.wrap(Payload.STANDARD.body(id).clone())
+              .putLong(id)
+              .putLong(System.nanoTime())
+              .array());
       if (ledger.sent() - ledger.confirmed() == window) awaitConfirms();
     }
 
@@ -117,7 +125,12 @@ record WireDriver(Dialer dialer) implements Driver {
       long id = stamp.getLong();
       arrived(stamp.getLong());
       if (!Arrays.equals(
-          body, STAMP_BYTES, body.length, Payload.body(id), STAMP_BYTES, Payload.SIZE)) {
+          body,
+          STAMP_BYTES,
+          body.length,
+          Payload.STANDARD.body(id),
+          STAMP_BYTES,
+          Payload.STANDARD.size)) {
         throw new AssertionError("message " + Payload.sequence(id) + " arrived with another body");
       }
       book(id);

@@ -19,7 +19,7 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /** A key and its certificate, valid for 127.0.0.1. */
 public record Identity(PrivateKey key, X509Certificate certificate) {
-  static final String STORE_PASSWORD = "store-secret";
+  public static final String STORE_PASSWORD = "store-secret";
 
   /** With no issuer, it is an authority that signs itself. */
   public static Identity of(String commonName, Identity issuer) throws Exception {
@@ -65,7 +65,7 @@ public record Identity(PrivateKey key, X509Certificate certificate) {
     return store;
   }
 
-  Path keyStore(Path file) throws Exception {
+  public Path keyStore(Path file) throws Exception {
     try (OutputStream out = Files.newOutputStream(file)) {
       keyStore().store(out, STORE_PASSWORD.toCharArray());
     }
