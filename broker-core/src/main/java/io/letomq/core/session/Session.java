@@ -116,6 +116,12 @@ public interface Session extends Scope {
    */
   <T> CompletableFuture<T> observe(Supplier<T> reader);
 
+  /**
+   * For a protocol whose connection ends at its first error. Once a send is refused, no later send,
+   * acknowledgement or commit takes effect, and the session can only be closed.
+   */
+  void stopAtRefusedSend();
+
   /** Completes once the acknowledgements so far are durable. */
   CompletableFuture<Void> sync();
 

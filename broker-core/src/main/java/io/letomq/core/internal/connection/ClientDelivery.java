@@ -111,7 +111,11 @@ final class ClientDelivery implements Delivery {
     leaveWindow();
     ClientTransaction joined = transaction;
     consumer.session.handoff.post(
-        joined == null ? () -> outcome.accept(claim) : () -> joined.gather(claim, outcome));
+        () -> {
+          if (consumer.session.isStopped()) return;
+          if (joined == null) outcome.accept(claim);
+          else joined.gather(claim, outcome);
+        });
   }
 
   /** For a caller that takes the claim to the loop itself. */

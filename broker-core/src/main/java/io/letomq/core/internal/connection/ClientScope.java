@@ -56,6 +56,7 @@ abstract class ClientScope implements Scope {
 
     @Override
     @Nullable Admitted admit() {
+      session.checkNotStopped();
       work = work();
       Actor actor = session.connection.actor;
       Message message = whole();
@@ -78,6 +79,7 @@ abstract class ClientScope implements Scope {
     @Override
     void abandon(BrokerException cause) {
       dropUpload();
+      session.sendRefused();
       if (work != null) work.markRollbackOnly(cause);
     }
 

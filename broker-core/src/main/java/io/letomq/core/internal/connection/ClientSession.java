@@ -71,6 +71,8 @@ final class ClientSession extends ClientScope implements Session {
   private final SendOrder line;
   private String name = "";
   private boolean closed;
+  private boolean stopsAtRefusedSend;
+  private boolean stopped;
   private boolean finished;
 
   ClientSession(ClientConnection connection) {
@@ -247,6 +249,11 @@ final class ClientSession extends ClientScope implements Session {
   }
 
   @Override
+  public void stopAtRefusedSend() {
+    handoff.post(() -> stopsAtRefusedSend = true);
+  }
+
+  @Override
   public CompletableFuture<Void> sync() {
     return inTurn(() -> {});
   }
@@ -338,8 +345,20 @@ final class ClientSession extends ClientScope implements Session {
     return line.isClosed();
   }
 
+  void sendRefused() {
+    stopped = stopsAtRefusedSend;
+  }
+
+  boolean isStopped() {
+    return stopped;
+  }
+
+  void checkNotStopped() {
+    if (stopped) throw ClientConnection.closed("session");
+  }
+
   private void checkOpen() {
-    if (closed) throw ClientConnection.closed("session");
+    if (closed || stopped) throw ClientConnection.closed("session");
   }
 
   void describe(Map<String, Object> details) {

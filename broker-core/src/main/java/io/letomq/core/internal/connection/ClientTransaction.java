@@ -95,6 +95,7 @@ final class ClientTransaction extends ClientScope implements Transaction {
 
           @Override
           boolean run() {
+            session.checkNotStopped();
             end().commit();
             tookEffect.run();
             return true;

@@ -187,6 +187,7 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
     // No-local needs some id to go by.
     admitted.setClientId(clientId != null ? clientId : sessionId);
     Session session = admitted.openSession();
+    session.stopAtRefusedSend();
     StompContext context =
         new StompContext(
             session,

@@ -60,6 +60,31 @@ class StompConnectionTest {
   }
 
   @Test
+  void nothingBehindARefusedSendTakesEffect() {
+    holdsOneMessage("FAIL");
+    other.send(JOBS, "filling");
+    other.send(TestClient.queue("in"), "request");
+    String delivered =
+        exchange(CONNECT + "SUBSCRIBE\nid:0\ndestination:/queue/in\nack:client\n\n\0");
+    String id = delivered.replaceFirst("(?s).*\nack:([^\n]+).*", "$1");
+
+    exchange("BEGIN\ntransaction:t\n\n\0SEND\ndestination:/queue/out\ntransaction:t\n\ngathered\0");
+
+    String answer =
+        exchange(
+            send("out", "before")
+                + send("jobs", "refused")
+                + send("out", "behind")
+                + "ACK\nid:"
+                + id
+                + "\n\n\0COMMIT\ntransaction:t\n\n\0");
+
+    assertThat(answer).startsWith("ERROR").contains("full");
+    assertThat(other.drain(TestClient.queue("out"))).containsExactly("before");
+    assertThat(other.depth("in")).isEqualTo(1);
+  }
+
+  @Test
   void heartBeatsComeWithinTheAgreedInterval() {
     assertThat(exchange("CONNECT\naccept-version:1.2\nheart-beat:0,1000\n\n\0"))
         .contains("heart-beat:1000,0");
