@@ -4,6 +4,7 @@ import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.connection.ClientConnection;
 import io.letomq.core.internal.connection.Connections;
+import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueConsumer;
@@ -120,7 +121,7 @@ final class AdminChanges {
       throw new BrokerException(
           Reason.QUEUE_IN_USE,
           "Address '%s' has queues. Delete them first, or force it.".formatted(name));
-    checkDuplicateIdsAreLoaded();
+    checkRead(duplicateIds.isLoaded());
     List.copyOf(address.queues()).forEach(destinations::delete);
     topology.delete(address);
     duplicateIds.forget(name);
@@ -183,8 +184,9 @@ final class AdminChanges {
                 () ->
                     notFound(
                         "No transaction '%s' is prepared. List those that are.".formatted(xid)));
-    checkDuplicateIdsAreLoaded();
-    prepared.resolveByHand(BranchId.parse(branch.xid()), commit);
+    BranchId id = BranchId.parse(branch.xid());
+    checkRead(!commit || prepared.blockReason(id) == BlockReason.NONE);
+    prepared.resolveByHand(id, commit);
     return branch;
   }
 
@@ -192,8 +194,8 @@ final class AdminChanges {
     return new BrokerException(Reason.NOT_FOUND, text);
   }
 
-  private void checkDuplicateIdsAreLoaded() {
-    if (!duplicateIds.isLoaded())
+  private static void checkRead(boolean read) {
+    if (!read)
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED, "The broker is still reading its store. Try again shortly.");
   }

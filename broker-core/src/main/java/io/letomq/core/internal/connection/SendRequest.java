@@ -41,8 +41,7 @@ abstract class SendRequest extends OrderedRequest {
 
   @Override
   public final BlockReason blockReason() {
-    if (admitted == null) return room();
-    return admitted.isReady() ? BlockReason.NONE : BlockReason.TRANSFORMING;
+    return admitted == null ? room() : admitted.blockReason();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.intake;
 
+import io.letomq.core.internal.routing.DuplicateIds;
 import io.letomq.core.internal.routing.Router;
 import io.letomq.core.internal.topology.SendTarget;
 import io.letomq.core.message.Message;
@@ -11,12 +12,15 @@ public final class Admitted {
   final String senderId;
   final Router.@Nullable Transformation transformation;
   private final Message message;
+  private final DuplicateIds duplicateIds;
 
   Admitted(
       Message message,
       SendTarget target,
       String senderId,
-      Router.@Nullable Transformation transformation) {
+      Router.@Nullable Transformation transformation,
+      DuplicateIds duplicateIds) {
+    this.duplicateIds = duplicateIds;
     this.message = message;
     this.target = target;
     this.senderId = senderId;
@@ -27,8 +31,13 @@ public final class Admitted {
     return message;
   }
 
-  /** False while a transformer works on it. Blocked senders are woken when that ends. */
+  /** Ask in the task that routes it. Blocked senders are woken when the reason ends. */
+  public BlockReason blockReason() {
+    if (transformation != null && !transformation.done().isDone()) return BlockReason.TRANSFORMING;
+    return duplicateIds.isAtHand(message) ? BlockReason.NONE : BlockReason.READING_IDS;
+  }
+
   public boolean isReady() {
-    return transformation == null || transformation.done().isDone();
+    return blockReason() == BlockReason.NONE;
   }
 }

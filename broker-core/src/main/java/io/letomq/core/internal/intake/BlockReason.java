@@ -5,6 +5,8 @@ public enum BlockReason {
   NONE,
   /** A transformer is still at work on it. */
   TRANSFORMING,
+  /** The duplicate ids of its address are being read from the store. */
+  READING_IDS,
   ADDRESS_FULL,
   /** It has a limit, and the store has not yet said how much it held at the start. */
   ADDRESS_UNCOUNTED,

@@ -3,7 +3,6 @@ package io.letomq.core.internal.intake;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Diverts;
-import io.letomq.core.internal.routing.DuplicateIds;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.OtherMembers;
@@ -41,14 +40,13 @@ public final class FlowControl {
 
   private final Topology topology;
   private final DivertTable diverts;
-  private final DuplicateIds duplicateIds;
+
   private boolean storeFull;
   private boolean counting = true;
 
-  public FlowControl(Topology topology, DivertTable diverts, DuplicateIds duplicateIds) {
+  public FlowControl(Topology topology, DivertTable diverts) {
     this.topology = topology;
     this.diverts = diverts;
-    this.duplicateIds = duplicateIds;
   }
 
   public boolean isStoreFull() {
@@ -140,8 +138,7 @@ public final class FlowControl {
     // An operator must be able to purge a queue when the store is full, and reads depths.
     if (header.address().equals(Broker.MANAGEMENT_ADDRESS))
       return counting ? BlockReason.BROKER_NOT_READY : BlockReason.NONE;
-    if (storeFull || (header.duplicateId() != null && !duplicateIds.isLoaded()))
-      return BlockReason.BROKER_NOT_READY;
+    if (storeFull) return BlockReason.BROKER_NOT_READY;
     Destination destination = header.destination();
     try {
       if (topology.target(header.address()).address().isReplaying())

@@ -87,7 +87,8 @@ public final class Intake {
 
   /** For what a prepared branch had let in before a restart. */
   public Admitted recovered(Message message) {
-    return new Admitted(message, topology.target(message.header().address()), "", null);
+    return new Admitted(
+        message, topology.target(message.header().address()), "", null, router.duplicateIds());
   }
 
   public void route(Admitted admitted) {
@@ -173,7 +174,13 @@ public final class Intake {
           Reason.ADDRESS_FULL,
           "'%s' takes no message now, because it or the store is full, or it is still being counted after a start. Make room, or try again shortly."
               .formatted(message.header().address()));
-    return admit(from, "", message, false);
+    Admitted admitted = admit(from, "", message, false);
+    if (!admitted.isReady())
+      throw new BrokerException(
+          Reason.ADDRESS_FULL,
+          "The duplicate ids of '%s' are being read from the store. Try again shortly."
+              .formatted(message.header().address()));
+    return admitted;
   }
 
   private Admitted admit(Actor from, String senderId, Message sent, boolean canWait) {
@@ -186,11 +193,11 @@ public final class Intake {
     flow.checkRoomFor(sent);
     // The member that took it from its sender has stamped and diverted it.
     if (target.address().name().equals(Cluster.ADDRESS))
-      return new Admitted(sent, target, senderId, null);
+      return new Admitted(sent, target, senderId, null, router.duplicateIds());
     Message message = stamped(sent, target.address(), from);
     Router.Transformation transformation = canWait ? router.beginTransforming(message) : null;
     if (transformation != null) transformation.done().thenRunAsync(blockedSenders::wake, loop);
-    return new Admitted(message, target, senderId, transformation);
+    return new Admitted(message, target, senderId, transformation, router.duplicateIds());
   }
 
   private Message stamped(Message message, Address address, Actor from) {

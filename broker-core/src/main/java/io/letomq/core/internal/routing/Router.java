@@ -73,6 +73,10 @@ public final class Router {
     this.deadLetters = new DeadLetterRouter(loop, topology, notifier, this);
   }
 
+  public DuplicateIds duplicateIds() {
+    return duplicateIds;
+  }
+
   public DeadLetterRouter deadLetters() {
     return deadLetters;
   }
@@ -101,10 +105,10 @@ public final class Router {
       @Nullable Transformation begun) {
     Address address = target.address();
     String duplicateId = message.header().duplicateId();
+    // The id of a message that a restart loses must go too, or it would turn the resend away.
     if (!address.isDropping()
-        && (duplicateId == null || !duplicateIds.contains(address, duplicateId))) {
-      // The id of a message that a restart loses must go too, or it would turn the resend away.
-      if (duplicateId != null) duplicateIds.add(address, duplicateId, message.header().durable());
+        && (duplicateId == null
+            || duplicateIds.add(address, duplicateId, message.header().durable()))) {
       OtherMembers others = topology.otherMembers();
       if (others != null && address.name().equals(Cluster.ADDRESS)) others.arrived(message);
       else deliver(message, target, planFor(message, begun), senderId, keepUnrouted);

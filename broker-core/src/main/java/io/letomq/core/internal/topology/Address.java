@@ -13,12 +13,9 @@ import io.letomq.core.store.AddressDefinition;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,9 +47,6 @@ public final class Address {
 
   /** Whether it belongs to a connection of another member. */
   boolean ownedElsewhere;
-
-  /** The duplicate ids of a temporary address, which end with it. */
-  private @Nullable LinkedHashMap<UUID, Boolean> temporaryIds;
 
   /** Keeps its latest messages, if it is retroactive. */
   @Nullable Queue history;
@@ -129,11 +123,6 @@ public final class Address {
 
   public long emptySinceNanos() {
     return emptySinceNanos;
-  }
-
-  public Map<UUID, Boolean> temporaryIds() {
-    if (temporaryIds == null) temporaryIds = new LinkedHashMap<>();
-    return temporaryIds;
   }
 
   /** Whether a message of this type, or of none, has no queue here until one is made. */

@@ -101,7 +101,7 @@ public final class Branches {
   public BlockReason blockReason(BranchId id) {
     Branch branch = open.get(id);
     return branch == null
-        ? prepared.blockReason()
+        ? prepared.blockReason(id)
         : branch.attached.isEmpty() && !branch.suspended
             ? branch.work.blockReason()
             : BlockReason.NONE;

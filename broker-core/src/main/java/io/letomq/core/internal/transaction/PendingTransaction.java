@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * budget.
  */
 public final class PendingTransaction {
-  private static final int ACK_BYTES = 64;
+  static final int ACK_BYTES = 64;
   private static final long LEAST_COMMIT_BYTES = 2 << 20;
 
   private final Transactions transactions;
@@ -41,6 +41,7 @@ public final class PendingTransaction {
   private final Intake intake;
   private final FlowControl flow;
   private final DuplicateIds duplicateIds;
+  private final DuplicateIds.Lookup idLookup;
   final List<Admitted> sends = new ArrayList<>();
   final List<UnsettledEntry> acks = new ArrayList<>();
   private final List<Change.ToRecord> records = new ArrayList<>(0);
@@ -73,6 +74,7 @@ public final class PendingTransaction {
     this.intake = intake;
     this.flow = flow;
     this.duplicateIds = duplicateIds;
+    this.idLookup = duplicateIds.new Lookup();
     this.timeoutMs = timeoutMs;
   }
 
@@ -135,9 +137,11 @@ public final class PendingTransaction {
   /** Why its commit must wait. It does not wait for an address that it makes room in itself. */
   public BlockReason blockReason() {
     stopTimer();
+    List<Message> messages = messages();
+    if (!idLookup.isAtHand(messages)) return BlockReason.READING_IDS;
     BlockReason found = BlockReason.NONE;
     Set<String> consumedFrom = flow.mayBlock() ? consumedFrom() : Set.of();
-    for (Message message : messages()) {
+    for (Message message : messages) {
       BlockReason obstacle = flow.blockReason(message, consumedFrom);
       if (obstacle == BlockReason.BROKER_NOT_READY) return obstacle;
       if (obstacle.isFullAddress() && addressesWithRoom.contains(message.header().address()))
@@ -213,6 +217,7 @@ public final class PendingTransaction {
   /** Lets go of everything, which has been committed, rolled back or prepared. */
   void finish() {
     stopTimer();
+    idLookup.close();
     sends.clear();
     acks.forEach(UnsettledEntry::leaveTransaction);
     acks.clear();

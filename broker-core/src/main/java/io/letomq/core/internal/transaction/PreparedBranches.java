@@ -36,8 +36,14 @@ import org.jspecify.annotations.Nullable;
 public final class PreparedBranches {
   private static final String HEURISTIC_SPACE = RecordSpaces.XA_HEURISTICS;
 
+  /** Its id, its lists and its place in the table. */
+  private static final int BRANCH_BYTES = 500;
+
   private record Prepared(
-      PreparedBranch stored, List<Admitted> sends, List<QueueEntry> acknowledged) {}
+      PreparedBranch stored,
+      List<Admitted> sends,
+      List<QueueEntry> acknowledged,
+      DuplicateIds.Lookup idLookup) {}
 
   private final QueueContext context;
   private final Topology topology;
@@ -68,7 +74,10 @@ public final class PreparedBranches {
       List<QueueEntry> acknowledged = new ArrayList<>();
       keep(
           new Prepared(
-              branch, branch.sends().stream().map(intake::recovered).toList(), acknowledged));
+              branch,
+              branch.sends().stream().map(intake::recovered).toList(),
+              acknowledged,
+              duplicateIds.new Lookup()));
       for (Slot slot : branch.acks()) {
         Queue queue = topology.queuesById().get(slot.queueId());
         if (queue == null) continue;
@@ -111,8 +120,11 @@ public final class PreparedBranches {
    * Why committing the branch must wait. Its room was promised at prepare, so only its duplicate
    * ids can hold it up.
    */
-  public BlockReason blockReason() {
-    return duplicateIds.isLoaded() ? BlockReason.NONE : BlockReason.BROKER_NOT_READY;
+  public BlockReason blockReason(BranchId id) {
+    Prepared branch = prepared.get(id);
+    return branch == null || branch.idLookup().isAtHand(branch.stored().sends())
+        ? BlockReason.NONE
+        : BlockReason.READING_IDS;
   }
 
   List<BranchId> ids() {
@@ -139,7 +151,7 @@ public final class PreparedBranches {
     PreparedBranch branch = new PreparedBranch(id, context.loop().nowMs(), sends, slots);
     List<Admitted> admitted = List.copyOf(work.sends);
     work.finish();
-    keep(new Prepared(branch, admitted, acknowledged));
+    keep(new Prepared(branch, admitted, acknowledged, duplicateIds.new Lookup()));
     log.add(new Change.Prepare(branch));
   }
 
@@ -148,6 +160,7 @@ public final class PreparedBranches {
     if (branch == null) return false;
     context.budget().charge(MemoryUse.TRANSACTIONS, -bytesOf(branch));
     if (commit) branch.sends().forEach(intake::route);
+    branch.idLookup().close();
     for (QueueEntry entry : branch.acknowledged()) {
       if (commit) entry.queue().remove(entry, Outcome.ACKNOWLEDGED);
       else entry.queue().fail(entry);
@@ -168,6 +181,8 @@ public final class PreparedBranches {
   }
 
   private static long bytesOf(Prepared branch) {
-    return branch.stored().sends().stream().mapToLong(QueueEntry::footprint).sum();
+    return BRANCH_BYTES
+        + (long) PendingTransaction.ACK_BYTES * branch.stored().acks().size()
+        + branch.stored().sends().stream().mapToLong(QueueEntry::footprint).sum();
   }
 }
