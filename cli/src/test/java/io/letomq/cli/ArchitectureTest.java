@@ -74,7 +74,20 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"cli", "core", "journal", "jdbc", "migrations", "amqp"})
+  @CsvSource({
+    "cli",
+    "core",
+    "journal",
+    "jdbc",
+    "migrations",
+    "transport",
+    "amqpcodec",
+    "amqp",
+    "coreprotocol",
+    "mqtt",
+    "stomp",
+    "managementprotocol"
+  })
   void packagesFormNoCycle(String module) {
     slices()
         .matching("io.letomq." + module + ".(**)")
