@@ -108,6 +108,19 @@ class FullDiskTest {
   }
 
   @Test
+  void anIndexAtItsShareOfTheHeapHoldsSendersUntilMessagesAreConsumed() {
+    var store =
+        new SimulatedStore(1, new JournalSizes(SEGMENT_BYTES, UNDER_WAY_BYTES, -1, -1, 32_000));
+    for (int i = 0; i < 100 && !store.full; i++) store.commit(store.messages(100, 10));
+    assertThat(store.waiting()).hasSizeBetween(1000, 4100);
+    store.commit(store.messages(1000, 10));
+    store.cutPowerAndOpen();
+    assertThat(store.full).isTrue();
+    store.acknowledge(store.waiting().subList(500, store.waiting().size()));
+    assertThat(store.full).isFalse();
+  }
+
+  @Test
   void restartsOnAFullDiskDoNotUseUpTheReserve() {
     var store = new SimulatedStore(1, NO_LIMIT);
     store.commit(store.messages(20, 1000));

@@ -6,6 +6,7 @@ import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.Recovered;
+import io.letomq.core.store.SharedMessages;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.journal.internal.disk.DamagedFileException;
 import io.letomq.journal.internal.disk.Disk;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers reads, on one thread. It looks a location up and reads it within one task, and a
@@ -53,6 +55,7 @@ public final class JournalReader implements Closeable {
   private final Index index;
   private final MessageFormats formats;
   private final ReadWindow window;
+  private final SharedMessages byLocation = new SharedMessages();
   private final Map<Long, Disk.File> openFiles = new LinkedHashMap<>(16, 0.75f, true);
 
   public JournalReader(
@@ -83,17 +86,27 @@ public final class JournalReader implements Closeable {
 
   public List<Entry> entries(Page page) throws IOException {
     List<IndexRow> rows;
+    List<@Nullable Message> known = new ArrayList<>();
     List<Wanted> wanted = new ArrayList<>();
     synchronized (index) {
       rows = index.entries().page(page);
-      for (IndexRow row : rows)
-        wanted.add(locate(row.location(), row.inlineBytes() + FRAME_OVERHEAD_BYTES));
+      for (IndexRow row : rows) {
+        Message message = byLocation.get(row.location());
+        known.add(message);
+        if (message == null)
+          wanted.add(locate(row.location(), row.inlineBytes() + FRAME_OVERHEAD_BYTES));
+      }
     }
     List<Entry> entries = new ArrayList<>(rows.size());
     var frames = new FrameRun(wanted);
     long bytes = 0;
     for (IndexRow row : rows) {
-      Message message = frames.next().payload().message(formats);
+      Message message = known.get(entries.size());
+      if (message == null) {
+        StoredFrame frame = frames.next();
+        message = frame.payload().message(formats);
+        if (row.shareBytes() < frame.length()) byLocation.put(row.location(), message);
+      }
       entries.add(new Entry(row.placement(page.after()), message));
       bytes += message.bytes().length;
       if (bytes >= page.maxBytes()) break;

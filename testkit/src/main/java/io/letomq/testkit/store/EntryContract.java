@@ -184,6 +184,25 @@ abstract class EntryContract extends DefinitionContract {
   }
 
   @Test
+  void queuesShareOneReadOfAMessage() {
+    store.withQueues();
+    for (int id = 10; id < 15; id++)
+      store.commit(enqueue(message(id), slot(FIRST, id), slot(SECOND, id)));
+    store.nowAndAfterRestart(
+        () -> {
+          List<Entry> first = store.read(Page.after(slot(FIRST, 0), 3, 1 << 20));
+          List<Entry> second = store.read(Page.after(slot(SECOND, 0), 9, 1 << 20));
+          assertThat(second)
+              .isEqualTo(
+                  LongStream.range(10, 15)
+                      .mapToObj(id -> entry(message(id), slot(SECOND, id)))
+                      .toList());
+          for (int i = 0; i < 3; i++)
+            assertThat(second.get(i).message().bytes()).isSameAs(first.get(i).message().bytes());
+        });
+  }
+
+  @Test
   void theChangesOfOneCommitApplyInTheirOrder() {
     store
         .withQueues()

@@ -33,6 +33,9 @@ final class PostgresCommit {
   /** The driver copies all that it sends at once, so a larger transaction goes in several trips. */
   private static final long TRIP_BYTES = 8 * 1024 * 1024;
 
+  /** A value, boxed and then encoded, so that a million short rows take several trips too. */
+  private static final int VALUE_BYTES = 16;
+
   private static final Map<Class<?>, String> TYPES =
       Map.of(
           Long.class,
@@ -113,8 +116,11 @@ final class PostgresCommit {
         first = row;
       }
       for (Column<R> field : rows.columns()) {
+        unsentBytes += VALUE_BYTES;
         if (field.type() == byte[].class && field.of(values.get(row)) instanceof byte[] bytes)
           unsentBytes += bytes.length;
+        else if (field.type() == String.class && field.of(values.get(row)) instanceof String text)
+          unsentBytes += text.length();
       }
     }
     insert(rows, values.subList(first, values.size()));

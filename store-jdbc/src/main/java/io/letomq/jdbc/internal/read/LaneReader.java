@@ -1,9 +1,11 @@
 package io.letomq.jdbc.internal.read;
 
+import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.Placement;
+import io.letomq.core.store.SharedMessages;
 import io.letomq.core.store.Slot;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.write.MessageRows;
@@ -21,7 +23,7 @@ import java.util.Map;
 
 /**
  * Reads a lane from a cursor: first the keys and sizes, to see where the page ends, and then just
- * those messages.
+ * those messages, less those that another queue has just read.
  */
 public final class LaneReader {
   private static final String ORDER =
@@ -31,13 +33,29 @@ public final class LaneReader {
 
   private final LeaseTerm term;
   private final MessageFormats formats;
+  private final SharedMessages byId = new SharedMessages();
   private final String selectKeys;
   private final String selectEntries;
 
   /** One unbroken stretch of the index. */
   private record Stretch(long spillEpoch, Page page, boolean laterDue) {}
 
-  private record Key(Stretch stretch, long dueMs, long position, int size) {}
+  private record Key(
+      Stretch stretch,
+      int row,
+      long dueMs,
+      long position,
+      int size,
+      int deliveryCount,
+      long sharedId) {
+    Placement placement() {
+      Slot after = stretch.page().after();
+      return new Placement(
+          new Slot(after.queueId(), after.lane(), dueMs, position),
+          deliveryCount,
+          stretch.spillEpoch() != Writes.DURABLE);
+    }
+  }
 
   public LaneReader(Schema schema, LeaseTerm term, MessageFormats formats) {
     this.term = term;
@@ -48,10 +66,10 @@ public final class LaneReader {
         where not exists (select 1 from %1$s.store_dropped_queues where queue_id = ?)
           and e.spill_epoch = ? and e.queue_id = ? and e.lane = ?"""
             .formatted(schema.quoted());
-    selectKeys = "select e.due_ms, e.position, e.inline_size" + from;
+    selectKeys = "select e.due_ms, e.position, e.inline_size, e.delivery_count, e.shared_id" + from;
     selectEntries =
         """
-        select e.due_ms, e.position, e.delivery_count,
+        select
           coalesce(e.header, (select header from %1$s.store_shared_messages where id = e.shared_id)),
           coalesce(e.content, (select content from %1$s.store_shared_messages where id = e.shared_id))"""
                 .formatted(schema.quoted())
@@ -68,17 +86,22 @@ public final class LaneReader {
     }
     keys.sort(Comparator.comparingLong(Key::dueMs).thenComparingLong(Key::position));
 
-    Map<Stretch, Integer> counts = new HashMap<>();
+    List<Entry> entries = new ArrayList<>();
+    Map<Stretch, List<Key>> unread = new HashMap<>();
     long bytes = 0;
     for (Key key : keys.subList(0, Math.min(keys.size(), limit(page)))) {
-      counts.merge(key.stretch(), 1, Integer::sum);
+      // A stretch is read unbroken from its first unknown message on.
+      Message known =
+          key.sharedId() == 0 || unread.containsKey(key.stretch())
+              ? null
+              : byId.get(key.sharedId());
+      if (known != null) entries.add(new Entry(key.placement(), known));
+      else unread.computeIfAbsent(key.stretch(), stretch -> new ArrayList<>()).add(key);
       bytes += key.size();
       if (bytes >= page.maxBytes()) break;
     }
-    List<Entry> entries = new ArrayList<>();
-    for (Map.Entry<Stretch, Integer> count : counts.entrySet())
-      addEntries(connection, count.getKey(), count.getValue(), entries);
-    if (counts.size() > 1) entries.sort(Comparator.comparing(Entry::slot));
+    for (List<Key> run : unread.values()) addEntries(connection, run, entries);
+    entries.sort(Comparator.comparing(Entry::slot));
     return entries;
   }
 
@@ -87,30 +110,40 @@ public final class LaneReader {
   }
 
   private void addKeys(Connection connection, Stretch stretch, List<Key> keys) throws SQLException {
-    try (PreparedStatement query = prepare(connection, selectKeys, stretch, limit(stretch.page()));
+    try (PreparedStatement query =
+            prepare(connection, selectKeys, stretch, 0, limit(stretch.page()));
         ResultSet rows = query.executeQuery()) {
-      while (rows.next())
-        keys.add(new Key(stretch, rows.getLong(1), rows.getLong(2), rows.getInt(3)));
+      for (int row = 0; rows.next(); row++)
+        keys.add(
+            new Key(
+                stretch,
+                row,
+                rows.getLong(1),
+                rows.getLong(2),
+                rows.getInt(3),
+                rows.getInt(4),
+                rows.getLong(5)));
     }
   }
 
-  private void addEntries(Connection connection, Stretch stretch, int count, List<Entry> entries)
+  private void addEntries(Connection connection, List<Key> run, List<Entry> entries)
       throws SQLException {
-    Slot after = stretch.page().after();
-    try (PreparedStatement query = prepare(connection, selectEntries, stretch, count);
+    Key first = run.get(0);
+    try (PreparedStatement query =
+            prepare(connection, selectEntries, first.stretch(), first.row(), run.size());
         ResultSet rows = query.executeQuery()) {
-      while (rows.next()) {
-        Slot slot = new Slot(after.queueId(), after.lane(), rows.getLong(1), rows.getLong(2));
-        Placement placement =
-            new Placement(slot, rows.getInt(3), stretch.spillEpoch() != Writes.DURABLE);
-        entries.add(
-            new Entry(placement, MessageRows.decode(rows.getBytes(4), rows.getBytes(5), formats)));
+      for (int i = 0; rows.next(); i++) {
+        Key key = run.get(i);
+        Message message = MessageRows.decode(rows.getBytes(1), rows.getBytes(2), formats);
+        if (key.sharedId() != 0) byId.put(key.sharedId(), message);
+        entries.add(new Entry(key.placement(), message));
       }
     }
   }
 
   private static PreparedStatement prepare(
-      Connection connection, String select, Stretch stretch, int limit) throws SQLException {
+      Connection connection, String select, Stretch stretch, int skipped, int limit)
+      throws SQLException {
     Slot after = stretch.page().after();
     long expiredByMs = stretch.page().expiredByMs();
     PreparedStatement query =
@@ -120,7 +153,8 @@ public final class LaneReader {
                     ? " and e.due_ms > ?"
                     : " and e.due_ms = ? and e.position > ?")
                 + (expiredByMs == 0 ? "" : " and e.expires_ms <= ?")
-                + ORDER);
+                + ORDER
+                + (skipped == 0 ? "" : " offset ?"));
     int next = 1;
     query.setLong(next++, after.queueId());
     query.setLong(next++, stretch.spillEpoch());
@@ -129,7 +163,8 @@ public final class LaneReader {
     query.setLong(next++, after.dueMs());
     if (!stretch.laterDue()) query.setLong(next++, after.position());
     if (expiredByMs != 0) query.setLong(next++, expiredByMs);
-    query.setInt(next, limit);
+    query.setInt(next++, limit);
+    if (skipped != 0) query.setInt(next, skipped);
     return query;
   }
 }

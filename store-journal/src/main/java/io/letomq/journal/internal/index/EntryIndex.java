@@ -18,7 +18,10 @@ public final class EntryIndex {
   private final LargeBodyIndex bodies;
   private final Long2ObjectMap<@Nullable LaneIndex[]> queues = new Long2ObjectOpenHashMap<>();
 
-  public EntryIndex(Segments segments, LargeBodyIndex bodies) {
+  private final HeapCount heap;
+
+  EntryIndex(Segments segments, LargeBodyIndex bodies, HeapCount heap) {
+    this.heap = heap;
     this.segments = segments;
     this.bodies = bodies;
   }
@@ -65,7 +68,9 @@ public final class EntryIndex {
     @Nullable LaneIndex[] lanes = queues.remove(queueId);
     if (lanes == null) return;
     for (LaneIndex lane : lanes) {
-      if (lane != null) lane.forEach(this::free);
+      if (lane == null) continue;
+      lane.forEach(this::free);
+      lane.release();
     }
   }
 
@@ -142,7 +147,7 @@ public final class EntryIndex {
         queues.computeIfAbsent(slot.queueId(), unused -> new LaneIndex[Slot.LANE_COUNT]);
     LaneIndex lane = lanes[slot.lane()];
     if (lane == null) {
-      lane = new LaneIndex();
+      lane = new LaneIndex(heap);
       lanes[slot.lane()] = lane;
     }
     return lane;

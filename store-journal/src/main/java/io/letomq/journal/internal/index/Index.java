@@ -8,10 +8,16 @@ import java.util.List;
  * does so holding its monitor; other threads hold that while they look, and never across disk work.
  */
 public final class Index {
+  private final HeapCount heap = new HeapCount();
   private final Segments segments = new Segments();
   private final LargeBodyIndex bodies = new LargeBodyIndex(segments);
-  private final EntryIndex entries = new EntryIndex(segments, bodies);
-  private final ValueIndex values = new ValueIndex(segments, bodies);
+  private final EntryIndex entries = new EntryIndex(segments, bodies, heap);
+  private final ValueIndex values = new ValueIndex(segments, bodies, heap);
+
+  /** What its entries and keys take. For the writer. */
+  public long heapBytes() {
+    return heap.bytes;
+  }
 
   public Segments segments() {
     return segments;

@@ -14,6 +14,17 @@ final class LaneIndex {
 
   private final List<RowBlock> blocks = new ArrayList<>(1);
 
+  private final HeapCount heap;
+
+  LaneIndex(HeapCount heap) {
+    this.heap = heap;
+  }
+
+  /** It is no longer part of the index. */
+  void release() {
+    blocks.forEach(RowBlock::release);
+  }
+
   boolean isEmpty() {
     return blocks.isEmpty();
   }
@@ -53,7 +64,7 @@ final class LaneIndex {
     if (!holds(block, place, slot.dueMs(), slot.position())) return null;
     IndexRow removed = block.get(place);
     block.remove(place);
-    if (block.size() == 0) blocks.remove(at);
+    if (block.size() == 0) blocks.remove(at).release();
     else if (!joinWithNext(at - 1)) joinWithNext(at);
     return removed;
   }
@@ -106,7 +117,7 @@ final class LaneIndex {
   }
 
   private @Nullable IndexRow startBlock(IndexRow row) {
-    var block = new RowBlock(blocks.isEmpty() ? 4 : RowBlock.MAX_ROWS);
+    var block = new RowBlock(blocks.isEmpty() ? 4 : RowBlock.MAX_ROWS, heap);
     block.insert(0, row);
     blocks.add(block);
     return null;
@@ -115,11 +126,11 @@ final class LaneIndex {
   private void split(int at) {
     RowBlock full = blocks.get(at);
     int half = full.size() / 2;
-    var left = new RowBlock(half);
-    var right = new RowBlock(half);
+    var left = new RowBlock(half, heap);
+    var right = new RowBlock(half, heap);
     left.append(full, 0, half);
     right.append(full, half, full.size());
-    blocks.set(at, left);
+    blocks.set(at, left).release();
     blocks.add(at + 1, right);
   }
 
@@ -129,6 +140,7 @@ final class LaneIndex {
         || blocks.get(at).size() + blocks.get(at + 1).size() > JOIN_ROWS) return false;
     RowBlock next = blocks.remove(at + 1);
     blocks.get(at).append(next, 0, next.size());
+    next.release();
     return true;
   }
 }

@@ -21,6 +21,10 @@ final class RowBlock {
       STATE = 7;
   private static final int COLUMNS = 8;
 
+  private static final int OWN_BYTES = 200;
+  private static final int ARRAY_BYTES = 16;
+
+  private final HeapCount heap;
   private final long[] origins = new long[COLUMNS];
 
   /** The low half of each column's distances, then the high half; null while all zero. */
@@ -36,8 +40,18 @@ final class RowBlock {
   /** No row expires before this. */
   private long earliestExpiryMs = Long.MAX_VALUE;
 
-  RowBlock(int capacity) {
+  RowBlock(int capacity, HeapCount heap) {
     this.capacity = capacity;
+    this.heap = heap;
+    heap.bytes += OWN_BYTES;
+  }
+
+  /** It is no longer part of the index. */
+  void release() {
+    heap.bytes -= OWN_BYTES;
+    for (int[] values : halves) {
+      if (values != null) heap.bytes -= ARRAY_BYTES + (long) Integer.BYTES * values.length;
+    }
   }
 
   int size() {
@@ -141,6 +155,7 @@ final class RowBlock {
     if (values == null) {
       if (value == 0) return;
       values = new int[capacity];
+      heap.bytes += ARRAY_BYTES + (long) Integer.BYTES * capacity;
       halves[index] = values;
     }
     values[first + row] = value;
@@ -157,7 +172,9 @@ final class RowBlock {
     capacity = Math.min(MAX_ROWS, Math.max(4, 2 * size));
     for (int index = 0; index < halves.length; index++) {
       int[] values = halves[index];
-      if (values != null) halves[index] = Arrays.copyOfRange(values, first, first + capacity);
+      if (values == null) continue;
+      halves[index] = Arrays.copyOfRange(values, first, first + capacity);
+      heap.bytes += (long) Integer.BYTES * (capacity - values.length);
     }
     first = 0;
   }

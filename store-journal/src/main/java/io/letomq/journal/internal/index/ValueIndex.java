@@ -17,12 +17,17 @@ import org.jspecify.annotations.Nullable;
  * The keys of records and definitions, in the order of their UTF-8 bytes. The values stay on disk.
  */
 public final class ValueIndex {
+  /** A key's node, array and extent. */
+  private static final int KEY_BYTES = 90;
+
+  private final HeapCount heap;
   private final Segments segments;
   private final LargeBodyIndex bodies;
   private final Map<String, NavigableMap<byte[], Extent>> spaces = new HashMap<>();
   private final Map<Extent, List<Long>> largeBodyIds = new HashMap<>();
 
-  public ValueIndex(Segments segments, LargeBodyIndex bodies) {
+  ValueIndex(Segments segments, LargeBodyIndex bodies, HeapCount heap) {
+    this.heap = heap;
     this.segments = segments;
     this.bodies = bodies;
   }
@@ -31,16 +36,20 @@ public final class ValueIndex {
     segments.addLive(extent.location(), extent.bytes());
     update.largeBodyIds().forEach(bodies::retain);
     if (!update.largeBodyIds().isEmpty()) largeBodyIds.put(extent, update.largeBodyIds());
+    byte[] key = update.key().getBytes(UTF_8);
+    heap.bytes += KEY_BYTES + key.length;
     free(
+        key,
         spaces
             .computeIfAbsent(update.space(), unused -> new TreeMap<>(Arrays::compareUnsigned))
-            .put(update.key().getBytes(UTF_8), extent));
+            .put(key, extent));
   }
 
   void delete(String space, String key) {
     NavigableMap<byte[], Extent> keys = spaces.get(space);
     if (keys == null) return;
-    free(keys.remove(key.getBytes(UTF_8)));
+    byte[] bytes = key.getBytes(UTF_8);
+    free(bytes, keys.remove(bytes));
     if (keys.isEmpty()) spaces.remove(space);
   }
 
@@ -76,8 +85,9 @@ public final class ValueIndex {
         .collect(Collectors.toUnmodifiableSet());
   }
 
-  private void free(@Nullable Extent extent) {
+  private void free(byte[] key, @Nullable Extent extent) {
     if (extent == null) return;
+    heap.bytes -= KEY_BYTES + key.length;
     segments.addLive(extent.location(), -extent.bytes());
     List<Long> held = largeBodyIds.remove(extent);
     if (held != null) held.forEach(bodies::release);

@@ -84,6 +84,7 @@ public final class JournalWriter implements Closeable {
     this.retire = retire;
     turn = health.guarded(this::takeTurn);
     lastGroupHoldsData = index.segments().liveBytes() > 0;
+    reserve.noteIndexBytes(index.heapBytes());
     health.whenStopped(this::failWaiting);
   }
 
@@ -186,6 +187,7 @@ public final class JournalWriter implements Closeable {
     }
     append(frames, index.segments().oldest().base());
     groups.increment();
+    reserve.noteIndexBytes(index.heapBytes());
     synchronized (waiting) {
       for (int left = group.size(); left > 0; left--) waiting.poll();
       waitingBytes -= bytes;

@@ -36,6 +36,8 @@ public final class SpareFiles {
   private volatile boolean lacking;
   private volatile boolean stuckCommit;
   private volatile boolean full;
+  private boolean indexFull;
+  private boolean toldFull;
 
   public SpareFiles(Disk disk, JournalSizes tuning, StoreListener listener, JournalFiles listing)
       throws IOException {
@@ -106,6 +108,21 @@ public final class SpareFiles {
     assess();
   }
 
+  /** The writer notes what the index takes. A full one holds senders as a full disk does. */
+  void noteIndexBytes(long bytes) {
+    if (indexFull == (bytes > tuning.maxIndexBytes() / 32 * (indexFull ? 31 : 32))) return;
+    synchronized (this) {
+      indexFull = !indexFull;
+      tellListener();
+    }
+    if (indexFull)
+      LOG.warn(
+          "The index of {} takes {} MiB, which is all that it may have of the heap. Senders wait until messages are consumed. A larger heap, or PostgreSQL, holds more.",
+          disk.folder(),
+          bytes >> 20);
+    else LOG.info("The index of {} has room again.", disk.folder());
+  }
+
   public boolean hasStuckCommit() {
     return stuckCommit;
   }
@@ -136,6 +153,12 @@ public final class SpareFiles {
           tuning.minFreeBytes() >= 0 ? "min-disk-free" : "max-disk-usage",
           space.usableBytes() >> 20);
     }
-    listener.full(full);
+    tellListener();
+  }
+
+  private void tellListener() {
+    if (toldFull == (full || indexFull)) return;
+    toldFull = !toldFull;
+    listener.full(toldFull);
   }
 }

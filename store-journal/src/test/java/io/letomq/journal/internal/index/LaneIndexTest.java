@@ -18,7 +18,8 @@ class LaneIndexTest {
         12,
         seed -> {
           Random random = Seeds.random(seed);
-          var lane = new LaneIndex();
+          var heap = new HeapCount();
+          var lane = new LaneIndex(heap);
           var model = new TreeMap<Slot, IndexRow>();
           for (int step = 0; step < 12_000; step++) {
             IndexRow row = randomRow(random, seed, step);
@@ -47,6 +48,9 @@ class LaneIndexTest {
                         .limit(600)
                         .toList());
           }
+          assertThat(heap.bytes).isBetween(8L * model.size(), 1000 + 200L * model.size());
+          lane.release();
+          assertThat(heap.bytes).isZero();
         });
   }
 
