@@ -149,7 +149,7 @@ public final class BrokerEngine implements Broker {
     linkTickets = new LinkTicketStore(context, topology);
     diverts = new DivertTable(log);
     Router router = new Router(loop, log, topology, notifier, destinations, duplicateIds, diverts);
-    flow = new FlowControl(topology, diverts);
+    flow = new FlowControl(topology, diverts, memory);
     intake =
         new Intake(loop, topology, access, destinations, diverts, flow, router, blockedSenders);
     retroactiveReplay = new RetroactiveReplay(loop, router, blockedSenders::wake);

@@ -1,5 +1,7 @@
 package io.letomq.core.internal.admin;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueCounters;
@@ -16,27 +18,43 @@ import java.util.Map;
 final class CounterSamples {
   private static final int SAMPLES = 360;
 
+  private static final int SAMPLE_BYTES = 56;
+
+  private final MemoryBudget budget;
   private final Topology topology;
   private final AdminViews views;
   private final Deque<Sample> sums = new ArrayDeque<>();
   private final Map<Queue, Deque<Sample>> byQueue = new HashMap<>();
 
-  CounterSamples(Topology topology, AdminViews views) {
+  private long chargedBytes;
+
+  CounterSamples(Topology topology, AdminViews views, MemoryBudget budget) {
+    this.budget = budget;
     this.topology = topology;
     this.views = views;
   }
 
   void sample() {
     Sample sum = views.sums();
-    add(sums, sum);
+    add(sums, sum, SAMPLES);
     boolean enabled = topology.rules().get(MonitoringSettings.MESSAGE_COUNTER_ENABLED);
     byQueue.keySet().removeIf(queue -> !enabled || queue.isDeleted());
-    if (!enabled) return;
+    if (enabled) sampleQueues(sum.atMs());
+    long bytes = SAMPLE_BYTES * byQueue.values().stream().mapToLong(Deque::size).sum();
+    budget.charge(MemoryUse.INDEXES, bytes - chargedBytes);
+    chargedBytes = bytes;
+  }
+
+  /** The more queues there are, the shorter is the history of each. */
+  private void sampleQueues(long atMs) {
+    long fitting = Math.max(1 << 20, budget.shareBytes(MemoryUse.INDEXES) / 4) / SAMPLE_BYTES;
+    long most = Math.max(2, Math.min(SAMPLES, fitting / Math.max(1, topology.queues().size())));
     for (Queue queue : topology.queues()) {
       QueueCounters tally = queue.counters();
       add(
           byQueue.computeIfAbsent(queue, unused -> new ArrayDeque<>()),
-          new Sample(sum.atMs(), tally.count(), tally.sent(), tally.removed(Outcome.ACKNOWLEDGED)));
+          new Sample(atMs, tally.count(), tally.sent(), tally.removed(Outcome.ACKNOWLEDGED)),
+          most);
     }
   }
 
@@ -48,8 +66,8 @@ final class CounterSamples {
     return List.copyOf(byQueue.getOrDefault(queue, new ArrayDeque<>()));
   }
 
-  private static void add(Deque<Sample> samples, Sample sample) {
-    if (samples.size() == SAMPLES) samples.remove();
+  private static void add(Deque<Sample> samples, Sample sample, long most) {
+    while (samples.size() >= most) samples.remove();
     samples.add(sample);
   }
 }

@@ -81,7 +81,7 @@ public final class ManagementService {
             topology, destinations, diverts, duplicateIds, intake, connections, prepared, views);
     logins = connections.logins;
     jobs = new Jobs(context, destinations, new JobAction(topology, diverts, intake, flow));
-    history = new CounterSamples(topology, views);
+    history = new CounterSamples(topology, views, context.budget());
     users = new StoredUsers(log);
   }
 

@@ -31,6 +31,10 @@ public final class CommitBatcher {
   public static final int CHANGE_BYTES = 400;
 
   private static final int RECORD_PAGE = 1000;
+
+  /** Where the stores end a page of records, and a generous guess at one of them. */
+  private static final long RECORD_PAGE_BYTES = 4 << 20, RECORD_BYTES = 256 << 10;
+
   private static final long IDLE = Long.MIN_VALUE;
 
   private static final class Batch {
@@ -107,6 +111,23 @@ public final class CommitBatcher {
                             ? requireNonNullElse(failure.getCause(), failure)
                             : failure);
                 }));
+  }
+
+  /** Reads a page of records for a client, in its turn for memory, after the changes so far. */
+  public void readRecords(
+      String space, String afterKey, int maxCount, Consumer<List<StoredRecord>> then) {
+    long bytes = Math.min(RECORD_PAGE_BYTES, maxCount * RECORD_BYTES);
+    Runnable read =
+        () -> {
+          budget.charge(MemoryUse.READS, bytes);
+          await(
+              store.readRecords(space, afterKey, maxCount),
+              page -> {
+                budget.charge(MemoryUse.READS, -bytes);
+                then.accept(page);
+              });
+        };
+    afterDurable(() -> budget.whenRoom(MemoryUse.READS, read));
   }
 
   /** Visits every record of a space, a page at a time. */

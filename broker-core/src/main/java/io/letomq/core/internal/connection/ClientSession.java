@@ -235,11 +235,8 @@ final class ClientSession extends ClientScope implements Session {
     CommitBatcher log = connection.broker.log;
     handoff.post(
         () ->
-            log.afterDurable(
-                () ->
-                    log.await(
-                        log.store().readRecords(space, afterKey, maxCount),
-                        records -> handoff.tell(() -> page.complete(records)))));
+            log.readRecords(
+                space, afterKey, maxCount, records -> handoff.tell(() -> page.complete(records))));
     return page;
   }
 

@@ -1,5 +1,7 @@
 package io.letomq.core.internal.intake;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Diverts;
@@ -32,19 +34,23 @@ public final class FlowControl {
 
   private static final int OVERFILL_BYTES = 4 << 20;
 
+  private static final long LEAST_KEY_BYTES = 8 << 20;
+
   /** What a transaction adds to one address. */
   private static final class Growth {
     long messages;
     long bytes;
   }
 
+  private final MemoryBudget budget;
   private final Topology topology;
   private final DivertTable diverts;
 
   private boolean storeFull;
   private boolean counting = true;
 
-  public FlowControl(Topology topology, DivertTable diverts) {
+  public FlowControl(Topology topology, DivertTable diverts, MemoryBudget budget) {
+    this.budget = budget;
     this.topology = topology;
     this.diverts = diverts;
   }
@@ -177,8 +183,29 @@ public final class FlowControl {
               .formatted(full.name()));
   }
 
-  /** Refuses a message that meets a full address under FAIL. */
+  /** Last-value keys cannot leave memory, and waiting would hold up the updates of known keys. */
+  private void checkRoomForKey(Message message) {
+    long usedBytes = budget.usedBytes(MemoryUse.INDEXES);
+    long spareBytes = Math.max(LEAST_KEY_BYTES, budget.limitBytes() / 2) - usedBytes;
+    // A table grows by its own size at most.
+    if (spareBytes >= usedBytes) return;
+    Address full =
+        find(
+            message.header().destination(),
+            message,
+            address ->
+                address.queues().stream()
+                    .anyMatch(queue -> queue.needsMoreForKey(spareBytes, message)));
+    if (full != null)
+      throw new BrokerException(
+          Reason.ADDRESS_FULL,
+          "Address '%s' can take no new last-value key, because keys may have half of global-max-size. Consume some of its messages, or raise that."
+              .formatted(full.name()));
+  }
+
+  /** Refuses a message that meets a full address under FAIL, or has no room for its key. */
   void checkRoomFor(Message message) {
+    checkRoomForKey(message);
     if (topology.mayBeFull(FullPolicy.FAIL))
       refuseIfAny(message, address -> address.isFull(FullPolicy.FAIL));
   }

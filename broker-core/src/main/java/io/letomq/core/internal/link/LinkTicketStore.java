@@ -64,7 +64,8 @@ public final class LinkTicketStore {
       LinkTickets own = links.get(link);
       if (own != null) return own;
       LinkTickets unclaimed = unowned.links.get(link);
-      if (unclaimed == null) return new LinkTickets(link, context.log(), () -> ++lastRecordNumber);
+      if (unclaimed == null)
+        return new LinkTickets(link, context.log(), context.budget(), () -> ++lastRecordNumber);
       unowned.remove(unclaimed);
       return unclaimed;
     }

@@ -1,5 +1,7 @@
 package io.letomq.core.internal.link;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LinkTickets {
   static final String SPACE = RecordSpaces.LINK_TICKETS;
+
+  private static final int TICKET_BYTES = 100;
 
   /** For a message that another consumer of the sender's queue held while newer ones crossed. */
   private static final int SPARE_TICKETS = 256;
@@ -78,6 +82,7 @@ public final class LinkTickets {
 
   private final UUID link;
   private final CommitBatcher log;
+  private final MemoryBudget budget;
   private final LongSupplier recordNumbers;
 
   /** In the order of their last arrival. The ticket of a non-durable message has no batch. */
@@ -90,7 +95,8 @@ public final class LinkTickets {
   private @Nullable Object owner;
   private int ticketCount;
 
-  LinkTickets(UUID link, CommitBatcher log, LongSupplier recordNumbers) {
+  LinkTickets(UUID link, CommitBatcher log, MemoryBudget budget, LongSupplier recordNumbers) {
+    this.budget = budget;
     this.link = link;
     this.log = log;
     this.recordNumbers = recordNumbers;
@@ -163,6 +169,7 @@ public final class LinkTickets {
     Map<Identity, @Nullable Batch> lane = lane(laneIndex);
     boolean isNew = !lane.containsKey(identity);
     ticketCount++;
+    budget.charge(MemoryUse.INDEXES, TICKET_BYTES);
     if (batch != null) batch.remembered++;
     if (!isNew) release(lane.remove(identity));
     lane.put(identity, batch);
@@ -196,6 +203,7 @@ public final class LinkTickets {
 
   private void release(@Nullable Batch batch) {
     ticketCount--;
+    budget.charge(MemoryUse.INDEXES, -TICKET_BYTES);
     if (batch != null && --batch.remembered == 0)
       log.addLazily(new Change.DeleteRecord(SPACE, batch.key));
   }

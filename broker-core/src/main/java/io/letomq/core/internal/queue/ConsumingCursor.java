@@ -30,6 +30,7 @@ final class ConsumingCursor implements QueueCursor {
 
   @Override
   public @Nullable QueueEntry peek() {
+    queue.dispatcher.announceReturns();
     searching = false;
     // A lower priority must wait while a higher one is still being read.
     for (int index = Header.MAX_PRIORITY; index >= 0 && !searching; index--) {

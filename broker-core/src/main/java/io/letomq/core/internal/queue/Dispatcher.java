@@ -39,6 +39,10 @@ public final class Dispatcher {
   final Set<QueueConsumer> refusers = new LinkedHashSet<>(0);
   private @Nullable QueueConsumer exclusive;
   private @Nullable Redistributor redistributor;
+
+  /** By lane, the first entry that has come back since the cursors were told. */
+  private @Nullable Slot @Nullable [] returns;
+
   private boolean requested;
   private boolean rebalancing;
   private int suspensions;
@@ -150,9 +154,21 @@ public final class Dispatcher {
   }
 
   void returned(Slot slot) {
-    for (QueueConsumer consumer : consumers) consumer.cursor.returned(slot);
-    if (redistributor != null) redistributor.cursor.returned(slot);
+    if (returns == null) returns = new Slot[Slot.LANE_COUNT];
+    Slot first = returns[slot.lane()];
+    if (first == null || slot.position() < first.position()) returns[slot.lane()] = slot;
     request();
+  }
+
+  /** Before a cursor looks. A rollback so costs one step for each consumer, whatever its size. */
+  void announceReturns() {
+    if (returns == null) return;
+    for (Slot slot : returns) {
+      if (slot == null) continue;
+      for (QueueConsumer consumer : consumers) consumer.cursor.returned(slot);
+      if (redistributor != null) redistributor.cursor.returned(slot);
+    }
+    returns = null;
   }
 
   List<QueueConsumer> refusersOf(long position) {

@@ -2,13 +2,16 @@ package io.letomq.core.internal.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Slot;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each message group with one consumer. */
@@ -22,7 +25,11 @@ final class Groups {
   private static final int MAX_TRACKED_LENGTH = 64;
   private static final int OVERFLOW_BUCKETS = 1024;
 
-  private static final int GROUP_BYTES = 200;
+  /** For a queue that finds the indexes far past their share, as when a topic has thousands. */
+  private static final int SCARCE_GROUPS_PER_CONSUMER = 8;
+
+  private static final long LEAST_SCARCE_BYTES = 8 << 20;
+  private static final int GROUP_BYTES = 240;
 
   private static final class Group {
     final QueueConsumer owner;
@@ -42,7 +49,10 @@ final class Groups {
 
   private final Queue queue;
   private final Map<Object, Group> owners = new HashMap<>();
-  private boolean overflowed;
+  private final Map<QueueConsumer, Set<Object>> keysByOwner = new HashMap<>(0);
+
+  /** 0 while each group is tracked. */
+  private int overflowBuckets;
 
   Groups(Queue queue) {
     this.queue = queue;
@@ -65,15 +75,12 @@ final class Groups {
     boolean first = !owners.containsKey(key);
     if (first) {
       owners.put(key, new Group(consumer));
+      keysByOwner.computeIfAbsent(consumer, owner -> new HashSet<>()).add(key);
       charge(1);
-      overflowed |=
-          owners.size() >= MAX_TRACKED
-              || (owners.size() >= OVERFLOW_BUCKETS
-                  && !queue.context.budget().hasRoom(MemoryUse.INDEXES));
+      if (overflowBuckets == 0) overflowBuckets = bucketsNeeded();
     }
     // A bucket also holds other groups, which one group's end must not set free.
-    if (header.groupSequence() == -1 && !(key instanceof Integer))
-      close(requireNonNull(owners.remove(key)), slot);
+    if (header.groupSequence() == -1 && !(key instanceof Integer)) close(key, slot);
     String firstKey = queue.policy().groupFirstKey;
     return first && !firstKey.isEmpty()
         ? message.withHeader(header.plusNotes(Map.of(firstKey, true)))
@@ -81,27 +88,41 @@ final class Groups {
   }
 
   void free(QueueConsumer consumer) {
-    int before = owners.size();
-    if (owners.values().stream()
-        .anyMatch(group -> group.owner == consumer && group.passedLanes != 0))
-      queue.dispatcher.rescan();
-    owners.values().removeIf(group -> group.owner == consumer);
-    charge(owners.size() - before);
-    overflowed &= !owners.isEmpty();
+    Set<Object> keys = keysByOwner.remove(consumer);
+    if (keys == null) return;
+    int passedLanes = 0;
+    for (Object key : keys) passedLanes |= requireNonNull(owners.remove(key)).passedLanes;
+    if (passedLanes != 0) queue.dispatcher.rescan();
+    charge(-keys.size());
+    if (owners.isEmpty()) overflowBuckets = 0;
   }
 
   void freeAll() {
     charge(-owners.size());
     owners.clear();
-    overflowed = false;
+    keysByOwner.clear();
+    overflowBuckets = 0;
     queue.dispatcher.rescan();
   }
 
   /** Only what was passed over for this group's sake, and still waits, is looked at again. */
-  private void close(Group group, Slot last) {
+  private void close(Object key, Slot last) {
+    Group group = requireNonNull(owners.remove(key));
+    requireNonNull(keysByOwner.get(group.owner)).remove(key);
     charge(-1);
     if ((group.passedLanes & ~(1 << last.lane())) != 0) queue.dispatcher.rescan();
     else if (group.lastPassed > last.position()) queue.dispatcher.rescanAfter(last);
+  }
+
+  private int bucketsNeeded() {
+    MemoryBudget budget = queue.context.budget();
+    if (owners.size() >= MAX_TRACKED
+        || (owners.size() >= OVERFLOW_BUCKETS && !budget.hasRoom(MemoryUse.INDEXES)))
+      return OVERFLOW_BUCKETS;
+    int few =
+        Math.min(OVERFLOW_BUCKETS, SCARCE_GROUPS_PER_CONSUMER * queue.dispatcher.consumerCount());
+    long scarceBytes = Math.max(LEAST_SCARCE_BYTES, budget.shareBytes(MemoryUse.INDEXES) / 2 * 3);
+    return owners.size() >= few && budget.usedBytes(MemoryUse.INDEXES) > scarceBytes ? few : 0;
   }
 
   private void charge(int groups) {
@@ -114,8 +135,8 @@ final class Groups {
     if (id == null || buckets == 0) return null;
     if (buckets > 0) return Math.floorMod(id.hashCode(), buckets);
     Object own = id.length() <= MAX_TRACKED_LENGTH ? id : Digests.of(id);
-    return !overflowed || owners.containsKey(own)
+    return overflowBuckets == 0 || owners.containsKey(own)
         ? own
-        : Integer.valueOf(Math.floorMod(id.hashCode(), OVERFLOW_BUCKETS));
+        : Integer.valueOf(Math.floorMod(id.hashCode(), overflowBuckets));
   }
 }

@@ -2,18 +2,21 @@ package io.letomq.core.internal.queue;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.store.Slot;
 import java.util.HexFormat;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps only the newest waiting message for each value of a property, paged or not. */
 final class LastValues {
   private final Queue queue;
   private final String property;
   private final SlotTable newest = new SlotTable();
+  private long chargedBytes;
 
   LastValues(Queue queue, String property) {
     this.queue = queue;
@@ -46,13 +49,34 @@ final class LastValues {
   }
 
   void label(QueueEntry entry, Message message) {
-    Object value = new MessageFields(message).property(property);
     entry.labelledBy = this;
-    entry.lastValueKey =
-        value == null
-            ? null
-            : Digests.of(
-                value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value.toString());
+    entry.lastValueKey = keyOf(message);
+  }
+
+  /** Whether the message has a new key, for which the table would take more than so much. */
+  boolean needsMoreThan(long spareBytes, Message message) {
+    if (!newest.isAboutToGrow() || newest.bytes() <= spareBytes) return false;
+    UUID key = keyOf(message);
+    return key != null && newest.get(key) == null;
+  }
+
+  /** The queue no longer uses it. */
+  void release() {
+    charge(0);
+  }
+
+  private void charge(long bytes) {
+    if (bytes == chargedBytes) return;
+    queue.context.budget().charge(MemoryUse.INDEXES, bytes - chargedBytes);
+    chargedBytes = bytes;
+  }
+
+  private @Nullable UUID keyOf(Message message) {
+    Object value = new MessageFields(message).property(property);
+    return value == null
+        ? null
+        : Digests.of(
+            value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value.toString());
   }
 
   /** An entry has begun to wait, or waits again: it, or the one with its key, has to go. */
@@ -72,6 +96,7 @@ final class LastValues {
             entry.firstPosition,
             entry.size,
             entry.isStored()));
+    charge(newest.bytes());
     if (other == null || other.position() == entry.position()) return;
     Lane lane = queue.lane(other.lane());
     // One that a consumer holds is the consumer's; if it comes back, it is offered again and goes
@@ -84,6 +109,8 @@ final class LastValues {
     UUID key = entry.lastValueKey;
     if (key == null) return;
     SlotTable.Row row = newest.get(key);
-    if (row != null && row.position() == entry.position()) newest.remove(key);
+    if (row == null || row.position() != entry.position()) return;
+    newest.remove(key);
+    charge(newest.bytes());
   }
 }

@@ -70,8 +70,8 @@ public final class Queue {
     policy = newPolicy;
     String filterText = newDefinition.filter();
     filter = filterText == null ? null : Selector.parse(filterText);
-    if (policy.lastValueKey.isEmpty()) lastValues = null;
-    else if (lastValues == null || !lastValues.property().equals(policy.lastValueKey)) {
+    if (lastValues != null && !lastValues.property().equals(policy.lastValueKey)) dropLastValues();
+    if (lastValues == null && !policy.lastValueKey.isEmpty()) {
       lastValues = new LastValues(this, policy.lastValueKey);
       if (!counters.isSurelyEmpty()) lastValues.rebuild();
     }
@@ -156,6 +156,11 @@ public final class Queue {
     return policy.enabled && !(policy.purgeOnNoConsumers && dispatcher.consumerCount() == 0);
   }
 
+  /** Whether the message has a new last-value key, which would take more than so much memory. */
+  public boolean needsMoreForKey(long spareBytes, Message message) {
+    return lastValues != null && lastValues.needsMoreThan(spareBytes, message);
+  }
+
   /** Whether routing may put this message here. */
   public boolean admits(MessageFields message, String senderId) {
     return isOpenToSenders()
@@ -207,6 +212,11 @@ public final class Queue {
       storeFailures(entry, entry.failures);
       putBack(entry);
     }
+  }
+
+  private void dropLastValues() {
+    if (lastValues != null) lastValues.release();
+    lastValues = null;
   }
 
   private void delay(QueueEntry entry, long delayMs) {
@@ -275,6 +285,7 @@ public final class Queue {
       if (lane != null) lane.clear();
     }
     scheduler.stop();
+    dropLastValues();
     dispatcher.endAll();
     context.host().changed(this);
     context.host().roomFreed();

@@ -2,6 +2,7 @@ package io.letomq.core.internal.queue;
 
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.Slot;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue's counts, kept in memory. Until the store's census arrives, they lack what it held at the
@@ -11,6 +12,10 @@ import io.letomq.core.store.Slot;
 public final class QueueCounters {
   private static final long SMALL_MESSAGE_BYTES = 4 << 10;
 
+  /** Its address's, which it keeps in step. */
+  @Nullable AddressTotals totals;
+
+  boolean subscription;
   private final long sinceNanos;
   private boolean complete;
   private boolean spilled;
@@ -93,15 +98,23 @@ public final class QueueCounters {
   }
 
   void add(Slot slot, int entries, long size) {
-    count += entries;
-    bytes += size;
+    add(entries, size);
     if (slot.lane() == Slot.SCHEDULED_LANE) scheduled += entries;
   }
 
   void addRecovered(Depth depth) {
-    count += depth.count();
+    add(depth.count(), depth.bytes());
     scheduled += depth.scheduledCount();
-    bytes += depth.bytes();
     complete = true;
+  }
+
+  private void add(long entries, long size) {
+    long countBefore = count();
+    long bytesBefore = bytes();
+    count += entries;
+    bytes += size;
+    if (totals == null) return;
+    totals.messages.changed(subscription, countBefore, count());
+    totals.bytes.changed(subscription, bytesBefore, bytes());
   }
 }

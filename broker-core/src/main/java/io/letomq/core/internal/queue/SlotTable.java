@@ -17,13 +17,23 @@ final class SlotTable {
       FIRST_POSITION = 3,
       DETAILS = 4,
       WIDTH = 5;
+  private static final int LEAST_ROWS = 8;
   private static final int STORED_BIT = 1 << 4;
   private static final int SIZE_SHIFT = 5;
 
   /** Open addressing. A position of 0 marks a free row. */
-  private long[] cells = new long[8 * WIDTH];
+  private long[] cells = new long[LEAST_ROWS * WIDTH];
 
   private int size;
+
+  long bytes() {
+    return (long) cells.length * Long.BYTES;
+  }
+
+  /** Whether a few more keys would double it. */
+  boolean isAboutToGrow() {
+    return size >= cells.length / WIDTH * 5L / 8;
+  }
 
   @Nullable Row get(UUID key) {
     int at = find(key.getMostSignificantBits(), key.getLeastSignificantBits());
@@ -45,7 +55,7 @@ final class SlotTable {
     cells[at + POSITION] = row.position();
     cells[at + FIRST_POSITION] = row.firstPosition();
     cells[at + DETAILS] = (row.size() << SIZE_SHIFT) | (row.stored() ? STORED_BIT : 0) | row.lane();
-    if (size > cells.length / WIDTH * 3L / 4) grow();
+    if (size > cells.length / WIDTH * 3L / 4) resize(cells.length * 2);
   }
 
   void remove(UUID key) {
@@ -61,6 +71,8 @@ final class SlotTable {
         cells[at + POSITION] = 0;
       }
     }
+    if (cells.length > LEAST_ROWS * WIDTH && size < cells.length / WIDTH / 8)
+      resize(cells.length / 2);
   }
 
   private int find(long high, long low) {
@@ -74,9 +86,9 @@ final class SlotTable {
     return (at + WIDTH) % cells.length;
   }
 
-  private void grow() {
+  private void resize(int length) {
     long[] old = cells;
-    cells = new long[old.length * 2];
+    cells = new long[length];
     for (int at = 0; at < old.length; at += WIDTH) {
       if (old[at + POSITION] != 0)
         System.arraycopy(old, at, cells, find(old[at + HIGH], old[at + LOW]), WIDTH);

@@ -1,17 +1,13 @@
 package io.letomq.core.internal.rules;
 
-import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.queue.QueueCounters;
+import io.letomq.core.internal.queue.AddressTotals;
 import io.letomq.core.internal.queue.QueuePolicy;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Notes;
-import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.Settings;
-import java.util.Collection;
 import java.util.Map;
-import java.util.function.ToLongFunction;
 
 /** The merged settings of an address, with those that every send needs read once. */
 public final class AddressPolicy {
@@ -90,29 +86,21 @@ public final class AddressPolicy {
   }
 
   /** Whether these queues would be at the limit with so much more, or less, in them. */
-  public boolean isFull(Collection<Queue> queues, long moreMessages, long moreBytes) {
+  public boolean isFull(AddressTotals queues, long moreMessages, long moreBytes) {
     return excessBytes(queues) + moreBytes >= 0 || excessMessages(queues) + moreMessages >= 0;
   }
 
   /** How far these queues are past the limit. It is negative below it. */
-  public long excessBytes(Collection<Queue> queues) {
-    return maxBytes < 0 ? FAR_BELOW : held(queues, QueueCounters::bytes) - maxBytes;
+  public long excessBytes(AddressTotals queues) {
+    return maxBytes < 0 ? FAR_BELOW : held(queues.bytes) - maxBytes;
   }
 
-  public long excessMessages(Collection<Queue> queues) {
-    return maxMessages < 0 ? FAR_BELOW : held(queues, QueueCounters::count) - maxMessages;
+  public long excessMessages(AddressTotals queues) {
+    return maxMessages < 0 ? FAR_BELOW : held(queues.messages) - maxMessages;
   }
 
-  private long held(Collection<Queue> queues, ToLongFunction<QueueCounters> measure) {
-    long sum = 0;
-    long fullestSubscription = 0;
-    for (Queue queue : queues) {
-      long amount = measure.applyAsLong(queue.counters());
-      if (limitsEachSubscription && queue.definition().routingType() == RoutingType.MULTICAST)
-        fullestSubscription = Math.max(fullestSubscription, amount);
-      else sum += amount;
-    }
-    return sum + fullestSubscription;
+  private long held(AddressTotals.Total total) {
+    return limitsEachSubscription ? total.withFullestSubscription() : total.inAllQueues();
   }
 
   /**

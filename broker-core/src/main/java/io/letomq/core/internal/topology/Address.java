@@ -1,5 +1,6 @@
 package io.letomq.core.internal.topology;
 
+import io.letomq.core.internal.queue.AddressTotals;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.AddressPolicy;
 import io.letomq.core.internal.rules.Rules;
@@ -27,6 +28,8 @@ public final class Address {
   final String name;
   final Set<Queue> queues = new LinkedHashSet<>();
   private final Set<Queue> queuesToRead = Collections.unmodifiableSet(queues);
+
+  final AddressTotals totals = new AddressTotals();
 
   /** Whoever is served goes to the back. */
   final ArrayDeque<Queue> anycastQueues = new ArrayDeque<>(1);
@@ -91,6 +94,10 @@ public final class Address {
 
   public Set<Queue> queues() {
     return queuesToRead;
+  }
+
+  public AddressTotals totals() {
+    return totals;
   }
 
   public Collection<Queue> anycastQueues() {
@@ -175,7 +182,7 @@ public final class Address {
     if (policy.fullPolicy() != withPolicy) return false;
     AddressLoad inLinks =
         others != null && policy.enforcesLimit() ? others.loadInLinks(name) : AddressLoad.NONE;
-    return policy.isFull(queues, inLinks.messages() + moreMessages, inLinks.bytes() + moreBytes);
+    return policy.isFull(totals, inLinks.messages() + moreMessages, inLinks.bytes() + moreBytes);
   }
 
   /**

@@ -398,6 +398,7 @@ public final class Topology {
   private void bind(Address address, Queue queue) {
     queues.put(queue.name(), queue);
     address.queues.add(queue);
+    address.totals.add(queue.counters(), queue.definition().routingType() == RoutingType.MULTICAST);
     if (queue.definition().routingType() == RoutingType.ANYCAST) address.anycastQueues.add(queue);
     countFor(queue, 1);
   }
@@ -406,6 +407,7 @@ public final class Topology {
     Address address = address(queue.definition().address());
     queues.remove(queue.name());
     address.queues.remove(queue);
+    address.totals.remove(queue.counters());
     address.anycastQueues.remove(queue);
     address.emptySinceNanos = context.loop().nanoTime();
     countFor(queue, -1);

@@ -117,8 +117,8 @@ public final class Backpressure {
     Overflow now =
         new Overflow(
             policy.fullPolicy(),
-            policy.excessMessages(address.queues()) + inLinks.messages(),
-            policy.excessBytes(address.queues()) + inLinks.bytes());
+            policy.excessMessages(address.totals()) + inLinks.messages(),
+            policy.excessBytes(address.totals()) + inLinks.bytes());
     Overflow told = full.get(name);
     if (policy.enforcesLimit() && now.isFull(0, 0)) {
       blockedSenders.await(review);
