@@ -6,15 +6,21 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The arrows between the modules. It lives here because only this module sees them all. */
 class ArchitectureTest {
@@ -73,24 +79,39 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
+  /** By the word after io.letomq. */
+  static Stream<String> modules() {
+    return PRODUCT.stream().map(type -> type.getPackageName().split("\\.", -1)[2]).distinct();
+  }
+
   @ParameterizedTest
-  @CsvSource({
-    "cli",
-    "core",
-    "journal",
-    "jdbc",
-    "migrations",
-    "transport",
-    "amqpcodec",
-    "amqp",
-    "coreprotocol",
-    "mqtt",
-    "stomp",
-    "managementprotocol"
-  })
+  @MethodSource("modules")
+  void noOtherModuleUsesItsInternals(String module) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.letomq." + module + "..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.letomq." + module + "..internal..")
+        .check(PRODUCT);
+  }
+
+  @ParameterizedTest
+  @MethodSource("modules")
+  void noClassNameIsUsedTwice(String module) {
+    assertThat(
+            PRODUCT.that(resideInAPackage("io.letomq." + module + "..")).stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
+  }
+
+  @ParameterizedTest
+  @MethodSource("modules")
   void packagesFormNoCycle(String module) {
     slices()
-        .matching("io.letomq." + module + ".(**)")
+        .assignedFrom(packagesOf(module))
         .should()
         .beFreeOfCycles()
         // The classes that jOOQ generates refer to each other.
@@ -112,5 +133,21 @@ class ArchitectureTest {
         .because("several brokers may share one JVM")
         .allowEmptyShould(true)
         .check(PRODUCT);
+  }
+
+  private static SliceAssignment packagesOf(String module) {
+    return new SliceAssignment() {
+      @Override
+      public SliceIdentifier getIdentifierOf(JavaClass type) {
+        return (type.getPackageName() + ".").startsWith("io.letomq." + module + ".")
+            ? SliceIdentifier.of(type.getPackageName())
+            : SliceIdentifier.ignore();
+      }
+
+      @Override
+      public String getDescription() {
+        return "the packages of " + module;
+      }
+    };
   }
 }
