@@ -6,6 +6,7 @@ import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.Permission;
 import io.letomq.core.selector.Selector;
@@ -50,7 +51,7 @@ public final class ConsumerSources {
     if (spec.source() instanceof ConsumerSpec.ForLink link)
       return new Found(linkQueue(actor, spec, link.queue()), selector);
     Destination destination = ((ConsumerSpec.FromDestination) spec.source()).destination();
-    Names.Qualified name = Names.split(destination.name());
+    QualifiedName name = QualifiedName.parse(destination.name());
     Address address = topology.address(name.address());
     RoutingType type = routingType(destination, address);
     String queueName = queueName(name, address, type);
@@ -74,7 +75,7 @@ public final class ConsumerSources {
 
   public void declareQueue(
       Actor actor, Destination destination, Lifetime lifetime, Settings settings) {
-    Names.Qualified name = Names.split(destination.name());
+    QualifiedName name = QualifiedName.parse(destination.name());
     Address address = topology.address(name.address());
     RoutingType type = routingType(destination, address);
     String queueName = queueName(name, address, type);
@@ -85,13 +86,14 @@ public final class ConsumerSources {
 
   private static @Nullable RoutingType routingType(Destination destination, Address address) {
     boolean presumed =
-        destination.routingType() == null && Names.split(destination.name()).queue() == null;
+        destination.routingType() == null
+            && QualifiedName.parse(destination.name()).queue() == null;
     return presumed ? address.consumedAs() : destination.routingType();
   }
 
   /** Null for a subscription of the consumer's own. */
   private @Nullable String queueName(
-      Names.Qualified name, Address address, @Nullable RoutingType type) {
+      QualifiedName name, Address address, @Nullable RoutingType type) {
     return name.queue() == null && type == RoutingType.ANYCAST
         ? anycastQueueName(address)
         : name.queue();
@@ -104,7 +106,7 @@ public final class ConsumerSources {
   }
 
   private Queue linkQueue(Actor actor, ConsumerSpec spec, String qualifiedName) {
-    Names.Qualified name = Names.split(qualifiedName);
+    QualifiedName name = QualifiedName.parse(qualifiedName);
     Queue queue =
         topology.queue(name.queueOrAddress()) != null
             ? destinations.existingQueue(qualifiedName)
@@ -152,8 +154,8 @@ public final class ConsumerSources {
         readable(
             actor,
             spec,
-            Names.split(named.address()).address(),
-            Names.split(named.queueName()).queueOrAddress());
+            QualifiedName.parse(named.address()).address(),
+            QualifiedName.parse(named.queueName()).queueOrAddress());
     QueueSpec wanted =
         subscriptionSpec(
             actor,

@@ -1,9 +1,9 @@
 package io.letomq.core.internal.access;
 
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.Permission;
 import io.letomq.core.session.AddressInfo;
@@ -31,7 +31,7 @@ public final class DestinationQueries {
   }
 
   public AddressInfo address(Actor actor, String name) {
-    Address address = topology.address(Names.split(name).address());
+    Address address = topology.address(QualifiedName.parse(name).address());
     AddressInfo info = address.info();
     if (mayKnow(actor, address, null)) return info;
     return new AddressInfo(
@@ -46,7 +46,7 @@ public final class DestinationQueries {
   }
 
   public Optional<QueueInfo> queue(Actor actor, String name) {
-    String queueName = Names.split(name).queueOrAddress();
+    String queueName = QualifiedName.parse(name).queueOrAddress();
     Queue queue = topology.queue(queueName);
     if (queue == null) return standIn(queueName);
     QueueDefinition definition = queue.definition();

@@ -14,6 +14,7 @@ import io.letomq.core.internal.topology.OtherMembers;
 import io.letomq.core.internal.topology.TemporaryNames;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.Permission;
 import io.letomq.core.security.User;
@@ -61,7 +62,7 @@ public final class Destinations {
 
   public void createAddress(
       Actor actor, String name, Set<RoutingType> routingTypes, boolean onDemand) {
-    Address address = topology.address(Names.split(name).address());
+    Address address = topology.address(QualifiedName.parse(name).address());
     Set<RoutingType> types = routingTypes.isEmpty() ? Set.of(address.presumedType()) : routingTypes;
     types.forEach(type -> checkMayHave(actor, address, type, onDemand));
     // Naming what exists needs no permission, so it must not make that any firmer than a send
@@ -71,8 +72,8 @@ public final class Destinations {
   }
 
   public Queue createQueue(Actor actor, QueueSpec asked) {
-    String name = Names.check(Names.split(asked.name()).queueOrAddress());
-    Address address = topology.address(Names.split(asked.address()).address());
+    String name = Names.check(QualifiedName.parse(asked.name()).queueOrAddress());
+    Address address = topology.address(QualifiedName.parse(asked.address()).address());
     Queue existing = topology.queue(name);
     if (existing != null) {
       if (asked.lifetime() == Lifetime.CONNECTION) adopt(actor, existing);
@@ -108,7 +109,7 @@ public final class Destinations {
   }
 
   public Queue existingQueue(String name) {
-    Names.Qualified parts = Names.split(name);
+    QualifiedName parts = QualifiedName.parse(name);
     Queue queue = topology.queue(parts.queueOrAddress());
     if (queue != null
         && (parts.queue() == null || queue.definition().address().equals(parts.address())))

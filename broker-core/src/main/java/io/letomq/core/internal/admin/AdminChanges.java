@@ -10,7 +10,6 @@ import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueConsumer;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.DuplicateIds;
-import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.internal.transaction.PreparedBranches;
@@ -21,6 +20,7 @@ import io.letomq.core.management.DivertView;
 import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
@@ -108,7 +108,7 @@ final class AdminChanges {
   }
 
   AddressView createAddress(String name, Set<RoutingType> routingTypes) {
-    if (Names.split(name).queue() != null) throw reserved(name);
+    if (QualifiedName.parse(name).queue() != null) throw reserved(name);
     destinations.createAddress(broker, name, routingTypes, false);
     return AdminViews.of(topology.address(name));
   }
@@ -129,7 +129,7 @@ final class AdminChanges {
   }
 
   AddressView send(Message message) {
-    String name = Names.split(message.header().address()).address();
+    String name = QualifiedName.parse(message.header().address()).address();
 
     if (message.largeBody() != null || message.size() > Message.MAX_INLINE_BYTES)
       throw new BrokerException(

@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.connection.Connections;
 import io.letomq.core.internal.intake.Intake;
-import io.letomq.core.internal.rules.Names;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.ManagementProtocol;
@@ -16,6 +15,7 @@ import io.letomq.core.message.Header;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.NeutralFormat;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.security.User;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
@@ -51,7 +51,7 @@ public final class ManagementMessages implements Connections.ManagementHandler {
     User user = actor.user();
     if (user == null
         || (replyTo != null
-            && Names.split(replyTo.name()).address().equals(Broker.MANAGEMENT_ADDRESS)))
+            && QualifiedName.parse(replyTo.name()).address().equals(Broker.MANAGEMENT_ADDRESS)))
       throw new BrokerException(
           Reason.INVALID_ARGUMENT,
           "A management message needs a user, and a reply-to other than the management address.");

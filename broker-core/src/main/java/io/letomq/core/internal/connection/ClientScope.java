@@ -4,9 +4,9 @@ import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.intake.Admitted;
 import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.internal.intake.Intake;
-import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.transaction.PendingTransaction;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Scope;
@@ -60,7 +60,9 @@ abstract class ClientScope implements Scope {
       work = work();
       Actor actor = session.connection.actor;
       Message message = whole();
-      if (Names.split(message.header().address()).address().equals(Broker.MANAGEMENT_ADDRESS)) {
+      if (QualifiedName.parse(message.header().address())
+          .address()
+          .equals(Broker.MANAGEMENT_ADDRESS)) {
         manage(actor, message);
         return null;
       }

@@ -5,13 +5,13 @@ import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Diverts;
-import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.OtherMembers;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.Broker;
@@ -218,7 +218,7 @@ public final class FlowControl {
    */
   private @Nullable Address find(
       Destination destination, @Nullable Message message, Predicate<Address> test) {
-    Names.Qualified name = Names.split(destination.name());
+    QualifiedName name = QualifiedName.parse(destination.name());
     Address address = topology.address(name.address());
     List<Diverts.Divert> taking = diverts.current().taking(address.name(), message);
     if (taking.isEmpty() || !taking.get(0).config().exclusive()) {

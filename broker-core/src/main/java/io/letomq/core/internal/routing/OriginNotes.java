@@ -1,11 +1,11 @@
 package io.letomq.core.internal.routing;
 
-import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import java.util.HashMap;
 import java.util.Map;
@@ -48,7 +48,7 @@ public final class OriginNotes {
   /** The message as it waits in a queue, if it was sent to {@code address::queue}. */
   static Message toBareAddress(Message message) {
     Destination destination = message.header().destination();
-    Names.Qualified name = Names.split(destination.name());
+    QualifiedName name = QualifiedName.parse(destination.name());
     return name.queue() == null
         ? message
         : message.withHeader(

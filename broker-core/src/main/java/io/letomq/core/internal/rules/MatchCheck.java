@@ -1,5 +1,6 @@
 package io.letomq.core.internal.rules;
 
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.InvalidConfigException;
@@ -20,7 +21,9 @@ public final class MatchCheck {
   private MatchCheck(BrokerConfig config) {
     config.addresses().forEach(address -> configured.add(address.name()));
     config.addresses().forEach(address -> know(address.name()));
-    config.diverts().forEach(divert -> know(Names.split(divert.forwardingAddress()).address()));
+    config
+        .diverts()
+        .forEach(divert -> know(QualifiedName.parse(divert.forwardingAddress()).address()));
     for (BrokerConfig.Rule rule : config.addressSettings()) {
       know(rule.settings().get(AddressSettings.DEAD_LETTER_ADDRESS));
       know(rule.settings().get(AddressSettings.EXPIRY_ADDRESS));
@@ -52,7 +55,7 @@ public final class MatchCheck {
   }
 
   private void checkSecurity(BrokerConfig.SecurityRule rule) {
-    Names.Qualified name = Names.split(rule.match());
+    QualifiedName name = QualifiedName.parse(rule.match());
     String queue = name.queue();
     if (queue != null
         && (name.address().isEmpty()
@@ -66,7 +69,7 @@ public final class MatchCheck {
   }
 
   private void checkAddresses(Record entry, String match) {
-    Names.Qualified name = Names.split(match);
+    QualifiedName name = QualifiedName.parse(match);
     if (name.queue() != null)
       throw refusal(
           entry,

@@ -1,6 +1,7 @@
 package io.letomq.core.internal.rules;
 
 import io.letomq.core.cluster.Cluster;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.security.Permission;
 import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
@@ -61,7 +62,7 @@ public final class Rules {
       everything.put(permission, Set.of(User.ADMIN_ROLE));
     securityByMatch.put(Wildcards.ANY, new SecurityRule(Wildcards.ANY, everything));
     for (SecurityRule rule : config.securitySettings()) {
-      boolean namesQueue = Names.split(rule.match()).queue() != null;
+      boolean namesQueue = QualifiedName.parse(rule.match()).queue() != null;
       (namesQueue ? securityByQueue : securityByMatch).merge(rule.match(), rule, Rules::united);
     }
     securityByMatch.forEach(securityRules::add);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Selectors;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
@@ -176,7 +177,7 @@ public final class ConfiguredTopology {
   }
 
   private static void checkBare(String name) {
-    if (Names.split(Names.check(name)).queue() != null
+    if (QualifiedName.parse(Names.check(name)).queue() != null
         || HistoryQueues.isHistory(name)
         || Names.isClusters(name)
         || name.equals(Broker.MANAGEMENT_ADDRESS)) {

@@ -11,6 +11,7 @@ import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.PatternIndex;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.internal.rules.Wildcards;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.Lifetime;
@@ -160,7 +161,7 @@ public final class Topology {
    * @throws BrokerException INVALID_NAME
    */
   public SendTarget target(String name) {
-    Names.Qualified parts = Names.split(name);
+    QualifiedName parts = QualifiedName.parse(name);
     return new SendTarget(address(parts.address()), parts.queue());
   }
 

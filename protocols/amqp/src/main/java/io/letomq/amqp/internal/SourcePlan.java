@@ -10,6 +10,7 @@ import io.letomq.amqpcodec.types.Described;
 import io.letomq.amqpcodec.types.Descriptor;
 import io.letomq.amqpcodec.types.Unsigned;
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.ConsumerSpec;
 import io.letomq.core.session.QueueInfo;
@@ -121,7 +122,8 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
       SourceTerminus source,
       Destination destination) {
     boolean subscribes =
-        destination.routingType() == RoutingType.MULTICAST && !destination.name().contains("::");
+        destination.routingType() == RoutingType.MULTICAST
+            && QualifiedName.parse(destination.name()).queue() == null;
     String selector = null;
     boolean noLocal = false;
     var filters = new LinkedHashMap<String, Object>();

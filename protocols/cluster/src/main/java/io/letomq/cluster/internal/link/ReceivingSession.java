@@ -13,6 +13,7 @@ import io.letomq.amqpcodec.message.LinkMessageAssembler;
 import io.letomq.amqpcodec.types.Descriptor;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.Inlet;
 import io.netty.buffer.ByteBuf;
@@ -110,7 +111,8 @@ final class ReceivingSession extends LinkSession {
             DeliveryState.Plain.RELEASED,
             List.of(),
             // Of address::queue, the queue may be a subscription.
-            capabilitiesOf(route.queue().contains("::") ? null : RoutingType.ANYCAST)),
+            capabilitiesOf(
+                QualifiedName.parse(route.queue()).queue() != null ? null : RoutingType.ANYCAST)),
         new TargetTerminus.Messages(TerminusNode.at(address), List.of()));
   }
 

@@ -1,6 +1,7 @@
 package io.letomq.coreprotocol.internal.destination;
 
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.AddressInfo;
 import io.letomq.core.session.Lifetime;
@@ -36,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  * would make on demand is there.
  */
 public final class DestinationRequests {
-  private static final String FULL_NAME_SEPARATOR = "::";
 
   /** The filter of the queue that stands for a temporary topic. */
   private static final String TEMPORARY_TOPIC_FILTER = "_AMQX=-1";
@@ -97,7 +97,7 @@ public final class DestinationRequests {
   }
 
   public void createAddress(ByteBuf in) {
-    String name = addressPart(context.destination(CoreTypes.readName(in)).name());
+    String name = QualifiedName.parse(context.destination(CoreTypes.readName(in)).name()).address();
     Set<RoutingType> types = EnumSet.noneOf(RoutingType.class);
     for (int left = CoreTypes.readLength(in); left > 0; left--) {
       RoutingType type = CoreTypes.routingType(in.readByte());
@@ -126,14 +126,14 @@ public final class DestinationRequests {
   }
 
   public void deleteQueue(String askedName) {
-    String name = queuePart(context.destination(askedName).name());
+    String name = QualifiedName.parse(context.destination(askedName).name()).queueOrAddress();
     channel.answer(
         true, session.deleteQueue(name).thenRun(() -> context.login().deletedQueue(name)));
   }
 
   private QueueSpec specify(QueueRequest request) {
     Destination address = context.destination(request.address());
-    String name = queuePart(context.destination(request.name()).name());
+    String name = QualifiedName.parse(context.destination(request.name()).name()).queueOrAddress();
     RoutingType type =
         request.routingType() != null ? request.routingType() : address.routingType();
     if (type == null
@@ -154,7 +154,7 @@ public final class DestinationRequests {
     }
     return new QueueSpec(
         name,
-        addressPart(address.name()),
+        QualifiedName.parse(address.name()).address(),
         type,
         request.filter(),
         lifetime(request),
@@ -251,15 +251,5 @@ public final class DestinationRequests {
         new QueueDefinition(
             0, name, name, RoutingType.ANYCAST, null, Origin.ON_DEMAND, null, Settings.NONE);
     return new QueueInfo(definition, Lifetime.DURABLE, 0, 0);
-  }
-
-  private static String addressPart(String name) {
-    int separator = name.indexOf(FULL_NAME_SEPARATOR);
-    return separator < 0 ? name : name.substring(0, separator);
-  }
-
-  private static String queuePart(String name) {
-    int separator = name.indexOf(FULL_NAME_SEPARATOR);
-    return separator < 0 ? name : name.substring(separator + FULL_NAME_SEPARATOR.length());
   }
 }
