@@ -24,6 +24,9 @@ public final class MemoryBudget {
   /** Then the tasks that those have started get to run, and to charge what they take. */
   private static final int TURNS_PER_ROUND = 16;
 
+  /** Connections' windows shrink once input has its share, and then take about this much more. */
+  private static final long INPUT_SLACK_BYTES = 8 << 20;
+
   private static final class Account {
     final AtomicLong usedBytes = new AtomicLong();
     final Set<Runnable> waiters = new LinkedHashSet<>();
@@ -34,6 +37,7 @@ public final class MemoryBudget {
   private final Map<MemoryUse, Account> accounts = new EnumMap<>(MemoryUse.class);
   private final AtomicLong usedBytes = new AtomicLong();
   private final AtomicInteger waiting = new AtomicInteger();
+  private final AtomicInteger arrivals = new AtomicInteger();
   private final AtomicBoolean roundDue = new AtomicBoolean();
   private volatile long limitBytes;
 
@@ -81,7 +85,26 @@ public final class MemoryBudget {
 
   /** For work that has had its turn. */
   public boolean hasRoom(MemoryUse use) {
-    return usedBytes(use) <= shareBytes(use) / (usedBytes() < limitBytes ? 1 : 4);
+    boolean withinShare = usedBytes(use) <= shareBytes(use) / (usedBytes() < limitBytes ? 1 : 4);
+    if (use != MemoryUse.ARRIVING) return withinShare;
+    // Sockets that wait may hold the whole share, and only reading one of them frees any.
+    return (withinShare || arrivals.get() == 0) && !isInputBackedUp();
+  }
+
+  /** Counts sockets as their turn at {@link MemoryUse#ARRIVING} begins (1) or ends (-1). */
+  public void countArrivals(int change) {
+    if (arrivals.addAndGet(change) == 0) serveSoon();
+  }
+
+  /** Whether a socket may keep its turn. The last one may, so that some message always ends. */
+  public boolean mayArriveFurther() {
+    return usedBytes(MemoryUse.ARRIVING) <= 2 * shareBytes(MemoryUse.ARRIVING)
+        || arrivals.get() == 1;
+  }
+
+  /** Whether so much waits for the store, or for full addresses, that no more should be read. */
+  public boolean isInputBackedUp() {
+    return usedBytes(MemoryUse.INPUT) > shareBytes(MemoryUse.INPUT) + INPUT_SLACK_BYTES;
   }
 
   /** For new work, which must not pass what waits. */

@@ -8,7 +8,9 @@ public enum MemoryUse {
   QUEUES(6),
   /** Open and prepared transactions. */
   TRANSACTIONS(8),
-  /** What has been read from sockets and is not yet durable. */
+  /** The parts of messages whose end has not been read yet. */
+  ARRIVING(2, 4 << 20),
+  /** Whole messages and chunks that have been read from sockets and are not yet durable. */
   INPUT(2),
   /** The store's copy of the commits under way. */
   COMMITS(1),
@@ -18,6 +20,8 @@ public enum MemoryUse {
   CACHE(1),
   /** Messages that consumers have been handed and that are not yet written. */
   DELIVERIES(2, 4 << 20),
+  /** Copies of those in another protocol's encoding. */
+  CONVERSIONS(2, 4 << 20),
   /** Bytes that wait for a socket to take them. */
   OUTPUT(2, 4 << 20),
   /** Duplicate ids, and the keys of groups and last values. */

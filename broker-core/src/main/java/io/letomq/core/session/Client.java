@@ -28,6 +28,9 @@ public interface Client {
    */
   default void pauseReading(boolean paused) {}
 
+  /** More, or fewer, bytes are kept for an {@link Upload} until its message ends. */
+  default void gathered(long change) {}
+
   /** {@link Broker#standbys()}, or the members of {@link Broker#cluster()}, have changed. */
   default void topologyChanged() {}
 

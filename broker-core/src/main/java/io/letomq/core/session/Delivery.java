@@ -30,6 +30,15 @@ public interface Delivery {
    */
   CompletableFuture<byte[]> readChunk(int index);
 
+  /**
+   * Completes when there is memory for a converted copy of that size, which may then be kept until
+   * the delivery is sent or settled. A second call asks for no more. Fails as {@link #readChunk}
+   * does if the delivery has ended meanwhile.
+   */
+  default CompletableFuture<Void> reserveConversion(long bytes) {
+    return CompletableFuture.allOf();
+  }
+
   /** The application never saw it: back to its place, uncounted. */
   void release();
 

@@ -117,7 +117,7 @@ final class Port {
     var endpoint =
         new SocketEndpoint(
             channel, transport.loopOf(channel.eventLoop()), broker, acceptor, preLogin);
-    ChannelPipeline pipeline = channel.pipeline().addLast(endpoint.gate());
+    ChannelPipeline pipeline = channel.pipeline();
     if (tls != null) {
       pipeline.addLast(tls.newHandler(channel.alloc()));
     }

@@ -1,5 +1,7 @@
 package io.letomq.transport;
 
+import io.letomq.transport.memory.OutputMeter;
+import io.letomq.transport.memory.InputMeter;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.loop.Loop;
@@ -34,6 +36,8 @@ final class SocketEndpoint implements Endpoint {
   private final PreLoginLimits preLogin;
   private final long maxBytesBeforeLogin;
   private final ReadGate gate;
+  private final InputMeter input;
+  private final OutputMeter output;
   private final String remoteAddress;
   private final List<Connection> connections = new ArrayList<>(1);
   private String protocol = "";
@@ -58,6 +62,9 @@ final class SocketEndpoint implements Endpoint {
     this.broker = broker;
     this.acceptor = acceptor;
     this.gate = new ReadGate(this, channel, loop);
+    this.input = new InputMeter(channel, broker.memory(), gate::hold);
+    this.output = new OutputMeter(channel, broker.memory());
+    channel.pipeline().addLast(gate, input);
     this.remoteAddress = NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
     this.maxBytesBeforeLogin =
         AcceptorSettings.sizeLimit(
@@ -158,10 +165,6 @@ final class SocketEndpoint implements Endpoint {
     return limitMs;
   }
 
-  ReadGate gate() {
-    return gate;
-  }
-
   String remoteAddress() {
     return remoteAddress;
   }
@@ -169,6 +172,7 @@ final class SocketEndpoint implements Endpoint {
   void speak(Protocol detected, Protocol.Service service) {
     protocol = detected.name();
     textual = detected.isTextual();
+    channel.pipeline().addLast(output);
     service.accept(this);
   }
 
@@ -213,6 +217,7 @@ final class SocketEndpoint implements Endpoint {
       result.completeExceptionally(requireNonNull(failure));
     } else if (!closed) {
       leavePreLogin();
+      input.start();
       cancel(handshakeTimer);
       connections.add(connection);
       result.complete(connection);
@@ -291,6 +296,16 @@ final class SocketEndpoint implements Endpoint {
         paused = pause;
         gate.hold(pause);
       }
+    }
+
+    @Override
+    public void gathered(long change) {
+      InputMeter.gathered(channel, change);
+    }
+
+    @Override
+    public long writtenBytes() {
+      return output.writtenBytes();
     }
 
     @Override

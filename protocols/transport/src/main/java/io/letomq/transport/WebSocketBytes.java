@@ -1,5 +1,6 @@
 package io.letomq.transport;
 
+import io.letomq.transport.memory.InputMeter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
@@ -27,6 +28,7 @@ final class WebSocketBytes extends ChannelDuplexHandler {
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
+    InputMeter.decoded(context.channel());
     if (message instanceof PingWebSocketFrame ping) {
       context.writeAndFlush(new PongWebSocketFrame(ping.content()));
     } else if (message instanceof CloseWebSocketFrame close) {

@@ -39,10 +39,10 @@ final class MemoryWaitLog {
 
   private static String waiters(MemoryUse use) {
     return switch (use) {
-      case INPUT -> "connections wait to be read";
+      case ARRIVING -> "connections wait to be read";
       case COMMITS -> "senders, or queues that move messages, wait for the store";
       case READS -> "queues wait to read the store";
-      case DELIVERIES, OUTPUT -> "consumers wait behind others that read slowly";
+      case DELIVERIES, CONVERSIONS -> "consumers wait behind others that read slowly";
       default -> "tasks wait";
     };
   }

@@ -1,5 +1,7 @@
 package io.letomq.core.internal.connection;
 
+import io.letomq.core.budget.MemoryUse;
+import io.letomq.core.budget.MemoryBudget;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.internal.queue.UnsettledEntry;
@@ -13,12 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A delivery in the protocol's hands. Used on the client's thread. */
 final class ClientDelivery implements Delivery {
+  /** A smaller copy is part of what each socket may hold anyway. */
+  private static final long FREE_CONVERSION_BYTES = 4 << 10;
+
   private final ClientConsumer consumer;
   private final UnsettledEntry claim;
   private final long messageId;
   private final @Nullable LargeBody largeBody;
   private final @Nullable Ticket ticket;
   private UnsentMessages.@Nullable Charge charge;
+  private long conversionBytes;
 
   /** The transaction that its outcome belongs to, if any. */
   @Nullable ClientTransaction transaction;
@@ -65,21 +71,63 @@ final class ClientDelivery implements Delivery {
     LoopHandoff handoff = consumer.session.handoff;
     ChunkCache chunks = consumer.session.connection.broker.chunks;
     handoff.post(
-        () ->
-            chunks.read(
-                id,
-                index,
-                found ->
-                    handoff.tell(
-                        () ->
-                            found.ifPresentOrElse(
-                                chunk::complete,
-                                () ->
-                                    chunk.completeExceptionally(
-                                        new BrokerException(
-                                            BrokerException.Reason.MESSAGE_GONE,
-                                            "The message was removed while it was being read."))))));
+        () -> {
+          consumer.window.chunkAsked();
+          chunks.read(
+              id,
+              index,
+              found -> {
+                consumer.window.chunkRead();
+                handoff.tell(
+                    () -> found.ifPresentOrElse(chunk::complete, () -> chunk.completeExceptionally(gone())));
+              });
+        });
     return chunk;
+  }
+
+  @Override
+  public CompletableFuture<Void> reserveConversion(long bytes) {
+    if (bytes <= FREE_CONVERSION_BYTES || conversionBytes > 0) return CompletableFuture.allOf();
+    MemoryBudget budget = budget();
+    CompletableFuture<Void> reserved = new CompletableFuture<>();
+    Runnable take =
+        () -> {
+          conversionBytes += bytes;
+          consumer.window.converting(bytes);
+          if (isInWindow()) LoopHandoff.complete(reserved);
+          else {
+            endConversion();
+            reserved.completeExceptionally(gone());
+          }
+        };
+    if (budget.mustWait(MemoryUse.CONVERSIONS)) {
+      budget.await(
+          MemoryUse.CONVERSIONS,
+          () -> {
+            budget.charge(MemoryUse.CONVERSIONS, bytes);
+            consumer.session.handoff.tell(take);
+          });
+    } else {
+      budget.charge(MemoryUse.CONVERSIONS, bytes);
+      take.run();
+    }
+    return reserved;
+  }
+
+  private void endConversion() {
+    if (conversionBytes == 0) return;
+    budget().charge(MemoryUse.CONVERSIONS, -conversionBytes);
+    consumer.window.converting(-conversionBytes);
+    conversionBytes = 0;
+  }
+
+  private MemoryBudget budget() {
+    return consumer.session.connection.broker.budget;
+  }
+
+  private static BrokerException gone() {
+    return new BrokerException(
+        BrokerException.Reason.MESSAGE_GONE, "The message was removed while it was being read.");
   }
 
   @Override
@@ -131,6 +179,7 @@ final class ClientDelivery implements Delivery {
   void leaveWindow() {
     UnsentMessages.Charge held = charge;
     charge = null;
+    endConversion();
     if (held != null) consumer.window.leave(held);
   }
 }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts the rest of a large message into chunks and stages each in the store as it fills. */
 final class ClientUpload implements Upload {
+  /** The start of the message, which its protocol keeps, and the chunk that is being filled. */
+  private static final long HELD_BYTES = Message.MAX_INLINE_BYTES / 2 + LargeBody.CHUNK_BYTES;
+
   private final ClientSession session;
   private final Intake intake;
   private final FlowControl flow;
@@ -41,6 +44,7 @@ final class ClientUpload implements Upload {
       session.connection.uploadQuota.take();
       session.unfinishedUploads.add(this);
       accepting = true;
+      session.connection.client().gathered(HELD_BYTES);
     } catch (BrokerException tooMany) {
       session.handoff.post(() -> refusal = tooMany);
     }
@@ -95,6 +99,7 @@ final class ClientUpload implements Upload {
   private boolean stopAccepting() {
     if (!accepting) return false;
     accepting = false;
+    session.connection.client().gathered(-HELD_BYTES);
     session.connection.uploadQuota.giveBack(1);
     session.unfinishedUploads.remove(this);
     return true;

@@ -20,6 +20,8 @@ final class DeliveryWindow {
   private final Runnable dispatch;
   private final AtomicLong unsentBytes = new AtomicLong();
 
+  private final AtomicLong conversionBytes = new AtomicLong();
+
   /** The loop is asked to go on when no more than this is unsent; -1 if it does not wait. */
   private final AtomicLong resumeAtBytes = new AtomicLong(-1);
 
@@ -30,6 +32,8 @@ final class DeliveryWindow {
   // The loop's side.
   private final Runnable turn = this::takeTurn;
   private long handedBytes;
+  private long chunksAsked;
+  private long chunksRead;
   private boolean hasTurn;
 
   DeliveryWindow(
@@ -76,9 +80,28 @@ final class DeliveryWindow {
     return unsentBytes.get();
   }
 
-  /** On the loop: grows for as long as the client reads. */
-  long writtenBytes() {
-    return handedBytes - unsentBytes.get();
+  long conversionBytes() {
+    return conversionBytes.get();
+  }
+
+  /** On the loop: grows for as long as the client reads, or a body is read for it. */
+  long progress() {
+    return handedBytes - unsentBytes.get() + chunksRead;
+  }
+
+  /** On the loop. */
+  void chunkAsked() {
+    chunksAsked++;
+  }
+
+  /** On the loop. */
+  void chunkRead() {
+    chunksRead++;
+  }
+
+  /** On the loop. */
+  boolean isReadingChunk() {
+    return chunksAsked > chunksRead;
   }
 
   // The rest is for the client's thread.
@@ -95,6 +118,10 @@ final class DeliveryWindow {
     while (!handed.isEmpty() && !handed.element().isInWindow()) handed.remove();
     long left = unsentBytes.addAndGet(-weight(charge));
     if (left <= resumeAtBytes.get() && resumeAtBytes.getAndSet(-1) >= 0) handoff.post(dispatch);
+  }
+
+  void converting(long changeBytes) {
+    conversionBytes.addAndGet(changeBytes);
   }
 
   void close() {

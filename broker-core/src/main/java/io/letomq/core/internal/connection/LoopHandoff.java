@@ -177,6 +177,7 @@ final class LoopHandoff {
 
   /** What waits for room crowds only the connections that wait too. */
   private long windowBytes() {
+    if (broker.budget.isInputBackedUp()) return 0;
     long crowd =
         broker.budget.usedBytes(MemoryUse.INPUT)
             - (parkedBytes.get() > 0 ? 0 : broker.parkedBytes.get());

@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
  * <p>When so much waits that the socket is no longer read, the connection's consumers cannot
  * acknowledge, and they may be the ones to make room. If the line then stands still, what waits for
  * a full address is refused. A sender that keeps to its protocol's credit does not get that far.
+ * The same goes for senders that together leave no memory for reading any other.
  */
 final class SendOrder implements Executor {
   /** Something that may have to wait. */
@@ -171,10 +172,27 @@ final class SendOrder implements Executor {
     connection.broker.loop.schedule(
         () -> {
           watching = false;
-          if (stepsTaken == takenBefore && starvesOwnConsumers()) refuseWhatFindsNoRoom();
+          if (stepsTaken == takenBefore) refuseIfOthersStarve();
           watchForStall();
         },
         STALL_MS);
+  }
+
+  private void refuseIfOthersStarve() {
+    if (starvesOwnConsumers())
+      refuseWhatFindsNoRoom(
+          "The address is full, and so much waits for it that this connection's consumers could not be heard. Wait for confirmations, or send on a connection of its own.");
+    else if (starvesOtherSenders())
+      refuseWhatFindsNoRoom(
+          "The address is full, and so much waits for full addresses that the broker could read no other sender. Send again later, or raise global-max-size.");
+  }
+
+  /** The store keeps up, so the input that fills its share is waiting for something else. */
+  private boolean starvesOtherSenders() {
+    return budget.isInputBackedUp()
+        && budget.waiting(MemoryUse.ARRIVING) > 0
+        && budget.usedBytes(MemoryUse.COMMITS) < budget.usedBytes(MemoryUse.INPUT) / 8
+        && !budget.mustWait(MemoryUse.COMMITS);
   }
 
   private boolean starvesOwnConsumers() {
@@ -182,11 +200,8 @@ final class SendOrder implements Executor {
         && connection.subscribers().values().stream().anyMatch(QueueConsumer::awaitsClient);
   }
 
-  private void refuseWhatFindsNoRoom() {
-    BrokerException full =
-        new BrokerException(
-            BrokerException.Reason.ADDRESS_FULL,
-            "The address is full, and so much waits for it that this connection's consumers could not be heard. Wait for confirmations, or send on a connection of its own.");
+  private void refuseWhatFindsNoRoom(String reason) {
+    BrokerException full = new BrokerException(BrokerException.Reason.ADDRESS_FULL, reason);
     while (!waiting.isEmpty() && waiting.element().isRefusable() && first().isFullAddress()) {
       takeFirst().refuse(full);
       advance(false);

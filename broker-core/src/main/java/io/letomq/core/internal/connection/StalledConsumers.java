@@ -36,34 +36,53 @@ public final class StalledConsumers {
     MemoryBudget budget = connections.budget;
     Map<ClientConnection, Progress> before = seen;
     seen = new LinkedHashMap<>();
-    if (budget.waiting(MemoryUse.DELIVERIES) == 0 || budget.hasRoom(MemoryUse.DELIVERIES)) return;
+    // Deliveries that wait to be converted fill their own share too, through no fault of theirs.
+    MemoryUse scarce =
+        isScarce(MemoryUse.CONVERSIONS) ? MemoryUse.CONVERSIONS : MemoryUse.DELIVERIES;
+    if (!isScarce(scarce)) return;
     for (ClientConnection connection : connections.all()) {
-      if (unsentBytes(connection) == 0) continue;
+      if (heldBytes(connection, scarce) == 0) continue;
       long written =
           connection.client().writtenBytes()
-              + connection.consumers().mapToLong(consumer -> consumer.window.writtenBytes()).sum();
+              + connection.consumers().mapToLong(consumer -> consumer.window.progress()).sum();
       Progress last = before.get(connection);
       seen.put(
           connection,
           new Progress(
-              written, last != null && last.writtenBytes == written ? last.idlePeriods + 1 : 0));
+              written, last != null && last.writtenBytes == written && !awaitsStore(connection) ? last.idlePeriods + 1 : 0));
     }
     List<ClientConnection> stalled =
         seen.keySet().stream()
             .filter(
                 connection -> requireNonNull(seen.get(connection)).idlePeriods >= PATIENCE_PERIODS)
-            .sorted(Comparator.comparingLong(StalledConsumers::unsentBytes).reversed())
+            .sorted(Comparator.comparingLong(connection -> -heldBytes(connection, scarce)))
             .toList();
     long freedBytes = 0;
     for (ClientConnection connection : stalled) {
-      if (freedBytes >= budget.usedBytes(MemoryUse.DELIVERIES) / 2) return;
-      freedBytes += unsentBytes(connection);
+      if (freedBytes >= budget.usedBytes(scarce) / 2) return;
+      freedBytes += heldBytes(connection, scarce);
       disconnect(connection);
     }
   }
 
-  private static long unsentBytes(ClientConnection connection) {
-    return connection.consumers().mapToLong(consumer -> consumer.window.unsentBytes()).sum();
+  /** Then it is not the client that is slow. */
+  private static boolean awaitsStore(ClientConnection connection) {
+    return connection.consumers().anyMatch(consumer -> consumer.window.isReadingChunk());
+  }
+
+  private boolean isScarce(MemoryUse use) {
+    return connections.budget.waiting(use) > 0 && !connections.budget.hasRoom(use);
+  }
+
+  private static long heldBytes(ClientConnection connection, MemoryUse use) {
+    return connection
+        .consumers()
+        .map(consumer -> consumer.window)
+        .mapToLong(
+            use == MemoryUse.CONVERSIONS
+                ? DeliveryWindow::conversionBytes
+                : DeliveryWindow::unsentBytes)
+        .sum();
   }
 
   private static void disconnect(ClientConnection connection) {

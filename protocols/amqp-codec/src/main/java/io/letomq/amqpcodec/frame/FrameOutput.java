@@ -1,5 +1,6 @@
 package io.letomq.amqpcodec.frame;
 
+import io.letomq.transport.memory.OutputMeter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
@@ -30,8 +31,9 @@ public final class FrameOutput {
     frameBytesMax = bytes;
   }
 
-  public int payloadBytesMax() {
-    return frameBytesMax - FRAME_OVERHEAD_BYTES;
+  /** How many of the bytes that are ready the next transfer may carry. */
+  public int payloadBytes(int readyBytes) {
+    return OutputMeter.pieceBytes(channel, Math.min(readyBytes, frameBytesMax - FRAME_OVERHEAD_BYTES));
   }
 
   public boolean takesMore() {
@@ -115,7 +117,7 @@ public final class FrameOutput {
     if (buffer != null && buffer.writableBytes() >= bytes) {
       return buffer;
     }
-    int usualBytes = buffer == null ? FIRST_BUFFER_BYTES : BUFFER_BYTES;
+    int usualBytes = buffer == null ? FIRST_BUFFER_BYTES : OutputMeter.pieceBytes(channel, BUFFER_BYTES);
     handOver();
     ByteBuf fresh = channel.alloc().ioBuffer(Math.max(bytes, usualBytes));
     buffer = fresh;

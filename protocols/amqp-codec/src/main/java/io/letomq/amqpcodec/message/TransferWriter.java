@@ -53,13 +53,13 @@ public abstract class TransferWriter {
     while (mayTransfer()) {
       int ready = head.readableBytes() + piece.remaining();
       if (ready > 0) {
-        writeFrame(Math.min(ready, output.payloadBytesMax()));
+        writeFrame(output.payloadBytes(ready));
         if (bytesLeft > 0) continue;
         sent();
         return true;
       }
       try {
-        ByteBuffer next = requireNonNull(rest).poll();
+        ByteBuffer next = requireNonNull(rest).poll(Integer.MAX_VALUE);
         if (next == null) return false;
         piece = next;
       } catch (CompletionException gone) {

@@ -61,7 +61,7 @@ final class AmqpConnection {
     this.socket = socket;
     this.broker = broker;
     this.endpoint = endpoint;
-    this.unfinishedSends = new UnfinishedSends(socket.limits().unfinishedSize());
+    this.unfinishedSends = new UnfinishedSends(endpoint.channel(), socket.limits().unfinishedSize());
   }
 
   AmqpSocket socket() {

@@ -193,7 +193,13 @@ final class OutgoingLink extends AmqpLink implements Receiver {
       return;
     }
     if (outgoing == null) {
-      convert(offer);
+      startAfter(
+          offer, OutgoingBytes.convert(delivery, offer.message()).thenApply(body -> new Offer(delivery, offer.message(), body)));
+      return;
+    }
+    CompletableFuture<Void> room = delivery.reserveConversion(outgoing.head().capacity());
+    if (!room.isDone()) {
+      startAfter(offer, room.thenApply(reserved -> offer));
     } else if (request.maxMessageSize() > 0 && outgoing.size() > request.maxMessageSize()) {
       delivery.refuse(false);
       allow();
@@ -207,19 +213,19 @@ final class OutgoingLink extends AmqpLink implements Receiver {
     }
   }
 
-  private void convert(Offer offer) {
+  private void startAfter(Offer offer, CompletableFuture<Offer> readied) {
     converting = true;
     socket.when(
-        OutgoingBytes.convert(offer.delivery(), offer.message()),
-        (body, failure) -> {
+        readied,
+        (ready, failure) -> {
           converting = false;
           if (isDetached()) {
             return;
           }
-          if (body == null) {
+          if (ready == null) {
             pass(offer.delivery(), Failures.unwrap(requireNonNull(failure)));
           } else {
-            waiting.addFirst(new Offer(offer.delivery(), offer.message(), body));
+            waiting.addFirst(ready);
             returnSurplus();
           }
           pump();

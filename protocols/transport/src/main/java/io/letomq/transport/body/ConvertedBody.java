@@ -1,5 +1,6 @@
 package io.letomq.transport.body;
 
+import io.letomq.core.message.LargeBody;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,6 +22,9 @@ import java.util.concurrent.CompletableFuture;
  * twice, because every protocol states a body's length before it.
  */
 public final class ConvertedBody implements BodyPieces {
+  /** The parser's look-ahead, a chunk's conversion and the piece that is being written. */
+  private static final long WORKING_BYTES = 6L * LargeBody.CHUNK_BYTES;
+
   /** One way to convert a message. */
   private record Plan(
       Delivery delivery,
@@ -93,7 +97,7 @@ public final class ConvertedBody implements BodyPieces {
   public static CompletableFuture<ConvertedBody> of(
       Delivery delivery, Message message, BodyEncoding encoding) {
     boolean json = !(encoding instanceof BodyEncoding.Structured);
-    return CompletableFuture.allOf()
+    return delivery.reserveConversion(WORKING_BYTES)
         .thenCompose(now -> measure(new Plan(delivery, message, encoding, json, false)));
   }
 

@@ -1,5 +1,7 @@
 package io.letomq.transport.body;
 
+import java.util.Iterator;
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -82,10 +84,14 @@ public final class FlatBody {
       case BYTES, UTF8, SERIALIZED -> completedFuture(unchanged(delivery, message, payload));
       case UTF16LE, STRUCTURED ->
           message.largeBody() == null
-              ? completedFuture(converted(message.body()))
+              ? roomToConvert(delivery, message).thenApply(room -> converted(message.body()))
               : ConvertedBody.of(requireNonNull(delivery), message, UNFRAMED)
                   .thenApply(FlatBody::streamed);
     };
+  }
+
+  private static CompletableFuture<Void> roomToConvert(@Nullable Delivery delivery, Message message) {
+    return delivery == null ? CompletableFuture.allOf() : delivery.reserveConversion(2 * message.size());
   }
 
   private static FlatBody unchanged(@Nullable Delivery delivery, Message message, Payload payload) {
@@ -138,7 +144,20 @@ public final class FlatBody {
     return whole == null ? null : whole.duplicate();
   }
 
+  /** The bytes, of whatever size, for a writer that takes them piece by piece. */
   public BodyPieces stream() {
-    return requireNonNull(stream);
+    if (whole == null) return requireNonNull(stream);
+    Iterator<ByteBuffer> only = List.of(whole.duplicate()).iterator();
+    return new BodyPieces() {
+      @Override
+      public boolean hasNext() {
+        return only.hasNext();
+      }
+
+      @Override
+      public CompletableFuture<ByteBuffer> next() {
+        return completedFuture(only.next());
+      }
+    };
   }
 }

@@ -33,15 +33,20 @@ public final class PieceReader {
   }
 
   /**
-   * The next piece, which may be empty, or null while the store reads it.
+   * The next bytes, at most that many and perhaps none, or null while the store reads them.
    *
    * @throws CompletionException if the body has gone, as by a purge
    */
-  public @Nullable ByteBuffer poll() {
+  public @Nullable ByteBuffer poll(int mostBytes) {
     prefetch();
     if (!requireNonNull(next).isDone()) return null;
     ByteBuffer piece = next.join();
-    next = null;
-    return piece;
+    if (piece.remaining() <= mostBytes) {
+      next = null;
+      return piece;
+    }
+    ByteBuffer front = piece.slice(piece.position(), mostBytes);
+    piece.position(piece.position() + mostBytes);
+    return front;
   }
 }

@@ -1,13 +1,17 @@
 package io.letomq.transport.body;
 
+import io.netty.channel.Channel;
+import io.letomq.transport.memory.InputMeter;
 import io.letomq.core.settings.Limit;
 
 /** The memory that one connection's sessions hold for messages whose last piece has not come. */
 public final class UnfinishedSends {
   private final Limit limit;
+  private final Channel channel;
   private long bytes;
 
-  public UnfinishedSends(Limit limit) {
+  public UnfinishedSends(Channel channel, Limit limit) {
+    this.channel = channel;
     this.limit = limit;
   }
 
@@ -17,6 +21,7 @@ public final class UnfinishedSends {
 
   public void add(long more) {
     bytes += more;
+    InputMeter.gathered(channel, more);
   }
 
   /** Whether bodies should go to the store as they come, and not be gathered first. */

@@ -1,5 +1,6 @@
 package io.letomq.transport.frames;
 
+import io.letomq.transport.memory.InputMeter;
 import io.letomq.core.message.Message;
 import io.letomq.transport.Endpoint;
 import io.netty.buffer.ByteBuf;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class FrameInput extends ChannelInboundHandlerAdapter {
   /** A reader takes this much of a long message at once, and streams the rest. */
   public static final int MAX_WHOLE_BYTES = Message.MAX_INLINE_BYTES / 2;
+
+  private static final int SPARE_BYTES = 1024;
 
   /** The protocol's end. */
   public interface Reader {
@@ -79,6 +82,7 @@ public final class FrameInput extends ChannelInboundHandlerAdapter {
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) {
+    InputMeter.decoded(channel);
     unread =
         ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), unread, (ByteBuf) bytes);
     // Most holds end before more arrives, and so never cost the system calls of a pause.
@@ -88,6 +92,12 @@ public final class FrameInput extends ChannelInboundHandlerAdapter {
 
   @Override
   public void channelReadComplete(ChannelHandlerContext context) {
+    // A few bytes must not keep the whole buffer of a read until their frame goes on.
+    if (!reading && unread.capacity() > 4L * unread.readableBytes() + SPARE_BYTES) {
+      ByteBuf spacious = unread;
+      unread = context.alloc().ioBuffer(spacious.readableBytes()).writeBytes(spacious);
+      spacious.release();
+    }
     flush();
     context.fireChannelReadComplete();
   }
@@ -153,6 +163,7 @@ public final class FrameInput extends ChannelInboundHandlerAdapter {
     } else if (unread.refCnt() == 1) {
       unread.discardSomeReadBytes();
     }
+    InputMeter.unread(channel, unread.readableBytes());
     if (closed != null) {
       unreportedClose = null;
       reader.inputEnded();

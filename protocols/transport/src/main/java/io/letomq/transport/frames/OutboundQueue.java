@@ -1,5 +1,6 @@
 package io.letomq.transport.frames;
 
+import io.letomq.transport.memory.OutputMeter;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.allOf;
 
@@ -20,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * What waits to be written to one socket. Messages go in order, and only while the socket takes
- * more; replies overtake them. Each frame is one write, unless its body is large.
+ * more; replies overtake them. Each frame is one write, unless its body is large or memory is short.
  */
 public final class OutboundQueue {
   private static final Logger LOG = LoggerFactory.getLogger(OutboundQueue.class);
@@ -147,7 +148,7 @@ public final class OutboundQueue {
     ByteBuffer whole = frame.body().whole();
     if (cleared.isCompletedExceptionally()) {
       abandon("the state of a delivery could not be stored");
-    } else if (whole == null) {
+    } else if (whole == null || OutputMeter.pieceBytes(channel, whole.remaining()) < whole.remaining()) {
       streaming = frame;
       streamedBody =
           new PieceReader(
@@ -169,7 +170,9 @@ public final class OutboundQueue {
 
   private boolean streamPiece(Frame frame) {
     PieceReader body = requireNonNull(streamedBody);
-    if (body.hasNext()) return writePiece(body);
+    if (body.hasNext() && !writePiece(body)) return false;
+    // The client may answer a frame as soon as it has the last piece.
+    if (body.hasNext()) return true;
     streaming = null;
     streamedBody = null;
     if (frame.tail().length > 0) write(Unpooled.wrappedBuffer(frame.tail()));
@@ -180,7 +183,7 @@ public final class OutboundQueue {
 
   private boolean writePiece(PieceReader body) {
     try {
-      ByteBuffer piece = body.poll();
+      ByteBuffer piece = body.poll(OutputMeter.pieceBytes(channel, Integer.MAX_VALUE));
       if (piece != null) write(Unpooled.wrappedBuffer(piece));
       return piece != null;
     } catch (CompletionException gone) {

@@ -1,5 +1,8 @@
 package io.letomq.cluster.internal.link;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.transport.memory.OutputMeter;
+import io.letomq.transport.memory.InputMeter;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -77,7 +80,8 @@ public final class LinkConnection {
   private @Nullable Future<?> heartbeat;
   private boolean announced;
   private boolean paused;
-  private boolean backedUp;
+  private int inputHolds;
+  private volatile @Nullable OutputMeter outputMeter;
 
   LinkConnection(Dialer dialer, URI url, Channel channel) {
     this.dialer = dialer;
@@ -141,6 +145,20 @@ public final class LinkConnection {
 
   void carry(LinkSession only) {
     session = only;
+    MemoryBudget budget = only.link.broker.memory();
+    InputMeter inputMeter = new InputMeter(channel, budget, this::backUp);
+    outputMeter = new OutputMeter(channel, budget);
+    channel.pipeline().addFirst(inputMeter).addLast(outputMeter);
+    inputMeter.start();
+  }
+
+  void gathered(long change) {
+    InputMeter.gathered(channel, change);
+  }
+
+  long writtenBytes() {
+    OutputMeter meter = outputMeter;
+    return meter == null ? 0 : meter.writtenBytes();
   }
 
   /** Runs a step of this connection, whose faults must cost only the connection. */
@@ -160,11 +178,11 @@ public final class LinkConnection {
 
   void pauseReading(boolean paused) {
     this.paused = paused;
-    channel.config().setAutoRead(!paused && !backedUp);
+    channel.config().setAutoRead(!paused && inputHolds == 0);
   }
 
   private void backUp(boolean held) {
-    backedUp = held;
+    inputHolds += held ? 1 : -1;
     pauseReading(paused);
   }
 

@@ -243,6 +243,16 @@ abstract class LinkSession implements Client {
   }
 
   @Override
+  public final void gathered(long change) {
+    far.gathered(change);
+  }
+
+  @Override
+  public final long writtenBytes() {
+    return far.writtenBytes();
+  }
+
+  @Override
   public final void disconnected(BrokerException reason) {
     link.onDisconnected(reason, far);
   }

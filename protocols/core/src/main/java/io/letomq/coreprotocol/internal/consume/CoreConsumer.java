@@ -35,6 +35,8 @@ final class CoreConsumer implements Receiver {
   /** The sequence is its place among the deliveries of the whole session. */
   private record Written(Delivery delivery, long sequence) {}
 
+  private static final int ALWAYS_WHOLE_BYTES = 16 << 10;
+
   private final SessionContext context;
   private final SessionChannel channel;
   private final ConsumerRequest request;
@@ -238,7 +240,7 @@ final class CoreConsumer implements Receiver {
   }
 
   private void write(Delivery delivery, Message message) {
-    if (message.largeBody() != null) {
+    if (message.largeBody() != null || mustGoInPieces(message.bytes().length)) {
       large =
           new LargeDelivery(context, frames, credit, delivery, message, new LargeEvents(delivery));
       return;
@@ -257,6 +259,11 @@ final class CoreConsumer implements Receiver {
     if (request.browse()) return;
     if (preAcknowledge) context.session().acknowledge(delivery);
     else hold(delivery);
+  }
+
+  /** A packet cannot be paused, so when memory is short a long message goes as a large one. */
+  private boolean mustGoInPieces(int bytes) {
+    return bytes > ALWAYS_WHOLE_BYTES && channel.pieceBytes(bytes) < bytes;
   }
 
   private void hold(Delivery delivery) {

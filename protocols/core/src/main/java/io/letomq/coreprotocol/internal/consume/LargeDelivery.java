@@ -121,7 +121,7 @@ final class LargeDelivery {
   }
 
   private boolean writeChunk(PieceReader from) {
-    ByteBuffer bytes = from.poll();
+    ByteBuffer bytes = from.poll(context.channel().pieceBytes(Integer.MAX_VALUE));
     if (bytes == null) return false;
     boolean moreFollows = from.hasNext();
     if (bytes.hasRemaining() || !moreFollows) credit.spent(frames.chunk(bytes, moreFollows));

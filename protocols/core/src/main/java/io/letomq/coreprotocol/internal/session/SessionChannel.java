@@ -73,6 +73,10 @@ public final class SessionChannel {
     return writer.end();
   }
 
+  public int pieceBytes(int wantedBytes) {
+    return writer.pieceBytes(wantedBytes);
+  }
+
   public boolean isWritable() {
     return writer.isWritable();
   }

@@ -1,5 +1,6 @@
 package io.letomq.coreprotocol.internal.wire;
 
+import io.letomq.transport.memory.OutputMeter;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
@@ -19,6 +20,7 @@ public final class FrameWriter {
   private final Runnable flushTask = this::flush;
   private @Nullable ByteBuf pending;
   private int expectedBytes = 256;
+  private int handOverBytes;
   private int frameStart;
   private boolean flushScheduled;
 
@@ -32,7 +34,10 @@ public final class FrameWriter {
 
   /** Starts a frame. Write its payload to the result, and then call {@link #end}. */
   public ByteBuf begin(byte type, long channelId) {
-    if (pending == null) pending = channel.alloc().ioBuffer(expectedBytes);
+    if (pending == null) {
+      handOverBytes = pieceBytes(HAND_OVER_BYTES);
+      pending = channel.alloc().ioBuffer(Math.min(expectedBytes, handOverBytes * 9 / 8 + 64));
+    }
     frameStart = pending.writerIndex();
     return pending.writeInt(0).writeByte(type).writeLong(channelId);
   }
@@ -42,13 +47,18 @@ public final class FrameWriter {
     ByteBuf buffer = requireNonNull(pending);
     int frameBytes = buffer.writerIndex() - frameStart;
     buffer.setInt(frameStart, frameBytes - Integer.BYTES);
-    if (buffer.readableBytes() >= HAND_OVER_BYTES) handOver();
+    if (buffer.readableBytes() >= handOverBytes) handOver();
     flushSoon();
     return frameBytes;
   }
 
   public boolean isWritable() {
     return channel.isWritable();
+  }
+
+  /** How much of that many bytes one frame should carry, as memory is now. */
+  public int pieceBytes(int wantedBytes) {
+    return OutputMeter.pieceBytes(channel, wantedBytes);
   }
 
   public void flushSoon() {
