@@ -1,7 +1,5 @@
 package io.letomq.transport;
 
-import io.letomq.transport.memory.OutputMeter;
-import io.letomq.transport.memory.InputMeter;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.loop.Loop;
@@ -13,6 +11,8 @@ import io.letomq.core.session.Connection;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.Limits;
 import io.letomq.core.settings.Settings;
+import io.letomq.transport.memory.InputMeter;
+import io.letomq.transport.memory.OutputMeter;
 import io.netty.channel.Channel;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;

@@ -1,8 +1,8 @@
 package io.letomq.transport;
 
-import io.letomq.transport.memory.InputMeter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.letomq.transport.memory.InputMeter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.ChannelDuplexHandler;

@@ -1,9 +1,9 @@
 package io.letomq.core.internal.connection;
 
-import io.letomq.core.budget.MemoryUse;
-import io.letomq.core.budget.MemoryBudget;
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
@@ -79,7 +79,9 @@ final class ClientDelivery implements Delivery {
               found -> {
                 consumer.window.chunkRead();
                 handoff.tell(
-                    () -> found.ifPresentOrElse(chunk::complete, () -> chunk.completeExceptionally(gone())));
+                    () ->
+                        found.ifPresentOrElse(
+                            chunk::complete, () -> chunk.completeExceptionally(gone())));
               });
         });
     return chunk;

@@ -49,7 +49,10 @@ public final class StalledConsumers {
       seen.put(
           connection,
           new Progress(
-              written, last != null && last.writtenBytes == written && !awaitsStore(connection) ? last.idlePeriods + 1 : 0));
+              written,
+              last != null && last.writtenBytes == written && !awaitsStore(connection)
+                  ? last.idlePeriods + 1
+                  : 0));
     }
     List<ClientConnection> stalled =
         seen.keySet().stream()

@@ -33,7 +33,8 @@ public final class FrameOutput {
 
   /** How many of the bytes that are ready the next transfer may carry. */
   public int payloadBytes(int readyBytes) {
-    return OutputMeter.pieceBytes(channel, Math.min(readyBytes, frameBytesMax - FRAME_OVERHEAD_BYTES));
+    return OutputMeter.pieceBytes(
+        channel, Math.min(readyBytes, frameBytesMax - FRAME_OVERHEAD_BYTES));
   }
 
   public boolean takesMore() {
@@ -117,7 +118,8 @@ public final class FrameOutput {
     if (buffer != null && buffer.writableBytes() >= bytes) {
       return buffer;
     }
-    int usualBytes = buffer == null ? FIRST_BUFFER_BYTES : OutputMeter.pieceBytes(channel, BUFFER_BYTES);
+    int usualBytes =
+        buffer == null ? FIRST_BUFFER_BYTES : OutputMeter.pieceBytes(channel, BUFFER_BYTES);
     handOver();
     ByteBuf fresh = channel.alloc().ioBuffer(Math.max(bytes, usualBytes));
     buffer = fresh;

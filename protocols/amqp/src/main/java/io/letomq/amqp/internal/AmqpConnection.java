@@ -61,7 +61,8 @@ final class AmqpConnection {
     this.socket = socket;
     this.broker = broker;
     this.endpoint = endpoint;
-    this.unfinishedSends = new UnfinishedSends(endpoint.channel(), socket.limits().unfinishedSize());
+    this.unfinishedSends =
+        new UnfinishedSends(endpoint.channel(), socket.limits().unfinishedSize());
   }
 
   AmqpSocket socket() {

@@ -194,7 +194,9 @@ final class OutgoingLink extends AmqpLink implements Receiver {
     }
     if (outgoing == null) {
       startAfter(
-          offer, OutgoingBytes.convert(delivery, offer.message()).thenApply(body -> new Offer(delivery, offer.message(), body)));
+          offer,
+          OutgoingBytes.convert(delivery, offer.message())
+              .thenApply(body -> new Offer(delivery, offer.message(), body)));
       return;
     }
     CompletableFuture<Void> room = delivery.reserveConversion(outgoing.head().capacity());

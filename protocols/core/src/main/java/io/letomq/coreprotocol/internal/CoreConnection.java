@@ -71,7 +71,8 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
     this.endpoint = endpoint;
     this.writer = new FrameWriter(endpoint.channel(), this::confirm);
     this.topology = new TopologyAnnouncer(service, endpoint, writer);
-    this.unfinishedSends = new UnfinishedSends(endpoint.channel(), endpoint.limits().unfinishedSize());
+    this.unfinishedSends =
+        new UnfinishedSends(endpoint.channel(), endpoint.limits().unfinishedSize());
     this.names = new ClientNames(Prefixes.of(endpoint.settings()));
     this.maxFrameBytes = endpoint.limits().frameSizeBeforeLogin().most();
     expireAfter(DEFAULT_TTL_MS);

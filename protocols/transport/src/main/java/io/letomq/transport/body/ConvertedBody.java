@@ -1,12 +1,12 @@
 package io.letomq.transport.body;
 
-import io.letomq.core.message.LargeBody;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.message.BodyParser;
 import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Payload;
@@ -97,7 +97,8 @@ public final class ConvertedBody implements BodyPieces {
   public static CompletableFuture<ConvertedBody> of(
       Delivery delivery, Message message, BodyEncoding encoding) {
     boolean json = !(encoding instanceof BodyEncoding.Structured);
-    return delivery.reserveConversion(WORKING_BYTES)
+    return delivery
+        .reserveConversion(WORKING_BYTES)
         .thenCompose(now -> measure(new Plan(delivery, message, encoding, json, false)));
   }
 

@@ -1,7 +1,5 @@
 package io.letomq.transport.body;
 
-import java.util.Iterator;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -18,6 +16,8 @@ import io.letomq.core.session.Delivery;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -90,8 +90,11 @@ public final class FlatBody {
     };
   }
 
-  private static CompletableFuture<Void> roomToConvert(@Nullable Delivery delivery, Message message) {
-    return delivery == null ? CompletableFuture.allOf() : delivery.reserveConversion(2 * message.size());
+  private static CompletableFuture<Void> roomToConvert(
+      @Nullable Delivery delivery, Message message) {
+    return delivery == null
+        ? CompletableFuture.allOf()
+        : delivery.reserveConversion(2 * message.size());
   }
 
   private static FlatBody unchanged(@Nullable Delivery delivery, Message message, Payload payload) {

@@ -1,8 +1,8 @@
 package io.letomq.transport.body;
 
-import io.netty.channel.Channel;
-import io.letomq.transport.memory.InputMeter;
 import io.letomq.core.settings.Limit;
+import io.letomq.transport.memory.InputMeter;
+import io.netty.channel.Channel;
 
 /** The memory that one connection's sessions hold for messages whose last piece has not come. */
 public final class UnfinishedSends {

@@ -1,8 +1,8 @@
 package io.letomq.transport.frames;
 
-import io.letomq.transport.memory.InputMeter;
 import io.letomq.core.message.Message;
 import io.letomq.transport.Endpoint;
+import io.letomq.transport.memory.InputMeter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

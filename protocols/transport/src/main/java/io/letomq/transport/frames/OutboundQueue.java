@@ -1,6 +1,5 @@
 package io.letomq.transport.frames;
 
-import io.letomq.transport.memory.OutputMeter;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.allOf;
 
@@ -8,6 +7,7 @@ import io.letomq.core.message.MalformedMessageException;
 import io.letomq.transport.Failures;
 import io.letomq.transport.body.FlatBody;
 import io.letomq.transport.body.PieceReader;
+import io.letomq.transport.memory.OutputMeter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -21,7 +21,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * What waits to be written to one socket. Messages go in order, and only while the socket takes
- * more; replies overtake them. Each frame is one write, unless its body is large or memory is short.
+ * more; replies overtake them. Each frame is one write, unless its body is large or memory is
+ * short.
  */
 public final class OutboundQueue {
   private static final Logger LOG = LoggerFactory.getLogger(OutboundQueue.class);
@@ -148,7 +149,8 @@ public final class OutboundQueue {
     ByteBuffer whole = frame.body().whole();
     if (cleared.isCompletedExceptionally()) {
       abandon("the state of a delivery could not be stored");
-    } else if (whole == null || OutputMeter.pieceBytes(channel, whole.remaining()) < whole.remaining()) {
+    } else if (whole == null
+        || OutputMeter.pieceBytes(channel, whole.remaining()) < whole.remaining()) {
       streaming = frame;
       streamedBody =
           new PieceReader(

@@ -65,7 +65,9 @@ public final class InputMeter extends ChannelInboundHandlerAdapter {
     channel.closeFuture().addListener(closed -> stop());
   }
 
-  /** Tells the channel's meter, if it has one, that TLS and WebSocket have passed on their bytes. */
+  /**
+   * Tells the channel's meter, if it has one, that TLS and WebSocket have passed on their bytes.
+   */
   public static void decoded(Channel channel) {
     InputMeter meter = channel.pipeline().get(InputMeter.class);
     if (meter != null) meter.undecodedBytes = 0;

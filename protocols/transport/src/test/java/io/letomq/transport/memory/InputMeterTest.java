@@ -49,7 +49,10 @@ class InputMeterTest {
       channel.runPendingTasks();
       if (!channel.isOpen() || !channel.config().isAutoRead() || !inKernel.isReadable())
         return false;
-      int most = budget.mustWait(ARRIVING) && framesRead == 0 && inKernel.readerIndex() == 0 ? InputMeter.FLOOR_BYTES : READ_BYTES;
+      int most =
+          budget.mustWait(ARRIVING) && framesRead == 0 && inKernel.readerIndex() == 0
+              ? InputMeter.FLOOR_BYTES
+              : READ_BYTES;
       channel.writeInbound(inKernel.readBytes(Math.min(most, inKernel.readableBytes())));
       return true;
     }

@@ -1,8 +1,5 @@
 package io.letomq.cluster.internal.link;
 
-import io.letomq.core.budget.MemoryBudget;
-import io.letomq.transport.memory.OutputMeter;
-import io.letomq.transport.memory.InputMeter;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,8 +14,11 @@ import io.letomq.amqpcodec.types.DecodeException;
 import io.letomq.amqpcodec.types.Decoder;
 import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.Remote;
+import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.session.BrokerException;
 import io.letomq.transport.frames.FrameInput;
+import io.letomq.transport.memory.InputMeter;
+import io.letomq.transport.memory.OutputMeter;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;

@@ -1,8 +1,8 @@
 package io.letomq.coreprotocol.internal.wire;
 
-import io.letomq.transport.memory.OutputMeter;
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.transport.memory.OutputMeter;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import org.jspecify.annotations.Nullable;

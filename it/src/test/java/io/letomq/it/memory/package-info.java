@@ -1,0 +1,2 @@
+/** Loads whose memory would grow with clients, queues or their product, on a small heap. */
+package io.letomq.it.memory;
