@@ -6,6 +6,7 @@ package io.letomq.core.internal.queue;
  */
 final class Expiry {
   private final Queue queue;
+  private long firstExpiryMs = Long.MAX_VALUE;
   private long lastExpiryMs;
   private boolean scanning;
 
@@ -15,13 +16,25 @@ final class Expiry {
 
   /** A waiting message expires at this time, or never if it is 0. */
   void note(long expiresAtMs) {
+    if (expiresAtMs == 0) return;
+    firstExpiryMs = Math.min(firstExpiryMs, expiresAtMs);
     lastExpiryMs = Math.max(lastExpiryMs, expiresAtMs);
+  }
+
+  /** Of what the store held at the start, only the last time is known. */
+  void noteRecovered(long lastMs) {
+    note(lastMs);
+    if (lastMs != 0) firstExpiryMs = 0;
   }
 
   void scan() {
     if (scanning || lastExpiryMs == 0) return;
     long nowMs = queue.context.loop().nowMs();
-    if (nowMs >= lastExpiryMs || queue.counters().isSurelyEmpty()) lastExpiryMs = 0;
+    if (nowMs < firstExpiryMs) return;
+    if (nowMs >= lastExpiryMs || queue.counters().isSurelyEmpty()) {
+      firstExpiryMs = Long.MAX_VALUE;
+      lastExpiryMs = 0;
+    }
     scanning = true;
     QueueScan.overExpired(
         queue,

@@ -8,9 +8,8 @@ import io.letomq.core.store.Page;
 import io.letomq.core.store.Slot;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
-import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
-import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,12 +29,19 @@ import org.jspecify.annotations.Nullable;
 final class Lane {
   static final int PAGE_ENTRIES = 1000;
 
+  /** Each tests the whole page in one task, so more would hold up other queues. */
+  private static final int MAX_READERS_OF_PAGE = 100;
+
   private final Queue queue;
   private final int index;
   private final PageReader reader;
   private final TreeMap<Long, QueueEntry> ready = new TreeMap<>();
   private final Long2ObjectMap<QueueEntry> held = new Long2ObjectOpenHashMap<>(0);
-  private final LongSet loadingAfter = new LongOpenHashSet(0);
+
+  /** By the position that a page follows: what its readers want, and whom to tell. */
+  private final Long2ObjectMap<Map<Predicate<QueueEntry>, LongConsumer>> loading =
+      new Long2ObjectOpenHashMap<>(0);
+
   private final TreeMap<Long, Consumer<Message>> wantingMessages = new TreeMap<>();
   private final OldestEntry head = new OldestEntry(this);
   private boolean refilling;
@@ -154,22 +160,28 @@ final class Lane {
 
   /**
    * Reads the page after a position, keeping the entries that are wanted and, while memory lasts,
-   * the others too. Tells how far it got, unless that page was being read already; then asks for a
+   * the others too. Tells how far it got, unless too many share that read already; then asks for a
    * dispatch.
    */
   void load(long after, Predicate<QueueEntry> wanted, LongConsumer scannedThrough) {
-    if (!loadingAfter.add(after)) return;
+    Map<Predicate<QueueEntry>, LongConsumer> readers =
+        loading.computeIfAbsent(after, unused -> new LinkedHashMap<>());
+    boolean underWay = !readers.isEmpty();
+    if (readers.size() < MAX_READERS_OF_PAGE) readers.put(wanted, scannedThrough);
+    if (underWay) return;
     read(
         keptPage(slot(after), PAGE_ENTRIES),
         deliveries(),
         stretch -> {
-          loadingAfter.remove(after);
+          loading.remove(after);
           boolean unbroken = after <= loadedThrough;
           for (Entry stored : stretch.entries()) {
             long position = stored.slot().position();
             if (!ready.containsKey(position) && !held.containsKey(position)) {
               QueueEntry entry = queue.entryOf(stored);
-              if ((unbroken && queue.mayCache()) || wanted.test(entry)) addReady(entry);
+              if ((unbroken && queue.mayCache())
+                  || readers.keySet().stream().anyMatch(wants -> wants.test(entry)))
+                addReady(entry);
               else unbroken = false;
             }
             if (unbroken) loadedThrough = Math.max(loadedThrough, position);
@@ -178,7 +190,7 @@ final class Lane {
             loadedThrough = Math.max(loadedThrough, stretch.through().position());
             catchingUp = stretch.end();
           }
-          scannedThrough.accept(stretch.through().position());
+          readers.values().forEach(reader -> reader.accept(stretch.through().position()));
           queue.requestDispatch();
         });
   }

@@ -268,7 +268,7 @@ public final class Queue {
     if (counters.isComplete()) return;
     counters.addRecovered(recovered);
     context.host().roomFreed();
-    expiry.note(recovered.lastExpiryMs());
+    expiry.noteRecovered(recovered.lastExpiryMs());
     requestDispatch();
   }
 
