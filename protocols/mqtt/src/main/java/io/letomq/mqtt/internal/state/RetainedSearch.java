@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class RetainedSearch {
   private static final int PAGE_SIZE = 256;
 
-  private final TopicFilter filter;
+  /** A subscriber holds a page until it has read it. It ends with the message that reaches this. */
+ private static final int PAGE_BYTES = 128 << 10;
+
+ private final TopicFilter filter;
+ private int pageSize = PAGE_SIZE;
   private @Nullable String afterKey;
 
   public RetainedSearch(TopicFilter filter) {
@@ -33,7 +37,7 @@ public final class RetainedSearch {
   /** The page may be empty even though more follow. */
   public CompletableFuture<List<Retained>> next(Session session) {
     return session
-        .readRecords(Retained.SPACE, afterKey(), filter.hasWildcards() ? PAGE_SIZE : 1)
+        .readRecords(Retained.SPACE, afterKey(), filter.hasWildcards() ? pageSize : 1)
         .thenApply(this::matching);
   }
 
@@ -42,7 +46,12 @@ public final class RetainedSearch {
   }
 
   /** Takes the records that follow {@link #afterKey}, and moves on. */
-  List<Retained> matching(List<StoredRecord> page) {
+  List<Retained> matching(List<StoredRecord> read) {
+    int count = 0;
+    for (long bytes = 0; count < read.size() && bytes < PAGE_BYTES; count++)
+      bytes += read.get(count).value().length;
+    pageSize = Math.max(1, Math.min(PAGE_SIZE, 2 * count));
+    List<StoredRecord> page = read.subList(0, count);
     afterKey = page.isEmpty() ? null : resumeAfter(page.get(page.size() - 1).key());
     return page.stream()
         .filter(record -> filter.matches(Retained.topicOf(record.key())))

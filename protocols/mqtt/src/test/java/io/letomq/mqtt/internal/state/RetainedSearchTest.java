@@ -3,6 +3,8 @@ package io.letomq.mqtt.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import static java.util.Objects.requireNonNull;
+import io.letomq.core.message.Message;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.mqtt.internal.message.TopicFilter;
@@ -52,6 +54,19 @@ class RetainedSearchTest {
     }
     assertThat(search(TopicFilter.parse("+/status"), 10)).hasSize(3);
     assertThat(recordsRead).isLessThanOrEqualTo(60);
+  }
+
+  @Test
+  void aPageOfLargeMessagesIsCutAndNoneIsMissed() {
+    for (int i = 0; i < 10; i++) {
+      Message small = requireNonNull(RetainedSweepTest.retention("t" + i, 0, 0).kept()).message();
+      String key = Retained.keyOf("t" + i);
+      Change.ToRecord put = new Retained("", small.withContent(new byte[100_000], null)).put(key);
+      store.put(key, ((Change.PutRecord) put).record());
+    }
+    TopicFilter all = TopicFilter.parse("#");
+    assertThat(new RetainedSearch(all).matching(List.copyOf(store.values()))).hasSize(2);
+    assertThat(search(all, 256)).hasSize(10).doesNotHaveDuplicates();
   }
 
   private static String name(Random random, int wildcardsInTen) {
