@@ -19,10 +19,10 @@ public final class RetainedSearch {
   private static final int PAGE_SIZE = 256;
 
   /** A subscriber holds a page until it has read it. It ends with the message that reaches this. */
- private static final int PAGE_BYTES = 128 << 10;
+  private static final int PAGE_BYTES = 128 << 10;
 
- private final TopicFilter filter;
- private int pageSize = PAGE_SIZE;
+  private final TopicFilter filter;
+  private int pageSize = PAGE_SIZE;
   private @Nullable String afterKey;
 
   public RetainedSearch(TopicFilter filter) {

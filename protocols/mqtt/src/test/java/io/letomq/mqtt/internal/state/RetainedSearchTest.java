@@ -1,9 +1,9 @@
 package io.letomq.mqtt.internal.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static java.util.Objects.requireNonNull;
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StoredRecord;
