@@ -1,5 +1,6 @@
 package io.letomq.migrations.artemis;
 
+import io.letomq.core.settings.QueueSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -61,9 +62,14 @@ public final class ArtemisExport implements Contents {
 
   private static final Pattern LEGACY_NAME = Pattern.compile("jms\\.(queue|topic)\\.");
 
+  /** Holds a message for each MQTT session, with the client id as its last-value key. */
+  private static final String MQTT_SESSIONS = "$sys.mqtt.sessions";
+
   private final Path file;
   private final long nowMs;
   private final Set<String> warnings = new TreeSet<>();
+  private final Set<String> mqttClientIds = new HashSet<>();
+  private boolean searchedForMqttClients;
 
   /**
    * @param nowMs a message that was scheduled for before this time takes its turn like any other
@@ -137,6 +143,7 @@ public final class ArtemisExport implements Contents {
         }
         cursor.leave();
       }
+      disableMqttSubscriptions();
       addresses.keySet().stream()
           .filter(INTERNAL.asMatchPredicate().negate())
           .forEach(this::handOver);
@@ -152,6 +159,28 @@ public final class ArtemisExport implements Contents {
       }
       cursor.leave();
       cursor.finish();
+    }
+
+    /** Nothing in Leto reads them, so they would fill for ever. */
+    private void disableMqttSubscriptions() {
+      if (!queues.containsKey(MQTT_SESSIONS)) return;
+      for (QueueDefinition queue : List.copyOf(queues.values())) {
+        String suffix = "." + queue.address();
+        if (queue.routingType() != RoutingType.MULTICAST || !queue.name().endsWith(suffix)) continue;
+        // A JMS subscription can have such a name too, and the sessions come later in the file.
+        if (!searchedForMqttClients) {
+          searchedForMqttClients = true;
+          streamTo(change -> {});
+        }
+        if (!mqttClientIds.contains(queue.name().substring(0, queue.name().length() - suffix.length())))
+          continue;
+        warnings.add(
+            "The queues of MQTT subscriptions keep their messages and are disabled, since Leto's MQTT does not read them. Delete them once you no longer need those.");
+        queues.put(
+            queue.name(),
+            new QueueDefinition(queue.id(), queue.name(), queue.address(), queue.routingType(),
+                queue.filter(), queue.origin(), null, Settings.NONE.with(QueueSettings.ENABLED, false)));
+      }
     }
 
     private void readAddress() throws IOException {
@@ -231,6 +260,9 @@ public final class ArtemisExport implements Contents {
       }
       Header header = headers.header(Destination.of(home.address(), home.routingType()));
       Envelope envelope = headers.envelope();
+      if (home.name().equals(MQTT_SESSIONS)
+          && envelope.properties().get("_AMQ_LVQ_NAME") instanceof String clientId)
+        mqttClientIds.add(clientId);
       Message message = withBody(header, envelope, body);
       long id = nextId();
       long dueMs = header.deliverAtMs() > nowMs ? header.deliverAtMs() : 0;

@@ -1,5 +1,6 @@
 package io.letomq.migrations.artemis;
 
+import io.letomq.core.settings.QueueSettings;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -200,6 +201,19 @@ class ArtemisExportTest {
     assertThat(store.entries()).hasSize(2);
     assertThat(String.join("\n", warnings))
         .contains("'$sys.mqtt.sessions' was Artemis's own", "'app.all' carry its wildcard");
+  }
+
+  @Test
+  void theQueueOfAnMqttSubscriptionKeepsItsMessagesAndTakesNoMore() throws IOException {
+    String session = property("_AMQ_LVQ_NAME", "simple-string", "meter");
+    String xml =
+        export(message("bytes", "", "", "app.all") + message("bytes", session, "", "$sys.mqtt.sessions"));
+    StoreContents store = load(xml.replace("app.all", "meter.#").replace("app.big", "jms.news"));
+    assertThat(store.entries()).hasSize(2);
+    assertThat(store.queues())
+        .filteredOn(queue -> !queue.settings().get(QueueSettings.ENABLED))
+        .extracting(queue -> queue.name())
+        .containsExactly("meter.#");
   }
 
   @Test
