@@ -19,6 +19,17 @@ class GroupsTest extends EngineFixture {
   }
 
   @Test
+  void whatItsOwnerRefusedIsFreeOnceTheGroupIsClosed() {
+    send("a", 1, -1);
+    TestConsumer owner = client.consume(JOBS);
+    owner.take(1).get(0).delivery().refuse(false);
+    TestConsumer other = client.consume(JOBS);
+    assertThat(other.drain()).isEmpty();
+    assertThat(texts(owner.take(1))).containsExactly("a-1");
+    assertThat(other.drain()).containsExactly("a1");
+  }
+
+  @Test
   void groupsInOneBucketShareAConsumerEvenAfterOneIsClosed() {
     jobsWith(set(QueueSettings.GROUP_BUCKETS, 2));
     // The hashes of "a" and "c" are odd, and that of "b" is even.

@@ -35,11 +35,12 @@ final class Groups {
     final QueueConsumer owner;
 
     /**
-     * Where other consumers have passed over its messages: the lanes as bits, and the last
-     * position.
+     * Where other consumers have passed over its messages: the lanes as bits, and the first and
+     * last position.
      */
     int passedLanes;
 
+    long firstPassed = Long.MAX_VALUE;
     long lastPassed;
 
     Group(QueueConsumer owner) {
@@ -63,6 +64,7 @@ final class Groups {
     Group group = key == null ? null : owners.get(key);
     if (group == null || group.owner == consumer) return true;
     group.passedLanes |= 1 << entry.slot.lane();
+    group.firstPassed = Math.min(group.firstPassed, entry.position());
     group.lastPassed = Math.max(group.lastPassed, entry.position());
     return false;
   }
@@ -110,7 +112,13 @@ final class Groups {
     Group group = requireNonNull(owners.remove(key));
     requireNonNull(keysByOwner.get(group.owner)).remove(key);
     charge(-1);
+    if (group.passedLanes == 0) return;
+    // An owner that does not take every message may have left some before the last.
+    boolean choosy =
+        group.owner.selector() != null || queue.dispatcher.refusers.contains(group.owner);
     if ((group.passedLanes & ~(1 << last.lane())) != 0) queue.dispatcher.rescan();
+    else if (choosy)
+      queue.dispatcher.rescanAfter(queue.lane(last.lane()).slot(group.firstPassed - 1));
     else if (group.lastPassed > last.position()) queue.dispatcher.rescanAfter(last);
   }
 
