@@ -19,4 +19,13 @@ public record QueueDefinition(
     @Nullable String filter,
     Origin origin,
     @Nullable String user,
-    Settings settings) {}
+    Settings settings) {
+
+  public QueueDefinition withFilter(@Nullable String changed) {
+    return new QueueDefinition(id, name, address, routingType, changed, origin, user, settings);
+  }
+
+  public QueueDefinition withSettings(Settings changed) {
+    return new QueueDefinition(id, name, address, routingType, filter, origin, user, changed);
+  }
+}

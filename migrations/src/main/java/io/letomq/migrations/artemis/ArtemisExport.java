@@ -1,6 +1,5 @@
 package io.letomq.migrations.artemis;
 
-import io.letomq.core.settings.QueueSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -13,6 +12,7 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.Selector;
+import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
@@ -166,20 +166,19 @@ public final class ArtemisExport implements Contents {
       if (!queues.containsKey(MQTT_SESSIONS)) return;
       for (QueueDefinition queue : List.copyOf(queues.values())) {
         String suffix = "." + queue.address();
-        if (queue.routingType() != RoutingType.MULTICAST || !queue.name().endsWith(suffix)) continue;
+        if (queue.routingType() != RoutingType.MULTICAST || !queue.name().endsWith(suffix))
+          continue;
         // A JMS subscription can have such a name too, and the sessions come later in the file.
         if (!searchedForMqttClients) {
           searchedForMqttClients = true;
           streamTo(change -> {});
         }
-        if (!mqttClientIds.contains(queue.name().substring(0, queue.name().length() - suffix.length())))
-          continue;
+        if (!mqttClientIds.contains(
+            queue.name().substring(0, queue.name().length() - suffix.length()))) continue;
         warnings.add(
             "The queues of MQTT subscriptions keep their messages and are disabled, since Leto's MQTT does not read them. Delete them once you no longer need those.");
         queues.put(
-            queue.name(),
-            new QueueDefinition(queue.id(), queue.name(), queue.address(), queue.routingType(),
-                queue.filter(), queue.origin(), null, Settings.NONE.with(QueueSettings.ENABLED, false)));
+            queue.name(), queue.withSettings(Settings.NONE.with(QueueSettings.ENABLED, false)));
       }
     }
 

@@ -224,16 +224,7 @@ public final class ConsumerSources {
   private void amend(Queue queue, @Nullable String filter, Settings changed) {
     QueueDefinition old = queue.definition();
     topology.update(
-        queue,
-        new QueueDefinition(
-            old.id(),
-            old.name(),
-            old.address(),
-            old.routingType(),
-            filter,
-            old.origin(),
-            old.user(),
-            old.settings().overriddenBy(changed)));
+        queue, old.withFilter(filter).withSettings(old.settings().overriddenBy(changed)));
   }
 
   private static boolean isAsWanted(Queue queue, QueueSpec wanted) {

@@ -93,17 +93,7 @@ final class AdminChanges {
 
   QueueView setPaused(Queue queue, boolean paused) {
     QueueDefinition old = queue.definition();
-    topology.update(
-        queue,
-        new QueueDefinition(
-            old.id(),
-            old.name(),
-            old.address(),
-            old.routingType(),
-            old.filter(),
-            old.origin(),
-            old.user(),
-            old.settings().with(QueueSettings.PAUSED, paused)));
+    topology.update(queue, old.withSettings(old.settings().with(QueueSettings.PAUSED, paused)));
     return views.of(queue);
   }
 
