@@ -27,6 +27,8 @@ import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.intake.Outbox;
 import io.letomq.core.internal.link.LinkTicketStore;
+import io.letomq.core.internal.queue.Departure;
+import io.letomq.core.internal.queue.PendingDepartures;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueHost;
@@ -138,6 +140,7 @@ public final class BrokerEngine implements Broker {
             new Ids(log, recoveredMark),
             memory,
             new QueueMemory(memory),
+            new PendingDepartures(loop),
             random,
             new Host());
     blockedSenders = new BlockedSenders(loop);
@@ -569,13 +572,13 @@ public final class BrokerEngine implements Broker {
     }
 
     @Override
-    public void deadLetter(Queue from, Message message, String reason) {
-      intake.deadLetter(from, message, reason);
+    public Departure deadLetter(Queue from, Message message, String reason) {
+      return intake.deadLetter(from, message, reason);
     }
 
     @Override
-    public void expired(Queue from, Message message) {
-      intake.expired(from, message);
+    public Departure expired(Queue from, Message message) {
+      return intake.expired(from, message);
     }
 
     @Override

@@ -1,19 +1,27 @@
 package io.letomq.core.engine;
 
+import static io.letomq.core.settings.BrokerConfig.DivertRouting.ANYCAST;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.letomq.core.management.JobSpec;
+import io.letomq.core.management.JobView;
+import io.letomq.core.management.Management;
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
 import io.letomq.core.plugin.Transformer;
 import io.letomq.core.session.Transaction;
+import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.testkit.engine.TestClient;
 import io.letomq.testkit.engine.TestConsumer;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -73,13 +81,93 @@ class DivertTransformerTest extends EngineFixture {
   }
 
   @Test
-  void deadLettersAreKeptWhileTheirDivertsTransformerHangs() {
+  void deadLettersWaitForTheirTransformerInTheirQueueAndOutliveACrash() {
     divert("DLQ", this::slowly);
     client.send(JOBS, "a", "b");
     client.consume(JOBS).take(2).forEach(received -> received.delivery().reject("bad"));
     broker.advance(10);
+    assertThat(client.drain(JOBS)).isEmpty();
+    assertThat(client.depth("jobs")).isEqualTo(2);
+
+    crash();
+    client.consume(JOBS).take(2).forEach(received -> received.delivery().reject("bad"));
     mayAnswer.countDown();
-    assertThat(client.drain(DLQ)).containsExactly("a", "b");
+    runUntil(() -> client.depth("jobs") == 0);
+    assertThat(client.drain(CHECKED)).containsExactly("a", "b");
+  }
+
+  @Test
+  void aMassExpiryWaitsForItsTransformerOffTheLoopAndInOrder() {
+    addressSettings("jobs", set(AddressSettings.EXPIRY_ADDRESS, "old"));
+    divert("old", this::slowly);
+    long soonMs = broker.loop().nowMs() + 1000;
+    fill(600, i -> job(i, header -> header.withExpiresAtMs(soonMs)));
+    client.send(JOBS, "fresh");
+    broker.advance(2000);
+    TestConsumer consumer = client.consume(JOBS).allow(1);
+    broker.advance(60_000);
+    assertThat(client.depth("jobs")).isEqualTo(601);
+
+    mayAnswer.countDown();
+    runUntil(() -> client.depth("jobs") == 1);
+    assertThat(client.drain(CHECKED)).isEqualTo(numbers(0, 600));
+    assertThat(texts(consumer.arrived())).containsExactly("fresh");
+  }
+
+  @Test
+  void aQueueThatIsDeletedMeanwhileHoldsUpNoOther() {
+    divert("DLQ", this::slowly);
+    client.send(JOBS, "a", "b");
+    client.send(TestClient.queue("other"), "c");
+    broker.await(broker.engine().management().start(jobSpec(JobSpec.Action.DEAD_LETTER, "jobs")));
+    broker.await(broker.engine().management().deleteQueue("jobs", true));
+    mayAnswer.countDown();
+    assertThat(run(JobSpec.Action.DEAD_LETTER, "other").done()).isOne();
+    assertThat(client.drain(CHECKED)).containsExactly("c");
+  }
+
+  @Test
+  void aRetryRunsTheFailedDivertAgainAndNothingElse() {
+    AtomicBoolean mended = new AtomicBoolean();
+    Transformer redact =
+        message -> {
+          if (!mended.get()) throw new IllegalStateException("broken");
+          assertThat(message.header().notes()).containsEntry(Notes.ORIG_ADDRESS, "jobs");
+          return TestClient.text(CHECKED, "redacted");
+        };
+    configure(
+        config.withDiverts(
+            List.of(
+                new BrokerConfig.Divert("d", "jobs", "checked", null, false, ANYCAST, redact),
+                new BrokerConfig.Divert("copy", "jobs", "audit", null, false, ANYCAST))));
+    client.session().send(job("secret"));
+    runUntil(client.session().send(job("secret"))::isDone);
+
+    JobView failed = run(JobSpec.Action.RETRY, "DLQ");
+    assertThat(failed.skipped()).isEqualTo(2);
+    assertThat(failed.problem()).contains("broken");
+
+    BrokerConfig withDiverts = config;
+    configure(config.withDiverts(List.of()));
+    assertThat(run(JobSpec.Action.RETRY, "DLQ").skipped()).isEqualTo(2);
+
+    configure(withDiverts);
+    mended.set(true);
+    assertThat(run(JobSpec.Action.RETRY, "DLQ").done()).isEqualTo(2);
+    assertThat(client.drain(CHECKED)).containsExactly("redacted", "redacted");
+    assertThat(List.of("jobs", "audit", "DLQ")).map(client::depth).containsExactly(2L, 2L, 0L);
+  }
+
+  private JobView run(JobSpec.Action action, String queue) {
+    Management management = broker.engine().management();
+    CompletableFuture<JobView> ended =
+        management.awaitJob(broker.await(management.start(jobSpec(action, queue))).id(), -1);
+    runUntil(ended::isDone);
+    return ended.join();
+  }
+
+  private static JobSpec jobSpec(JobSpec.Action action, String queue) {
+    return new JobSpec(action, queue, "", Set.of(), "", 0, 0);
   }
 
   private Message slowly(Message message) {
@@ -95,19 +183,14 @@ class DivertTransformerTest extends EngineFixture {
     configure(
         config.withDiverts(
             List.of(
-                new BrokerConfig.Divert(
-                    "d",
-                    from,
-                    "checked",
-                    null,
-                    true,
-                    BrokerConfig.DivertRouting.ANYCAST,
-                    transformer))));
+                new BrokerConfig.Divert("d", from, "checked", null, true, ANYCAST, transformer))));
   }
 
   private void runUntil(BooleanSupplier condition) {
     Awaitility.await()
         .pollInSameThread()
+        .pollInterval(Duration.ofMillis(1))
+        .atMost(Duration.ofMinutes(1))
         .until(
             () -> {
               broker.advance(5);

@@ -1,6 +1,5 @@
 package io.letomq.migrations.artemis;
 
-import io.letomq.core.settings.QueueSettings;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,6 +14,7 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
 import io.letomq.core.message.Payload;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Origin;
@@ -207,7 +207,9 @@ class ArtemisExportTest {
   void theQueueOfAnMqttSubscriptionKeepsItsMessagesAndTakesNoMore() throws IOException {
     String session = property("_AMQ_LVQ_NAME", "simple-string", "meter");
     String xml =
-        export(message("bytes", "", "", "app.all") + message("bytes", session, "", "$sys.mqtt.sessions"));
+        export(
+            message("bytes", "", "", "app.all")
+                + message("bytes", session, "", "$sys.mqtt.sessions"));
     StoreContents store = load(xml.replace("app.all", "meter.#").replace("app.big", "jms.news"));
     assertThat(store.entries()).hasSize(2);
     assertThat(store.queues())

@@ -4,6 +4,7 @@ import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.QueueScan;
+import io.letomq.core.internal.routing.Router;
 import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.management.JobSpec;
@@ -43,8 +44,11 @@ final class Job implements QueueScan.Visitor {
 
   private JobView.State state = JobView.State.RUNNING;
   private Slot cursor;
+  private Router.@Nullable Transformation prepared;
+  private long preparedId;
   private long nextDueNanos;
   private boolean resting;
+  private boolean awaitsTransformer;
   private boolean ending;
   private long examined;
   private long done;
@@ -92,6 +96,8 @@ final class Job implements QueueScan.Visitor {
         () -> {
           if (queue.isDeleted()) stop("Its queue was deleted.");
           else if (!resting) end(JobView.State.FINISHED);
+          else if (prepared != null && awaitsTransformer)
+            prepared.done().thenRun(() -> loop.execute(this::proceed));
           else
             loop.schedule(
                 this::proceed,
@@ -109,7 +115,7 @@ final class Job implements QueueScan.Visitor {
       boolean chosen =
           (spec.ids().isEmpty() || spec.ids().contains(entry.message().id()))
               && (selector == null || selector.matches(fields));
-      if (chosen && !mayActNow()) return false;
+      if (chosen && !(isPrepared(fields) && mayActNow())) return false;
       examined++;
       if (chosen) act(entry, fields);
     }
@@ -140,6 +146,17 @@ final class Job implements QueueScan.Visitor {
         problem);
   }
 
+  private boolean isPrepared(MessageFields fields) {
+    if (preparedId != fields.message().id()) {
+      preparedId = fields.message().id();
+      prepared = action.prepare(spec.action(), fields);
+      if (prepared != null) prepared.awaitBriefly();
+    }
+    awaitsTransformer = prepared != null && !prepared.done().isDone();
+    resting = awaitsTransformer;
+    return !resting;
+  }
+
   private boolean mayActNow() {
     action.obstacle(spec.action(), target).ifPresent(this::stop);
     if (spec.perSecond() > 0) {
@@ -155,7 +172,9 @@ final class Job implements QueueScan.Visitor {
   }
 
   private void act(QueueEntry entry, MessageFields fields) {
-    Optional<String> whyItStays = action.apply(spec.action(), entry, fields, target);
+    Optional<String> whyItStays = action.apply(spec.action(), entry, fields, target, prepared);
+    prepared = null;
+    preparedId = 0;
     if (whyItStays.isEmpty()) done++;
     else {
       skipped++;

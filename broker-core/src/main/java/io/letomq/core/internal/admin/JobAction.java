@@ -9,6 +9,8 @@ import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.OriginNotes;
+import io.letomq.core.internal.routing.Router;
+import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.Topology;
@@ -49,9 +51,24 @@ final class JobAction {
         : Optional.empty();
   }
 
-  /** Acts on a waiting entry, or says why it has to stay. */
+  /** Starts the transformer that acting on this message has to wait for, if there is one. */
+  Router.@Nullable Transformation prepare(JobSpec.Action action, MessageFields fields) {
+    return action == JobSpec.Action.RETRY
+        ? retry.beginDivert(fields.message(), MessageOrigin.of(fields))
+        : null;
+  }
+
+  /**
+   * Acts on a waiting entry, or says why it has to stay.
+   *
+   * @param prepared from {@link #prepare}, and done
+   */
   Optional<String> apply(
-      JobSpec.Action action, QueueEntry entry, MessageFields fields, @Nullable Queue target) {
+      JobSpec.Action action,
+      QueueEntry entry,
+      MessageFields fields,
+      @Nullable Queue target,
+      Router.@Nullable Transformation prepared) {
     return switch (action) {
       case COUNT -> Optional.empty();
       case DELETE -> {
@@ -59,7 +76,8 @@ final class JobAction {
         yield Optional.empty();
       }
       case MOVE -> move(entry, requireNonNull(target));
-      case RETRY -> retry(entry, MessageOrigin.of(fields));
+      case RETRY ->
+          prepared == null ? retry(entry, MessageOrigin.of(fields)) : divert(entry, prepared);
       case EXPIRE -> {
         entry.queue().expire(entry);
         yield Optional.empty();
@@ -107,17 +125,29 @@ final class JobAction {
     return Optional.empty();
   }
 
-  /** A message that finds no room stays where it is, whatever the policy. */
+  private Optional<String> divert(QueueEntry entry, Router.Transformation done) {
+    if (done.failure() != null) return Optional.of("Again " + done.failure());
+    return leave(entry, done.targets(), () -> intake.finishDivert(done));
+  }
+
   private Optional<String> transfer(QueueEntry entry, Message message, List<Queue> to) {
-    for (Queue queue : to) {
-      Address address = topology.address(queue.definition().address());
+    return leave(
+        entry,
+        to.stream().map(queue -> queue.definition().address()).toList(),
+        () -> intake.transfer(message, to, 0));
+  }
+
+  /** A message that finds no room stays where it is, whatever the policy. */
+  private Optional<String> leave(QueueEntry entry, List<String> toAddresses, Runnable arrive) {
+    for (String name : toAddresses) {
+      Address address = topology.address(Names.split(name).address());
       boolean grows = !address.name().equals(entry.queue().definition().address());
       if (grows && (address.isAtLimit() || address.awaitsCount()))
         return Optional.of(
             "Address '%s' is full, or still being counted. Make room, and start it again."
                 .formatted(address.name()));
     }
-    if (entry.queue().remove(entry, Outcome.MOVED)) intake.transfer(message, to, 0);
+    if (entry.queue().remove(entry, Outcome.MOVED)) arrive.run();
     return Optional.empty();
   }
 }

@@ -2,6 +2,7 @@ package io.letomq.core.internal.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.core.internal.routing.Diverts;
 import io.letomq.core.management.DeadLetters;
 import io.letomq.core.message.Notes;
 import io.letomq.core.selector.MessageFields;
@@ -22,6 +23,13 @@ record MessageOrigin(
   /** Whether it was given up on, and not just moved or diverted. */
   boolean isRetired() {
     return reason != null || expired;
+  }
+
+  /** The divert whose transformer failed on it, if that is why it died. */
+  @Nullable String failedDivert() {
+    String divert = reason == null ? null : Diverts.namedIn(reason);
+    // A consumer chooses its own reason, but not its queue.
+    return queue == null || queue.equals(divert) ? divert : null;
   }
 
   String whyHomeless() {

@@ -3,6 +3,7 @@ package io.letomq.core.internal.admin;
 import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.DivertTable;
+import io.letomq.core.internal.routing.Router;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.SendTarget;
 import io.letomq.core.internal.topology.Topology;
@@ -47,8 +48,21 @@ final class Retry {
     this.intake = intake;
   }
 
+  /** Null unless a transformer failed on the message, and its divert is still in force. */
+  Router.@Nullable Transformation beginDivert(Message message, MessageOrigin origin) {
+    String divert = origin.failedDivert();
+    if (divert == null || origin.address() == null) return null;
+    try {
+      Address address = topology.target(origin.address()).address();
+      return intake.beginDivert(divert, restored(message, address, routingTypeBefore(message)));
+    } catch (BrokerException invalidName) {
+      return null;
+    }
+  }
+
   Way wayBack(Message message, MessageOrigin origin) {
-    if (origin.address() == null) return nowhere(message);
+    // Any way but its divert would spare it the transformer, which may be there to redact it.
+    if (origin.address() == null || origin.failedDivert() != null) return nowhere(message);
 
     try {
       return at(topology.target(origin.address()), message, origin);

@@ -4,6 +4,7 @@ import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
+import io.letomq.core.internal.queue.Departure;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Router;
@@ -129,9 +130,9 @@ public final class Intake {
     }
   }
 
-  /** For a message that a queue has given up on, in the commit that removes it. */
-  public void deadLetter(Queue from, Message message, String reason) {
-    router.deadLetters().deadLetter(from, message, reason);
+  /** For a message that a queue has given up on. */
+  public Departure deadLetter(Queue from, Message message, String reason) {
+    return router.deadLetters().deadLetter(from, message, reason);
   }
 
   /** For a message that never reached a queue. */
@@ -144,9 +145,17 @@ public final class Intake {
     router.deadLetters().deadLetter(address, queue, message, reason);
   }
 
-  /** In the commit that removes it. */
-  public void expired(Queue from, Message message) {
-    router.deadLetters().expired(from, message);
+  public Departure expired(Queue from, Message message) {
+    return router.deadLetters().expired(from, message);
+  }
+
+  /** As {@link Router#beginDivert}. */
+  public Router.@Nullable Transformation beginDivert(String name, Message message) {
+    return router.beginDivert(name, message);
+  }
+
+  public void finishDivert(Router.Transformation done) {
+    router.finishDivert(done);
   }
 
   /** The queues that would take a message at this address, and at no divert's. */
@@ -196,7 +205,10 @@ public final class Intake {
       return new Admitted(sent, target, senderId, null, router.duplicateIds());
     Message message = stamped(sent, target.address(), from);
     Router.Transformation transformation = canWait ? router.beginTransforming(message) : null;
-    if (transformation != null) transformation.done().thenRunAsync(blockedSenders::wake, loop);
+    if (transformation != null) {
+      transformation.awaitBriefly();
+      transformation.done().thenRunAsync(blockedSenders::wake, loop);
+    }
     return new Admitted(message, target, senderId, transformation, router.duplicateIds());
   }
 

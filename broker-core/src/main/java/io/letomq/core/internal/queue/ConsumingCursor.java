@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * in the store, so that a selector looks at each entry once however deep the queue is.
  */
 final class ConsumingCursor implements QueueCursor {
+  private static final int MAX_DEPARTING = 100;
+
   private final Queue queue;
   private final Predicate<QueueEntry> accepts;
 
@@ -73,6 +75,8 @@ final class ConsumingCursor implements QueueCursor {
 
   /** Moving an entry elsewhere takes memory in a commit. */
   private boolean mayMoveNow() {
+    // Each asks for a dispatch when it has left.
+    if (queue.departing >= MAX_DEPARTING) return false;
     if (queue.context.budget().hasRoom(MemoryUse.COMMITS)) return true;
     queue.context.budget().await(MemoryUse.COMMITS, queue.dispatcher.requester);
     return false;

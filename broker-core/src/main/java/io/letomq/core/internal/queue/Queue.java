@@ -20,6 +20,7 @@ import io.letomq.core.store.Slot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's contents: what enters, what leaves, and what comes back. Owned by the loop. */
@@ -27,6 +28,10 @@ public final class Queue {
   final QueueContext context;
   @Nullable QueueWatcher watcher;
   final Dispatcher dispatcher = new Dispatcher(this);
+
+  /** How many of its entries are {@link PendingDepartures}. */
+  int departing;
+
   private final Lifetime lifetime;
   private final @Nullable Lane[] lanes = new Lane[Slot.LANE_COUNT];
   private final QueueCounters counters;
@@ -118,16 +123,7 @@ public final class Queue {
   }
 
   public QueueInfo info() {
-    QueueDefinition resolved =
-        new QueueDefinition(
-            id(),
-            name(),
-            definition.address(),
-            definition.routingType(),
-            definition.filter(),
-            definition.origin(),
-            definition.user(),
-            policy.settings());
+    QueueDefinition resolved = definition.withSettings(policy.settings());
     return new QueueInfo(resolved, lifetime, dispatcher.consumerCount(), counters.count());
   }
 
@@ -285,6 +281,7 @@ public final class Queue {
       if (lane != null) lane.clear();
     }
     scheduler.stop();
+    context.departures().skipIfGone();
     dropLastValues();
     dispatcher.endAll();
     context.host().changed(this);
@@ -323,19 +320,23 @@ public final class Queue {
   }
 
   public void deadLetter(QueueEntry entry, String reason) {
-    withMessage(
-        entry,
-        message -> {
-          if (remove(entry, Outcome.DEAD_LETTERED))
-            context.host().deadLetter(this, message, reason);
-        });
+    depart(
+        entry, Outcome.DEAD_LETTERED, message -> context.host().deadLetter(this, message, reason));
   }
 
   public void expire(QueueEntry entry) {
+    depart(entry, Outcome.EXPIRED, message -> context.host().expired(this, message));
+  }
+
+  private void depart(QueueEntry entry, Outcome why, Function<Message, Departure> way) {
     withMessage(
         entry,
         message -> {
-          if (remove(entry, Outcome.EXPIRED)) context.host().expired(this, message);
+          Departure departure = way.apply(message);
+          if (departing > 0 || departure.needsTransformer()) {
+            lane(entry.slot.lane()).hold(entry);
+            context.departures().add(entry, why, way);
+          } else if (remove(entry, why)) departure.route();
         });
   }
 
@@ -419,7 +420,7 @@ public final class Queue {
     dispatcher.request();
   }
 
-  private void withMessage(QueueEntry entry, Consumer<Message> then) {
+  void withMessage(QueueEntry entry, Consumer<Message> then) {
     if (entry.gone) return;
     Lane lane = lane(entry.slot.lane());
     // A rollback may send a million held entries elsewhere. A waiting one cannot be put off.

@@ -13,5 +13,6 @@ public record QueueContext(
     Ids ids,
     MemoryBudget budget,
     QueueMemory memory,
+    PendingDepartures departures,
     RandomGenerator random,
     QueueHost host) {}

@@ -7,11 +7,10 @@ public interface QueueHost {
   /** False while this node must not deliver. */
   boolean mayDeliver();
 
-  /** Routes a message that the queue gives up on, in the commit that removes it. */
-  void deadLetter(Queue from, Message message, String reason);
+  /** The way of a message that the queue gives up on. */
+  Departure deadLetter(Queue from, Message message, String reason);
 
-  /** Routes an expired message, in the commit that removes it. */
-  void expired(Queue from, Message message);
+  Departure expired(Queue from, Message message);
 
   /** A queue was made, changed or deleted, or a consumer came or went. */
   void changed(Queue queue);

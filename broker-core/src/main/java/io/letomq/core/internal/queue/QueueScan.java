@@ -60,17 +60,22 @@ public final class QueueScan {
         PAGE_ENTRIES,
         expiredByMs,
         stretch -> {
-          for (QueueEntry entry : stretch.entries()) {
-            if (!entry.gone && entry.position() <= lastPosition && !visitor.visit(entry)) {
-              done.run();
-              return;
-            }
-          }
-          boolean passedLast =
-              after.lane() != Slot.SCHEDULED_LANE && stretch.through().position() >= lastPosition;
-          if (stretch.end() || passedLast) leaveLane(after.lane());
-          else continueAfter(stretch.through());
+          int departing = queue.departing;
+          Runnable next = visit(after, stretch);
+          if (queue.departing > departing) queue.context.departures().afterAll(next);
+          else next.run();
         });
+  }
+
+  /** Returns what follows this page. */
+  private Runnable visit(Slot after, PageReader.Stretch<QueueEntry> stretch) {
+    for (QueueEntry entry : stretch.entries()) {
+      if (!entry.gone && entry.position() <= lastPosition && !visitor.visit(entry)) return done;
+    }
+    boolean passedLast =
+        after.lane() != Slot.SCHEDULED_LANE && stretch.through().position() >= lastPosition;
+    if (stretch.end() || passedLast) return () -> leaveLane(after.lane());
+    return () -> continueAfter(stretch.through());
   }
 
   private void leaveLane(int lane) {

@@ -3,6 +3,7 @@ package io.letomq.core.internal.routing;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.internal.events.Notifier;
+import io.letomq.core.internal.queue.Departure;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.topology.Address;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,20 +42,23 @@ public final class DeadLetterRouter {
       Setting<String> address,
       Setting<Boolean> queueForEachOrigin,
       Setting<String> prefix,
-      Setting<String> suffix) {}
+      Setting<String> suffix,
+      String note) {}
 
   private static final Kind DEAD =
       new Kind(
           AddressSettings.DEAD_LETTER_ADDRESS,
           AddressSettings.AUTO_CREATE_DEAD_LETTER_RESOURCES,
           AddressSettings.DEAD_LETTER_QUEUE_PREFIX,
-          AddressSettings.DEAD_LETTER_QUEUE_SUFFIX);
+          AddressSettings.DEAD_LETTER_QUEUE_SUFFIX,
+          Notes.DEAD_LETTER_REASON);
   private static final Kind EXPIRED =
       new Kind(
           AddressSettings.EXPIRY_ADDRESS,
           AddressSettings.AUTO_CREATE_EXPIRY_RESOURCES,
           AddressSettings.EXPIRY_QUEUE_PREFIX,
-          AddressSettings.EXPIRY_QUEUE_SUFFIX);
+          AddressSettings.EXPIRY_QUEUE_SUFFIX,
+          Notes.ACTUAL_EXPIRY);
 
   private final Loop loop;
   private final Topology topology;
@@ -68,37 +73,39 @@ public final class DeadLetterRouter {
     this.router = router;
   }
 
-  public void deadLetter(Queue from, Message message, String reason) {
-    if (isLink(from)) deadLetter(message, reason);
-    else
-      deadLetter(
-          from.policy().addressSettings(),
-          from.definition().address(),
-          from.name(),
-          message,
-          reason);
+  public Departure deadLetter(Queue from, Message message, String reason) {
+    return leaving(DEAD, from, message, reason);
   }
 
-  /** For a copy that missed this queue, which may be on another member. */
-  public void deadLetter(String address, String queue, Message message, String reason) {
-    deadLetter(topology.rules().policyOf(address).settings(), address, queue, message, reason);
+  /** For a copy that missed this queue, which may be on another member, or this divert. */
+  public void deadLetter(String address, @Nullable String queue, Message message, String reason) {
+    new Letter(DEAD, settingsOf(address), address, queue, message, reason).route();
   }
 
   /** For a message that never reached a queue. */
   public void deadLetter(Message message, String reason) {
-    String name = Names.split(message.header().address()).address();
-    deadLetter(topology.rules().policyOf(name).settings(), name, null, message, reason);
+    deadLetter(addressOf(message), null, message, reason);
   }
 
-  public void expired(Queue from, Message message) {
-    if (isLink(from)) {
-      expired(message);
-      return;
-    }
+  public Departure expired(Queue from, Message message) {
+    Letter letter = leaving(EXPIRED, from, message, loop.nowMs());
     // Telling of a notification's end would make another, for ever.
-    if (new MessageFields(message).property(Notifier.TYPE) == null)
-      notifier.tell(Notifier.Type.MESSAGE_EXPIRED, details -> Notifier.describe(from, details));
-    expired(from.policy().addressSettings(), from.definition().address(), from.name(), message);
+    if (!isLink(from) && new MessageFields(message).property(Notifier.TYPE) == null)
+      letter.expiredIn = from;
+    return letter;
+  }
+
+  private Letter leaving(Kind kind, Queue from, Message message, Object why) {
+    if (isLink(from))
+      return new Letter(
+          kind, settingsOf(addressOf(message)), addressOf(message), null, message, why);
+    return new Letter(
+        kind,
+        from.policy().addressSettings(),
+        from.definition().address(),
+        from.name(),
+        message,
+        why);
   }
 
   /** What ends on its way to another member is treated as its own address says. */
@@ -106,42 +113,77 @@ public final class DeadLetterRouter {
     return queue.definition().address().equals(Cluster.ADDRESS);
   }
 
-  private void expired(Message message) {
-    String name = Names.split(message.header().address()).address();
-    expired(topology.rules().policyOf(name).settings(), name, null, message);
+  private static String addressOf(Message message) {
+    return Names.split(message.header().address()).address();
   }
 
-  private void expired(Settings settings, String origin, @Nullable String queue, Message message) {
-    String target = settings.get(EXPIRED.address());
-    if (!target.isEmpty())
-      retire(
-          EXPIRED,
-          settings,
-          origin,
-          OriginNotes.retired(message, origin, queue, target, Notes.ACTUAL_EXPIRY, loop.nowMs()),
-          message);
+  private Settings settingsOf(String address) {
+    return topology.rules().policyOf(address).settings();
   }
 
-  private void deadLetter(
-      Settings settings, String origin, @Nullable String queue, Message message, String reason) {
-    String target = settings.get(DEAD.address());
-    if (target.isEmpty())
-      LOG.warn(
-          "Dropped a dead letter of '{}', which has no dead-letter-address: {}", origin, reason);
-    else
-      retire(
-          DEAD,
-          settings,
-          origin,
-          OriginNotes.retired(message, origin, queue, target, Notes.DEAD_LETTER_REASON, reason),
-          message);
+  /** One dead or expired message. */
+  private final class Letter implements Departure {
+    final Kind kind;
+    final Settings settings;
+    final String origin;
+    final Message before;
+    final Object why;
+
+    /** Null if its origin has no address for it. */
+    final @Nullable Message retired;
+
+    @Nullable Queue expiredIn;
+    Router.@Nullable Transformation begun;
+
+    Letter(
+        Kind kind,
+        Settings settings,
+        String origin,
+        @Nullable String queue,
+        Message before,
+        Object why) {
+      this.kind = kind;
+      this.settings = settings;
+      this.origin = origin;
+      this.before = before;
+      this.why = why;
+      String target = settings.get(kind.address());
+      retired =
+          target.isEmpty()
+              ? null
+              : OriginNotes.retired(before, origin, queue, target, kind.note(), why);
+    }
+
+    @Override
+    public boolean needsTransformer() {
+      return retired != null && router.needsTransformer(retired);
+    }
+
+    @Override
+    public CompletableFuture<?> transform() {
+      begun = retired == null ? null : router.beginTransforming(retired);
+      return begun == null ? CompletableFuture.allOf() : begun.done();
+    }
+
+    @Override
+    public void route() {
+      Queue from = expiredIn;
+      if (from != null)
+        notifier.tell(Notifier.Type.MESSAGE_EXPIRED, details -> Notifier.describe(from, details));
+      if (retired != null) retire(this, retired);
+      else if (kind.equals(DEAD))
+        LOG.warn(
+            "Dropped a dead letter of '{}', which has no dead-letter-address: {}", origin, why);
+    }
   }
 
-  private void retire(
-      Kind kind, Settings settings, String origin, Message message, Message before) {
+  private void retire(Letter letter, Message message) {
+    Kind kind = letter.kind;
+    Settings settings = letter.settings;
+    String origin = letter.origin;
     Address address = topology.address(message.header().address());
     MessageFields fields = new MessageFields(message);
-    if (address.isDropping() || isDivertedAway(message)) return;
+    if (address.isDropping() || isDivertedAway(message, letter.begun)) return;
     boolean ownQueue = settings.get(kind.queueForEachOrigin());
     if (ownQueue)
       createQueueOfOrigin(
@@ -152,7 +194,7 @@ public final class DeadLetterRouter {
     if (queues.isEmpty()) address.collect(RoutingType.ANYCAST, fields, "", queues);
     if (queues.isEmpty()) queues.add(lastResort(address));
     // A copy that dies in a subscriber's queue must not be shown to the subscribers again.
-    Map<String, Object> notes = before.header().notes();
+    Map<String, Object> notes = letter.before.header().notes();
     if (!notes.containsKey(Notes.DEAD_LETTER_REASON) && !notes.containsKey(Notes.ACTUAL_EXPIRY))
       addListeners(address, fields, queues);
     router.place(message, queues, 0);
@@ -170,10 +212,10 @@ public final class DeadLetterRouter {
   /**
    * A divert whose target is missing makes a dead letter, which must not come round again for ever.
    */
-  private boolean isDivertedAway(Message message) {
+  private boolean isDivertedAway(Message message, Router.@Nullable Transformation begun) {
     if (diverting) return false;
     diverting = true;
-    boolean taken = router.divert(message);
+    boolean taken = router.divert(message, begun);
     diverting = false;
     return taken;
   }

@@ -9,9 +9,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 
 /**
- * A divert's transformer. A sender waits for it without holding up the loop. A message that has no
- * sender, such as a dead letter, is routed within its commit, so the loop waits for that one,
- * briefly.
+ * A divert's transformer. A sender, or an entry in its queue, waits for it without holding up the
+ * loop. A message with nowhere to wait, such as a notification, is routed at once, so the loop
+ * waits for that one, briefly.
  */
 final class DivertTransformer {
   private static final long URGENT_MS = 1000;

@@ -16,16 +16,26 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.InvalidConfigException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Diverts that fit together, by the address that they watch. */
 public final class Diverts {
   private static final int LONGEST_CHAIN = 100;
+
+  /** Stored dead letters are recognised by this text, so it must never change. */
+  private static final String FAILURE = "the transformer of divert '%s' failed: %s";
+
+  private static final Pattern FAILURE_PATTERN =
+      Pattern.compile(FAILURE.formatted("(.*?)", ".*"), Pattern.DOTALL);
 
   private static final CompletableFuture<DivertPlan> NO_PLAN = completedFuture(DivertPlan.NONE);
 
@@ -51,6 +61,7 @@ public final class Diverts {
   }
 
   private final PatternIndex<Divert> byAddress = new PatternIndex<>();
+  private final Map<String, Divert> byName = new HashMap<>();
   private final boolean transforms;
 
   /**
@@ -58,22 +69,23 @@ public final class Diverts {
    */
   Diverts(List<BrokerConfig.Divert> configs, Function<Transformer, DivertTransformer> guards) {
     transforms = configs.stream().anyMatch(config -> config.transformer() != null);
-    Set<String> names = new HashSet<>();
     for (BrokerConfig.Divert config : configs) {
       try {
-        if (!names.add(config.name()))
+        if (byName.containsKey(config.name()))
           throw new InvalidConfigException(
               config, "Two diverts are called '%s'. Rename one.".formatted(config.name()));
         Names.Qualified target = Names.split(config.forwardingAddress());
         Names.check(target.address());
         Names.check(target.queueOrAddress());
         Transformer transformer = config.transformer();
-        byAddress.add(
-            Names.check(config.address()),
+        String address = Names.check(config.address());
+        Divert divert =
             new Divert(
                 config,
                 Selectors.parse(config.filter()),
-                transformer == null ? null : guards.apply(transformer)));
+                transformer == null ? null : guards.apply(transformer));
+        byAddress.add(address, divert);
+        byName.put(config.name(), divert);
       } catch (BrokerException invalid) {
         throw new InvalidConfigException(
             config, "Divert '%s': %s".formatted(config.name(), invalid.getMessage()));
@@ -90,6 +102,12 @@ public final class Diverts {
    */
   public static void validate(List<BrokerConfig.Divert> configs) {
     var unused = new Diverts(configs, DivertTransformer::new);
+  }
+
+  /** The divert whose transformer failed, if that is the reason of a dead letter. */
+  public static @Nullable String namedIn(String reason) {
+    Matcher failure = FAILURE_PATTERN.matcher(reason);
+    return failure.matches() ? failure.group(1) : null;
   }
 
   public boolean watch(String address) {
@@ -119,6 +137,22 @@ public final class Diverts {
     return transforms;
   }
 
+  /** Whether a transformer is on this message's way. */
+  boolean transforms(Message named) {
+    if (!transforms) return false;
+    Message message = OriginNotes.toBareAddress(named);
+    String address = message.header().address();
+    return taking(address, message).stream()
+        .anyMatch(
+            divert -> divert.transformer != null || transforms(divert.forwarded(message, address)));
+  }
+
+  /** For this divert alone. Null if it is not in force. */
+  @Nullable CompletableFuture<DivertPlan> planOf(String name, Message message) {
+    Divert divert = byName.get(name);
+    return divert == null ? null : plan(List.of(divert), message, false);
+  }
+
   /**
    * Never fails, and is complete at once unless a transformer is on the way.
    *
@@ -126,13 +160,12 @@ public final class Diverts {
    */
   CompletableFuture<DivertPlan> plan(Message named, boolean urgent) {
     Message message = OriginNotes.toBareAddress(named);
-    String address = message.header().address();
-    List<Divert> taking = taking(address, message);
-    if (taking.isEmpty()) return NO_PLAN;
-    var forwards =
-        taking.stream()
-            .map(divert -> forward(divert, divert.forwarded(message, address), urgent))
-            .toList();
+    List<Divert> taking = taking(message.header().address(), message);
+    return taking.isEmpty() ? NO_PLAN : plan(taking, message, urgent);
+  }
+
+  private CompletableFuture<DivertPlan> plan(List<Divert> taking, Message message, boolean urgent) {
+    var forwards = taking.stream().map(divert -> forward(divert, message, urgent)).toList();
     return CompletableFuture.allOf(forwards.toArray(CompletableFuture<?>[]::new))
         .thenApply(
             all ->
@@ -142,21 +175,23 @@ public final class Diverts {
   }
 
   private CompletableFuture<DivertPlan.Forward> forward(
-      Divert divert, Message moved, boolean urgent) {
+      Divert divert, Message message, boolean urgent) {
+    String name = divert.config.name();
+    Message moved = divert.forwarded(message, message.header().address());
     return (divert.transformer == null
             ? completedFuture(moved)
             : divert.transformer.transform(moved, urgent))
         .thenCompose(
             result ->
-                plan(result, urgent).thenApply(next -> new DivertPlan.Forward(result, null, next)))
+                plan(result, urgent)
+                    .thenApply(next -> new DivertPlan.Forward(name, result, null, next)))
         .exceptionally(
             failure ->
                 new DivertPlan.Forward(
-                    moved,
-                    "the transformer of divert '%s' failed: %s"
-                        .formatted(
-                            divert.config.name(),
-                            requireNonNullElse(failure.getCause(), failure).getMessage()),
+                    name,
+                    message,
+                    FAILURE.formatted(
+                        name, requireNonNullElse(failure.getCause(), failure).getMessage()),
                     DivertPlan.NONE));
   }
 

@@ -47,6 +47,22 @@ public final class Router {
     public CompletableFuture<?> done() {
       return plan;
     }
+
+    /** Once it is done: why the transformer of the first divert gave no result, if it gave none. */
+    public @Nullable String failure() {
+      return plan.join().forwards().get(0).failure();
+    }
+
+    /** Once it is done: the addresses that its diverts forward to. */
+    public List<String> targets() {
+      return plan.join().targets().toList();
+    }
+
+    /** Holds up the loop for a moment at most. */
+    public void awaitBriefly() {
+      if (!plan.isDone())
+        plan.copy().completeOnTimeout(DivertPlan.NONE, QUICK_MS, MILLISECONDS).join();
+    }
   }
 
   private final CommitBatcher log;
@@ -84,11 +100,18 @@ public final class Router {
   /** Null if no divert has a transformer. */
   public @Nullable Transformation beginTransforming(Message message) {
     Diverts current = diverts.current();
-    if (!current.transforms()) return null;
-    CompletableFuture<DivertPlan> plan = current.plan(message, false);
-    if (!plan.isDone())
-      plan.copy().completeOnTimeout(DivertPlan.NONE, QUICK_MS, MILLISECONDS).join();
-    return new Transformation(current, plan);
+    return current.transforms() ? new Transformation(current, current.plan(message, false)) : null;
+  }
+
+  /** Runs one divert again, whose transformer had failed. Null if it is no longer in force. */
+  public @Nullable Transformation beginDivert(String name, Message message) {
+    CompletableFuture<DivertPlan> plan = diverts.current().planOf(name, message);
+    return plan == null ? null : new Transformation(diverts.current(), plan);
+  }
+
+  /** What no queue takes becomes a dead letter again. */
+  public void finishDivert(Transformation done) {
+    forward(done.plan.join(), "", true);
   }
 
   /**
@@ -169,8 +192,12 @@ public final class Router {
   }
 
   /** Runs the diverts of a message's address. Returns whether one took it away. */
-  boolean divert(Message message) {
-    return forward(planFor(message, null), "");
+  boolean divert(Message message, @Nullable Transformation begun) {
+    return forward(planFor(message, begun), "", false);
+  }
+
+  boolean needsTransformer(Message message) {
+    return diverts.current().transforms(message);
   }
 
   private DivertPlan planFor(Message message, @Nullable Transformation begun) {
@@ -180,7 +207,7 @@ public final class Router {
 
   private void deliver(
       Message named, SendTarget target, DivertPlan plan, String senderId, boolean keepUnrouted) {
-    if (forward(plan, senderId)) return;
+    if (forward(plan, senderId, false)) return;
     String queueName = target.queueName();
     // A diverted copy may have made the address.
     Address address =
@@ -202,17 +229,19 @@ public final class Router {
       deadLetters.deadLetter(message, requireNonNullElse(missing, "no queue took it"));
   }
 
-  private boolean forward(DivertPlan plan, String senderId) {
+  private boolean forward(DivertPlan plan, String senderId, boolean keepUnrouted) {
     for (DivertPlan.Forward forward : plan.forwards()) {
       SendTarget target = topology.target(forward.message().header().address());
-      if (forward.failure() != null) deadLetters.deadLetter(forward.message(), forward.failure());
+      if (forward.failure() != null)
+        deadLetters.deadLetter(
+            target.address().name(), forward.divert(), forward.message(), forward.failure());
       else if (!target.address().isDropping())
         deliver(
             forward.message(),
             target,
             forward.next(),
             senderId,
-            target.address().policy().deadLettersUnrouted());
+            keepUnrouted || target.address().policy().deadLettersUnrouted());
     }
     return plan.takenAway();
   }

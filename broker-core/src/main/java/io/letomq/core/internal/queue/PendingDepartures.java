@@ -1,0 +1,73 @@
+package io.letomq.core.internal.queue;
+
+import io.letomq.core.loop.Loop;
+import io.letomq.core.message.Message;
+import java.util.ArrayDeque;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The dead and expired entries of all queues that wait for a transformer. Each stays held in its
+ * queue meanwhile. They take turns, so that they keep their order and only one needs its message.
+ */
+public final class PendingDepartures {
+  private final Loop loop;
+
+  /** The first is under way. */
+  private final ArrayDeque<Runnable> turns = new ArrayDeque<>();
+
+  private @Nullable QueueEntry reading;
+
+  public PendingDepartures(Loop loop) {
+    this.loop = loop;
+  }
+
+  void add(QueueEntry entry, Outcome why, Function<Message, Departure> way) {
+    entry.queue.departing++;
+    enqueue(
+        () -> {
+          reading = entry;
+          skipIfGone();
+          entry.queue.withMessage(entry, message -> transform(entry, why, way.apply(message)));
+        });
+  }
+
+  /** Runs the task once those that wait now have left. */
+  void afterAll(Runnable task) {
+    enqueue(
+        () -> {
+          next();
+          task.run();
+        });
+  }
+
+  /** The message of an entry that was deleted with its queue never comes. */
+  void skipIfGone() {
+    if (reading == null || !reading.gone) return;
+    reading = null;
+    next();
+  }
+
+  private void transform(QueueEntry entry, Outcome why, Departure departure) {
+    reading = null;
+    Queue queue = entry.queue;
+    Runnable leave =
+        () -> {
+          queue.departing--;
+          if (queue.remove(entry, why)) departure.route();
+          queue.requestDispatch();
+          next();
+        };
+    departure.transform().thenRun(() -> loop.execute(leave));
+  }
+
+  private void enqueue(Runnable turn) {
+    turns.add(turn);
+    if (turns.size() == 1) loop.execute(turn);
+  }
+
+  private void next() {
+    turns.remove();
+    if (!turns.isEmpty()) loop.execute(turns.element());
+  }
+}
