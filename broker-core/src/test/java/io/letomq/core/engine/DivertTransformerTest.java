@@ -1,5 +1,6 @@
 package io.letomq.core.engine;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import static io.letomq.core.settings.BrokerConfig.DivertRouting.ANYCAST;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -78,6 +79,17 @@ class DivertTransformerTest extends EngineFixture {
     mayAnswer.countDown();
     runUntil(commit::isDone);
     assertThat(client.drain(CHECKED)).containsExactly("a");
+  }
+
+  @Test
+  void aReloadDoesNotMakeACommitTransformAgain() {
+    AtomicInteger calls = new AtomicInteger();
+    divert("jobs", message -> job(calls.incrementAndGet()));
+    Transaction transaction = client.session().begin();
+    runUntil(transaction.send(job("a"))::isDone);
+    configure(config);
+    runUntil(transaction.commit()::isDone);
+    assertThat(client.drain(CHECKED)).containsExactly("1");
   }
 
   @Test

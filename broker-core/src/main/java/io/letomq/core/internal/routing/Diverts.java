@@ -133,10 +133,6 @@ public final class Diverts {
     return exclusive.isEmpty() ? taking : exclusive;
   }
 
-  boolean transforms() {
-    return transforms;
-  }
-
   /** Whether a transformer is on this message's way. */
   boolean transforms(Message named) {
     if (!transforms) return false;

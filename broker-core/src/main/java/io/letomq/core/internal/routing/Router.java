@@ -33,13 +33,14 @@ public final class Router {
   /** A quick transformer answers within this, which spares its sender a turn of waiting. */
   private static final long QUICK_MS = 1;
 
-  /** The work of transformers on one message, begun ahead of its routing. */
+  /**
+   * The work of transformers on one message, begun ahead of its routing. It stands even if the
+   * diverts change meanwhile, since the loop would have to wait for a second one.
+   */
   public static final class Transformation {
-    private final Diverts diverts;
     private final CompletableFuture<DivertPlan> plan;
 
-    private Transformation(Diverts diverts, CompletableFuture<DivertPlan> plan) {
-      this.diverts = diverts;
+    private Transformation(CompletableFuture<DivertPlan> plan) {
       this.plan = plan;
     }
 
@@ -97,16 +98,15 @@ public final class Router {
     return deadLetters;
   }
 
-  /** Null if no divert has a transformer. */
+  /** Null if no transformer is on its way. */
   public @Nullable Transformation beginTransforming(Message message) {
-    Diverts current = diverts.current();
-    return current.transforms() ? new Transformation(current, current.plan(message, false)) : null;
+    return needsTransformer(message) ? new Transformation(diverts.current().plan(message, false)) : null;
   }
 
   /** Runs one divert again, whose transformer had failed. Null if it is no longer in force. */
   public @Nullable Transformation beginDivert(String name, Message message) {
     CompletableFuture<DivertPlan> plan = diverts.current().planOf(name, message);
-    return plan == null ? null : new Transformation(diverts.current(), plan);
+    return plan == null ? null : new Transformation(plan);
   }
 
   /** What no queue takes becomes a dead letter again. */
@@ -201,8 +201,7 @@ public final class Router {
   }
 
   private DivertPlan planFor(Message message, @Nullable Transformation begun) {
-    boolean usable = begun != null && begun.diverts == diverts.current() && begun.plan.isDone();
-    return (usable ? requireNonNull(begun).plan : diverts.current().plan(message, true)).join();
+    return (begun != null ? begun.plan : diverts.current().plan(message, true)).join();
   }
 
   private void deliver(
