@@ -1,6 +1,5 @@
 package io.letomq.core.engine;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import static io.letomq.core.settings.BrokerConfig.DivertRouting.ANYCAST;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -65,6 +65,22 @@ class DivertTransformerTest extends EngineFixture {
     mayAnswer.countDown();
     runUntil(closed::isDone);
     assertThat(client.drain(CHECKED)).containsExactly("another's", "first", "second");
+  }
+
+  @Test
+  void aDeletionBehindASlowSendIsCarriedOutAfterItsClientLeaves() {
+    divert("jobs", this::slowly);
+    client.send(TestClient.queue("doomed"), "a");
+    TestClient leaving = broker.connect();
+    leaving.session().send(job("slow"));
+    CompletableFuture<Void> deleted = leaving.session().deleteQueue("doomed");
+    CompletableFuture<Void> closed = leaving.connection().close(true);
+    broker.advance(10);
+
+    mayAnswer.countDown();
+    runUntil(closed::isDone);
+    assertThat(deleted).isCompleted();
+    assertThat(broker.await(client.session().queryQueue("doomed"))).isEmpty();
   }
 
   @Test

@@ -185,7 +185,13 @@ final class ClientSession extends ClientScope implements Session {
 
   @Override
   public CompletableFuture<Void> deleteQueue(String queue) {
-    return run(() -> destinations.deleteQueue(connection.actor, queue));
+    // It may have waited behind a send until after the session's end.
+    return inTurn(
+        () -> {
+          checkUnfinished();
+          checkNotStopped();
+          destinations.deleteQueue(connection.actor, queue);
+        });
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.letomq.core.internal.routing;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -100,7 +99,9 @@ public final class Router {
 
   /** Null if no transformer is on its way. */
   public @Nullable Transformation beginTransforming(Message message) {
-    return needsTransformer(message) ? new Transformation(diverts.current().plan(message, false)) : null;
+    return needsTransformer(message)
+        ? new Transformation(diverts.current().plan(message, false))
+        : null;
   }
 
   /** Runs one divert again, whose transformer had failed. Null if it is no longer in force. */
