@@ -102,7 +102,8 @@ final class StoreOpener {
         version = usableVersion(connection);
       } while ((version < Schema.LATEST && !upgrade.prepareLease(connection))
           || !lease.take(session, claim));
-      LeaseTerm term = claim.nextTerm(node);
+      boolean hasPacks = dialect.hasPacks() && (upgrades() || version >= Schema.FIRST_WITH_PACKS);
+      LeaseTerm term = claim.nextTerm(node).withPacks(hasPacks);
       committer = newCommitter(term, connection);
       if (context.purpose() == StoreContext.Purpose.SERVE)
         LOG.info("Took {} at epoch {}: {}", database, term.epoch(), durability);

@@ -8,6 +8,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.letomq.core.message.BinaryWriter;
+import io.letomq.core.message.Message;
+import io.letomq.core.store.Change;
+import io.letomq.core.store.Page;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoredRecord;
@@ -17,12 +21,15 @@ import io.letomq.jdbc.admin.JdbcAdmin;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.store.Samples;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.EnumSet;
+import java.util.HexFormat;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -122,6 +129,50 @@ class SchemaUpgradeTest {
       assertThat(get(store.readRecords(StoredRecord.OUTBOX_SPACE, "", 10))).hasSize(1);
     }
     assertThat(admin.status().version()).isEqualTo(RELEASED);
+  }
+
+  /** For a deeper queue, give -Dleto.messages=1000000. */
+  @Test
+  void aQueueOfTheReleaseIsReadAndUpgradedWholeWithoutBeingRewritten() throws Exception {
+    long depth = Long.getLong("leto.messages", 5000);
+    Message message = Samples.message(1);
+    byte[] header =
+        new BinaryWriter(96).messagePrefix(message.withContent(new byte[0], null)).toByteArray();
+    rows(
+        database,
+        """
+        insert into leto.store_entries (spill_epoch, queue_id, lane, due_ms, position, delivery_count, inline_size, header, content)
+        select 0, 1, 4, 0, n, 0, %d, decode('%s', 'hex'), decode('%s', 'hex') from generate_series(1, %d) n"""
+            .formatted(
+                message.size(),
+                HexFormat.of().formatHex(header),
+                HexFormat.of().formatHex(message.bytes()),
+                depth));
+    String file = "select pg_relation_filenode('leto.store_entries')";
+    var before = rows(database, file);
+
+    StoreContext reading =
+        StoreContext.of(StoreContext.Purpose.READ, TestNode.settings(database), Path.of("."));
+    try (StorageManager store = new JdbcStoreProvider().open(reading)) {
+      store.recover();
+      assertThat(get(store.census(1)).count()).isEqualTo(depth);
+      assertThat(get(store.read(Page.after(Samples.slot(1, 0), 1, 1))))
+          .containsExactly(Samples.entry(message, Samples.slot(1, 1)));
+    }
+    try (TestNode newer = TestNode.alone(TestNode.settings(database))) {
+      assertThat(get(newer.store().census(1)).count()).isEqualTo(depth);
+      newer.commit(Samples.queue(1, "orders"), new Change.Remove(Samples.slot(1, 1)));
+      newer.commit(
+          LongStream.rangeClosed(depth + 1, depth + 20)
+              .mapToObj(n -> Samples.enqueue(Samples.message(n), Samples.slot(1, n)))
+              .toList());
+
+      assertThat(newer.positions())
+          .isEqualTo(LongStream.rangeClosed(2, depth + 20).boxed().toList());
+      assertThat(rows(database, "select count(*) from leto.messages"))
+          .containsExactly(String.valueOf(depth + 19));
+    }
+    assertThat(rows(database, file)).isEqualTo(before);
   }
 
   @Test

@@ -37,7 +37,8 @@ public record Schema(String flavour, String name) {
           "V3__comments.sql",
           "V4__replica_identity.sql",
           "V5__send_gate.sql",
-          "V6__send.sql");
+          "V6__send.sql",
+          "V7__faster_commits.sql");
 
   private static final String FOLDER = "io/letomq/migrations/schema/";
 
@@ -51,6 +52,9 @@ public record Schema(String flavour, String name) {
 
   /** The version of a store that this release reads and writes. */
   public static final int LATEST = SCRIPTS.size();
+
+  /** The first version that has packs of messages, where the database has them at all. */
+  public static final int FIRST_WITH_PACKS = 7;
 
   public Schema {
     name = checkedName(name);

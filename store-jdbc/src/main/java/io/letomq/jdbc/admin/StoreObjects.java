@@ -19,14 +19,15 @@ final class StoreObjects {
       names(
           "store_large_refs store_lease store_occupied_lanes store_open_senders store_outbox_sequence store_spaces");
 
-  static final List<String> BROKER_FUNCTIONS = names("store_fence store_recount store_remove");
+  static final List<String> BROKER_FUNCTIONS =
+      names("store_fence store_integer store_recount store_remove store_split store_unpack");
 
   static final List<String> READER_VIEWS =
       names("addresses messages nodes outbox prepared_transactions queues");
 
   /** A view calls its functions with the rights of whoever reads it. */
   static final List<String> READER_FUNCTIONS =
-      names("store_message_id store_outbox_uuid store_text store_time");
+      names("store_members store_message_id store_outbox_uuid store_text store_time");
 
   static final List<String> SENDER_FUNCTIONS =
       Stream.of("text", "bytea", "jsonb")

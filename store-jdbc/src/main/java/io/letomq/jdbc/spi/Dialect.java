@@ -92,6 +92,11 @@ public interface Dialect {
   /** Readies a connection for {@link #write}. */
   default void beginCommitSession(Connection connection) throws SQLException {}
 
+  /** Whether its scripts let neighbouring messages share their rows. */
+  default boolean hasPacks() {
+    return false;
+  }
+
   default LockControl locks() {
     return LockControl.NONE;
   }

@@ -1,4 +1,4 @@
--- send() with every header and no NOTIFY, the view outbox, limits for roles, and messages.id.
+-- send() with every header and no NOTIFY, the view outbox, and limits for roles.
 
 -- Nothing here waits for a lock that send() holds, since an application may never be without a
 -- transaction that has called it. So store_outbox keeps its columns. A row's properties are now a JSON
@@ -82,57 +82,6 @@ begin
   end loop;
   return id;
 end $$;
-
-create or replace view ${schema}.messages as
-select queue, position, address, message_id, correlation_id, protocol, priority,
-       ${schema}.store_time(enqueued_ms) as enqueued_at,
-       ${schema}.store_time(expires_ms) as expires_at,
-       ${schema}.store_time(deliver_ms) as deliver_at,
-       delivery_count, size, coalesce(properties, '{}')::jsonb as properties,
-       body, ${schema}.store_text(payload_kind, body) as body_text, prepared_xid,
-       coalesce(shared_id, ${schema}.store_message_id(header)) as id
-from (
-  select q.name as queue, e.position, e.delivery_count, e.expires_ms, e.shared_id, e.header,
-         e.inline_size + coalesce(e.large_size, 0) as size, m.*,
-         (select min(xid) from ${schema}.store_branch_acks a where a.queue_id = q.id and a.position = e.position) as prepared_xid,
-         case
-           when m.payload_kind = 'NONE' or m.payload_length > 256 * 1024 * 1024 then null
-           when m.rendered is not null then m.rendered
-           when e.large_id is null then substring(m.content from m.payload_offset::integer + 1 for m.payload_length::integer)
-           when m.payload_offset < 256 * 1024 * 1024 then substring(
-             m.content || (
-               select coalesce(string_agg(c.content, '' order by c.chunk_index), '') from ${schema}.store_chunks c
-               where c.large_id = e.large_id and c.chunk_index <= (m.payload_offset + m.payload_length) / (256 * 1024))
-             from m.payload_offset::integer + 1 for m.payload_length::integer)
-         end as body
-  from ${schema}.store_readable_queues q
-  cross join unnest(array[9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 10]) as lanes (lane)
-  -- Bounds and a limit that the planner cannot see make it expect few rows. So it walks the index and
-  -- does not stop to compile the query, and the first rows come at once.
-  cross join lateral (
-    select * from ${schema}.store_entries e
-    where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = lanes.lane
-      and e.due_ms between (select 0::bigint) and (select 9223372036854775807)
-    order by e.due_ms, e.position limit (select null::bigint)) e
-  left join lateral (
-    select * from ${schema}.store_shared_messages s where e.shared_id is not null and s.id = e.shared_id offset 0) s on true
-  cross join lateral (
-    select coalesce(e.address, s.address) as address, coalesce(e.message_id, s.message_id) as message_id,
-           coalesce(e.correlation_id, s.correlation_id) as correlation_id, coalesce(e.protocol, s.protocol) as protocol,
-           coalesce(e.priority, s.priority) as priority, coalesce(e.enqueued_ms, s.enqueued_ms) as enqueued_ms,
-           coalesce(e.deliver_ms, s.deliver_ms) as deliver_ms, coalesce(e.properties, s.properties) as properties,
-           coalesce(e.payload_kind, s.payload_kind) as payload_kind, coalesce(e.payload_offset, s.payload_offset) as payload_offset,
-           coalesce(e.payload_length, s.payload_length) as payload_length, coalesce(e.rendered, s.rendered) as rendered,
-           coalesce(e.content, s.content) as content) m
-) waiting;
-
-create or replace view ${schema}.queues as
-select q.name, q.address, lower(q.routing_type) as routing_type, q.filter,
-       (select count(*) from ${schema}.store_entries e where e.spill_epoch = 0 and e.queue_id = q.id) as depth,
-       ${schema}.store_time((
-         select min(coalesce(e.enqueued_ms, (select s.enqueued_ms from ${schema}.store_shared_messages s where s.id = e.shared_id)))
-         from ${schema}.store_entries e where e.spill_epoch = 0 and e.queue_id = q.id)) as oldest_enqueued_at
-from ${schema}.store_readable_queues q, (select) read_only;
 
 create or replace view ${schema}.addresses with (security_barrier) as
 select a.name, a.anycast, a.multicast, q.name as queue, lower(q.routing_type) as routing_type, q.filter
@@ -377,7 +326,7 @@ declare
     "expires_at": "When it expires, if ever.",
     "filter": "The selector that a message must match to enter the queue.",
     "group_id": "The message group.",
-    "id": "The id that the commands and the API of the broker take.",
+    "id": "The id of the queue.",
     "last_id": "The latest id that was given to an outbox row.",
     "message_id": "The id that send() returned.",
     "name": "Its name.",
@@ -400,7 +349,7 @@ begin
     select c.oid::regclass as relation, a.attname
     from pg_class c join pg_attribute a on a.attrelid = c.oid and a.attnum > 0
     where c.relnamespace = '${schema}'::regnamespace and col_description(c.oid, a.attnum) is null and c.relname in (
-      'messages', 'outbox', 'role_limits', 'store_outbox_sequence', 'store_role_limits',
+      'outbox', 'role_limits', 'store_outbox_sequence', 'store_role_limits',
       'store_limits_in_force', 'store_readable_queues')
   loop
     execute format('comment on column %s.%I is %L', item.relation, item.attname, meanings ->> item.attname::text);

@@ -9,16 +9,32 @@ import java.util.concurrent.ConcurrentHashMap;
  * One spell of owning the store, and what is known only during it.
  *
  * @param firstCommit the number of the commit that took the store
+ * @param hasPacks whether neighbouring messages may share their rows in this store
  * @param spillingQueues those that may have spilled entries
  * @param stagedBodies large bodies that nothing refers to yet. Any other lives only while a row
  *     refers to it
  */
 public record LeaseTerm(
-    long epoch, long token, long firstCommit, Set<Long> spillingQueues, Set<Long> stagedBodies) {
+    long epoch,
+    long token,
+    long firstCommit,
+    boolean hasPacks,
+    Set<Long> spillingQueues,
+    Set<Long> stagedBodies) {
   private static final List<Long> ONLY_DURABLE = List.of(Writes.DURABLE);
 
   public LeaseTerm(long epoch, long token, long firstCommit) {
-    this(epoch, token, firstCommit, ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet());
+    this(
+        epoch,
+        token,
+        firstCommit,
+        false,
+        ConcurrentHashMap.newKeySet(),
+        ConcurrentHashMap.newKeySet());
+  }
+
+  public LeaseTerm withPacks(boolean value) {
+    return new LeaseTerm(epoch, token, firstCommit, value, spillingQueues, stagedBodies);
   }
 
   /** The spill epochs under which a queue's entries may lie. */

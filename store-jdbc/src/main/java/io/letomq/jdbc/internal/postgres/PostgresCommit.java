@@ -78,6 +78,7 @@ final class PostgresCommit {
     for (Rows<?> rows : writes.inserts()) insert(rows);
     if (!writes.recounts().isEmpty()) recount(writes.recounts());
     if (!writes.removals().isEmpty()) remove(writes.removals());
+    if (!writes.unpacks().isEmpty()) unpack(writes.unpacks());
     sql.append("commit");
     return flush();
   }
@@ -157,6 +158,11 @@ final class PostgresCommit {
     long[] lasts = new long[runs.size()];
     Arrays.setAll(lasts, i -> runs.get(i).lastPosition());
     parameters.add(lasts);
+  }
+
+  private void unpack(List<Long> packIds) {
+    sql.append("select ").append(schema).append(".store_unpack(?);");
+    parameters.add(packIds.toArray(Long[]::new));
   }
 
   private <T> void addSlots(List<T> items, ToLongFunction<T> spillEpoch, Function<T, Slot> slotOf) {

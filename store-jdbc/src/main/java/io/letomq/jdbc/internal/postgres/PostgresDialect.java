@@ -235,6 +235,11 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public boolean hasPacks() {
+    return true;
+  }
+
+  @Override
   public LockControl locks() {
     return sessions;
   }

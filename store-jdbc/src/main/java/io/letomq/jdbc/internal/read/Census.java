@@ -38,13 +38,15 @@ final class Census {
   private record Underway(Request request, Census census) {}
 
   private final DSLContext sql;
+  private final Field<Integer> span;
   private final int sliceEntries;
   private final Condition scope;
   private final Map<Long, Depth> depths = new HashMap<>();
   private Condition rest;
 
-  private Census(DSLContext sql, int sliceEntries, Condition queues) {
+  private Census(DSLContext sql, Field<Integer> span, int sliceEntries, Condition queues) {
     this.sql = sql;
+    this.span = span;
     this.sliceEntries = sliceEntries;
     scope = STORE_ENTRIES.SPILL_EPOCH.eq(Writes.DURABLE).and(queues);
     rest = scope;
@@ -54,15 +56,16 @@ final class Census {
    * By queue id. The transaction must read one snapshot. Requests, which may arrive meanwhile, take
    * turns in half of the time; those that are left at the end stay unanswered.
    */
-  static Map<Long, Depth> take(DSLContext sql, int sliceEntries, Queue<Request> requests) {
-    Census all = new Census(sql, sliceEntries, DSL.noCondition());
+  static Map<Long, Depth> take(
+      DSLContext sql, Field<Integer> span, int sliceEntries, Queue<Request> requests) {
+    Census all = new Census(sql, span, sliceEntries, DSL.noCondition());
     Queue<Underway> turns = new ArrayDeque<>();
     while (all.countSlice() == sliceEntries) {
       for (Request request; (request = requests.poll()) != null; )
         turns.add(
             new Underway(
                 request,
-                new Census(sql, sliceEntries, STORE_ENTRIES.QUEUE_ID.eq(request.queueId()))));
+                new Census(sql, span, sliceEntries, STORE_ENTRIES.QUEUE_ID.eq(request.queueId()))));
       for (long spent = 0; spent < sliceEntries && !turns.isEmpty(); ) {
         Underway next = turns.remove();
         long counted = next.census.countSlice();
@@ -85,19 +88,25 @@ final class Census {
   private long countFirstSlice(Condition rest) {
     Field<Long> size =
         DSL.coalesce(STORE_ENTRIES.LARGE_SIZE, 0L).plus(STORE_ENTRIES.INLINE_SIZE).as("size");
+    Field<Integer> entries = span.as("entries");
     // The alias lends its columns to the subquery of that name.
     var slice = STORE_ENTRIES.as("slice");
     long counted = 0;
     for (var row :
         sql.select(
                 slice.QUEUE_ID,
-                DSL.count(),
+                DSL.sum(entries),
                 DSL.count().filterWhere(slice.LANE.eq(Slot.SCHEDULED_LANE)),
                 DSL.sum(size),
-                DSL.coalesce(DSL.max(slice.EXPIRES_MS), 0L))
+                DSL.coalesce(DSL.max(slice.EXPIRES_MS), 0L),
+                DSL.count())
             .from(
                 sql.select(
-                        STORE_ENTRIES.QUEUE_ID, STORE_ENTRIES.LANE, STORE_ENTRIES.EXPIRES_MS, size)
+                        STORE_ENTRIES.QUEUE_ID,
+                        STORE_ENTRIES.LANE,
+                        STORE_ENTRIES.EXPIRES_MS,
+                        size,
+                        entries)
                     .from(STORE_ENTRIES)
                     .where(rest)
                     .orderBy(KEY)
@@ -106,9 +115,13 @@ final class Census {
             .groupBy(slice.QUEUE_ID)
             .fetch()) {
       Depth depth =
-          new Depth(row.value2(), row.value3(), row.value4().longValueExact(), row.value5());
+          new Depth(
+              row.value2().longValueExact(),
+              row.value3(),
+              row.value4().longValueExact(),
+              row.value5());
       depths.merge(row.value1(), depth, Census::sum);
-      counted += depth.count();
+      counted += row.value6();
     }
     return counted;
   }

@@ -9,6 +9,7 @@ import io.letomq.core.store.SharedMessages;
 import io.letomq.core.store.Slot;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.write.MessageRows;
+import io.letomq.jdbc.internal.write.Pack;
 import io.letomq.jdbc.spi.Writes;
 import io.letomq.migrations.schema.Schema;
 import java.sql.Connection;
@@ -23,7 +24,8 @@ import java.util.Map;
 
 /**
  * Reads a lane from a cursor: first the keys and sizes, to see where the page ends, and then just
- * those messages, less those that another queue has just read.
+ * those messages, less those that another queue has just read. A row that stands for a span of
+ * entries is read whole, and cut to the page.
  */
 public final class LaneReader {
   private static final String ORDER =
@@ -40,6 +42,7 @@ public final class LaneReader {
   /** One unbroken stretch of the index. */
   private record Stretch(long spillEpoch, Page page, boolean laterDue) {}
 
+  /** A row, which stands for {@code span} entries up to its position. */
   private record Key(
       Stretch stretch,
       int row,
@@ -47,13 +50,24 @@ public final class LaneReader {
       long position,
       int size,
       int deliveryCount,
-      long sharedId) {
-    Placement placement() {
+      long sharedId,
+      int span,
+      int packIndex) {
+    Placement placement(int member) {
       Slot after = stretch.page().after();
       return new Placement(
-          new Slot(after.queueId(), after.lane(), dueMs, position),
+          new Slot(after.queueId(), after.lane(), dueMs, position - span + 1 + member),
           deliveryCount,
           stretch.spillEpoch() != Writes.DURABLE);
+    }
+
+    /** How many of its entries lie before the page. */
+    int passed() {
+      return span == 1 ? 0 : (int) Math.max(0, stretch.page().after().position() - position + span);
+    }
+
+    long messageKey(int member) {
+      return Pack.isPack(sharedId) ? Pack.memberKey(sharedId, packIndex + member) : sharedId;
     }
   }
 
@@ -66,12 +80,20 @@ public final class LaneReader {
         where not exists (select 1 from %1$s.store_dropped_queues where queue_id = ?)
           and e.spill_epoch = ? and e.queue_id = ? and e.lane = ?"""
             .formatted(schema.quoted());
-    selectKeys = "select e.due_ms, e.position, e.inline_size, e.delivery_count, e.shared_id" + from;
+    selectKeys =
+        "select e.due_ms, e.position, e.inline_size, e.delivery_count, e.shared_id, "
+            + (term.hasPacks() ? "coalesce(e.span, 1), e.pack_index" : "1, 0")
+            + from;
     selectEntries =
         """
         select
-          coalesce(e.header, (select header from %1$s.store_shared_messages where id = e.shared_id)),
-          coalesce(e.content, (select content from %1$s.store_shared_messages where id = e.shared_id))"""
+          case when e.shared_id is null then e.header
+            when e.shared_id >= 0 then (select header from %1$s.store_shared_messages where id = e.shared_id) end,
+          case when e.shared_id is null then e.content
+            when e.shared_id >= 0 then (select content from %1$s.store_shared_messages where id = e.shared_id)
+            else (
+              select substring(content from cast(e.payload_offset as integer) + 1 for cast(e.payload_length as integer))
+              from %1$s.store_shared_messages where id = e.shared_id) end"""
                 .formatted(schema.quoted())
             + from;
   }
@@ -89,20 +111,40 @@ public final class LaneReader {
     List<Entry> entries = new ArrayList<>();
     Map<Stretch, List<Key>> unread = new HashMap<>();
     long bytes = 0;
-    for (Key key : keys.subList(0, Math.min(keys.size(), limit(page)))) {
+    long count = 0;
+    for (Key key : keys) {
       // A stretch is read unbroken from its first unknown message on.
-      Message known =
-          key.sharedId() == 0 || unread.containsKey(key.stretch())
-              ? null
-              : byId.get(key.sharedId());
-      if (known != null) entries.add(new Entry(key.placement(), known));
-      else unread.computeIfAbsent(key.stretch(), stretch -> new ArrayList<>()).add(key);
-      bytes += key.size();
-      if (bytes >= page.maxBytes()) break;
+      if (key.sharedId() == 0 || unread.containsKey(key.stretch()) || !addKnown(key, entries))
+        unread.computeIfAbsent(key.stretch(), stretch -> new ArrayList<>()).add(key);
+      count += key.span() - key.passed();
+      // The size of a row that began before the page says nothing about its part in the page.
+      if (key.passed() == 0) bytes += key.size();
+      if (count >= limit(page) || bytes >= page.maxBytes()) break;
     }
     for (List<Key> run : unread.values()) addEntries(connection, run, entries);
     entries.sort(Comparator.comparing(Entry::slot));
-    return entries;
+    return cut(entries, page);
+  }
+
+  /** Adds the row's entries if all of their messages are at hand. */
+  private boolean addKnown(Key key, List<Entry> entries) {
+    List<Entry> known = new ArrayList<>();
+    for (int member = key.passed(); member < key.span(); member++) {
+      Message message = byId.get(key.messageKey(member));
+      if (message == null) return false;
+      known.add(new Entry(key.placement(member), message));
+    }
+    return entries.addAll(known);
+  }
+
+  private static List<Entry> cut(List<Entry> entries, Page page) {
+    int count = 0;
+    long bytes = 0;
+    for (Entry entry : entries) {
+      bytes += entry.message().bytes().length;
+      if (++count == limit(page) || bytes >= page.maxBytes()) break;
+    }
+    return List.copyOf(entries.subList(0, count));
   }
 
   private static int limit(Page page) {
@@ -122,7 +164,9 @@ public final class LaneReader {
                 rows.getLong(2),
                 rows.getInt(3),
                 rows.getInt(4),
-                rows.getLong(5)));
+                rows.getLong(5),
+                rows.getInt(6),
+                rows.getInt(7)));
     }
   }
 
@@ -134,9 +178,14 @@ public final class LaneReader {
         ResultSet rows = query.executeQuery()) {
       for (int i = 0; rows.next(); i++) {
         Key key = run.get(i);
-        Message message = MessageRows.decode(rows.getBytes(1), rows.getBytes(2), formats);
-        if (key.sharedId() != 0) byId.put(key.sharedId(), message);
-        entries.add(new Entry(key.placement(), message));
+        List<Message> messages =
+            Pack.isPack(key.sharedId())
+                ? Pack.decode(rows.getBytes(2), formats)
+                : List.of(MessageRows.decode(rows.getBytes(1), rows.getBytes(2), formats));
+        for (int member = key.passed(); member < key.span(); member++) {
+          if (key.sharedId() != 0) byId.put(key.messageKey(member), messages.get(member));
+          entries.add(new Entry(key.placement(member), messages.get(member)));
+        }
       }
     }
   }

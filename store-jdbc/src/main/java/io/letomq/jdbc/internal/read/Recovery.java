@@ -22,6 +22,7 @@ import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.jdbc.internal.write.BinaryColumns;
 import io.letomq.jdbc.internal.write.Committer;
+import io.letomq.jdbc.internal.write.Pack;
 import io.letomq.jdbc.internal.write.StoreHealth;
 import io.letomq.jdbc.spi.Jdbc;
 import java.sql.Connection;
@@ -201,7 +202,8 @@ public final class Recovery {
 
   private Map<Long, Depth> count(DSLContext sql) {
     int sliceEntries = database.dialect().file().isPresent() ? Integer.MAX_VALUE : SLICE_ENTRIES;
-    Map<Long, Depth> depths = Census.take(sql, sliceEntries, requests);
+    Map<Long, Depth> depths =
+        Census.take(sql, Pack.span(committer.term().hasPacks()), sliceEntries, requests);
     depths.keySet().removeAll(dropped(sql));
     return depths;
   }

@@ -4,6 +4,7 @@ import static io.letomq.jdbc.internal.Tables.STORE_CHUNKS;
 import static io.letomq.jdbc.internal.Tables.STORE_DROPPED_QUEUES;
 import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
 import static io.letomq.jdbc.internal.Tables.STORE_LARGE_REFS;
+import static io.letomq.jdbc.internal.Tables.STORE_SHARED_MESSAGES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.letomq.core.store.Slot;
@@ -13,22 +14,32 @@ import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.read.ReadPool;
 import io.letomq.jdbc.internal.write.Committer;
+import io.letomq.jdbc.internal.write.Pack;
 import io.letomq.jdbc.spi.Writes;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.Record2;
 import org.jooq.impl.DSL;
 
 /**
  * Deletes what is already invisible: the entries of deleted queues, those that earlier owners
- * spilled, and chunks that nothing refers to. It goes a slice at a time, in ordinary commits, so it
- * holds nobody up.
+ * spilled, chunks that nothing refers to, and the consumed part of a pack. It goes a slice at a
+ * time, in ordinary commits, so it holds nobody up.
  */
 public final class OrphanCleaner {
   private static final int ENTRIES_PER_SLICE = 2000;
   private static final int CHUNKS_PER_SLICE = 16;
   private static final int QUEUES_PER_ROUND = 500;
+  private static final int PACKS_PER_ROUND = 500;
+  private static final int UNPACKS_PER_SLICE = 32;
+
+  /** A pack that is this many times the size of what is left of it is unpacked. */
+  private static final int PACK_WASTE = 4;
+
   private static final long PAUSE_MS = 1000;
 
   /**
@@ -42,6 +53,7 @@ public final class OrphanCleaner {
   private final LeaseTerm term;
   private final Thread thread;
   private long nextSearchAtNanos = System.nanoTime();
+  private long lastPackSeen = Long.MIN_VALUE;
 
   public OrphanCleaner(Committer committer, ReadPool readers) {
     this.committer = committer;
@@ -72,6 +84,7 @@ public final class OrphanCleaner {
     sweepOldSpills();
     while (true) {
       sweepDroppedQueues();
+      if (term.hasPacks()) sweepPacks();
       if (System.nanoTime() - nextSearchAtNanos >= 0) sweepChunks();
       Thread.sleep(PAUSE_MS);
     }
@@ -124,11 +137,15 @@ public final class OrphanCleaner {
   private void sweepEntries(long spillEpoch, long queueId) throws InterruptedException {
     for (Slot cursor = Slot.start(queueId, 0); ; ) {
       Slot after = cursor;
-      List<Slot> slots =
+      List<Writes.Run> rows =
           read(
               LockSet.ENTRIES,
               (sql, unused) ->
-                  sql.select(STORE_ENTRIES.LANE, STORE_ENTRIES.DUE_MS, STORE_ENTRIES.POSITION)
+                  sql.select(
+                          STORE_ENTRIES.LANE,
+                          STORE_ENTRIES.DUE_MS,
+                          STORE_ENTRIES.POSITION,
+                          Pack.span(term.hasPacks()))
                       .from(STORE_ENTRIES)
                       .where(
                           STORE_ENTRIES.SPILL_EPOCH.eq(spillEpoch),
@@ -142,24 +159,79 @@ public final class OrphanCleaner {
                           STORE_ENTRIES.DUE_MS,
                           STORE_ENTRIES.POSITION)
                       .limit(ENTRIES_PER_SLICE)
-                      .fetch(row -> new Slot(queueId, row.value1(), row.value2(), row.value3())));
-      if (slots.isEmpty()) return;
-      Futures.await(committer.submit(group -> group.sweep(runs(spillEpoch, slots))));
-      cursor = slots.get(slots.size() - 1);
+                      .fetch(
+                          row ->
+                              new Writes.Run(
+                                  spillEpoch,
+                                  new Slot(
+                                      queueId,
+                                      row.value1(),
+                                      row.value2(),
+                                      row.value3() - row.value4() + 1),
+                                  row.value3())));
+      if (rows.isEmpty()) return;
+      List<Writes.Run> runs = slice(rows);
+      Futures.await(committer.submit(group -> group.sweep(runs)));
+      Writes.Run last = runs.get(runs.size() - 1);
+      cursor = new Slot(queueId, last.first().lane(), last.first().dueMs(), last.lastPosition());
     }
   }
 
-  /** Gaps do not matter here, since everything in between goes too. */
-  private static List<Writes.Run> runs(long spillEpoch, List<Slot> slots) {
+  /** Joins the first rows. Gaps do not matter here, since everything in between goes too. */
+  private static List<Writes.Run> slice(List<Writes.Run> rows) {
     List<Writes.Run> runs = new ArrayList<>();
-    for (int first = 0, last = 0; first < slots.size(); first = ++last) {
-      Slot start = slots.get(first);
-      while (last + 1 < slots.size()
-          && slots.get(last + 1).lane() == start.lane()
-          && slots.get(last + 1).dueMs() == start.dueMs()) last++;
-      runs.add(new Writes.Run(spillEpoch, start, slots.get(last).position()));
+    long entries = 0;
+    for (Writes.Run row : rows) {
+      Slot first = row.first();
+      entries += row.lastPosition() - first.position() + 1;
+      Slot earlier = runs.isEmpty() ? null : runs.get(runs.size() - 1).first();
+      if (earlier != null && earlier.lane() == first.lane() && earlier.dueMs() == first.dueMs())
+        runs.set(runs.size() - 1, new Writes.Run(row.spillEpoch(), earlier, row.lastPosition()));
+      else runs.add(row);
+      if (entries >= ENTRIES_PER_SLICE) break;
     }
     return runs;
+  }
+
+  /** Looks at some of the packs, and at more for as long as it finds wasteful ones. */
+  private void sweepPacks() throws InterruptedException {
+    var packs = STORE_SHARED_MESSAGES;
+    Field<Boolean> isWasteful =
+        DSL.field(
+            DSL.select(
+                    DSL.sum(STORE_ENTRIES.PAYLOAD_LENGTH)
+                        .times(PACK_WASTE)
+                        .lt(
+                            DSL.octetLength(packs.CONTENT.coerce(String.class))
+                                .coerce(BigDecimal.class)))
+                .from(STORE_ENTRIES)
+                .where(STORE_ENTRIES.SHARED_ID.eq(packs.ID)));
+    List<Long> wasteful;
+    do {
+      long after = lastPackSeen;
+      var seen =
+          read(
+              LockSet.ENTRIES,
+              (sql, unused) ->
+                  sql.select(packs.ID, isWasteful)
+                      .from(packs)
+                      .where(packs.ID.gt(after), packs.ID.lt(0L))
+                      .orderBy(packs.ID)
+                      .limit(PACKS_PER_ROUND)
+                      .fetch());
+      lastPackSeen =
+          seen.size() < PACKS_PER_ROUND ? Long.MIN_VALUE : seen.get(seen.size() - 1).value1();
+      wasteful =
+          seen.stream()
+              .filter(row -> Boolean.TRUE.equals(row.value2()))
+              .map(Record2::value1)
+              .toList();
+      for (int first = 0; first < wasteful.size(); first += UNPACKS_PER_SLICE) {
+        List<Long> some =
+            wasteful.subList(first, Math.min(wasteful.size(), first + UNPACKS_PER_SLICE));
+        Futures.await(committer.submit(group -> group.unpack(some)));
+      }
+    } while (!wasteful.isEmpty() && lastPackSeen != Long.MIN_VALUE);
   }
 
   private void sweepChunks() throws InterruptedException {

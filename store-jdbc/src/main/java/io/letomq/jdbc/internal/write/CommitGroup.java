@@ -31,11 +31,12 @@ public final class CommitGroup implements Change.Target {
   private final LeaseTerm term;
   private final RecordTrigger trigger;
   private final List<CompletableFuture<Void>> waiting = new ArrayList<>();
-  private final MessageRows messages = new MessageRows();
+  private final MessageRows messages;
   private final KeyedRows keyed = new KeyedRows();
   private final Set<Slot> removed = new HashSet<>();
   private final Map<Slot, Integer> counts = new HashMap<>();
   private final List<Writes.Run> swept = new ArrayList<>();
+  private final List<Long> unpacks = new ArrayList<>();
   private final Set<Long> unstaged = new HashSet<>();
   private long bytes;
   private boolean hasChanges;
@@ -45,6 +46,7 @@ public final class CommitGroup implements Change.Target {
   public CommitGroup(LeaseTerm term, RecordTrigger trigger) {
     this.trigger = trigger;
     this.term = term;
+    messages = new MessageRows(term);
   }
 
   long bytes() {
@@ -94,15 +96,14 @@ public final class CommitGroup implements Change.Target {
     List<Rows<?>> deletes = new ArrayList<>();
     List<Rows<?>> inserts = new ArrayList<>();
     keyed.addTo(deletes, inserts);
-    if (!messages.shared.values().isEmpty()) inserts.add(messages.shared);
-    if (!messages.entries.values().isEmpty()) inserts.add(messages.entries);
+    messages.addTo(inserts);
     List<Writes.Recount> recounts = new ArrayList<>();
     counts.forEach(
         (slot, count) -> {
           for (long spillEpoch : term.spillEpochsOf(slot.queueId()))
             recounts.add(new Writes.Recount(spillEpoch, slot, count));
         });
-    writes = new Writes(deletes, inserts, recounts, removals());
+    writes = new Writes(deletes, inserts, recounts, removals(), unpacks);
     return writes;
   }
 
@@ -119,7 +120,7 @@ public final class CommitGroup implements Change.Target {
     return runs;
   }
 
-  private static boolean areNeighbours(Slot slot, Slot next) {
+  static boolean areNeighbours(Slot slot, Slot next) {
     return next.position() == slot.position() + 1
         && next.queueId() == slot.queueId()
         && next.lane() == slot.lane()
@@ -128,6 +129,10 @@ public final class CommitGroup implements Change.Target {
 
   public void sweep(List<Writes.Run> runs) {
     swept.addAll(runs);
+  }
+
+  public void unpack(List<Long> packIds) {
+    unpacks.addAll(packIds);
   }
 
   public void sweepChunks(long largeBodyId, List<Integer> indexes) {
@@ -176,7 +181,7 @@ public final class CommitGroup implements Change.Target {
       if (!removed.isEmpty()) removed.remove(placement.slot());
       if (!counts.isEmpty()) counts.remove(placement.slot());
     }
-    messages.add(message, change.placements(), term.epoch());
+    messages.add(message, change.placements());
     bytes += message.bytes().length + (long) CHANGE_BYTES * change.placements().size();
     publish(message);
   }

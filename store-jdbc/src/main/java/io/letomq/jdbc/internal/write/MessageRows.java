@@ -4,6 +4,7 @@ import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
 import static io.letomq.jdbc.internal.Tables.STORE_SHARED_MESSAGES;
 import static io.letomq.jdbc.internal.write.StoreTables.column;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
@@ -16,6 +17,7 @@ import io.letomq.core.message.Payload;
 import io.letomq.core.store.Placement;
 import io.letomq.core.store.Slot;
 import io.letomq.jdbc.internal.database.SqlSafe;
+import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.spi.Column;
 import io.letomq.jdbc.spi.Rows;
 import io.letomq.jdbc.spi.Writes;
@@ -30,7 +32,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Turns messages into rows, and back. A message for one queue is one row; one for several is a
- * shared row and a short one for each.
+ * shared row and a short one for each. Enough neighbours become a {@link Pack}.
  */
 public final class MessageRows {
   private static final Logger LOG = LoggerFactory.getLogger(MessageRows.class);
@@ -97,22 +99,68 @@ public final class MessageRows {
   private static final Envelope UNREAD = Envelope.of(Map.of());
   private static final Shown NOTHING = new Shown(Payload.NONE, null);
 
-  final Rows<EntryRow> entries = new Rows<>(STORE_ENTRIES.getName(), ENTRY, new ArrayList<>());
-  final Rows<Content> shared =
+  private final LeaseTerm term;
+  private final Rows<EntryRow> entries =
+      new Rows<>(STORE_ENTRIES.getName(), ENTRY, new ArrayList<>());
+  private final Rows<Content> shared =
       new Rows<>(STORE_SHARED_MESSAGES.getName(), SHARED, new ArrayList<>());
+
+  private final Rows<Pack.Row> packs =
+      new Rows<>(STORE_SHARED_MESSAGES.getName(), Pack.COLUMNS, new ArrayList<>());
+  private final Rows<Pack.SpanRow> spans =
+      new Rows<>(STORE_ENTRIES.getName(), Pack.SPAN_COLUMNS, new ArrayList<>());
+
+  /** Those that may still grow, by their first queue. */
+  private final Map<Long, Pack> openPacks = new HashMap<>();
 
   /** A payload that lies in the sender's bytes, or else in a rendering of them. */
   private record Shown(Payload payload, byte @Nullable [] rendered) {}
 
-  void add(Message message, List<Placement> placements, long epoch) {
+  MessageRows(LeaseTerm term) {
+    this.term = term;
+  }
+
+  void add(Message message, List<Placement> placements) {
     if (placements.isEmpty()) return;
-    boolean isShared = placements.size() > 1;
     boolean visible = false;
     for (Placement placement : placements) visible |= !placement.spilled();
     Content content = content(message, visible ? envelope(message) : UNREAD);
+    Pack.Member member = new Pack.Member(content, placements);
+    if (!term.hasPacks() || !Pack.suits(member)) {
+      addAlone(content, placements);
+      return;
+    }
+    long queueId = placements.get(0).slot().queueId();
+    while (!openPacks.computeIfAbsent(queueId, unused -> new Pack()).add(member))
+      close(requireNonNull(openPacks.remove(queueId)));
+  }
+
+  /** Call it once, after the last message. */
+  void addTo(List<Rows<?>> inserts) {
+    openPacks.values().forEach(this::close);
+    for (Rows<?> rows : List.of(shared, entries, packs, spans)) {
+      if (!rows.values().isEmpty()) inserts.add(rows);
+    }
+  }
+
+  private void close(Pack pack) {
+    List<Pack.Member> members = pack.members();
+    if (members.size() < Pack.LEAST_MESSAGES) {
+      for (Pack.Member member : members) addAlone(member.content(), member.placements());
+      return;
+    }
+    Pack.Row row = pack.encode();
+    packs.values().add(row);
+    for (Placement last : members.get(members.size() - 1).placements())
+      spans.values().add(new Pack.SpanRow(last.slot(), row));
+  }
+
+  private void addAlone(Content content, List<Placement> placements) {
+    Message message = content.message();
+    boolean isShared = placements.size() > 1;
     if (isShared) shared.values().add(content);
     for (Placement placement : placements) {
-      long spillEpoch = placement.spilled() ? epoch : Writes.DURABLE;
+      long spillEpoch = placement.spilled() ? term.epoch() : Writes.DURABLE;
       EntryRow row =
           new EntryRow(
               spillEpoch,

@@ -183,7 +183,8 @@ class H2FileTest {
     CommitGroup group = new CommitGroup(new LeaseTerm(0, 0, 0), new OutboxTrigger());
     group.apply(List.of(new Change.PutChunk(2, 0, new byte[100])));
     Writes writes =
-        new Writes(List.of(), group.writes().inserts(), List.of(), reachedAfterTheInserts);
+        new Writes(
+            List.of(), group.writes().inserts(), List.of(), reachedAfterTheInserts, List.of());
     dialect.write(connection, new Fence(0, 0, ++commits, null), writes, false);
     closer.join();
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.TestNode;
+import io.letomq.jdbc.internal.write.Pack;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
@@ -56,7 +57,8 @@ class CensusTest {
           DSL.using(
               connection,
               new Settings().withRenderSchema(false).withRenderNameCase(RenderNameCase.LOWER));
-      Map<Long, Depth> all = Census.take(sql, 50_000, new ArrayDeque<>(List.of(request)));
+      Map<Long, Depth> all =
+          Census.take(sql, Pack.span(true), 50_000, new ArrayDeque<>(List.of(request)));
       assertThat(request.depth())
           .isCompletedWithValue(new Depth(5, 1, 15, 5))
           .isCompletedWithValue(all.get(3L));
@@ -71,7 +73,7 @@ class CensusTest {
         """
         alter table leto.store_entries rename to real_entries;
         create view leto.store_entries as
-        select spill_epoch, queue_id, lane, due_ms, position, large_size, expires_ms,
+        select spill_epoch, queue_id, lane, due_ms, position, large_size, expires_ms, span, shared_id, payload_length,
                inline_size + length(pg_sleep(600)::text) as inline_size
         from leto.real_entries""");
     String impatient =

@@ -4,6 +4,7 @@ import static io.letomq.jdbc.TestNode.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.store.Change;
+import io.letomq.core.store.Slot;
 import io.letomq.jdbc.TestNode;
 import io.letomq.jdbc.internal.postgres.PostgresDialect;
 import io.letomq.testkit.TestDatabase;
@@ -116,10 +117,13 @@ class VacuumerTest {
         LongStream.rangeClosed(last + 1, last + Vacuumer.WORTHWHILE_REMOVALS).boxed().toList();
     last += numbers.size();
     node.commit(
-        numbers.stream()
-            .<Change>map(n -> Samples.enqueue(Samples.message(n), Samples.slot(1, n)))
-            .toList());
-    node.commit(numbers.stream().<Change>map(n -> new Change.Remove(Samples.slot(1, n))).toList());
+        numbers.stream().<Change>map(n -> Samples.enqueue(Samples.message(n), slot(n))).toList());
+    node.commit(numbers.stream().<Change>map(n -> new Change.Remove(slot(n))).toList());
+  }
+
+  /** Half of the messages are neighbours, and so are packed. */
+  private static Slot slot(long number) {
+    return Samples.slot(1, 2 * number - (number % 100 < 50 ? number % 100 : 0));
   }
 
   private long vacuums(String table) throws SQLException {
@@ -127,7 +131,8 @@ class VacuumerTest {
   }
 
   private long tableBytes() throws SQLException {
-    return number("select pg_relation_size('leto.store_entries')");
+    return number(
+        "select pg_table_size('leto.store_entries') + pg_table_size('leto.store_shared_messages')");
   }
 
   private long number(String query) throws SQLException {

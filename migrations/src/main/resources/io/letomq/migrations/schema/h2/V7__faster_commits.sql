@@ -1,0 +1,1 @@
+-- H2 keeps a row for each message. This keeps its versions in step with PostgreSQL's.

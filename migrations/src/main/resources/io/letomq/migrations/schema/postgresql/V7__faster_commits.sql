@@ -1,0 +1,204 @@
+-- Packs: neighbouring messages of one commit share a row of store_shared_messages, whose id is negative.
+--
+--   content     a record for each message: the length of its bytes, those bytes, and its header
+--   header      where each record starts, and the size of the messages before it, four bytes each; then the two totals
+--   properties  a JSON array with what the views show of each message; see store_members
+--
+-- Each queue refers to a pack with one row of store_entries, which stands for span entries and has the
+-- position of the last. Its payload_offset and payload_length mark their records. No stored row changes here.
+
+alter table ${schema}.store_entries add span integer, add pack_index integer;
+
+comment on column ${schema}.store_entries.span is 'How many entries the row stands for, up to its position, if their messages are in a pack.';
+comment on column ${schema}.store_entries.pack_index is 'How many messages of the pack come before those of this row.';
+
+do $$
+begin
+  alter table ${schema}.store_shared_messages alter properties set compression lz4;
+exception when feature_not_supported then
+  null;
+end $$;
+
+create function ${schema}.store_members(properties text, pack_index integer, span integer)
+returns table (
+  following integer, id bigint, enqueued_ms bigint, content_offset integer, size integer, header_length integer,
+  payload_kind text, payload_offset bigint, payload_length bigint, message_id text, correlation_id text, properties text)
+language sql immutable parallel safe as $$
+  select (pack_index + span - n)::integer, (m -> 0)::bigint, (m -> 1)::bigint, (m -> 2)::integer, (m -> 3)::integer, (m -> 4)::integer,
+         m ->> 5, (m -> 6)::bigint, (m -> 7)::bigint, m ->> 8, m ->> 9, m ->> 10
+  from pg_catalog.jsonb_array_elements(case when span is not null then $1::jsonb end) with ordinality members (m, n)
+  where n > pack_index and n <= pack_index + span
+$$;
+
+create function ${schema}.store_integer(bytes bytea, n integer) returns integer language sql immutable parallel safe
+return get_byte(bytes, 4 * n) << 24 | (get_byte(bytes, 4 * n + 1) << 16) | (get_byte(bytes, 4 * n + 2) << 8) | get_byte(bytes, 4 * n + 3);
+
+-- Cuts ranges of positions out of the rows that they overlap, and returns those rows' packs. A kept range
+-- gets a row of its own. No row may lie wholly inside a range, unless that is a single position.
+create function ${schema}.store_split(
+  spill_epochs bigint[], queue_ids bigint[], lanes integer[], firsts bigint[], lasts bigint[], keep boolean)
+returns bigint[] language plpgsql as $$
+declare
+  pack_ids bigint[];
+begin
+  with cut as materialized (
+    select e.ctid as place, r.queue_id, r.lane, e.position - e.span + 1 - e.pack_index as origin, e.shared_id, e.delivery_count,
+           int8range(e.position - e.span + 1, e.position + 1) as whole,
+           range_agg(int8range(r.first, r.last + 1)) as covered,
+           array_agg(int8range(r.first, r.last + 1)) filter (where keep) as kept
+    from (select unnest(spill_epochs), unnest(queue_ids), unnest(lanes), unnest(firsts), unnest(lasts))
+      as r (spill_epoch, queue_id, lane, first, last),
+    lateral (
+      select e.ctid, e.position, e.span, e.pack_index, e.shared_id, e.delivery_count from ${schema}.store_entries e
+      where e.spill_epoch = 0 and e.queue_id = r.queue_id and e.lane = r.lane and e.due_ms = 0 and e.position >= r.first
+      order by e.position limit 2) e
+    where r.spill_epoch = 0 and e.position - e.span < r.last
+    group by 1, 2, 3, 4, 5, 6, 7),
+  removed as (
+    delete from ${schema}.store_entries where ctid = any (array(select place from cut)) returning shared_id),
+  pieces as (
+    insert into ${schema}.store_entries (
+      spill_epoch, queue_id, lane, due_ms, position, delivery_count, shared_id, span, pack_index, inline_size, payload_offset, payload_length)
+    select 0, queue_id, lane, 0, upper(piece) - 1, delivery_count, shared_id, stop - start, start,
+           ${schema}.store_integer(bounds, 2 * stop + 1) - ${schema}.store_integer(bounds, 2 * start + 1),
+           ${schema}.store_integer(bounds, 2 * start),
+           ${schema}.store_integer(bounds, 2 * stop) - ${schema}.store_integer(bounds, 2 * start)
+    from cut,
+      lateral (select s.header || '' as bounds from ${schema}.store_shared_messages s where s.id = cut.shared_id offset 0) pack,
+      lateral (select unnest(multirange(whole) - covered) union all select unnest(kept)) parts (piece),
+      lateral (select (lower(piece) - origin)::integer as start, (upper(piece) - origin)::integer as stop offset 0) indexes
+    -- The last piece takes the key of the row, which must therefore go first.
+    where (select count(*) from removed) > 0)
+  select array_agg(shared_id) into pack_ids from removed;
+  return pack_ids;
+end $$;
+
+-- Looking rows up first and deleting them by address leaves the planner no join to get wrong.
+create or replace function ${schema}.store_remove(
+  spill_epochs bigint[], queue_ids bigint[], lanes integer[], dues_ms bigint[], firsts bigint[], lasts bigint[])
+returns void language plpgsql as $$
+declare
+  shared_ids bigint[];
+  missing bigint;
+begin
+  with removed as (
+    delete from ${schema}.store_entries
+    where ctid = any (array(
+      select hit.ctid
+      from (select unnest(spill_epochs), unnest(queue_ids), unnest(lanes), unnest(dues_ms), unnest(firsts), unnest(lasts))
+        as run (spill_epoch, queue_id, lane, due_ms, first, last),
+      lateral (
+        select e.ctid from ${schema}.store_entries e
+        where e.spill_epoch = run.spill_epoch and e.queue_id = run.queue_id and e.lane = run.lane
+          and e.due_ms = run.due_ms and e.position between run.first and run.last
+          and (e.span is null or e.position - e.span + 1 >= run.first)
+        offset 0) hit))
+    returning shared_id, span)
+  select array_agg(shared_id) filter (where shared_id is not null), -coalesce(sum(coalesce(span, 1)), 0)
+  into shared_ids, missing from removed;
+
+  for i in 1 .. cardinality(firsts) loop
+    missing := missing + (lasts[i] - firsts[i] + 1);
+  end loop;
+  if missing > 0 then
+    shared_ids := shared_ids || ${schema}.store_split(spill_epochs, queue_ids, lanes, firsts, lasts, false);
+  end if;
+
+  if shared_ids is not null then
+    delete from ${schema}.store_shared_messages s
+    where s.id = any (shared_ids)
+      and not exists (select from ${schema}.store_entries e where e.shared_id = s.id offset 0);
+  end if;
+end $$;
+
+create or replace function ${schema}.store_recount(
+  spill_epochs bigint[], queue_ids bigint[], lanes integer[], dues_ms bigint[], positions bigint[], counts integer[])
+returns void language plpgsql as $$
+begin
+  perform ${schema}.store_split(spill_epochs, queue_ids, lanes, positions, positions, true);
+  for i in 1 .. cardinality(counts) loop
+    update ${schema}.store_entries set delivery_count = counts[i]
+    where spill_epoch = spill_epochs[i] and queue_id = queue_ids[i] and lane = lanes[i]
+      and due_ms = dues_ms[i] and position = positions[i];
+  end loop;
+end $$;
+
+-- Gives each entry that is left of these packs a row with its own message, and deletes the packs.
+create function ${schema}.store_unpack(pack_ids bigint[]) returns void language plpgsql as $$
+begin
+  with removed as (
+    delete from ${schema}.store_entries where shared_id = any (pack_ids) returning *)
+  insert into ${schema}.store_entries (
+    spill_epoch, queue_id, lane, due_ms, position, delivery_count, inline_size, enqueued_ms, payload_offset, payload_length,
+    priority, payload_kind, protocol, address, message_id, correlation_id, properties, header, content)
+  select e.spill_epoch, e.queue_id, e.lane, e.due_ms, e.position - m.following, e.delivery_count, m.size, m.enqueued_ms,
+         m.payload_offset, m.payload_length, s.priority, m.payload_kind, s.protocol, s.address, m.message_id, m.correlation_id,
+         m.properties, substring(s.content from m.content_offset + m.size + 1 for m.header_length),
+         substring(s.content from m.content_offset + 1 for m.size)
+  from removed e,
+    lateral (select * from ${schema}.store_shared_messages s where s.id = e.shared_id offset 0) s,
+    ${schema}.store_members(s.properties, e.pack_index, e.span) m;
+  delete from ${schema}.store_shared_messages where id = any (pack_ids);
+end $$;
+
+create or replace view ${schema}.messages as
+select queue, position, address, message_id, correlation_id, protocol, priority,
+       ${schema}.store_time(enqueued_ms) as enqueued_at,
+       ${schema}.store_time(expires_ms) as expires_at,
+       ${schema}.store_time(deliver_ms) as deliver_at,
+       delivery_count, size, coalesce(properties, '{}')::jsonb as properties,
+       body, ${schema}.store_text(payload_kind, body) as body_text, prepared_xid,
+       coalesce(id, ${schema}.store_message_id(header)) as id
+from (
+  select q.name as queue, e.delivery_count, e.expires_ms, e.header, m.*,
+         (select min(xid) from ${schema}.store_branch_acks a where a.queue_id = q.id and a.position = m.position) as prepared_xid,
+         case
+           when m.payload_kind = 'NONE' or m.payload_length > 256 * 1024 * 1024 then null
+           when m.rendered is not null then m.rendered
+           when e.large_id is null then substring(m.content from m.payload_offset::integer + 1 for m.payload_length::integer)
+           when m.payload_offset < 256 * 1024 * 1024 then substring(
+             m.content || (
+               select coalesce(string_agg(c.content, '' order by c.chunk_index), '') from ${schema}.store_chunks c
+               where c.large_id = e.large_id and c.chunk_index <= (m.payload_offset + m.payload_length) / (256 * 1024))
+             from m.payload_offset::integer + 1 for m.payload_length::integer)
+         end as body
+  from ${schema}.store_readable_queues q
+  cross join unnest(array[9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 10]) as lanes (lane)
+  -- Bounds and a limit that the planner cannot see make it expect few rows. So it walks the index and
+  -- does not stop to compile the query, and the first rows come at once.
+  cross join lateral (
+    select * from ${schema}.store_entries e
+    where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = lanes.lane
+      and e.due_ms between (select 0::bigint) and (select 9223372036854775807)
+    order by e.due_ms, e.position limit (select null::bigint)) e
+  left join lateral (
+    select * from ${schema}.store_shared_messages s where e.shared_id is not null and s.id = e.shared_id offset 0) s on true
+  left join lateral ${schema}.store_members(s.properties, e.pack_index, e.span) p on true
+  cross join lateral (
+    select e.position - coalesce(p.following, 0) as position, coalesce(p.id, e.shared_id) as id,
+           coalesce(p.size, e.inline_size) + coalesce(e.large_size, 0) as size,
+           coalesce(e.address, s.address) as address, coalesce(p.message_id, e.message_id, s.message_id) as message_id,
+           coalesce(p.correlation_id, e.correlation_id, s.correlation_id) as correlation_id, coalesce(e.protocol, s.protocol) as protocol,
+           coalesce(e.priority, s.priority) as priority, coalesce(p.enqueued_ms, e.enqueued_ms, s.enqueued_ms) as enqueued_ms,
+           coalesce(e.deliver_ms, s.deliver_ms) as deliver_ms,
+           case when e.span is null then coalesce(e.properties, s.properties) else p.properties end as properties,
+           coalesce(p.payload_kind, e.payload_kind, s.payload_kind) as payload_kind,
+           coalesce(p.content_offset + p.payload_offset, e.payload_offset, s.payload_offset) as payload_offset,
+           coalesce(p.payload_length, e.payload_length, s.payload_length) as payload_length, coalesce(e.rendered, s.rendered) as rendered,
+           coalesce(e.content, s.content) as content) m
+) waiting;
+
+comment on column ${schema}.messages.id is 'The id that the commands and the API of the broker take.';
+
+create or replace view ${schema}.queues as
+select q.name, q.address, lower(q.routing_type) as routing_type, q.filter,
+       (select coalesce(sum(coalesce(e.span, 1)), 0) from ${schema}.store_entries e where e.spill_epoch = 0 and e.queue_id = q.id) as depth,
+       ${schema}.store_time((
+         select min(coalesce(e.enqueued_ms, (
+           select coalesce(s.enqueued_ms, (select min(p.enqueued_ms) from ${schema}.store_members(s.properties, e.pack_index, e.span) p))
+           from ${schema}.store_shared_messages s where s.id = e.shared_id)))
+         from ${schema}.store_entries e where e.spill_epoch = 0 and e.queue_id = q.id)) as oldest_enqueued_at
+from ${schema}.store_readable_queues q, (select) read_only;
+
+-- They run with their caller's rights, so existing brokers and readers need no new grant.
+grant execute on function ${schema}.store_members, ${schema}.store_integer, ${schema}.store_split, ${schema}.store_unpack to public;
