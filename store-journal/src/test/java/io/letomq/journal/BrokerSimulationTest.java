@@ -27,7 +27,8 @@ class BrokerSimulationTest {
                 journal.disk().ignoreSyncs();
                 return journal;
               });
-      assertThatThrownBy(() -> simulation.run(ROUNDS))
+      // Only a power loss at the right moment shows it, and a short history may have none.
+      assertThatThrownBy(() -> simulation.run(4 * ROUNDS))
           .hasMessageFindingMatch("is lost|is revived|journal is damaged");
     }
   }

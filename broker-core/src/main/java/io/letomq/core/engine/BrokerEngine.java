@@ -27,12 +27,12 @@ import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.intake.Outbox;
 import io.letomq.core.internal.link.LinkTicketStore;
-import io.letomq.core.internal.queue.Departure;
-import io.letomq.core.internal.queue.PendingDepartures;
+import io.letomq.core.internal.queue.PendingReroute;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueHost;
 import io.letomq.core.internal.queue.QueueMemory;
+import io.letomq.core.internal.queue.RerouteQueue;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Diverts;
 import io.letomq.core.internal.routing.DuplicateIds;
@@ -140,7 +140,7 @@ public final class BrokerEngine implements Broker {
             new Ids(log, recoveredMark),
             memory,
             new QueueMemory(memory),
-            new PendingDepartures(loop),
+            new RerouteQueue(loop),
             random,
             new Host());
     blockedSenders = new BlockedSenders(loop);
@@ -572,12 +572,12 @@ public final class BrokerEngine implements Broker {
     }
 
     @Override
-    public Departure deadLetter(Queue from, Message message, String reason) {
+    public PendingReroute deadLetter(Queue from, Message message, String reason) {
       return intake.deadLetter(from, message, reason);
     }
 
     @Override
-    public Departure expired(Queue from, Message message) {
+    public PendingReroute expired(Queue from, Message message) {
       return intake.expired(from, message);
     }
 

@@ -10,13 +10,13 @@ import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.OriginNotes;
 import io.letomq.core.internal.routing.Router;
-import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.Lifetime;
 import io.letomq.core.settings.AddressSettings;
@@ -140,7 +140,7 @@ final class JobAction {
   /** A message that finds no room stays where it is, whatever the policy. */
   private Optional<String> leave(QueueEntry entry, List<String> toAddresses, Runnable arrive) {
     for (String name : toAddresses) {
-      Address address = topology.address(Names.split(name).address());
+      Address address = topology.address(QualifiedName.parse(name).address());
       boolean grows = !address.name().equals(entry.queue().definition().address());
       if (grows && (address.isAtLimit() || address.awaitsCount()))
         return Optional.of(

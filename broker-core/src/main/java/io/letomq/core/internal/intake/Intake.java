@@ -4,7 +4,7 @@ import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
-import io.letomq.core.internal.queue.Departure;
+import io.letomq.core.internal.queue.PendingReroute;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Router;
@@ -131,7 +131,7 @@ public final class Intake {
   }
 
   /** For a message that a queue has given up on. */
-  public Departure deadLetter(Queue from, Message message, String reason) {
+  public PendingReroute deadLetter(Queue from, Message message, String reason) {
     return router.deadLetters().deadLetter(from, message, reason);
   }
 
@@ -145,7 +145,7 @@ public final class Intake {
     router.deadLetters().deadLetter(address, queue, message, reason);
   }
 
-  public Departure expired(Queue from, Message message) {
+  public PendingReroute expired(Queue from, Message message) {
     return router.deadLetters().expired(from, message);
   }
 

@@ -76,7 +76,7 @@ final class ConsumingCursor implements QueueCursor {
   /** Moving an entry elsewhere takes memory in a commit. */
   private boolean mayMoveNow() {
     // Each asks for a dispatch when it has left.
-    if (queue.departing >= MAX_DEPARTING) return false;
+    if (queue.rerouting >= MAX_DEPARTING) return false;
     if (queue.context.budget().hasRoom(MemoryUse.COMMITS)) return true;
     queue.context.budget().await(MemoryUse.COMMITS, queue.dispatcher.requester);
     return false;

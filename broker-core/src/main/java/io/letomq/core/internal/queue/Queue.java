@@ -29,8 +29,8 @@ public final class Queue {
   @Nullable QueueWatcher watcher;
   final Dispatcher dispatcher = new Dispatcher(this);
 
-  /** How many of its entries are {@link PendingDepartures}. */
-  int departing;
+  /** How many of its entries are {@link RerouteQueue}. */
+  int rerouting;
 
   private final Lifetime lifetime;
   private final @Nullable Lane[] lanes = new Lane[Slot.LANE_COUNT];
@@ -281,7 +281,7 @@ public final class Queue {
       if (lane != null) lane.clear();
     }
     scheduler.stop();
-    context.departures().skipIfGone();
+    context.reroutes().skipIfGone();
     dropLastValues();
     dispatcher.endAll();
     context.host().changed(this);
@@ -328,15 +328,15 @@ public final class Queue {
     depart(entry, Outcome.EXPIRED, message -> context.host().expired(this, message));
   }
 
-  private void depart(QueueEntry entry, Outcome why, Function<Message, Departure> way) {
+  private void depart(QueueEntry entry, Outcome why, Function<Message, PendingReroute> way) {
     withMessage(
         entry,
         message -> {
-          Departure departure = way.apply(message);
-          if (departing > 0 || departure.needsTransformer()) {
+          PendingReroute reroute = way.apply(message);
+          if (rerouting > 0 || reroute.needsTransformer()) {
             lane(entry.slot.lane()).hold(entry);
-            context.departures().add(entry, why, way);
-          } else if (remove(entry, why)) departure.route();
+            context.reroutes().add(entry, why, way);
+          } else if (remove(entry, why)) reroute.route();
         });
   }
 

@@ -13,6 +13,6 @@ public record QueueContext(
     Ids ids,
     MemoryBudget budget,
     QueueMemory memory,
-    PendingDepartures departures,
+    RerouteQueue reroutes,
     RandomGenerator random,
     QueueHost host) {}

@@ -8,9 +8,9 @@ public interface QueueHost {
   boolean mayDeliver();
 
   /** The way of a message that the queue gives up on. */
-  Departure deadLetter(Queue from, Message message, String reason);
+  PendingReroute deadLetter(Queue from, Message message, String reason);
 
-  Departure expired(Queue from, Message message);
+  PendingReroute expired(Queue from, Message message);
 
   /** A queue was made, changed or deleted, or a consumer came or went. */
   void changed(Queue queue);

@@ -60,9 +60,9 @@ public final class QueueScan {
         PAGE_ENTRIES,
         expiredByMs,
         stretch -> {
-          int departing = queue.departing;
+          int rerouting = queue.rerouting;
           Runnable next = visit(after, stretch);
-          if (queue.departing > departing) queue.context.departures().afterAll(next);
+          if (queue.rerouting > rerouting) queue.context.reroutes().afterAll(next);
           else next.run();
         });
   }

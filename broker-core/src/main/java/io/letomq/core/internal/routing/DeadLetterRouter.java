@@ -3,7 +3,7 @@ package io.letomq.core.internal.routing;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.internal.events.Notifier;
-import io.letomq.core.internal.queue.Departure;
+import io.letomq.core.internal.queue.PendingReroute;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.topology.Address;
@@ -11,6 +11,7 @@ import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.BrokerException;
@@ -73,7 +74,7 @@ public final class DeadLetterRouter {
     this.router = router;
   }
 
-  public Departure deadLetter(Queue from, Message message, String reason) {
+  public PendingReroute deadLetter(Queue from, Message message, String reason) {
     return leaving(DEAD, from, message, reason);
   }
 
@@ -87,7 +88,7 @@ public final class DeadLetterRouter {
     deadLetter(addressOf(message), null, message, reason);
   }
 
-  public Departure expired(Queue from, Message message) {
+  public PendingReroute expired(Queue from, Message message) {
     Letter letter = leaving(EXPIRED, from, message, loop.nowMs());
     // Telling of a notification's end would make another, for ever.
     if (!isLink(from) && new MessageFields(message).property(Notifier.TYPE) == null)
@@ -114,7 +115,7 @@ public final class DeadLetterRouter {
   }
 
   private static String addressOf(Message message) {
-    return Names.split(message.header().address()).address();
+    return QualifiedName.parse(message.header().address()).address();
   }
 
   private Settings settingsOf(String address) {
@@ -122,7 +123,7 @@ public final class DeadLetterRouter {
   }
 
   /** One dead or expired message. */
-  private final class Letter implements Departure {
+  private final class Letter implements PendingReroute {
     final Kind kind;
     final Settings settings;
     final String origin;

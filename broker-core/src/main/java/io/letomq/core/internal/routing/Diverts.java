@@ -8,6 +8,7 @@ import io.letomq.core.internal.rules.PatternIndex;
 import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.plugin.Transformer;
 import io.letomq.core.selector.MessageFields;
@@ -74,7 +75,7 @@ public final class Diverts {
         if (byName.containsKey(config.name()))
           throw new InvalidConfigException(
               config, "Two diverts are called '%s'. Rename one.".formatted(config.name()));
-        Names.Qualified target = Names.split(config.forwardingAddress());
+        QualifiedName target = QualifiedName.parse(config.forwardingAddress());
         Names.check(target.address());
         Names.check(target.queueOrAddress());
         Transformer transformer = config.transformer();
@@ -205,7 +206,8 @@ public final class Diverts {
           "Divert '%s' ends a chain of more than %d. Shorten it."
               .formatted(divert.name(), LONGEST_CHAIN));
     chain.add(divert.name());
-    for (Divert next : byAddress.matching(Names.split(divert.forwardingAddress()).address()))
+    for (Divert next :
+        byAddress.matching(QualifiedName.parse(divert.forwardingAddress()).address()))
       refuseLoop(next.config(), chain, cleared);
     chain.remove(chain.size() - 1);
     cleared.add(divert.name());

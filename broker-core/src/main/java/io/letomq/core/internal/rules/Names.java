@@ -1,33 +1,17 @@
 package io.letomq.core.internal.rules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.session.BrokerException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** What addresses and queues may be called. */
 public final class Names {
   public static final int MAX_BYTES = 1000;
 
-  /** The two halves of {@code address::queue}; the queue is null in a bare name. */
-  public record Qualified(String address, @Nullable String queue) {
-    public String queueOrAddress() {
-      return requireNonNullElse(queue, address);
-    }
-  }
-
   private Names() {}
-
-  public static Qualified split(String name) {
-    int at = name.indexOf("::");
-    return at < 0
-        ? new Qualified(name, null)
-        : new Qualified(name.substring(0, at), name.substring(at + 2));
-  }
 
   /**
    * Returns the name if it is valid.

@@ -3,7 +3,7 @@ package io.letomq.core.internal.queue;
 import java.util.concurrent.CompletableFuture;
 
 /** The way of a dead or expired message out of its queue. Making one changes nothing. */
-public interface Departure {
+public interface PendingReroute {
   /** Whether a divert on the way has a transformer that gets this message. */
   boolean needsTransformer();
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The dead and expired entries of all queues that wait for a transformer. Each stays held in its
  * queue meanwhile. They take turns, so that they keep their order and only one needs its message.
  */
-public final class PendingDepartures {
+public final class RerouteQueue {
   private final Loop loop;
 
   /** The first is under way. */
@@ -18,12 +18,12 @@ public final class PendingDepartures {
 
   private @Nullable QueueEntry reading;
 
-  public PendingDepartures(Loop loop) {
+  public RerouteQueue(Loop loop) {
     this.loop = loop;
   }
 
-  void add(QueueEntry entry, Outcome why, Function<Message, Departure> way) {
-    entry.queue.departing++;
+  void add(QueueEntry entry, Outcome why, Function<Message, PendingReroute> way) {
+    entry.queue.rerouting++;
     enqueue(
         () -> {
           reading = entry;
@@ -48,17 +48,17 @@ public final class PendingDepartures {
     next();
   }
 
-  private void transform(QueueEntry entry, Outcome why, Departure departure) {
+  private void transform(QueueEntry entry, Outcome why, PendingReroute reroute) {
     reading = null;
     Queue queue = entry.queue;
     Runnable leave =
         () -> {
-          queue.departing--;
-          if (queue.remove(entry, why)) departure.route();
+          queue.rerouting--;
+          if (queue.remove(entry, why)) reroute.route();
           queue.requestDispatch();
           next();
         };
-    departure.transform().thenRun(() -> loop.execute(leave));
+    reroute.transform().thenRun(() -> loop.execute(leave));
   }
 
   private void enqueue(Runnable turn) {
