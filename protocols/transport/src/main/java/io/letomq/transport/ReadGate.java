@@ -1,5 +1,7 @@
 package io.letomq.transport;
 
+import io.letomq.core.budget.MemoryUse;
+import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.loop.Loop;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -15,6 +17,9 @@ final class ReadGate extends ChannelDuplexHandler {
    */
   private static final long UNSENT_BYTES_MAX = 8L * 1024 * 1024;
 
+  private static final long SCARCE_UNSENT_BYTES_MAX = 64 * 1024;
+
+  private final MemoryBudget budget;
   private final SocketEndpoint endpoint;
   private final Channel channel;
   private final Loop loop;
@@ -22,7 +27,8 @@ final class ReadGate extends ChannelDuplexHandler {
   private boolean backedUp;
   private long heardAtNanos;
 
-  ReadGate(SocketEndpoint endpoint, Channel channel, Loop loop) {
+  ReadGate(SocketEndpoint endpoint, Channel channel, Loop loop, MemoryBudget budget) {
+    this.budget = budget;
     this.endpoint = endpoint;
     this.channel = channel;
     this.loop = loop;
@@ -47,7 +53,7 @@ final class ReadGate extends ChannelDuplexHandler {
     int bytes = ((ByteBuf) message).readableBytes();
     context.fireChannelRead(message);
     endpoint.received(bytes);
-    if (channel.isActive() && channel.bytesBeforeWritable() > UNSENT_BYTES_MAX) {
+    if (channel.isActive() && isTooMuch(channel.bytesBeforeWritable())) {
       backedUp = true;
       apply();
     }
@@ -68,6 +74,12 @@ final class ReadGate extends ChannelDuplexHandler {
     if (isOpen()) {
       context.read();
     }
+  }
+
+  private boolean isTooMuch(long unsentBytes) {
+    return unsentBytes > UNSENT_BYTES_MAX
+        || (unsentBytes > SCARCE_UNSENT_BYTES_MAX
+            && budget.usedBytes(MemoryUse.OUTPUT) > 2 * budget.shareBytes(MemoryUse.OUTPUT));
   }
 
   private boolean isOpen() {

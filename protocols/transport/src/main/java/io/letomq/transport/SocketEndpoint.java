@@ -61,7 +61,7 @@ final class SocketEndpoint implements Endpoint {
     this.loop = loop;
     this.broker = broker;
     this.acceptor = acceptor;
-    this.gate = new ReadGate(this, channel, loop);
+    this.gate = new ReadGate(this, channel, loop, broker.memory());
     this.input = new InputMeter(channel, broker.memory(), gate::hold);
     this.output = new OutputMeter(channel, broker.memory());
     channel.pipeline().addLast(gate, input);

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.connection;
 
+import org.jspecify.annotations.Nullable;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -23,11 +24,55 @@ final class ChunkCache {
 
   private record Key(long bodyId, int index) {}
 
+  private record Held(byte[] chunk, int readers) {}
+
+  /** One delivery's way through a body. */
+  final class Reader {
+    private final long bodyId;
+    private @Nullable Key current;
+    private boolean closed;
+
+    Reader(long bodyId) {
+      this.bodyId = bodyId;
+    }
+
+    /** Answers with empty if the body is gone. */
+    void read(int index, Consumer<Optional<byte[]>> then) {
+      Key key = new Key(bodyId, index);
+      ChunkCache.this.read(
+          key,
+          found -> {
+            letGo();
+            if (!closed && found.isPresent()) {
+              current = key;
+              held.merge(key, new Held(found.get(), 1), (some, one) -> new Held(some.chunk, some.readers + 1));
+            }
+            then.accept(found);
+          });
+    }
+
+    void close() {
+      closed = true;
+      letGo();
+    }
+
+    private void letGo() {
+      if (current != null)
+        held.computeIfPresent(
+            current, (key, some) -> some.readers == 1 ? null : new Held(some.chunk, some.readers - 1));
+      current = null;
+    }
+  }
+
   private final Loop loop;
   private final CommitBatcher log;
   private final MemoryBudget budget;
   private final Map<Key, List<Consumer<Optional<byte[]>>>> reading = new HashMap<>();
   private final Map<Key, byte[]> recent = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** {@link UnsentMessages} charges each chunk that is being written once, so there is one copy. */
+  private final Map<Key, Held> held = new HashMap<>();
+
   private boolean used;
   private boolean watched;
 
@@ -37,11 +82,10 @@ final class ChunkCache {
     this.budget = budget;
   }
 
-  /** Answers with empty if the body is gone. */
-  void read(long bodyId, int index, Consumer<Optional<byte[]>> then) {
-    Key key = new Key(bodyId, index);
+  private void read(Key key, Consumer<Optional<byte[]>> then) {
     used = true;
-    byte[] known = recent.get(key);
+    Held inUse = held.get(key);
+    byte[] known = inUse != null ? inUse.chunk : recent.get(key);
     if (known != null) {
       then.accept(Optional.of(known));
       return;

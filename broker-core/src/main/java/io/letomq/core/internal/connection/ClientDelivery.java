@@ -21,7 +21,7 @@ final class ClientDelivery implements Delivery {
   private final ClientConsumer consumer;
   private final UnsettledEntry claim;
   private final long messageId;
-  private final @Nullable LargeBody largeBody;
+  private final ChunkCache.@Nullable Reader chunks;
   private final @Nullable Ticket ticket;
   private UnsentMessages.@Nullable Charge charge;
   private long conversionBytes;
@@ -39,7 +39,8 @@ final class ClientDelivery implements Delivery {
     this.consumer = consumer;
     this.claim = claim;
     this.messageId = message.id();
-    this.largeBody = message.largeBody();
+    LargeBody large = message.largeBody();
+    this.chunks = large == null ? null : consumer.session.connection.broker.chunks.new Reader(large.id());
     this.charge = charge;
   }
 
@@ -66,15 +67,13 @@ final class ClientDelivery implements Delivery {
 
   @Override
   public CompletableFuture<byte[]> readChunk(int index) {
-    long id = requireNonNull(largeBody, "the message has no large body").id();
+    ChunkCache.Reader reader = requireNonNull(chunks, "the message has no large body");
     CompletableFuture<byte[]> chunk = new CompletableFuture<>();
     LoopHandoff handoff = consumer.session.handoff;
-    ChunkCache chunks = consumer.session.connection.broker.chunks;
     handoff.post(
         () -> {
           consumer.window.chunkAsked();
-          chunks.read(
-              id,
+          reader.read(
               index,
               found -> {
                 consumer.window.chunkRead();
@@ -182,6 +181,8 @@ final class ClientDelivery implements Delivery {
     UnsentMessages.Charge held = charge;
     charge = null;
     endConversion();
-    if (held != null) consumer.window.leave(held);
+    if (held == null) return;
+    consumer.window.leave(held);
+    if (chunks != null) consumer.session.handoff.post(chunks::close);
   }
 }

@@ -27,6 +27,11 @@ public final class FrameInput extends ChannelInboundHandlerAdapter {
     /** Handles the next frame, or piece of one. Returns false if more bytes must come first. */
     boolean read(ByteBuf in);
 
+    /** What it has read of an unfinished frame, and keeps. */
+    default int keptBytes() {
+      return 0;
+    }
+
     /** The socket takes more again. A flush follows. */
     void writable();
 
@@ -163,7 +168,7 @@ public final class FrameInput extends ChannelInboundHandlerAdapter {
     } else if (unread.refCnt() == 1) {
       unread.discardSomeReadBytes();
     }
-    InputMeter.unread(channel, unread.readableBytes());
+    InputMeter.unread(channel, unread.readableBytes() + reader.keptBytes());
     if (closed != null) {
       unreportedClose = null;
       reader.inputEnded();

@@ -223,6 +223,11 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
   }
 
   @Override
+  public int keptBytes() {
+    return decoder.headBytes();
+  }
+
+  @Override
   public void writable() {
     output.pump();
   }

@@ -43,6 +43,11 @@ public final class StompDecoder {
     version = agreed;
   }
 
+  /** What it keeps of the frame being read. */
+  public int headBytes() {
+    return headBytes;
+  }
+
   /** The receipt header of the latest frame, as far as it was read. */
   public @Nullable String receipt() {
     return headers.get("receipt");
