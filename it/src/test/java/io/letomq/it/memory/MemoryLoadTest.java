@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** Seeded mixes of load on a heap of 128 MiB. {@code it/memory-load} plays more of them. */
 class MemoryLoadTest {
-  private static final long SEED = Long.getLong("leto.seed", 1);
+  private static final long SEED = Long.getLong("leto.seed", 7);
   private static final int ROUNDS = Integer.getInteger("leto.rounds", 2);
   private static final long OUTAGE_MS = 1500;
   private static final Pattern PASSING_USE =

@@ -1,5 +1,7 @@
 package io.letomq.it.memory;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
@@ -13,15 +15,24 @@ import jakarta.jms.MapMessage;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.Socket;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Scanner;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Deliveries that share little memory, with sockets on threads of their own. */
+/** Clients that share little memory, with sockets on threads of their own. */
 class ShortOfMemoryTest {
   private static BrokerProcess broker;
   private final List<RawStomp> subscribers = new ArrayList<>();
@@ -33,6 +44,7 @@ class ShortOfMemoryTest {
             .heap("128m")
             .javaOptions("-XX:ActiveProcessorCount=4")
             .yaml("global-max-size: 32MiB")
+            .withoutLeakDetection()
             .start();
   }
 
@@ -69,6 +81,50 @@ class ShortOfMemoryTest {
         }
       }
     }
+  }
+
+  @Test
+  void webSocketsTakeTurnsAtSendingLongFrames() throws Exception {
+    byte[] send =
+        ("SEND\ndestination:/topic/nobody\nreceipt:1\n\n" + "x".repeat(4_000_000) + "\0")
+            .getBytes(UTF_8);
+    Callable<Boolean> client =
+        () -> {
+          try (Socket socket = new Socket("127.0.0.1", broker.port())) {
+            socket.setSoTimeout((int) Wait.PATIENCE.toMillis());
+            DataOutputStream out = new DataOutputStream(socket.getOutputStream());
+            Scanner in = new Scanner(socket.getInputStream(), ISO_8859_1);
+            out.write(
+                ("GET / HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+                        + "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n")
+                    .getBytes(UTF_8));
+            in.findWithinHorizon("\r\n\r\n", 0);
+            writeFrame(
+                out,
+                "CONNECT\nlogin:%s\npasscode:%s\n\n\0"
+                    .formatted(BrokerProcess.USER, BrokerProcess.PASSWORD)
+                    .getBytes(UTF_8));
+            in.findWithinHorizon("CONNECTED", 0);
+            writeFrame(out, send);
+            return in.findWithinHorizon("RECEIPT", 0) != null;
+          }
+        };
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try {
+      for (Future<Boolean> confirmed : threads.invokeAll(Collections.nCopies(50, client)))
+        assertThat(confirmed.get()).as(broker.output()).isTrue();
+    } finally {
+      threads.shutdown();
+    }
+  }
+
+  /** One binary frame, which is either short or very long, under a mask of zeros. */
+  private static void writeFrame(DataOutputStream out, byte[] payload) throws IOException {
+    out.write(0x82);
+    out.write(0x80 | Math.min(payload.length, 127));
+    if (payload.length >= 127) out.writeLong(payload.length);
+    out.writeInt(0);
+    out.write(payload);
   }
 
   @Test

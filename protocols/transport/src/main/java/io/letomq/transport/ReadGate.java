@@ -1,7 +1,7 @@
 package io.letomq.transport;
 
-import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.loop.Loop;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;

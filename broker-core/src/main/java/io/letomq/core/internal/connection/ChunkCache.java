@@ -1,6 +1,5 @@
 package io.letomq.core.internal.connection;
 
-import org.jspecify.annotations.Nullable;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the chunks of large bodies, each once for all the subscribers that want it. Owned by the
@@ -45,7 +45,10 @@ final class ChunkCache {
             letGo();
             if (!closed && found.isPresent()) {
               current = key;
-              held.merge(key, new Held(found.get(), 1), (some, one) -> new Held(some.chunk, some.readers + 1));
+              held.merge(
+                  key,
+                  new Held(found.get(), 1),
+                  (some, one) -> new Held(some.chunk, some.readers + 1));
             }
             then.accept(found);
           });
@@ -59,7 +62,8 @@ final class ChunkCache {
     private void letGo() {
       if (current != null)
         held.computeIfPresent(
-            current, (key, some) -> some.readers == 1 ? null : new Held(some.chunk, some.readers - 1));
+            current,
+            (key, some) -> some.readers == 1 ? null : new Held(some.chunk, some.readers - 1));
       current = null;
     }
   }

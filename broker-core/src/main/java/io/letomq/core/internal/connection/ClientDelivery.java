@@ -40,7 +40,8 @@ final class ClientDelivery implements Delivery {
     this.claim = claim;
     this.messageId = message.id();
     LargeBody large = message.largeBody();
-    this.chunks = large == null ? null : consumer.session.connection.broker.chunks.new Reader(large.id());
+    this.chunks =
+        large == null ? null : consumer.session.connection.broker.chunks.new Reader(large.id());
     this.charge = charge;
   }
 
