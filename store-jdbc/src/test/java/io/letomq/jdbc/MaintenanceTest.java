@@ -169,6 +169,8 @@ class MaintenanceTest {
   void aLockedOutboxLeavesNoSessionsWaitingBehindAPooler() throws Exception {
     try (PgBouncer pooler = new PgBouncer(database, TestNode.port(database));
         TestNode node = TestNode.alone(settings(pooler.database())).live()) {
+      // It polls the sequence only while it knows the outbox to be empty.
+      assertThat(get(node.store().readRecords("outbox", "", 1))).isEmpty();
       try (Connection dba = lock("leto.store_outbox")) {
         rows(
             dba,
