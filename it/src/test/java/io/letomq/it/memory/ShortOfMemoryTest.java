@@ -12,6 +12,7 @@ import io.letomq.it.stomp.RawStomp;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
 import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
@@ -81,6 +82,29 @@ class ShortOfMemoryTest {
         }
       }
     }
+  }
+
+  /** The client drops the unread body of a large message at the next receive, or at a close. */
+  @Test
+  void aCoreConsumerCanReadBytesAfterItHasClosed() throws Exception {
+    byte[] bytes = new byte[700_000];
+    new Random(2).nextBytes(bytes);
+    List<Message> received = new ArrayList<>();
+    for (Client from : Client.values()) {
+      try (Connection sending = broker.connect(from);
+          Connection receiving = broker.connect(Client.CORE)) {
+        Session out = sending.createSession();
+        for (int i = 0; i < 5; i++) {
+          BytesMessage binary = out.createBytesMessage();
+          binary.writeBytes(bytes);
+          out.createProducer(out.createQueue("kept")).send(binary);
+        }
+        Session in = receiving.createSession();
+        MessageConsumer consumer = in.createConsumer(in.createQueue("kept"));
+        for (int i = 0; i < 5; i++) received.add(consumer.receive(Wait.PATIENCE.toMillis()));
+      }
+    }
+    for (Message message : received) assertThat(message.getBody(byte[].class)).isEqualTo(bytes);
   }
 
   @Test

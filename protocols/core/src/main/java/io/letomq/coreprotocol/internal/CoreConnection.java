@@ -132,11 +132,13 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
 
   @Override
   public void writable() {
+    writer.resume();
     List.copyOf(sessions.values()).forEach(CoreSession::writable);
   }
 
   @Override
   public void socketClosed() {
+    writer.resume();
     end();
   }
 

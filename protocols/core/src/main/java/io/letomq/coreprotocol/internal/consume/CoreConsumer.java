@@ -53,6 +53,7 @@ final class CoreConsumer implements Receiver {
   private @Nullable Consumer controls;
   private @Nullable LargeDelivery large;
   private boolean started;
+  private boolean discarded;
   private boolean pumping;
 
   CoreConsumer(
@@ -190,6 +191,7 @@ final class CoreConsumer implements Receiver {
    */
   void discard() {
     controls = null;
+    discarded = true;
     started = false;
     if (large != null) large.cancel();
     large = null;
@@ -235,18 +237,18 @@ final class CoreConsumer implements Receiver {
           -1,
           context.destination(request.queue()),
           OutgoingMessage.forcedDeliveryMarker(marker.sequence()),
-          0);
+          0, () -> {});
     }
   }
 
   private void write(Delivery delivery, Message message) {
-    if (message.largeBody() != null || mustGoInPieces(message.bytes().length)) {
+    OutgoingMessage outgoing;
+    try {
+    if (message.largeBody() != null || mustConvertInPieces(message)) {
       large =
           new LargeDelivery(context, frames, credit, delivery, message, new LargeEvents(delivery));
       return;
     }
-    OutgoingMessage outgoing;
-    try {
       outgoing = OutgoingMessage.of(message, context.version());
     } catch (MalformedMessageException inexpressible) {
       reject(delivery, inexpressible);
@@ -254,16 +256,23 @@ final class CoreConsumer implements Receiver {
     }
     credit.spent(
         frames.whole(
-            message.id(), message.header().destination(), outgoing, delivery.priorAttempts() + 1));
-    delivery.sent();
-    if (request.browse()) return;
-    if (preAcknowledge) context.session().acknowledge(delivery);
-    else hold(delivery);
+            message.id(), message.header().destination(), outgoing, delivery.priorAttempts() + 1, () -> written(delivery)));
+    if (!request.browse() && !preAcknowledge) hold(delivery);
   }
 
-  /** A packet cannot be paused, so when memory is short a long message goes as a large one. */
-  private boolean mustGoInPieces(int bytes) {
-    return bytes > ALWAYS_WHOLE_BYTES && channel.pieceBytes(bytes) < bytes;
+  private void written(Delivery delivery) {
+    if (discarded) return;
+    delivery.sent();
+    if (preAcknowledge && !request.browse()) context.session().acknowledge(delivery);
+  }
+
+  /**
+   * When memory is short, a body that each consumer would copy goes as a large one. Bytes never do,
+   * since a JMS client drops what it has not read of those when it receives the next message.
+   */
+  private boolean mustConvertInPieces(Message message) {
+    int bytes = message.bytes().length;
+    return bytes > ALWAYS_WHOLE_BYTES && channel.pieceBytes(bytes) < bytes && !OutgoingMessage.sharesBody(message);
   }
 
   private void hold(Delivery delivery) {

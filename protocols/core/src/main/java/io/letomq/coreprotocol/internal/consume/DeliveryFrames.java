@@ -25,19 +25,22 @@ final class DeliveryFrames {
     this.consumerId = consumerId;
   }
 
-  int whole(long messageId, Destination destination, OutgoingMessage message, int deliveryCount) {
+  int whole(long messageId, Destination destination, OutgoingMessage message, int deliveryCount, Runnable written) {
     boolean legacy = channel.version().isLegacy();
     ByteBuf out = channel.begin(CorePacket.DELIVER);
     int frameStart = out.writerIndex() - CorePacket.HEADER_BYTES;
-    out.writeInt(
-        CorePacket.HEADER_BYTES + message.body().remaining() + (legacy ? Integer.BYTES : 0));
-    out.writeBytes(message.body());
+    ByteBuffer body = message.body();
+    out.writeInt(CorePacket.HEADER_BYTES + body.remaining() + (legacy ? Integer.BYTES : 0));
+    if (channel.pieceBytes(body.remaining()) == body.remaining()) out.writeBytes(body);
     int endOfHeadersField = out.writerIndex();
     if (legacy) out.writeInt(0);
     writeHeaders(out, messageId, destination, message.headers());
-    if (legacy) out.setInt(endOfHeadersField, out.writerIndex() - frameStart);
+    if (legacy) out.setInt(endOfHeadersField, out.writerIndex() - frameStart + body.remaining());
     out.writeLong(consumerId).writeInt(deliveryCount);
-    return channel.end();
+    if (body.hasRemaining()) return channel.endAround(endOfHeadersField, body, written);
+    int frameBytes = channel.end();
+    written.run();
+    return frameBytes;
   }
 
   int startOfLarge(

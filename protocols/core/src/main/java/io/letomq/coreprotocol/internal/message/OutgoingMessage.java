@@ -1,7 +1,9 @@
 package io.letomq.coreprotocol.internal.message;
 
 import io.letomq.core.message.Body;
+import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.Payload;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
@@ -23,13 +25,24 @@ public record OutgoingMessage(ByteBuffer headers, ByteBuffer body) {
   public static OutgoingMessage of(Message message, Version version) {
     if (CoreFormat.holds(message))
       return CoreFormat.read(message, in -> ofCore(message, in, version));
+    Envelope envelope = message.envelope();
+    Payload payload = envelope.payload();
+    if (payload.kind() == Payload.Kind.BYTES)
+      return new OutgoingMessage(
+          encode(Envelopes.toCore(envelope, Bodies.BYTES, false).overriddenBy(message.header()), version),
+          ByteBuffer.wrap(message.bytes(), (int) payload.offset(), (int) payload.length()));
     Body decoded = message.body();
     String json = Bodies.jsonIfNested(decoded);
     Bodies.Encoded body = Bodies.encode(json == null ? decoded : new Body.Text(json));
     Headers headers =
-        Envelopes.toCore(message.envelope(), body.type(), json != null)
+        Envelopes.toCore(envelope, body.type(), json != null)
             .overriddenBy(message.header());
     return new OutgoingMessage(encode(headers, version), ByteBuffer.wrap(body.bytes()));
+  }
+
+  /** Whether {@link #of} needs no copy of the body. */
+  public static boolean sharesBody(Message message) {
+    return CoreFormat.holds(message) || message.envelope().payload().kind() == Payload.Kind.BYTES;
   }
 
   /** The empty message which tells a consumer that nothing more is there for it now. */

@@ -8,6 +8,7 @@ import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,11 @@ public final class SessionChannel {
   /** Returns the size of the frame. */
   public int end() {
     return writer.end();
+  }
+
+  /** As {@link FrameWriter#endAround}. */
+  public int endAround(int index, ByteBuffer body, Runnable written) {
+    return writer.endAround(index, body, written);
   }
 
   public int pieceBytes(int wantedBytes) {

@@ -4,21 +4,27 @@ import static java.util.Objects.requireNonNull;
 
 import io.letomq.transport.memory.OutputMeter;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers a connection's outgoing frames in one buffer, which is flushed once the event loop has
- * finished its burst of work.
+ * finished its burst of work. When memory is short a long body stays outside that buffer, and goes
+ * a piece at a time while what follows it waits.
  */
 public final class FrameWriter {
   /** Handing the buffer over at this size lets the channel say when it is full. */
   private static final int HAND_OVER_BYTES = 56 * 1024;
 
+  private record Streamed(ByteBuffer rest, Runnable written) {}
+
   private final Channel channel;
   private final Runnable beforeFlush;
   private final Runnable flushTask = this::flush;
   private @Nullable ByteBuf pending;
+  private @Nullable Streamed streamed;
   private int expectedBytes = 256;
   private int handOverBytes;
   private int frameStart;
@@ -47,13 +53,41 @@ public final class FrameWriter {
     ByteBuf buffer = requireNonNull(pending);
     int frameBytes = buffer.writerIndex() - frameStart;
     buffer.setInt(frameStart, frameBytes - Integer.BYTES);
+    // Held back, replies would escape the limit for a client that asks and never reads.
+    if (streamed != null && buffer.readableBytes() >= HAND_OVER_BYTES)
+      writePiece(streamed, Integer.MAX_VALUE);
     if (buffer.readableBytes() >= handOverBytes) handOver();
     flushSoon();
     return frameBytes;
   }
 
+  /**
+   * Ends a frame whose body was left out at that index of the buffer. Only while {@link
+   * #isWritable}.
+   *
+   * @param written runs once the socket has been given all of the body
+   */
+  public int endAround(int index, ByteBuffer body, Runnable written) {
+    ByteBuf buffer = requireNonNull(pending);
+    int frameBytes = buffer.writerIndex() - frameStart + body.remaining();
+    buffer.setInt(frameStart, frameBytes - Integer.BYTES);
+    channel.write(buffer.readBytes(index - buffer.readerIndex()), channel.voidPromise());
+    streamed = new Streamed(body, written);
+    resume();
+    flushSoon();
+    return frameBytes;
+  }
+
+  /** Goes on with a body, when the socket takes more or has closed. */
+  public void resume() {
+    if (streamed == null) return;
+    while (streamed != null && channel.isWritable())
+      writePiece(streamed, pieceBytes(Integer.MAX_VALUE));
+    handOver();
+  }
+
   public boolean isWritable() {
-    return channel.isWritable();
+    return streamed == null && channel.isWritable();
   }
 
   /** How much of that many bytes one frame should carry, as memory is now. */
@@ -79,9 +113,19 @@ public final class FrameWriter {
     channel.flush();
   }
 
+  private void writePiece(Streamed body, int maxBytes) {
+    ByteBuffer rest = body.rest();
+    int bytes = Math.min(maxBytes, rest.remaining());
+    channel.write(Unpooled.wrappedBuffer(rest.slice(rest.position(), bytes)), channel.voidPromise());
+    if (rest.position(rest.position() + bytes).hasRemaining()) return;
+    streamed = null;
+    body.written().run();
+  }
+
   private void handOver() {
     ByteBuf buffer = pending;
-    if (buffer == null) return;
+    if (buffer == null || (streamed != null && channel.isActive())) return;
+    streamed = null;
     pending = null;
     // The next burst is likely to resemble this one, and growing a buffer copies it.
     expectedBytes = Math.min(buffer.readableBytes(), HAND_OVER_BYTES) * 9 / 8 + 64;
