@@ -31,6 +31,7 @@ public final class MemoryBudget {
     final AtomicLong usedBytes = new AtomicLong();
     final Set<Runnable> waiters = new LinkedHashSet<>();
     volatile int waiting;
+    long turnsGiven;
   }
 
   private final Executor loop;
@@ -76,6 +77,11 @@ public final class MemoryBudget {
     return account(use).waiting;
   }
 
+  /** On the broker's loop: how many tasks have run after waiting. */
+  public long turnsGiven(MemoryUse use) {
+    return account(use).turnsGiven;
+  }
+
   /** A negative number gives memory back. */
   public void charge(MemoryUse use, long bytes) {
     account(use).usedBytes.addAndGet(bytes);
@@ -105,6 +111,11 @@ public final class MemoryBudget {
   /** Whether so much waits for the store, or for full addresses, that no more should be read. */
   public boolean isInputBackedUp() {
     return usedBytes(MemoryUse.INPUT) > shareBytes(MemoryUse.INPUT) + INPUT_SLACK_BYTES;
+  }
+
+  /** Whether input that came unasked has taken so much that more could end the broker. */
+  public boolean isInputOverrun() {
+    return usedBytes(MemoryUse.INPUT) > limitBytes / 2 + 2 * INPUT_SLACK_BYTES;
   }
 
   /** For new work, which must not pass what waits. */
@@ -146,6 +157,7 @@ public final class MemoryBudget {
 
   private Runnable takeFirst(Account account) {
     waiting.decrementAndGet();
+    account.turnsGiven++;
     synchronized (account) {
       Runnable first = account.waiters.iterator().next();
       account.waiters.remove(first);

@@ -2,6 +2,8 @@ package io.letomq.core.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
@@ -47,6 +49,34 @@ class FullAddressTest extends EngineFixture {
     for (var send : sends.subList(1, sends.size()))
       assertRefused(Reason.ADDRESS_FULL, () -> broker.await(send));
     assertThat(consumer.arrivedTexts()).containsExactly(0 + PADDING);
+  }
+
+  @Test
+  void sendersThatTakeAllInputAreRefusedOnlyOnceNobodyMakesRoom() {
+    holdsOne("jobs", FullPolicy.BLOCK);
+    Message large = job(" ".repeat(500_000));
+    client.send(large);
+    MemoryBudget budget = broker.engine().memory();
+    List<CompletableFuture<Void>> sends = new ArrayList<>();
+    // Each stands for a socket that is read when its turn comes.
+    for (int i = 0; i < 40; i++) {
+      TestClient sender = broker.connect();
+      budget.await(MemoryUse.ARRIVING, () -> sends.add(sender.session().send(large)));
+      broker.advance(1);
+    }
+    TestConsumer consumer = client.consume(JOBS);
+    for (int i = 0; i < 5; i++) {
+      broker.advance(5000);
+      consumer.acknowledge(consumer.allow(1).take(1).get(0));
+    }
+    broker.advance(5000);
+    assertThat(budget.waiting(MemoryUse.ARRIVING)).isPositive();
+    assertThat(sends).filteredOn(CompletableFuture::isDone).hasSize(5);
+    assertThat(sends).noneMatch(CompletableFuture::isCompletedExceptionally);
+
+    broker.advance(15_000);
+    assertThat(budget.waiting(MemoryUse.ARRIVING)).isZero();
+    assertThat(sends).anyMatch(CompletableFuture::isCompletedExceptionally);
   }
 
   @Test

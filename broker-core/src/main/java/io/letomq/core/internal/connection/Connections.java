@@ -48,6 +48,7 @@ public final class Connections {
   final MemoryBudget budget;
   final UnsentMessages unsent;
   final ChunkCache chunks;
+  final StarvedSenders starvedSenders;
   final Notifier notifier;
   final SessionServices services;
   final Revocation revocation;
@@ -84,6 +85,7 @@ public final class Connections {
     this.budget = budget;
     unsent = new UnsentMessages(budget);
     chunks = new ChunkCache(loop, log, budget);
+    starvedSenders = new StarvedSenders(loop, budget);
     this.notifier = notifier;
     this.rules = rules;
     this.services = services;

@@ -182,17 +182,9 @@ final class SendOrder implements Executor {
     if (starvesOwnConsumers())
       refuseWhatFindsNoRoom(
           "The address is full, and so much waits for it that this connection's consumers could not be heard. Wait for confirmations, or send on a connection of its own.");
-    else if (starvesOtherSenders())
+    else if (connection.broker.starvedSenders.callForRefusal())
       refuseWhatFindsNoRoom(
           "The address is full, and so much waits for full addresses that the broker could read no other sender. Send again later, or raise global-max-size.");
-  }
-
-  /** The store keeps up, so the input that fills its share is waiting for something else. */
-  private boolean starvesOtherSenders() {
-    return budget.isInputBackedUp()
-        && budget.waiting(MemoryUse.ARRIVING) > 0
-        && budget.usedBytes(MemoryUse.COMMITS) < budget.usedBytes(MemoryUse.INPUT) / 8
-        && !budget.mustWait(MemoryUse.COMMITS);
   }
 
   private boolean starvesOwnConsumers() {

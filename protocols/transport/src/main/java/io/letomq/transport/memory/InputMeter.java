@@ -55,6 +55,7 @@ public final class InputMeter extends ChannelInboundHandlerAdapter {
   private boolean checking;
   private long progressBytes;
   private int idleChecks;
+  private int unaskedReads;
 
   /** Must be made before the socket's first read, or reads do not shrink when memory is short. */
   public InputMeter(Channel channel, MemoryBudget budget, Consumer<Boolean> pauseSocket) {
@@ -96,6 +97,13 @@ public final class InputMeter extends ChannelInboundHandlerAdapter {
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
+    unaskedReads = channel.config().isAutoRead() ? 0 : unaskedReads + 1;
+    // One read may have been under way. More are epoll's, which empties a socket whose peer left.
+    if (unaskedReads > 1 && budget.isInputOverrun()) {
+      ((ByteBuf) message).release();
+      dropRest();
+      return;
+    }
     int bytes = ((ByteBuf) message).readableBytes();
     undecodedBytes += bytes;
     progressBytes += bytes;
@@ -195,6 +203,13 @@ public final class InputMeter extends ChannelInboundHandlerAdapter {
     else if (channel.config().isAutoRead()) disconnect();
     // The broker itself does not read it. It asks again at its next read.
     else endTurn();
+  }
+
+  private void dropRest() {
+    LOG.warn(
+        "The client at {} left without waiting for the broker, which has no memory for its last requests, so they were not carried out. Have it wait for confirmations, or raise global-max-size.",
+        channel.remoteAddress());
+    channel.close();
   }
 
   private void disconnect() {

@@ -125,6 +125,19 @@ class InputMeterTest {
     assertThat(budget.waiting(ARRIVING)).isZero();
   }
 
+  @Test
+  void whatALeavingSenderForcesInIsTakenUntilItWouldEndTheBroker() {
+    budget.charge(INPUT, 20 << 20);
+    Sender leaving = new Sender();
+    leaving.channel.config().setAutoRead(false);
+    for (int i = 0; i < 3; i++) leaving.channel.writeInbound(Unpooled.copyInt(0));
+    budget.charge(INPUT, 20 << 20);
+    leaving.channel.writeInbound(Unpooled.copyInt(0));
+
+    assertThat(leaving.framesRead).isEqualTo(3);
+    assertThat(leaving.channel.isOpen()).isFalse();
+  }
+
   private void pass(int checks) {
     for (int i = 0; i < checks; i++) {
       settle();

@@ -237,18 +237,20 @@ final class CoreConsumer implements Receiver {
           -1,
           context.destination(request.queue()),
           OutgoingMessage.forcedDeliveryMarker(marker.sequence()),
-          0, () -> {});
+          0,
+          () -> {});
     }
   }
 
   private void write(Delivery delivery, Message message) {
     OutgoingMessage outgoing;
     try {
-    if (message.largeBody() != null || mustConvertInPieces(message)) {
-      large =
-          new LargeDelivery(context, frames, credit, delivery, message, new LargeEvents(delivery));
-      return;
-    }
+      if (message.largeBody() != null || mustConvertInPieces(message)) {
+        large =
+            new LargeDelivery(
+                context, frames, credit, delivery, message, new LargeEvents(delivery));
+        return;
+      }
       outgoing = OutgoingMessage.of(message, context.version());
     } catch (MalformedMessageException inexpressible) {
       reject(delivery, inexpressible);
@@ -256,7 +258,11 @@ final class CoreConsumer implements Receiver {
     }
     credit.spent(
         frames.whole(
-            message.id(), message.header().destination(), outgoing, delivery.priorAttempts() + 1, () -> written(delivery)));
+            message.id(),
+            message.header().destination(),
+            outgoing,
+            delivery.priorAttempts() + 1,
+            () -> written(delivery)));
     if (!request.browse() && !preAcknowledge) hold(delivery);
   }
 
@@ -272,7 +278,9 @@ final class CoreConsumer implements Receiver {
    */
   private boolean mustConvertInPieces(Message message) {
     int bytes = message.bytes().length;
-    return bytes > ALWAYS_WHOLE_BYTES && channel.pieceBytes(bytes) < bytes && !OutgoingMessage.sharesBody(message);
+    return bytes > ALWAYS_WHOLE_BYTES
+        && channel.pieceBytes(bytes) < bytes
+        && !OutgoingMessage.sharesBody(message);
   }
 
   private void hold(Delivery delivery) {

@@ -25,7 +25,12 @@ final class DeliveryFrames {
     this.consumerId = consumerId;
   }
 
-  int whole(long messageId, Destination destination, OutgoingMessage message, int deliveryCount, Runnable written) {
+  int whole(
+      long messageId,
+      Destination destination,
+      OutgoingMessage message,
+      int deliveryCount,
+      Runnable written) {
     boolean legacy = channel.version().isLegacy();
     ByteBuf out = channel.begin(CorePacket.DELIVER);
     int frameStart = out.writerIndex() - CorePacket.HEADER_BYTES;

@@ -29,14 +29,15 @@ public record OutgoingMessage(ByteBuffer headers, ByteBuffer body) {
     Payload payload = envelope.payload();
     if (payload.kind() == Payload.Kind.BYTES)
       return new OutgoingMessage(
-          encode(Envelopes.toCore(envelope, Bodies.BYTES, false).overriddenBy(message.header()), version),
+          encode(
+              Envelopes.toCore(envelope, Bodies.BYTES, false).overriddenBy(message.header()),
+              version),
           ByteBuffer.wrap(message.bytes(), (int) payload.offset(), (int) payload.length()));
     Body decoded = message.body();
     String json = Bodies.jsonIfNested(decoded);
     Bodies.Encoded body = Bodies.encode(json == null ? decoded : new Body.Text(json));
     Headers headers =
-        Envelopes.toCore(envelope, body.type(), json != null)
-            .overriddenBy(message.header());
+        Envelopes.toCore(envelope, body.type(), json != null).overriddenBy(message.header());
     return new OutgoingMessage(encode(headers, version), ByteBuffer.wrap(body.bytes()));
   }
 

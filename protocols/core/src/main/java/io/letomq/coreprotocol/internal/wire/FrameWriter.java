@@ -116,7 +116,8 @@ public final class FrameWriter {
   private void writePiece(Streamed body, int maxBytes) {
     ByteBuffer rest = body.rest();
     int bytes = Math.min(maxBytes, rest.remaining());
-    channel.write(Unpooled.wrappedBuffer(rest.slice(rest.position(), bytes)), channel.voidPromise());
+    channel.write(
+        Unpooled.wrappedBuffer(rest.slice(rest.position(), bytes)), channel.voidPromise());
     if (rest.position(rest.position() + bytes).hasRemaining()) return;
     streamed = null;
     body.written().run();
