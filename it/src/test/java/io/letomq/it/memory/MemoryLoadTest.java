@@ -8,6 +8,7 @@ import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.PrivatePostgres;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.regex.Pattern;
@@ -50,6 +51,28 @@ class MemoryLoadTest {
             Thread.sleep(OUTAGE_MS);
             server.start();
           });
+    }
+  }
+
+  @Test
+  void sendersThatWriteAndLeaveDuringAnOutageDoNotEndTheBroker() throws Exception {
+    try (PrivatePostgres server = new PrivatePostgres();
+        BrokerProcess broker = small(BrokerProcess.on(server.newDatabase())).start()) {
+      List<RawStomp> senders = new ArrayList<>();
+      for (int i = 0; i < 1500; i++) senders.add(RawStomp.connect(broker.port()));
+      server.stop();
+      String text = "x".repeat(30_000);
+      for (RawStomp sender : senders) {
+        for (int i = 0; i < 3; i++)
+          sender.write("SEND", text, "destination:/queue/left", "persistent:true");
+        sender.flush().close();
+      }
+      Thread.sleep(OUTAGE_MS);
+      server.start();
+
+      assertThat(broker.alive()).as(broker.output()).isTrue();
+      Wait.until("all memory to be given back", () -> holdsNothingForClients(broker));
+      assertThat(broker.output()).doesNotContain("OutOfMemory", "OutOfDirectMemory");
     }
   }
 
