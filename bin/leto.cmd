@@ -41,7 +41,7 @@ goto next_word
 
 :start
 set "options=-XX:MaxRAMPercentage=50 -XX:ErgoHeapSizeLimit=1g -XX:+ExitOnOutOfMemoryError -XX:-UsePerfData"
-set "options=%options% -Dfile.encoding=UTF-8 --enable-native-access=ALL-UNNAMED"
+set "options=%options% -Dfile.encoding=UTF-8 -Dio.netty.leakDetection.level=disabled --enable-native-access=ALL-UNNAMED"
 set "quick=-XX:TieredStopAtLevel=1"
 for %%C in (run perf data create user) do if "%command%"=="%%C" set "quick="
 
