@@ -42,8 +42,7 @@ interface Workload {
       case "stomp" -> new Steady(Driver.STOMP, Shape.ONE_TO_ONE, Confirm.PIPELINED, Ack.EACH);
       case "100b" -> stream(JmsDriver.ofSize(100), Shape.ONE_TO_ONE);
       case "100k" -> stream(JmsDriver.ofSize(100 << 10), Shape.ONE_TO_ONE);
-      case "10m" ->
-          new Steady(JmsDriver.ofSize(10 << 20), Shape.ONE_TO_ONE, Confirm.EACH, Ack.EACH);
+      case "10m" -> stream(JmsDriver.ofSize(10 << 20), Shape.ONE_TO_ONE);
       case "properties" -> stream(JmsDriver.with(Feature.PROPERTIES), Shape.ONE_TO_ONE);
       case "selectors" -> stream(JmsDriver.with(Feature.SELECTORS), Shape.COMPETING);
       case "groups" -> stream(JmsDriver.with(Feature.GROUPS), Shape.COMPETING);
