@@ -1,6 +1,5 @@
 package io.letomq.journal;
 
-import io.letomq.core.store.Gathering;
 import io.letomq.journal.internal.threads.Workers;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -81,11 +80,6 @@ final class SteppedWorkers implements Workers {
   @Override
   public Executor writer() {
     return writer;
-  }
-
-  @Override
-  public Gathering gathering() {
-    return new Gathering(nanos -> {});
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.letomq.journal.internal.threads;
 
-import io.letomq.core.store.Gathering;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -9,7 +8,6 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,11 +47,6 @@ public final class ThreadWorkers implements Workers {
   @Override
   public Executor writer() {
     return writer;
-  }
-
-  @Override
-  public Gathering gathering() {
-    return new Gathering(LockSupport::parkNanos);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.letomq.journal.internal.threads;
 
-import io.letomq.core.store.Gathering;
 import java.util.concurrent.Executor;
 
 /**
@@ -10,9 +9,6 @@ import java.util.concurrent.Executor;
 public interface Workers {
   /** Appends groups. */
   Executor writer();
-
-  /** How the writer waits between groups. */
-  Gathering gathering();
 
   /** Answers reads. */
   Executor reader();

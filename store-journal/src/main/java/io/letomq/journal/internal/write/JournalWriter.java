@@ -1,6 +1,5 @@
 package io.letomq.journal.internal.write;
 
-import io.letomq.core.store.Gathering;
 import io.letomq.core.store.StoreException;
 import io.letomq.journal.internal.disk.JournalHealth;
 import io.letomq.journal.internal.index.Frame;
@@ -35,7 +34,6 @@ public final class JournalWriter implements Closeable {
   private record Commit(List<Frame> frames, long bytes, CompletableFuture<Void> done) {}
 
   private final Executor thread;
-  private final Gathering gathering;
   private final JournalHealth health;
   private final Index index;
   private final SpareFiles reserve;
@@ -75,7 +73,6 @@ public final class JournalWriter implements Closeable {
       Compactor compactor,
       LongConsumer retire) {
     thread = workers.writer();
-    gathering = workers.gathering();
     this.health = health;
     this.index = index;
     this.reserve = reserve;
@@ -154,13 +151,7 @@ public final class JournalWriter implements Closeable {
     }
   }
 
-  private int gathered() {
-    synchronized (waiting) {
-      return waitingBytes < MAX_GROUP_BYTES ? waiting.size() : 0;
-    }
-  }
-
-  /** Writes what waits as one group, and returns the bytes written. */
+  /** Writes what arrived during the last sync as one group, and returns the bytes written. */
   private long writeCommits() throws IOException {
     Commit first;
     long wantedBytes;
@@ -193,7 +184,6 @@ public final class JournalWriter implements Closeable {
       waitingBytes -= bytes;
     }
     for (Commit commit : group) commit.done().complete(null);
-    gathering.await(this::gathered);
     return GroupHeader.groupBytes(bytes);
   }
 
