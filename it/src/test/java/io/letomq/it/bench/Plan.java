@@ -32,6 +32,7 @@ final class Plan {
         --rate N                       messages a second for paced, default half of the broker's highest
         --count N                      how many queues or connections, default 1000
         --database-trip MS             adds this round trip between broker and PostgreSQL
+        --standby yes|no               whether PostgreSQL waits for a synchronous standby, default no
         --cap S                        limit of each phase of backlog and startup, default 600
         --chart FILE                   draws the rates as SVG
         --ratios NAME,...              keeps only these on the last line, such as stream,stream.cpu
@@ -48,6 +49,7 @@ final class Plan {
   int rate;
   int count = 1000;
   Duration databaseTrip = Duration.ZERO;
+  boolean standby;
   Duration cap = Duration.ofSeconds(600);
   List<String> ratios = List.of();
   double atLeast;
@@ -99,6 +101,7 @@ final class Plan {
       case "--rate" -> rate = count(option, value);
       case "--count" -> count = count(option, value);
       case "--database-trip" -> databaseTrip = Duration.ofMillis(count(option, value));
+      case "--standby" -> standby = oneOf(value, "yes", "no").equals("yes");
       case "--cap" -> cap = Duration.ofSeconds(count(option, value));
       case "--chart" -> chart = Path.of(value);
       case "--ratios" -> ratios = List.of(value.split(","));

@@ -100,7 +100,7 @@ final class Report {
   void print(PrintStream out) {
     if (rows.isEmpty()) return;
     out.printf(
-        "Median (range) of %d round(s); JMS over %s; %d s warm-up, %d s measured; %d cores; peer %s; backlog of %,d; %d ms added to a database trip.%n%n",
+        "Median (range) of %d round(s); JMS over %s; %d s warm-up, %d s measured; %d cores; peer %s; backlog of %,d; %d ms added to a database trip%s.%n%n",
         plan.rounds,
         plan.client,
         plan.warmup.toSeconds(),
@@ -109,7 +109,8 @@ final class Report {
         Artemis.VERSION
             + (Artemis.hasLibaio() ? " with libaio" : " WITHOUT libaio, its fastest journal"),
         plan.messages,
-        plan.databaseTrip.toMillis());
+        plan.databaseTrip.toMillis(),
+        plan.standby ? "; a synchronous standby" : "");
     List<String> head = new ArrayList<>(List.of("figure", "unit"));
     plan.entrants.forEach(entrant -> head.add(entrant.toString()));
     matches.forEach(match -> head.add("ratio " + match.stores()));

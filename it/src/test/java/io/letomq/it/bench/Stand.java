@@ -28,6 +28,7 @@ final class Stand implements AutoCloseable {
   private final Thread onExit = new Thread(this::removeServers);
   private final Scratch keys = new Scratch("keys");
   private PrivatePostgres postgres;
+  private PrivatePostgres standby;
   private Relay relay;
   private TestDatabase database;
   private Contender broker;
@@ -35,7 +36,7 @@ final class Stand implements AutoCloseable {
   private int trials;
 
   Stand(String product, String store, String heap, JmsClient client) throws Exception {
-    this(product, store, heap, client, Duration.ZERO, false);
+    this(product, store, heap, client, Duration.ZERO, false, false);
   }
 
   Stand(
@@ -44,6 +45,7 @@ final class Stand implements AutoCloseable {
       String heap,
       JmsClient client,
       Duration databaseTrip,
+      boolean withStandby,
       boolean withTls)
       throws Exception {
     this.client = client;
@@ -52,6 +54,7 @@ final class Stand implements AutoCloseable {
       if (store.equals("postgres")) {
         postgres = new PrivatePostgres();
         database = postgres.newDatabase();
+        if (withStandby) standby = postgres.synchronousReplica();
         if (!databaseTrip.isZero()) {
           relay = new Relay(postgres.port());
           relay.delay(databaseTrip.dividedBy(2));
@@ -171,12 +174,21 @@ final class Stand implements AutoCloseable {
     long bytes =
         Long.parseLong(
             Commands.run("du", "-s", "-B1", broker.instance().resolve("data")).split("\\s")[0]);
-    if (database == null) return bytes;
-    try (java.sql.Connection sql = database.connect();
-        ResultSet size =
-            sql.createStatement().executeQuery("select pg_database_size(current_database())")) {
-      size.next();
-      return bytes + size.getLong(1);
+    return bytes + askDatabase("select pg_database_size(current_database())");
+  }
+
+  /** A running total of what PostgreSQL has written to its write-ahead log. */
+  long walBytes() throws SQLException {
+    return askDatabase("select pg_current_wal_insert_lsn() - '0/0'");
+  }
+
+  /** Zero without a database. */
+  private long askDatabase(String query) throws SQLException {
+    if (database == null) return 0;
+    try (java.sql.Connection sql = postgres.superuser(database.name());
+        ResultSet row = sql.createStatement().executeQuery(query)) {
+      row.next();
+      return row.getLong(1);
     }
   }
 
@@ -192,6 +204,7 @@ final class Stand implements AutoCloseable {
     try (keys) {
       if (broker != null) broker.close();
     } finally {
+      if (standby != null) standby.close();
       if (postgres != null) postgres.close();
     }
   }

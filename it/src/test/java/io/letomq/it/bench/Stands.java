@@ -40,6 +40,7 @@ final class Stands implements AutoCloseable {
         workload.heap(),
         plan.client,
         plan.databaseTrip,
+        plan.standby,
         withTls);
   }
 

@@ -46,19 +46,26 @@ record Steady(Driver driver, Shape shape, Confirm confirm, Ack ack) implements W
       // Asking costs the broker time, which matters only when it does not wait for a far database.
       boolean countsGroups = !plan.databaseTrip.isZero();
       double groups = countsGroups ? -stand.broker().syncedGroups() : 0;
+      double wal = -stand.walBytes();
+      long before = traffic.completed();
       Traffic.Spell spell = traffic.watch(plan.measured);
+      wal = (wal + stand.walBytes()) / (traffic.completed() - before);
       if (countsGroups) groups += stand.broker().syncedGroups();
       traffic.verify();
 
       Outcome outcome = new Outcome().higher("", "msg/s", spell.rate());
-      if (countsGroups) outcome.aside(".group", "msg/round trip", spell.messages() / groups);
+      if (countsGroups) {
+        outcome
+            .aside(".trip", "msg/round trip", spell.rate() * plan.databaseTrip.toMillis() / 1e3)
+            .aside(".group", "msg/commit", spell.messages() / groups);
+      }
       // With more than one message in flight, latency would only tell how deep the queue stood.
       if (confirm == Confirm.EACH && shape.producers() == 1) {
         outcome
             .lower(".p50", "us from send to receive", spell.latencyMicros(50))
             .lower(".p99", "us from send to receive", spell.latencyMicros(99));
       }
-      return outcome.cpu(spell.used().per(spell.messages()));
+      return outcome.cpu(spell.used().per(spell.messages())).aside(".wal", "WAL bytes/msg", wal);
     }
   }
 }

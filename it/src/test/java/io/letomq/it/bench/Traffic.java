@@ -92,7 +92,7 @@ final class Traffic implements AutoCloseable {
     crew.close();
   }
 
-  private long completed() {
+  long completed() {
     return ledgers.stream().mapToLong(Ledger::completed).sum();
   }
 }
