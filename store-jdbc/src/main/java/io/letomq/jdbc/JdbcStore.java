@@ -94,6 +94,7 @@ final class JdbcStore implements StorageManager {
   }
 
   private void startServerUpkeep(LocalNode node, StoreContext context) {
+    committer.allowOverlap();
     StoreListener listener = context.listener();
     DatabaseMonitor monitor = new DatabaseMonitor(database, committer);
     monitor.every(StandbyWatch.PERIOD_MS, new StandbyWatch(database, node, committer, listener));

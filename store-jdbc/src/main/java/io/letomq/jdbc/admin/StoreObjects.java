@@ -20,7 +20,8 @@ final class StoreObjects {
           "store_large_refs store_lease store_occupied_lanes store_open_senders store_outbox_sequence store_spaces");
 
   static final List<String> BROKER_FUNCTIONS =
-      names("store_fence store_integer store_recount store_remove store_split store_unpack");
+      names(
+          "store_await_turn store_fence store_integer store_recount store_remove store_split store_unpack");
 
   static final List<String> READER_VIEWS =
       names("addresses messages nodes outbox prepared_transactions queues");

@@ -92,6 +92,14 @@ public interface Dialect {
   /** Readies a connection for {@link #write}. */
   default void beginCommitSession(Connection connection) throws SQLException {}
 
+  /**
+   * The round trip, which {@link Fence#overlaps overlapping} commits can save. It is 0 if they
+   * cannot, or if the database has no sessions to spare for them.
+   */
+  default long overlappableNanos(Connection connection) throws SQLException {
+    return 0;
+  }
+
   /** Whether its scripts let neighbouring messages share their rows. */
   default boolean hasPacks() {
     return false;

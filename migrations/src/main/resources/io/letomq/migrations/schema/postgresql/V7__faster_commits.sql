@@ -81,6 +81,16 @@ declare
   shared_ids bigint[];
   missing bigint;
 begin
+  -- A lone consumer's acknowledgement, for a fraction of what it takes to start the general statement.
+  if cardinality(firsts) = 1 and firsts[1] = lasts[1] then
+    delete from ${schema}.store_entries
+    where spill_epoch = spill_epochs[1] and queue_id = queue_ids[1] and lane = lanes[1] and due_ms = dues_ms[1]
+      and position = firsts[1] and shared_id is null;
+    if found then
+      return;
+    end if;
+  end if;
+
   with removed as (
     delete from ${schema}.store_entries
     where ctid = any (array(
@@ -200,5 +210,31 @@ select q.name, q.address, lower(q.routing_type) as routing_type, q.filter,
          from ${schema}.store_entries e where e.spill_epoch = 0 and e.queue_id = q.id)) as oldest_enqueued_at
 from ${schema}.store_readable_queues q, (select) read_only;
 
+-- Lets a commit that was sent before the last was answered wait for that one. It only waits, for half a
+-- second at most: whether the commit may then be made is for store_fence to say. The keys of the locks
+-- come from the owner's random token, so they meet no application's.
+create function ${schema}.store_await_turn(my_token bigint, my_n bigint) returns void language plpgsql
+set enable_seqscan = off set jit = off as $$
+declare
+  patient_until timestamptz := clock_timestamp() + interval '500 milliseconds';
+  has_waited boolean := false;
+begin
+  perform pg_advisory_xact_lock(my_token # my_n);
+  while not exists (select from ${schema}.store_commits where n = my_n - 1) and clock_timestamp() < patient_until loop
+    if has_waited then
+      perform pg_sleep(0.001);
+    end if;
+    has_waited := true;
+    -- The other may not have arrived yet, so the lock is given back at once, which takes a rollback.
+    begin
+      perform pg_advisory_xact_lock_shared(my_token # (my_n - 1));
+      raise exception using errcode = 'LT003';
+    exception when sqlstate 'LT003' then
+      null;
+    end;
+  end loop;
+end $$;
+
 -- They run with their caller's rights, so existing brokers and readers need no new grant.
-grant execute on function ${schema}.store_members, ${schema}.store_integer, ${schema}.store_split, ${schema}.store_unpack to public;
+grant execute on function ${schema}.store_members, ${schema}.store_integer, ${schema}.store_split, ${schema}.store_unpack,
+  ${schema}.store_await_turn to public;

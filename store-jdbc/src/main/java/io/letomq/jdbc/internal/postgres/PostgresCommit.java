@@ -67,6 +67,10 @@ final class PostgresCommit {
    */
   boolean send(Fence fence, Writes writes, String timeouts) throws SQLException {
     sql.append("begin isolation level read committed;").append(timeouts);
+    if (fence.overlaps()) {
+      sql.append("select ").append(schema).append(".store_await_turn(?,?);");
+      Collections.addAll(parameters, fence.token(), fence.number());
+    }
     sql.append("select ").append(schema).append(".store_fence(?,?,?,nullif(?,''));");
     Collections.addAll(
         parameters,

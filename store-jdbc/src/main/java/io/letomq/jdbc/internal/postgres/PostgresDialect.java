@@ -41,6 +41,8 @@ import org.postgresql.util.ServerErrorMessage;
 public final class PostgresDialect implements Dialect {
   public static final String URL_PREFIX = "jdbc:postgresql:";
 
+  private static final int PINGS = 8;
+
   private final Driver driver = new Driver();
   private final String url;
   private final Properties properties = new Properties();
@@ -232,6 +234,18 @@ public final class PostgresDialect implements Dialect {
     return "23505".equals(error.getSQLState())
         && report != null
         && "store_commits".equals(report.getTable());
+  }
+
+  /** The least of several, so that a busy machine does not pass for a distant one. */
+  @Override
+  public long overlappableNanos(Connection connection) throws SQLException {
+    long least = Long.MAX_VALUE;
+    for (int ping = 0; ping < PINGS; ping++) {
+      long beganNanos = System.nanoTime();
+      execute(connection, "");
+      least = Math.min(least, System.nanoTime() - beganNanos);
+    }
+    return sessions.hasSessionsToSpare(connection) ? least : 0;
   }
 
   @Override

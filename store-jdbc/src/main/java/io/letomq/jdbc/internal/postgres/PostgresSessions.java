@@ -69,6 +69,15 @@ public final class PostgresSessions implements LockControl, Vacuuming {
         .isEmpty();
   }
 
+  /** A tight limit may have been chosen to fit what a pair of nodes cannot do without. */
+  boolean hasSessionsToSpare(Connection connection) throws SQLException {
+    String roomy =
+        """
+        select 1 from pg_roles r, pg_database d where r.rolname = session_user and d.datname = current_database()
+          and least(nullif(r.rolconnlimit, -1), nullif(d.datconnlimit, -1), current_setting('max_connections')::integer) >= 32""";
+    return !ask(connection, roomy, "sends one commit at a time").orElse(List.of()).isEmpty();
+  }
+
   /** See {@link Dialect#sessionOf}. The connection must not be pooled. */
   @Nullable String nameOf(Connection connection) throws SQLException {
     return ask(

@@ -1,7 +1,5 @@
 package io.letomq.jdbc.internal.write;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.internal.database.DatabaseErrors;
 import io.letomq.jdbc.internal.database.StoreClock;
@@ -11,34 +9,37 @@ import io.letomq.jdbc.spi.Fence;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.Writes;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The owner's connection, and the numbering that makes a commit happen once however often it is
- * sent. One thread commits.
+ * sent. One thread commits, but for {@link #sendOnce}.
  */
 public final class CommitLink {
+  /** What became of a first copy. */
+  enum Result {
+    DURABLE,
+    /** It is in the database, but perhaps not in the replica. */
+    APPLIED,
+    /** It was rolled back. */
+    REFUSED,
+    /** Its session broke, and it may be applied at any time. */
+    LOST
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(CommitLink.class);
   private static final long LEAST_PATIENCE_MS = 5000;
-  private static final int MOST_DOUBLINGS = 4;
-  private static final long NOT_WAITING = Long.MIN_VALUE;
   private static final Set<Dialect.Fault> REFUSALS =
       Set.of(Dialect.Fault.BLOCKED, Dialect.Fault.FULL, Dialect.Fault.FORBIDDEN);
 
   private final DatabaseErrors errors;
-  private final StoreClock clock;
-  private final CommitSession.Source sessions;
   private final LeaseTerm term;
-  private final long patienceMs;
-  private volatile @Nullable CommitSession session;
+  private final WatchedSession session;
   private volatile long lastCommit;
   private long highestSent;
-  private volatile long deadlineNanos = NOT_WAITING;
-  private volatile boolean timedOut;
-  private int timeouts;
   private boolean heldUpLikeAnyNode;
 
   public CommitLink(
@@ -50,16 +51,17 @@ public final class CommitLink {
       StoreClock clock) {
     this.errors = errors;
     this.term = term;
-    this.sessions = sessions;
-    this.clock = clock;
-    session = first;
-    patienceMs = Math.max(LEAST_PATIENCE_MS, leaseMs);
+    session = new WatchedSession(first, sessions, Math.max(LEAST_PATIENCE_MS, leaseMs), clock);
     lastCommit = term.firstCommit();
     highestSent = lastCommit;
   }
 
   LeaseTerm term() {
     return term;
+  }
+
+  WatchedSession session() {
+    return session;
   }
 
   long lastCommit() {
@@ -80,36 +82,66 @@ public final class CommitLink {
   }
 
   /**
-   * Returns once the writes are durable. After an {@link SQLException} that leaves the link {@link
-   * #isInDoubt in doubt}, the next call must bring the same writes.
+   * Returns once the writes are durable, each in a commit of its own. After an {@link SQLException}
+   * that leaves the link {@link #isInDoubt in doubt}, the next call must bring the same writes.
    *
+   * @param writes more than one only if their numbers are {@link #reserve reserved}
    * @throws StoreException if this node no longer owns the store
    */
-  void commit(Writes writes, long bytes) throws SQLException {
+  void commit(List<Writes> writes, long bytes) throws SQLException {
     heldUpLikeAnyNode = false;
-    CommitSession open = session;
-    if (open == null) {
-      open = sessions.connect();
-      session = open;
-    }
     boolean isFirstCopy = !isInDoubt();
-    // A millisecond more for each kilobyte, and twice as long after each timeout, so that a slow
-    // commit ends one day.
-    deadlineNanos =
-        clock.nanoTime()
-            + MILLISECONDS.toNanos(
-                (patienceMs + bytes / 1024) << Math.min(timeouts, MOST_DOUBLINGS));
+    lastCommit =
+        session.use(
+            bytes,
+            open -> {
+              try {
+                return send(open, writes);
+              } catch (SQLException error) {
+                recoverFrom(error, open, isFirstCopy);
+                throw error;
+              }
+            });
+  }
+
+  /**
+   * From any thread: sends a first copy that may overlap with others. The caller must then {@link
+   * #advance} or {@link #reserve}, in the order of the numbers.
+   */
+  Result sendOnce(WatchedSession own, long number, Writes writes, long bytes) {
     try {
-      send(open, writes);
-      timeouts = 0;
+      return own.use(
+          bytes,
+          open -> {
+            Fence fence = new Fence(term.epoch(), term.token(), number, open.name(), true);
+            try {
+              return switch (open.write(fence, writes, false)) {
+                case DURABLE -> Result.DURABLE;
+                case APPLIED -> Result.APPLIED;
+                // The resend will tell whether it was only too early.
+                case FENCED_OFF, REWOUND -> Result.REFUSED;
+              };
+            } catch (SQLException error) {
+              if (!REFUSALS.contains(errors.classify(error))) throw error;
+              open.rollBack();
+              return Result.REFUSED;
+            }
+          });
     } catch (SQLException error) {
-      if (timedOut) timeouts++;
-      recoverFrom(error, open, isFirstCopy);
-      throw error;
-    } finally {
-      deadlineNanos = NOT_WAITING;
-      timedOut = false;
+      LOG.debug("Commit {} will be sent again: {}", number, Jdbc.summary(error));
+      return Result.LOST;
     }
+  }
+
+  /** The next number is durable. */
+  void advance() {
+    highestSent = lastCommit + 1;
+    lastCommit = highestSent;
+  }
+
+  /** Copies may exist under this many of the next numbers. */
+  void reserve(int count) {
+    highestSent = lastCommit + count;
   }
 
   /**
@@ -143,20 +175,18 @@ public final class CommitLink {
 
   /**
    * A group that is found applied may not have reached the replica, so empty ones follow until one
-   * commits cleanly.
+   * commits cleanly. Returns its number.
    */
-  private void send(CommitSession open, Writes writes) throws SQLException {
+  private long send(CommitSession open, List<Writes> writes) throws SQLException {
     for (long number = lastCommit + 1; ; number++) {
       boolean resent = number <= highestSent;
       highestSent = Math.max(highestSent, number);
       Fence fence = new Fence(term.epoch(), term.token(), number, open.name());
-      switch (open.write(fence, number == lastCommit + 1 ? writes : Writes.NONE, resent)) {
+      int index = (int) (number - lastCommit - 1);
+      switch (open.write(fence, index < writes.size() ? writes.get(index) : Writes.NONE, resent)) {
         case DURABLE -> {
           // A number that a late copy could still take must not go to other writes.
-          if (number == highestSent) {
-            lastCommit = number;
-            return;
-          }
+          if (number == highestSent) return number;
         }
         case APPLIED -> LOG.debug("Commit {} is applied but not known to be replicated", number);
         case FENCED_OFF ->
@@ -172,23 +202,8 @@ public final class CommitLink {
     }
   }
 
-  /** From any thread. A socket's own timeout would not end a write into a silent network. */
-  void abortIfOverdue() {
-    long deadline = deadlineNanos;
-    if (deadline != NOT_WAITING && clock.nanoTime() - deadline > 0) {
-      timedOut = true;
-      abandon();
-    }
-  }
-
-  /** From any thread. */
-  void abandon() {
-    CommitSession open = session;
-    if (open != null) open.abort();
-  }
-
   void release() {
-    CommitSession open = session;
+    CommitSession open = session.ifOpen();
     try {
       if (open != null) open.release(term);
     } catch (SQLException error) {
@@ -199,8 +214,6 @@ public final class CommitLink {
   }
 
   void close() {
-    CommitSession open = session;
-    if (open != null) open.close();
-    session = null;
+    session.close();
   }
 }

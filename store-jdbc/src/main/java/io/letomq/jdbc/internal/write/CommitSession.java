@@ -20,6 +20,9 @@ public interface CommitSession {
   /** See {@link Dialect#write}. */
   Dialect.Outcome write(Fence fence, Writes writes, boolean resent) throws SQLException;
 
+  /** See {@link Dialect#overlappableNanos}. */
+  long overlappableNanos() throws SQLException;
+
   void rollBack() throws SQLException;
 
   boolean isUnderMaintenance() throws SQLException;

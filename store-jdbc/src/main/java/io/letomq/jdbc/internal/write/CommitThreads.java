@@ -15,6 +15,12 @@ public interface CommitThreads {
   /** Encodes the next group while the writer waits. */
   Executor encoder();
 
+  /** A further thread that may block on the database. */
+  Executor newSender();
+
+  /** Gives the writer a task for later. */
+  void afterNanos(long delayNanos, Runnable task);
+
   /** How the writer waits between groups. */
   Gathering gathering();
 

@@ -13,6 +13,8 @@ import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.lease.LocalNode;
 import io.letomq.jdbc.spi.Writes;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Group commit. Commits gather into the next group while the last one syncs. When there are none it
- * commits an empty group, which is how the lease is kept. Its end is the store's.
+ * commits an empty group, which is how the lease is kept. Its end is the store's. Groups go one at
+ * a time, or through a {@link CommitPipeline}.
  */
 public final class Committer {
   /** A job of one of the store's threads. Only the store's closing interrupts it. */
@@ -46,6 +49,7 @@ public final class Committer {
   private final StoreListener listener;
   private final StoreHealth health;
   private final GroupQueue queue;
+  private final CommitPipeline pipeline;
   private final Gathering gathering;
   private final Runnable turn = guarded(this::takeTurn);
   private final AtomicBoolean busy = new AtomicBoolean();
@@ -55,8 +59,8 @@ public final class Committer {
   private final CompletableFuture<StoreException> ended = new CompletableFuture<>();
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
 
-  /** The writer's. */
-  private @Nullable InFlight inFlight;
+  /** What goes one at a time, before any new group. The writer's. */
+  private final Deque<InFlight> inFlight = new ArrayDeque<>();
 
   /** When the latest durable commit was sent: no standby can have seen silence from before then. */
   private volatile long provenAtNanos;
@@ -81,6 +85,7 @@ public final class Committer {
     gathering = threads.gathering();
     health = new StoreHealth(errors, listener, clock);
     queue = new GroupQueue(() -> new CommitGroup(link.term(), trigger));
+    pipeline = new CommitPipeline(link, threads, new PipelineOwner());
     answeredAtNanos = clock.nanoTime();
     provenAtNanos = answeredAtNanos - node.leaseNanos();
   }
@@ -98,6 +103,11 @@ public final class Committer {
     reportsLoss = true;
     StoreException cause = ended.getNow(null);
     if (cause != null) throw cause;
+  }
+
+  /** Call it once the schema is current. */
+  public void allowOverlap() {
+    pipeline.allow();
   }
 
   public CompletableFuture<Void> commit(List<Change> changes) {
@@ -192,13 +202,14 @@ public final class Committer {
   private boolean end(StoreException cause) {
     if (!ended.complete(cause)) return false;
     queue.close();
-    link.abandon();
+    link.session().abandon();
     threads.writer().execute(() -> stop(cause));
     return true;
   }
 
   private void stop(StoreException cause) {
-    if (inFlight != null) inFlight.group.fail(cause);
+    pipeline.stop(cause);
+    for (InFlight sending : inFlight) sending.groups.forEach(group -> group.fail(cause));
     queue.fail(cause);
     link.close();
     health.ended();
@@ -213,34 +224,51 @@ public final class Committer {
   /** One try at one group. */
   private void takeTurn() throws InterruptedException {
     if (ended.isDone()) return;
-    InFlight sending = inFlight != null ? inFlight : takeGroup();
-    if (sending != null && sending.tryOnce()) {
-      inFlight = null;
-      if (sending.group.hasChanges()) groups.incrementAndGet();
-      removedEntries.addAndGet(sending.group.removalCount());
-      sending.group.complete();
-      gathering.await(queue::gathered);
-    }
+    if (!inFlight.isEmpty() || !pipeline.isOpen()) sendAlone();
+    else if (!pipeline.offer(this::takeGroup)) return;
     busy.set(false);
     // Read first: what is empty after it was closed stays so.
     boolean closing = queue.isClosed();
-    if (inFlight != null || !queue.isEmpty()) {
+    if (!inFlight.isEmpty() || !queue.isEmpty()) {
       wake();
-    } else if (closing && !ended.isDone()) {
+    } else if (closing && pipeline.isEmpty() && !ended.isDone()) {
       link.release();
       end(closed());
     }
   }
 
-  private @Nullable InFlight takeGroup() {
+  private void sendAlone() throws InterruptedException {
+    if (inFlight.isEmpty()) {
+      CommitGroup group = takeGroup();
+      if (group == null) return;
+      inFlight.add(new InFlight(List.of(group)));
+    }
+    long sentAtNanos = clock.nanoTime();
+    if (!inFlight.getFirst().tryOnce()) return;
+    inFlight.remove().groups.forEach(this::confirm);
+    pipeline.consider(answeredAtNanos - sentAtNanos);
+    gathering.await(queue::gathered);
+  }
+
+  private @Nullable CommitGroup takeGroup() {
     unencodedChanges.set(0);
-    CommitGroup group = queue.take();
-    inFlight = group == null ? null : new InFlight(group);
-    return inFlight;
+    return queue.take();
+  }
+
+  private void answered(long sentAtNanos) {
+    provenAtNanos = sentAtNanos;
+    answeredAtNanos = clock.nanoTime();
+  }
+
+  private void confirm(CommitGroup group) {
+    if (!ended.isDone()) health.committed();
+    if (group.hasChanges()) groups.incrementAndGet();
+    removedEntries.addAndGet(group.removalCount());
+    group.complete();
   }
 
   private void watch() {
-    link.abortIfOverdue();
+    pipeline.abortIfOverdue();
     long silentNanos = clock.nanoTime() - answeredAtNanos;
     // From here a cut cable looks like an outage. But if a standby has taken over, clients must be
     // sent to it.
@@ -260,37 +288,61 @@ public final class Committer {
         StoreException.Kind.FAILED, "The store, %s, is closed.".formatted(errors.name()));
   }
 
+  private final class PipelineOwner implements CommitPipeline.Owner {
+    @Override
+    public void durable(CommitGroup group, long sentAtNanos) {
+      answered(sentAtNanos);
+      confirm(group);
+    }
+
+    @Override
+    public void resend(List<CommitGroup> unconfirmed) {
+      inFlight.add(new InFlight(unconfirmed));
+    }
+
+    @Override
+    public void takeTurn() throws InterruptedException {
+      busy.set(true);
+      Committer.this.takeTurn();
+    }
+
+    @Override
+    public Runnable guarded(Job job) {
+      return Committer.this.guarded(job);
+    }
+  }
+
   /**
-   * A group on its way. While the database refuses it, as during maintenance, empty commits in
-   * between keep the lease.
+   * A group on its way, or several that are in doubt together. While the database refuses it, as
+   * during maintenance, empty commits in between keep the lease.
    */
   private final class InFlight {
-    final CommitGroup group;
+    final List<CommitGroup> groups;
     private final long beganNanos = clock.nanoTime();
     private boolean renewing;
     private int failures;
 
-    InFlight(CommitGroup group) {
-      this.group = group;
+    InFlight(List<CommitGroup> groups) {
+      this.groups = groups;
     }
 
     /** Says whether the group is now durable. */
     boolean tryOnce() throws InterruptedException {
       long sentAtNanos = clock.nanoTime();
       try {
-        link.commit(renewing ? Writes.NONE : group.writes(), renewing ? 0 : group.bytes());
+        if (renewing) link.commit(List.of(Writes.NONE), 0);
+        else
+          link.commit(
+              groups.stream().map(CommitGroup::writes).toList(),
+              groups.stream().mapToLong(CommitGroup::bytes).sum());
       } catch (SQLException error) {
         if (!ended.isDone()) failed(error);
         return false;
       }
-      provenAtNanos = sentAtNanos;
-      answeredAtNanos = clock.nanoTime();
-      if (renewing) {
-        renewing = false;
-        return false;
-      }
-      if (!ended.isDone()) health.committed();
-      return true;
+      answered(sentAtNanos);
+      boolean wasRenewing = renewing;
+      renewing = false;
+      return !wasRenewing;
     }
 
     private void failed(SQLException error) throws InterruptedException {

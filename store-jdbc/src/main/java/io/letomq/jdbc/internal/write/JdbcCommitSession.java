@@ -34,6 +34,11 @@ public record JdbcCommitSession(Database database, Connection connection, @Nulla
   }
 
   @Override
+  public long overlappableNanos() throws SQLException {
+    return name == null ? 0 : database.dialect().overlappableNanos(connection);
+  }
+
+  @Override
   public void rollBack() throws SQLException {
     Jdbc.rollBack(connection);
   }

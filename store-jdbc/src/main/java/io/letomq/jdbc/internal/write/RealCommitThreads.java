@@ -1,10 +1,12 @@
 package io.letomq.jdbc.internal.write;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.letomq.core.store.Gathering;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.StoreClock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -21,6 +23,7 @@ public final class RealCommitThreads implements CommitThreads {
   private final ScheduledExecutorService writer = single("commit");
   private final ScheduledExecutorService encoder = single("encode");
   private final ScheduledExecutorService watchdog = single("watchdog");
+  private final List<ExecutorService> senders = new ArrayList<>();
 
   private static ScheduledExecutorService single(String name) {
     return new ScheduledThreadPoolExecutor(
@@ -43,6 +46,18 @@ public final class RealCommitThreads implements CommitThreads {
   }
 
   @Override
+  public Executor newSender() {
+    ExecutorService sender = single("send-" + (senders.size() + 1));
+    senders.add(sender);
+    return sender;
+  }
+
+  @Override
+  public void afterNanos(long delayNanos, Runnable task) {
+    writer.schedule(task, delayNanos, NANOSECONDS);
+  }
+
+  @Override
   public Gathering gathering() {
     return new Gathering(LockSupport::parkNanos);
   }
@@ -61,5 +76,6 @@ public final class RealCommitThreads implements CommitThreads {
   @Override
   public void shutDown() {
     List.of(writer, encoder, watchdog).forEach(ExecutorService::shutdown);
+    senders.forEach(ExecutorService::shutdown);
   }
 }

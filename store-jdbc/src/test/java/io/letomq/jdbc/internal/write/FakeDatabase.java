@@ -1,5 +1,6 @@
 package io.letomq.jdbc.internal.write;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.jdbc.internal.database.DatabaseErrors;
@@ -29,6 +30,8 @@ import java.util.stream.Stream;
 final class FakeDatabase {
   /** What befalls one commit. */
   enum Mishap {
+    /** Somebody holds a lock that it needs, for longer than it waits. */
+    BLOCKED,
     LOST_REQUEST,
     LOST_REPLY,
     /** The connection breaks, and the commit arrives some time later. */
@@ -50,6 +53,7 @@ final class FakeDatabase {
   }
 
   private static final long LOCK_TIMEOUT_MS = 500;
+  private static final long TRAVEL_MS = 8;
 
   final FakeTables tables = new FakeTables();
 
@@ -64,12 +68,16 @@ final class FakeDatabase {
   private long lastCommit;
   private long committedAtMs;
   private Session lastSession;
-  private boolean replicated = true;
+  private long replicatedCommit;
+  private final boolean distant;
+  private int unanswered;
+  private int overlaps;
   private boolean ignoresNumbers;
 
   FakeDatabase(Random random, StoreClock clock) {
     this.random = random;
     this.clock = clock;
+    distant = random.nextInt(3) > 0;
   }
 
   static DatabaseErrors errors() {
@@ -104,8 +112,13 @@ final class FakeDatabase {
     return mishaps.isEmpty() && Stream.of(Condition.values()).noneMatch(this::has);
   }
 
-  boolean isReplicated() {
-    return replicated;
+  boolean isReplicated(long number) {
+    return number <= replicatedCommit;
+  }
+
+  /** How many commits were sent while an earlier one was unanswered. */
+  int overlaps() {
+    return overlaps;
   }
 
   boolean answersReadsOf(LeaseTerm term) {
@@ -143,6 +156,29 @@ final class FakeDatabase {
 
     @Override
     public Dialect.Outcome write(Fence fence, Writes writes, boolean resent) throws SQLException {
+      if (unanswered++ > 0 && fence.overlaps()) overlaps++;
+      try {
+        travel();
+        if (fence.overlaps() && fence.number() > lastCommit + 1) travel();
+        return answer(fence, writes);
+      } finally {
+        travel();
+        unanswered--;
+      }
+    }
+
+    @Override
+    public long overlappableNanos() throws SQLException {
+      arrive();
+      return distant ? MILLISECONDS.toNanos(TRAVEL_MS) : 0;
+    }
+
+    /** The node's other threads run meanwhile. */
+    private void travel() {
+      if (distant) pass(random.nextLong(TRAVEL_MS));
+    }
+
+    private Dialect.Outcome answer(Fence fence, Writes writes) throws SQLException {
       arrive();
       boolean isEmpty = writes.equals(Writes.NONE);
       if (waitsFor(isEmpty ? has(Condition.TOTAL_LOCK) : isLocked()))
@@ -151,10 +187,11 @@ final class FakeDatabase {
       Mishap mishap = isEmpty && random.nextBoolean() ? null : mishaps.poll();
       if (mishap == null) {
         Dialect.Outcome outcome = commit(fence, writes);
-        if (outcome == Dialect.Outcome.DURABLE) replicated = true;
+        if (outcome == Dialect.Outcome.DURABLE) replicatedCommit = fence.number();
         return outcome;
       }
       switch (mishap) {
+        case BLOCKED -> throw failure(Dialect.Fault.BLOCKED);
         case UNREPLICATED -> {
           Dialect.Outcome outcome = commit(fence, writes);
           return outcome == Dialect.Outcome.DURABLE ? Dialect.Outcome.APPLIED : outcome;
@@ -181,7 +218,6 @@ final class FakeDatabase {
       if (fence.number() <= lastCommit && !ignoresNumbers) return Dialect.Outcome.APPLIED;
       tables.apply(writes);
       record(Math.max(lastCommit, fence.number()));
-      replicated = false;
       return Dialect.Outcome.DURABLE;
     }
 

@@ -76,7 +76,7 @@ final class SimulatedSqlStore implements SimulatedStorage, StoreClock {
   @Override
   public void sleep(long millis) {
     for (long untilMs = nowMs + millis; nowMs < untilMs; ) {
-      nowMs += TICK_MS;
+      nowMs += millis < TICK_MS ? 1 : TICK_MS;
       if (!killed && !frozen) threads.step();
     }
   }
@@ -103,6 +103,7 @@ final class SimulatedSqlStore implements SimulatedStorage, StoreClock {
     CompletableFuture<Void> first = committer.start();
     while (!first.isDone()) assertThat(threads.step()).isTrue();
     committer.reportLoss();
+    committer.allowOverlap();
     return new OpenStore(committer);
   }
 
@@ -288,7 +289,7 @@ final class SimulatedSqlStore implements SimulatedStorage, StoreClock {
     @Override
     public CompletableFuture<Void> commit(List<Change> changes) {
       CompletableFuture<Void> durable = committer.commit(changes);
-      durable.thenRun(() -> confirmedTooSoon |= !database.isReplicated());
+      durable.thenRun(() -> confirmedTooSoon |= !database.isReplicated(committer.lastCommit()));
       return durable;
     }
 

@@ -1,9 +1,12 @@
 package io.letomq.jdbc.internal.write;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.testkit.simulation.BrokerSimulation;
 import io.letomq.testkit.simulation.Seeds;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -13,6 +16,21 @@ class SqlSimulationTest {
   @Test
   void everyHistoryKeepsEveryPromise() {
     Seeds.forEach(50, seed -> new BrokerSimulation(seed, SimulatedSqlStore::new).run(ROUNDS));
+  }
+
+  @Test
+  void someHistoriesHaveCommitsThatOverlap() {
+    List<SimulatedSqlStore> stores = new ArrayList<>();
+    for (long seed = 1; seed <= 8; seed++) {
+      new BrokerSimulation(
+              seed,
+              random -> {
+                stores.add(new SimulatedSqlStore(random));
+                return stores.get(stores.size() - 1);
+              })
+          .run(ROUNDS);
+    }
+    assertThat(stores.stream().mapToInt(store -> store.database.overlaps()).sum()).isPositive();
   }
 
   @Test

@@ -3,7 +3,9 @@ package io.letomq.jdbc.internal.write;
 import io.letomq.core.store.Gathering;
 import io.letomq.jdbc.internal.database.StoreClock;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -12,33 +14,46 @@ import java.util.concurrent.Executor;
 final class SteppedCommitThreads implements CommitThreads {
   private final Random random;
   private final StoreClock clock;
-  private final Deque<Runnable> writer = new ArrayDeque<>();
-  private final Deque<Runnable> encoder = new ArrayDeque<>();
+  private final List<Tasks> all = new ArrayList<>();
+  private final Tasks writer = new Tasks();
+  private final Tasks encoder = new Tasks();
+  private final Tasks timers = new Tasks();
   private Runnable periodic = () -> {};
   private long periodMs;
   private long dueMs;
-  private boolean writing;
+
+  private final class Tasks implements Executor {
+    final Deque<Runnable> waiting = new ArrayDeque<>();
+    boolean running;
+
+    Tasks() {
+      all.add(this);
+    }
+
+    @Override
+    public void execute(Runnable task) {
+      waiting.add(task);
+    }
+  }
 
   SteppedCommitThreads(Random random, StoreClock clock) {
     this.random = random;
     this.clock = clock;
   }
 
-  /** Runs one task, even from within the writer's; false if there is none. */
+  /** Runs one task, even from within another thread's; false if there is none. */
   boolean step() {
     if (clock.millis() >= dueMs) {
       dueMs = clock.millis() + periodMs;
       periodic.run();
     }
-    boolean mayWrite = !writing && !writer.isEmpty();
-    if (!encoder.isEmpty() && (!mayWrite || random.nextBoolean())) {
-      encoder.remove().run();
-      return true;
-    }
-    if (!mayWrite) return false;
-    writing = true;
-    writer.remove().run();
-    writing = false;
+    List<Tasks> ready =
+        all.stream().filter(thread -> !thread.running && !thread.waiting.isEmpty()).toList();
+    if (ready.isEmpty()) return false;
+    Tasks thread = ready.get(random.nextInt(ready.size()));
+    thread.running = true;
+    thread.waiting.remove().run();
+    thread.running = false;
     return true;
   }
 
@@ -49,12 +64,22 @@ final class SteppedCommitThreads implements CommitThreads {
 
   @Override
   public Executor writer() {
-    return writer::add;
+    return writer;
   }
 
   @Override
   public Executor encoder() {
-    return encoder::add;
+    return encoder;
+  }
+
+  @Override
+  public Executor newSender() {
+    return new Tasks();
+  }
+
+  @Override
+  public void afterNanos(long delayNanos, Runnable task) {
+    timers.execute(() -> writer.execute(task));
   }
 
   @Override

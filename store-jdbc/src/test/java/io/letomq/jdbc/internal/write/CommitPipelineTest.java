@@ -1,0 +1,65 @@
+package io.letomq.jdbc.internal.write;
+
+import static io.letomq.testkit.store.Samples.enqueue;
+import static io.letomq.testkit.store.Samples.message;
+import static io.letomq.testkit.store.Samples.slot;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.letomq.core.store.Change;
+import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreListener;
+import io.letomq.testkit.simulation.Seeds;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** Far more commits overlap here than under the simulated broker, which waits for most of them. */
+class CommitPipelineTest {
+  private static final long COMMITS = 400;
+
+  private long overlaps;
+
+  @Test
+  void overlappingCommitsAreAppliedOnceAndInOrderWhateverBefallsThem() {
+    Seeds.forEach(300, seed -> run(Seeds.random(seed)));
+    assertThat(overlaps).isPositive();
+  }
+
+  private void run(Random random) {
+    SimulatedSqlStore simulated = new SimulatedSqlStore(random);
+    FakeDatabase database = simulated.database;
+    StorageManager store = simulated.open(new StoreListener() {});
+    List<Long> confirmed = new ArrayList<>();
+    List<Long> numbers = LongStream.rangeClosed(1, COMMITS).boxed().toList();
+    for (long number : numbers) {
+      store
+          .commit(List.of(new Change.RaiseMark(number), enqueue(message(number), slot(1, number))))
+          .thenRun(() -> confirmed.add(database.tables.recovered().mark() >= number ? number : 0));
+      if (number % 50 == 0) {
+        disturb(database, random);
+      } else if (number % 50 == 25) {
+        // Long enough for a broken pipeline to open again.
+        simulated.sleep(1100);
+      }
+      for (int steps = random.nextInt(4); steps > 0; steps--) simulated.step();
+    }
+    while (simulated.step()) {}
+    store.close();
+
+    assertThat(confirmed).isEqualTo(numbers);
+    assertThat(database.tables.recovered().mark()).isEqualTo(COMMITS);
+    assertThat(database.tables.census().get(1L).count()).isEqualTo(COMMITS);
+    overlaps += database.overlaps();
+  }
+
+  private static void disturb(FakeDatabase database, Random random) {
+    FakeDatabase.Mishap[] mishaps = FakeDatabase.Mishap.values();
+    FakeDatabase.Condition[] conditions = FakeDatabase.Condition.values();
+    for (int left = random.nextInt(8); left > 0; left--)
+      database.expect(mishaps[random.nextInt(mishaps.length)]);
+    if (random.nextInt(3) == 0)
+      database.suffer(conditions[random.nextInt(conditions.length)], random.nextLong(1500));
+  }
+}
