@@ -53,10 +53,6 @@ public final class CommitGroup implements Change.Target {
     return bytes;
   }
 
-  int commitCount() {
-    return waiting.size();
-  }
-
   int removalCount() {
     return removed.size();
   }

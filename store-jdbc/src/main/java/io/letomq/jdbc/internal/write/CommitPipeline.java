@@ -191,7 +191,8 @@ final class CommitPipeline {
     failed |= result != Result.DURABLE;
     while (!sent.isEmpty() && sent.getFirst().result == Result.DURABLE) {
       Sent oldest = sent.remove();
-      quickCommitNanos = Math.min(clock.nanoTime() - oldest.atNanos, quickCommitNanos + quickCommitNanos / 128);
+      quickCommitNanos =
+          Math.min(clock.nanoTime() - oldest.atNanos, quickCommitNanos + quickCommitNanos / 128);
       link.advance();
       owner.durable(oldest.group, oldest.atNanos);
     }

@@ -58,16 +58,8 @@ final class GroupQueue {
   /** The next group, which takes no more changes, or null. */
   @Nullable CommitGroup take() {
     synchronized (encoded) {
-      fillFirstGroup();
+      while (encoded.size() < 2 && encodeNext()) {}
       return encoded.poll();
-    }
-  }
-
-  /** How many commits the next group holds, or 0 if it should not wait for more. */
-  int gathered() {
-    synchronized (encoded) {
-      fillFirstGroup();
-      return closed || encoded.size() != 1 ? 0 : encoded.getFirst().commitCount();
     }
   }
 
@@ -83,10 +75,6 @@ final class GroupQueue {
     }
     groups.forEach(group -> group.fail(cause));
     rest.forEach(commit -> commit.durable().completeExceptionally(cause));
-  }
-
-  private void fillFirstGroup() {
-    while (encoded.size() < 2 && encodeNext()) {}
   }
 
   private boolean encodeNext() {

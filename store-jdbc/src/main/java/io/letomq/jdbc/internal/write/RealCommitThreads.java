@@ -3,7 +3,6 @@ package io.letomq.jdbc.internal.write;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.letomq.core.store.Gathering;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.StoreClock;
 import java.util.ArrayList;
@@ -14,7 +13,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Each is started by its first task. None is ever interrupted, since that would close H2's file.
@@ -55,11 +53,6 @@ public final class RealCommitThreads implements CommitThreads {
   @Override
   public void afterNanos(long delayNanos, Runnable task) {
     writer.schedule(task, delayNanos, NANOSECONDS);
-  }
-
-  @Override
-  public Gathering gathering() {
-    return new Gathering(LockSupport::parkNanos);
   }
 
   @Override
