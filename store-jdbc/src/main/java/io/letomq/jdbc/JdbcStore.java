@@ -51,6 +51,12 @@ import org.slf4j.LoggerFactory;
 final class JdbcStore implements StorageManager {
   private static final Logger LOG = LoggerFactory.getLogger(JdbcStore.class);
 
+  /**
+   * With those of the committer, the recovery, the monitor and the vacuumer, they make the seven
+   * connections that a broker may use.
+   */
+  private static final int READ_CONNECTIONS = 3;
+
   private final StoreContext.Purpose purpose;
   private final Database database;
   private final Committer committer;
@@ -62,12 +68,21 @@ final class JdbcStore implements StorageManager {
   private final OrphanCleaner cleaner;
   private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
 
-  JdbcStore(StoreContext context, Database database, LocalNode node, Committer committer) {
+  /**
+   * @param isDistant whether overlapping commits should have one of the reads' connections
+   */
+  JdbcStore(
+      StoreContext context,
+      Database database,
+      LocalNode node,
+      Committer committer,
+      boolean isDistant) {
     committer.reportLoss();
     this.database = database;
     this.committer = committer;
     purpose = context.purpose();
-    readers = new ReadPool(database, committer);
+    int cededConnections = isDistant ? 1 : 0;
+    readers = new ReadPool(database, committer, READ_CONNECTIONS - cededConnections);
     pages = new LaneReader(database.dialect().schema(), committer.term(), context.formats());
     recovery =
         new Recovery(database, committer, readers, context.formats(), SqlOutbox::occupiedSpaces);
@@ -79,7 +94,7 @@ final class JdbcStore implements StorageManager {
 
     Optional<Path> file = database.dialect().file();
     if (file.isPresent()) startFileUpkeep(file.get(), context);
-    else startServerUpkeep(node, context);
+    else startServerUpkeep(node, context, cededConnections);
   }
 
   private void startFileUpkeep(Path file, StoreContext context) {
@@ -93,8 +108,8 @@ final class JdbcStore implements StorageManager {
     }
   }
 
-  private void startServerUpkeep(LocalNode node, StoreContext context) {
-    committer.allowOverlap();
+  private void startServerUpkeep(LocalNode node, StoreContext context, int cededConnections) {
+    recovery.disconnected().thenRun(() -> committer.allowOverlap(cededConnections + 1));
     StoreListener listener = context.listener();
     DatabaseMonitor monitor = new DatabaseMonitor(database, committer);
     monitor.every(StandbyWatch.PERIOD_MS, new StandbyWatch(database, node, committer, listener));

@@ -90,8 +90,12 @@ final class StoreOpener {
     Connection connection = dialect.connect();
     Committer committer;
     int version;
+    boolean isDistant;
     try {
       String durability = dialect.vet(connection);
+      isDistant =
+          context.purpose() == StoreContext.Purpose.SERVE
+              && Committer.isDistant(dialect.overlappableNanos(connection));
       if (usableVersion(connection) == 0) upgrade.run(() -> true);
       if (upgrades()) upgrade.awaitRights(connection, node.standsBy());
       LeaseSession session = new JdbcLeaseSession(database, node, connection);
@@ -116,7 +120,7 @@ final class StoreOpener {
       // Proves the takeover durable, on the synchronous replica too.
       Futures.await(committer.start());
       if (version < Schema.LATEST && upgrades()) upgrade.run(() -> !committer.ended().isDone());
-      return new JdbcStore(context, database, node, committer);
+      return new JdbcStore(context, database, node, committer, isDistant);
     } catch (SQLException | InterruptedException | RuntimeException failure) {
       committer.close();
       throw failure;

@@ -6,23 +6,35 @@ import static io.letomq.jdbc.TestNode.settings;
 import static io.letomq.jdbc.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.letomq.core.store.Change;
+import io.letomq.core.store.Page;
+import io.letomq.jdbc.internal.postgres.PostgresDialect;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.Relay;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.store.Samples;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Commits that overlap, on a real server. */
 class DistantDatabaseTest {
   private static final String RECENT_SESSIONS =
       "select count(distinct session) from (select session from leto.store_commits order by n desc limit 12) recent";
+
+  private static final String SESSIONS =
+      "select count(*) from pg_stat_activity where datname = current_database() and application_name = 'leto'";
 
   private static PrivatePostgres server;
   private TestDatabase database;
@@ -104,6 +116,46 @@ class DistantDatabaseTest {
       for (int round = 0; round < 3; round++) traffic.awaitProgress();
       assertThat(rows(database, RECENT_SESSIONS)).containsExactly("1");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "pg_advisory_xact_lock(bigint)",
+        "pg_advisory_xact_lock_shared(bigint)",
+        "pg_sleep"
+      })
+  void commitsDoNotOverlapIfTheRoleMayNotAwaitItsTurn(String function) throws Exception {
+    var dialect = new PostgresDialect(database.url(), settings(database), Path.of("."));
+    try (Connection broker = dialect.connect();
+        Connection dba = server.superuser(database.name())) {
+      assertThat(dialect.overlappableNanos(broker)).isPositive();
+      rows(dba, "revoke execute on function %s from public".formatted(function));
+      assertThat(dialect.overlappableNanos(broker)).isZero();
+    }
+  }
+
+  @Test
+  void overlapReadsAndVacuumShareSevenConnections() throws Exception {
+    try (TestNode node = TestNode.alone(settings(database.via(relay.port())));
+        Traffic traffic = new Traffic(node.store())) {
+      awaitOverlap();
+      node.commit(
+          LongStream.rangeClosed(1, 10_000)
+              .<Change>mapToObj(n -> new Change.Remove(Samples.slot(2, n)))
+              .toList());
+      until(() -> readAndCountSessions(node) >= 7);
+      for (int round = 0; round < 5; round++) {
+        traffic.awaitProgress();
+        assertThat(readAndCountSessions(node)).isEqualTo(7);
+      }
+    }
+  }
+
+  private int readAndCountSessions(TestNode node) throws SQLException {
+    Page page = Page.after(Samples.slot(1, 0), 1, 1);
+    Stream.generate(() -> node.store().read(page)).limit(6).toList().forEach(TestNode::get);
+    return Integer.parseInt(rows(database, SESSIONS).get(0));
   }
 
   @Test

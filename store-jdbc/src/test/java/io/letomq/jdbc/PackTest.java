@@ -4,18 +4,24 @@ import static io.letomq.jdbc.TestNode.get;
 import static io.letomq.jdbc.TestNode.rows;
 import static io.letomq.jdbc.TestNode.settings;
 import static io.letomq.jdbc.TestNode.until;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Envelope;
+import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.MessageFormat;
 import io.letomq.core.message.NeutralFormat;
+import io.letomq.core.message.Payload;
+import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.Placement;
+import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.Slot;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
@@ -30,6 +36,7 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Messages that share their rows must behave as those that have their own. */
@@ -43,6 +50,35 @@ class PackTest {
   private final NavigableMap<Slot, Entry> model = new TreeMap<>();
   private final long[] lastPositions = new long[4];
   private long lastId;
+
+  /** All but its first byte is its payload. */
+  private record Bare(Payload.Kind kind) implements MessageFormat {
+    @Override
+    public String name() {
+      return "bare";
+    }
+
+    @Override
+    public Envelope envelope(Message message) {
+      long offset = Math.min(1, message.size());
+      Payload payload = new Payload(kind, offset, message.size() - offset);
+      return new Envelope(
+          Samples.HOSTILE + '\uD800',
+          new byte[] {1, -1},
+          null,
+          null,
+          null,
+          0,
+          Map.of(),
+          Map.of(),
+          payload);
+    }
+
+    @Override
+    public Body body(Message message) {
+      return new Body.Empty();
+    }
+  }
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3})
@@ -95,6 +131,49 @@ class PackTest {
 
       assertThat(rows(database, ROWS)).containsExactly("20|0");
       assertThat(rows(database, shown)).isEqualTo(packed);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Payload.Kind.class)
+  void everyColumnIsTheSamePackedUnpackedAndAlone(Payload.Kind kind) throws Exception {
+    List<byte[]> payloads =
+        List.of(
+            new byte[0],
+            new byte[] {(byte) 0xc3, 0x28, 0},
+            Samples.HOSTILE.getBytes(UTF_8),
+            Samples.HOSTILE.getBytes(UTF_16LE),
+            Samples.bytes(1, 9000));
+    Header header = Samples.header().withNotes(Map.of("half", "\uDC00", "nan", Double.NaN));
+    List<Change> sends = new ArrayList<>();
+    List<Change> acks = new ArrayList<>();
+    for (int n = 1; n <= 60; n++) {
+      Message message = Message.of(new Bare(kind), header, payloads.get(n % 5)).withIdentity(n, n);
+      sends.add(Samples.enqueue(message, Samples.slot(1, n)));
+      if (n > 5) acks.add(new Change.Remove(Samples.slot(1, n)));
+    }
+    String shown = "select * from leto.messages where position <= 5";
+    Page page = Page.after(Samples.slot(1, 0), 5, Long.MAX_VALUE);
+    try (TestNode node = open()) {
+      node.commit(
+          new Change.Prepare(
+              new PreparedBranch(
+                  new BranchId(1, "aa", "bb"), 1, List.of(), List.of(Samples.slot(1, 3)))));
+      node.commit(sends.subList(0, 5));
+      List<String> alone = rows(database, shown);
+      List<Entry> read = get(node.store().read(page));
+      assertThat(alone).hasSize(5);
+      node.commit(read.stream().<Change>map(entry -> new Change.Remove(entry.slot())).toList());
+
+      node.commit(sends);
+      assertThat(rows(database, ROWS)).containsExactly("1|1");
+      assertThat(rows(database, shown)).isEqualTo(alone);
+      assertThat(get(node.store().read(page))).isEqualTo(read);
+
+      node.commit(acks);
+      until(() -> rows(database, ROWS).contains("5|0"));
+      assertThat(rows(database, shown)).isEqualTo(alone);
+      assertThat(get(node.store().read(page))).isEqualTo(read);
     }
   }
 

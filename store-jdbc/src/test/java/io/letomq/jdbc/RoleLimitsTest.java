@@ -13,6 +13,7 @@ import io.letomq.testkit.store.Samples;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -34,6 +35,11 @@ class RoleLimitsTest {
         node.commit(
             Samples.queue(id, queue), new Change.Enqueue(Samples.message(id), List.of(place)));
       }
+      // A pack, of which a limited role must see nothing either.
+      node.commit(
+          LongStream.rangeClosed(3, 20)
+              .mapToObj(n -> Samples.enqueue(Samples.message(n), Samples.slot(2, n)))
+              .toList());
     }
     asSuperuser(
         """
@@ -109,7 +115,7 @@ class RoleLimitsTest {
   void eachViewShowsOnlyTheAllowedQueues() throws Exception {
     for (String query :
         List.of(
-            "select queue from leto.messages",
+            "select distinct queue from leto.messages",
             "select name from leto.queues",
             "select queue from leto.addresses where queue is not null")) {
       assertThat(rows(login("shop"), query)).containsExactly("orders.eu");
@@ -124,7 +130,7 @@ class RoleLimitsTest {
   @ValueSource(
       strings = {
         "messages where pg_temp.peek(queue)",
-        "messages where pg_temp.peek(case id when 2 then 'secret' end)",
+        "messages where pg_temp.peek(case when id > 1 then 'secret' end)",
         "queues where pg_temp.peek(name)",
         "addresses where pg_temp.peek(name) and pg_temp.peek(queue)",
         "outbox where pg_temp.peek(body_text)"

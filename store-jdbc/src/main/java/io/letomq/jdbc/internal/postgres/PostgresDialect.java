@@ -239,13 +239,14 @@ public final class PostgresDialect implements Dialect {
   /** The least of several, so that a busy machine does not pass for a distant one. */
   @Override
   public long overlappableNanos(Connection connection) throws SQLException {
+    if (sessions.isPooled(connection) || !sessions.allowsOverlap(connection)) return 0;
     long least = Long.MAX_VALUE;
     for (int ping = 0; ping < PINGS; ping++) {
       long beganNanos = System.nanoTime();
       execute(connection, "");
       least = Math.min(least, System.nanoTime() - beganNanos);
     }
-    return sessions.hasSessionsToSpare(connection) ? least : 0;
+    return least;
   }
 
   @Override

@@ -69,12 +69,18 @@ public final class PostgresSessions implements LockControl, Vacuuming {
         .isEmpty();
   }
 
-  /** A tight limit may have been chosen to fit what a pair of nodes cannot do without. */
-  boolean hasSessionsToSpare(Connection connection) throws SQLException {
+  /**
+   * A tight limit may have been chosen to fit what a pair of nodes cannot do without. The functions
+   * are those with which a commit awaits its turn.
+   */
+  boolean allowsOverlap(Connection connection) throws SQLException {
     String roomy =
         """
         select 1 from pg_roles r, pg_database d where r.rolname = session_user and d.datname = current_database()
-          and least(nullif(r.rolconnlimit, -1), nullif(d.datconnlimit, -1), current_setting('max_connections')::integer) >= 32""";
+          and least(nullif(r.rolconnlimit, -1), nullif(d.datconnlimit, -1), current_setting('max_connections')::integer) >= 32
+          and has_function_privilege('pg_advisory_xact_lock(bigint)', 'execute')
+          and has_function_privilege('pg_advisory_xact_lock_shared(bigint)', 'execute')
+          and has_function_privilege('pg_sleep(double precision)', 'execute')""";
     return !ask(connection, roomy, "sends one commit at a time").orElse(List.of()).isEmpty();
   }
 

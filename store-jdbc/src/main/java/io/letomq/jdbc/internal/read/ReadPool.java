@@ -30,28 +30,27 @@ import org.slf4j.LoggerFactory;
  */
 public final class ReadPool {
   private static final Logger LOG = LoggerFactory.getLogger(ReadPool.class);
-  private static final int THREADS = 3;
   private static final int TIMEOUT_MS = 10_000;
   private static final int MOST_DOUBLINGS = 5;
   private static final long RETRY_MS = 100;
 
   private final Database database;
   private final Committer committer;
-  private final ExecutorService threads =
-      Executors.newFixedThreadPool(THREADS, job -> Futures.daemon("read", job));
+  private final ExecutorService threads;
   private final HikariDataSource pool;
   private final String currentCheck;
 
-  public ReadPool(Database database, Committer committer) {
+  public ReadPool(Database database, Committer committer, int connections) {
     this.database = database;
     this.committer = committer;
+    threads = Executors.newFixedThreadPool(connections, job -> Futures.daemon("read", job));
     currentCheck =
         "select 1 from %1$s.store_owner where epoch = ? and owner_token = ? and exists (select 1 from %1$s.store_commits where n >= ?)"
             .formatted(database.dialect().schema().quoted());
     HikariConfig config = new HikariConfig();
     config.setDataSource(new DialectDataSource(database.dialect()));
     config.setPoolName("leto-jdbc");
-    config.setMaximumPoolSize(THREADS);
+    config.setMaximumPoolSize(connections);
     config.setMinimumIdle(0);
     // A session that works is worth keeping, since the next login may be refused.
     config.setMaxLifetime(0);

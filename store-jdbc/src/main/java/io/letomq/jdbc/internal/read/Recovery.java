@@ -59,6 +59,7 @@ public final class Recovery {
   private final Function<DSLContext, Set<String>> otherSpaces;
   private final StoreHealth.ReadWatch watch;
   private final CompletableFuture<Map<Long, Depth>> census = new CompletableFuture<>();
+  private final CompletableFuture<Void> disconnected = new CompletableFuture<>();
   private final Queue<Census.Request> requests = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Connection connection;
 
@@ -97,6 +98,11 @@ public final class Recovery {
     return census;
   }
 
+  /** Completes when its connection has been closed for good. */
+  public CompletableFuture<Void> disconnected() {
+    return disconnected;
+  }
+
   /** May never complete, if the whole census ends first. */
   public CompletableFuture<Depth> countFirst(long queueId) {
     Census.Request request = new Census.Request(queueId, new CompletableFuture<>());
@@ -116,6 +122,7 @@ public final class Recovery {
         attempt(recovered);
         if (!census.isDone()) Thread.sleep(RETRY_MS);
       }
+      disconnected.complete(null);
     } catch (InterruptedException | RuntimeException | Error failure) {
       committer.lose(database.errors().unreadable(failure));
     }

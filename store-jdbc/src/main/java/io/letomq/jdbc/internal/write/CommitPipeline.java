@@ -10,9 +10,9 @@ import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.Writes;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,10 +40,15 @@ final class CommitPipeline {
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(CommitPipeline.class);
-  private static final int SESSIONS = 4;
 
   /** A nearer database loses more to smaller groups than their senders gain. */
   private static final long LEAST_ROUND_TRIP_NANOS = MILLISECONDS.toNanos(1);
+
+  /**
+   * No group follows one that is this late. It could only wait for a lock in its turn, and the
+   * waits together would outlast the shortest lease.
+   */
+  private static final long LATE_NANOS = MILLISECONDS.toNanos(100);
 
   private static final long PROBE_PAUSE_NANOS = SECONDS.toNanos(60);
   private static final long REOPEN_PAUSE_NANOS = SECONDS.toNanos(1);
@@ -66,12 +71,13 @@ final class CommitPipeline {
   private final StoreClock clock;
   private final Owner owner;
 
-  /** The first has the link's own session. */
-  private final List<Sender> senders = new ArrayList<>();
+  /** The first has the link's own session. The watchdog reads it too. */
+  private final List<Sender> senders = new CopyOnWriteArrayList<>();
 
   private final Deque<Sender> idle = new ArrayDeque<>();
   private final Deque<Sent> sent = new ArrayDeque<>();
-  private volatile boolean allowed;
+  private volatile int allowedSessions = 1;
+  private boolean stopped;
   private int opening;
   private long nextProbeNanos;
   private long roundTripNanos;
@@ -89,13 +95,15 @@ final class CommitPipeline {
     clock = threads.clock();
     nextProbeNanos = clock.nanoTime();
     senders.add(new Sender(link.session(), threads.newSender()));
-    while (senders.size() < SESSIONS)
-      senders.add(new Sender(link.session().sibling(), threads.newSender()));
   }
 
-  /** From any thread, once the schema is current. */
-  void allow() {
-    allowed = true;
+  static boolean isDistant(long roundTripNanos) {
+    return roundTripNanos >= LEAST_ROUND_TRIP_NANOS;
+  }
+
+  /** From any thread, and only once. */
+  void allow(int sessions) {
+    allowedSessions = sessions;
   }
 
   boolean isEmpty() {
@@ -109,8 +117,8 @@ final class CommitPipeline {
 
   /** Call it after a group that went alone. Opens the pipeline if the database is far enough. */
   void consider(long commitNanos) {
-    if (!allowed
-        || commitNanos < LEAST_ROUND_TRIP_NANOS
+    if (allowedSessions == 1
+        || !isDistant(commitNanos)
         || opening > 0
         || isOpen()
         || clock.nanoTime() - nextProbeNanos < 0) return;
@@ -122,11 +130,13 @@ final class CommitPipeline {
       link.close();
       return;
     }
-    if (roundTripNanos < LEAST_ROUND_TRIP_NANOS) return;
+    if (!isDistant(roundTripNanos)) return;
+    while (senders.size() < allowedSessions)
+      senders.add(new Sender(link.session().sibling(), threads.newSender()));
     quickCommitNanos = commitNanos;
     idle.clear();
     idle.add(senders.get(0));
-    senders.subList(1, SESSIONS).forEach(this::open);
+    senders.subList(1, senders.size()).forEach(this::open);
   }
 
   private void open(Sender sender) {
@@ -171,7 +181,7 @@ final class CommitPipeline {
     // Spread over the trip, and no faster than the database commits: they would only queue there.
     spacing = true;
     threads.afterNanos(
-        Math.max(roundTripNanos / SESSIONS, quickCommitNanos - roundTripNanos),
+        Math.max(roundTripNanos / senders.size(), quickCommitNanos - roundTripNanos),
         owner.guarded(
             () -> {
               if (sent.peekLast() != copy) return;
@@ -182,7 +192,9 @@ final class CommitPipeline {
   }
 
   private boolean hasRoom() {
-    return sent.isEmpty() || (!failed && !spacing && !idle.isEmpty());
+    if (sent.isEmpty()) return true;
+    boolean isLate = clock.nanoTime() - sent.getFirst().atNanos > roundTripNanos + LATE_NANOS;
+    return !failed && !spacing && !idle.isEmpty() && !isLate;
   }
 
   private void answered(Sender sender, Sent copy, Result result) {
@@ -227,7 +239,7 @@ final class CommitPipeline {
         .execute(
             owner.guarded(
                 () -> {
-                  if (!allowed) return;
+                  if (stopped) return;
                   task.run();
                   owner.takeTurn();
                 }));
@@ -239,12 +251,12 @@ final class CommitPipeline {
   }
 
   void stop(StoreException cause) {
-    allowed = false;
+    stopped = true;
     sent.forEach(copy -> copy.group.fail(cause));
     for (Sender sender : senders) {
       sender.session.abandon();
       // On its own thread, since it may be connecting.
-      if (roundTripNanos >= LEAST_ROUND_TRIP_NANOS) sender.thread.execute(sender.session::close);
+      if (senders.size() > 1) sender.thread.execute(sender.session::close);
     }
   }
 }

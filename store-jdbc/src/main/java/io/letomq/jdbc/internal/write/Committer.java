@@ -102,9 +102,18 @@ public final class Committer {
     if (cause != null) throw cause;
   }
 
-  /** Call it once the schema is current. */
-  public void allowOverlap() {
-    pipeline.allow();
+  /** Whether commits are worth overlapping at this round trip. */
+  public static boolean isDistant(long roundTripNanos) {
+    return CommitPipeline.isDistant(roundTripNanos);
+  }
+
+  /**
+   * Call it once, when the schema is current.
+   *
+   * @param spareSessions how many it may open besides its own
+   */
+  public void allowOverlap(int spareSessions) {
+    pipeline.allow(1 + spareSessions);
   }
 
   public CompletableFuture<Void> commit(List<Change> changes) {

@@ -27,6 +27,29 @@ class CommitPipelineTest {
     assertThat(overlaps).isPositive();
   }
 
+  @Test
+  void nothingIsSentAfterACommitThatIsLate() {
+    Seeds.forEach(20, seed -> stall(Seeds.random(seed)));
+  }
+
+  private static void stall(Random random) {
+    SimulatedSqlStore simulated = new SimulatedSqlStore(random);
+    StorageManager store = simulated.open(new StoreListener() {});
+    simulated.sleep(2000);
+    while (simulated.step()) {}
+    // From just after a heartbeat, so that the next comes when the commit is late.
+    long last = simulated.committer().lastCommit();
+    while (simulated.committer().lastCommit() == last) simulated.sleep(1);
+    int before = simulated.database.overlaps();
+
+    simulated.database.expect(FakeDatabase.Mishap.SILENCE);
+    var durable = store.commit(List.of(new Change.RaiseMark(1)));
+    while (!durable.isDone()) assertThat(simulated.step()).isTrue();
+
+    assertThat(durable).isCompleted();
+    assertThat(simulated.database.overlaps()).isEqualTo(before);
+  }
+
   private void run(Random random) {
     SimulatedSqlStore simulated = new SimulatedSqlStore(random);
     FakeDatabase database = simulated.database;

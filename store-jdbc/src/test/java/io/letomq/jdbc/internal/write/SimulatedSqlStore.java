@@ -103,7 +103,7 @@ final class SimulatedSqlStore implements SimulatedStorage, StoreClock {
     CompletableFuture<Void> first = committer.start();
     while (!first.isDone()) assertThat(threads.step()).isTrue();
     committer.reportLoss();
-    committer.allowOverlap();
+    committer.allowOverlap(2);
     return new OpenStore(committer);
   }
 
