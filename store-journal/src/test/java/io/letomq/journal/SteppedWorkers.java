@@ -1,5 +1,6 @@
 package io.letomq.journal;
 
+import io.letomq.journal.internal.threads.Gathering;
 import io.letomq.journal.internal.threads.Workers;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -80,6 +81,11 @@ final class SteppedWorkers implements Workers {
   @Override
   public Executor writer() {
     return writer;
+  }
+
+  @Override
+  public Gathering gathering() {
+    return new Gathering(nanos -> {});
   }
 
   @Override

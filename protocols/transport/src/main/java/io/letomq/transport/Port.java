@@ -118,7 +118,6 @@ final class Port {
         new SocketEndpoint(
             channel, transport.loopOf(channel.eventLoop()), broker, acceptor, preLogin);
     ChannelPipeline pipeline = channel.pipeline();
-    pipeline.addLast(transport.idleYield().newStreamDetector());
     if (tls != null) {
       pipeline.addLast(tls.newHandler(channel.alloc()));
     }

@@ -19,7 +19,6 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
-import java.nio.channels.spi.SelectorProvider;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +31,6 @@ public final class Transport implements AutoCloseable {
   private static final int SHUTDOWN_TIMEOUT_SECONDS = 5;
 
   private final boolean epoll = Epoll.isAvailable();
-  private final IdleYield idleYield = new IdleYield(Thread::yield);
   private final List<Protocol> protocols;
   private final EventLoopGroup brokerGroup;
   private final EventLoopGroup ioGroup;
@@ -107,10 +105,6 @@ public final class Transport implements AutoCloseable {
     }
   }
 
-  IdleYield idleYield() {
-    return idleYield;
-  }
-
   Loop loopOf(EventExecutor executor) {
     return requireNonNull(loops.get(executor));
   }
@@ -119,9 +113,7 @@ public final class Transport implements AutoCloseable {
     return new MultiThreadIoEventLoopGroup(
         threads,
         new DefaultThreadFactory(name),
-        epoll
-            ? EpollIoHandler.newFactory(0, () -> idleYield)
-            : NioIoHandler.newFactory(SelectorProvider.provider(), () -> idleYield));
+        epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
   }
 
   private static int ioThreads(Settings settings) {

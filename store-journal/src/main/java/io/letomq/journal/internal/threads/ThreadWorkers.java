@@ -8,6 +8,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,6 +48,11 @@ public final class ThreadWorkers implements Workers {
   @Override
   public Executor writer() {
     return writer;
+  }
+
+  @Override
+  public Gathering gathering() {
+    return new Gathering(LockSupport::parkNanos);
   }
 
   @Override

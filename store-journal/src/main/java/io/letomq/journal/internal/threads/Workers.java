@@ -10,6 +10,9 @@ public interface Workers {
   /** Appends groups. */
   Executor writer();
 
+  /** How the writer waits between groups. */
+  Gathering gathering();
+
   /** Answers reads. */
   Executor reader();
 

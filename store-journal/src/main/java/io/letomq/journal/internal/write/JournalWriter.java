@@ -6,6 +6,7 @@ import io.letomq.journal.internal.index.Frame;
 import io.letomq.journal.internal.index.Index;
 import io.letomq.journal.internal.index.Segments;
 import io.letomq.journal.internal.segment.GroupHeader;
+import io.letomq.journal.internal.threads.Gathering;
 import io.letomq.journal.internal.threads.Workers;
 import java.io.Closeable;
 import java.io.IOException;
@@ -34,6 +35,7 @@ public final class JournalWriter implements Closeable {
   private record Commit(List<Frame> frames, long bytes, CompletableFuture<Void> done) {}
 
   private final Executor thread;
+  private final Gathering gathering;
   private final JournalHealth health;
   private final Index index;
   private final SpareFiles reserve;
@@ -73,6 +75,7 @@ public final class JournalWriter implements Closeable {
       Compactor compactor,
       LongConsumer retire) {
     thread = workers.writer();
+    gathering = workers.gathering();
     this.health = health;
     this.index = index;
     this.reserve = reserve;
@@ -151,7 +154,13 @@ public final class JournalWriter implements Closeable {
     }
   }
 
-  /** Writes what arrived during the last sync as one group, and returns the bytes written. */
+  private int gathered() {
+    synchronized (waiting) {
+      return waitingBytes < MAX_GROUP_BYTES ? waiting.size() : 0;
+    }
+  }
+
+  /** Writes what waits as one group, and returns the bytes written. */
   private long writeCommits() throws IOException {
     Commit first;
     long wantedBytes;
@@ -184,6 +193,7 @@ public final class JournalWriter implements Closeable {
       waitingBytes -= bytes;
     }
     for (Commit commit : group) commit.done().complete(null);
+    gathering.await(this::gathered);
     return GroupHeader.groupBytes(bytes);
   }
 
