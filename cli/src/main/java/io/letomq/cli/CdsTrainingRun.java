@@ -1,11 +1,11 @@
 package io.letomq.cli;
 
-import io.letomq.cli.config.LogSettings;
-import io.letomq.cli.instance.Instance;
-import io.letomq.cli.instance.NewInstance;
-import io.letomq.cli.logging.Logging;
-import io.letomq.cli.users.Account;
-import io.letomq.cli.users.PasswordHash;
+import io.letomq.cli.internal.config.LogSettings;
+import io.letomq.cli.internal.instance.Instance;
+import io.letomq.cli.internal.instance.NewInstance;
+import io.letomq.cli.internal.logging.Logging;
+import io.letomq.cli.internal.users.Account;
+import io.letomq.cli.internal.users.PasswordHash;
 import io.letomq.core.security.User;
 import io.letomq.embedded.Leto;
 import java.io.IOException;

@@ -2,12 +2,12 @@ package io.letomq.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.letomq.cli.config.Configuration;
-import io.letomq.cli.failure.Failure;
-import io.letomq.cli.instance.Instance;
-import io.letomq.cli.server.Server;
-import io.letomq.cli.users.LocalUsers;
-import io.letomq.cli.users.UsersFile;
+import io.letomq.cli.internal.config.Configuration;
+import io.letomq.cli.internal.failure.Failure;
+import io.letomq.cli.internal.instance.Instance;
+import io.letomq.cli.internal.server.Server;
+import io.letomq.cli.internal.users.LocalUsers;
+import io.letomq.cli.internal.users.UsersFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.UUID;

@@ -89,7 +89,7 @@ class ArchitectureTest {
   void noOtherModuleUsesItsInternals(String module) {
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.letomq." + module + "..")
+        .resideOutsideOfPackages(packagesInJarOf(module))
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.letomq." + module + "..internal..")
@@ -133,6 +133,13 @@ class ArchitectureTest {
         .because("several brokers may share one JVM")
         .allowEmptyShould(true)
         .check(PRODUCT);
+  }
+
+  /** The embedding API is the public face of the jar that holds the commands. */
+  private static String[] packagesInJarOf(String module) {
+    return module.equals("cli")
+        ? new String[] {"io.letomq.cli..", "io.letomq.embedded.."}
+        : new String[] {"io.letomq." + module + ".."};
   }
 
   private static SliceAssignment packagesOf(String module) {

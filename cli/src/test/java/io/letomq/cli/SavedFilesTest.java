@@ -7,10 +7,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.letomq.cli.artemis.Conversion;
-import io.letomq.cli.config.Configuration;
-import io.letomq.cli.failure.Failure;
-import io.letomq.cli.users.UsersFile;
+import io.letomq.cli.internal.artemis.Conversion;
+import io.letomq.cli.internal.config.Configuration;
+import io.letomq.cli.internal.failure.Failure;
+import io.letomq.cli.internal.users.UsersFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

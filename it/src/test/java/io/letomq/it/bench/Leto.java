@@ -1,6 +1,6 @@
 package io.letomq.it.bench;
 
-import io.letomq.cli.users.PasswordHash;
+import io.letomq.cli.internal.users.PasswordHash;
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Setup;
 import io.letomq.it.harness.Store;

@@ -2,7 +2,7 @@ package io.letomq.it.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.letomq.cli.instance.Instance;
+import io.letomq.cli.internal.instance.Instance;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;

@@ -3,7 +3,7 @@ package io.letomq.it.install;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.letomq.cli.config.Configuration;
+import io.letomq.cli.internal.config.Configuration;
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Wait;

@@ -1,6 +1,6 @@
 package io.letomq.it.migration;
 
-import io.letomq.cli.instance.Instance;
+import io.letomq.cli.internal.instance.Instance;
 import io.letomq.core.message.Body;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;

@@ -1,8 +1,0 @@
-/**
- * Turns an Artemis instance's configuration and users into Leto's, and accounts for all that is
- * left.
- */
-@NullMarked
-package io.letomq.cli.artemis;
-
-import org.jspecify.annotations.NullMarked;

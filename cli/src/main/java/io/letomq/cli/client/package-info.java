@@ -1,5 +1,0 @@
-/** The commands that send and receive, as an AMQP client. */
-@NullMarked
-package io.letomq.cli.client;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The commands that make, run and stop an instance and edit its users. */
-@NullMarked
-package io.letomq.cli.command;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The {@code leto db} commands: the JDBC store's schema, and queries on it. */
-@NullMarked
-package io.letomq.cli.db;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,72 @@
+package io.letomq.cli.internal.artemis;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Converts addresses and their queues. */
+final class AddressConverter {
+  /** Artemis gives a configured queue these, whatever default its address has. */
+  private static final List<Map.Entry<String, String>> NOT_INHERITED =
+      List.of(Map.entry("purge-on-no-consumers", "false"), Map.entry("ring-size", "-1"));
+
+  private final Keys root;
+  private final Report report;
+  private final List<Map.Entry<String, String>> overridden;
+  private final Map<String, String> addressesByQueue = new LinkedHashMap<>();
+
+  /** After the address settings. */
+  AddressConverter(Keys root, AddressSettingsConverter settings, Report report) {
+    this.root = root;
+    this.report = report;
+    overridden =
+        NOT_INHERITED.stream()
+            .filter(
+                own ->
+                    !settings.valuesOf("default-" + own.getKey()).stream()
+                        .allMatch(own.getValue()::equals))
+            .toList();
+  }
+
+  /** Where Artemis expects an address, it drops the queue of address::queue. */
+  static String addressPart(String name) {
+    return name.split("::", 2)[0];
+  }
+
+  void convert(XmlElement core) {
+    for (XmlElement address : core.entries("addresses", "address")) {
+      String name = address.require("name");
+      Keys keys = root.entry("addresses", "name", name);
+      for (String type : List.of("anycast", "multicast")) {
+        if (address.has(type)) keys.list(type);
+        for (XmlElement queue : address.entries(type, "queue")) convertQueue(queue, name, type);
+      }
+    }
+    // The form of Artemis 1.
+    for (XmlElement queue : core.entries("queues", "queue"))
+      convertQueue(queue, queue.require("address"), "multicast");
+  }
+
+  Map<String, String> addressesByQueue() {
+    return Collections.unmodifiableMap(addressesByQueue);
+  }
+
+  private void convertQueue(XmlElement queue, String address, String type) {
+    String name = queue.require("name");
+    if (addressesByQueue.putIfAbsent(name, address) != null) {
+      queue.block(report, "Another queue has this name. Remove or rename one.");
+      return;
+    }
+    Keys parent = root.entry("addresses", "name", address);
+    Keys keys = parent.entry(type, "name", name);
+    try {
+      Filters.of(queue).ifPresent(filter -> keys.put("filter", filter));
+      Map<String, String> values = parent.read(type, queue);
+      overridden.forEach(own -> values.putIfAbsent(own.getKey(), own.getValue()));
+      values.forEach(keys::put);
+    } catch (IllegalArgumentException refusal) {
+      queue.block(report, refusal.getMessage() + " Change that, or remove the queue.");
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.letomq.cli.internal.artemis;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Converts address settings, so that each address ends up with the values that it had. */
+final class AddressSettingsConverter {
+  private static final String LIST = "address-settings";
+
+  /**
+   * Artemis's defaults where Leto has others. Written out, they keep applications behaving as
+   * before.
+   */
+  private static final List<Map.Entry<String, String>> ARTEMIS_DEFAULTS =
+      List.of(
+          Map.entry("default-address-routing-type", "MULTICAST"),
+          Map.entry("default-queue-routing-type", "MULTICAST"),
+          Map.entry("auto-delete-queues", "true"),
+          Map.entry("auto-delete-addresses", "true"));
+
+  private final XmlElement core;
+  private final Keys root;
+  private final Report report;
+  private final String literalMarkers;
+  private final Map<ArtemisMatch, Map<String, String>> settings = new LinkedHashMap<>();
+
+  AddressSettingsConverter(XmlElement core, Keys root, Report report) {
+    this.core = core;
+    this.root = root;
+    this.report = report;
+    literalMarkers = core.take("literal-match-markers").orElse("");
+  }
+
+  void convert() {
+    Map<String, XmlElement> firsts = new LinkedHashMap<>();
+    for (XmlElement setting : core.entries(LIST, "address-setting")) {
+      if (firsts.putIfAbsent(setting.require("match"), setting) != null)
+        setting.omit(report, "Artemis ignored it for an earlier one with the same match.");
+    }
+    firsts.forEach(this::read);
+    Map<String, String> all =
+        settings.computeIfAbsent(ArtemisMatch.of(WordPattern.ANY), absent -> new LinkedHashMap<>());
+    ARTEMIS_DEFAULTS.forEach(usual -> all.putIfAbsent(usual.getKey(), usual.getValue()));
+    // Artemis counts a publication once, however many queues it waits in.
+    if (!valuesOf("address-full-policy").stream().allMatch("PAGE"::equalsIgnoreCase))
+      all.put("max-size-per-subscription", "true");
+    if (!all.containsKey("dead-letter-address") || !all.containsKey("expiry-address"))
+      report.note("Where Artemis dropped dead or expired messages, Leto keeps them.");
+
+    RuleSet<String> rules = new RuleSet<>("address-setting", Map.of(), report);
+    settings.forEach(rules::add);
+    rules.patterns().forEach(pattern -> checkLifetimes(pattern, rules.valuesOf(pattern)));
+    rules
+        .inLetosTerms()
+        .forEach((match, values) -> values.forEach(root.entry(LIST, "match", match)::put));
+  }
+
+  /** Every value that some setting has under this key. */
+  Set<String> valuesOf(String key) {
+    return settings.values().stream()
+        .filter(values -> values.containsKey(key))
+        .map(values -> values.get(key))
+        .collect(Collectors.toSet());
+  }
+
+  private void read(String written, XmlElement setting) {
+    try {
+      Map<String, String> values = root.read(LIST, setting);
+      setting
+          .take("last-value-queue")
+          .ifPresent(flag -> values.putIfAbsent("default-last-value-queue", flag));
+      if (settings.putIfAbsent(match(written), values) != null)
+        throw new IllegalArgumentException(
+            "To Artemis it is a second setting for the whole of one address. Join the two.");
+    } catch (IllegalArgumentException refusal) {
+      setting.block(report, String.valueOf(refusal.getMessage()));
+    }
+  }
+
+  private ArtemisMatch match(String written) {
+    boolean literal =
+        literalMarkers.length() == 2
+            && written.length() > 2
+            && written.startsWith(literalMarkers.substring(0, 1))
+            && written.endsWith(literalMarkers.substring(1));
+    String address =
+        AddressConverter.addressPart(
+            literal ? written.substring(1, written.length() - 1) : written);
+    if (literal && ArtemisMatch.hasWildcard(address))
+      throw new IllegalArgumentException(
+          "Leto cannot match a wildcard address alone. Take the markers off if the setting suits every address under it, or remove it.");
+    return ArtemisMatch.of(address);
+  }
+
+  private void checkLifetimes(WordPattern pattern, Map<String, String> values) {
+    if (isSet(values, "min-expiry-delay")
+        && !isSet(values, "max-expiry-delay")
+        && !isSet(values, "expiry-delay")
+        && !Boolean.parseBoolean(values.get("no-expiry")))
+      report.obstacle(
+          "broker.xml address-setting[" + pattern.text() + "] min-expiry-delay",
+          "Artemis also gives this lifetime to a message that has none, and Leto does not. Add a max-expiry-delay, or use expiry-delay.");
+  }
+
+  private static boolean isSet(Map<String, String> values, String key) {
+    return !values.getOrDefault(key, "-1").equals("-1");
+  }
+}

@@ -1,0 +1,42 @@
+package io.letomq.cli.internal.artemis;
+
+import io.letomq.core.selector.InvalidSelectorException;
+import io.letomq.core.selector.Selector;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Converts the filter of a queue, a divert or a bridge. */
+final class Filters {
+  private static final Pattern QUOTED_OR_DIVISION = Pattern.compile("'[^']*'|\"[^\"]*\"|/");
+
+  private Filters() {}
+
+  /**
+   * @throws IllegalArgumentException if Leto cannot evaluate it
+   */
+  static Optional<String> of(XmlElement element) {
+    return element.children("filter").stream()
+        .findFirst()
+        .flatMap(filter -> filter.take("string"))
+        .filter(filter -> !filter.isBlank())
+        .map(Filters::convert);
+  }
+
+  private static String convert(String filter) {
+    // 7 / 2 is 3.5 in Artemis, and 3 in Leto.
+    String converted =
+        QUOTED_OR_DIVISION
+            .matcher(filter)
+            .replaceAll(
+                part ->
+                    part.group().equals("/") ? "* 1.0 /" : Matcher.quoteReplacement(part.group()));
+    try {
+      Selector.parse(converted);
+      return converted;
+    } catch (InvalidSelectorException refusal) {
+      throw new IllegalArgumentException(
+          "Leto refuses its filter: " + refusal.reason() + ".", refusal);
+    }
+  }
+}

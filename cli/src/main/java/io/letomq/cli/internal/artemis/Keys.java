@@ -1,0 +1,130 @@
+package io.letomq.cli.internal.artemis;
+
+import io.letomq.cli.internal.config.Section;
+import io.letomq.cli.internal.config.Variables;
+import io.letomq.core.settings.Setting;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One mapping of the new broker.yaml. It takes only what its section of the schema accepts. */
+final class Keys {
+  private final Section section;
+  private final Report report;
+  private final Map<String, Object> values = new LinkedHashMap<>();
+  private final Map<String, Map<String, Keys>> lists = new HashMap<>();
+
+  Keys(Section section, Report report) {
+    this.section = section;
+    this.report = report;
+  }
+
+  /** Takes everything that the element has under one of this section's names. */
+  Keys carry(XmlElement element) {
+    for (Setting<?> setting : section.settings()) {
+      element
+          .take(setting.name())
+          .ifPresent(text -> carry(setting.name(), text, element.path() + " " + setting.name()));
+    }
+    return this;
+  }
+
+  /** Takes the value, or reports why not. */
+  void carry(String key, String text, String origin) {
+    try {
+      put(key, converted(key, text));
+    } catch (IllegalArgumentException refusal) {
+      report.omitted(origin, String.valueOf(refusal.getMessage()));
+    }
+  }
+
+  /**
+   * Takes the values for an entry of this list, all or none: without one of them, a rule would
+   * inherit another.
+   *
+   * @throws IllegalArgumentException if Leto refuses one
+   */
+  Map<String, String> read(String listKey, XmlElement element) {
+    Keys entry = new Keys(childSection(listKey), report);
+    Map<String, String> texts = new LinkedHashMap<>();
+    for (Setting<?> setting : entry.section.settings()) {
+      String key = setting.name();
+      element.take(key).ifPresent(text -> texts.put(key, entry.converted(key, text)));
+    }
+    return texts;
+  }
+
+  private String converted(String key, String artemisText) {
+    String text = Values.inLeto(key, artemisText);
+    try {
+      setting(key)
+          .orElseThrow(() -> new IllegalArgumentException("it has no such setting"))
+          .parse(text);
+      return text;
+    } catch (IllegalArgumentException refusal) {
+      throw new IllegalArgumentException(
+          "Leto refuses the value: " + refusal.getMessage() + ".", refusal);
+    }
+  }
+
+  boolean accepts(String key) {
+    return setting(key).isPresent();
+  }
+
+  boolean has(String key) {
+    return values.containsKey(key);
+  }
+
+  Keys put(String key, String text) {
+    if (text.equals("true") || text.equals("false")) values.put(key, Boolean.valueOf(text));
+    else
+      values.put(
+          key, text.matches("0|-?[1-9]\\d{0,17}") ? Long.valueOf(text) : Variables.escape(text));
+    return this;
+  }
+
+  void putNames(String key, Collection<String> names) {
+    values.put(key, names.stream().map(Variables::escape).toList());
+  }
+
+  /** The mapping under this key, made if need be. */
+  Keys child(String key) {
+    return (Keys) values.computeIfAbsent(key, absent -> new Keys(childSection(key), report));
+  }
+
+  /** The entries of the list under this key, by what identifies them. It is made if need be. */
+  Map<String, Keys> list(String key) {
+    values.putIfAbsent(key, List.of());
+    return lists.computeIfAbsent(key, absent -> new LinkedHashMap<>());
+  }
+
+  /** The entry with this name or match, made if need be. */
+  Keys entry(String listKey, String identityKey, String identity) {
+    return list(listKey)
+        .computeIfAbsent(
+            identity, absent -> new Keys(childSection(listKey), report).put(identityKey, identity));
+  }
+
+  Map<String, Object> toYaml() {
+    Map<String, Object> yaml = new LinkedHashMap<>();
+    values.forEach(
+        (key, value) -> yaml.put(key, value instanceof Keys child ? child.toYaml() : value));
+    lists.forEach(
+        (key, entries) -> yaml.put(key, entries.values().stream().map(Keys::toYaml).toList()));
+    return yaml;
+  }
+
+  private Optional<Setting<?>> setting(String key) {
+    return section.settings().stream().filter(setting -> setting.name().equals(key)).findFirst();
+  }
+
+  private Section childSection(String key) {
+    return section.children().stream()
+        .filter(child -> child.key().equals(key))
+        .findFirst()
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,72 @@
+package io.letomq.cli.internal.artemis;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A set of addresses that both brokers can express.
+ *
+ * @param words each a plain word or *
+ * @param open whether any number of words may follow, which is a # at the end
+ */
+record WordPattern(List<String> words, boolean open) {
+  static final String ONE = "*";
+  static final String ANY = "#";
+
+  static WordPattern of(String text) {
+    List<String> words = List.of(text.split("(?<!\\\\)\\.", -1));
+    int last = words.size() - 1;
+    return words.get(last).equals(ANY)
+        ? new WordPattern(words.subList(0, last), true)
+        : new WordPattern(words, false);
+  }
+
+  boolean isWild() {
+    return open || words.contains(ONE);
+  }
+
+  /** Whether it matches every address that the other does. */
+  boolean covers(WordPattern other) {
+    return intersection(other).filter(other::equals).isPresent();
+  }
+
+  /**
+   * The parts of it that Leto matches and Artemis does not: there, * is no empty word, and # is not
+   * an empty word alone.
+   */
+  List<WordPattern> emptyWordCases() {
+    List<WordPattern> cases = new ArrayList<>();
+    for (int i = 0; i < words.size(); i++) {
+      if (!words.get(i).equals(ONE)) continue;
+      List<String> emptied = new ArrayList<>(words);
+      emptied.set(i, "");
+      // No address has the empty name.
+      if (open || words.size() > 1) cases.add(new WordPattern(emptied, open));
+    }
+    if (open && !words.isEmpty())
+      cases.add(new WordPattern(Stream.concat(words.stream(), Stream.of("")).toList(), false));
+    return cases;
+  }
+
+  /** The addresses that both match, if there are any. */
+  Optional<WordPattern> intersection(WordPattern other) {
+    if (words.size() > other.words.size()) return other.intersection(this);
+    if (words.size() < other.words.size() && !open) return Optional.empty();
+    for (int i = 0; i < words.size(); i++) {
+      String mine = words.get(i);
+      String theirs = other.words.get(i);
+      if (!mine.equals(theirs) && !mine.equals(ONE) && !theirs.equals(ONE)) return Optional.empty();
+    }
+    List<String> common = new ArrayList<>(other.words);
+    for (int i = 0; i < words.size(); i++)
+      if (common.get(i).equals(ONE)) common.set(i, words.get(i));
+    return Optional.of(new WordPattern(common, open && other.open));
+  }
+
+  String text() {
+    if (words.isEmpty()) return ANY;
+    return String.join(".", words) + (open ? "." + ANY : "");
+  }
+}

@@ -1,0 +1,113 @@
+package io.letomq.cli.internal.artemis;
+
+import io.letomq.cli.internal.failure.CommandException;
+import io.letomq.core.settings.Quantities;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * An element of one of Artemis's files. It remembers what has been taken from it, so that whatever
+ * nobody took can be listed.
+ */
+final class XmlElement {
+  private final String name;
+  private final String path;
+  private final Map<String, String> attributes;
+  private final List<XmlElement> children;
+  private final String text;
+  private final UnaryOperator<String> variables;
+  private boolean opened;
+  private boolean settled;
+
+  XmlElement(
+      String name,
+      String path,
+      Map<String, String> attributes,
+      List<XmlElement> children,
+      String text,
+      UnaryOperator<String> variables) {
+    this.name = name;
+    this.path = path;
+    this.attributes = attributes;
+    this.children = children;
+    this.text = text;
+    this.variables = variables;
+  }
+
+  String path() {
+    return path;
+  }
+
+  List<XmlElement> children(String childName) {
+    List<XmlElement> found =
+        children.stream().filter(child -> child.name.equals(childName)).toList();
+    found.forEach(child -> child.opened = true);
+    return found;
+  }
+
+  /** The entries of a list such as {@code <diverts><divert>}, of which a file may have several. */
+  List<XmlElement> entries(String listName, String entryName) {
+    return children(listName).stream().flatMap(list -> list.children(entryName).stream()).toList();
+  }
+
+  boolean has(String childName) {
+    return children.stream().anyMatch(child -> child.name.equals(childName));
+  }
+
+  /** Takes the attribute of this name, or else the text of the first such child. */
+  Optional<String> take(String key) {
+    String attribute = attributes.remove(key);
+    if (attribute != null) return Optional.of(variables.apply(attribute));
+    return children.stream()
+        .filter(child -> child.name.equals(key) && !child.settled && !child.opened)
+        .filter(child -> child.children.isEmpty())
+        .findFirst()
+        .map(XmlElement::takeText);
+  }
+
+  String require(String key) {
+    return take(key)
+        .filter(value -> !value.isBlank())
+        .orElseThrow(
+            () ->
+                CommandException.usage(
+                    path + " has no " + key + ". Correct that, and convert again."));
+  }
+
+  boolean takeFlag(String key, boolean absent) {
+    try {
+      return take(key).map(Quantities::flag).orElse(absent);
+    } catch (IllegalArgumentException refusal) {
+      throw CommandException.usage(path + " " + key + ": " + refusal.getMessage() + ".");
+    }
+  }
+
+  String takeText() {
+    settled = true;
+    return variables.apply(text.strip());
+  }
+
+  /** Stops the conversion, since Leto cannot do what this does. */
+  void block(Report report, String remedy) {
+    settled = true;
+    report.obstacle(path, remedy);
+  }
+
+  /** Leaves all of it out, for this reason. */
+  void omit(Report report, String reason) {
+    settled = true;
+    report.omitted(path, reason);
+  }
+
+  /** Lists what was not taken. An element that nobody opened stands for all within it. */
+  void reportRest(Report report) {
+    if (settled) return;
+    attributes.keySet().forEach(key -> report.omitted(path + " " + key, Reasons.of(key)));
+    for (XmlElement child : children) {
+      if (child.opened) child.reportRest(report);
+      else if (!child.settled) report.omitted(child.path, Reasons.of(child.name));
+    }
+  }
+}

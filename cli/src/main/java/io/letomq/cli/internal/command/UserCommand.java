@@ -1,0 +1,147 @@
+package io.letomq.cli.internal.command;
+
+import io.letomq.cli.internal.failure.CommandException;
+import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.manage.SharedUserCommand;
+import io.letomq.cli.internal.output.Columns;
+import io.letomq.cli.internal.users.Account;
+import io.letomq.cli.internal.users.PasswordHash;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.json.JsonMapper;
+
+/** {@code leto user}. */
+@Command(
+    description = "Edits who may log in. A running broker picks changes up within two seconds.",
+    subcommands = {
+      UserCommand.Add.class,
+      UserCommand.Listing.class,
+      UserCommand.Remove.class,
+      UserCommand.Reset.class,
+      SharedUserCommand.class
+    },
+    footer = {
+      "",
+      "The role admin may do everything. Other roles get their permissions from",
+      "security-settings in etc/broker.yaml.",
+      "",
+      "Example:",
+      "  leto user add shop-1 --password secret --role shop"
+    })
+public final class UserCommand {
+  /** A change to the user that the command line names. */
+  abstract static class Edit implements Callable<Integer> {
+    @Mixin InstanceOption instance = new InstanceOption();
+
+    @Parameters(paramLabel = "NAME", description = "The user's name.")
+    String name = "";
+
+    Account existing(Map<String, Account> accounts) {
+      Account account = accounts.get(name);
+      if (account != null) return account;
+      throw CommandException.failed("There is no user '" + name + "'. See 'leto user list'.");
+    }
+  }
+
+  @Command(name = "add", description = "Adds a user.")
+  static final class Add extends Edit {
+    @Mixin private PasswordOption password = new PasswordOption();
+
+    @Option(
+        names = "--role",
+        paramLabel = "ROLE",
+        split = "\\s*,\\s*",
+        splitSynopsisLabel = ",",
+        required = true,
+        description = "The user's roles, such as admin.")
+    private List<String> roles = new ArrayList<>();
+
+    @Override
+    public Integer call() throws IOException {
+      var users = instance.get().users();
+      Account account = password.account(name, roles);
+      users.edit(
+          accounts -> {
+            if (accounts.putIfAbsent(name, account) != null) {
+              throw CommandException.failed(
+                  "The user '" + name + "' exists. Change it with 'leto user reset'.");
+            }
+          });
+      System.out.println("Added " + name + ".");
+      return 0;
+    }
+  }
+
+  @Command(name = "reset", description = "Gives a user a new password, new roles, or both.")
+  static final class Reset extends Edit {
+    @Mixin private PasswordOption password = new PasswordOption();
+
+    @Option(
+        names = "--role",
+        paramLabel = "ROLE",
+        split = "\\s*,\\s*",
+        splitSynopsisLabel = ",",
+        description = "Replaces the roles. Given alone, it keeps the password.")
+    private List<String> roles = new ArrayList<>();
+
+    @Override
+    public Integer call() throws IOException {
+      var users = instance.get().users();
+      PasswordHash hash = password.isGiven() || roles.isEmpty() ? password.hash() : null;
+      users.edit(
+          accounts -> {
+            Account old = existing(accounts);
+            accounts.put(
+                name,
+                PasswordOption.checked(
+                    name,
+                    hash == null ? old.password() : hash,
+                    roles.isEmpty() ? old.roles() : roles));
+          });
+      System.out.println("Changed " + name + ". Its open connections stay as they are.");
+      return 0;
+    }
+  }
+
+  @Command(name = "rm", description = "Removes a user.")
+  static final class Remove extends Edit {
+    @Override
+    public Integer call() throws IOException {
+      instance.get().users().edit(accounts -> accounts.remove(existing(accounts).name()));
+      System.out.println("Removed " + name + ". Its open connections stay open.");
+      return 0;
+    }
+  }
+
+  @Command(name = "list", description = "Lists the users and their roles.")
+  static final class Listing implements Callable<Integer> {
+    record Row(String name, List<String> roles) {}
+
+    @Mixin private InstanceOption instance = new InstanceOption();
+
+    @Option(names = "--json", description = "Prints JSON.")
+    private boolean json;
+
+    @Override
+    public Integer call() throws IOException {
+      Collection<Account> accounts = instance.get().users().read().values();
+      List<Row> rows = accounts.stream().map(user -> new Row(user.name(), user.roles())).toList();
+      if (json) {
+        System.out.println(new JsonMapper().writeValueAsString(rows));
+        return 0;
+      }
+      Columns table = new Columns(List.of("NAME", "ROLES"), index -> false);
+      rows.forEach(row -> table.add(List.of(row.name(), String.join(", ", row.roles()))));
+      System.out.print(table);
+      return 0;
+    }
+  }
+}

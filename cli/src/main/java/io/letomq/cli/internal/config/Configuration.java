@@ -1,0 +1,220 @@
+package io.letomq.cli.internal.config;
+
+import io.letomq.cli.internal.failure.ConfigurationException;
+import io.letomq.cluster.bridge.Bridge;
+import io.letomq.cluster.member.ClusterPlan;
+import io.letomq.core.connector.ConnectorService;
+import io.letomq.core.management.MonitoringSettings;
+import io.letomq.core.message.MessageFormats;
+import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.settings.BrokerSettings;
+import io.letomq.core.settings.Catalogue;
+import io.letomq.core.settings.Setting;
+import io.letomq.core.settings.Settings;
+import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreContext;
+import io.letomq.core.store.StoreListener;
+import io.letomq.core.store.StoreProvider;
+import io.letomq.transport.Acceptor;
+import io.letomq.transport.Protocol;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A valid broker.yaml. */
+public final class Configuration {
+  private final Schema schema;
+  private final Section storeSection;
+  private final Block root;
+  private final Path folder;
+  private final BrokerConfig broker;
+  private final StoreProvider storeProvider;
+  private final List<Acceptor> acceptors;
+  private final List<Bridge> bridges;
+  private final @Nullable ClusterPlan cluster;
+  private final Map<String, ConnectorService> connectorServices;
+
+  private Configuration(Schema schema, Block root, Path folder) {
+    this.schema = schema;
+    this.root = root;
+    this.folder = folder;
+    storeSection = Schema.store(schema.stores);
+    storeProvider = checkedStore(schema, root.child(storeSection));
+    acceptors =
+        root.entries(schema.acceptors).stream()
+            .map(entry -> checkedAcceptor(entry, folder, schema.protocols))
+            .toList();
+    bridges = BridgeSections.read(root, folder);
+    cluster =
+        ClusterSections.read(root, root.child(storeSection).settings(), acceptors.get(0), folder);
+    connectorServices = PluginSections.connectorServices(root);
+    broker = EngineSections.read(root);
+  }
+
+  /**
+   * Reads and checks a file's content.
+   *
+   * @param file its name in errors
+   * @param folder where relative paths start
+   * @throws ConfigurationException with the line, the cause and the remedy
+   */
+  public static Configuration read(
+      String file, byte[] content, Path folder, Map<String, String> environment) {
+    Schema schema = new Schema();
+    Block root =
+        new YamlReader(file, text -> Variables.substitute(text, environment))
+            .read(content, schema.root);
+    if (root.entries(schema.acceptors).isEmpty()) {
+      Setting<?> url = schema.acceptors.required().get(0);
+      root = root.with(schema.acceptors, root.holding(Settings.NONE.with(url, url.defaultText())));
+    }
+    return new Configuration(schema, root, folder);
+  }
+
+  /** With other keys under {@code store}. Another type of store takes none of the file's. */
+  public Configuration withStore(Map<String, String> keys) {
+    if (keys.isEmpty()) return this;
+    Map<String, String> texts = new HashMap<>(keys);
+    String type = keys.getOrDefault(Schema.STORE_TYPE.name(), storeProvider.type());
+    if (type.equalsIgnoreCase(storeProvider.type())) store().texts().forEach(texts::putIfAbsent);
+    Block chosen = new Block("the store's options", 0, Settings.of(texts), Map.of(), Map.of());
+    return new Configuration(schema, root.with(storeSection, chosen), folder);
+  }
+
+  /** Every key that the file may have. */
+  public static Section schema() {
+    return new Schema().root;
+  }
+
+  public BrokerConfig broker() {
+    return broker;
+  }
+
+  public List<Acceptor> acceptors() {
+    return acceptors;
+  }
+
+  public List<Protocol> protocols() {
+    return schema.protocols;
+  }
+
+  public Settings http() {
+    return root.child(Schema.HTTP).settings();
+  }
+
+  public Optional<Settings> httpTls() {
+    Block http = root.child(Schema.HTTP);
+    return http.has(Schema.HTTP_TLS)
+        ? Optional.of(http.child(Schema.HTTP_TLS).settings())
+        : Optional.empty();
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  public List<Bridge> bridges() {
+    return bridges;
+  }
+
+  public Optional<ClusterPlan> cluster() {
+    return Optional.ofNullable(cluster);
+  }
+
+  /** By name, in the file's order. */
+  public Map<String, ConnectorService> connectorServices() {
+    return connectorServices;
+  }
+
+  /** The keys that differ in the other, and that a broker reads only when it starts. */
+  public List<String> changesThatNeedARestart(Configuration other) {
+    Set<Setting<?>> live = new HashSet<>(Catalogue.of(BrokerSettings.class));
+    live.addAll(Catalogue.of(MonitoringSettings.class));
+    live.remove(BrokerSettings.NAME);
+    return Stream.concat(
+            schema.root.settings().stream()
+                .filter(
+                    setting ->
+                        !live.contains(setting)
+                            && !root.get(setting).equals(other.root.get(setting)))
+                .map(Setting::name),
+            Stream.of(
+                    schema.acceptors,
+                    Schema.HTTP,
+                    storeSection,
+                    Schema.HA,
+                    ClusterSections.CLUSTER,
+                    PluginSections.CONNECTOR_SERVICES)
+                .filter(section -> !root.contentOf(section).equals(other.root.contentOf(section)))
+                .map(Section::key))
+        .toList();
+  }
+
+  public Settings ha() {
+    return root.child(Schema.HA).settings();
+  }
+
+  public Settings store() {
+    return root.child(storeSection).settings();
+  }
+
+  public StoreProvider storeProvider() {
+    return storeProvider;
+  }
+
+  public StoreContext storeContext(StoreContext.Purpose purpose, StoreListener listener) {
+    return new StoreContext(
+        purpose,
+        store(),
+        ha(),
+        broker.settings(),
+        folder,
+        acceptors.get(0).advertisedAddress(),
+        MessageFormats.installed(),
+        listener);
+  }
+
+  public StorageManager openStore(StoreContext.Purpose purpose, StoreListener listener)
+      throws InterruptedException {
+    return storeProvider.open(storeContext(purpose, listener));
+  }
+
+  /** As YAML, with variables and defaults filled in and secrets masked. */
+  public String resolved() {
+    return YamlWriter.write(
+        YamlWriter.resolved(root, schema.rootFor(List.of(storeProvider)), true));
+  }
+
+  private static StoreProvider checkedStore(Schema schema, Block store) {
+    StoreProvider provider =
+        store.at(Schema.STORE_TYPE.name(), () -> schema.storeOfType(store.get(Schema.STORE_TYPE)));
+    Section own = Schema.store(List.of(provider));
+    for (String key : store.settings().texts().keySet()) {
+      if (!own.keys().contains(key)) {
+        throw store.error(
+            key,
+            "a store of type %s has no '%s'. Set the type that it belongs to, or remove it"
+                .formatted(provider.type(), key));
+      }
+    }
+    own.settings().forEach(setting -> store.at(setting.name(), () -> store.get(setting)));
+    return provider;
+  }
+
+  private static Acceptor checkedAcceptor(Block entry, Path folder, List<Protocol> installed) {
+    Settings tls = entry.has(Schema.TLS) ? entry.child(Schema.TLS).settings() : null;
+    Acceptor acceptor = new Acceptor(entry.settings(), tls, folder);
+    return entry.at(
+        "",
+        () -> {
+          acceptor.validate(installed);
+          return acceptor;
+        });
+  }
+}

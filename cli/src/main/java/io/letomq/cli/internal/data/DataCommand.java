@@ -1,0 +1,17 @@
+package io.letomq.cli.internal.data;
+
+import picocli.CommandLine.Command;
+
+/** {@code leto data}. */
+@Command(
+    description = "Lists, checks, exports, imports and migrates a stopped broker's store.",
+    subcommands = {
+      PrintCommand.class,
+      CheckCommand.class,
+      MigrateCommand.class,
+      ReinstateCommand.class,
+      ExportCommand.class,
+      ImportCommand.class,
+      SalvageCommand.class
+    })
+public final class DataCommand {}

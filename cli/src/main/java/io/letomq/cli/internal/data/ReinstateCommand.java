@@ -1,0 +1,59 @@
+package io.letomq.cli.internal.data;
+
+import io.letomq.cli.internal.failure.CommandException;
+import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.logging.Logging;
+import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreContext.Purpose;
+import io.letomq.core.store.Successor;
+import io.letomq.migrations.copy.MigrationMarks;
+import io.letomq.migrations.copy.StoreScan;
+import java.io.Console;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code leto data reinstate}. */
+@Command(
+    name = "reinstate",
+    description =
+        "Takes a store that a migration retired back into use, as it was then. To keep what has"
+            + " happened since, migrate back instead.")
+final class ReinstateCommand implements Callable<Integer> {
+  @Mixin private InstanceOption instance = new InstanceOption();
+
+  @Option(
+      names = {"-y", "--yes"},
+      description = "Does not ask first. It asks only in a terminal.")
+  private boolean yes;
+
+  @Override
+  public Integer call() throws IOException {
+    try (StorageManager store = Stores.open(instance.get().configuration(), Purpose.UPDATE)) {
+      Optional<Successor> successor = StoreScan.ofWhole(store).marks().successor();
+      if (successor.isEmpty()) {
+        System.out.println("The store is not retired. Nothing was changed.");
+        return 0;
+      }
+      System.out.println(Logging.oneLine(successor.get().notice()));
+      System.out.println(
+          "What was sent there since stays there, and what was consumed there is delivered again.");
+      confirm();
+      store.commit(MigrationMarks.inService()).join();
+    }
+    System.out.println("The store is in service again. Run no broker on its successor.");
+    return 0;
+  }
+
+  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
+  private void confirm() {
+    Console console = System.console();
+    if (yes || console == null) return;
+    String answer = console.readLine("Reinstate this store? [y/N] ");
+    if (answer == null || !answer.strip().matches("(?i)y|yes"))
+      throw CommandException.failed("Nothing was changed.");
+  }
+}

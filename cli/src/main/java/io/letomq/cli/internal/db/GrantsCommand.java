@@ -1,0 +1,64 @@
+package io.letomq.cli.internal.db;
+
+import io.letomq.cli.internal.failure.CommandException;
+import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.jdbc.admin.Grants;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code leto db grants}. */
+@Command(
+    name = "grants",
+    description = {
+      "Prints the grants for a broker, a reader and a sender, for the schema's owner to apply. It does not connect.",
+      "Each option may be repeated. Without any, the roles are leto_broker, leto_reader and leto_sender."
+    },
+    footer = {"", "  leto db grants --broker leto_broker --sender shop | psql -U leto_owner shop"})
+final class GrantsCommand implements Callable<Integer> {
+  @Mixin private InstanceOption instance = new InstanceOption();
+
+  @Option(names = "--broker", paramLabel = "ROLE", description = "A role that brokers log in as.")
+  private List<String> brokers = new ArrayList<>();
+
+  @Option(names = "--reader", paramLabel = "ROLE", description = "A role that reads the views.")
+  private List<String> readers = new ArrayList<>();
+
+  @Option(names = "--sender", paramLabel = "ROLE", description = "A role that calls send().")
+  private List<String> senders = new ArrayList<>();
+
+  @Option(
+      names = "--read-from",
+      paramLabel = "PATTERN",
+      description = "Shows the readers only the queues that match, such as 'orders.#'.")
+  private List<String> queues = new ArrayList<>();
+
+  @Option(
+      names = "--send-to",
+      paramLabel = "PATTERN",
+      description = "Lets the senders send only to the addresses that match.")
+  private List<String> addresses = new ArrayList<>();
+
+  @Override
+  public Integer call() throws IOException {
+    if ((readers.isEmpty() && !queues.isEmpty()) || (senders.isEmpty() && !addresses.isEmpty()))
+      throw CommandException.usage("--read-from needs a --reader, and --send-to a --sender.");
+    if (brokers.isEmpty() && readers.isEmpty() && senders.isEmpty()) {
+      brokers.add("leto_broker");
+      readers.add("leto_reader");
+      senders.add("leto_sender");
+    }
+    Grants grants = DbCommand.admin(instance).grants();
+    try {
+      grants.brokers(brokers).readers(readers, queues).senders(senders, addresses);
+      System.out.print(grants.script());
+    } catch (IllegalArgumentException refusal) {
+      throw CommandException.usage("Check the options: " + refusal.getMessage() + ".");
+    }
+    return 0;
+  }
+}

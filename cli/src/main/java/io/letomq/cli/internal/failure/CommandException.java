@@ -1,0 +1,32 @@
+package io.letomq.cli.internal.failure;
+
+/** Ends a command. Its text is one line that names the cause and the remedy. */
+public final class CommandException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final int exitStatus;
+
+  private CommandException(int exitStatus, String message) {
+    super(message);
+    this.exitStatus = exitStatus;
+  }
+
+  /** The work could not be done. */
+  public static CommandException failed(String message) {
+    return new CommandException(Failure.FAILED, message);
+  }
+
+  /** The command line or the configuration is wrong. */
+  public static CommandException usage(String message) {
+    return new CommandException(Failure.USAGE, message);
+  }
+
+  public CommandException causedBy(Throwable cause) {
+    initCause(cause);
+    return this;
+  }
+
+  int exitStatus() {
+    return exitStatus;
+  }
+}

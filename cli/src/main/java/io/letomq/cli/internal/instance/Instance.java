@@ -1,0 +1,60 @@
+package io.letomq.cli.internal.instance;
+
+import io.letomq.cli.internal.config.Configuration;
+import io.letomq.cli.internal.config.YamlReader;
+import io.letomq.cli.internal.failure.CommandException;
+import io.letomq.cli.internal.users.UsersFile;
+import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreContext;
+import io.letomq.core.store.StoreListener;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The folder that holds one broker's configuration, data and logs. */
+public record Instance(Path folder) {
+  public Instance {
+    folder = folder.toAbsolutePath().normalize();
+  }
+
+  public boolean exists() {
+    return !Files.notExists(configFile());
+  }
+
+  public Path configFile() {
+    return folder.resolve("etc/broker.yaml");
+  }
+
+  public Path logFile() {
+    return folder.resolve("log/leto.log");
+  }
+
+  public UsersFile users() {
+    return new UsersFile(folder.resolve("etc/users.yaml"));
+  }
+
+  /** Reads broker.yaml as it is now. */
+  public Configuration configuration() throws IOException {
+    return configuration(YamlReader.bytesOf(configFile()));
+  }
+
+  /** What this content would mean as the instance's broker.yaml. */
+  public Configuration configuration(byte[] content) {
+    return Configuration.read(configFile().toString(), content, folder, System.getenv());
+  }
+
+  /** Opens the store for a tool, which is refused while a broker has it. */
+  public StorageManager openStore(StoreContext.Purpose purpose)
+      throws IOException, InterruptedException {
+    return configuration().openStore(purpose, new StoreListener() {});
+  }
+
+  /** How to reach the broker that runs here, and log in as the instance's owner. */
+  public RunningBroker running() throws IOException {
+    return RunFile.read(this)
+        .orElseThrow(
+            () ->
+                CommandException.failed(
+                    "No broker is running in " + folder + ". Start one with 'leto run'."));
+  }
+}

@@ -1,0 +1,105 @@
+package io.letomq.cli.internal.manage;
+
+import io.letomq.cli.internal.failure.CommandException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+
+/** A mixin that chooses a queue's messages, and follows the job that works on them. */
+@Command
+final class JobOptions {
+  @Parameters(index = "0", paramLabel = "QUEUE", description = "The queue that has the messages.")
+  private String queue = "";
+
+  @Option(
+      names = "--filter",
+      paramLabel = "SELECTOR",
+      description = "Only the messages that match.")
+  private @Nullable String filter;
+
+  @Option(
+      names = "--id",
+      paramLabel = "ID",
+      split = ",",
+      description = "Only these messages, by the ids that 'browse' shows.")
+  private List<Long> ids = new ArrayList<>();
+
+  @Option(names = "--limit", paramLabel = "N", description = "At most this many messages.")
+  private @Nullable Long limit;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "N",
+      description = "At most this many messages each second.")
+  private int perSecond;
+
+  /**
+   * @param verb what it did, such as "Moved"
+   */
+  void run(ApiLink api, String action, Map<String, String> more, String verb) {
+    // An unset shell variable must not mean every message.
+    if (filter != null && filter.isBlank())
+      throw CommandException.usage("--filter is empty. Leave it out for all messages.");
+    if (limit != null && limit < 1)
+      throw CommandException.usage("--limit must be at least 1. Leave it out for all.");
+    Map<String, Object> body = new HashMap<>(more);
+    body.put("perSecond", perSecond);
+    if (filter != null) body.put("filter", filter);
+    if (limit != null) body.put("limit", limit);
+    if (!ids.isEmpty()) body.put("ids", ids);
+    JsonNode job = runToItsEnd(api, "/queues/" + ApiLink.encoded(queue) + "/" + action, body, verb);
+    api.show(job, () -> System.out.println(verb + " " + messages(job.path("done").asLong()) + "."));
+    long skipped = job.path("skipped").asLong();
+    String problem = job.path("problem").asString();
+    if (skipped > 0) throw CommandException.failed(messages(skipped) + " had to stay. " + problem);
+    if (!problem.isEmpty()) throw CommandException.failed("It stopped early. " + problem);
+  }
+
+  private static JsonNode runToItsEnd(ApiLink api, String path, Map<String, ?> body, String verb) {
+    // The job is the broker's, so Ctrl-C has to tell it, even while it is being started.
+    CompletableFuture<Optional<JsonNode>> started = new CompletableFuture<>();
+    Thread cancel =
+        new Thread(
+            () -> started.join().ifPresent(job -> api.call("DELETE", pathOf(job), Map.of())));
+    Runtime.getRuntime().addShutdownHook(cancel);
+    try {
+      JsonNode job = api.call("POST", path, body);
+      started.complete(Optional.of(job));
+      return follow(api, job, verb);
+    } finally {
+      started.complete(Optional.empty());
+      forget(cancel);
+    }
+  }
+
+  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
+  private static JsonNode follow(ApiLink api, JsonNode started, String verb) {
+    JsonNode job = started;
+    for (; job.path("state").asString().equals("RUNNING"); job = api.get(pathOf(job))) {
+      if (System.console() != null)
+        System.err.print(verb + " " + messages(job.path("done").asLong()) + "...\r");
+    }
+    if (System.console() != null) System.err.print("\033[K");
+    return job;
+  }
+
+  private static String pathOf(JsonNode job) {
+    return "/jobs/" + job.path("id").asLong();
+  }
+
+  private static void forget(Thread hook) {
+    if (hook.getState() == Thread.State.NEW) Runtime.getRuntime().removeShutdownHook(hook);
+  }
+
+  private static String messages(long count) {
+    return count + (count == 1 ? " message" : " messages");
+  }
+}

@@ -1,0 +1,71 @@
+package io.letomq.cli.internal.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.letomq.cli.internal.config.Configuration;
+import io.letomq.cli.internal.config.FileWatcher;
+import io.letomq.core.management.Management;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Applies edits of broker.yaml to a running broker. */
+public final class ConfigWatcher implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
+  private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
+  private static final Duration PERIOD = Duration.ofMillis(500);
+
+  private final Path file;
+  private final Function<byte[], Configuration> reader;
+  private final Server server;
+  private final FileWatcher watcher;
+
+  /**
+   * Starts watching.
+   *
+   * @param content what the file held when the server was made
+   */
+  public ConfigWatcher(
+      Path file, byte[] content, Function<byte[], Configuration> reader, Server server) {
+    this.file = file;
+    this.reader = reader;
+    this.server = server;
+    watcher = new FileWatcher(file, content, PERIOD, this::edited, this::refused);
+  }
+
+  @Override
+  public void close() {
+    watcher.close();
+  }
+
+  private void edited(byte[] content) {
+    // A full disk or a slip leaves an empty file, which would mean no permissions and no diverts.
+    if (new String(content, UTF_8).replace("\ufeff", "").isBlank())
+      refused(file + " is empty or missing");
+    else apply(reader.apply(content));
+  }
+
+  private void refused(String problem) {
+    warn("The configuration stays as it was: " + problem);
+  }
+
+  private void apply(Configuration next) {
+    // The links keep the cluster that they began with, so a later activation must too.
+    server.node().reconfigure(next.broker().withCluster(server.configuration().broker().cluster()));
+    server.bridges().reconfigure(next.bridges());
+    Stream.of(LOG, AUDIT).forEach(log -> log.info("Applied the edited {}", file));
+    List<String> fixed = server.configuration().changesThatNeedARestart(next);
+    if (fixed.isEmpty()) server.setWarnings(List.of());
+    else
+      warn("These changes to the configuration need a restart: " + String.join(", ", fixed) + ".");
+  }
+
+  private void warn(String text) {
+    if (!server.warnings().contains(text)) LOG.warn("{}", text);
+    server.setWarnings(List.of(text));
+  }
+}

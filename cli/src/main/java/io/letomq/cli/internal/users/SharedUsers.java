@@ -1,0 +1,93 @@
+package io.letomq.cli.internal.users;
+
+import io.letomq.console.UserDirectory;
+import io.letomq.core.engine.BrokerEngine;
+import io.letomq.core.management.Management;
+import io.letomq.core.management.StoredUser;
+import io.letomq.core.node.Activation;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.store.Entry;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Keeps the authenticator in step with the users in the store, and edits those. */
+public final class SharedUsers implements UserDirectory, Activation {
+  private static final long LOAD_SECONDS = 60;
+
+  private final LocalUsers authenticator;
+
+  public SharedUsers(LocalUsers authenticator) {
+    this.authenticator = authenticator;
+  }
+
+  @Override
+  public AutoCloseable activate(BrokerEngine engine) throws IOException {
+    try {
+      refresh(engine.management()).orTimeout(LOAD_SECONDS, TimeUnit.SECONDS).join();
+    } catch (CompletionException unreadable) {
+      throw new IOException(
+          "The users in the store cannot be read: " + unreadable.getCause(), unreadable);
+    }
+    // A standby would not hear that one of them has been removed.
+    return () -> authenticator.share(List.of());
+  }
+
+  @Override
+  public CompletableFuture<List<Entry>> list(Management management) {
+    return management
+        .storedUsers()
+        .thenApply(
+            stored ->
+                Stream.concat(
+                        authenticator.accountsInFile().values().stream()
+                            .map(account -> new Entry(account.name(), account.roles(), false)),
+                        stored.stream().map(SharedUsers::entry))
+                    .toList());
+  }
+
+  @Override
+  public CompletableFuture<Entry> put(
+      Management management, String name, String password, List<String> roles) {
+    return management
+        .mayChange()
+        // The hash is slow, so it is made off the loop, and not for someone who will be refused.
+        .thenApplyAsync(
+            mayChange ->
+                new StoredUser(name, mayChange ? hashFor(name, password, roles) : "", roles))
+        .thenCompose(management::putUser)
+        .thenCompose(user -> refresh(management).thenApply(done -> entry(user)));
+  }
+
+  @Override
+  public CompletableFuture<Entry> remove(Management management, String name) {
+    return management
+        .removeUser(name)
+        .thenCompose(user -> refresh(management).thenApply(done -> entry(user)));
+  }
+
+  private CompletableFuture<Void> refresh(Management management) {
+    return management.storedUsers().thenAccept(authenticator::share);
+  }
+
+  private String hashFor(String name, String password, List<String> roles) {
+    try {
+      if (password.isEmpty()) throw new IllegalArgumentException("a password cannot be empty");
+      if (authenticator.accountsInFile().containsKey(name))
+        throw new IllegalArgumentException(
+            "this node's users.yaml has that name, and would win. Remove it there with 'leto user rm'");
+      return new Account(name, PasswordHash.of(password), roles).password().text();
+    } catch (IllegalArgumentException invalid) {
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT, "Nothing was changed: " + invalid.getMessage() + ".");
+    }
+  }
+
+  private static Entry entry(StoredUser user) {
+    return new Entry(user.name(), user.roles(), true);
+  }
+}

@@ -1,5 +1,0 @@
-/** Where log lines go and what they look like. */
-@NullMarked
-package io.letomq.cli.logging;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The commands that manage a running broker through its HTTP API. */
-@NullMarked
-package io.letomq.cli.manage;
-
-import org.jspecify.annotations.NullMarked;

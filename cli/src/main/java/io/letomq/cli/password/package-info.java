@@ -1,5 +1,0 @@
-/** Getting passwords into commands without showing them to other users of the machine. */
-@NullMarked
-package io.letomq.cli.password;
-
-import org.jspecify.annotations.NullMarked;

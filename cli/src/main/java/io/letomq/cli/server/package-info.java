@@ -1,5 +1,0 @@
-/** Wiring a store, the engine, acceptors and HTTP into one broker. */
-@NullMarked
-package io.letomq.cli.server;
-
-import org.jspecify.annotations.NullMarked;

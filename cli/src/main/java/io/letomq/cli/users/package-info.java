@@ -1,5 +1,0 @@
-/** The users of users.yaml: their password hashes and checking a login against them. */
-@NullMarked
-package io.letomq.cli.users;
-
-import org.jspecify.annotations.NullMarked;
