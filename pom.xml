@@ -6,7 +6,7 @@
   <artifactId>leto</artifactId>
   <version>0.1.0</version>
   <packaging>pom</packaging>
-  <description>A message broker for AMQP 1.0, Core, MQTT and STOMP, with SQL as a first-class store.</description>
+  <description>A message broker for AMQP 1.0, Core, MQTT, OpenWire and STOMP, with SQL as a first-class store.</description>
 
   <licenses>
     <license>
@@ -27,7 +27,9 @@
     <module>protocols/amqp</module>
     <module>protocols/core</module>
     <module>protocols/mqtt</module>
-    <module>protocols/stomp</module>
+        <module>protocols/stomp</module>
+    <module>protocols/openwire</module>
+
     <module>protocols/management</module>
     <module>protocols/cluster</module>
     <module>console</module>
@@ -113,7 +115,13 @@
       </dependency>
       <dependency>
         <groupId>io.letomq</groupId>
+                <artifactId>leto-protocol-openwire</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.letomq</groupId>
         <artifactId>leto-protocol-stomp</artifactId>
+
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -270,7 +278,13 @@
       </dependency>
       <dependency>
         <groupId>org.apache.activemq</groupId>
+                <artifactId>activemq-client</artifactId>
+        <version>6.4.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.activemq</groupId>
         <artifactId>artemis-jakarta-client</artifactId>
+
         <version>2.57.0</version>
       </dependency>
       <dependency>

@@ -45,7 +45,12 @@
     </dependency>
     <dependency>
       <groupId>io.letomq</groupId>
+            <artifactId>leto-protocol-openwire</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.letomq</groupId>
       <artifactId>leto-protocol-stomp</artifactId>
+
     </dependency>
     <dependency>
       <groupId>io.letomq</groupId>

@@ -42,6 +42,7 @@ class ArchitectureTest {
     "coreprotocol, core transport",
     "mqtt, core transport",
     "stomp, core transport",
+    "openwire, core transport",
     "managementprotocol, core",
     "cluster, core transport amqpcodec",
     "console, core transport"

@@ -39,7 +39,8 @@ class LicensesTest {
           Map.entry("BSD-3-Clause|The BSD License", "BSD-3-Clause"),
           Map.entry(".*CC0.*", "CC0-1.0"),
           Map.entry("EPL 1.0", "EPL-1.0"),
-          Map.entry("EPL-2.0", "EPL-2.0"),
+          Map.entry("EPL-2.0|Eclipse Public License 2.0", "EPL-2.0"),
+          Map.entry(".*GNU Classpath Exception", "GPL-2.0-only WITH Classpath-exception-2.0"),
           Map.entry("MPL 2.0", "MPL-2.0"),
           Map.entry("LGPL-2.1-only", "LGPL-2.1-only"));
 
