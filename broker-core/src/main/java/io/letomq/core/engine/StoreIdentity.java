@@ -2,6 +2,7 @@ package io.letomq.core.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StoreException;
@@ -24,6 +25,8 @@ final class StoreIdentity {
             record -> facts.put(record.key(), record.value()),
             () -> {
               requireInService(facts);
+              if (facts.containsKey(StoredRecord.FENCED_KEY)) liftFence(context.log());
+
               byte[] stored = facts.get(StoredRecord.NODE_ID_KEY);
               UUID id =
                   stored == null
@@ -42,14 +45,24 @@ final class StoreIdentity {
             });
   }
 
+  /** The move that fenced applications out ended with its broker, before it was decided. */
+  private static void liftFence(CommitBatcher log) {
+    log.add(new Change.DeleteRecord(StoredRecord.STORE_SPACE, StoredRecord.FENCED_KEY));
+    log.add(new Change.DeleteRecord(StoredRecord.STORE_SPACE, StoredRecord.INCOMPLETE_KEY));
+  }
+
   private static void requireInService(Map<String, byte[]> facts) {
-    if (!facts.containsKey(StoredRecord.INCOMPLETE_KEY)) return;
+    if (facts.containsKey(StoredRecord.INCOMPLETE_KEY))
+      throw new StoreException(StoreException.Kind.FAILED, refusal(facts));
+  }
+
+  private static String refusal(Map<String, byte[]> facts) {
     byte[] successor = facts.get(StoredRecord.SUCCESSOR_KEY);
-    throw new StoreException(
-        StoreException.Kind.FAILED,
-        successor == null
-            ? "A copy into this store was begun and not finished, so it lacks messages. Run the same 'leto data migrate' or 'leto data import' again."
-            : Successor.decode(successor).notice()
-                + " Name that store in etc/broker.yaml, or take this one back into use with 'leto data reinstate'.");
+    if (successor == null)
+      return "A copy into this store was begun and not finished, so it lacks messages. Run the same 'leto data migrate' or 'leto data import' again.";
+    return Successor.decode(successor).notice()
+        + (facts.containsKey(StoredRecord.FENCED_KEY)
+            ? " That move was cut off at its last step: run the same 'leto data migrate' again to finish it."
+            : " Name that store in etc/broker.yaml, or take this one back into use with 'leto data reinstate'.");
   }
 }

@@ -1,5 +1,6 @@
 package io.letomq.core.store;
 
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -32,6 +33,9 @@ public final class RecordSpaces {
           CLUSTER_MEMBERS,
           CLUSTER_QUEUES,
           CLUSTER_SELF);
+
+  /** Applications add to these in SQL, so a record may be there that no commit has put. */
+  public static final List<String> WRITTEN_BY_APPLICATIONS = List.of(StoredRecord.OUTBOX_SPACE);
 
   private RecordSpaces() {}
 }

@@ -2,6 +2,7 @@ package io.letomq.core.store;
 
 import io.letomq.core.message.BinaryWriter;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -39,13 +40,19 @@ public record StoredRecord(String space, String key, byte[] value) {
    */
   public static final String SUCCESSOR_KEY = "successor";
 
+  /**
+   * In {@link #STORE_SPACE}: a migration is passing service on from this store, and applications
+   * cannot write to it. Deleting {@link #INCOMPLETE_KEY}, present or not, lets them in again.
+   */
+  public static final String FENCED_KEY = "fenced";
+
   /** In {@link #STORE_SPACE}: the migrations that brought the contents here, an id on each line. */
   public static final String MOVES_KEY = "moves";
 
   /** Whether this tells of copies into or out of its store, and so is not itself copied. */
   public boolean isMoveMark() {
     return space.equals(STORE_SPACE)
-        && (key.equals(INCOMPLETE_KEY) || key.equals(SUCCESSOR_KEY) || key.equals(MOVES_KEY));
+        && List.of(INCOMPLETE_KEY, SUCCESSOR_KEY, FENCED_KEY, MOVES_KEY).contains(key);
   }
 
   @Override

@@ -1,7 +1,7 @@
 -- A store that is out of service, as an unfinished copy or retired, takes no messages from SQL.
 
--- The commit that puts the record 'incomplete' deletes this row. Senders look here and not at that
--- record because an old snapshot can tell that a row has since gone, but not that one has come.
+-- The commit that puts the record 'incomplete' or 'fenced' deletes this row. Senders look here and not
+-- at the records because an old snapshot can tell that a row has since gone, but not that one has come.
 create table ${schema}.store_send_gate (
   id integer primary key
 );
@@ -35,6 +35,10 @@ begin
       using errcode = 'object_not_in_prerequisite_state',
         hint = 'Wait for ''leto data migrate'' or ''leto data import'' to end, or run it again.';
   end if;
+    if exists (select from ${schema}.store_records where space = 'store' and record_key = 'fenced') then
+    raise exception 'cannot send: the broker is switching to another store'
+      using errcode = 'serialization_failure', hint = 'Run the transaction again in a moment.';
+  end if;
   raise exception 'cannot send: the store was upgraded after this transaction began'
     using errcode = 'serialization_failure', hint = 'Run the transaction again.';
 end $$;
@@ -47,7 +51,7 @@ from pg_catalog.pg_locks l
 join pg_catalog.pg_database d on d.oid = l.database and d.datname = current_database()
 where l.relation = '${schema}.store_outbox'::regclass and l.mode = 'RowExclusiveLock';
 
-comment on table ${schema}.store_send_gate is 'Internal. One row, unless the store is retired or an unfinished copy.';
+comment on table ${schema}.store_send_gate is 'Internal. One row, unless the store is retired, about to be, or an unfinished copy.';
 comment on column ${schema}.store_send_gate.id is 'Always 1.';
 comment on view ${schema}.store_open_senders is 'Internal. Transactions that have written to the outbox and not ended.';
 comment on column ${schema}.store_open_senders.sender is 'Where an operator finds the transaction.';

@@ -13,7 +13,7 @@ public final class OutboxTrigger implements RecordTrigger {
   private static final KeyedTable<Long, Long> SENT =
       KeyedTable.ofKeys(STORE_OUTBOX.getName(), STORE_OUTBOX.ID);
 
-  /** Its one row lets send() through. It is there while the store is in service. */
+  /** Its one row lets send() through. It is there while the store is in service and not fenced. */
   private static final KeyedTable<Integer, Integer> GATE =
       KeyedTable.ofKeys("store_send_gate", DSL.field(DSL.name("id"), Integer.class));
 
@@ -21,16 +21,17 @@ public final class OutboxTrigger implements RecordTrigger {
 
   @Override
   public void put(String space, String key, KeyedRows rows) {
-    if (closesGate(space, key)) rows.delete(GATE, GATE_ID);
+    if (isMark(space, key, StoredRecord.INCOMPLETE_KEY)
+        || isMark(space, key, StoredRecord.FENCED_KEY)) rows.delete(GATE, GATE_ID);
   }
 
   @Override
   public void deleted(String space, String key, KeyedRows rows) {
     if (SqlOutbox.holds(space)) OutboxRows.idOf(key).ifPresent(id -> rows.delete(SENT, id));
-    if (closesGate(space, key)) rows.put(GATE, GATE_ID);
+    if (isMark(space, key, StoredRecord.INCOMPLETE_KEY)) rows.put(GATE, GATE_ID);
   }
 
-  private static boolean closesGate(String space, String key) {
-    return space.equals(StoredRecord.STORE_SPACE) && key.equals(StoredRecord.INCOMPLETE_KEY);
+  private static boolean isMark(String space, String key, String mark) {
+    return space.equals(StoredRecord.STORE_SPACE) && key.equals(mark);
   }
 }
