@@ -80,6 +80,34 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
+  @Test
+  void dialectsAndTheStoreMeetOnlyInThePublicInterface() {
+    String[] dialects = {
+      "io.letomq.jdbc.internal.postgres",
+      "io.letomq.jdbc.internal.h2",
+      "io.letomq.jdbc.internal.mariadb"
+    };
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(dialects)
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(dialects)
+                .or(resideInAnyPackage("org.postgresql..", "org.h2..", "org.mariadb..")))
+        .check(PRODUCT);
+    for (String dialect : dialects) {
+      noClasses()
+          .that()
+          .resideInAPackage(dialect)
+          .should()
+          .dependOnClassesThat(
+              resideInAPackage("io.letomq.jdbc..")
+                  .and(not(resideInAnyPackage(dialect, "io.letomq.jdbc.spi"))))
+          .allowEmptyShould(true)
+          .check(PRODUCT);
+    }
+  }
+
   /** By the word after io.letomq. */
   static Stream<String> modules() {
     return PRODUCT.stream().map(type -> type.getPackageName().split("\\.", -1)[2]).distinct();

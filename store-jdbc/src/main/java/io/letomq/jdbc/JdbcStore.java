@@ -15,8 +15,6 @@ import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.LockSet;
-import io.letomq.jdbc.internal.h2.H2Dialect;
-import io.letomq.jdbc.internal.h2.QueryPort;
 import io.letomq.jdbc.internal.inbox.SqlOutbox;
 import io.letomq.jdbc.internal.lease.LocalNode;
 import io.letomq.jdbc.internal.read.LaneReader;
@@ -30,10 +28,10 @@ import io.letomq.jdbc.internal.upkeep.SnapshotWatch;
 import io.letomq.jdbc.internal.upkeep.StandbyWatch;
 import io.letomq.jdbc.internal.upkeep.Vacuumer;
 import io.letomq.jdbc.internal.write.Committer;
+import io.letomq.jdbc.spi.HeldFile;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.jdbc.spi.Vacuuming;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
@@ -92,17 +90,17 @@ final class JdbcStore implements StorageManager {
     closers.addAll(List.of(committer::close, cleaner::stop, recovery::close, readers::close));
     if (purpose != StoreContext.Purpose.SERVE) return;
 
-    Optional<Path> file = database.dialect().file();
+    Optional<HeldFile> file = database.dialect().file();
     if (file.isPresent()) startFileUpkeep(file.get(), context);
     else startServerUpkeep(node, context, cededConnections);
   }
 
-  private void startFileUpkeep(Path file, StoreContext context) {
-    closers.addFirst(new DiskWatch(file, context, committer)::close);
-    if (!(database.dialect() instanceof H2Dialect h2)) return;
+  private void startFileUpkeep(HeldFile file, StoreContext context) {
+    closers.addFirst(new DiskWatch(file.path(), context, committer)::close);
+
     try {
       Executor thread = job -> Futures.daemon("query", committer.guarded(job::run)).start();
-      closers.addFirst(new QueryPort(h2, file, thread)::close);
+      closers.addFirst(file.answerQueries(thread));
     } catch (IOException error) {
       LOG.warn("'leto db query' will not work while this broker runs: {}", error.toString());
     }

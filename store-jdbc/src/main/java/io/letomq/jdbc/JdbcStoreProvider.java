@@ -5,6 +5,7 @@ import io.letomq.core.settings.Setting;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreProvider;
+import io.letomq.jdbc.internal.database.Dialects;
 import io.letomq.jdbc.spi.JdbcSettings;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,11 @@ public final class JdbcStoreProvider implements StoreProvider {
    * long outage, and that is just when a replica that lagged is promoted.
    */
   private final Map<String, AtomicLong> highestCommits = new ConcurrentHashMap<>();
+
+  /** Whether a dialect takes this URL, and it names a database that several nodes can reach. */
+  public static boolean isServerUrl(String url) {
+    return Dialects.providerOf(url).filter(provider -> !provider.isEmbedded()).isPresent();
+  }
 
   @Override
   public String type() {

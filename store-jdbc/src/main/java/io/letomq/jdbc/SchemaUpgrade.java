@@ -4,7 +4,6 @@ import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.DialectDataSource;
-import io.letomq.migrations.schema.Schema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -40,7 +39,7 @@ final class SchemaUpgrade {
   void awaitRights(Connection connection, boolean mayWait)
       throws SQLException, InterruptedException {
     for (boolean first = true;
-        dialect.schema().version(connection) < Schema.LATEST;
+        dialect.schema().version(connection) < dialect.schema().latest();
         first = false) {
       Optional<String> owner = dialect.schema().otherOwner(connection);
       if (owner.isEmpty()) return;
@@ -69,10 +68,10 @@ final class SchemaUpgrade {
    * @param mayUpgrade false once the lease is lost, since an older node may then have it
    */
   void run(BooleanSupplier mayUpgrade) throws SQLException, InterruptedException {
-    LOG.debug("Bringing {} to version {}", database, Schema.LATEST);
+    LOG.debug("Bringing {} to version {}", database, dialect.schema().latest());
     while (mayUpgrade.getAsBoolean()) {
       try {
-        dialect.schema().migrate(new DialectDataSource(dialect), Schema.LATEST);
+        dialect.schema().migrate(new DialectDataSource(dialect), dialect.schema().latest());
         return;
       } catch (SQLException error) {
         pauseIfBlocked(error);

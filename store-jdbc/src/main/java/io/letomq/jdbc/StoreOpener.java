@@ -20,7 +20,6 @@ import io.letomq.jdbc.internal.write.JdbcCommitSession;
 import io.letomq.jdbc.internal.write.RealCommitThreads;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.Jdbc;
-import io.letomq.migrations.schema.Schema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -104,9 +103,9 @@ final class StoreOpener {
         claim = lease.await(session);
         // The live node may have upgraded the schema while this one stood by.
         version = usableVersion(connection);
-      } while ((version < Schema.LATEST && !upgrade.prepareLease(connection))
+      } while ((version < dialect.schema().latest() && !upgrade.prepareLease(connection))
           || !lease.take(session, claim));
-      boolean hasPacks = dialect.hasPacks() && (upgrades() || version >= Schema.FIRST_WITH_PACKS);
+      boolean hasPacks = dialect.hasPacks(upgrades() ? dialect.schema().latest() : version);
       LeaseTerm term = claim.nextTerm(node).withPacks(hasPacks);
       committer = newCommitter(term, connection);
       if (context.purpose() == StoreContext.Purpose.SERVE)
@@ -119,7 +118,8 @@ final class StoreOpener {
     try {
       // Proves the takeover durable, on the synchronous replica too.
       Futures.await(committer.start());
-      if (version < Schema.LATEST && upgrades()) upgrade.run(() -> !committer.ended().isDone());
+      if (version < dialect.schema().latest() && upgrades())
+        upgrade.run(() -> !committer.ended().isDone());
       return new JdbcStore(context, database, node, committer, isDistant);
     } catch (SQLException | InterruptedException | RuntimeException failure) {
       committer.close();
@@ -148,7 +148,7 @@ final class StoreOpener {
 
   private int usableVersion(Connection connection) throws SQLException {
     int version = database.changeLease(connection, (sql, own) -> dialect.schema().version(own));
-    database.errors().requireKnown(version);
+    database.errors().requireKnown(version, dialect.schema().latest());
     if (version == 0 && !context.purpose().mayCreate()) {
       throw new StoreException(
           StoreException.Kind.MISCONFIGURED,

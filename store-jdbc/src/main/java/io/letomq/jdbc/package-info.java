@@ -1,6 +1,5 @@
 /**
- * The store that keeps messages as rows in PostgreSQL or H2, with the lease by which nodes share
- * it.
+ * The store that keeps messages as rows in a SQL database, with the lease by which nodes share it.
  */
 @NullMarked
 package io.letomq.jdbc;

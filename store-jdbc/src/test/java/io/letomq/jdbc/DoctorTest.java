@@ -3,19 +3,20 @@ package io.letomq.jdbc;
 import static io.letomq.jdbc.TestNode.get;
 import static io.letomq.jdbc.TestNode.rows;
 import static io.letomq.jdbc.TestNode.until;
-import static io.letomq.jdbc.admin.Finding.Severity.ERROR;
-import static io.letomq.jdbc.admin.Finding.Severity.NOTE;
-import static io.letomq.jdbc.admin.Finding.Severity.WARNING;
+import static io.letomq.jdbc.spi.Finding.Severity.ERROR;
+import static io.letomq.jdbc.spi.Finding.Severity.NOTE;
+import static io.letomq.jdbc.spi.Finding.Severity.WARNING;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.letomq.core.settings.Settings;
-import io.letomq.jdbc.admin.Check;
-import io.letomq.jdbc.admin.Finding;
-import io.letomq.jdbc.admin.Finding.Severity;
 import io.letomq.jdbc.admin.JdbcAdmin;
+import io.letomq.jdbc.internal.postgres.PostgresSchema;
+import io.letomq.jdbc.spi.Check;
+import io.letomq.jdbc.spi.Finding;
+import io.letomq.jdbc.spi.Finding.Severity;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PgBouncer;
@@ -36,7 +37,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Harms a database, applies the SQL that the doctor prints, and finds the harm gone. */
 class DoctorTest {
-  private static final Schema STORE = new Schema("postgresql", "leto");
+  private static final Schema STORE = new PostgresSchema("leto");
 
   private static PrivatePostgres server;
   private TestDatabase owner;
@@ -124,7 +125,7 @@ class DoctorTest {
 
   @Test
   void aReleasedStoreInAPublicationIsMendedBeforeItsUpgrade() throws Exception {
-    SchemaTest.migrate(owner, new Schema("postgresql", "released"), 3);
+    SchemaTest.migrate(owner, new PostgresSchema("released"), 3);
     settings = TestNode.settings(owner).with(JdbcSettings.SCHEMA, "released");
     administer("create publication everything for all tables");
 

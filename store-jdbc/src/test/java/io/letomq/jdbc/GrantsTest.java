@@ -5,8 +5,10 @@ import static io.letomq.jdbc.TestNode.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.letomq.jdbc.admin.Grants;
+import io.letomq.jdbc.internal.postgres.PostgresGrants;
+import io.letomq.jdbc.internal.postgres.PostgresSchema;
 import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Scripts;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
 import java.sql.Connection;
@@ -20,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** In a schema that an application shares, and where PUBLIC may execute no new function. */
 class GrantsTest {
-  private static final Schema STORE = new Schema("postgresql", "leto");
+  private static final Schema STORE = new PostgresSchema("leto");
 
   private static PrivatePostgres server;
   private static TestDatabase owner;
@@ -51,7 +53,7 @@ class GrantsTest {
     TestDatabase sender = newRole();
     rows(
         owner,
-        new Grants(STORE)
+        new PostgresGrants(STORE)
             .brokers(List.of(broker.user()))
             .readers(List.of(reader.user()), List.of())
             .senders(List.of(sender.user()), List.of())
@@ -80,7 +82,7 @@ class GrantsTest {
   @Test
   void aBrokerIsGivenEveryInternalObjectThatItUses() throws Exception {
     TestDatabase broker = newRole();
-    rows(owner, new Grants(STORE).brokers(List.of(broker.user())).script());
+    rows(owner, new PostgresGrants(STORE).brokers(List.of(broker.user())).script());
 
     assertThat(
             rows(
@@ -106,7 +108,7 @@ class GrantsTest {
     try (Connection admin = server.superuser(owner.name())) {
       String quoted = '"' + name.replace("\"", "\"\"") + '"';
       rows(admin, "create role " + quoted);
-      rows(owner, new Grants(STORE).readers(role, role).senders(role, role).script());
+      rows(owner, new PostgresGrants(STORE).readers(role, role).senders(role, role).script());
       rows(admin, "begin; set local role " + quoted);
       try (var send = admin.prepareStatement("select leto.send(?, 'x')")) {
         send.setString(1, name);
@@ -116,9 +118,9 @@ class GrantsTest {
       }
       rows(admin, "rollback");
 
-      rows(owner, new Grants(STORE).brokers(role).script());
+      rows(owner, new PostgresGrants(STORE).brokers(role).script());
       rows(admin, "set role " + quoted);
-      assertThat(STORE.version(admin)).isEqualTo(Schema.LATEST);
+      assertThat(STORE.version(admin)).isEqualTo(Scripts.POSTGRESQL.latest());
     }
   }
 
@@ -131,7 +133,7 @@ class GrantsTest {
         "a_name_that_is_longer_than_the_sixty_three_bytes_of_an_identifier"
       })
   void aNameThatNoRoleCanHaveIsRefused(String name) {
-    assertThatThrownBy(() -> new Grants(STORE).brokers(List.of(name)))
+    assertThatThrownBy(() -> new PostgresGrants(STORE).brokers(List.of(name)))
         .isInstanceOf(IllegalArgumentException.class);
   }
 
@@ -141,7 +143,7 @@ class GrantsTest {
     TestDatabase second = newRole();
     try (Connection admin = server.superuser(owner.name());
         Connection frozen = first.connect()) {
-      rows(admin, new Grants(STORE).brokers(List.of(first.user(), second.user())).script());
+      rows(admin, new PostgresGrants(STORE).brokers(List.of(first.user(), second.user())).script());
 
       String pid = rows(frozen, "select pg_backend_pid()").get(0);
       assertThat(rows(second, "select pg_terminate_backend(" + pid + ")")).containsExactly("t");

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.spi.JdbcSettings;
-import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Scripts;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.Ports;
 import io.letomq.testkit.PrivatePostgres;
@@ -214,7 +214,7 @@ class LeaseTest {
               rows(
                   database,
                   "select count(*) from leto.flyway_schema_history where version is not null"))
-          .containsExactly("" + Schema.LATEST);
+          .containsExactly("" + Scripts.POSTGRESQL.files().size());
     }
   }
 

@@ -13,6 +13,7 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.postgres.PostgresSchema;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.Relay;
@@ -37,7 +38,7 @@ class MaintenanceTest {
   /** Longer than a standby waits, and than an owner goes on without an answer. */
   private static final int LOCK_SECONDS = 6;
 
-  private static final Schema SCHEMA = new Schema("postgresql", "leto");
+  private static final Schema SCHEMA = new PostgresSchema("leto");
 
   private final TestDatabase database = TestPostgres.newDatabase();
 

@@ -8,11 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.letomq.core.settings.Settings;
 import io.letomq.jdbc.admin.JdbcAdmin;
 import io.letomq.jdbc.internal.database.Database;
+import io.letomq.jdbc.internal.postgres.PostgresMembers;
+import io.letomq.jdbc.internal.postgres.PostgresSchema;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.DialectDataSource;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Scripts;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
@@ -33,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Making the schema in a database that others use. */
 class SchemaTest {
-  private static final Schema STORE = new Schema("postgresql", "leto");
+  private static final Schema STORE = new PostgresSchema("leto");
 
   private static PrivatePostgres server;
   private TestDatabase database;
@@ -54,7 +57,7 @@ class SchemaTest {
   }
 
   static IntStream earlierVersions() {
-    return IntStream.range(0, Schema.LATEST);
+    return IntStream.range(0, Scripts.POSTGRESQL.latest());
   }
 
   static void migrate(TestDatabase database, Schema schema, int version) throws SQLException {
@@ -64,9 +67,9 @@ class SchemaTest {
 
   @Test
   void everyTableHasAReplicaIdentity() throws Exception {
-    migrate(database, STORE, Schema.LATEST);
-    migrate(database, new Schema("cluster", "leto_cluster"), 1);
-    rows(database, new Schema("postgresql", "printed").ddl(0));
+    migrate(database, STORE, Scripts.POSTGRESQL.latest());
+    migrate(database, PostgresMembers.schema("leto_cluster"), 1);
+    rows(database, new PostgresSchema("printed").ddl(0));
 
     assertThat(
             rows(
@@ -83,22 +86,22 @@ class SchemaTest {
   @MethodSource("earlierVersions")
   void thePrintedScriptDoesWhatFlywayDoes(int from) throws Exception {
     String history = "select version, description, script, checksum from %s.flyway_schema_history";
-    migrate(database, new Schema("postgresql", "by_flyway"), Schema.LATEST);
+    migrate(database, new PostgresSchema("by_flyway"), Scripts.POSTGRESQL.latest());
     migrate(database, STORE, from);
 
     rows(database, STORE.ddl(from));
 
     assertThat(rows(database, history.formatted("leto")))
-        .hasSize(Schema.LATEST)
+        .hasSameSizeAs(Scripts.POSTGRESQL.files())
         .isEqualTo(rows(database, history.formatted("by_flyway")));
   }
 
   @Test
   void thePrintedScriptMakesAnH2StoreToo() throws Exception {
-    Schema schema = new Schema("h2", "leto");
+    Schema schema = new Schema(Scripts.H2, "leto");
     try (Connection h2 = DriverManager.getConnection("jdbc:h2:mem:;DATABASE_TO_LOWER=true")) {
       rows(h2, schema.ddl(0));
-      assertThat(schema.version(h2)).isEqualTo(Schema.LATEST);
+      assertThat(schema.version(h2)).isEqualTo(Scripts.POSTGRESQL.latest());
     }
   }
 
@@ -140,10 +143,10 @@ class SchemaTest {
     assertThat(admin.status().version()).isZero();
 
     if (printed) rows(database, STORE.ddl(0));
-    else migrate(database, STORE, Schema.LATEST - 1);
+    else migrate(database, STORE, Scripts.POSTGRESQL.latest() - 1);
 
     assertServes(TestNode.settings(database));
-    assertThat(admin.status().version()).isEqualTo(Schema.LATEST);
+    assertThat(admin.status().version()).isEqualTo(Scripts.POSTGRESQL.latest());
     assertThat(rows(database, "table leto.flyway_schema_history")).isEqualTo(before);
   }
 
@@ -161,7 +164,7 @@ class SchemaTest {
       List<String> before = stateOfSessions(pooler.database());
 
       migrate(pooler.database(), STORE, 3);
-      migrate(pooler.database(), new Schema("cluster", "leto_cluster"), 1);
+      migrate(pooler.database(), PostgresMembers.schema("leto_cluster"), 1);
       assertServes(TestNode.settings(pooler.database()));
 
       assertThat(stateOfSessions(pooler.database())).isEqualTo(before).hasSize(1);

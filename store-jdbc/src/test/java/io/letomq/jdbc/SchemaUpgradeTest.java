@@ -15,10 +15,11 @@ import io.letomq.core.store.Page;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoredRecord;
-import io.letomq.jdbc.admin.Check;
-import io.letomq.jdbc.admin.Finding;
 import io.letomq.jdbc.admin.JdbcAdmin;
-import io.letomq.migrations.schema.Schema;
+import io.letomq.jdbc.internal.postgres.PostgresSchema;
+import io.letomq.jdbc.spi.Check;
+import io.letomq.jdbc.spi.Finding;
+import io.letomq.migrations.schema.Scripts;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.store.Samples;
@@ -63,7 +64,7 @@ class SchemaUpgradeTest {
   void makeReleasedStore() throws SQLException {
     database = server.newDatabase();
     admin = new JdbcAdmin(TestNode.settings(database), Path.of("."));
-    SchemaTest.migrate(database, new Schema("postgresql", "leto"), RELEASED);
+    SchemaTest.migrate(database, new PostgresSchema("leto"), RELEASED);
   }
 
   @Test
@@ -82,7 +83,7 @@ class SchemaUpgradeTest {
       rows(session, "update leto.store_owner set released = true");
 
       get(newer.send(1));
-      assertThat(admin.status().version()).isEqualTo(Schema.LATEST);
+      assertThat(admin.status().version()).isEqualTo(Scripts.POSTGRESQL.latest());
     } finally {
       older.shutdown();
     }
@@ -100,7 +101,7 @@ class SchemaUpgradeTest {
 
       try (TestNode newer = TestNode.sharing("newer", database, "2s")) {
         get(newer.send(1));
-        assertThat(admin.status().version()).isEqualTo(Schema.LATEST);
+        assertThat(admin.status().version()).isEqualTo(Scripts.POSTGRESQL.latest());
       }
     }
   }
@@ -227,7 +228,7 @@ class SchemaUpgradeTest {
 
       assertThat(rows(superuser, "select current_user")).containsExactly("postgres");
     }
-    assertThat(admin.status().version()).isEqualTo(Schema.LATEST);
+    assertThat(admin.status().version()).isEqualTo(Scripts.POSTGRESQL.latest());
     assertThat(
             rows(
                 database,

@@ -9,7 +9,8 @@ import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.StoredRecord;
-import io.letomq.migrations.schema.Schema;
+import io.letomq.jdbc.internal.postgres.PostgresSchema;
+import io.letomq.migrations.schema.Scripts;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import java.sql.Connection;
@@ -26,8 +27,8 @@ class SendUpgradeTest {
   @Test
   void sendWorksBetweenAnyTwoScripts() throws Exception {
     TestDatabase owner = TestPostgres.newDatabase();
-    for (int version = FIRST_RELEASE; version <= Schema.LATEST; version++) {
-      SchemaTest.migrate(owner, new Schema("postgresql", "leto"), version);
+    for (int version = FIRST_RELEASE; version <= Scripts.POSTGRESQL.latest(); version++) {
+      SchemaTest.migrate(owner, new PostgresSchema("leto"), version);
       assertThat(rows(owner, "select leto.send('orders', 'x')").get(0)).startsWith("ID:");
     }
   }
@@ -39,7 +40,7 @@ class SendUpgradeTest {
     TestDatabase reader = TestPostgres.newDatabase().at(owner.url());
     PGSimpleDataSource source = new PGSimpleDataSource();
     source.setUrl(owner.url() + "?user=" + owner.user() + "&password=" + owner.password());
-    new Schema("postgresql", "leto").migrate(source, FIRST_RELEASE);
+    new PostgresSchema("leto").migrate(source, FIRST_RELEASE);
     rows(
         owner,
         """

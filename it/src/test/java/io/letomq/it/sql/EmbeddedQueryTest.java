@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
-import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Scripts;
 import io.letomq.testkit.Commands;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -25,7 +25,7 @@ class EmbeddedQueryTest {
       assertThat(broker.leto("db", "query", query).stdout())
           .isEqualTo("queue   body_text\n------  ---------\norders  boots [2J\n");
       assertThat(broker.leto("db", "status", "--json").stdout())
-          .contains("\"version\":" + Schema.LATEST);
+          .contains("\"version\":" + Scripts.H2.latest());
       Commands.Result edit = broker.leto("db", "query", "delete from store_entries");
       assertThat(edit.exit()).isEqualTo(1);
       assertThat(edit.stderr()).contains("Give one SELECT");

@@ -7,10 +7,12 @@ import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.JdbcStoreProvider;
 import io.letomq.jdbc.internal.database.Database;
-import io.letomq.jdbc.internal.h2.QueryPort;
-import io.letomq.jdbc.internal.postgres.PostgresDialect;
-import io.letomq.jdbc.internal.postgres.PostgresSessions;
+import io.letomq.jdbc.spi.Administration;
+import io.letomq.jdbc.spi.Check;
 import io.letomq.jdbc.spi.Dialect;
+import io.letomq.jdbc.spi.Finding;
+import io.letomq.jdbc.spi.Grants;
+import io.letomq.jdbc.spi.HeldFile;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.jdbc.spi.QueryResult;
@@ -60,8 +62,13 @@ public final class JdbcAdmin {
     return dialect.schema().ddl(fromVersion);
   }
 
+  public int latestVersion() {
+    return dialect.schema().latest();
+  }
+
   public Status status() {
-    return new Status(dialect.location(), dialect.schema().name(), version(), Schema.LATEST);
+    return new Status(
+        dialect.location(), dialect.schema().name(), version(), dialect.schema().latest());
   }
 
   /**
@@ -70,8 +77,8 @@ public final class JdbcAdmin {
    */
   public int migrate() throws InterruptedException {
     int before = version();
-    database.errors().requireKnown(before);
-    if (before < Schema.LATEST)
+    database.errors().requireKnown(before, dialect.schema().latest());
+    if (before < dialect.schema().latest())
       new JdbcStoreProvider()
           .open(StoreContext.of(StoreContext.Purpose.WRITE, settings, instance))
           .close();
@@ -93,21 +100,16 @@ public final class JdbcAdmin {
 
   /** Starts a script of grants. It does not connect. */
   public Grants grants() {
-    requirePostgres();
-    return new Grants(dialect.schema());
+    return administration().grants();
   }
 
   /** Checks the database, and changes nothing in it. */
   public List<Finding> doctor(Set<Check> checks) {
-    requirePostgres();
+
     long warningMs = settings.get(JdbcSettings.OLD_SNAPSHOT_WARNING);
     long oldMs = warningMs < 0 ? Settings.NONE.get(JdbcSettings.OLD_SNAPSHOT_WARNING) : warningMs;
-    // That no server takes writes is something to report, and no reason to look at none.
-    String url = settings.get(JdbcSettings.URL).strip();
-    url += (url.contains("?") ? "&" : "?") + "targetServerType=preferPrimary";
-    try (Connection connection = new PostgresDialect(url, settings, instance).connect()) {
-      boolean pooled = new PostgresSessions(dialect.schema()).isPooled(connection);
-      return new Doctor(connection, dialect.schema(), pooled, oldMs).run(checks);
+    try {
+      return administration().doctor(checks, oldMs);
     } catch (SQLException error) {
       throw database.errors().explain(error);
     }
@@ -132,22 +134,29 @@ public final class JdbcAdmin {
     }
   }
 
-  private void requirePostgres() {
-    if (dialect.file().isEmpty()) return;
-    throw new StoreException(
-        StoreException.Kind.MISCONFIGURED,
-        "This command is for PostgreSQL, and the store is embedded H2, which needs no administration. 'leto data check' verifies its contents.");
+  private Administration administration() {
+    return dialect
+        .administration()
+        .orElseThrow(
+            () ->
+                new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    "This command is for a database server, and the dialect of %s has nothing to administer. 'leto data check' verifies its contents."
+                        .formatted(dialect.location())));
   }
 
   private int version() {
-    if (dialect.file().filter(Files::notExists).isPresent()) return 0;
+    if (dialect.file().map(HeldFile::path).filter(Files::notExists).isPresent()) return 0;
     try (Connection connection = dialect.connect()) {
       return dialect.schema().version(connection);
     } catch (SQLException error) {
       try {
         return Integer.parseInt(
             requireNonNull(
-                askHolder(error, dialect.schema().versionQuery(), 1).rows().get(0).get(0)));
+                askHolder(error, dialect.schema().versionQuery(Schema.HISTORY), 1)
+                    .rows()
+                    .get(0)
+                    .get(0)));
       } catch (SQLException refusal) {
         throw database.errors().explain(refusal);
       }
@@ -156,11 +165,12 @@ public final class JdbcAdmin {
 
   private QueryResult askHolder(SQLException refusal, String query, int maxRows)
       throws SQLException {
-    Optional<Path> file = dialect.file();
+    Optional<HeldFile> file = dialect.file();
     if (file.isEmpty() || dialect.classify(refusal) != Dialect.Fault.IN_USE)
       throw database.errors().explain(refusal);
     try {
-      return QueryPort.ask(file.get(), query, maxRows)
+      return file.get()
+          .askHolder(query, maxRows)
           .orElseThrow(() -> database.errors().explain(refusal));
     } catch (IOException error) {
       throw new StoreException(

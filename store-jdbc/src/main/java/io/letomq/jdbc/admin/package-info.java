@@ -1,4 +1,4 @@
-/** What a DBA asks of a PostgreSQL store: the grants for each role, and a check of the database. */
+/** What {@code leto db} does. */
 @NullMarked
 package io.letomq.jdbc.admin;
 

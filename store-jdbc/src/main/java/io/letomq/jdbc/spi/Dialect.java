@@ -1,7 +1,7 @@
 package io.letomq.jdbc.spi;
 
+import io.letomq.core.cluster.MemberRegister;
 import io.letomq.migrations.schema.Schema;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -10,8 +10,9 @@ import org.jooq.SQLDialect;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that differs between databases, apart from their scripts. Connections are in auto-commit mode
- * unless a method says otherwise. The methods that have defaults are optional.
+ * All that differs between databases. A {@link DialectProvider} makes one, and most extend {@link
+ * PortableDialect}. Connections are in auto-commit mode unless a method says otherwise. The methods
+ * that have defaults are optional.
  */
 public interface Dialect {
   /** What an error means for the caller. */
@@ -100,8 +101,13 @@ public interface Dialect {
     return 0;
   }
 
-  /** Whether its scripts let neighbouring messages share their rows. */
-  default boolean hasPacks() {
+  /** The database's time, to the millisecond or better, as an expression. */
+  default String currentTimeSql() {
+    return "current_timestamp(6)";
+  }
+
+  /** Whether its scripts, up to this version, let neighbouring messages share their rows. */
+  default boolean hasPacks(int version) {
     return false;
   }
 
@@ -118,8 +124,16 @@ public interface Dialect {
     return Optional.empty();
   }
 
-  /** The file of an embedded database. */
-  default Optional<Path> file() {
+  default Optional<HeldFile> file() {
+    return Optional.empty();
+  }
+
+  default Optional<Administration> administration() {
+    return Optional.empty();
+  }
+
+  /** Present if a cluster's members can meet here, in a schema of this name. */
+  default Optional<MemberRegister> members(String schemaName) {
     return Optional.empty();
   }
 }

@@ -5,6 +5,9 @@ import io.letomq.migrations.schema.Schema;
 
 /** The keys under {@code store} when its type is jdbc. */
 public final class JdbcSettings {
+  /** What an empty {@link #URL} stands for. */
+  public static final String DEFAULT_URL = "jdbc:h2:file:data/h2/leto";
+
   public static final Setting<String> URL =
       Setting.text(
           "url",

@@ -28,13 +28,14 @@ public final class PortableCommit {
 
   /** Changes nothing unless it returns DURABLE, which it is up to the caller to make true. */
   public Dialect.Outcome send(Fence fence, Writes writes) throws SQLException {
-    if (numbers(
-            "select epoch from "
+    // Locks the row, so that a takeover waits for this transaction.
+    if (update(
+            "update "
                 + prefix
-                + "store_owner where epoch = ? and owner_token = ? for update",
+                + "store_owner set epoch = epoch where epoch = ? and owner_token = ?",
             fence.epoch(),
             fence.token())
-        .isEmpty()) {
+        == 0) {
       return Dialect.Outcome.FENCED_OFF;
     }
     long last = numbers("select max(n) from " + prefix + "store_commits").get(0);
@@ -120,9 +121,9 @@ public final class PortableCommit {
     }
   }
 
-  private void update(String sql, @Nullable Object... values) throws SQLException {
+  private int update(String sql, @Nullable Object... values) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      bind(statement, values).executeUpdate();
+      return bind(statement, values).executeUpdate();
     }
   }
 

@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.artemis;
 
+import io.letomq.jdbc.JdbcStoreProvider;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,8 +9,6 @@ import java.util.Set;
 
 /** Converts the choice of store and, where Leto can do the same, the HA policy. */
 final class StoreConverter {
-  private static final String POSTGRESQL = "jdbc:postgresql:";
-
   private final MaskedPasswords passwords;
   private final Report report;
 
@@ -40,7 +39,7 @@ final class StoreConverter {
         core.take(key).ifPresent(text -> store.carry(key, text, core.path() + " " + key));
       }
     }
-    if (keys.getOrDefault("url", "").startsWith(POSTGRESQL)) {
+    if (JdbcStoreProvider.isServerUrl(keys.getOrDefault("url", ""))) {
       for (XmlElement shared : core.entries("ha-policy", "shared-store")) {
         root.child("ha").put("policy", "shared-store");
         shared.omit(
@@ -59,7 +58,7 @@ final class StoreConverter {
       else property.omit(report, "Leto manages its own connections.");
     }
     String url = database.take("jdbc-connection-url").orElse(pool.getOrDefault("url", ""));
-    if (!url.startsWith(POSTGRESQL)) {
+    if (!JdbcStoreProvider.isServerUrl(url)) {
       database.omit(
           report,
           "Of Artemis's databases Leto runs on PostgreSQL alone, so this instance has a journal.");

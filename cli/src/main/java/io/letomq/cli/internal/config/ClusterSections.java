@@ -79,7 +79,7 @@ final class ClusterSections {
     for (Block broadcast : cluster.entries(BROADCAST))
       discoveries.add(broadcast.at("", () -> new BroadcastDiscovery(broadcast.settings())));
     for (Block database : cluster.entries(DATABASE)) {
-      Supplier<MemberRegister> tables = () -> new MemberTable(database.settings(), store, folder);
+      Supplier<MemberRegister> tables = () -> MemberTable.open(database.settings(), store, folder);
       database.at("", tables).close();
       discoveries.add(new RegisterDiscovery(tables, database.settings()));
     }

@@ -6,7 +6,6 @@ import io.letomq.cli.internal.instance.Instance;
 import io.letomq.cli.internal.instance.InstanceOption;
 import io.letomq.jdbc.admin.JdbcAdmin;
 import io.letomq.jdbc.spi.QueryResult;
-import io.letomq.migrations.schema.Schema;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.concurrent.Callable;
@@ -126,10 +125,12 @@ public final class DbCommand {
 
     @Override
     public Integer call() throws IOException {
-      if (fromVersion < 0 || fromVersion > Schema.LATEST)
+      JdbcAdmin admin = admin(instance);
+      if (fromVersion < 0 || fromVersion > admin.latestVersion())
         throw CommandException.usage(
-            "--from must be 0 to %d. 'leto db status' shows the version.".formatted(Schema.LATEST));
-      System.out.print(admin(instance).ddl(fromVersion));
+            "--from must be 0 to %d. 'leto db status' shows the version."
+                .formatted(admin.latestVersion()));
+      System.out.print(admin.ddl(fromVersion));
       return 0;
     }
   }

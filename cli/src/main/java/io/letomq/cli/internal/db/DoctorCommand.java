@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.letomq.cli.internal.failure.Failure;
 import io.letomq.cli.internal.instance.InstanceOption;
-import io.letomq.jdbc.admin.Check;
-import io.letomq.jdbc.admin.Finding;
+import io.letomq.jdbc.spi.Check;
+import io.letomq.jdbc.spi.Finding;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -2,7 +2,7 @@ package io.letomq.cli.internal.db;
 
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.instance.InstanceOption;
-import io.letomq.jdbc.admin.Grants;
+import io.letomq.jdbc.spi.Grants;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ declare
   previous integer;
 begin
   execute format('select coalesce(max(version::integer), 0) from %s where success', history) into previous;
-  if previous <> ${version} - 1 then
+  if previous <> ${previous} then
     raise exception 'the schema is at version %, so script ${version} does not apply', previous
       using hint = format('Use leto db sql --from %s.', previous);
   end if;

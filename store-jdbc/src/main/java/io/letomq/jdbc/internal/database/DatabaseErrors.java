@@ -3,7 +3,6 @@ package io.letomq.jdbc.internal.database;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.Jdbc;
-import io.letomq.migrations.schema.Schema;
 import java.sql.SQLException;
 import java.util.function.Function;
 
@@ -71,7 +70,7 @@ public final class DatabaseErrors {
       case FORBIDDEN ->
           new StoreException(
               StoreException.Kind.MISCONFIGURED,
-              "The database role may not use %s: %s. 'leto db doctor' shows what it lacks, and docs/postgresql.md how to set it up."
+              "The database role may not use %s: %s. 'leto db doctor' shows what it lacks, and docs/jdbc-store.md how to set it up."
                   .formatted(name, cause),
               error);
       case IN_USE ->
@@ -99,12 +98,12 @@ public final class DatabaseErrors {
     };
   }
 
-  public void requireKnown(int version) {
-    if (version > Schema.LATEST) {
+  public void requireKnown(int version, int latest) {
+    if (version > latest) {
       throw new StoreException(
           StoreException.Kind.FAILED,
           "The store, %s, is at version %d, but this release knows only up to %d. Nothing was changed. Use the newer release that upgraded it."
-              .formatted(name, version, Schema.LATEST));
+              .formatted(name, version, latest));
     }
   }
 

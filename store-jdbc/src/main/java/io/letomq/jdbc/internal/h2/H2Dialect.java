@@ -4,6 +4,7 @@ import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.Fence;
+import io.letomq.jdbc.spi.HeldFile;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.jdbc.spi.PortableCommit;
@@ -11,6 +12,8 @@ import io.letomq.jdbc.spi.QueryResult;
 import io.letomq.jdbc.spi.StorePassword;
 import io.letomq.jdbc.spi.Writes;
 import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Scripts;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -23,6 +26,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Executor;
 import org.h2.api.ErrorCode;
 import org.jooq.SQLDialect;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * H2, embedded. Its file lock keeps other processes out. Never interrupt a thread that uses it:
  * that closes the file.
  */
-public final class H2Dialect implements Dialect {
+public final class H2Dialect implements Dialect, HeldFile {
   public static final String URL_PREFIX = "jdbc:h2:";
 
   static final int QUERY_TIMEOUT_SECONDS = 120;
@@ -54,8 +58,7 @@ public final class H2Dialect implements Dialect {
 
   public H2Dialect(String given, Settings settings, Path instance, boolean mayCreate) {
     H2File.requireSafeRelease(org.h2.engine.Constants.VERSION);
-    String[] parts =
-        (given.isEmpty() ? "data/h2/leto" : given.substring(URL_PREFIX.length())).split(";", 2);
+    String[] parts = given.substring(URL_PREFIX.length()).split(";", 2);
     if (parts[0].matches("(?i)(mem|tcp|ssl):.*")) {
       throw new StoreException(
           StoreException.Kind.MISCONFIGURED,
@@ -69,7 +72,7 @@ public final class H2Dialect implements Dialect {
             .toAbsolutePath()
             .normalize();
     url = bareUrl() + (parts.length > 1 ? ";" + parts[1] : "");
-    schema = new Schema("h2", settings.get(JdbcSettings.SCHEMA));
+    schema = new Schema(Scripts.H2, settings.get(JdbcSettings.SCHEMA));
     password = new StorePassword(settings, instance);
     String user = settings.get(JdbcSettings.USER);
     Map<String, String> defaults =
@@ -116,8 +119,24 @@ public final class H2Dialect implements Dialect {
   }
 
   @Override
-  public Optional<Path> file() {
-    return Optional.of(path.resolveSibling(path.getFileName() + FILE_SUFFIX));
+  public Optional<HeldFile> file() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public Path path() {
+    return path.resolveSibling(path.getFileName() + FILE_SUFFIX);
+  }
+
+  @Override
+  public Runnable answerQueries(Executor thread) throws IOException {
+    return new QueryPort(this, path(), thread)::close;
+  }
+
+  @Override
+  public Optional<QueryResult> askHolder(String query, int maxRows)
+      throws IOException, SQLException {
+    return QueryPort.ask(path(), query, maxRows);
   }
 
   @Override

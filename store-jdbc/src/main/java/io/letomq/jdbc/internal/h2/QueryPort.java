@@ -5,6 +5,7 @@ import io.letomq.core.message.BinaryWriter;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.QueryResult;
 import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Scripts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -64,7 +65,7 @@ public final class QueryPort implements AutoCloseable {
       socket.getOutputStream().write(where.bytes());
       BinaryReader answer = new BinaryReader(socket.getInputStream().readAllBytes());
       if (!answer.hasRemaining()) throw new IOException("the broker gave no answer");
-      Schema schema = new Schema("h2", answer.text());
+      Schema schema = new Schema(Scripts.H2, answer.text());
       return Optional.of(H2Dialect.queryFile(database, schema, answer.text(), query, maxRows));
     } catch (SQLException refusal) {
       throw new SQLException(Jdbc.summary(refusal), refusal.getSQLState(), refusal);

@@ -184,7 +184,9 @@ public final class JdbcLeaseSession implements LeaseSession {
         .set(STORE_STANDBYS.ADDRESS, node.address())
         .set(STORE_STANDBYS.PREFERRED, node.preferred())
         .set(STORE_STANDBYS.LEASE_MS, node.leaseMs())
-        .set(STORE_STANDBYS.LAST_SEEN_AT, DSL.currentOffsetDateTime())
+        .set(
+            STORE_STANDBYS.LAST_SEEN_AT,
+            DSL.field(database.dialect().currentTimeSql(), OffsetDateTime.class))
         .execute();
   }
 

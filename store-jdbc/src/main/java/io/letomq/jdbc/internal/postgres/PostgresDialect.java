@@ -3,8 +3,10 @@ package io.letomq.jdbc.internal.postgres;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.core.cluster.MemberRegister;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
+import io.letomq.jdbc.spi.Administration;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.Fence;
 import io.letomq.jdbc.spi.Jdbc;
@@ -39,7 +41,7 @@ import org.postgresql.util.ServerErrorMessage;
  * between.
  */
 public final class PostgresDialect implements Dialect {
-  public static final String URL_PREFIX = "jdbc:postgresql:";
+  private static final int FIRST_VERSION_WITH_PACKS = 7;
 
   private static final int PINGS = 8;
 
@@ -49,12 +51,14 @@ public final class PostgresDialect implements Dialect {
   private final StorePassword password;
   private final Schema schema;
   private final PostgresSessions sessions;
+  private final Administration administration;
 
   public PostgresDialect(String url, Settings settings, Path instance) {
     this.url = url;
-    schema = new Schema("postgresql", settings.get(JdbcSettings.SCHEMA));
+    schema = new PostgresSchema(settings.get(JdbcSettings.SCHEMA));
     password = new StorePassword(settings, instance);
     sessions = new PostgresSessions(schema);
+    administration = new PostgresAdministration(url, settings, instance, schema);
     // The driver's own complaint would quote the URL, password and all.
     if (location().contains("@") || Driver.parseURL(url, null) == null) {
       throw new StoreException(
@@ -250,8 +254,18 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public boolean hasPacks() {
-    return true;
+  public boolean hasPacks(int version) {
+    return version >= FIRST_VERSION_WITH_PACKS;
+  }
+
+  @Override
+  public Optional<Administration> administration() {
+    return Optional.of(administration);
+  }
+
+  @Override
+  public Optional<MemberRegister> members(String schemaName) {
+    return Optional.of(new PostgresMembers(this, schemaName));
   }
 
   @Override

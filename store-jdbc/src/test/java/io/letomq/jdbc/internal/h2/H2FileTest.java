@@ -16,7 +16,7 @@ import io.letomq.jdbc.spi.DialectDataSource;
 import io.letomq.jdbc.spi.Fence;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.Writes;
-import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Scripts;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -55,7 +55,7 @@ class H2FileTest {
     // Freed space is used again at once, as it is after two seconds in a broker.
     dialect = dialect("store;RETENTION_TIME=0");
     connection = dialect.connect();
-    dialect.schema().migrate(new DialectDataSource(dialect), Schema.LATEST);
+    dialect.schema().migrate(new DialectDataSource(dialect), Scripts.H2.latest());
   }
 
   @AfterEach
@@ -75,10 +75,10 @@ class H2FileTest {
   void aKillBeforeTheHeaderIsWrittenLeavesAFileThatOpensAgainAndAgain() throws Exception {
     for (int i = 0; i < 120; i++) {
       ByteBuffer oldHeader = ByteBuffer.allocate(HEADER_BYTES);
-      oldHeader.put(Files.readAllBytes(dialect.file().orElseThrow()), 0, HEADER_BYTES).flip();
+      oldHeader.put(Files.readAllBytes(dialect.path()), 0, HEADER_BYTES).flip();
       commit(random.nextInt(20), 1, random.nextInt(20_000));
       H2Dialect copy = copy();
-      try (FileChannel file = FileChannel.open(copy.file().orElseThrow(), WRITE)) {
+      try (FileChannel file = FileChannel.open(copy.path(), WRITE)) {
         file.write(oldHeader, 0);
       }
       long found = lastCommit(copy);
@@ -138,14 +138,14 @@ class H2FileTest {
   void theFileGrowsAndShrinksWithABacklogOfSmallCommits() throws Exception {
     int count = 4000;
     for (int i = 0; i < count; i++) commit(i, 1, 1024);
-    assertThat(Files.size(dialect.file().orElseThrow())).isLessThan(4L * count * 1024);
+    assertThat(Files.size(dialect.path())).isLessThan(4L * count * 1024);
     assertThat(lastCommit(copy())).isEqualTo(commits);
 
     try (Statement statement = connection.createStatement()) {
       statement.execute("delete from leto.store_chunks");
     }
     for (int i = 0; i < 500; i++) commit(0, 0, 0);
-    assertThat(Files.size(dialect.file().orElseThrow())).isLessThan(count * 1024 / 2);
+    assertThat(Files.size(dialect.path())).isLessThan(count * 1024 / 2);
   }
 
   @Test
@@ -162,7 +162,7 @@ class H2FileTest {
     assertThatThrownBy(() -> TestNode.rows(reader, "select 1 / n from leto.store_commits"))
         .hasMessageContaining("Division by zero");
     Thread closer = new Thread(() -> Jdbc.discard(reader));
-    Path file = dialect.file().orElseThrow();
+    Path file = dialect.path();
     byte[] before = Files.readAllBytes(file);
     AtomicReference<byte[]> meanwhile = new AtomicReference<>();
     List<Writes.Run> reachedAfterTheInserts =
@@ -214,10 +214,7 @@ class H2FileTest {
 
   private H2Dialect copy() throws IOException {
     H2Dialect copy = dialect("copy");
-    Files.copy(
-        dialect.file().orElseThrow(),
-        copy.file().orElseThrow(),
-        StandardCopyOption.REPLACE_EXISTING);
+    Files.copy(dialect.path(), copy.path(), StandardCopyOption.REPLACE_EXISTING);
     return copy;
   }
 

@@ -1,4 +1,4 @@
-package io.letomq.migrations.schema;
+package io.letomq.jdbc.internal.postgres;
 
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;

@@ -1,4 +1,4 @@
-package io.letomq.jdbc.admin;
+package io.letomq.jdbc.internal.postgres;
 
 import java.util.List;
 import java.util.stream.Stream;

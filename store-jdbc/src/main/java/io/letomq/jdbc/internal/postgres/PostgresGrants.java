@@ -1,18 +1,15 @@
-package io.letomq.jdbc.admin;
+package io.letomq.jdbc.internal.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.letomq.jdbc.spi.Grants;
 import io.letomq.migrations.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * The least rights of each kind of role, as SQL for the schema's owner. Role names are taken
- * exactly, as at a login. Each method throws {@link IllegalArgumentException} for a name that no
- * role can have.
- */
-public final class Grants {
+/** Grants in PostgreSQL's terms. */
+public final class PostgresGrants implements Grants {
   private static final int NAME_BYTES_MAX = 63;
   private static final int NAMES_IN_A_LINE = 4;
 
@@ -20,11 +17,11 @@ public final class Grants {
   private final List<String> parts = new ArrayList<>();
   private List<String> brokers = List.of();
 
-  public Grants(Schema schema) {
+  public PostgresGrants(Schema schema) {
     this.schema = schema;
   }
 
-  /** A broker is a reader too, for {@code leto db query}. */
+  @Override
   public Grants brokers(List<String> roles) {
     if (roles.isEmpty()) return this;
     brokers = roles;
@@ -46,14 +43,14 @@ public final class Grants {
     return this;
   }
 
-  /** Limits them to the queues that match a pattern. With none, their limit stays as it is. */
+  @Override
   public Grants readers(List<String> roles, List<String> queues) {
     if (roles.isEmpty()) return this;
     parts.add("-- Readers\n" + limit("limit_reading", roles, queues) + reading(roles));
     return this;
   }
 
-  /** Limits them to the addresses that match a pattern. With none, their limit stays as it is. */
+  @Override
   public Grants senders(List<String> roles, List<String> addresses) {
     if (roles.isEmpty()) return this;
     parts.add(
@@ -64,6 +61,7 @@ public final class Grants {
     return this;
   }
 
+  @Override
   public String script() {
     String script = "begin;\n\n" + String.join("\n", parts) + "\ncommit;\n";
     if (brokers.stream().distinct().count() < 2) return script;
@@ -78,7 +76,7 @@ public final class Grants {
 
   private String limit(String function, List<String> roles, List<String> patterns) {
     if (patterns.isEmpty()) return "";
-    String list = patterns.stream().map(Grants::literal).collect(joining(", "));
+    String list = patterns.stream().map(PostgresGrants::literal).collect(joining(", "));
     return roles.stream()
         .map(
             role ->
@@ -108,7 +106,7 @@ public final class Grants {
   }
 
   private static String quoted(List<String> roles) {
-    return roles.stream().map(Grants::quoted).collect(joining(", "));
+    return roles.stream().map(PostgresGrants::quoted).collect(joining(", "));
   }
 
   private static String quoted(String role) {

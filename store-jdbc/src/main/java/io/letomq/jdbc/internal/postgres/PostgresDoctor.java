@@ -1,8 +1,14 @@
-package io.letomq.jdbc.admin;
+package io.letomq.jdbc.internal.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.jdbc.spi.Check;
+import io.letomq.jdbc.spi.Finding;
 import io.letomq.migrations.schema.Schema;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -20,7 +26,7 @@ import java.util.regex.Pattern;
 import org.postgresql.util.PSQLException;
 
 /** Looks at a PostgreSQL database as the broker's role sees it, in read-only transactions. */
-final class Doctor {
+final class PostgresDoctor {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{(\\w+)}");
 
   /** Stands in for a snapshot's age in time, where the store's commits cannot date it. */
@@ -46,7 +52,7 @@ final class Doctor {
    * @param pooled whether a pooler stands in between
    * @param oldSnapshotMs from when a transaction counts as old
    */
-  Doctor(Connection connection, Schema schema, boolean pooled, long oldSnapshotMs)
+  PostgresDoctor(Connection connection, Schema schema, boolean pooled, long oldSnapshotMs)
       throws SQLException {
     this.connection = connection;
     this.schema = schema;
@@ -66,7 +72,7 @@ final class Doctor {
             "version",
             "" + version,
             "latest",
-            "" + Schema.LATEST,
+            "" + schema.latest(),
             "relations",
             relations(version == 0 ? "" : history),
             "unneeded",
@@ -93,10 +99,23 @@ final class Doctor {
                       Finding.Severity.NOTE,
                       "A part of this check was skipped: %s.".formatted(cause),
                       List.of()));
-      for (String query : check.queries())
+      for (String query : queries(check))
         read(statement -> findings(check, statement, query), skip).ifPresent(findings::addAll);
     }
     return findings;
+  }
+
+  /**
+   * Each check has a file of queries, whose rows are findings: a severity, a text and an array of
+   * statements. A blank line parts them, so that one which the role may not run does not stop the
+   * others.
+   */
+  private static List<String> queries(Check check) {
+    try (InputStream in = PostgresDoctor.class.getResourceAsStream("doctor/" + check + ".sql")) {
+      return List.of(new String(requireNonNull(in).readAllBytes(), UTF_8).split("\\r?\\n\\r?\\n"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private List<Finding> findings(Check check, Statement statement, String query)

@@ -1,9 +1,9 @@
-package io.letomq.jdbc.admin;
+package io.letomq.jdbc.spi;
 
 import java.util.List;
 
 /**
- * Something that {@link Doctor} found.
+ * Something that {@code leto db doctor} found.
  *
  * @param sql the statements that mend it, to be run one by one; none if SQL cannot
  */

@@ -1,0 +1,100 @@
+package io.letomq.jdbc.internal.postgres;
+
+import io.letomq.core.cluster.MemberAddress;
+import io.letomq.core.cluster.MemberRegister;
+import io.letomq.core.store.StoreException;
+import io.letomq.jdbc.spi.Dialect;
+import io.letomq.jdbc.spi.DialectDataSource;
+import io.letomq.jdbc.spi.Jdbc;
+import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Scripts;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The table in which a cluster's members find each other. */
+public final class PostgresMembers implements MemberRegister {
+  /** Rows that are a day old go, so that members which were replaced do not pile up. */
+  private static final String SIGN_IN =
+      """
+      with signed as (
+        insert into %1$s.members (cluster, node_id, name, address) values (?, ?, ?, ?)
+        on conflict (cluster, node_id) do update set name = excluded.name, address = excluded.address, last_seen_at = now()
+        returning cluster, node_id),
+      pruned as (
+        delete from %1$s.members old using signed
+        where old.cluster = signed.cluster and old.node_id <> signed.node_id and old.last_seen_at < now() - interval '1 day')
+      select other.node_id, other.address from %1$s.members other join signed using (cluster)
+      where other.node_id <> signed.node_id and other.last_seen_at > now() - interval '5 minutes'""";
+
+  private final Dialect dialect;
+  private final Schema schema;
+  private @Nullable Connection connection;
+
+  PostgresMembers(Dialect dialect, String schemaName) {
+    this.dialect = dialect;
+    schema = schema(schemaName);
+  }
+
+  public static Schema schema(String name) {
+    return new PostgresSchema(Scripts.CLUSTER, name) {
+      @Override
+      protected String firstTable() {
+        return "members";
+      }
+    };
+  }
+
+  @Override
+  public List<MemberAddress> signIn(String cluster, String brokerName, MemberAddress self) {
+    try (PreparedStatement statement =
+        begin().prepareStatement(SIGN_IN.formatted(schema.quoted()))) {
+      statement.setString(1, cluster);
+      statement.setObject(2, self.member());
+      statement.setString(3, brokerName);
+      statement.setString(4, self.address());
+      List<MemberAddress> others = new ArrayList<>();
+      try (ResultSet rows = statement.executeQuery()) {
+        while (rows.next())
+          others.add(new MemberAddress(rows.getObject(1, UUID.class), rows.getString(2)));
+      }
+      statement.getConnection().commit();
+      return others;
+    } catch (SQLException error) {
+      close();
+      throw new StoreException(
+          StoreException.Kind.FAILED,
+          "Cannot use the table %s.members of %s: %s. Check that the database is up, and cluster.database."
+              .formatted(schema.name(), dialect.location(), Jdbc.summary(error)),
+          error);
+    }
+  }
+
+  @Override
+  public void close() {
+    Jdbc.discard(connection);
+    connection = null;
+  }
+
+  /** Under the store's own timeouts and isolation level, whatever the database's are. */
+  private Connection begin() throws SQLException {
+    Connection open = connection();
+    open.setAutoCommit(false);
+    dialect.beginLeaseChange(open);
+    return open;
+  }
+
+  private Connection connection() throws SQLException {
+    if (connection != null) return connection;
+    Connection fresh = dialect.connect();
+    connection = fresh;
+    if (schema.version(fresh) < schema.latest())
+      schema.migrate(new DialectDataSource(dialect), schema.latest());
+    return fresh;
+  }
+}
