@@ -22,6 +22,7 @@ import io.letomq.core.internal.connection.Revocation;
 import io.letomq.core.internal.connection.SessionServices;
 import io.letomq.core.internal.connection.StalledConsumers;
 import io.letomq.core.internal.events.Notifier;
+import io.letomq.core.internal.history.MessageHistory;
 import io.letomq.core.internal.intake.BlockedSenders;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
@@ -32,6 +33,7 @@ import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueHost;
 import io.letomq.core.internal.queue.QueueMemory;
+import io.letomq.core.internal.queue.RemovedEntry;
 import io.letomq.core.internal.queue.RerouteQueue;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Diverts;
@@ -100,6 +102,7 @@ public final class BrokerEngine implements Broker {
   private final BlockedSenders blockedSenders;
   private final Notifier notifier;
   private final Topology topology;
+  private final MessageHistory history;
   private final DuplicateIds duplicateIds;
   private final LinkTicketStore linkTickets;
   private final DivertTable diverts;
@@ -146,6 +149,7 @@ public final class BrokerEngine implements Broker {
     blockedSenders = new BlockedSenders(loop);
     notifier = new Notifier(loop, this::wantsNotifications, this::sendNotification);
     topology = new Topology(context, new Rules(config), notifier, this::queueCreated);
+    history = new MessageHistory(context, topology);
     Access access = new Access(topology, notifier);
     Destinations destinations = new Destinations(topology, access, random);
     duplicateIds = new DuplicateIds(context, topology);
@@ -321,6 +325,7 @@ public final class BrokerEngine implements Broker {
         loop.execute(
             () -> {
               flow.setStoreFull(full);
+              history.setStoreFull(full);
               blockedSenders.wake();
             });
       }
@@ -417,6 +422,7 @@ public final class BrokerEngine implements Broker {
                 id -> {
                   nodeId = id;
                   topology.restore(recovered);
+                  history.restore(recovered);
                   List<Queue> restored = List.copyOf(topology.queuesById().values());
                   duplicateIds.load(recovered);
                   linkTickets.load(recovered);
@@ -444,6 +450,8 @@ public final class BrokerEngine implements Broker {
                                   queue ->
                                       queue.counted(depths.getOrDefault(queue.id(), Depth.EMPTY)));
                               flow.counted();
+                              history.counted(depths);
+                              loop.repeat(() -> MessageHistory.SWEEP_PERIOD_MS, history::sweep);
                               blockedSenders.wake();
                               ready.run();
                             });
@@ -579,6 +587,16 @@ public final class BrokerEngine implements Broker {
     @Override
     public PendingReroute expired(Queue from, Message message) {
       return intake.expired(from, message);
+    }
+
+    @Override
+    public void keep(Queue from, RemovedEntry removed) {
+      history.keep(from, removed);
+    }
+
+    @Override
+    public boolean keepWhole(Queue deleted, @Nullable String user) {
+      return history.keepWhole(deleted, user);
     }
 
     @Override

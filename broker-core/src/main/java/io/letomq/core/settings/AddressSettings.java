@@ -1,6 +1,8 @@
 package io.letomq.core.settings;
 
 import io.letomq.core.message.RoutingType;
+import java.util.Locale;
+import java.util.Set;
 
 /** The settings of an entry under {@code address-settings}. */
 public final class AddressSettings {
@@ -190,6 +192,20 @@ public final class AddressSettings {
           0,
           0,
           "How many of the latest messages a new queue starts with.");
+  public static final Setting<Long> HISTORY =
+      Setting.of(
+          "history",
+          "off",
+          "How long a message is kept after it has left its queue, such as 7d.",
+          text ->
+              Set.of("off", "false").contains(text.strip().toLowerCase(Locale.ROOT))
+                  ? -1
+                  : Quantities.millis(text));
+  public static final Setting<Long> HISTORY_MAX_SIZE =
+      Setting.bytes(
+          "history-max-size",
+          "1GiB",
+          "The most history that an address keeps; the oldest goes first. -1 is no limit.");
   public static final Setting<Boolean> ENABLE_INGRESS_TIMESTAMP =
       Setting.flag(
           "enable-ingress-timestamp",

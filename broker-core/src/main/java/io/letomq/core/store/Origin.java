@@ -6,5 +6,7 @@ public enum Origin {
   ON_DEMAND,
   EXPLICIT,
   /** An address that was made for a subscription, and goes with its last queue. */
-  SUBSCRIPTION
+  SUBSCRIPTION,
+  /** A hidden queue that holds a part of another queue's history. Nothing is routed to it. */
+  HISTORY
 }

@@ -185,7 +185,7 @@ public final class ConsumerSources {
       // The old messages go only if the new subscription is sure to follow.
       destinations.checkMayDelete(actor, queue);
       destinations.checked(actor, address, wanted.name(), wanted);
-      destinations.delete(queue);
+      destinations.delete(queue, actor.userName());
     }
     return destinations.createQueue(actor, wanted);
   }

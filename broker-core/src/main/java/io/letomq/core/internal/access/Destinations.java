@@ -105,7 +105,7 @@ public final class Destinations {
   public void deleteQueue(Actor actor, String name) {
     Queue queue = existingQueue(name);
     checkMayDelete(actor, queue);
-    delete(queue);
+    delete(queue, actor.userName());
   }
 
   public Queue existingQueue(String name) {
@@ -157,9 +157,14 @@ public final class Destinations {
   }
 
   public void delete(Queue queue) {
+    delete(queue, null);
+  }
+
+  public void delete(Queue queue, @Nullable String user) {
+
     Actor owner = queueOwners.remove(queue);
     if (owner != null) owner.temporaryQueues.remove(queue);
-    topology.delete(queue);
+    topology.delete(queue, user);
   }
 
   /** Makes an anycast or named queue that a client has only mentioned. */

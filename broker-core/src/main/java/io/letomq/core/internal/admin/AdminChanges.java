@@ -81,13 +81,13 @@ final class AdminChanges {
     return views.of(destinations.createQueue(broker, spec));
   }
 
-  QueueView deleteQueue(Queue queue, boolean force) {
+  QueueView deleteQueue(Queue queue, boolean force, String user) {
     QueueView last = views.of(queue);
     if (!force && last.consumers() > 0)
       throw new BrokerException(
           Reason.QUEUE_IN_USE,
           "Queue '%s' has consumers. Close them first, or force it.".formatted(queue.name()));
-    destinations.delete(queue);
+    destinations.delete(queue, user);
     return last;
   }
 
@@ -103,7 +103,7 @@ final class AdminChanges {
     return AdminViews.of(topology.address(name));
   }
 
-  AddressView deleteAddress(String name, boolean force) {
+  AddressView deleteAddress(String name, boolean force, String user) {
     Address address = views.existingAddress(name);
     AddressView last = AdminViews.of(address);
     if (Topology.isBuiltIn(name)) throw reserved(name);
@@ -112,7 +112,7 @@ final class AdminChanges {
           Reason.QUEUE_IN_USE,
           "Address '%s' has queues. Delete them first, or force it.".formatted(name));
     checkRead(duplicateIds.isLoaded());
-    List.copyOf(address.queues()).forEach(destinations::delete);
+    List.copyOf(address.queues()).forEach(queue -> destinations.delete(queue, user));
     topology.delete(address);
     duplicateIds.forget(name);
     return last;
@@ -165,7 +165,7 @@ final class AdminChanges {
     return views.of(diverts.remove(name), true);
   }
 
-  PreparedView resolve(String xid, boolean commit) {
+  PreparedView resolve(String xid, boolean commit, String user) {
     PreparedView branch =
         views.preparedTransactions().stream()
             .filter(listed -> listed.xid().equalsIgnoreCase(xid))
@@ -176,7 +176,7 @@ final class AdminChanges {
                         "No transaction '%s' is prepared. List those that are.".formatted(xid)));
     BranchId id = BranchId.parse(branch.xid());
     checkRead(!commit || prepared.blockReason(id) == BlockReason.NONE);
-    prepared.resolveByHand(id, commit);
+    prepared.resolveByHand(id, commit, user);
     return branch;
   }
 

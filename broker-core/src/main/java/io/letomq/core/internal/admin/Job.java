@@ -172,7 +172,7 @@ final class Job implements QueueScan.Visitor {
   }
 
   private void act(QueueEntry entry, MessageFields fields) {
-    Optional<String> whyItStays = action.apply(spec.action(), entry, fields, target, prepared);
+    Optional<String> whyItStays = action.apply(spec, user, entry, fields, target, prepared);
     prepared = null;
     preparedId = 0;
     if (whyItStays.isEmpty()) done++;

@@ -64,29 +64,32 @@ final class JobAction {
    * @param prepared from {@link #prepare}, and done
    */
   Optional<String> apply(
-      JobSpec.Action action,
+      JobSpec spec,
+      String user,
       QueueEntry entry,
       MessageFields fields,
       @Nullable Queue target,
       Router.@Nullable Transformation prepared) {
-    return switch (action) {
+    return switch (spec.action()) {
       case COUNT -> Optional.empty();
       case DELETE -> {
-        entry.queue().remove(entry, Outcome.DELETED);
+        entry.queue().remove(entry, spec.ids().isEmpty() ? Outcome.PURGED : Outcome.DELETED, user);
         yield Optional.empty();
       }
-      case MOVE -> move(entry, requireNonNull(target));
+      case MOVE -> move(entry, requireNonNull(target), user);
       case RETRY ->
-          prepared == null ? retry(entry, MessageOrigin.of(fields)) : divert(entry, prepared);
+          prepared == null
+              ? retry(entry, MessageOrigin.of(fields), user)
+              : divert(entry, prepared, user);
       case EXPIRE -> {
-        entry.queue().expire(entry);
+        entry.queue().expire(entry, user);
         yield Optional.empty();
       }
-      case DEAD_LETTER -> deadLetter(entry);
+      case DEAD_LETTER -> deadLetter(entry, user);
     };
   }
 
-  private Optional<String> move(QueueEntry entry, Queue to) {
+  private Optional<String> move(QueueEntry entry, Queue to, String user) {
     if (entry.isDurable() && to.lifetime() != Lifetime.DURABLE)
       return Optional.of(
           "Queue '%s' is not durable, and could lose a durable message. Name one that is."
@@ -104,41 +107,44 @@ final class JobAction {
     if (!to.admits(new MessageFields(moved), ""))
       return Optional.of(
           "Queue '%s' is disabled, or its filter refuses a message.".formatted(to.name()));
-    return transfer(entry, moved, List.of(to));
+    return transfer(entry, moved, List.of(to), user);
   }
 
-  private Optional<String> retry(QueueEntry entry, MessageOrigin origin) {
+  private Optional<String> retry(QueueEntry entry, MessageOrigin origin, String user) {
     Retry.Way back = retry.wayBack(entry.message(), origin);
     return back.homes().isEmpty()
         ? Optional.of(origin.whyHomeless())
-        : transfer(entry, back.restored(), back.homes());
+        : transfer(entry, back.restored(), back.homes(), user);
   }
 
-  private Optional<String> deadLetter(QueueEntry entry) {
+  private Optional<String> deadLetter(QueueEntry entry, String user) {
     Queue queue = entry.queue();
     String address = queue.policy().addressSettings().get(AddressSettings.DEAD_LETTER_ADDRESS);
     if (address.isEmpty() || address.equals(queue.definition().address()))
       return Optional.of(
           "Queue '%s' has no dead-letter address besides its own. Move or delete the message."
               .formatted(queue.name()));
-    queue.deadLetter(entry, "an operator sent it here");
+    queue.deadLetter(entry, "an operator sent it here", user);
     return Optional.empty();
   }
 
-  private Optional<String> divert(QueueEntry entry, Router.Transformation done) {
+  private Optional<String> divert(QueueEntry entry, Router.Transformation done, String user) {
     if (done.failure() != null) return Optional.of("Again " + done.failure());
-    return leave(entry, done.targets(), () -> intake.finishDivert(done));
+    return leave(entry, user, done.targets(), () -> intake.finishDivert(done));
   }
 
-  private Optional<String> transfer(QueueEntry entry, Message message, List<Queue> to) {
+  private Optional<String> transfer(
+      QueueEntry entry, Message message, List<Queue> to, String user) {
     return leave(
         entry,
+        user,
         to.stream().map(queue -> queue.definition().address()).toList(),
         () -> intake.transfer(message, to, 0));
   }
 
   /** A message that finds no room stays where it is, whatever the policy. */
-  private Optional<String> leave(QueueEntry entry, List<String> toAddresses, Runnable arrive) {
+  private Optional<String> leave(
+      QueueEntry entry, String user, List<String> toAddresses, Runnable arrive) {
     for (String name : toAddresses) {
       Address address = topology.address(QualifiedName.parse(name).address());
       boolean grows = !address.name().equals(entry.queue().definition().address());
@@ -147,7 +153,7 @@ final class JobAction {
             "Address '%s' is full, or still being counted. Make room, and start it again."
                 .formatted(address.name()));
     }
-    if (entry.queue().remove(entry, Outcome.MOVED)) arrive.run();
+    if (entry.queue().remove(entry, Outcome.MOVED, user)) arrive.run();
     return Optional.empty();
   }
 }

@@ -148,7 +148,9 @@ final class OperatorManagement implements Management {
 
   @Override
   public CompletableFuture<QueueView> deleteQueue(String name, boolean force) {
-    return change("delete queue '" + name + "'", () -> changes.deleteQueue(existing(name), force));
+    return change(
+        "delete queue '" + name + "'",
+        () -> changes.deleteQueue(existing(name), force, actor.userName()));
   }
 
   @Override
@@ -168,7 +170,7 @@ final class OperatorManagement implements Management {
     return change(
         "delete address '" + name + "'",
         () -> checkMayDelete(name, force),
-        () -> changes.deleteAddress(name, force));
+        () -> changes.deleteAddress(name, force, actor.userName()));
   }
 
   @Override
@@ -245,7 +247,7 @@ final class OperatorManagement implements Management {
   public CompletableFuture<PreparedView> resolve(String xid, boolean commit) {
     return change(
         (commit ? "commit" : "roll back") + " prepared transaction " + xid,
-        () -> changes.resolve(xid, commit));
+        () -> changes.resolve(xid, commit, actor.userName()));
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers changes into commits, and runs what waits for them, in order. Changes added by one task
@@ -42,6 +43,7 @@ public final class CommitBatcher {
     final List<Runnable> finishers = new ArrayList<>(0);
     final List<Runnable> waiters = new ArrayList<>();
     long bytes;
+    @Nullable LateChanges late;
     long submittedAtNanos;
     boolean durable;
   }
@@ -50,6 +52,10 @@ public final class CommitBatcher {
   private final StorageManager store;
   private final MemoryBudget budget;
   private final ArrayDeque<Batch> submitted = new ArrayDeque<>();
+
+  /** Those that the store has not been handed, because the first waits for its late changes. */
+  private final ArrayDeque<Batch> heldBack = new ArrayDeque<>();
+
   private final StoreTraffic traffic = new StoreTraffic();
   private Batch open = new Batch();
   private boolean submitScheduled;
@@ -89,6 +95,12 @@ public final class CommitBatcher {
    */
   public void beforeCommit(Runnable task) {
     open.finishers.add(task);
+    submitSoon();
+  }
+
+  /** Ends the current commit with changes that are not at hand yet. It can have one such source. */
+  public void addLate(LateChanges late) {
+    open.late = late;
     submitSoon();
   }
 
@@ -192,20 +204,37 @@ public final class CommitBatcher {
     open = new Batch();
     batch.submittedAtNanos = loop.nanoTime();
     submitted.add(batch);
-    batch.durable = batch.changes.isEmpty();
+    batch.durable = batch.changes.isEmpty() && batch.late == null;
     if (!batch.durable) {
-      traffic.commitChanges.add(batch.changes.size());
-      await(
-          store.commit(batch.changes),
-          done -> {
-            batch.durable = true;
-            budget.charge(MemoryUse.COMMITS, -batch.bytes);
-            traffic.commitMicros.add(
-                TimeUnit.NANOSECONDS.toMicros(loop.nanoTime() - batch.submittedAtNanos));
-            runWaiters();
-          });
+      heldBack.add(batch);
+      if (heldBack.size() == 1) handOver();
     }
     runWaiters();
+  }
+
+  private void handOver() {
+    while (!heldBack.isEmpty() && heldBack.element().late == null) commit(heldBack.remove());
+    Batch first = heldBack.peek();
+    if (first == null || first.late == null) return;
+    first.late.supply(
+        changes -> {
+          first.changes.addAll(changes);
+          first.late = null;
+          handOver();
+        });
+  }
+
+  private void commit(Batch batch) {
+    traffic.commitChanges.add(batch.changes.size());
+    await(
+        store.commit(batch.changes),
+        done -> {
+          batch.durable = true;
+          budget.charge(MemoryUse.COMMITS, -batch.bytes);
+          traffic.commitMicros.add(
+              TimeUnit.NANOSECONDS.toMicros(loop.nanoTime() - batch.submittedAtNanos));
+          runWaiters();
+        });
   }
 
   private void runWaiters() {

@@ -32,6 +32,11 @@ public final class Ids {
     return recoveredMark;
   }
 
+  /** No id or position so far is higher. The store has it with the current commit. */
+  public long mark() {
+    return mark;
+  }
+
   public long next() {
     return covered(++last);
   }

@@ -130,6 +130,11 @@ final class ClientConsumer implements Consumer, DeliverySink {
   // The rest is for the loop.
 
   @Override
+  public String user() {
+    return session.connection.actor.userName();
+  }
+
+  @Override
   public boolean countsAttempts() {
     return linkKey == null;
   }

@@ -108,7 +108,10 @@ final class ClientXaSession extends ClientScope implements XaSession {
 
   @Override
   public CompletableFuture<Void> commit(BranchId id, boolean onePhase) {
-    return session.inLine(0, () -> branches.blockReason(id), () -> branches.commit(id, onePhase));
+    return session.inLine(
+        0,
+        () -> branches.blockReason(id),
+        () -> branches.commit(id, onePhase, session.connection.actor.userName()));
   }
 
   @Override

@@ -8,6 +8,9 @@ public interface DeliverySink {
   /** Whether a delivery that a crash cuts short may be the message's fault. */
   boolean countsAttempts();
 
+  /** Whose it is. */
+  String user();
+
   /** After answering false, it asks the queue for a dispatch when it has room again. */
   boolean hasRoom();
 

@@ -102,7 +102,8 @@ final class LastValues {
     // One that a consumer holds is the consumer's; if it comes back, it is offered again and goes
     // then.
     if (!lane.isHeld(other.position()))
-      queue.remove(lane.slot(other.position()), other.size(), other.stored(), Outcome.REPLACED);
+      queue.remove(
+          lane.slot(other.position()), other.size(), other.stored(), Outcome.REPLACED, null);
   }
 
   void removed(QueueEntry entry) {

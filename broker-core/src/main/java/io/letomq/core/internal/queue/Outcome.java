@@ -7,9 +7,9 @@ public enum Outcome {
   DEAD_LETTERED,
   /** An operator sent it to another queue. */
   MOVED,
-  /** An operator removed it. */
+  /** An operator removed it by its id. */
   DELETED,
-  /** Its queue keeps nothing without a consumer. */
+  /** An operator purged its queue, or that keeps nothing without a consumer. */
   PURGED,
   /** A newer message has its last-value key. */
   REPLACED,

@@ -186,10 +186,23 @@ public final class Queue {
 
   /** Removes an entry for good, in the current commit. False if it was gone already. */
   public boolean remove(QueueEntry entry, Outcome why) {
+    return remove(entry, why, null);
+  }
+
+  /** The same at the request of a user, whom the queue's history names. */
+  public boolean remove(QueueEntry entry, Outcome why, @Nullable String user) {
+
     if (entry.gone || deleted) return false;
     entry.gone = true;
     if (lastValues != null) lastValues.removed(entry);
-    remove(entry.slot, entry.size, entry.isStored(), why);
+    if (keepsHistory() && why != Outcome.RESCHEDULED)
+      context
+          .host()
+          .keep(
+              this,
+              new RemovedEntry(entry.slot, entry.size, entry.message, entry.failures, why, user));
+    takeOut(entry.slot, entry.size, entry.isStored(), why);
+
     return true;
   }
 
@@ -272,10 +285,16 @@ public final class Queue {
     expiry.scan();
   }
 
-  /** Drops everything, and ends its consumers. */
-  public void delete() {
+  /**
+   * Drops everything, and ends its consumers.
+   *
+   * @param user who asked for it, if anyone did
+   */
+  public void delete(@Nullable String user) {
     deleted = true;
-    if (lifetime == Lifetime.DURABLE || counters.hasSpilled())
+    boolean kept =
+        keepsHistory() && !counters.isSurelyEmpty() && context.host().keepWhole(this, user);
+    if (!kept && (lifetime == Lifetime.DURABLE || counters.hasSpilled()))
       context.log().add(new Change.DeleteQueue(id()));
     for (Lane lane : lanes) {
       if (lane != null) lane.clear();
@@ -316,27 +335,37 @@ public final class Queue {
 
   void giveUp(QueueEntry entry) {
     deadLetter(
-        entry, "delivery failed " + entry.failures + (entry.failures == 1 ? " time" : " times"));
+        entry,
+        "delivery failed " + entry.failures + (entry.failures == 1 ? " time" : " times"),
+        null);
   }
 
-  public void deadLetter(QueueEntry entry, String reason) {
+  public void deadLetter(QueueEntry entry, String reason, @Nullable String user) {
     depart(
-        entry, Outcome.DEAD_LETTERED, message -> context.host().deadLetter(this, message, reason));
+        entry,
+        Outcome.DEAD_LETTERED,
+        user,
+        message -> context.host().deadLetter(this, message, reason));
   }
 
   public void expire(QueueEntry entry) {
-    depart(entry, Outcome.EXPIRED, message -> context.host().expired(this, message));
+    expire(entry, null);
   }
 
-  private void depart(QueueEntry entry, Outcome why, Function<Message, PendingReroute> way) {
+  public void expire(QueueEntry entry, @Nullable String user) {
+    depart(entry, Outcome.EXPIRED, user, message -> context.host().expired(this, message));
+  }
+
+  private void depart(
+      QueueEntry entry, Outcome why, @Nullable String user, Function<Message, PendingReroute> way) {
     withMessage(
         entry,
         message -> {
           PendingReroute reroute = way.apply(message);
           if (rerouting > 0 || reroute.needsTransformer()) {
             lane(entry.slot.lane()).hold(entry);
-            context.reroutes().add(entry, why, way);
-          } else if (remove(entry, why)) reroute.route();
+            context.reroutes().add(entry, () -> remove(entry, why, user), way);
+          } else if (remove(entry, why, user)) reroute.route();
         });
   }
 
@@ -358,8 +387,28 @@ public final class Queue {
     refusers.forEach(consumer -> consumer.refuse(lastPosition));
   }
 
+  /** Removes an entry that may be in the store alone. */
+  void remove(Slot slot, long size, boolean stored, Outcome why, @Nullable String user) {
+    if (keepsHistory()) {
+      QueueEntry ready = lane(slot.lane()).readyAt(slot.position());
+      context
+          .host()
+          .keep(
+              this,
+              ready == null
+                  ? new RemovedEntry(slot, size, null, 0, why, user)
+                  : new RemovedEntry(slot, size, ready.message, ready.failures, why, user));
+    }
+    takeOut(slot, size, stored, why);
+  }
+
+  private boolean keepsHistory() {
+    return policy.historyMs() > 0 && lifetime == Lifetime.DURABLE;
+  }
+
   /** The one way out of a queue. */
-  void remove(Slot slot, long size, boolean stored, Outcome why) {
+  private void takeOut(Slot slot, long size, boolean stored, Outcome why) {
+
     lane(slot.lane()).remove(slot.position());
     if (stored) context.log().addLazily(new Change.Remove(slot));
     counters.add(slot, -1, -size);

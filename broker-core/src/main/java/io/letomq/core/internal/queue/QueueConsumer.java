@@ -175,6 +175,10 @@ public final class QueueConsumer {
     drains.clear();
   }
 
+  String user() {
+    return sink.user();
+  }
+
   /** Whether its entries are the queue's own, and not copies. */
   boolean takes() {
     return cursor instanceof ConsumingCursor;

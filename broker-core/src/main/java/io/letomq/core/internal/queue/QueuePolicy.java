@@ -56,6 +56,8 @@ public final class QueuePolicy {
   final String noLocal;
   final boolean countBeforeDelivery;
   final Redelivery redelivery;
+  private final long historyMs;
+  private final long historyMaxBytes;
 
   public QueuePolicy(Settings own, Settings addressSettings, Settings broker) {
     Map<String, String> defaults = new HashMap<>();
@@ -85,6 +87,18 @@ public final class QueuePolicy {
     noLocal = settings.get(QueueSettings.NO_LOCAL);
     countBeforeDelivery = broker.get(BrokerSettings.PERSIST_DELIVERY_COUNT_BEFORE_DELIVERY);
     redelivery = new Redelivery(addressSettings);
+    historyMs = Math.max(0, addressSettings.get(AddressSettings.HISTORY));
+    long maxBytes = addressSettings.get(AddressSettings.HISTORY_MAX_SIZE);
+    historyMaxBytes = maxBytes < 0 ? Long.MAX_VALUE : maxBytes;
+  }
+
+  /** 0 if history is off. */
+  public long historyMs() {
+    return historyMs;
+  }
+
+  public long historyMaxBytes() {
+    return historyMaxBytes;
   }
 
   public boolean isRing() {

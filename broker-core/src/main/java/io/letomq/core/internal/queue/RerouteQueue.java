@@ -3,6 +3,7 @@ package io.letomq.core.internal.queue;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
 import java.util.ArrayDeque;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,13 +23,16 @@ public final class RerouteQueue {
     this.loop = loop;
   }
 
-  void add(QueueEntry entry, Outcome why, Function<Message, PendingReroute> way) {
+  /**
+   * @param remove takes the entry out of its queue, unless it is gone already
+   */
+  void add(QueueEntry entry, BooleanSupplier remove, Function<Message, PendingReroute> way) {
     entry.queue.rerouting++;
     enqueue(
         () -> {
           reading = entry;
           skipIfGone();
-          entry.queue.withMessage(entry, message -> transform(entry, why, way.apply(message)));
+          entry.queue.withMessage(entry, message -> transform(entry, remove, way.apply(message)));
         });
   }
 
@@ -48,13 +52,13 @@ public final class RerouteQueue {
     next();
   }
 
-  private void transform(QueueEntry entry, Outcome why, PendingReroute reroute) {
+  private void transform(QueueEntry entry, BooleanSupplier remove, PendingReroute reroute) {
     reading = null;
     Queue queue = entry.queue;
     Runnable leave =
         () -> {
           queue.rerouting--;
-          if (queue.remove(entry, why)) reroute.route();
+          if (remove.getAsBoolean()) reroute.route();
           queue.requestDispatch();
           next();
         };

@@ -84,7 +84,8 @@ public final class UnsettledEntry {
   }
 
   public void acknowledge() {
-    if (settle() && subscriber.takes()) entry.queue.remove(entry, Outcome.ACKNOWLEDGED);
+    if (settle() && subscriber.takes())
+      entry.queue.remove(entry, Outcome.ACKNOWLEDGED, subscriber.user());
   }
 
   public void release() {
@@ -105,11 +106,11 @@ public final class UnsettledEntry {
   public void reject(String reason) {
     Queue queue = entry.queue;
     if (queue.policy().redelivery.holdsDeadLetters(queue)) refuse(false);
-    else if (settle() && subscriber.takes()) queue.deadLetter(entry, reason);
+    else if (settle() && subscriber.takes()) queue.deadLetter(entry, reason, subscriber.user());
   }
 
   public void expire() {
-    if (settle() && subscriber.takes()) entry.queue.expire(entry);
+    if (settle() && subscriber.takes()) entry.queue.expire(entry, subscriber.user());
   }
 
   boolean wasSent() {

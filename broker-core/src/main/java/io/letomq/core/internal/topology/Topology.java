@@ -180,6 +180,7 @@ public final class Topology {
       address.stored = true;
     }
     for (QueueDefinition definition : recovered.queues()) {
+      if (definition.origin() == Origin.HISTORY) continue;
       Address address = address(definition.address());
       if (!address.exists())
         register(
@@ -271,7 +272,7 @@ public final class Topology {
     if (addresses.get(address.name) != address || isBuiltIn(address.name)) return;
     address.definition = null;
     List.copyOf(address.queues).forEach(this::delete);
-    if (address.history != null) drop(address.history);
+    if (address.history != null) drop(address.history, null);
     addresses.remove(address.name);
     if (address.temporary) temporaryNames.ended(address.name);
     if (Wildcards.isPattern(address.name)) {
@@ -316,11 +317,16 @@ public final class Topology {
   }
 
   public void delete(Queue queue) {
+    delete(queue, null);
+  }
+
+  public void delete(Queue queue, @Nullable String user) {
+
     if (queue.isDeleted()) return;
     Address address = unbind(queue);
     sentToDeletedQueues += queue.counters().sent();
     acknowledgedInDeletedQueues += queue.counters().removed(Outcome.ACKNOWLEDGED);
-    drop(queue);
+    drop(queue, user);
     notifier.tell(Notifier.Type.BINDING_REMOVED, details -> Notifier.describe(queue, details));
     deleteIfUnused(address);
   }
@@ -380,7 +386,7 @@ public final class Topology {
         address.temporary || isBuiltIn(address.name) ? 0 : address.policy.retroactiveCount();
     Queue history = address.history;
     if (count == 0) {
-      if (history != null) drop(history);
+      if (history != null) drop(history, null);
       address.history = null;
       return;
     }
@@ -415,9 +421,9 @@ public final class Topology {
     return address;
   }
 
-  private void drop(Queue queue) {
+  private void drop(Queue queue, @Nullable String user) {
     queuesById.remove(queue.id());
-    queue.delete();
+    queue.delete(user);
   }
 
   private void countFor(Queue queue, int change) {

@@ -111,9 +111,9 @@ public final class Branches {
     if (!prepared.isPrepared(id)) complete(id, work -> prepared.prepare(id, work));
   }
 
-  public void commit(BranchId id, boolean onePhase) {
+  public void commit(BranchId id, boolean onePhase, String user) {
     checkNotHeuristic(id);
-    if (prepared.resolve(id, true)) return;
+    if (prepared.resolve(id, true, user)) return;
     if (!onePhase) {
       // Its timer stopped when the commit arrived, and the branch stays open.
       find(id).work.startTimer();
@@ -124,7 +124,7 @@ public final class Branches {
 
   public void rollBack(Attachment session, BranchId id) {
     checkNotHeuristic(id);
-    if (prepared.resolve(id, false)) return;
+    if (prepared.resolve(id, false, "")) return;
     Branch branch = find(id);
     if (session.branch == branch || branch.suspended)
       throw refusal(XAException.XAER_PROTO, id, "has not been ended");

@@ -106,8 +106,8 @@ public final class PreparedBranches {
    * An operator's decision. It is remembered until the transaction manager forgets it. False if the
    * branch is not prepared.
    */
-  public boolean resolveByHand(BranchId id, boolean commit) {
-    if (!resolve(id, commit)) return false;
+  public boolean resolveByHand(BranchId id, boolean commit, String user) {
+    if (!resolve(id, commit, user)) return false;
     heuristics.put(id, commit);
     log.add(
         new Change.PutRecord(
@@ -155,14 +155,14 @@ public final class PreparedBranches {
     log.add(new Change.Prepare(branch));
   }
 
-  boolean resolve(BranchId id, boolean commit) {
+  boolean resolve(BranchId id, boolean commit, String user) {
     Prepared branch = prepared.remove(id);
     if (branch == null) return false;
     context.budget().charge(MemoryUse.TRANSACTIONS, -bytesOf(branch));
     if (commit) branch.sends().forEach(intake::route);
     branch.idLookup().close();
     for (QueueEntry entry : branch.acknowledged()) {
-      if (commit) entry.queue().remove(entry, Outcome.ACKNOWLEDGED);
+      if (commit) entry.queue().remove(entry, Outcome.ACKNOWLEDGED, user);
       else entry.queue().fail(entry);
     }
     log.add(new Change.Resolve(id));

@@ -1,0 +1,48 @@
+package io.letomq.core.internal.history;
+
+import io.letomq.core.internal.queue.RemovedEntry;
+import io.letomq.core.management.HistoryOutcome;
+import io.letomq.core.message.Message;
+import io.letomq.core.store.Change;
+import io.letomq.core.store.Placement;
+import io.letomq.core.store.Slot;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The place in history that a removed entry has been given, and its id there. */
+record HistoryCopy(RemovedEntry removed, long leftAtMs, Slot slot, long id) {
+
+  Change.Enqueue enqueue(Message message, int failures) {
+    Departure departure =
+        new Departure(
+            leftAtMs,
+            outcome(),
+            removed.slot().queueId(),
+            removed.slot().position(),
+            message.id(),
+            Objects.requireNonNullElse(removed.user(), ""));
+    return new Change.Enqueue(
+        message
+            .withIdentity(id, message.enqueuedAtMs())
+            .withHeader(message.header().plusNotes(Map.of(Departure.NOTE, departure.text()))),
+        List.of(new Placement(slot, failures, false)));
+  }
+
+  /** The most that its message takes in memory. */
+  long inlineBytes() {
+    return Math.min(removed.size(), Message.MAX_INLINE_BYTES);
+  }
+
+  private HistoryOutcome outcome() {
+    return switch (removed.why()) {
+      case ACKNOWLEDGED -> HistoryOutcome.ACKNOWLEDGED;
+      case EXPIRED -> HistoryOutcome.EXPIRED;
+      case DEAD_LETTERED -> HistoryOutcome.DEAD_LETTERED;
+      case MOVED, FORWARDED -> HistoryOutcome.MOVED;
+      case DELETED, REPLACED, OVERWRITTEN -> HistoryOutcome.DELETED;
+      case PURGED -> HistoryOutcome.PURGED;
+      case RESCHEDULED -> throw new IllegalArgumentException("it has not left its queue");
+    };
+  }
+}
