@@ -5,6 +5,7 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.migrations.copy.Archive;
 import io.letomq.migrations.copy.Copier;
 import io.letomq.migrations.copy.CopyException;
+import io.letomq.migrations.copy.Exporter;
 import io.letomq.migrations.copy.Progress;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
@@ -31,7 +32,7 @@ final class ArchiveTarget implements Target {
       store.commit(Stores.contents()).join();
     }
     try (StorageManager store = source.open()) {
-      copier.export(store, file);
+      Exporter.of(store.snapshot().join(), Progress.UNWATCHED).toFile(file);
     }
     ByteBuffer in = ByteBuffer.wrap(Files.readAllBytes(file));
     in.position(SIGNATURE.length() + Integer.BYTES);

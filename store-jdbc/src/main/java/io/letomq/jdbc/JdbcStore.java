@@ -1,7 +1,5 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.internal.Tables.STORE_CHUNKS;
-
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.Entry;
@@ -11,15 +9,13 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
+import io.letomq.core.store.StoreSnapshot;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.Futures;
-import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.jdbc.internal.inbox.SqlOutbox;
 import io.letomq.jdbc.internal.lease.LocalNode;
-import io.letomq.jdbc.internal.read.LaneReader;
 import io.letomq.jdbc.internal.read.ReadPool;
-import io.letomq.jdbc.internal.read.RecordReader;
 import io.letomq.jdbc.internal.read.Recovery;
 import io.letomq.jdbc.internal.upkeep.DatabaseMonitor;
 import io.letomq.jdbc.internal.upkeep.DiskWatch;
@@ -41,6 +37,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,10 +58,13 @@ final class JdbcStore implements StorageManager {
   private final ReadPool readers;
   private final SqlOutbox outbox;
   private final List<Supplier<Map<String, Long>>> gauges = new ArrayList<>();
-  private final LaneReader pages;
+  private final TableReader tables;
+  private final CommitGate gate;
+  private final JdbcSnapshots snapshots;
   private final Recovery recovery;
   private final OrphanCleaner cleaner;
   private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
+  private BooleanSupplier isDiskFull = () -> false;
 
   /**
    * @param isDistant whether overlapping commits should have one of the reads' connections
@@ -81,10 +81,12 @@ final class JdbcStore implements StorageManager {
     purpose = context.purpose();
     int cededConnections = isDistant ? 1 : 0;
     readers = new ReadPool(database, committer, READ_CONNECTIONS - cededConnections);
-    pages = new LaneReader(database.dialect().schema(), committer.term(), context.formats());
+    tables = new TableReader(database, readers, committer.term(), context.formats());
     recovery =
         new Recovery(database, committer, readers, context.formats(), SqlOutbox::occupiedSpaces);
     outbox = new SqlOutbox(database.dialect(), readers, purpose == StoreContext.Purpose.SERVE);
+    gate = new CommitGate(committer);
+    snapshots = new JdbcSnapshots(database, committer, gate, readers, recovery, context.formats());
     gauges.addAll(List.of(readers::readings, outbox::readings));
     cleaner = new OrphanCleaner(committer, readers);
     closers.addAll(List.of(committer::close, cleaner::stop, recovery::close, readers::close));
@@ -96,7 +98,9 @@ final class JdbcStore implements StorageManager {
   }
 
   private void startFileUpkeep(HeldFile file, StoreContext context) {
-    closers.addFirst(new DiskWatch(file.path(), context, committer)::close);
+    DiskWatch disk = new DiskWatch(file.path(), context, committer);
+    isDiskFull = disk::isFull;
+    closers.addFirst(disk::close);
 
     try {
       Executor thread = job -> Futures.daemon("query", committer.guarded(job::run)).start();
@@ -119,12 +123,12 @@ final class JdbcStore implements StorageManager {
     Vacuuming vacuuming = database.dialect().vacuuming().orElse(null);
     if (vacuuming != null) {
       long warningMs = context.settings().get(JdbcSettings.OLD_SNAPSHOT_WARNING);
-      SnapshotWatch snapshots = new SnapshotWatch(vacuuming, database.toString(), warningMs);
-      gauges.add(snapshots::readings);
+      SnapshotWatch oldSnapshots = new SnapshotWatch(vacuuming, database.toString(), warningMs);
+      gauges.add(oldSnapshots::readings);
       if (warningMs >= 0)
         monitor.every(
             Math.min(SnapshotWatch.PERIOD_MS, Math.max(StandbyWatch.PERIOD_MS, warningMs)),
-            snapshots);
+            oldSnapshots);
       Vacuumer vacuumer = new Vacuumer(database.dialect(), vacuuming, committer);
       vacuumer.start();
       closers.addFirst(vacuumer::stop);
@@ -170,37 +174,29 @@ final class JdbcStore implements StorageManager {
       return CompletableFuture.failedFuture(
           new StoreException(StoreException.Kind.FAILED, "The store was opened only to be read."));
     }
-    return committer.commit(changes);
+    return gate.commit(changes);
+  }
+
+  @Override
+  public CompletableFuture<StoreSnapshot> snapshot() {
+    return snapshots.take(isDiskFull);
   }
 
   @Override
   public CompletableFuture<List<Entry>> read(Page page) {
-    return readers.read(LockSet.ENTRIES, (unused, connection) -> pages.read(connection, page));
+    return tables.read(page);
   }
 
   @Override
   public CompletableFuture<Optional<byte[]>> readChunk(long largeBodyId, int index) {
-    // Asked before the snapshot is taken: a body stops being staged only once the commit that
-    // refers to it is visible.
-    boolean staged = committer.term().stagedBodies().contains(largeBodyId);
-    return readers.read(
-        LockSet.CHUNKS,
-        (sql, unused) ->
-            staged || OrphanCleaner.isReferredTo(sql, largeBodyId)
-                ? sql.select(STORE_CHUNKS.CONTENT)
-                    .from(STORE_CHUNKS)
-                    .where(
-                        STORE_CHUNKS.LARGE_ID.eq(largeBodyId), STORE_CHUNKS.CHUNK_INDEX.eq(index))
-                    .fetchOptional(STORE_CHUNKS.CONTENT)
-                : Optional.empty());
+    return tables.readChunk(largeBodyId, index);
   }
 
   @Override
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
     if (SqlOutbox.holds(space)) return outbox.read(afterKey, maxCount);
-    return readers.read(
-        LockSet.RECORDS, (sql, unused) -> RecordReader.read(sql, space, afterKey, maxCount));
+    return tables.readRecords(space, afterKey, maxCount);
   }
 
   @Override
@@ -222,6 +218,7 @@ final class JdbcStore implements StorageManager {
 
   @Override
   public void close() {
+    snapshots.end(StoreSnapshot.closed());
     for (Runnable closer = closers.poll(); closer != null; closer = closers.poll()) closer.run();
   }
 }

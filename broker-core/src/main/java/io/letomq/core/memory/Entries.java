@@ -106,6 +106,7 @@ final class Entries {
     Map<Long, Depth> depths = new HashMap<>();
     all.forEach(
         (slot, held) -> {
+          if (held.placement().spilled()) return;
           Depth before = depths.getOrDefault(slot.queueId(), Depth.EMPTY);
           Message message = held.shared().message;
           depths.put(
@@ -117,6 +118,14 @@ final class Entries {
                   Math.max(before.lastExpiryMs(), message.header().expiresAtMs())));
         });
     return depths;
+  }
+
+  /** Only to be read. */
+  Entries copy() {
+    Entries copy = new Entries(bodies);
+    copy.all.putAll(all);
+    copy.expiring.putAll(expiring);
+    return copy;
   }
 
   long heapBytes() {

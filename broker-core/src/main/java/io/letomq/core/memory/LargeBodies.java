@@ -56,6 +56,19 @@ final class LargeBodies {
     doubtful.clear();
   }
 
+  Set<Long> unreferenced() {
+    Set<Long> ids = new HashSet<>(chunks.keySet());
+    ids.removeAll(references.keySet());
+    return ids;
+  }
+
+  /** Only to be read. */
+  LargeBodies copy() {
+    LargeBodies copy = new LargeBodies();
+    chunks.forEach((id, byIndex) -> copy.chunks.put(id, Map.copyOf(byIndex)));
+    return copy;
+  }
+
   long heapBytes() {
     return heapBytes;
   }

@@ -8,12 +8,14 @@ import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
+import io.letomq.core.store.StoreSnapshot;
 import io.letomq.core.store.StoredRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One opening of a {@link MemoryState}. Its futures complete within the call. */
 public final class MemoryStore implements StorageManager {
@@ -23,6 +25,7 @@ public final class MemoryStore implements StorageManager {
   private final Map<Long, Depth> census;
   private boolean full;
   private boolean closed;
+  private @Nullable MemorySnapshot snapshot;
 
   /** A store that is never full. */
   public MemoryStore(MemoryState state, StoreListener listener) {
@@ -77,7 +80,18 @@ public final class MemoryStore implements StorageManager {
   }
 
   @Override
+  public synchronized CompletableFuture<StoreSnapshot> snapshot() {
+    if (closed) return refusal();
+    if (snapshot != null && snapshot.isOpen())
+      return CompletableFuture.failedFuture(StoreSnapshot.anotherIsOpen());
+    snapshot = new MemorySnapshot(state);
+    return CompletableFuture.completedFuture(snapshot);
+  }
+
+  @Override
   public synchronized void close() {
+    if (snapshot != null) snapshot.close();
+
     if (!closed) state.release();
     closed = true;
   }

@@ -51,6 +51,13 @@ final class Records {
     return Set.copyOf(spaces.keySet());
   }
 
+  /** Only to be read. */
+  Records copy() {
+    Records copy = new Records();
+    spaces.forEach((space, records) -> copy.spaces.put(space, new TreeMap<>(records)));
+    return copy;
+  }
+
   long heapBytes() {
     return heapBytes;
   }

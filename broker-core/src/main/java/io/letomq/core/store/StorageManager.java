@@ -2,7 +2,6 @@ package io.letomq.core.store;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -16,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>A read sees every commit that completed before it was asked for. It may see later ones, whole.
  */
-public interface StorageManager extends AutoCloseable {
+public interface StorageManager extends StoreReader, AutoCloseable {
   /**
    * Says what the store holds, without reading message bodies. Call it once, before anything else.
    * By then the store has dropped spilled entries, and the chunks that no message refers to.
@@ -41,18 +40,16 @@ public interface StorageManager extends AutoCloseable {
    */
   CompletableFuture<Void> commit(List<Change> changes);
 
-  /** Returns a lane's next entries in slot order. Only an empty page means that none follow. */
-  CompletableFuture<List<Entry>> read(Page page);
-
-  /** Returns one chunk of a large body, or empty if that body is gone. */
-  CompletableFuture<Optional<byte[]>> readChunk(long largeBodyId, int index);
-
   /**
-   * Returns the records of a space whose keys follow {@code afterKey}, in the order of their UTF-8
-   * bytes. Keys are never empty, so "" starts at the first. The store may return fewer than asked
-   * for, to bound memory: only an empty page means that none follow.
+   * Takes its place in the order of commits: it holds every one that was asked for before this
+   * call, and none that is asked for after. Only one can be open. Unlike any other call, this may
+   * fail while the store goes on. A store that is opened to be read needs no {@link #recover}
+   * first.
    */
-  CompletableFuture<List<StoredRecord>> readRecords(String space, String afterKey, int maxCount);
+  default CompletableFuture<StoreSnapshot> snapshot() {
+    return CompletableFuture.failedFuture(
+        new StoreException(StoreException.Kind.FAILED, "This kind of store takes no snapshots."));
+  }
 
   /**
    * Names the applications' transactions that have added to the outbox and not yet ended. One that

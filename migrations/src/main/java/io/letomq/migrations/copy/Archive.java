@@ -28,11 +28,26 @@ public final class Archive implements Contents {
   static final int BUFFER_BYTES = 256 * 1024;
   private static final int FRAMING_BYTES = 3 * Integer.BYTES;
 
-  private final Path file;
+  private interface Source {
+    InputStream open() throws IOException;
+  }
+
+  private final String name;
+  private final Source source;
   private final MessageFormats formats;
 
   public Archive(Path file, MessageFormats formats) {
-    this.file = file;
+    this(file.toString(), () -> Files.newInputStream(file), formats);
+  }
+
+  /** One that can be read only once, which closes the stream. */
+  public Archive(String name, InputStream in, MessageFormats formats) {
+    this(name, () -> in, formats);
+  }
+
+  private Archive(String name, Source source, MessageFormats formats) {
+    this.name = name;
+    this.source = source;
     this.formats = formats;
   }
 
@@ -46,7 +61,7 @@ public final class Archive implements Contents {
   @Override
   public void streamTo(Consumer<Change> sink) {
     try (DataInputStream in =
-        new DataInputStream(new BufferedInputStream(Files.newInputStream(file), BUFFER_BYTES))) {
+        new DataInputStream(new BufferedInputStream(source.open(), BUFFER_BYTES))) {
       if (!hasSignature(in)) throw refusal("is not a Leto archive");
       requireKnown(in.readInt());
       readFrames(in, sink);
@@ -59,13 +74,13 @@ public final class Archive implements Contents {
 
   private void readFrames(DataInputStream in, Consumer<Change> sink) throws IOException {
     CRC32C checksum = new CRC32C();
-    long size = Files.size(file);
+
     for (long offset = SIGNATURE.length() + (long) Integer.BYTES; ; ) {
       int length = in.readInt();
       if (length < 0 || in.readInt() != ~length) throw damaged(offset, "a length is wrong");
-      if (length > size - offset) throw new EOFException();
-      byte[] item = new byte[length];
-      in.readFully(item);
+      // Grows with what is there, whatever the length claims.
+      byte[] item = in.readNBytes(length);
+      if (item.length < length) throw new EOFException();
       checksum.update(item);
       if (in.readInt() != (int) checksum.getValue())
         throw damaged(offset, "a checksum does not match");
@@ -91,7 +106,7 @@ public final class Archive implements Contents {
     if (version > VERSION) {
       throw new CopyException(
           "%s is an archive of version %d, and this release reads up to %d. Import it with the release that wrote it."
-              .formatted(file, version, VERSION));
+              .formatted(name, version, VERSION));
     }
   }
 
@@ -104,6 +119,6 @@ public final class Archive implements Contents {
   }
 
   private CopyException refusal(String what) {
-    return new CopyException(file + " " + what + ". Fetch another copy of it, or export again.");
+    return new CopyException(name + " " + what + ". Fetch another copy of it, or export again.");
   }
 }

@@ -157,6 +157,7 @@ public final class ContentsDigest implements ContentsSink {
           new long[] {slot.lane(), slot.dueMs(), slot.position(), placement.deliveryCount()}) {
         hash = HashCommon.murmurHash3(hash ^ field);
       }
+      if (placement.spilled()) hash = ~hash;
       entries.computeIfAbsent(slot.queueId(), id -> new Sum()).add(message.size(), hash);
     }
   }

@@ -4,8 +4,6 @@ import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.Successor;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -57,21 +55,6 @@ public final class Copier {
     try (StorageManager copy = reopen(target)) {
       verify(written, new StoreScan(copy));
       copy.commit(MigrationMarks.inService()).join();
-    }
-    return written;
-  }
-
-  /**
-   * The file gets its name only once it is whole, synced and verified. It replaces one of that
-   * name.
-   */
-  public ContentsDigest export(StorageManager source, Path file) throws IOException {
-    StoreScan contents = StoreScan.ofWhole(source);
-    ContentsDigest written = new ContentsDigest();
-    try (ArchiveWriter writer = new ArchiveWriter(file)) {
-      progress.pass("Writing", contents.entryCount(), contents, written.andThen(writer));
-      verify(written, writer.finish());
-      writer.publish();
     }
     return written;
   }

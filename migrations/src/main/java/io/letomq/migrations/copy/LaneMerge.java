@@ -6,7 +6,7 @@ import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.Placement;
 import io.letomq.core.store.Slot;
-import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreReader;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,11 +35,11 @@ final class LaneMerge {
   /** The message is null if it was too big to keep while other lanes have their turn. */
   private record Head(Placement placement, long messageId, @Nullable Message message) {}
 
-  private final StorageManager store;
+  private final StoreReader store;
   private final List<Slot> laneStarts;
   private final int pageBytes;
 
-  LaneMerge(StorageManager store, List<Slot> laneStarts) {
+  LaneMerge(StoreReader store, List<Slot> laneStarts) {
     this.store = store;
     this.laneStarts = laneStarts;
     pageBytes =

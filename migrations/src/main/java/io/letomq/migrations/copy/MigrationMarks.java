@@ -11,7 +11,7 @@ import static java.util.stream.Collectors.toMap;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.store.Change;
-import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreReader;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.core.store.Successor;
 import java.util.List;
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 public final class MigrationMarks {
   private final Map<String, byte[]> values;
 
-  public MigrationMarks(StorageManager store) {
+  public MigrationMarks(StoreReader store) {
     values =
         StoreScan.records(store, STORE_SPACE)
             .collect(toMap(StoredRecord::key, StoredRecord::value));

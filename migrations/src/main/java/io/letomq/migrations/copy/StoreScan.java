@@ -5,11 +5,14 @@ import io.letomq.core.message.Message;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Depth;
+import io.letomq.core.store.Placement;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreReader;
+import io.letomq.core.store.StoreSnapshot;
 import io.letomq.core.store.StoredRecord;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
@@ -26,33 +29,63 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The contents of an open store, checked for consistency as they are read. */
+/** The contents of a snapshot or of a store at rest, checked for consistency as they are read. */
 public final class StoreScan implements Contents {
   private static final int RECORDS_PER_PAGE = 500;
 
-  private final StorageManager store;
+  private final StoreReader store;
   private final Recovered recovered;
   private final Map<Long, Depth> census;
   private final MigrationMarks marks;
+  private final boolean withSpilled;
+  private final Set<Long> stagedBodies;
   private final Map<Long, QueueDefinition> queues = new TreeMap<>();
 
   /** Recovers a store that has just been opened. The caller closes it. */
   public StoreScan(StorageManager store) {
+    this(store, store.recover(), store.census().join(), false, Set.of());
+  }
+
+  /** What a restart at that point would have found. The caller closes the snapshot. */
+  public StoreScan(StoreSnapshot snapshot) {
+    this(snapshot, snapshot.summary(), snapshot.census().join(), false, Set.of());
+  }
+
+  /**
+   * Also what only a running engine needs: spilled entries, and the chunks of unfinished uploads.
+   */
+  public static StoreScan withTransient(StoreSnapshot snapshot) {
+    return new StoreScan(
+        snapshot, snapshot.summary(), snapshot.census().join(), true, snapshot.stagedBodies());
+  }
+
+  private StoreScan(
+      StoreReader store,
+      Recovered recovered,
+      Map<Long, Depth> census,
+      boolean withSpilled,
+      Set<Long> stagedBodies) {
     this.store = store;
-    recovered = store.recover();
-    census = store.census().join();
+    this.recovered = recovered;
+    this.census = census;
+    this.withSpilled = withSpilled;
+    this.stagedBodies = stagedBodies;
     recovered.queues().forEach(queue -> queues.put(queue.id(), queue));
     marks = new MigrationMarks(store);
   }
 
   /** Like the constructor, but refuses an unfinished copy. */
   public static StoreScan ofWhole(StorageManager store) {
-    StoreScan scan = new StoreScan(store);
-    if (scan.marks.isUnfinished()) {
+    return new StoreScan(store).requireWhole();
+  }
+
+  /** Refuses an unfinished copy. */
+  public StoreScan requireWhole() {
+    if (marks.isUnfinished()) {
       throw new CopyException(
           "This store is an unfinished copy. Run the migration or import that was filling it again.");
     }
-    return scan;
+    return this;
   }
 
   /** Waiting messages, counted once for each of their queues. */
@@ -84,7 +117,7 @@ public final class StoreScan implements Contents {
   }
 
   /** Read page by page. */
-  static Stream<StoredRecord> records(StorageManager store, String space) {
+  static Stream<StoredRecord> records(StoreReader store, String space) {
     return Stream.iterate(
             store.readRecords(space, "", RECORDS_PER_PAGE).join(),
             page -> !page.isEmpty(),
@@ -131,6 +164,7 @@ public final class StoreScan implements Contents {
                         send, () -> "a message of the prepared transaction " + branch.id()));
         sink.accept(new Change.Prepare(branch));
       }
+      stagedBodies.forEach(this::passStagedBody);
       for (String space : recordSpaces()) {
         records(store, space)
             .filter(record -> !record.isMoveMark())
@@ -140,7 +174,7 @@ public final class StoreScan implements Contents {
 
     private List<Slot> occupiedLanes() {
       List<Slot> starts = new ArrayList<>();
-      for (long queueId : queues.keySet()) {
+      for (long queueId : withSpilled ? recovered.occupiedLanes().keySet() : queues.keySet()) {
         int occupied = recovered.occupiedLanes().getOrDefault(queueId, 0);
         for (int lane = 0; lane < Slot.LANE_COUNT; lane++) {
           if ((occupied & (1 << lane)) != 0) starts.add(Slot.start(queueId, lane));
@@ -149,12 +183,24 @@ public final class StoreScan implements Contents {
       return starts;
     }
 
-    private void pass(Change.Enqueue enqueue) {
-      enqueue
-          .placements()
-          .forEach(placement -> counted.merge(placement.slot().queueId(), 1L, Long::sum));
-      passLargeBody(enqueue.message(), () -> describe(enqueue.placements().get(0).slot()));
-      sink.accept(enqueue);
+    private void pass(Change.Enqueue found) {
+      List<Placement> placements = new ArrayList<>(found.placements());
+      if (!withSpilled) placements.removeIf(Placement::spilled);
+      if (placements.isEmpty()) return;
+      for (Placement placement : placements) {
+        if (!placement.spilled()) counted.merge(placement.slot().queueId(), 1L, Long::sum);
+      }
+      passLargeBody(found.message(), () -> describe(placements.get(0).slot()));
+      sink.accept(new Change.Enqueue(found.message(), placements));
+    }
+
+    /** An upload stores its chunks in order. */
+    private void passStagedBody(long id) {
+      for (int index = 0; ; index++) {
+        Optional<byte[]> chunk = store.readChunk(id, index).join();
+        if (chunk.isEmpty()) return;
+        sink.accept(new Change.PutChunk(id, index, chunk.get()));
+      }
     }
 
     private void passLargeBody(Message message, Supplier<String> owner) {

@@ -109,7 +109,7 @@ class ArchiveTest {
 
   private byte[] export(TestStore source) throws IOException {
     try (StorageManager store = source.open()) {
-      new Copier(Progress.UNWATCHED).export(store, folder.resolve("written"));
+      Exporter.of(store.snapshot().join(), Progress.UNWATCHED).toFile(folder.resolve("written"));
     }
     return Files.readAllBytes(folder.resolve("written"));
   }

@@ -3,6 +3,7 @@ package io.letomq.jdbc.spi;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 
 /** For a database in which other sessions can hold up the store's commits. */
 public interface LockControl {
@@ -16,6 +17,11 @@ public interface LockControl {
    * and so fails as blocked during maintenance.
    */
   default void lockAsForCommit(Connection connection, List<String> tables) throws SQLException {}
+
+  /** Names a session that waits for this connection's open transaction, which must go on. */
+  default Optional<String> waiter(Connection connection) throws SQLException {
+    return Optional.empty();
+  }
 
   /** Those that this role can see. */
   default List<Writer> writers(Connection connection) throws SQLException {

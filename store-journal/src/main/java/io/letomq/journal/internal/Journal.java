@@ -10,6 +10,7 @@ import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
+import io.letomq.core.store.StoreSnapshot;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.journal.internal.disk.Disk;
 import io.letomq.journal.internal.disk.IdentityFile;
@@ -18,6 +19,7 @@ import io.letomq.journal.internal.disk.JournalHealth;
 import io.letomq.journal.internal.disk.JournalSizes;
 import io.letomq.journal.internal.disk.ReadWindow;
 import io.letomq.journal.internal.index.Frame;
+import io.letomq.journal.internal.index.Index;
 import io.letomq.journal.internal.segment.RecoveredJournal;
 import io.letomq.journal.internal.threads.Workers;
 import io.letomq.journal.internal.write.ActiveSegment;
@@ -50,14 +52,18 @@ import org.slf4j.LoggerFactory;
 public final class Journal implements StorageManager {
   private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
 
-  private interface Read<T> {
+  interface Read<T> {
     T run() throws IOException;
   }
 
   private final Disk disk;
   private final Workers workers;
   private final JournalHealth health;
+  private final Index index;
   private final JournalReader reader;
+  private final SegmentPins pins = new SegmentPins();
+  private final AtomicBoolean hasSnapshot = new AtomicBoolean();
+
   private final Recovered recovered;
   private final Map<Long, Depth> census;
 
@@ -100,6 +106,7 @@ public final class Journal implements StorageManager {
     health = new JournalHealth(disk, context.listener());
     var window = new ReadWindow();
     RecoveredJournal recovery = RecoveredJournal.read(disk, window);
+    index = recovery.index();
     reader =
         new JournalReader(disk, recovery.journalId(), recovery.index(), context.formats(), window);
     opened.push(reader);
@@ -143,6 +150,9 @@ public final class Journal implements StorageManager {
             () -> {
               maintenance.tick();
               started.tick();
+              if (reserve.isFull() && hasSnapshot.get())
+                workers.reader().execute(health.guarded(pins::giveWay));
+
               if (context.purpose() != StoreContext.Purpose.SERVE && reserve.hasStuckCommit())
                 throw outOfRoom();
             }));
@@ -164,7 +174,7 @@ public final class Journal implements StorageManager {
             health.guarded(
                 () -> {
                   reader.forget(base);
-                  maintenance.retire(base);
+                  pins.remove(() -> maintenance.retire(base));
                 }));
   }
 
@@ -224,11 +234,43 @@ public final class Journal implements StorageManager {
   }
 
   @Override
+  public CompletableFuture<StoreSnapshot> snapshot() {
+    if (closing.get()) return CompletableFuture.failedFuture(health.closed());
+    if (hasSnapshot.getAndSet(true))
+      return CompletableFuture.failedFuture(StoreSnapshot.anotherIsOpen());
+    // Chained first, so that the writer pins the segments before it can reclaim one.
+    var point = new CompletableFuture<Void>();
+    CompletableFuture<StoreSnapshot> snapshot = point.thenCompose(reached -> pin(index.freeze()));
+    if (writer == null) point.complete(null);
+    else writer.reach(point);
+    return snapshot;
+  }
+
+  private CompletableFuture<StoreSnapshot> pin(Index frozen) {
+    return onReader(
+        () -> {
+          var snapshot = new JournalSnapshot(this, frozen, reader.through(frozen));
+          pins.pin(snapshot);
+          return snapshot;
+        });
+  }
+
+  void closeSnapshot() {
+    index.thaw();
+    workers.reader().execute(health.guarded(() -> pins.release(StoreSnapshot.closed())));
+    hasSnapshot.set(false);
+  }
+
+  StoreException explain(IOException failure) {
+    return JournalHealth.explain(disk, failure);
+  }
+
+  @Override
   public Map<String, Long> readings() {
     return writer == null ? Map.of() : Map.of("groups_total", writer.groups.sum());
   }
 
-  private <T> CompletableFuture<T> onReader(Read<T> read) {
+  <T> CompletableFuture<T> onReader(Read<T> read) {
     var result = new CompletableFuture<T>();
     Consumer<StoreException> abort = result::completeExceptionally;
     readsUnderWay.add(abort);
@@ -250,7 +292,9 @@ public final class Journal implements StorageManager {
     workers.shutDown();
     health.close();
     if (writer != null) closeQuietly(writer);
+    closeQuietly(() -> pins.release(health.closed()));
     closeQuietly(reader);
+
     closeQuietly(disk);
   }
 

@@ -67,7 +67,12 @@ public final class JournalReader implements Closeable {
     this.window = window;
   }
 
-  /** Call it before the writer starts. */
+  /** A reader of the same files, for the same thread. */
+  JournalReader through(Index frozen) {
+    return new JournalReader(disk, journalId, frozen, formats, window);
+  }
+
+  /** Call it before the writer starts, or on a frozen index. */
   public Recovered recovered() throws IOException {
     List<Long> mark = definitions(DefinitionCodec.MARK, BinaryReader::number);
     return new Recovered(

@@ -10,6 +10,7 @@ import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreSnapshot;
 import io.letomq.core.store.StoredRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -130,6 +131,11 @@ final class StrictStore implements StorageManager {
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
     return store.readRecords(space, afterKey, maxCount);
+  }
+
+  @Override
+  public CompletableFuture<StoreSnapshot> snapshot() {
+    return store.snapshot();
   }
 
   @Override

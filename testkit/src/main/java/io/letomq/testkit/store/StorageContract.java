@@ -6,6 +6,7 @@ import static io.letomq.testkit.store.Samples.slot;
 import static io.letomq.testkit.store.TestedStore.FIRST;
 import static io.letomq.testkit.store.TestedStore.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.core.memory.MemoryState;
 import io.letomq.core.memory.MemoryStore;
@@ -18,7 +19,10 @@ import io.letomq.core.store.Page;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
+import io.letomq.core.store.StoreReader;
+import io.letomq.core.store.StoreSnapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -132,25 +136,96 @@ public abstract class StorageContract extends EntryContract {
       try (MemoryStore model = new MemoryStore(state, new StoreListener() {})) {
         StoreContents.of(store.reopenWithoutRecovery()).assertEqualTo(StoreContents.of(model));
         history.restarted();
-        assertSameReads(model, history);
+        assertSameReads(store.manager(), model, history);
         if (life == 3) return;
-        // Not waiting for each commit lets the store merge several into one write.
-        for (int burst : new int[] {1, 5, 30}) {
-          List<CompletableFuture<Void>> commits = new ArrayList<>();
-          for (int i = 0; i < burst; i++) {
-            List<Change> changes = history.nextCommit();
-            StoreContents.await(model.commit(changes));
-            commits.add(store.manager().commit(changes));
-          }
-          commits.forEach(StoreContents::await);
-        }
-        assertSameReads(model, history);
+        for (int burst : new int[] {1, 5, 30})
+          commitWithoutWaiting(history, model, burst).forEach(StoreContents::await);
+        assertSameReads(store.manager(), model, history);
       }
     }
   }
 
-  private void assertSameReads(StorageManager model, RandomHistory history) {
-    StorageManager tested = store.manager();
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void aSnapshotHoldsExactlyTheCommitsBeforeIt(long seed) {
+    RandomHistory history = new RandomHistory(seed);
+    store.reopen();
+    history.restarted();
+    try (MemoryStore model = new MemoryStore(new MemoryState(), new StoreListener() {})) {
+      for (int round = 0; round < 2; round++) {
+        commitWithoutWaiting(history, model, 25);
+        try (StoreSnapshot expected = StoreContents.await(model.snapshot())) {
+          StoreContents atThePoint = StoreContents.of(expected);
+          CompletableFuture<StoreSnapshot> asked = store.manager().snapshot();
+          commitWithoutWaiting(history, model, 25).forEach(StoreContents::await);
+
+          try (StoreSnapshot snapshot = StoreContents.await(asked)) {
+            StoreContents.of(snapshot).assertEqualTo(atThePoint);
+            assertThat(snapshot.stagedBodies()).isEqualTo(expected.stagedBodies());
+            assertSameReads(snapshot, expected, history);
+          }
+        }
+        assertSameReads(store.manager(), model, history);
+      }
+    }
+  }
+
+  @Test
+  void aSnapshotKeepsSpilledEntriesAndUnfinishedUploads() {
+    LargeBody upload = new LargeBody(10, 5);
+    store.withQueues().commit(Samples.chunks(upload));
+    store.commit(Samples.spill(Samples.message(11), slot(77, 11)));
+
+    try (StoreSnapshot snapshot = StoreContents.await(store.manager().snapshot())) {
+      store.commit(new Change.DropChunks(upload.id()), new Change.DeleteQueue(77));
+
+      assertThat(snapshot.stagedBodies()).containsExactly(upload.id());
+      assertThat(StoreContents.await(snapshot.readChunk(upload.id(), 0)))
+          .contains(Samples.chunk(upload, 0));
+      assertThat(snapshot.summary().occupiedLanes())
+          .containsEntry(77L, 1 << Header.DEFAULT_PRIORITY);
+      assertThat(StoreContents.entries(snapshot, 77))
+          .extracting(Entry::message)
+          .containsExactly(Samples.message(11));
+      assertThat(StoreContents.of(snapshot).census()).isEmpty();
+    }
+  }
+
+  @Test
+  void oneSnapshotIsOpenAtATimeAndItsEndLeavesTheStoreInService() {
+    StorageManager manager = store.withQueues().manager();
+    Page page = Page.after(slot(FIRST, 0), 1, 1);
+    StoreSnapshot first = StoreContents.await(manager.snapshot());
+    assertThatThrownBy(() -> StoreContents.await(manager.snapshot()))
+        .hasMessageContaining("being exported or moved already");
+
+    first.close();
+    assertThatThrownBy(() -> StoreContents.await(first.read(page)))
+        .hasCauseInstanceOf(StoreException.class);
+    store.commit(enqueue(Samples.message(11), slot(FIRST, 11)));
+    StoreSnapshot second = StoreContents.await(manager.snapshot());
+    first.close();
+    assertThat(StoreContents.await(second.read(page))).hasSize(1);
+
+    store.reopen();
+    assertThatThrownBy(() -> StoreContents.await(second.read(page)))
+        .hasCauseInstanceOf(StoreException.class);
+  }
+
+  /** Not waiting for each commit lets the store merge several into one write. */
+  private List<CompletableFuture<Void>> commitWithoutWaiting(
+      RandomHistory history, MemoryStore model, int count) {
+    List<CompletableFuture<Void>> commits = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      List<Change> changes = history.nextCommit();
+      StoreContents.await(model.commit(changes));
+      commits.add(store.manager().commit(changes));
+    }
+    return commits;
+  }
+
+  private static void assertSameReads(
+      StoreReader tested, StoreReader model, RandomHistory history) {
     for (long queueId : history.queueIds()) {
       for (int lane : new int[] {0, Header.DEFAULT_PRIORITY, 9, Slot.SCHEDULED_LANE}) {
         for (long expiredByMs : new long[] {0, RandomHistory.EPOCH_MS + 50}) {

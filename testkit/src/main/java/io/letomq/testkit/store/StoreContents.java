@@ -16,6 +16,8 @@ import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreReader;
+import io.letomq.core.store.StoreSnapshot;
 import io.letomq.core.store.StoredRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,10 +54,17 @@ public record StoreContents(
 
   /** Recovers a store that has just been opened, and reads all of it. */
   public static StoreContents of(StorageManager store) {
-    Recovered recovered = store.recover();
+    return of(store, store.recover(), await(store.census()));
+  }
+
+  public static StoreContents of(StoreSnapshot snapshot) {
+    return of(snapshot, snapshot.summary(), await(snapshot.census()));
+  }
+
+  private static StoreContents of(StoreReader store, Recovered recovered, Map<Long, Depth> depths) {
     Map<Long, Integer> lanes = new TreeMap<>(recovered.occupiedLanes());
     lanes.values().removeIf(bits -> bits == 0);
-    Map<Long, Depth> census = new TreeMap<>(await(store.census()));
+    Map<Long, Depth> census = new TreeMap<>(depths);
     census.values().removeIf(Depth.EMPTY::equals);
     List<Entry> entries = new ArrayList<>();
     recovered.queues().stream()
@@ -152,7 +161,7 @@ public record StoreContents(
             message.bytes(), body == null ? null : new LargeBody(body.id() - offset, body.size()));
   }
 
-  static List<Entry> entries(StorageManager store, long queueId) {
+  static List<Entry> entries(StoreReader store, long queueId) {
     List<Entry> entries = new ArrayList<>();
     for (int lane = 0; lane < Slot.LANE_COUNT; lane++) {
       entries.addAll(entries(store, Page.after(Slot.start(queueId, lane), 1000, 1 << 20)));
@@ -161,7 +170,7 @@ public record StoreContents(
   }
 
   /** The page and all that follow it. */
-  static List<Entry> entries(StorageManager store, Page first) {
+  static List<Entry> entries(StoreReader store, Page first) {
     List<Entry> entries = new ArrayList<>();
     for (Slot after = first.after(); ; after = entries.get(entries.size() - 1).slot()) {
       List<Entry> page =
@@ -181,7 +190,7 @@ public record StoreContents(
     }
   }
 
-  static List<StoredRecord> records(StorageManager store, String space) {
+  static List<StoredRecord> records(StoreReader store, String space) {
     List<StoredRecord> records = new ArrayList<>();
     for (String after = ""; ; after = records.get(records.size() - 1).key()) {
       List<StoredRecord> page = await(store.readRecords(space, after, 7));
@@ -195,7 +204,7 @@ public record StoreContents(
   }
 
   /** -1 stands for a chunk that is gone. */
-  static List<Long> chunkChecksums(StorageManager store, LargeBody body) {
+  static List<Long> chunkChecksums(StoreReader store, LargeBody body) {
     return IntStream.range(0, body.chunkCount())
         .mapToObj(
             index ->

@@ -4,7 +4,8 @@ import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.instance.InstanceOption;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
-import io.letomq.migrations.copy.Copier;
+import io.letomq.core.store.StoreSnapshot;
+import io.letomq.migrations.copy.Exporter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,9 +37,10 @@ final class ExportCommand implements Callable<Integer> {
       throw CommandException.failed(
           file + " exists. Choose another name, or replace it with --force.");
     }
-    try (StorageManager source = Stores.open(instance.get().configuration(), Purpose.READ)) {
-      Totals.print(new Copier(new TerminalProgress()).export(source, file));
-      Stores.noteIfRetired(source);
+    try (StorageManager source = Stores.open(instance.get().configuration(), Purpose.READ);
+        StoreSnapshot snapshot = source.snapshot().join()) {
+      Totals.print(Exporter.of(snapshot, new TerminalProgress()).toFile(file));
+      Stores.noteIfRetired(snapshot);
     }
     System.out.println("Wrote and verified " + file + ".");
     return 0;

@@ -8,6 +8,7 @@ import io.letomq.cli.internal.logging.Logging;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.core.store.StoreListener;
+import io.letomq.core.store.StoreReader;
 import io.letomq.migrations.copy.MigrationMarks;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -45,8 +46,8 @@ final class Stores {
     }
   }
 
-  /** What a command shows of a retired store is out of date. Call it after recovery. */
-  static void noteIfRetired(StorageManager store) {
+  /** What a command shows of a retired store is out of date. */
+  static void noteIfRetired(StoreReader store) {
     new MigrationMarks(store)
         .successor()
         .ifPresent(successor -> System.err.println(Logging.oneLine(successor.notice())));

@@ -10,6 +10,7 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.migrations.copy.Archive;
 import io.letomq.migrations.copy.Copier;
+import io.letomq.migrations.copy.Exporter;
 import io.letomq.migrations.copy.MigrationMarks;
 import io.letomq.migrations.copy.Progress;
 import io.letomq.migrations.copy.StoreScan;
@@ -68,7 +69,7 @@ class StorePairsTest {
     Path file = folder.resolve("archive");
     List<Configuration> copies = new ArrayList<>();
     try (StorageManager store = Stores.open(source, Purpose.READ)) {
-      copier.export(store, file);
+      Exporter.of(store.snapshot().join(), Progress.UNWATCHED).toFile(file);
     }
     for (Kind to : Kind.values()) {
       Configuration direct = fresh(to);

@@ -5,6 +5,7 @@ import static io.letomq.jdbc.internal.Tables.STORE_OUTBOX;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.jdbc.internal.read.ReadPool;
+import io.letomq.jdbc.internal.read.Reads;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.migrations.schema.Schema;
 import java.sql.Connection;
@@ -57,7 +58,13 @@ public final class SqlOutbox {
 
   public CompletableFuture<List<StoredRecord>> read(String afterKey, int maxCount) {
     if (afterKey.isEmpty() && reader != null) return reader.firstPage(maxCount);
-    return readers.read(
+    return read(readers, afterKey, maxCount);
+  }
+
+  /** Without the cursor, which is only for the present. */
+  public static CompletableFuture<List<StoredRecord>> read(
+      Reads reads, String afterKey, int maxCount) {
+    return reads.read(
         LockSet.OUTBOX,
         (sql, unused) ->
             OutboxRows.withCopiedRecords(

@@ -37,6 +37,12 @@ public record LeaseTerm(
     return new LeaseTerm(epoch, token, firstCommit, value, spillingQueues, stagedBodies);
   }
 
+  /** As it is now, for a snapshot. */
+  public LeaseTerm frozen() {
+    return new LeaseTerm(
+        epoch, token, firstCommit, hasPacks, Set.copyOf(spillingQueues), Set.copyOf(stagedBodies));
+  }
+
   /** The spill epochs under which a queue's entries may lie. */
   public List<Long> spillEpochsOf(long queueId) {
     return spillingQueues.contains(queueId) ? List.of(Writes.DURABLE, epoch) : ONLY_DURABLE;

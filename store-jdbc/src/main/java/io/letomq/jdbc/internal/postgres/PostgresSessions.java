@@ -11,6 +11,7 @@ import io.letomq.migrations.schema.Schema;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -39,6 +40,7 @@ public final class PostgresSessions implements LockControl, Vacuuming {
    */
   private static final String AS_LOGIN = "select set_config('role', 'none', true);";
 
+  private static final String NO_GIVING_WAY = "cannot see who waits for an export or a move";
   private static final String NO_SNAPSHOT_WARNING = "cannot name every holder of an old snapshot";
 
   private static final List<String> SNAPSHOT_HOLDERS =
@@ -124,6 +126,22 @@ public final class PostgresSessions implements LockControl, Vacuuming {
         .filter(cells -> !replicating.contains(cells[0]))
         .map(cells -> new Writer(Integer.parseInt(cells[0]), cells[1]))
         .toList();
+  }
+
+  @Override
+  public Optional<String> waiter(Connection connection) throws SQLException {
+    // A refusal would end the transaction. The savepoint alone keeps it from counting as idle.
+    Savepoint before = connection.setSavepoint();
+    Optional<List<String>> waiters =
+        reported.contains(NO_GIVING_WAY)
+            ? Optional.empty()
+            : ask(
+                connection,
+                "select 'the database session ' || pid from pg_locks where not granted and pg_backend_pid() = any(pg_blocking_pids(pid))",
+                NO_GIVING_WAY);
+    connection.rollback(before);
+    connection.releaseSavepoint(before);
+    return waiters.flatMap(names -> names.stream().findFirst());
   }
 
   /** The right may be the current role's or the login's, and may be granted at any time. */

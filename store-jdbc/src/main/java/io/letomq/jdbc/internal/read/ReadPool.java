@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * Runs reads on a few threads and a pool. Each sees one snapshot that holds every commit so far,
  * and is tried until it does.
  */
-public final class ReadPool {
+public final class ReadPool implements Reads {
   private static final Logger LOG = LoggerFactory.getLogger(ReadPool.class);
   private static final int TIMEOUT_MS = 10_000;
   private static final int MOST_DOUBLINGS = 5;
@@ -69,6 +69,7 @@ public final class ReadPool {
     return readings;
   }
 
+  @Override
   public <T> CompletableFuture<T> read(LockSet tables, Database.Work<T> work) {
     return submit(tables, work, committer.health().watchRead());
   }
@@ -101,6 +102,11 @@ public final class ReadPool {
         return row.next();
       }
     }
+  }
+
+  /** The other reads do without it until it is closed. */
+  Connection borrow() throws SQLException {
+    return pool.getConnection();
   }
 
   /** Call it once the committer has ended. */

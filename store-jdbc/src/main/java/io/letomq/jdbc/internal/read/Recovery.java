@@ -3,6 +3,7 @@ package io.letomq.jdbc.internal.read;
 import static io.letomq.jdbc.internal.Tables.STORE_ADDRESSES;
 import static io.letomq.jdbc.internal.Tables.STORE_BRANCHES;
 import static io.letomq.jdbc.internal.Tables.STORE_DROPPED_QUEUES;
+import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
 import static io.letomq.jdbc.internal.Tables.STORE_MARK;
 import static io.letomq.jdbc.internal.Tables.STORE_OCCUPIED_LANES;
 import static io.letomq.jdbc.internal.Tables.STORE_QUEUES;
@@ -27,6 +28,7 @@ import io.letomq.jdbc.internal.write.StoreHealth;
 import io.letomq.jdbc.spi.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -142,7 +144,7 @@ public final class Recovery {
             watch.succeeded();
             recovered.complete(found);
 
-            return census.isDone() || census.complete(count(sql));
+            return census.isDone() || census.complete(count(sql, requests));
           });
     } catch (SQLException error) {
       if (!database.errors().mayPass(error)) {
@@ -160,7 +162,8 @@ public final class Recovery {
     }
   }
 
-  private Recovered read(DSLContext sql) {
+  /** Within one snapshot of {@link LockSet#CONTENTS}. */
+  public Recovered read(DSLContext sql) {
     long mark =
         sql.select(STORE_MARK.MARK).from(STORE_MARK).fetchOptional(STORE_MARK.MARK).orElse(0L);
     List<AddressDefinition> addresses =
@@ -186,7 +189,7 @@ public final class Recovery {
     Map<Long, Integer> lanes = new HashMap<>();
     sql.select(STORE_OCCUPIED_LANES.QUEUE_ID, STORE_OCCUPIED_LANES.LANE)
         .from(STORE_OCCUPIED_LANES)
-        .forEach(row -> lanes.merge(row.value1(), 1 << row.value2(), (some, more) -> some | more));
+        .forEach(row -> occupy(lanes, row.value1(), row.value2()));
     lanes.keySet().removeAll(dropped(sql));
     List<PreparedBranch> prepared =
         sql.select(STORE_BRANCHES.XID, STORE_BRANCHES.PREPARED_MS, STORE_BRANCHES.CONTENT)
@@ -207,12 +210,38 @@ public final class Recovery {
     return new AddressDefinition(name, types, Origin.valueOf(origin));
   }
 
-  private Map<Long, Depth> count(DSLContext sql) {
+  /** Within one snapshot of {@link LockSet#ENTRIES}. */
+  public Map<Long, Depth> count(DSLContext sql) {
+    return count(sql, new ArrayDeque<>());
+  }
+
+  private Map<Long, Depth> count(DSLContext sql, Queue<Census.Request> first) {
     int sliceEntries = database.dialect().file().isPresent() ? Integer.MAX_VALUE : SLICE_ENTRIES;
     Map<Long, Depth> depths =
-        Census.take(sql, Pack.span(committer.term().hasPacks()), sliceEntries, requests);
+        Census.take(sql, Pack.span(committer.term().hasPacks()), sliceEntries, first);
     depths.keySet().removeAll(dropped(sql));
     return depths;
+  }
+
+  /** Adds the lanes in which only spilled entries stand. */
+  public Recovered withSpilledLanes(DSLContext sql, Recovered durable) {
+    Map<Long, Integer> lanes = new HashMap<>(durable.occupiedLanes());
+    sql.selectDistinct(STORE_ENTRIES.QUEUE_ID, STORE_ENTRIES.LANE)
+        .from(STORE_ENTRIES)
+        .where(STORE_ENTRIES.SPILL_EPOCH.eq(committer.term().epoch()))
+        .forEach(row -> occupy(lanes, row.value1(), row.value2()));
+    lanes.keySet().removeAll(dropped(sql));
+    return new Recovered(
+        durable.mark(),
+        durable.addresses(),
+        durable.queues(),
+        lanes,
+        durable.prepared(),
+        durable.recordSpaces());
+  }
+
+  private static void occupy(Map<Long, Integer> lanes, long queueId, int lane) {
+    lanes.merge(queueId, 1 << lane, (some, more) -> some | more);
   }
 
   private static Set<Long> dropped(DSLContext sql) {

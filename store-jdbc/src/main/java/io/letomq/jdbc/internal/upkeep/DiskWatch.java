@@ -26,7 +26,7 @@ public final class DiskWatch implements AutoCloseable {
   private final StoreListener listener;
   private final int maxUsagePercent;
   private final long minFreeBytes;
-  private boolean full;
+  private volatile boolean full;
 
   public DiskWatch(Path file, StoreContext context, Committer committer) {
     this.file = file;
@@ -35,6 +35,10 @@ public final class DiskWatch implements AutoCloseable {
     minFreeBytes = context.broker().get(DiskSettings.MIN_DISK_FREE);
     thread = Futures.daemon("disk", committer.guarded(this::run));
     thread.start();
+  }
+
+  public boolean isFull() {
+    return full;
   }
 
   private void run() throws InterruptedException {

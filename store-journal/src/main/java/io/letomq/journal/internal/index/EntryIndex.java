@@ -101,6 +101,16 @@ public final class EntryIndex {
     return byQueue;
   }
 
+  void shareWith(EntryIndex copy) {
+    queues.forEach(
+        (queueId, lanes) -> {
+          for (int number = 0; number < lanes.length; number++) {
+            LaneIndex lane = lanes[number];
+            if (lane != null) lane.shareWith(copy.occupy(Slot.start(queueId, number)));
+          }
+        });
+  }
+
   private static Depth depth(@Nullable LaneIndex[] lanes) {
     var sum =
         new Object() {
@@ -115,6 +125,7 @@ public final class EntryIndex {
       int scheduled = number == Slot.SCHEDULED_LANE ? 1 : 0;
       lane.forEach(
           row -> {
+            if (row.spilled()) return;
             sum.count++;
             sum.scheduled += scheduled;
             sum.bytes += row.messageBytes();

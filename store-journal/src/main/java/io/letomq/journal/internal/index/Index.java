@@ -14,9 +14,30 @@ public final class Index {
   private final EntryIndex entries = new EntryIndex(segments, bodies, heap);
   private final ValueIndex values = new ValueIndex(segments, bodies, heap);
 
-  /** What its entries and keys take. For the writer. */
+  private volatile boolean hasFrozenCopy;
+
+  /** What its entries and keys take, with those of a frozen copy. For the writer. */
   public long heapBytes() {
-    return heap.bytes;
+    return heap.bytes + (hasFrozenCopy ? heap.frozenBytes : 0);
+  }
+
+  /**
+   * A copy that is only to be read, and that later commits leave as it is. It shares the blocks of
+   * entries until they change. For the writer.
+   */
+  public Index freeze() {
+    hasFrozenCopy = true;
+    Index copy = new Index();
+    segments.copyTo(copy.segments);
+    bodies.copyTo(copy.bodies);
+    entries.shareWith(copy.entries);
+    heap.frozenBytes = values.copyTo(copy.values);
+    return copy;
+  }
+
+  /** The frozen copy is no longer in use. From any thread. */
+  public void thaw() {
+    hasFrozenCopy = false;
   }
 
   public Segments segments() {

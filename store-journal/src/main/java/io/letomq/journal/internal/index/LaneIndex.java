@@ -33,7 +33,7 @@ final class LaneIndex {
   @Nullable IndexRow put(IndexRow row) {
     if (blocks.isEmpty()) return startBlock(row);
     int at = blockFor(row.dueMs(), row.position());
-    RowBlock block = blocks.get(at);
+    RowBlock block = unshared(at);
     int place = block.ceiling(row.dueMs(), row.position());
     if (holds(block, place, row.dueMs(), row.position())) {
       IndexRow replaced = block.get(place);
@@ -59,7 +59,7 @@ final class LaneIndex {
   @Nullable IndexRow remove(Slot slot) {
     if (blocks.isEmpty()) return null;
     int at = blockFor(slot.dueMs(), slot.position());
-    RowBlock block = blocks.get(at);
+    RowBlock block = unshared(at);
     int place = block.ceiling(slot.dueMs(), slot.position());
     if (!holds(block, place, slot.dueMs(), slot.position())) return null;
     IndexRow removed = block.get(place);
@@ -101,6 +101,21 @@ final class LaneIndex {
     }
   }
 
+  void shareWith(LaneIndex copy) {
+    blocks.forEach(RowBlock::share);
+    copy.blocks.addAll(blocks);
+  }
+
+  /** The block at that place, ready to be changed. */
+  private RowBlock unshared(int at) {
+    RowBlock block = blocks.get(at);
+    if (!block.isShared()) return block;
+    var copy = new RowBlock(block.size(), heap);
+    copy.append(block, 0, block.size());
+    blocks.set(at, copy).release();
+    return copy;
+  }
+
   private static boolean holds(RowBlock block, int place, long dueMs, long position) {
     return place < block.size() && block.compare(place, dueMs, position) == 0;
   }
@@ -139,7 +154,7 @@ final class LaneIndex {
         || at + 1 >= blocks.size()
         || blocks.get(at).size() + blocks.get(at + 1).size() > JOIN_ROWS) return false;
     RowBlock next = blocks.remove(at + 1);
-    blocks.get(at).append(next, 0, next.size());
+    unshared(at).append(next, 0, next.size());
     next.release();
     return true;
   }

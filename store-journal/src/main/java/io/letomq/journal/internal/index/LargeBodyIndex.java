@@ -5,7 +5,9 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The chunks of large bodies, and how many entries and prepared branches refer to each body. */
@@ -63,6 +65,24 @@ public final class LargeBodyIndex {
   public void endReplay() {
     perhapsUnused.addAll(byId.keySet());
     endCommit();
+  }
+
+  public Set<Long> unreferenced() {
+    Set<Long> ids = new HashSet<>();
+    byId.forEach(
+        (id, chunks) -> {
+          if (chunks.references == 0) ids.add(id);
+        });
+    return ids;
+  }
+
+  void copyTo(LargeBodyIndex copy) {
+    byId.forEach(
+        (id, chunks) -> {
+          Chunks copied = copy.chunksOf(id);
+          copied.extents.addAll(chunks.extents);
+          copied.references = chunks.references;
+        });
   }
 
   private Chunks chunksOf(long id) {

@@ -40,6 +40,9 @@ final class RowBlock {
   /** No row expires before this. */
   private long earliestExpiryMs = Long.MAX_VALUE;
 
+  /** A frozen copy of the index may read it, so its rows must stay as they are. */
+  private boolean shared;
+
   RowBlock(int capacity, HeapCount heap) {
     this.capacity = capacity;
     this.heap = heap;
@@ -48,10 +51,20 @@ final class RowBlock {
 
   /** It is no longer part of the index. */
   void release() {
-    heap.bytes -= OWN_BYTES;
+    long bytes = OWN_BYTES;
     for (int[] values : halves) {
-      if (values != null) heap.bytes -= ARRAY_BYTES + (long) Integer.BYTES * values.length;
+      if (values != null) bytes += ARRAY_BYTES + (long) Integer.BYTES * values.length;
     }
+    heap.bytes -= bytes;
+    if (shared) heap.frozenBytes += bytes;
+  }
+
+  void share() {
+    shared = true;
+  }
+
+  boolean isShared() {
+    return shared;
   }
 
   int size() {

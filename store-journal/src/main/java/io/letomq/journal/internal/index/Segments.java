@@ -71,6 +71,12 @@ public final class Segments {
     return all.get(first).base;
   }
 
+  /** Where they lie, but not what is live in them. */
+  void copyTo(Segments copy) {
+    all.forEach(segment -> copy.add(segment.base));
+    copy.end = end;
+  }
+
   public int count() {
     return all.size();
   }

@@ -20,6 +20,8 @@ public final class ValueIndex {
   /** A key's node, array and extent. */
   private static final int KEY_BYTES = 90;
 
+  private static final int NODE_BYTES = 40;
+
   private final HeapCount heap;
   private final Segments segments;
   private final LargeBodyIndex bodies;
@@ -83,6 +85,12 @@ public final class ValueIndex {
     return spaces.keySet().stream()
         .filter(space -> !DefinitionCodec.isOwnSpace(space))
         .collect(Collectors.toUnmodifiableSet());
+  }
+
+  /** Returns the heap that the copy takes. */
+  long copyTo(ValueIndex copy) {
+    spaces.forEach((space, keys) -> copy.spaces.put(space, new TreeMap<>(keys)));
+    return spaces.values().stream().mapToLong(Map::size).sum() * NODE_BYTES;
   }
 
   private void free(byte[] key, @Nullable Extent extent) {

@@ -32,7 +32,8 @@ public final class JournalWriter implements Closeable {
 
   private static final long MIN_RECLAIM_STEP_BYTES = 256 * 1024;
 
-  private record Commit(List<Frame> frames, long bytes, CompletableFuture<Void> done) {}
+  private record Commit(
+      List<Frame> frames, long bytes, CompletableFuture<Void> done, boolean endsGroup) {}
 
   private final Executor thread;
   private final Gathering gathering;
@@ -89,14 +90,28 @@ public final class JournalWriter implements Closeable {
   }
 
   public CompletableFuture<Void> submit(List<Frame> frames) {
-    var commit = new Commit(frames, Frame.totalBytes(frames), new CompletableFuture<>());
+    return submit(new Commit(frames, Frame.totalBytes(frames), new CompletableFuture<>(), false));
+  }
+
+  /**
+   * Completes the future on the writer's thread, at a moment when the index holds all earlier
+   * commits and no later one.
+   */
+  public void reach(CompletableFuture<Void> point) {
+    submit(new Commit(List.of(), 0, point, true));
+  }
+
+  private CompletableFuture<Void> submit(Commit commit) {
+    StoreException failure;
     synchronized (waiting) {
-      StoreException failure = health.failure();
-      if (failure != null) return CompletableFuture.failedFuture(failure);
-      waiting.add(commit);
-      waitingBytes += commit.bytes();
+      failure = health.failure();
+      if (failure == null) {
+        waiting.add(commit);
+        waitingBytes += commit.bytes();
+      }
     }
-    wake();
+    if (failure == null) wake();
+    else commit.done().completeExceptionally(failure);
     return commit.done();
   }
 
@@ -116,6 +131,8 @@ public final class JournalWriter implements Closeable {
             () -> {
               if (!wroteSinceTick) protectLastGroup();
               wroteSinceTick = false;
+              reserve.noteIndexBytes(index.heapBytes());
+
               wake();
             }));
   }
@@ -183,6 +200,7 @@ public final class JournalWriter implements Closeable {
         group.add(commit);
         frames.add(commit.frames());
         bytes += commit.bytes();
+        if (commit.endsGroup()) break;
       }
     }
     append(frames, index.segments().oldest().base());

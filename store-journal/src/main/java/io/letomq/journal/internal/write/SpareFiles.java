@@ -57,7 +57,7 @@ public final class SpareFiles {
   }
 
   /** Senders are asked to wait. */
-  boolean isFull() {
+  public boolean isFull() {
     return full;
   }
 
