@@ -92,6 +92,9 @@ public interface Session extends Scope {
    */
   CompletableFuture<Destination> createTemporary(RoutingType routingType);
 
+  /** The same with a name that the client chose. Fails with QUEUE_EXISTS if an address has it. */
+  CompletableFuture<Destination> createTemporary(RoutingType routingType, String name);
+
   /** Deletes a temporary queue or topic of this connection. */
   CompletableFuture<Void> deleteTemporary(String name);
 

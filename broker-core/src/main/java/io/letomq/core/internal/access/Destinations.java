@@ -120,7 +120,23 @@ public final class Destinations {
   }
 
   public Destination createTemporary(Actor actor, RoutingType type) {
-    String name = TemporaryNames.PREFIX + freshName();
+    return createTemporary(actor, type, TemporaryNames.PREFIX + freshName());
+  }
+
+  public Destination createTemporary(Actor actor, RoutingType type, String name) {
+    if (QualifiedName.parse(name).queue() != null
+        || Wildcards.isPattern(name)
+        || Names.isClusters(name)
+        || name.equals(Broker.MANAGEMENT_ADDRESS)
+        || name.equals(Broker.NOTIFICATION_ADDRESS))
+      throw new BrokerException(
+          Reason.INVALID_NAME,
+          "'%s' cannot name a temporary destination. Choose a plain name."
+              .formatted(Names.check(name)));
+    if (topology.address(name).exists() || topology.queue(name) != null)
+      throw new BrokerException(
+          Reason.QUEUE_EXISTS, "'%s' exists already. Choose another name.".formatted(name));
+
     if (type == RoutingType.ANYCAST)
       createQueue(
           actor, new QueueSpec(name, name, type, null, Lifetime.CONNECTION, false, Settings.NONE));

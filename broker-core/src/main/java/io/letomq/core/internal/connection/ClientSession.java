@@ -200,6 +200,11 @@ final class ClientSession extends ClientScope implements Session {
   }
 
   @Override
+  public CompletableFuture<Destination> createTemporary(RoutingType routingType, String chosen) {
+    return call(() -> destinations.createTemporary(connection.actor, routingType, chosen));
+  }
+
+  @Override
   public CompletableFuture<Void> deleteTemporary(String destination) {
     return run(() -> destinations.deleteTemporary(connection.actor, destination));
   }

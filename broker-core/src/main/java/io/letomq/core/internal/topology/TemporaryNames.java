@@ -9,20 +9,20 @@ import java.util.regex.Pattern;
 /**
  * Knows a temporary destination's name after it has ended, since most clients cannot say that a
  * reply is for one. The names that the broker gives are known by their prefix, on every node and
- * for ever. Those that clients chose are remembered if they hold a UUID: any other may be meant for
- * use again.
+ * for ever. Those that clients chose are remembered if they hold a UUID or a JMS id: any other may
+ * be meant for use again.
  */
 public final class TemporaryNames {
   public static final String PREFIX = "leto-temp-";
 
   private static final int MAX_REMEMBERED = 50_000;
-  private static final Pattern WITH_UUID =
-      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  private static final Pattern UNIQUE =
+      Pattern.compile("^ID:|\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
   private final Set<UUID> endedDigests = new LinkedHashSet<>();
 
   void ended(String name) {
-    if (name.startsWith(PREFIX) || !WITH_UUID.matcher(name).find()) return;
+    if (name.startsWith(PREFIX) || !UNIQUE.matcher(name).find()) return;
     endedDigests.add(Digests.of(name));
     if (endedDigests.size() > MAX_REMEMBERED) endedDigests.remove(endedDigests.iterator().next());
   }
@@ -31,7 +31,7 @@ public final class TemporaryNames {
   boolean wasTemporary(String name) {
     return name.startsWith(PREFIX)
         || (!endedDigests.isEmpty()
-            && WITH_UUID.matcher(name).find()
+            && UNIQUE.matcher(name).find()
             && endedDigests.contains(Digests.of(name)));
   }
 }

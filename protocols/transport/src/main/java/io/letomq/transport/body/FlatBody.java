@@ -110,7 +110,8 @@ public final class FlatBody {
     return new FlatBody(null, stream, payload.length(), text, type);
   }
 
-  private static FlatBody streamed(ConvertedBody body) {
+  /** For a protocol that has converted a large body to an encoding of its own. */
+  public static FlatBody streamed(ConvertedBody body) {
     String type = body.isJson() ? JSON : body.kind() == Kind.SERIALIZED ? SERIALIZED : null;
     return new FlatBody(null, body, body.length(), body.kind() == Kind.TEXT, type);
   }
