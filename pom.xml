@@ -217,6 +217,17 @@
         <version>${flyway.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.flywaydb</groupId>
+        <artifactId>flyway-mysql</artifactId>
+        <version>${flyway.version}</version>
+      </dependency>
+      <!-- Serves MySQL too, whose own driver is under the GPL. -->
+      <dependency>
+        <groupId>org.mariadb.jdbc</groupId>
+        <artifactId>mariadb-java-client</artifactId>
+        <version>3.5.11</version>
+      </dependency>
+      <dependency>
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
         <version>42.7.15</version>
@@ -395,7 +406,9 @@
     <profile>
       <id>dist</id>
       <modules>
-        <module>examples/embedding</module>
+                <module>examples/embedding</module>
+        <module>examples/sqlite</module>
+
       </modules>
     </profile>
     <!-- Off by default because it triples the time to compile. bin/test turns it on. -->

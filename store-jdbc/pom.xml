@@ -8,7 +8,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>leto-store-jdbc</artifactId>
-  <description>The store that keeps messages as rows in PostgreSQL or H2.</description>
+  <description>The store that keeps messages as rows in a SQL database.</description>
 
   <dependencies>
     <dependency>
@@ -43,6 +43,14 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-mysql</artifactId>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
