@@ -8,10 +8,8 @@ import java.util.concurrent.TimeoutException;
 
 /** Ends a request with a status, and a text that names the cause and the remedy. */
 final class HttpError extends RuntimeException {
-  private static final long serialVersionUID = 1L;
-
   private final int status;
-  private final transient Map<String, String> headers;
+  private final Map<String, String> headers;
 
   HttpError(int status, String text) {
     this(status, text, Map.of());

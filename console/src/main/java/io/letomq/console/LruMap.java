@@ -5,8 +5,6 @@ import java.util.Map;
 
 /** A map that forgets the entry which has gone unused the longest. */
 public final class LruMap<K, V> extends LinkedHashMap<K, V> {
-  private static final long serialVersionUID = 1L;
-
   private final int maxEntries;
 
   public LruMap(int maxEntries) {

@@ -12,14 +12,10 @@ import io.letomq.journal.internal.disk.LocalDisk;
 import io.letomq.journal.internal.threads.ThreadWorkers;
 import java.security.SecureRandom;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.random.RandomGenerator;
 
 /** The store of type {@code journal}. */
 public final class JournalProvider implements StoreProvider {
-  /** Made by {@link ServiceLoader}. */
-  public JournalProvider() {}
-
   @Override
   public String type() {
     return "journal";

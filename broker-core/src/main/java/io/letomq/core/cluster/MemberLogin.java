@@ -39,20 +39,33 @@ public final class MemberLogin {
 
   /** The other side is not a member of this cluster. */
   public static final class NotAMemberException extends Exception {
-    private static final long serialVersionUID = 1;
-
     private NotAMemberException(String reason) {
       super(reason);
     }
   }
 
   /** One side of one exchange. */
-  public interface Exchange {
+  public abstract static class Exchange {
+    private int taken;
+    private boolean proven;
+
+    abstract byte[] step(int number, byte[] heard) throws NotAMemberException;
+
     /** Takes the other side's message, or none at the caller's start, and gives the answer. */
-    byte[] answer(byte[] heard) throws NotAMemberException;
+    public byte[] answer(byte[] heard) throws NotAMemberException {
+      return step(taken++, heard);
+    }
 
     /** Whether the other side has proved itself. */
-    boolean isProven();
+    public boolean isProven() {
+      return proven;
+    }
+
+    void check(byte[] expected, byte[] given) throws NotAMemberException {
+      proven = MessageDigest.isEqual(expected, given);
+      if (!proven)
+        throw new NotAMemberException("it does not have this cluster's user and password");
+    }
   }
 
   private final SecureRandom random = new SecureRandom();
@@ -100,7 +113,7 @@ public final class MemberLogin {
   public Exchange asCaller(String hearsay) {
     byte[] hello =
         new BinaryWriter(128).text(clusterName).bytes(nonce()).text(hearsay).toByteArray();
-    return new Steps() {
+    return new Exchange() {
       private byte[] challenge = {};
 
       @Override
@@ -119,7 +132,7 @@ public final class MemberLogin {
   /** The side that accepts. */
   public Exchange asHost() {
     byte[] challenge = nonce();
-    return new Steps() {
+    return new Exchange() {
       private byte[] hello = {};
 
       @Override
@@ -169,28 +182,5 @@ public final class MemberLogin {
     byte[] nonce = new byte[NONCE_BYTES];
     random.nextBytes(nonce);
     return nonce;
-  }
-
-  private abstract static class Steps implements Exchange {
-    private int taken;
-    private boolean proven;
-
-    abstract byte[] step(int number, byte[] heard) throws NotAMemberException;
-
-    @Override
-    public byte[] answer(byte[] heard) throws NotAMemberException {
-      return step(taken++, heard);
-    }
-
-    @Override
-    public boolean isProven() {
-      return proven;
-    }
-
-    void check(byte[] expected, byte[] given) throws NotAMemberException {
-      proven = MessageDigest.isEqual(expected, given);
-      if (!proven)
-        throw new NotAMemberException("it does not have this cluster's user and password");
-    }
   }
 }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,6 +96,13 @@ public final class BinaryReader {
 
   public List<@Nullable Object> list() {
     return list(0);
+  }
+
+  /** A count, and then so many items. */
+  public <T> List<T> listOf(Supplier<T> item) {
+    List<T> items = new ArrayList<>();
+    for (int left = length(); left > 0; left--) items.add(item.get());
+    return items;
   }
 
   public Destination destination() {

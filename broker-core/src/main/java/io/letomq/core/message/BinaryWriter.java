@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,6 +94,13 @@ public final class BinaryWriter {
   public BinaryWriter list(List<?> list) {
     number(list.size());
     list.forEach(this::value);
+    return this;
+  }
+
+  /** The count, and then each item as the writer puts it. */
+  public <T> BinaryWriter listOf(List<T> items, Consumer<T> writer) {
+    number(items.size());
+    items.forEach(writer);
     return this;
   }
 

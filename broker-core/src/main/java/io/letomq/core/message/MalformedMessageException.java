@@ -2,8 +2,6 @@ package io.letomq.core.message;
 
 /** A message's bytes cannot be read, or cannot be expressed in another protocol. */
 public final class MalformedMessageException extends RuntimeException {
-  private static final long serialVersionUID = 1L;
-
   public MalformedMessageException(String reason) {
     super(reason);
   }

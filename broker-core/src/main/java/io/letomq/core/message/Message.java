@@ -10,61 +10,22 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The sender's bytes are {@link #bytes()} followed, in a large message, by {@link #largeBody()}.
  * The first part always holds all that {@link MessageFormat#envelope} reads.
+ *
+ * @param id unique within a store. A message gets a new one whenever it is moved
  */
-public final class Message {
+public record Message(
+    long id,
+    long enqueuedAtMs,
+    MessageFormat format,
+    Header header,
+    byte[] bytes,
+    @Nullable LargeBody largeBody) {
   /** A protocol hands over a longer message in pieces, as an upload. */
   public static final int MAX_INLINE_BYTES = 1024 * 1024;
-
-  private final long id;
-  private final long enqueuedAtMs;
-  private final MessageFormat format;
-  private final Header header;
-  private final byte[] bytes;
-  private final @Nullable LargeBody largeBody;
-
-  public Message(
-      long id,
-      long enqueuedAtMs,
-      MessageFormat format,
-      Header header,
-      byte[] bytes,
-      @Nullable LargeBody largeBody) {
-    this.id = id;
-    this.enqueuedAtMs = enqueuedAtMs;
-    this.format = format;
-    this.header = header;
-    this.bytes = bytes;
-    this.largeBody = largeBody;
-  }
 
   /** A message as it arrives: the broker gives it an id and a time. */
   public static Message of(MessageFormat format, Header header, byte[] bytes) {
     return new Message(0, 0, format, header, bytes, null);
-  }
-
-  /** Unique within a store. A message gets a new one whenever it is moved. */
-  public long id() {
-    return id;
-  }
-
-  public long enqueuedAtMs() {
-    return enqueuedAtMs;
-  }
-
-  public MessageFormat format() {
-    return format;
-  }
-
-  public Header header() {
-    return header;
-  }
-
-  public byte[] bytes() {
-    return bytes;
-  }
-
-  public @Nullable LargeBody largeBody() {
-    return largeBody;
   }
 
   /** The length of the sender's bytes, the large body included. */

@@ -4,8 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A node cannot go on, for a reason other than its store. The text says what to do. */
 public final class NodeException extends RuntimeException {
-  private static final long serialVersionUID = 1L;
-
   NodeException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }

@@ -2,8 +2,6 @@ package io.letomq.core.selector;
 
 /** A selector breaks the syntax or a limit. */
 public final class InvalidSelectorException extends IllegalArgumentException {
-  private static final long serialVersionUID = 1L;
-
   private final int position;
   private final String reason;
 

@@ -4,8 +4,6 @@ import io.letomq.core.settings.Limit;
 
 /** A refusal. Its text names the cause and the remedy, and is meant for the client. */
 public final class BrokerException extends RuntimeException {
-  private static final long serialVersionUID = 1L;
-
   /** What each protocol turns into its own error code. */
   public enum Reason {
     LOGIN_FAILED,

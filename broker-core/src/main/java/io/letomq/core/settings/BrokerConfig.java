@@ -32,7 +32,17 @@ public final class BrokerConfig {
     STRIP,
     PASS,
     ANYCAST,
-    MULTICAST
+    MULTICAST;
+
+    /** What a message gets that had this type. */
+    public @Nullable RoutingType applyTo(@Nullable RoutingType before) {
+      return switch (this) {
+        case STRIP -> null;
+        case PASS -> before;
+        case ANYCAST -> RoutingType.ANYCAST;
+        case MULTICAST -> RoutingType.MULTICAST;
+      };
+    }
   }
 
   /** Copies, or if exclusive moves, matching messages to another address. */

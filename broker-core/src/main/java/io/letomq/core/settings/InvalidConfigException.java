@@ -2,9 +2,7 @@ package io.letomq.core.settings;
 
 /** A {@link BrokerConfig} cannot be used, because of one of its entries. */
 public final class InvalidConfigException extends IllegalArgumentException {
-  private static final long serialVersionUID = 1L;
-
-  private final transient Record entry;
+  private final Record entry;
 
   public InvalidConfigException(Record entry, String problem) {
     super(problem);

@@ -2,6 +2,7 @@ package io.letomq.core.settings;
 
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
@@ -35,6 +36,14 @@ public final class Quantities {
       case "false", "no", "off" -> false;
       default -> throw new IllegalArgumentException("write true or false");
     };
+  }
+
+  /** Names with commas between them. Spaces around a name, and empty names, do not count. */
+  public static List<String> names(String text) {
+    return Arrays.stream(text.split(",", -1))
+        .map(String::strip)
+        .filter(name -> !name.isEmpty())
+        .toList();
   }
 
   public static int count(String text, int least, int most) {

@@ -1,27 +1,15 @@
 package io.letomq.core.settings;
 
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 
 /** One named setting: how its text is read, and what holds when it is absent. */
-public final class Setting<T> {
-  private final String name;
-  private final String defaultText;
-  private final String description;
-  private final Function<String, T> parser;
-  private final boolean secret;
-
-  private Setting(
-      String name,
-      String defaultText,
-      String description,
-      Function<String, T> parser,
-      boolean secret) {
-    this.name = name;
-    this.defaultText = defaultText;
-    this.description = description;
-    this.parser = parser;
-    this.secret = secret;
-  }
+public record Setting<T>(
+    String name,
+    String defaultText,
+    String description,
+    Function<String, T> parser,
+    boolean isSecret) {
 
   /** The parser throws {@link IllegalArgumentException} with a text that says what it expects. */
   public static <T> Setting<T> of(
@@ -71,6 +59,12 @@ public final class Setting<T> {
     return of(name, defaultText, description, Quantities::millis);
   }
 
+  /** A duration that must lie in a range, read as milliseconds. */
+  public static Setting<Long> millis(
+      String name, String defaultText, String least, String most, String description) {
+    return of(name, defaultText, description, within(Quantities::millis, least, most, "expected"));
+  }
+
   /** A size, read as bytes; -1 means none. */
   public static Setting<Long> bytes(String name, String defaultText, String description) {
     return of(name, defaultText, description, Quantities::bytes);
@@ -80,15 +74,7 @@ public final class Setting<T> {
   public static Setting<Long> bytes(
       String name, String defaultText, String least, String most, String description) {
     return of(
-        name,
-        defaultText,
-        description,
-        text -> {
-          long bytes = Quantities.bytes(text);
-          if (bytes < Quantities.bytes(least) || bytes > Quantities.bytes(most))
-            throw new IllegalArgumentException("expected a size from " + least + " to " + most);
-          return bytes;
-        });
+        name, defaultText, description, within(Quantities::bytes, least, most, "expected a size"));
   }
 
   /** One of an enum's constants, in any letter case, with hyphens or underscores. */
@@ -101,22 +87,6 @@ public final class Setting<T> {
         text -> Quantities.choice(text, defaultValue.getDeclaringClass()));
   }
 
-  public String name() {
-    return name;
-  }
-
-  public String defaultText() {
-    return defaultText;
-  }
-
-  public String description() {
-    return description;
-  }
-
-  public boolean isSecret() {
-    return secret;
-  }
-
   /**
    * Reads a value from its text.
    *
@@ -127,7 +97,7 @@ public final class Setting<T> {
       return parser.apply(text);
     } catch (IllegalArgumentException refusal) {
       throw new IllegalArgumentException(
-          "%s cannot be '%s': %s".formatted(name, secret ? "****" : text, refusal.getMessage()),
+          "%s cannot be '%s': %s".formatted(name, isSecret ? "****" : text, refusal.getMessage()),
           refusal);
     }
   }
@@ -135,5 +105,14 @@ public final class Setting<T> {
   @Override
   public String toString() {
     return name;
+  }
+
+  private static Function<String, Long> within(
+      ToLongFunction<String> amount, String least, String most, String expected) {
+    return text -> {
+      long value = amount.applyAsLong(text);
+      if (value >= amount.applyAsLong(least) && value <= amount.applyAsLong(most)) return value;
+      throw new IllegalArgumentException(expected + " from " + least + " to " + most);
+    };
   }
 }

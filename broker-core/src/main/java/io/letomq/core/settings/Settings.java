@@ -4,23 +4,20 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Values for some settings, kept as text. Reading parses, so resolve them once, off the hot path.
  */
-public final class Settings {
+public record Settings(Map<String, String> texts) {
   public static final Settings NONE = new Settings(Map.of());
 
-  private final Map<String, String> texts;
-
-  private Settings(Map<String, String> texts) {
-    this.texts = texts;
+  public Settings {
+    texts = Map.copyOf(texts);
   }
 
   /** Takes texts that were validated before, such as those read back from a store. */
   public static Settings of(Map<String, String> texts) {
-    return texts.isEmpty() ? NONE : new Settings(Map.copyOf(texts));
+    return texts.isEmpty() ? NONE : new Settings(texts);
   }
 
   /**
@@ -48,20 +45,6 @@ public final class Settings {
   /** The value given, if there is one. */
   public <T> Optional<T> find(Setting<T> setting) {
     return Optional.ofNullable(texts.get(setting.name())).map(setting::parse);
-  }
-
-  public Map<String, String> texts() {
-    return texts;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Settings settings && texts.equals(settings.texts);
-  }
-
-  @Override
-  public int hashCode() {
-    return texts.hashCode();
   }
 
   /** Names only, since a value may be a secret. */

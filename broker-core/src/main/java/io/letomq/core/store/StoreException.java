@@ -4,8 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A store cannot be used. The text names the cause and the remedy, and holds no secret. */
 public final class StoreException extends RuntimeException {
-  private static final long serialVersionUID = 1L;
-
   /** What the caller can do about it. */
   public enum Kind {
     /** A setting is wrong, such as the URL or the password. */

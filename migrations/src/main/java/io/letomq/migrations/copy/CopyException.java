@@ -2,8 +2,6 @@ package io.letomq.migrations.copy;
 
 /** Contents cannot be read or copied. The text names the cause and the remedy. */
 public final class CopyException extends RuntimeException {
-  private static final long serialVersionUID = 1L;
-
   public CopyException(String message) {
     super(message);
   }

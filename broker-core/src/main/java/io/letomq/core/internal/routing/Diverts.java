@@ -9,7 +9,6 @@ import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.QualifiedName;
-import io.letomq.core.message.RoutingType;
 import io.letomq.core.plugin.Transformer;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
@@ -51,13 +50,7 @@ public final class Diverts {
 
     public Destination target(Destination from) {
       return Destination.of(
-          config.forwardingAddress(),
-          switch (config.routingType()) {
-            case STRIP -> null;
-            case PASS -> from.routingType();
-            case ANYCAST -> RoutingType.ANYCAST;
-            case MULTICAST -> RoutingType.MULTICAST;
-          });
+          config.forwardingAddress(), config.routingType().applyTo(from.routingType()));
     }
   }
 

@@ -4,10 +4,10 @@ import io.letomq.core.message.QualifiedName;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.InvalidConfigException;
+import io.letomq.core.settings.Quantities;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Refuses a match that would not apply to what its author means, and so leave that unguarded. */
 public final class MatchCheck {
@@ -93,7 +93,7 @@ public final class MatchCheck {
   private void refuseList(Record entry, String name) {
     if (!configured.contains(name)
         && name.contains(",")
-        && Stream.of(name.split(",", -1)).map(String::strip).anyMatch(configured::contains))
+        && Quantities.names(name).stream().anyMatch(configured::contains))
       throw refusal(entry, name, "it is read as one name, not as a list. Write an entry for each");
   }
 

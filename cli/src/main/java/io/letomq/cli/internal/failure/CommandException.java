@@ -2,8 +2,6 @@ package io.letomq.cli.internal.failure;
 
 /** Ends a command. Its text is one line that names the cause and the remedy. */
 public final class CommandException extends RuntimeException {
-  private static final long serialVersionUID = 1L;
-
   private final int exitStatus;
 
   private CommandException(int exitStatus, String message) {

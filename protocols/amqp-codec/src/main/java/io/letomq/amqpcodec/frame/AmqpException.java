@@ -2,8 +2,6 @@ package io.letomq.amqpcodec.frame;
 
 /** Something that the peer is told about as an {@link AmqpError}. */
 public final class AmqpException extends RuntimeException {
-  private static final long serialVersionUID = 1;
-
   private final String condition;
 
   public AmqpException(String condition, String description) {

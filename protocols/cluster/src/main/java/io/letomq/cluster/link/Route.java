@@ -24,16 +24,6 @@ public record Route(
     DivertRouting routing,
     @Nullable GuardedTransformer transformer) {
 
-  /** The routing type that a message gets, if it had this one. */
-  public @Nullable RoutingType routingType(@Nullable RoutingType before) {
-    return switch (routing) {
-      case STRIP -> null;
-      case PASS -> before;
-      case ANYCAST -> RoutingType.ANYCAST;
-      case MULTICAST -> RoutingType.MULTICAST;
-    };
-  }
-
   /** The message with the destination that it is to arrive at. */
   public Message addressed(Message message, @Nullable RoutingType type) {
     return address == null

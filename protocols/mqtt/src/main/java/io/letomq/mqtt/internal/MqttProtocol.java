@@ -14,15 +14,11 @@ import io.netty.util.concurrent.DefaultEventExecutor;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.concurrent.TimeUnit;
 
 /** MQTT 3.1, 3.1.1 and 5. */
 public final class MqttProtocol implements Protocol {
   private static final int CONNECT = 0x10;
-
-  /** For {@link ServiceLoader}. */
-  public MqttProtocol() {}
 
   @Override
   public String name() {

@@ -11,7 +11,6 @@ import io.letomq.stomp.internal.codec.Command;
 import io.letomq.transport.Protocol;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /** STOMP 1.0, 1.1 and 1.2. */
@@ -23,9 +22,6 @@ public final class StompProtocol implements Protocol {
           .toList();
 
   private static final int MAX_GREETING_BYTES = 32;
-
-  /** For {@link ServiceLoader}. */
-  public StompProtocol() {}
 
   @Override
   public String name() {

@@ -5,16 +5,13 @@ import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.message.RoutingType;
-import io.letomq.core.settings.Settings;
 import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Slot;
-import java.util.ArrayList;
-import java.util.HashMap;
+import io.letomq.core.store.StoredForms;
 import java.util.List;
-import java.util.Map;
 
 /** The binary columns that keep what the readable ones cannot keep exactly. */
 public final class BinaryColumns {
@@ -33,8 +30,7 @@ public final class BinaryColumns {
     BinaryReader in = new BinaryReader(details);
     String filter = in.optionalText();
     String user = in.optionalText();
-    Map<String, String> settings = new HashMap<>();
-    in.properties().forEach((key, value) -> settings.put(key, value.toString()));
+
     return new QueueDefinition(
         id,
         name,
@@ -43,26 +39,20 @@ public final class BinaryColumns {
         filter,
         Origin.valueOf(origin),
         user,
-        Settings.of(settings));
+        StoredForms.readSettings(in));
   }
 
   static byte[] content(PreparedBranch branch) {
-    BinaryWriter out = new BinaryWriter(256).number(branch.sends().size());
-    branch.sends().forEach(out::message);
-    out.number(branch.acks().size());
-    for (Slot slot : branch.acks())
-      out.number(slot.queueId()).number(slot.lane()).number(slot.dueMs()).number(slot.position());
-    return out.toByteArray();
+    BinaryWriter out = new BinaryWriter(256);
+    out.listOf(branch.sends(), out::message);
+    return out.listOf(branch.acks(), slot -> StoredForms.write(out, slot)).toByteArray();
   }
 
   public static PreparedBranch branch(
       String xid, long preparedAtMs, byte[] content, MessageFormats formats) {
     BinaryReader in = new BinaryReader(content);
-    List<Message> sends = new ArrayList<>();
-    for (int left = in.length(); left > 0; left--) sends.add(in.message(formats));
-    List<Slot> acks = new ArrayList<>();
-    for (int left = in.length(); left > 0; left--)
-      acks.add(new Slot(in.number(), (int) in.number(), in.number(), in.number()));
+    List<Message> sends = in.listOf(() -> in.message(formats));
+    List<Slot> acks = in.listOf(() -> StoredForms.readSlot(in));
     return new PreparedBranch(BranchId.parse(xid), preparedAtMs, sends, acks);
   }
 }

@@ -4,8 +4,6 @@ import java.io.IOException;
 
 /** A file of the journal does not hold what was written to it. */
 public final class DamagedFileException extends IOException {
-  private static final long serialVersionUID = 1L;
-
   public DamagedFileException(Disk disk, String fileName, long offset, String what) {
     super("%s at offset %d: %s".formatted(disk.folder().resolve(fileName), offset, what));
   }

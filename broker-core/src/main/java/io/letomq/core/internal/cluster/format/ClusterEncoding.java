@@ -2,17 +2,13 @@ package io.letomq.core.internal.cluster.format;
 
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The lists and ids in what members store and tell each other. */
+/** The ids and maps in what members store and tell each other. */
 public final class ClusterEncoding {
   private ClusterEncoding() {}
 
@@ -31,17 +27,6 @@ public final class ClusterEncoding {
 
   static @Nullable UUID optionalId(BinaryReader in) {
     return in.flag() ? id(in) : null;
-  }
-
-  static <T> void list(BinaryWriter out, Collection<T> items, Consumer<T> writer) {
-    out.number(items.size());
-    items.forEach(writer);
-  }
-
-  static <T> List<T> list(BinaryReader in, Function<BinaryReader, T> reader) {
-    List<T> items = new ArrayList<>();
-    for (int left = in.length(); left > 0; left--) items.add(reader.apply(in));
-    return items;
   }
 
   /** Empty at the end of the input, so that members can be upgraded one at a time. */

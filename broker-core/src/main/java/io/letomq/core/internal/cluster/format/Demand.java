@@ -30,13 +30,13 @@ public record Demand(int consumers, int unselective, List<Selector> selectors, l
     return new Demand(
         (int) in.number(),
         (int) in.number(),
-        ClusterEncoding.list(in, item -> Selector.parse(item.text())),
+        in.listOf(() -> Selector.parse(in.text())),
         in.number());
   }
 
   public void writeTo(BinaryWriter out) {
     out.number(consumers).number(unselective);
-    ClusterEncoding.list(out, selectors, selector -> out.text(selector.text()));
+    out.listOf(selectors, selector -> out.text(selector.text()));
     out.number(sinceMs);
   }
 

@@ -71,7 +71,7 @@ public record ForwardingHeader(
               ClusterEncoding.optionalId(in),
               (int) in.number(),
               (int) in.number());
-      forwarding.recipients.put(recipient, ClusterEncoding.list(in, BinaryReader::number));
+      forwarding.recipients.put(recipient, in.listOf(in::number));
     }
     return forwarding;
   }
@@ -91,8 +91,7 @@ public record ForwardingHeader(
           ClusterEncoding.id(out, recipient.member()).flag(recipient.original());
           ClusterEncoding.optionalId(out, recipient.asker());
           ClusterEncoding.optionalId(out, recipient.proposal());
-          ClusterEncoding.list(
-              out.number(recipient.hops()).number(recipient.detours()), keys, out::number);
+          out.number(recipient.hops()).number(recipient.detours()).listOf(keys, out::number);
         });
     // The duplicate id was checked where the message came in, and the link has its own.
     return message.withHeader(

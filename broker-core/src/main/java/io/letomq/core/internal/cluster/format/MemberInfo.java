@@ -21,18 +21,14 @@ public record MemberInfo(
     return new MemberInfo(
         in.text(),
         in.text(),
-        ClusterEncoding.list(in, BinaryReader::text),
+        in.listOf(in::text),
         in.flag(),
-        ClusterEncoding.list(
-            in, link -> new Neighbour(ClusterEncoding.id(link), link.flag(), link.text())));
+        in.listOf(() -> new Neighbour(ClusterEncoding.id(in), in.flag(), in.text())));
   }
 
   public BinaryWriter writeTo(BinaryWriter out) {
-    ClusterEncoding.list(out.text(name).text(address), standbys, out::text);
-    ClusterEncoding.list(
-        out.flag(tls),
-        links,
-        link -> ClusterEncoding.id(out, link.to()).flag(link.up()).text(link.address()));
-    return out;
+    out.text(name).text(address).listOf(standbys, out::text).flag(tls);
+    return out.listOf(
+        links, link -> ClusterEncoding.id(out, link.to()).flag(link.up()).text(link.address()));
   }
 }

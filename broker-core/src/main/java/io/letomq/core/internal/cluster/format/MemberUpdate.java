@@ -37,8 +37,8 @@ public record MemberUpdate(
         in.number(),
         in.flag(),
         MemberInfo.read(in),
-        ClusterEncoding.list(in, item -> new QueueState(Binding.read(item), Demand.read(item))),
-        ClusterEncoding.list(in, BinaryReader::number),
+        in.listOf(() -> new QueueState(Binding.read(in), Demand.read(in))),
+        in.listOf(in::number),
         ClusterEncoding.optionalMap(in, ClusterEncoding::id, ClusterEncoding::id),
         ClusterEncoding.optionalMap(in, name -> Names.check(name.text()), Overflow::read));
   }
@@ -46,8 +46,8 @@ public record MemberUpdate(
   byte[] toBytes() {
     BinaryWriter out = new BinaryWriter(256);
     info.writeTo(ClusterEncoding.id(out, member).number(epoch).number(number).flag(whole));
-    ClusterEncoding.list(out, queues, item -> item.demand().writeTo(item.binding().writeTo(out)));
-    ClusterEncoding.list(out, removed, out::number);
+    out.listOf(queues, item -> item.demand().writeTo(item.binding().writeTo(out)));
+    out.listOf(removed, out::number);
     out.number(groupOwners.size());
     groupOwners.forEach(
         (group, owner) -> ClusterEncoding.id(ClusterEncoding.id(out, group), owner));

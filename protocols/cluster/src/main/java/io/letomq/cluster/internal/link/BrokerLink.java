@@ -9,12 +9,12 @@ import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
 import io.letomq.core.session.Connection;
+import io.letomq.core.session.LocalClient;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.Session;
 import io.letomq.transport.Transport;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -119,7 +119,8 @@ public abstract sealed class BrokerLink permits PushLink, PullLink {
   private void startWatching() {
     String queue = nearQueue();
     if (queue == null) return;
-    watcher = broker.connectAsBroker(new Watcher());
+    Client client = new LocalClient(dialer.loop(), PROTOCOL, route.name(), () -> watcher = null);
+    watcher = broker.connectAsBroker(client);
     watch(watcher.openSession(), queue);
   }
 
@@ -152,27 +153,5 @@ public abstract sealed class BrokerLink permits PushLink, PullLink {
 
     @Override
     public void disconnected() {}
-  }
-
-  private final class Watcher implements Client {
-    @Override
-    public Executor executor() {
-      return dialer.loop();
-    }
-
-    @Override
-    public String protocol() {
-      return PROTOCOL;
-    }
-
-    @Override
-    public String remoteAddress() {
-      return route.name();
-    }
-
-    @Override
-    public void disconnected(BrokerException reason) {
-      watcher = null;
-    }
   }
 }

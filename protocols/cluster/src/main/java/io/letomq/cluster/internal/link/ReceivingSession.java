@@ -54,7 +54,7 @@ final class ReceivingSession extends LinkSession {
       far.fail("That is this broker, so the messages would go round for ever. Change the URL.");
       return;
     }
-    Destination target = Destination.of(address, route.routingType(null));
+    Destination target = Destination.of(address, route.routing().applyTo(null));
     when(near.openInlet(link.linkName(), target), this::attachTo);
   }
 
@@ -117,7 +117,7 @@ final class ReceivingSession extends LinkSession {
   }
 
   private CompletableFuture<Message> addressed(Message lead) {
-    return prepare(lead, route.routingType(lead.header().destination().routingType()));
+    return prepare(lead, route.routing().applyTo(lead.header().destination().routingType()));
   }
 
   private void onTransfer(Performative.Transfer transfer, ByteBuf buffer, int from, int to) {

@@ -141,7 +141,9 @@ final class SendingSession extends LinkSession implements Receiver {
       return;
     }
     routingType =
-        route.routingType(queue.map(QueueDefinition::routingType).orElse(RoutingType.ANYCAST));
+        route
+            .routing()
+            .applyTo(queue.map(QueueDefinition::routingType).orElse(RoutingType.ANYCAST));
     // Told nothing, Artemis makes a missing address a topic, and drops what is sent to it.
     if (routingType == null && !far.isLeto()) routingType = RoutingType.ANYCAST;
     attach(

@@ -26,8 +26,6 @@ public final class CoreRefusal extends RuntimeException {
   public static final int SHUTTING_DOWN = 219;
   public static final int GENERIC = 999;
 
-  private static final long serialVersionUID = 1L;
-
   private final int code;
 
   public CoreRefusal(int code, String reason) {

@@ -5,8 +5,6 @@ import io.letomq.transport.Failures;
 
 /** Why a packet, or a whole connection, is refused. The text is for the client and the log. */
 public final class Violation extends RuntimeException {
-  private static final long serialVersionUID = 1L;
-
   private final Reason reason;
 
   public Violation(Reason reason, String text) {

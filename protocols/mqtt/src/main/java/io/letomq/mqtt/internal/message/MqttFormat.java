@@ -21,7 +21,6 @@ import io.letomq.transport.body.Texts;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.ServiceLoader;
 
 /**
  * A message that an MQTT client published: a byte of flags, the properties that travel with it as
@@ -40,9 +39,6 @@ public final class MqttFormat implements MessageFormat {
 
   /** All of a stored message but its payload, which it locates. */
   record Head(int qos, boolean retain, Properties properties, Payload payload) {}
-
-  /** For {@link ServiceLoader}. */
-  public MqttFormat() {}
 
   /**
    * The message for a PUBLISH or a will, or the start of it if its payload continues.

@@ -10,6 +10,7 @@ import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
 import io.letomq.core.session.Connection;
+import io.letomq.core.session.LocalClient;
 import io.letomq.core.session.Session;
 import io.letomq.core.session.Transaction;
 import io.letomq.core.store.Change;
@@ -17,18 +18,18 @@ import io.letomq.mqtt.internal.message.MqttFormat;
 import io.letomq.transport.Failures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Works in the broker for clients that are not there. Use it on its loop. */
-final class BackgroundClient implements Client {
+final class BackgroundClient {
   private static final Logger LOG = LoggerFactory.getLogger(BackgroundClient.class);
   private static final long WILL_PATIENCE_MS = 5_000;
 
   private final Broker broker;
   private final Loop loop;
+  private final Client client;
   private final RetainedTopics retained;
   private @Nullable Session session;
 
@@ -36,6 +37,7 @@ final class BackgroundClient implements Client {
     this.retained = retained;
     this.broker = broker;
     this.loop = loop;
+    client = new LocalClient(loop, "mqtt", "local", () -> LOG.debug("MQTT housekeeping has ended"));
   }
 
   Loop loop() {
@@ -44,7 +46,7 @@ final class BackgroundClient implements Client {
 
   /** The broker's own: a session must be able to end, whatever its user may do. */
   Session session() {
-    if (session == null) session = broker.connectAsBroker(this).openSession();
+    if (session == null) session = broker.connectAsBroker(client).openSession();
     return session;
   }
 
@@ -58,7 +60,7 @@ final class BackgroundClient implements Client {
 
   /** Fails if the user may not delete one of them. */
   CompletableFuture<Void> deleteQueuesAs(User user, List<String> names) {
-    Connection connection = broker.connectAs(user, this);
+    Connection connection = broker.connectAs(user, client);
     return deleteQueues(connection.openSession(), names)
         .whenComplete((done, failure) -> connection.close(true));
   }
@@ -88,7 +90,7 @@ final class BackgroundClient implements Client {
    * result does not wait long for a full address, or the client could not return meanwhile.
    */
   CompletableFuture<Void> publish(Will will) {
-    Connection connection = broker.connectAs(will.user(), this);
+    Connection connection = broker.connectAs(will.user(), client);
     connection.setClientId(will.clientId());
     Message message = MqttFormat.message(will.publish(), loop.nowMs());
     Transaction transaction = connection.openSession().begin();
@@ -119,25 +121,5 @@ final class BackgroundClient implements Client {
     return Failures.unwrap(failure) instanceof BrokerException refusal
         && (refusal.reason() == BrokerException.Reason.SHUTTING_DOWN
             || refusal.reason() == BrokerException.Reason.CLOSED);
-  }
-
-  @Override
-  public Executor executor() {
-    return loop;
-  }
-
-  @Override
-  public String protocol() {
-    return "mqtt";
-  }
-
-  @Override
-  public String remoteAddress() {
-    return "local";
-  }
-
-  @Override
-  public void disconnected(BrokerException reason) {
-    LOG.debug("MQTT housekeeping was disconnected: {}", reason.getMessage());
   }
 }

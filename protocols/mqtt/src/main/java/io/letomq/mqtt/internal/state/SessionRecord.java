@@ -5,7 +5,6 @@ import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StoredRecord;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A session that outlives its connections.
@@ -20,17 +19,12 @@ record SessionRecord(String user, long expirySeconds, long leftAtMs, List<InFlig
   static SessionRecord read(StoredRecord record) {
     BinaryReader in = RecordCodec.reader(record);
     return new SessionRecord(
-        in.text(),
-        in.number(),
-        in.number(),
-        Stream.generate(() -> InFlightMessage.read(in)).limit(in.length()).toList());
+        in.text(), in.number(), in.number(), in.listOf(() -> InFlightMessage.read(in)));
   }
 
   Change.ToRecord put(String clientId) {
-    BinaryWriter out =
-        RecordCodec.writer().text(user).number(expirySeconds).number(leftAtMs).number(loans.size());
-    loans.forEach(loan -> loan.write(out));
-    return RecordCodec.put(SPACE, clientId, out);
+    BinaryWriter out = RecordCodec.writer().text(user).number(expirySeconds).number(leftAtMs);
+    return RecordCodec.put(SPACE, clientId, out.listOf(loans, loan -> loan.write(out)));
   }
 
   long endsAtMs() {

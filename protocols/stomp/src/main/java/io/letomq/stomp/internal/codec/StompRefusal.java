@@ -2,7 +2,6 @@ package io.letomq.stomp.internal.codec;
 
 /** Why a frame is refused. The client gets the text in an ERROR, and is disconnected. */
 public final class StompRefusal extends RuntimeException {
-  private static final long serialVersionUID = 1L;
   private static final int MAX_QUOTED_CHARS = 60;
 
   public StompRefusal(String text) {

@@ -21,7 +21,6 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -76,9 +75,6 @@ public final class StompFormat implements MessageFormat {
 
   /** All of a stored message but its body. The payload is the body as it was sent. */
   record Head(int kind, Map<String, String> headers, Payload payload) {}
-
-  /** For {@link ServiceLoader}. */
-  public StompFormat() {}
 
   /** The message for a SEND, or the start of it if its body continues. */
   public static Message message(Input.Frame send, DestinationHeaders destinations, long nowMs) {
