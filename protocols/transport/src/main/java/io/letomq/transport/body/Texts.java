@@ -23,6 +23,11 @@ public final class Texts {
           TOKEN + "/" + TOKEN + "(?: *; *" + TOKEN + "=(?:" + TOKEN + "|\"[ !#-~]*+\"))*+[ ;]*");
   private static final int MAX_TYPE_CHARS = 256;
 
+  /** How JMS over AMQP shows a binary correlation id. */
+  private static final String BINARY_ID_PREFIX = "ID:AMQP_BINARY:";
+
+  private static final Pattern BINARY_ID = Pattern.compile(BINARY_ID_PREFIX + "[0-9A-F]*");
+
   private Texts() {}
 
   /** The encoding of a content type that means text, or null for any other. */
@@ -70,6 +75,17 @@ public final class Texts {
     return value instanceof byte[] bytes
         ? HexFormat.of().withUpperCase().formatHex(bytes)
         : value.toString();
+  }
+
+  /** A correlation id as text, from which {@link #correlationIdOf} gets a binary one back. */
+  public static String ofCorrelationId(Object id) {
+    return id instanceof byte[] ? BINARY_ID_PREFIX + of(id) : of(id);
+  }
+
+  public static Object correlationIdOf(String text) {
+    int digits = text.length() - BINARY_ID_PREFIX.length();
+    boolean binary = digits % 2 == 0 && BINARY_ID.matcher(text).matches();
+    return binary ? HexFormat.of().parseHex(text, BINARY_ID_PREFIX.length(), text.length()) : text;
   }
 
   /** A map or a list of neutral values as JSON, with bytes in Base64. */
