@@ -4,6 +4,7 @@ import io.letomq.core.store.Change;
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
@@ -13,6 +14,7 @@ import io.letomq.core.store.StoreSnapshot;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.Futures;
+import io.letomq.jdbc.internal.inbox.SqlClaims;
 import io.letomq.jdbc.internal.inbox.SqlOutbox;
 import io.letomq.jdbc.internal.lease.LocalNode;
 import io.letomq.jdbc.internal.read.ReadPool;
@@ -24,21 +26,26 @@ import io.letomq.jdbc.internal.upkeep.SnapshotWatch;
 import io.letomq.jdbc.internal.upkeep.StandbyWatch;
 import io.letomq.jdbc.internal.upkeep.Vacuumer;
 import io.letomq.jdbc.internal.write.Committer;
+import io.letomq.jdbc.spi.ClaimProbe;
 import io.letomq.jdbc.spi.HeldFile;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.jdbc.spi.Vacuuming;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,6 +64,8 @@ final class JdbcStore implements StorageManager {
   private final Committer committer;
   private final ReadPool readers;
   private final SqlOutbox outbox;
+  private final @Nullable SqlClaims claims;
+
   private final List<Supplier<Map<String, Long>>> gauges = new ArrayList<>();
   private final TableReader tables;
   private final CommitGate gate;
@@ -74,6 +83,7 @@ final class JdbcStore implements StorageManager {
       Database database,
       LocalNode node,
       Committer committer,
+      @Nullable ClaimProbe claimProbe,
       boolean isDistant) {
     committer.reportLoss();
     this.database = database;
@@ -82,8 +92,10 @@ final class JdbcStore implements StorageManager {
     int cededConnections = isDistant ? 1 : 0;
     readers = new ReadPool(database, committer, READ_CONNECTIONS - cededConnections);
     tables = new TableReader(database, readers, committer.term(), context.formats());
+    claims =
+        claimProbe == null ? null : new SqlClaims(database.dialect().schema(), claimProbe, readers);
     recovery =
-        new Recovery(database, committer, readers, context.formats(), SqlOutbox::occupiedSpaces);
+        new Recovery(database, committer, readers, context.formats(), this::spacesWithTables);
     outbox = new SqlOutbox(database.dialect(), readers, purpose == StoreContext.Purpose.SERVE);
     gate = new CommitGate(committer);
     snapshots = new JdbcSnapshots(database, committer, gate, readers, recovery, context.formats());
@@ -95,6 +107,12 @@ final class JdbcStore implements StorageManager {
     Optional<HeldFile> file = database.dialect().file();
     if (file.isPresent()) startFileUpkeep(file.get(), context);
     else startServerUpkeep(node, context, cededConnections);
+  }
+
+  private Set<String> spacesWithTables(DSLContext sql) {
+    Set<String> occupied = new HashSet<>(SqlOutbox.occupiedSpaces(sql));
+    if (claims != null && claims.isOccupied(sql)) occupied.add(RecordSpaces.CLAIMS);
+    return occupied;
   }
 
   private void startFileUpkeep(HeldFile file, StoreContext context) {
@@ -120,6 +138,13 @@ final class JdbcStore implements StorageManager {
         connection -> {
           if (outbox.mayHaveRows(connection)) listener.outboxChanged();
         });
+    SqlClaims polled = claims;
+    if (polled != null)
+      monitor.every(
+          SqlClaims.POLL_MS,
+          connection -> {
+            if (polled.mayHaveRows(connection)) listener.claimsChanged();
+          });
     Vacuuming vacuuming = database.dialect().vacuuming().orElse(null);
     if (vacuuming != null) {
       long warningMs = context.settings().get(JdbcSettings.OLD_SNAPSHOT_WARNING);
@@ -197,6 +222,11 @@ final class JdbcStore implements StorageManager {
       String space, String afterKey, int maxCount) {
     if (SqlOutbox.holds(space)) return outbox.read(afterKey, maxCount);
     return tables.readRecords(space, afterKey, maxCount);
+  }
+
+  @Override
+  public CompletableFuture<List<StoredRecord>> readClaims(int maxCount) {
+    return claims == null ? StorageManager.super.readClaims(maxCount) : claims.oldest(maxCount);
   }
 
   @Override

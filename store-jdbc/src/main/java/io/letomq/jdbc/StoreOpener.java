@@ -6,6 +6,7 @@ import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.StoreClock;
+import io.letomq.jdbc.internal.inbox.ClaimTrigger;
 import io.letomq.jdbc.internal.inbox.OutboxTrigger;
 import io.letomq.jdbc.internal.lease.JdbcLeaseSession;
 import io.letomq.jdbc.internal.lease.Lease;
@@ -18,6 +19,8 @@ import io.letomq.jdbc.internal.write.CommitThreads;
 import io.letomq.jdbc.internal.write.Committer;
 import io.letomq.jdbc.internal.write.JdbcCommitSession;
 import io.letomq.jdbc.internal.write.RealCommitThreads;
+import io.letomq.jdbc.internal.write.RecordTrigger;
+import io.letomq.jdbc.spi.ClaimProbe;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.Jdbc;
 import java.sql.Connection;
@@ -90,6 +93,8 @@ final class StoreOpener {
     Committer committer;
     int version;
     boolean isDistant;
+    ClaimProbe claims;
+
     try {
       String durability = dialect.vet(connection);
       isDistant =
@@ -105,9 +110,13 @@ final class StoreOpener {
         version = usableVersion(connection);
       } while ((version < dialect.schema().latest() && !upgrade.prepareLease(connection))
           || !lease.take(session, claim));
-      boolean hasPacks = dialect.hasPacks(upgrades() ? dialect.schema().latest() : version);
-      LeaseTerm term = claim.nextTerm(node).withPacks(hasPacks);
-      committer = newCommitter(term, connection);
+      int versionInUse = upgrades() ? dialect.schema().latest() : version;
+      claims = dialect.claims(versionInUse).orElse(null);
+      LeaseTerm term =
+          claim.nextTerm(node).withFeatures(dialect.hasPacks(versionInUse), claims != null);
+      RecordTrigger trigger = new OutboxTrigger();
+      committer =
+          newCommitter(term, connection, claims == null ? trigger : new ClaimTrigger(trigger));
       if (context.purpose() == StoreContext.Purpose.SERVE)
         LOG.info("Took {} at epoch {}: {}", database, term.epoch(), durability);
     } catch (SQLException | InterruptedException | RuntimeException failure) {
@@ -120,7 +129,7 @@ final class StoreOpener {
       Futures.await(committer.start());
       if (version < dialect.schema().latest() && upgrades())
         upgrade.run(() -> !committer.ended().isDone());
-      return new JdbcStore(context, database, node, committer, isDistant);
+      return new JdbcStore(context, database, node, committer, claims, isDistant);
     } catch (SQLException | InterruptedException | RuntimeException failure) {
       committer.close();
       throw failure;
@@ -132,7 +141,8 @@ final class StoreOpener {
     return context.purpose() != StoreContext.Purpose.READ;
   }
 
-  private Committer newCommitter(LeaseTerm term, Connection connection) throws SQLException {
+  private Committer newCommitter(LeaseTerm term, Connection connection, RecordTrigger trigger)
+      throws SQLException {
     CommitThreads threads = new RealCommitThreads();
     CommitLink link =
         new CommitLink(
@@ -142,8 +152,7 @@ final class StoreOpener {
             () -> JdbcCommitSession.on(database, dialect.connect()),
             node.leaseMs(),
             threads.clock());
-    return new Committer(
-        database.errors(), node, link, new OutboxTrigger(), threads, context.listener());
+    return new Committer(database.errors(), node, link, trigger, threads, context.listener());
   }
 
   private int usableVersion(Connection connection) throws SQLException {

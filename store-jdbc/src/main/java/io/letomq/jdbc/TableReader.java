@@ -5,16 +5,19 @@ import static io.letomq.jdbc.internal.Tables.STORE_CHUNKS;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.StoreReader;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.inbox.SqlClaims;
 import io.letomq.jdbc.internal.inbox.SqlOutbox;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.read.LaneReader;
 import io.letomq.jdbc.internal.read.Reads;
 import io.letomq.jdbc.internal.read.RecordReader;
 import io.letomq.jdbc.internal.upkeep.OrphanCleaner;
+import io.letomq.migrations.schema.Schema;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -23,12 +26,15 @@ import java.util.concurrent.CompletableFuture;
 class TableReader implements StoreReader {
   private final Reads reads;
   private final LeaseTerm term;
+  private final Schema schema;
+
   private final LaneReader pages;
 
   TableReader(Database database, Reads reads, LeaseTerm term, MessageFormats formats) {
     this.reads = reads;
     this.term = term;
-    pages = new LaneReader(database.dialect().schema(), term, formats);
+    schema = database.dialect().schema();
+    pages = new LaneReader(schema, term, formats);
   }
 
   @Override
@@ -57,6 +63,10 @@ class TableReader implements StoreReader {
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
     if (SqlOutbox.holds(space)) return SqlOutbox.read(reads, afterKey, maxCount);
+    if (term.hasClaims() && space.equals(RecordSpaces.CLAIMS))
+      return reads.read(
+          LockSet.CLAIMS,
+          (unused, connection) -> SqlClaims.read(connection, schema, afterKey, maxCount));
     return reads.read(
         LockSet.RECORDS, (sql, unused) -> RecordReader.read(sql, space, afterKey, maxCount));
   }

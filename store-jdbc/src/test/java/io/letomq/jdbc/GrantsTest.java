@@ -97,6 +97,11 @@ class GrantsTest {
             "store_limit_role",
             "store_limits_in_force",
             "store_readable_queues",
+            "store_lineage",
+            "store_claimable",
+            "store_check_consuming",
+            "store_check_departed",
+            "store_check_unchanged",
             "store_check_gate");
   }
 

@@ -55,7 +55,7 @@ class MaintenanceTest {
       rows(database, "select leto.send('orders', 'hello')");
       StorageManager store = node.store();
 
-      for (String table : LockSet.CONTENTS.in(SCHEMA)) {
+      for (String table : LockSet.CONTENTS.in(SCHEMA, true)) {
         try (Connection dba = lock(table)) {
           var page = store.read(Page.after(Samples.slot(1, 0), 10, Long.MAX_VALUE));
           var chunk = store.readChunk(body.id(), 0);

@@ -28,11 +28,13 @@ import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.intake.Outbox;
 import io.letomq.core.internal.link.LinkTicketStore;
+import io.letomq.core.internal.queue.ClaimDrain;
 import io.letomq.core.internal.queue.PendingReroute;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueHost;
 import io.letomq.core.internal.queue.QueueMemory;
+import io.letomq.core.internal.queue.Receipts;
 import io.letomq.core.internal.queue.RemovedEntry;
 import io.letomq.core.internal.queue.RerouteQueue;
 import io.letomq.core.internal.routing.DivertTable;
@@ -66,6 +68,7 @@ import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.store.Depth;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
@@ -123,6 +126,7 @@ public final class BrokerEngine implements Broker {
   private volatile UUID nodeId = new UUID(0, 0);
   private volatile boolean stopping;
   private boolean delivering;
+  private boolean queuesRestored;
 
   private BrokerEngine(
       BrokerConfig config,
@@ -136,14 +140,18 @@ public final class BrokerEngine implements Broker {
     loop = new GuardedLoop(unguarded);
     MemoryBudget memory = new MemoryBudget(BrokerSettings.globalMaxBytes(config.settings()), loop);
     log = new CommitBatcher(loop, store, memory);
+    Ids ids = new Ids(log, recoveredMark);
+    Receipts receipts = new Receipts(loop, log, memory);
     context =
         new QueueContext(
             loop,
             log,
-            new Ids(log, recoveredMark),
+            ids,
             memory,
             new QueueMemory(memory),
             new RerouteQueue(loop),
+            receipts,
+            new ClaimDrain(loop, log, ids, receipts, this::queueById),
             random,
             new Host());
     blockedSenders = new BlockedSenders(loop);
@@ -343,6 +351,14 @@ public final class BrokerEngine implements Broker {
       }
 
       @Override
+      public void claimsChanged() {
+        loop.execute(
+            () -> {
+              if (queuesRestored) context.claims().drain();
+            });
+      }
+
+      @Override
       public void lost(StoreException cause) {
         loop.execute(() -> loop.fail(cause));
       }
@@ -421,43 +437,53 @@ public final class BrokerEngine implements Broker {
                 context,
                 id -> {
                   nodeId = id;
-                  topology.restore(recovered);
-                  history.restore(recovered);
-                  List<Queue> restored = List.copyOf(topology.queuesById().values());
-                  duplicateIds.load(recovered);
-                  linkTickets.load(recovered);
-                  // Nothing may purge, trim or expire an entry before the prepared branches have
-                  // taken theirs back.
-                  log.await(
-                      CompletableFuture.allOf(
-                          prepared.restore(recovered),
-                          diverts.restore(recovered),
-                          cluster.load(recovered)),
-                      done -> {
-                        apply(topology.rules());
-                        cluster.start();
-                        delivering = true;
-                        startServices();
-                        management.start(recovered);
-                        MemoryMonitor.checkSizes(config);
-                        Runnable ready = () -> log.afterDurable(() -> active.complete(this));
-                        loop.schedule(ready, CENSUS_WAIT_MS);
-                        restored.forEach(this::countFirstIfLimited);
-                        log.await(
-                            census,
-                            depths -> {
-                              restored.forEach(
-                                  queue ->
-                                      queue.counted(depths.getOrDefault(queue.id(), Depth.EMPTY)));
-                              flow.counted();
-                              history.counted(depths);
-                              loop.repeat(() -> MessageHistory.SWEEP_PERIOD_MS, history::sweep);
-                              blockedSenders.wake();
-                              ready.run();
-                            });
-                      });
+                  context.receipts().load(id, recovered, () -> restore(recovered, census, active));
                 }));
     return active;
+  }
+
+  private void restore(
+      Recovered recovered,
+      CompletableFuture<Map<Long, Depth>> census,
+      CompletableFuture<BrokerEngine> active) {
+    topology.restore(recovered);
+    history.restore(recovered);
+    queuesRestored = true;
+    List<Queue> restored = List.copyOf(topology.queuesById().values());
+    duplicateIds.load(recovered);
+    linkTickets.load(recovered);
+    // Nothing may purge, trim or expire an entry before the prepared branches have
+    // taken theirs back, and what was consumed in SQL has left.
+    log.await(
+        CompletableFuture.allOf(
+            prepared.restore(recovered),
+            recovered.recordSpaces().contains(RecordSpaces.CLAIMS)
+                ? context.claims().drain()
+                : CompletableFuture.allOf(),
+            diverts.restore(recovered),
+            cluster.load(recovered)),
+        done -> {
+          apply(topology.rules());
+          cluster.start();
+          delivering = true;
+          startServices();
+          management.start(recovered);
+          MemoryMonitor.checkSizes(config);
+          Runnable ready = () -> log.afterDurable(() -> active.complete(this));
+          loop.schedule(ready, CENSUS_WAIT_MS);
+          restored.forEach(this::countFirstIfLimited);
+          log.await(
+              census,
+              depths -> {
+                restored.forEach(
+                    queue -> queue.counted(depths.getOrDefault(queue.id(), Depth.EMPTY)));
+                flow.counted();
+                history.counted(depths);
+                loop.repeat(() -> MessageHistory.SWEEP_PERIOD_MS, history::sweep);
+                blockedSenders.wake();
+                ready.run();
+              });
+        });
   }
 
   /** The configuration must have been validated. */
@@ -567,6 +593,10 @@ public final class BrokerEngine implements Broker {
     // During an outage they would pile up without end.
     if (memory().usedBytes(MemoryUse.COMMITS) <= 2 * memory().shareBytes(MemoryUse.COMMITS))
       intake.sendNotification(notification);
+  }
+
+  private @Nullable Queue queueById(long id) {
+    return topology.queuesById().get(id);
   }
 
   private void queueCreated(Address address, Queue queue) {

@@ -1,5 +1,8 @@
 package io.letomq.core.message;
 
+import java.util.HashMap;
+import java.util.Map;
+
 /**
  * The names under which the broker notes things on a message. They are Artemis's where it has one.
  */
@@ -31,5 +34,24 @@ public final class Notes {
   /** Long: when it arrived, in epoch milliseconds. */
   public static final String INGRESS_TIMESTAMP = "_AMQ_INGRESS_TIMESTAMP";
 
+  /** Text, on deliveries only: what SQL's acknowledge() takes. */
+  public static final String RECEIPT = "_LETO_RECEIPT";
+
+  /** Long, hidden: how many positions a redelivery delay has set it back among last values. */
+  public static final String DISPLACED_BY = "_LETO_DISPLACED_BY";
+
+  /** Long, hidden: how many positions all delays have moved it, which its receipt leaves out. */
+  public static final String MOVED_BY = "_LETO_MOVED_BY";
+
   private Notes() {}
+
+  /** Without those about its place in its queue, which no consumer or operator sees. */
+  public static Map<String, Object> shown(Map<String, Object> notes) {
+    if (notes.isEmpty() || (!notes.containsKey(MOVED_BY) && !notes.containsKey(DISPLACED_BY)))
+      return notes;
+    Map<String, Object> shown = new HashMap<>(notes);
+    shown.remove(MOVED_BY);
+    shown.remove(DISPLACED_BY);
+    return Map.copyOf(shown);
+  }
 }

@@ -85,6 +85,11 @@ final class StoreEvents implements StoreListener {
   }
 
   @Override
+  public synchronized void claimsChanged() {
+    engine.claimsChanged();
+  }
+
+  @Override
   public void handOverRequested() {
     handOver.complete(true);
   }

@@ -146,6 +146,12 @@ public final class AddressSettings {
           false,
           "Makes a dead letter of a message that no queue takes. For one sent from SQL the default is true.");
 
+  public static final Setting<Boolean> SQL_RECEIPTS =
+      Setting.flag(
+          "sql-receipts",
+          false,
+          "Gives each durable delivery the property _LETO_RECEIPT, for leto.acknowledge in SQL.");
+
   public static final Setting<String> EXPIRY_ADDRESS =
       Setting.text("expiry-address", "ExpiryQueue", "Where expired messages go; empty drops them.");
   public static final Setting<Long> EXPIRY_DELAY =

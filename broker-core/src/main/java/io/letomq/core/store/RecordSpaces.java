@@ -13,6 +13,12 @@ public final class RecordSpaces {
   public static final String DUPLICATE_IDS = "duplicate-ids";
   public static final String LINK_TICKETS = "link-tickets";
   public static final String XA_HEURISTICS = "xa-heuristics";
+
+  /** Each a {@link Claim}. Applications may add them at any time. */
+  public static final String CLAIMS = "claims";
+
+  public static final String SETTLED_RECEIPTS = "settled-receipts";
+  public static final String RECEIPT_MARKS = "receipt-marks";
   public static final String CLUSTER_GROUPS = "cluster-groups";
   public static final String CLUSTER_IN_DOUBT = "cluster-in-doubt";
   public static final String CLUSTER_MEMBERS = "cluster-members";
@@ -28,6 +34,9 @@ public final class RecordSpaces {
           DUPLICATE_IDS,
           LINK_TICKETS,
           XA_HEURISTICS,
+          CLAIMS,
+          SETTLED_RECEIPTS,
+          RECEIPT_MARKS,
           CLUSTER_GROUPS,
           CLUSTER_IN_DOUBT,
           CLUSTER_MEMBERS,
@@ -35,7 +44,8 @@ public final class RecordSpaces {
           CLUSTER_SELF);
 
   /** Applications add to these in SQL, so a record may be there that no commit has put. */
-  public static final List<String> WRITTEN_BY_APPLICATIONS = List.of(StoredRecord.OUTBOX_SPACE);
+  public static final List<String> WRITTEN_BY_APPLICATIONS =
+      List.of(CLAIMS, StoredRecord.OUTBOX_SPACE);
 
   private RecordSpaces() {}
 }

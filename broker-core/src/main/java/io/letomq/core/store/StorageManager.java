@@ -52,9 +52,17 @@ public interface StorageManager extends StoreReader, AutoCloseable {
   }
 
   /**
-   * Names the applications' transactions that have added to the outbox and not yet ended. One that
-   * starts to add after {@link StoredRecord#INCOMPLETE_KEY} is committed fails. A name changes at
-   * most once, when its transaction is prepared.
+   * Returns records of {@link RecordSpaces#CLAIMS}, in any order. Fewer than asked for means that
+   * there are no others.
+   */
+  default CompletableFuture<List<StoredRecord>> readClaims(int maxCount) {
+    return readRecords(RecordSpaces.CLAIMS, "", maxCount);
+  }
+
+  /**
+   * Names the applications' transactions that have added to the outbox or the claims, and not yet
+   * ended. One that starts to add after {@link StoredRecord#INCOMPLETE_KEY} is committed fails. A
+   * name changes at most once, when its transaction is prepared.
    */
   default CompletableFuture<List<String>> openSenders() {
     return CompletableFuture.completedFuture(List.of());

@@ -28,6 +28,9 @@ public interface StoreListener {
   /** There may be new records in {@link StoredRecord#OUTBOX_SPACE}. */
   default void outboxChanged() {}
 
+  /** There may be new records in {@link RecordSpaces#CLAIMS}. It is said until they are read. */
+  default void claimsChanged() {}
+
   /**
    * This process no longer has the store. Close it; {@link StoreException#kind()} says whether to
    * open it again.

@@ -2,6 +2,7 @@ package io.letomq.it.sql;
 
 import io.letomq.testkit.TestDatabase;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -12,6 +13,15 @@ import java.util.StringJoiner;
 /** Runs SQL for tests. */
 final class Sql {
   private Sql() {}
+
+  static boolean acknowledge(Connection connection, String receipt) throws SQLException {
+    try (PreparedStatement call = connection.prepareStatement("select leto.acknowledge(?)")) {
+      call.setString(1, receipt);
+      try (ResultSet row = call.executeQuery()) {
+        return row.next() && row.getBoolean(1);
+      }
+    }
+  }
 
   /** The rows of every statement, with their cells joined by bars. */
   static List<String> rows(TestDatabase database, String sql) throws SQLException {

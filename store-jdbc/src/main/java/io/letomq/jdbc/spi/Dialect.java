@@ -124,6 +124,11 @@ public interface Dialect {
     return Optional.empty();
   }
 
+  /** Present if applications can consume in SQL at this version of its scripts. */
+  default Optional<ClaimProbe> claims(int version) {
+    return Optional.empty();
+  }
+
   default Optional<HeldFile> file() {
     return Optional.empty();
   }

@@ -17,5 +17,8 @@ public interface Grants {
   /** Limits them to the addresses that match a pattern. With none, their limit stays as it is. */
   Grants senders(List<String> roles, List<String> addresses);
 
+  /** Limits them to the queues that match a pattern. With none, their limit stays as it is. */
+  Grants consumers(List<String> roles, List<String> queues);
+
   String script();
 }

@@ -2,7 +2,7 @@ package io.letomq.core.internal.queue;
 
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
-import java.util.HashMap;
+import io.letomq.core.message.Notes;
 import java.util.Map;
 
 /**
@@ -11,23 +11,23 @@ import java.util.Map;
  * distance because a migration shifts all positions.
  */
 final class Displacement {
-  private static final String NOTE = "_LETO_DISPLACED_BY";
-
   private Displacement() {}
 
   static long of(Message message) {
-    return message.header().notes().get(NOTE) instanceof Long positions ? positions : 0;
+    return message.header().notes().get(Notes.DISPLACED_BY) instanceof Long positions
+        ? positions
+        : 0;
   }
 
-  static Message with(Message message, long positions) {
-    return message.withHeader(message.header().plusNotes(Map.of(NOTE, positions)));
+  static Message with(Message message, String note, long positions) {
+    return message.withHeader(message.header().plusNotes(Map.of(note, positions)));
   }
 
   static Message without(Message message) {
     Header header = message.header();
-    if (!header.notes().containsKey(NOTE)) return message;
-    Map<String, Object> notes = new HashMap<>(header.notes());
-    notes.remove(NOTE);
-    return message.withHeader(header.withNotes(Map.copyOf(notes)));
+    Map<String, Object> shown = Notes.shown(header.notes());
+    return shown.size() == header.notes().size()
+        ? message
+        : message.withHeader(header.withNotes(shown));
   }
 }

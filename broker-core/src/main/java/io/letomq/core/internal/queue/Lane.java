@@ -92,6 +92,17 @@ final class Lane {
     return ready.get(position);
   }
 
+  /** The entry at this position, if it is ready or held in memory. */
+  @Nullable QueueEntry residentAt(long position) {
+    QueueEntry entry = held.get(position);
+    return entry != null ? entry : ready.get(position);
+  }
+
+  /** Whether the store alone may have an entry at this position. */
+  boolean mayBePaged(long position) {
+    return index == Slot.SCHEDULED_LANE || (position > loadedThrough && position <= lastPaged);
+  }
+
   /** Of the first waiting entry or of any held one, or 0. */
   long oldestAgeMs(long nowMs) {
     long headMs = headEnqueuedAtMs();

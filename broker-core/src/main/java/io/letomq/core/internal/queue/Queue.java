@@ -6,6 +6,7 @@ import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.Notes;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
 import io.letomq.core.session.Lifetime;
@@ -19,6 +20,7 @@ import io.letomq.core.store.Recovered;
 import io.letomq.core.store.Slot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +84,7 @@ public final class Queue {
     }
     if (lanes[Slot.SCHEDULED_LANE] != null)
       scheduler.note(new Slot(id(), Slot.SCHEDULED_LANE, 0, 1));
+    if (lifetime == Lifetime.DURABLE) context.receipts().configured(this);
     dispatcher.reconfigured();
   }
 
@@ -175,9 +178,17 @@ public final class Queue {
     long deliverAtMs = unnumbered.header().deliverAtMs();
     QueueContext context = queues.get(0).context;
     long nowMs = context.loop().nowMs();
-    for (Queue queue : queues) queue.counters.countSend();
+    boolean receipts = false;
+    for (Queue queue : queues) {
+      queue.counters.countSend();
+      receipts |= queue.policy.receipts;
+    }
+    Message message = Displacement.without(unnumbered);
+    if (receipts && message.header().durable())
+      message = Displacement.with(message, Notes.MOVED_BY, 0);
+
     place(
-        Displacement.without(unnumbered).withIdentity(context.ids().next(), nowMs),
+        message.withIdentity(context.ids().next(), nowMs),
         queues,
         deliverAtMs > nowMs ? deliverAtMs : 0,
         failures,
@@ -201,8 +212,16 @@ public final class Queue {
           .keep(
               this,
               new RemovedEntry(entry.slot, entry.size, entry.message, entry.failures, why, user));
+    if (entry.receiptIssued && why == Outcome.ACKNOWLEDGED) context.receipts().settled(entry);
     takeOut(entry.slot, entry.size, entry.isStored(), why);
+    return true;
+  }
 
+  /** Removes an entry that was acknowledged in SQL, whoever holds it. */
+  boolean removeClaimed(QueueEntry entry, String user) {
+    entry.receiptIssued = false;
+    if (!remove(entry, Outcome.ACKNOWLEDGED, user)) return false;
+    context.reroutes().skipIfGone();
     return true;
   }
 
@@ -292,6 +311,8 @@ public final class Queue {
    */
   public void delete(@Nullable String user) {
     deleted = true;
+    if (policy.receipts) context.receipts().deleted(this);
+
     boolean kept =
         keepsHistory() && !counters.isSurelyEmpty() && context.host().keepWhole(this, user);
     if (!kept && (lifetime == Lifetime.DURABLE || counters.hasSpilled()))
@@ -362,9 +383,12 @@ public final class Queue {
         entry,
         message -> {
           PendingReroute reroute = way.apply(message);
-          if (rerouting > 0 || reroute.needsTransformer()) {
+          // A consumer may have committed its work a moment ago.
+          boolean mayBeClaimed = policy.receipts && entry.isDurable();
+          if (mayBeClaimed || rerouting > 0 || reroute.needsTransformer()) {
             lane(entry.slot.lane()).hold(entry);
-            context.reroutes().add(entry, () -> remove(entry, why, user), way);
+            var ready = mayBeClaimed ? context.claims().drain() : CompletableFuture.allOf();
+            context.reroutes().add(entry, ready, () -> remove(entry, why, user), way);
           } else if (remove(entry, why, user)) reroute.route();
         });
   }
@@ -376,7 +400,14 @@ public final class Queue {
     // A scheduled message is new when it falls due, and one that failed is as old as it was.
     boolean returns = dueMs > 0 || entry.firstPosition < entry.position();
     Message moved =
-        returns ? Displacement.with(message, lastPosition + 1 - entry.firstPosition) : message;
+        returns
+            ? Displacement.with(message, Notes.DISPLACED_BY, lastPosition + 1 - entry.firstPosition)
+            : message;
+    if (entry.isDurable()) {
+      moved = Displacement.with(moved, Notes.MOVED_BY, lastPosition + 1 - entry.receiptPosition);
+      context.claims().moved(entry);
+    }
+
     place(
         moved.withIdentity(context.ids().next(), message.enqueuedAtMs()),
         List.of(this),
@@ -412,7 +443,9 @@ public final class Queue {
     lane(slot.lane()).remove(slot.position());
     if (stored) context.log().addLazily(new Change.Remove(slot));
     counters.add(slot, -1, -size);
+    if (policy.receipts) context.receipts().leaving(this, slot.position());
     counters.countRemoval(why);
+
     dispatcher.removed(slot);
     if (watcher != null) watcher.removed(slot);
     context.host().roomFreed();

@@ -144,7 +144,10 @@ public final class QueueConsumer {
     if (entry == null) return false;
     Message message = Displacement.without(entry.message());
     if (takes()) message = queue.dispatcher.groups.assign(this, entry.slot, message);
+    if (queue.policy().receipts && sink.countsAttempts())
+      message = queue.context.receipts().attach(entry, message);
     cursor.take(entry);
+
     deliveredMessages++;
     deliveredBytes += entry.size;
     UnsettledEntry claim = new UnsettledEntry(this, entry);

@@ -14,5 +14,7 @@ public record QueueContext(
     MemoryBudget budget,
     QueueMemory memory,
     RerouteQueue reroutes,
+    Receipts receipts,
+    ClaimDrain claims,
     RandomGenerator random,
     QueueHost host) {}

@@ -1,9 +1,11 @@
 package io.letomq.core.internal.queue;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Entry;
+import io.letomq.core.store.Receipt;
 import io.letomq.core.store.Slot;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,14 @@ public final class QueueEntry {
   /** The position that it had first, before any redelivery delay. */
   final long firstPosition;
 
+  /** The same, counting the wait for a scheduled delivery as a delay too. */
+  final long receiptPosition;
+
+  /** A consumer has had it with its receipt, so it may yet be acknowledged in SQL. */
+  boolean receiptIssued;
+
   int failures;
+
   boolean gone;
   @Nullable UUID lastValueKey;
   @Nullable LastValues labelledBy;
@@ -48,6 +57,7 @@ public final class QueueEntry {
     this.size = message.size();
     this.enqueuedAtMs = message.enqueuedAtMs();
     this.firstPosition = slot.position() - Displacement.of(message);
+    this.receiptPosition = slot.position() - requireNonNullElse(Receipt.movedBy(message), 0L);
     this.expiresAtMs = message.header().expiresAtMs();
     this.failures = failures;
     this.message = message;
@@ -90,6 +100,10 @@ public final class QueueEntry {
 
   long position() {
     return slot.position();
+  }
+
+  Receipt receipt() {
+    return Receipt.of(slot.queueId(), receiptPosition);
   }
 
   boolean isStored() {

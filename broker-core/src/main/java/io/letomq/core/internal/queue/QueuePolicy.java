@@ -55,7 +55,9 @@ public final class QueuePolicy {
   final boolean paused;
   final String noLocal;
   final boolean countBeforeDelivery;
+  final boolean receipts;
   final Redelivery redelivery;
+
   private final long historyMs;
   private final long historyMaxBytes;
 
@@ -86,6 +88,7 @@ public final class QueuePolicy {
     paused = settings.get(QueueSettings.PAUSED);
     noLocal = settings.get(QueueSettings.NO_LOCAL);
     countBeforeDelivery = broker.get(BrokerSettings.PERSIST_DELIVERY_COUNT_BEFORE_DELIVERY);
+    receipts = addressSettings.get(AddressSettings.SQL_RECEIPTS);
     redelivery = new Redelivery(addressSettings);
     historyMs = Math.max(0, addressSettings.get(AddressSettings.HISTORY));
     long maxBytes = addressSettings.get(AddressSettings.HISTORY_MAX_SIZE);

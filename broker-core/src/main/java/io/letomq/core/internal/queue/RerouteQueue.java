@@ -3,13 +3,15 @@ package io.letomq.core.internal.queue;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
 import java.util.ArrayDeque;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The dead and expired entries of all queues that wait for a transformer. Each stays held in its
- * queue meanwhile. They take turns, so that they keep their order and only one needs its message.
+ * The dead and expired entries of all queues that wait for a transformer, or for claims to be
+ * drained. Each stays held in its queue meanwhile. They take turns, so that they keep their order
+ * and only one needs its message.
  */
 public final class RerouteQueue {
   private final Loop loop;
@@ -24,16 +26,22 @@ public final class RerouteQueue {
   }
 
   /**
+   * @param ready completes on the loop, when the entry may leave
    * @param remove takes the entry out of its queue, unless it is gone already
    */
-  void add(QueueEntry entry, BooleanSupplier remove, Function<Message, PendingReroute> way) {
+  void add(
+      QueueEntry entry,
+      CompletableFuture<?> ready,
+      BooleanSupplier remove,
+      Function<Message, PendingReroute> way) {
     entry.queue.rerouting++;
-    enqueue(
+    Runnable read =
         () -> {
           reading = entry;
           skipIfGone();
           entry.queue.withMessage(entry, message -> transform(entry, remove, way.apply(message)));
-        });
+        };
+    enqueue(ready.isDone() ? read : () -> ready.thenRun(() -> loop.execute(read)));
   }
 
   /** Runs the task once those that wait now have left. */
@@ -45,9 +53,12 @@ public final class RerouteQueue {
         });
   }
 
-  /** The message of an entry that was deleted with its queue never comes. */
+  /** The message of an entry that was claimed, or deleted with its queue, never comes. */
   void skipIfGone() {
     if (reading == null || !reading.gone) return;
+    reading.queue.rerouting--;
+    reading.queue.requestDispatch();
+
     reading = null;
     next();
   }

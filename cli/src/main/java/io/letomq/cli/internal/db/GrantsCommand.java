@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "grants",
     description = {
-      "Prints the grants for a broker, a reader and a sender, for the schema's owner to apply. It does not connect.",
+      "Prints the grants for a broker, a reader, a sender and a consumer, for the schema's owner to apply. It does not connect.",
       "Each option may be repeated. Without any, the roles are leto_broker, leto_reader and leto_sender."
     },
     footer = {"", "  leto db grants --broker leto_broker --sender shop | psql -U leto_owner shop"})
@@ -32,6 +32,12 @@ final class GrantsCommand implements Callable<Integer> {
   private List<String> senders = new ArrayList<>();
 
   @Option(
+      names = "--consumer",
+      paramLabel = "ROLE",
+      description = "A role that calls acknowledge() or receive().")
+  private List<String> consumers = new ArrayList<>();
+
+  @Option(
       names = "--read-from",
       paramLabel = "PATTERN",
       description = "Shows the readers only the queues that match, such as 'orders.#'.")
@@ -43,18 +49,30 @@ final class GrantsCommand implements Callable<Integer> {
       description = "Lets the senders send only to the addresses that match.")
   private List<String> addresses = new ArrayList<>();
 
+  @Option(
+      names = "--consume-from",
+      paramLabel = "PATTERN",
+      description = "Lets the consumers consume only from the queues that match.")
+  private List<String> consumedQueues = new ArrayList<>();
+
   @Override
   public Integer call() throws IOException {
     if ((readers.isEmpty() && !queues.isEmpty()) || (senders.isEmpty() && !addresses.isEmpty()))
       throw CommandException.usage("--read-from needs a --reader, and --send-to a --sender.");
-    if (brokers.isEmpty() && readers.isEmpty() && senders.isEmpty()) {
+    if (consumers.isEmpty() && !consumedQueues.isEmpty())
+      throw CommandException.usage("--consume-from needs a --consumer.");
+    if (brokers.isEmpty() && readers.isEmpty() && senders.isEmpty() && consumers.isEmpty()) {
       brokers.add("leto_broker");
       readers.add("leto_reader");
       senders.add("leto_sender");
     }
     Grants grants = DbCommand.admin(instance).grants();
     try {
-      grants.brokers(brokers).readers(readers, queues).senders(senders, addresses);
+      grants
+          .brokers(brokers)
+          .readers(readers, queues)
+          .senders(senders, addresses)
+          .consumers(consumers, consumedQueues);
       System.out.print(grants.script());
     } catch (IllegalArgumentException refusal) {
       throw CommandException.usage("Check the options: " + refusal.getMessage() + ".");

@@ -8,8 +8,8 @@ create table ${schema}.store_send_gate (
 insert into ${schema}.store_send_gate
 select 1 where not exists (select from ${schema}.store_records where space = 'store' and record_key = 'incomplete');
 
--- send() calls this only if it finds the row gone or touched.
-create function ${schema}.store_check_gate() returns void language plpgsql as $$
+-- send() and the functions that consume call this only if they find the row gone or touched.
+create function ${schema}.store_check_gate(verb text default 'send') returns void language plpgsql as $$
 declare
   touched boolean;
   successor text;
@@ -26,20 +26,20 @@ begin
   select regexp_replace(convert_from(content, 'UTF8'), '^[^ ]* ', '') into successor
   from ${schema}.store_records where space = 'store' and record_key = 'successor';
   if found then
-    raise exception 'cannot send: this store is retired, and its contents were moved to %', successor
+    raise exception 'cannot %: this store is retired, and its contents were moved to %', verb, successor
       using errcode = 'object_not_in_prerequisite_state',
-        hint = 'Send to that store, or take this one back into use with ''leto data reinstate''.';
+        hint = 'Use that store, or take this one back into use with ''leto data reinstate''.';
   end if;
   if exists (select from ${schema}.store_records where space = 'store' and record_key = 'incomplete') then
-    raise exception 'cannot send: a copy into this store is not finished'
+    raise exception 'cannot %: a copy into this store is not finished', verb
       using errcode = 'object_not_in_prerequisite_state',
         hint = 'Wait for ''leto data migrate'' or ''leto data import'' to end, or run it again.';
   end if;
     if exists (select from ${schema}.store_records where space = 'store' and record_key = 'fenced') then
-    raise exception 'cannot send: the broker is switching to another store'
+    raise exception 'cannot %: the broker is switching to another store', verb
       using errcode = 'serialization_failure', hint = 'Run the transaction again in a moment.';
   end if;
-  raise exception 'cannot send: the store was upgraded after this transaction began'
+  raise exception 'cannot %: the store was upgraded after this transaction began', verb
     using errcode = 'serialization_failure', hint = 'Run the transaction again.';
 end $$;
 
@@ -49,11 +49,13 @@ select coalesce('transaction ' || l.virtualtransaction || ' of the session with 
                 'the prepared transaction ' || l.virtualtransaction || ' (see pg_prepared_xacts)') as sender
 from pg_catalog.pg_locks l
 join pg_catalog.pg_database d on d.oid = l.database and d.datname = current_database()
-where l.relation = '${schema}.store_outbox'::regclass and l.mode = 'RowExclusiveLock';
+where l.relation in (
+    select oid from pg_catalog.pg_class where relnamespace = '${schema}'::regnamespace and relname in ('store_outbox', 'store_claims'))
+  and l.mode = 'RowExclusiveLock';
 
 comment on table ${schema}.store_send_gate is 'Internal. One row, unless the store is retired, about to be, or an unfinished copy.';
 comment on column ${schema}.store_send_gate.id is 'Always 1.';
-comment on view ${schema}.store_open_senders is 'Internal. Transactions that have written to the outbox and not ended.';
+comment on view ${schema}.store_open_senders is 'Internal. Transactions that have written to the outbox or the claims, and not ended.';
 comment on column ${schema}.store_open_senders.sender is 'Where an operator finds the transaction.';
 
 -- The broker's roles keep working without a new grant.

@@ -303,7 +303,7 @@ drop function ${schema}.store_send;
 grant execute on function ${schema}.store_message_id, ${schema}.store_outbox_uuid to public;
 
 comment on view ${schema}.outbox is 'What send() has committed and the broker has not yet routed.';
-comment on view ${schema}.role_limits is 'The roles that may send to only some addresses, or read only some queues.';
+comment on view ${schema}.role_limits is 'The roles that may send to only some addresses, or read or consume only some queues.';
 comment on function ${schema}.limit_sending is 'Lets a role and its members send only to addresses that match a pattern. Null lifts the limit.';
 comment on function ${schema}.limit_reading is 'Shows a role and its members only the queues that match a pattern. Null lifts the limit.';
 comment on table ${schema}.store_role_limits is 'Internal. See the view role_limits.';
@@ -314,7 +314,7 @@ comment on view ${schema}.store_outbox_sequence is 'Internal. What the broker wa
 do $$
 declare
   meanings constant jsonb := '{
-    "action": "send or read.",
+    "action": "send, read or consume.",
     "address": "The address that it was sent to, or is bound to.",
     "age": "The time since send() was called.",
     "body": "The payload.",

@@ -76,7 +76,7 @@ public final class Database {
   /** Reads one snapshot. After an error, close the connection. */
   public <T> T snapshot(Connection connection, LockSet tables, Work<T> work) throws SQLException {
     connection.setAutoCommit(false);
-    dialect.beginSnapshot(connection, tables.in(dialect.schema()));
+    dialect.beginSnapshot(connection, tables.in(dialect.schema(), false));
     return finish(connection, work);
   }
 
@@ -122,7 +122,8 @@ public final class Database {
   public boolean isUnderMaintenance(Connection connection) throws SQLException {
     Work<Boolean> lock =
         (sql, own) -> {
-          dialect.locks().lockAsForCommit(own, LockSet.CONTENTS.in(dialect.schema()));
+          boolean hasClaims = dialect.schema().has(own, LockSet.CLAIMS_TABLE);
+          dialect.locks().lockAsForCommit(own, LockSet.CONTENTS.in(dialect.schema(), hasClaims));
           return true;
         };
     return unlessBlocked(connection, () -> changeLease(connection, lock)).isEmpty();

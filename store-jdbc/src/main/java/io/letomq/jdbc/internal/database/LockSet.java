@@ -34,6 +34,9 @@ public enum LockSet {
   CHUNKS(STORE_CHUNKS, STORE_ENTRIES, STORE_DROPPED_QUEUES, STORE_BRANCH_BODIES),
   RECORDS(STORE_RECORDS),
   OUTBOX(STORE_RECORDS, STORE_OUTBOX),
+
+  CLAIMS(STORE_QUEUES, STORE_ENTRIES),
+
   /** All that a commit may write. */
   CONTENTS(
       STORE_MARK,
@@ -49,6 +52,9 @@ public enum LockSet {
       STORE_BRANCH_ACKS,
       STORE_BRANCH_BODIES);
 
+  /** Only some stores have it. */
+  public static final String CLAIMS_TABLE = "store_claims";
+
   @SuppressWarnings("ImmutableEnumChecker") // Stream.toList() cannot be changed.
   private final List<String> names;
 
@@ -60,7 +66,10 @@ public enum LockSet {
   }
 
   /** The tables' names as they are written in a statement. */
-  public List<String> in(Schema schema) {
-    return names.stream().map(name -> schema.quoted() + "." + name).toList();
+  public List<String> in(Schema schema, boolean hasClaims) {
+    boolean claims = hasClaims && (this == CLAIMS || this == CONTENTS);
+    return Stream.concat(names.stream(), claims ? Stream.of(CLAIMS_TABLE) : Stream.empty())
+        .map(name -> schema.quoted() + "." + name)
+        .toList();
   }
 }

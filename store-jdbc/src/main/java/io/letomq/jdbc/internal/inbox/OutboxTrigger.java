@@ -20,7 +20,10 @@ public final class OutboxTrigger implements RecordTrigger {
   private static final int GATE_ID = 1;
 
   @Override
-  public void put(String space, String key, KeyedRows rows) {
+  public void put(StoredRecord record, KeyedRows rows) {
+    String space = record.space();
+    String key = record.key();
+
     if (isMark(space, key, StoredRecord.INCOMPLETE_KEY)
         || isMark(space, key, StoredRecord.FENCED_KEY)) rows.delete(GATE, GATE_ID);
   }

@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
  *
  * @param firstCommit the number of the commit that took the store
  * @param hasPacks whether neighbouring messages may share their rows in this store
+ * @param hasClaims whether applications can consume in SQL from this store
  * @param spillingQueues those that may have spilled entries
  * @param stagedBodies large bodies that nothing refers to yet. Any other lives only while a row
  *     refers to it
@@ -19,6 +20,7 @@ public record LeaseTerm(
     long token,
     long firstCommit,
     boolean hasPacks,
+    boolean hasClaims,
     Set<Long> spillingQueues,
     Set<Long> stagedBodies) {
   private static final List<Long> ONLY_DURABLE = List.of(Writes.DURABLE);
@@ -29,18 +31,25 @@ public record LeaseTerm(
         token,
         firstCommit,
         false,
+        false,
         ConcurrentHashMap.newKeySet(),
         ConcurrentHashMap.newKeySet());
   }
 
-  public LeaseTerm withPacks(boolean value) {
-    return new LeaseTerm(epoch, token, firstCommit, value, spillingQueues, stagedBodies);
+  public LeaseTerm withFeatures(boolean packs, boolean claims) {
+    return new LeaseTerm(epoch, token, firstCommit, packs, claims, spillingQueues, stagedBodies);
   }
 
   /** As it is now, for a snapshot. */
   public LeaseTerm frozen() {
     return new LeaseTerm(
-        epoch, token, firstCommit, hasPacks, Set.copyOf(spillingQueues), Set.copyOf(stagedBodies));
+        epoch,
+        token,
+        firstCommit,
+        hasPacks,
+        hasClaims,
+        Set.copyOf(spillingQueues),
+        Set.copyOf(stagedBodies));
   }
 
   /** The spill epochs under which a queue's entries may lie. */

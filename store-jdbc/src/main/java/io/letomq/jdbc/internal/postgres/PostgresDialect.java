@@ -7,6 +7,7 @@ import io.letomq.core.cluster.MemberRegister;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.spi.Administration;
+import io.letomq.jdbc.spi.ClaimProbe;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.Fence;
 import io.letomq.jdbc.spi.Jdbc;
@@ -43,6 +44,7 @@ import org.postgresql.util.ServerErrorMessage;
 public final class PostgresDialect implements Dialect {
   private static final int FIRST_VERSION_WITH_PACKS = 7;
 
+  private static final int FIRST_WITH_CLAIMS = 8;
   private static final int PINGS = 8;
 
   private final Driver driver = new Driver();
@@ -276,6 +278,14 @@ public final class PostgresDialect implements Dialect {
   @Override
   public Optional<OutboxProbe> outbox() {
     return Optional.of(new PostgresOutbox(schema));
+  }
+
+  @Override
+  public Optional<ClaimProbe> claims(int version) {
+    String query = PostgresOutbox.progressQuery(schema, "store_claims_sequence");
+    return version < FIRST_WITH_CLAIMS
+        ? Optional.empty()
+        : Optional.of(connection -> PostgresOutbox.progress(connection, query));
   }
 
   @Override

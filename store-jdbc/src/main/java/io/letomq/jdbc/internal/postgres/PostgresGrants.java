@@ -62,6 +62,17 @@ public final class PostgresGrants implements Grants {
   }
 
   @Override
+  public Grants consumers(List<String> roles, List<String> queues) {
+    if (roles.isEmpty()) return this;
+    parts.add(
+        "-- Consumers\n"
+            + limit("limit_consuming", roles, queues)
+            + usage(roles)
+            + grant("execute on function", StoreObjects.CONSUMER_FUNCTIONS, roles));
+    return this;
+  }
+
+  @Override
   public String script() {
     String script = "begin;\n\n" + String.join("\n", parts) + "\ncommit;\n";
     if (brokers.stream().distinct().count() < 2) return script;

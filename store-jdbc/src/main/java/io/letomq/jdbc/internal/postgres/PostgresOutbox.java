@@ -15,11 +15,7 @@ final class PostgresOutbox implements OutboxProbe {
   private final String backlogQuery;
 
   PostgresOutbox(Schema schema) {
-    // Some forms of ALTER TABLE lock the table's sequence too.
-    progressQuery =
-        PostgresTimeouts.LONE_QUERY
-            + "select last_id, snapshot, newer_transactions from %s.store_outbox_sequence"
-                .formatted(schema.quoted());
+    progressQuery = progressQuery(schema, "store_outbox_sequence");
     // When a copied row was sent is not known here, so it has waited since this node took over.
     backlogQuery =
         """
@@ -29,8 +25,19 @@ final class PostgresOutbox implements OutboxProbe {
             .formatted(schema.quoted());
   }
 
+  static String progressQuery(Schema schema, String view) {
+    // Some forms of ALTER TABLE lock the table's sequence too.
+    return PostgresTimeouts.LONE_QUERY
+        + "select last_id, snapshot, newer_transactions from %s.%s"
+            .formatted(schema.quoted(), view);
+  }
+
   @Override
   public Progress progress(Connection connection) throws SQLException {
+    return progress(connection, progressQuery);
+  }
+
+  static Progress progress(Connection connection, String progressQuery) throws SQLException {
     try (PreparedStatement query = connection.prepareStatement(progressQuery)) {
       query.execute();
       query.getMoreResults();

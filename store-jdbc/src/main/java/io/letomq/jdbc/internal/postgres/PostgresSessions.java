@@ -174,7 +174,8 @@ public final class PostgresSessions implements LockControl, Vacuuming {
   public Optional<String> vacuumSql(Connection connection) throws SQLException {
     String ownership =
         "select 1 from pg_class where oid = '%s.store_entries'::regclass and pg_has_role(relowner, 'usage')";
-    String vacuum = "vacuum (skip_locked) %1$s.store_entries, %1$s.store_shared_messages";
+    String vacuum =
+        "vacuum (skip_locked) %1$s.store_entries, %1$s.store_shared_messages, %1$s.store_claims";
     return rows(connection, ownership.formatted(schema.quoted())).isEmpty()
         ? Optional.empty()
         : Optional.of(vacuum.formatted(schema.quoted()));

@@ -11,13 +11,15 @@ final class StoreObjects {
   static final List<String> BROKER_TABLES =
       names(
           """
-          store_addresses store_branch_acks store_branch_bodies store_branches store_chunks store_commits
+          store_addresses store_branch_acks store_branch_bodies store_branches store_chunks store_claims store_commits
           store_dropped_queues store_entries store_mark store_outbox store_owner store_queues store_records
           store_send_gate store_shared_messages store_standbys""");
 
   static final List<String> BROKER_VIEWS =
       names(
-          "store_large_refs store_lease store_occupied_lanes store_open_senders store_outbox_sequence store_spaces");
+          """
+          store_claims_sequence store_large_refs store_lease store_occupied_lanes store_open_senders
+          store_outbox_sequence store_placed_claims store_spaces""");
 
   static final List<String> BROKER_FUNCTIONS =
       names(
@@ -28,7 +30,8 @@ final class StoreObjects {
 
   /** A view calls its functions with the rights of whoever reads it. */
   static final List<String> READER_FUNCTIONS =
-      names("store_members store_message_id store_outbox_uuid store_text store_time");
+      names(
+          "store_members store_message_id store_outbox_uuid store_receipt store_receipt_key store_text store_time");
 
   static final List<String> SENDER_FUNCTIONS =
       Stream.of("text", "bytea", "jsonb")
@@ -36,6 +39,8 @@ final class StoreObjects {
               "send(text, %s, jsonb, text, integer, interval, interval, text, text, text, text, text, text)"
                   ::formatted)
           .toList();
+
+  static final List<String> CONSUMER_FUNCTIONS = names("acknowledge");
 
   static final List<String> OWNER_TABLES = names("store_role_limits");
 

@@ -93,7 +93,10 @@ public final class ReadPool implements Reads {
   boolean beginCurrentSnapshot(Connection connection, LockSet tables) throws SQLException {
     long expected = committer.lastCommit();
     connection.setAutoCommit(false);
-    database.dialect().beginSnapshot(connection, tables.in(database.dialect().schema()));
+    database
+        .dialect()
+        .beginSnapshot(
+            connection, tables.in(database.dialect().schema(), committer.term().hasClaims()));
     try (PreparedStatement check = connection.prepareStatement(currentCheck)) {
       check.setLong(1, committer.term().epoch());
       check.setLong(2, committer.term().token());

@@ -208,14 +208,15 @@ public final class CommitGroup implements Change.Target {
   @Override
   public void putRecord(Change.PutRecord change) {
     StoredRecord record = change.record();
-    keyed.put(StoreTables.RECORDS, record);
+    if (!trigger.replaces(record.space())) keyed.put(StoreTables.RECORDS, record);
     bytes += record.value().length;
-    trigger.put(record.space(), record.key(), keyed);
+    trigger.put(record, keyed);
   }
 
   @Override
   public void deleteRecord(Change.DeleteRecord change) {
-    keyed.delete(StoreTables.RECORDS, StoreTables.RecordKey.of(change.space(), change.key()));
+    if (!trigger.replaces(change.space()))
+      keyed.delete(StoreTables.RECORDS, StoreTables.RecordKey.of(change.space(), change.key()));
     trigger.deleted(change.space(), change.key(), keyed);
   }
 

@@ -18,10 +18,16 @@ public record KeyedTable<K, R>(
 
   static <K, R> KeyedTable<K, R> of(
       Table<?> table, List<Column<K>> key, Function<R, K> keyOf, List<Column<R>> others) {
+    return of(table.getName(), key, keyOf, others);
+  }
+
+  public static <K, R> KeyedTable<K, R> of(
+      String name, List<Column<K>> key, Function<R, K> keyOf, List<Column<R>> others) {
+
     List<Column<R>> columns = new ArrayList<>();
     for (Column<K> part : key) columns.add(part.within(keyOf::apply));
     columns.addAll(others);
-    return new KeyedTable<>(table.getName(), key, keyOf, columns);
+    return new KeyedTable<>(name, key, keyOf, columns);
   }
 
   static <K, R> KeyedTable<K, R> of(

@@ -13,8 +13,10 @@ import io.letomq.core.message.Envelope;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormats;
+import io.letomq.core.message.Notes;
 import io.letomq.core.message.Payload;
 import io.letomq.core.store.Placement;
+import io.letomq.core.store.Receipt;
 import io.letomq.core.store.Slot;
 import io.letomq.jdbc.internal.database.SqlSafe;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
@@ -26,6 +28,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +57,9 @@ public final class MessageRows {
    */
   record EntryRow(
       long spillEpoch, Slot slot, int deliveryCount, Message message, @Nullable Content own) {}
+
+  /** Only a store with claims has it. */
+  private static final Field<Long> MOVED_BY = DSL.field(DSL.name("moved_by"), Long.class);
 
   /** Where an entry stands, and what is needed to count and page it without reading its message. */
   private static final List<Column<EntryRow>> PLACE =
@@ -91,6 +98,12 @@ public final class MessageRows {
   private static final List<Column<EntryRow>> ENTRY =
       Stream.concat(PLACE.stream(), MESSAGE.stream().map(part -> part.within(EntryRow::own)))
           .toList();
+  private static final List<Column<EntryRow>> CLAIMABLE_ENTRY =
+      Stream.concat(
+              ENTRY.stream(),
+              Stream.of(column(MOVED_BY, (EntryRow row) -> Receipt.movedBy(row.message()))))
+          .toList();
+
   private static final List<Column<Content>> SHARED =
       Stream.concat(
               Stream.of(column(STORE_SHARED_MESSAGES.ID, (Content row) -> row.message().id())),
@@ -100,8 +113,7 @@ public final class MessageRows {
   private static final Shown NOTHING = new Shown(Payload.NONE, null);
 
   private final LeaseTerm term;
-  private final Rows<EntryRow> entries =
-      new Rows<>(STORE_ENTRIES.getName(), ENTRY, new ArrayList<>());
+  private final Rows<EntryRow> entries;
   private final Rows<Content> shared =
       new Rows<>(STORE_SHARED_MESSAGES.getName(), SHARED, new ArrayList<>());
 
@@ -118,6 +130,9 @@ public final class MessageRows {
 
   MessageRows(LeaseTerm term) {
     this.term = term;
+    entries =
+        new Rows<>(
+            STORE_ENTRIES.getName(), term.hasClaims() ? CLAIMABLE_ENTRY : ENTRY, new ArrayList<>());
   }
 
   void add(Message message, List<Placement> placements) {
@@ -188,7 +203,7 @@ public final class MessageRows {
         SqlSafe.text(message.header().address()),
         SqlSafe.id(envelope.messageId()),
         SqlSafe.id(envelope.correlationId()),
-        properties(envelope.properties(), message.header().notes()),
+        properties(envelope.properties(), Notes.shown(message.header().notes())),
         shown.payload(),
         shown.rendered());
   }

@@ -10,6 +10,7 @@ import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.Placement;
+import io.letomq.core.store.Receipt;
 import io.letomq.core.store.Slot;
 import io.letomq.jdbc.internal.database.SqlSafe;
 import io.letomq.jdbc.internal.write.MessageRows.Content;
@@ -112,6 +113,7 @@ public final class Pack {
     return message.id() > 0
         && message.id() < Long.MAX_VALUE / MOST_MESSAGES
         && message.largeBody() == null
+        && Receipt.movedBy(message) == null
         && header.expiresAtMs() == 0
         && header.deliverAtMs() == 0
         && member.content().rendered() == null;

@@ -1,0 +1,1 @@
+-- Only PostgreSQL has the function acknowledge. This keeps the versions in step.

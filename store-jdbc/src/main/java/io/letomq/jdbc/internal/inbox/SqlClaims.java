@@ -1,0 +1,116 @@
+package io.letomq.jdbc.internal.inbox;
+
+import static java.util.Objects.requireNonNull;
+
+import io.letomq.core.store.Claim;
+import io.letomq.core.store.Receipt;
+import io.letomq.core.store.StoredRecord;
+import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.read.ReadPool;
+import io.letomq.jdbc.internal.read.RecordReader;
+import io.letomq.jdbc.spi.ClaimProbe;
+import io.letomq.jdbc.spi.OutboxProbe;
+import io.letomq.migrations.schema.Schema;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** Presents the rows of store_claims as the records that the engine drains. */
+public final class SqlClaims {
+  /** No consumer waits for a claim to be found, so this may be longer than the outbox's. */
+  public static final int POLL_MS = 100;
+
+  private static final String SELECT =
+      "select queue_key, serial, lane, due_ms, moved_by, claimed_by, id from %s.store_placed_claims ";
+
+  private final Schema schema;
+  private final ClaimProbe probe;
+  private final ReadPool readers;
+  private final AtomicReference<OutboxCursor> cursor = new AtomicReference<>(OutboxCursor.START);
+  private @Nullable Connection polledOn;
+
+  private record Found(List<StoredRecord> records, long firstId) {}
+
+  public SqlClaims(Schema schema, ClaimProbe probe, ReadPool readers) {
+    this.schema = schema;
+    this.probe = probe;
+    this.readers = readers;
+  }
+
+  /** Within one snapshot, and in the order of their keys. */
+  public static List<StoredRecord> read(
+      Connection connection, Schema schema, String afterKey, int maxCount) throws SQLException {
+    Receipt after = afterKey.isEmpty() ? new Receipt(-1, 0) : Receipt.ofKey(afterKey);
+    return select(
+            connection,
+            schema,
+            "where (queue_key, serial) > (?, ?) order by queue_key, serial limit ?",
+            after.queueKey(),
+            after.serial(),
+            Math.min(maxCount, RecordReader.MOST_RECORDS))
+        .records();
+  }
+
+  public boolean isOccupied(DSLContext sql) {
+    return sql.fetchExists(DSL.table(DSL.name(schema.name(), LockSet.CLAIMS_TABLE)));
+  }
+
+  /** At most one short query. For one thread only. */
+  public boolean mayHaveRows(Connection connection) throws SQLException {
+    // A server that crashed gives out ids again, and may be past the cursor before anyone looks.
+    if (!connection.equals(polledOn)) cursor.set(OutboxCursor.START);
+    polledOn = connection;
+    OutboxCursor known = requireNonNull(cursor.get());
+    return known.waitingAfter() != OutboxCursor.NOWHERE
+        || known.readAfter(probe.progress(connection)) != OutboxCursor.NOWHERE;
+  }
+
+  /** The oldest, found without passing the dead rows of those that were drained. */
+  public CompletableFuture<List<StoredRecord>> oldest(int maxCount) {
+    // Taken here, so that it is older than the snapshot.
+    OutboxCursor known = requireNonNull(cursor.get());
+    return readers.read(
+        LockSet.CLAIMS,
+        (unused, connection) -> {
+          OutboxProbe.Progress now = probe.progress(connection);
+          Found found =
+              select(
+                  connection,
+                  schema,
+                  "where id > ? order by id limit ?",
+                  known.readAfter(now),
+                  maxCount);
+          long foundAfter = found.records().isEmpty() ? OutboxCursor.NOWHERE : found.firstId() - 1;
+          cursor.compareAndSet(known, known.advance(now, foundAfter));
+          return found.records();
+        });
+  }
+
+  private static Found select(Connection connection, Schema schema, String rest, long... values)
+      throws SQLException {
+    try (PreparedStatement query =
+        connection.prepareStatement(SELECT.formatted(schema.quoted()) + rest)) {
+      for (int i = 0; i < values.length; i++) query.setLong(i + 1, values[i]);
+      List<StoredRecord> records = new ArrayList<>();
+      long firstId = 0;
+      try (ResultSet row = query.executeQuery()) {
+        while (row.next()) {
+          if (records.isEmpty()) firstId = row.getLong(7);
+          Receipt receipt = new Receipt(row.getLong(1), row.getLong(2));
+          records.add(
+              new Claim(receipt, row.getInt(3), row.getLong(4), row.getLong(5), row.getString(6))
+                  .toRecord());
+        }
+      }
+      return new Found(records, firstId);
+    }
+  }
+}
