@@ -39,7 +39,7 @@ public record Acceptor(Settings settings, @Nullable Settings tls, Path baseDir) 
   public void validate(List<Protocol> installed) {
     protocolsAmong(installed);
     if (tls != null) {
-      new TlsFiles(name(), tls, baseDir).load();
+      new TlsFiles(name(), new KeyFiles(tls, baseDir)).load();
     }
   }
 

@@ -1,11 +1,11 @@
 package io.letomq.transport;
 
+import io.letomq.core.settings.Quantities;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
@@ -35,13 +35,13 @@ public final class AcceptorSettings {
           "anycast-prefix",
           "",
           "Prefixes that mark an AMQP, Core or STOMP address as anycast, and are taken off it.",
-          AcceptorSettings::parseList);
+          Quantities::names);
   public static final Setting<List<String>> MULTICAST_PREFIX =
       Setting.of(
           "multicast-prefix",
           "",
           "Prefixes that mark an AMQP, Core or STOMP address as multicast, and are taken off it.",
-          AcceptorSettings::parseList);
+          Quantities::names);
   public static final Setting<Long> HANDSHAKE_TIMEOUT =
       Setting.millis(
           "handshake-timeout", "10s", "The time that a client has from connecting to logging in.");
@@ -93,13 +93,6 @@ public final class AcceptorSettings {
   }
 
   private static List<String> parseNames(String text) {
-    return parseList(text.toLowerCase(Locale.ROOT));
-  }
-
-  private static List<String> parseList(String text) {
-    return Arrays.stream(text.split(",", -1))
-        .map(String::strip)
-        .filter(item -> !item.isEmpty())
-        .toList();
+    return Quantities.names(text.toLowerCase(Locale.ROOT));
   }
 }

@@ -59,7 +59,7 @@ final class Port {
     this.tls =
         tlsSettings == null
             ? null
-            : new Tls(new TlsFiles(acceptor.name(), tlsSettings, acceptor.baseDir()), tlsWorker);
+            : Tls.of(acceptor.name(), tlsSettings, acceptor.baseDir(), tlsWorker);
     this.connectionsAllowed = acceptor.settings().get(AcceptorSettings.CONNECTIONS_ALLOWED);
   }
 

@@ -12,7 +12,16 @@ public interface Protocol {
   enum Match {
     YES,
     NO,
-    NEED_MORE
+    NEED_MORE;
+
+    /** Whether the bytes start with this text, which has a character for each byte. */
+    public static Match ofPrefix(String prefix, ByteBuf bytes) {
+      for (int i = 0; i < prefix.length(); i++) {
+        if (i == bytes.readableBytes()) return NEED_MORE;
+        if (bytes.getByte(bytes.readerIndex() + i) != prefix.charAt(i)) return NO;
+      }
+      return YES;
+    }
   }
 
   /** The protocol while a broker is live. It holds what its connections share. */

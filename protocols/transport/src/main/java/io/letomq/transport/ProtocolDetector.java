@@ -1,11 +1,8 @@
 package io.letomq.transport;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.util.List;
@@ -16,7 +13,7 @@ import org.slf4j.LoggerFactory;
 /** Looks at a connection's first bytes, hands it to their protocol, and leaves the pipeline. */
 final class ProtocolDetector extends ByteToMessageDecoder {
   private static final Logger LOG = LoggerFactory.getLogger(ProtocolDetector.class);
-  private static final byte[] HTTP_GET = "GET ".getBytes(US_ASCII);
+
   private static final int UNDECIDED_BYTES_MAX = 1024;
 
   private final SocketEndpoint endpoint;
@@ -32,12 +29,9 @@ final class ProtocolDetector extends ByteToMessageDecoder {
 
   @Override
   protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-    int compared = Math.min(in.readableBytes(), HTTP_GET.length);
-    boolean mayBeHttp =
-        mayUpgrade
-            && ByteBufUtil.equals(
-                in, in.readerIndex(), Unpooled.wrappedBuffer(HTTP_GET), 0, compared);
-    if (mayBeHttp && compared == HTTP_GET.length) {
+    Protocol.Match http = mayUpgrade ? Protocol.Match.ofPrefix("GET ", in) : Protocol.Match.NO;
+    boolean mayBeHttp = http != Protocol.Match.NO;
+    if (http == Protocol.Match.YES) {
       handOver(context, () -> WebSocketUpgrade.install(endpoint, services));
       return;
     }

@@ -34,20 +34,20 @@ public final class Tls {
     this.worker = worker;
     this.lastTried = files.contents();
     this.context = files.load();
-    long periodMs = files.settings().get(TlsSettings.RELOAD_PERIOD);
+    long periodMs = files.files().settings().get(TlsSettings.RELOAD_PERIOD);
     if (periodMs > 0) {
       worker.scheduleWithFixedDelay(this::renew, periodMs, periodMs, TimeUnit.MILLISECONDS);
     }
   }
 
   /**
-   * For a port that is no acceptor.
+   * For an acceptor, or another port.
    *
    * @throws IllegalArgumentException for unusable files
    */
   public static Tls of(
       String name, Settings settings, Path baseDir, ScheduledExecutorService worker) {
-    return new Tls(new TlsFiles(name, settings, baseDir), worker);
+    return new Tls(new TlsFiles(name, new KeyFiles(settings, baseDir)), worker);
   }
 
   public SslHandler newHandler(ByteBufAllocator allocator) {

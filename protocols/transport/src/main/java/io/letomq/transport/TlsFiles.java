@@ -1,7 +1,6 @@
 package io.letomq.transport;
 
 import io.letomq.core.settings.Setting;
-import io.letomq.core.settings.Settings;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelHandlerContext;
@@ -12,22 +11,15 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.List;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.TrustManagerFactory;
 
 /** Reads the files that an acceptor's {@link TlsSettings} name. */
-record TlsFiles(String acceptorName, Settings settings, Path baseDir) {
+record TlsFiles(String acceptorName, KeyFiles files) {
   private static final List<Setting<String>> FILES =
       List.of(
           TlsSettings.CERTIFICATE,
@@ -40,9 +32,9 @@ record TlsFiles(String acceptorName, Settings settings, Path baseDir) {
   /** What the files hold now, to notice a renewal by. One that cannot be read counts as empty. */
   List<ByteBuffer> contents() {
     var contents = new ArrayList<ByteBuffer>();
-    for (Setting<String> file : FILES.stream().filter(this::isSet).toList()) {
+    for (Setting<String> file : FILES.stream().filter(files::isSet).toList()) {
       try {
-        contents.add(ByteBuffer.wrap(Files.readAllBytes(path(file))));
+        contents.add(ByteBuffer.wrap(files.pem(file).readAllBytes()));
       } catch (IOException unreadable) {
         contents.add(ByteBuffer.allocate(0));
       }
@@ -65,44 +57,28 @@ record TlsFiles(String acceptorName, Settings settings, Path baseDir) {
   }
 
   private SslContextBuilder identity() throws IOException, GeneralSecurityException {
-    boolean pem = isSet(TlsSettings.CERTIFICATE) && isSet(TlsSettings.KEY);
-    if (pem == isSet(TlsSettings.KEY_STORE)) {
+    boolean pem = files.isSet(TlsSettings.CERTIFICATE) && files.isSet(TlsSettings.KEY);
+    if (pem == files.isSet(TlsSettings.KEY_STORE)) {
       throw new IllegalArgumentException("it needs either certificate and key, or key-store");
     }
-    String keyPassword =
-        isSet(TlsSettings.KEY_PASSWORD) ? settings.get(TlsSettings.KEY_PASSWORD) : null;
-    if (pem) {
-      return SslContextBuilder.forServer(
-          pem(TlsSettings.CERTIFICATE), pem(TlsSettings.KEY), keyPassword);
-    }
-    String storePassword = settings.get(TlsSettings.KEY_STORE_PASSWORD);
-    var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-    keys.init(
-        store(TlsSettings.KEY_STORE, storePassword),
-        (keyPassword == null ? storePassword : keyPassword).toCharArray());
-    return SslContextBuilder.forServer(keys);
+    return pem
+        ? SslContextBuilder.forServer(
+            files.pem(TlsSettings.CERTIFICATE), files.pem(TlsSettings.KEY), files.keyPassword())
+        : SslContextBuilder.forServer(files.keyStore());
   }
 
   private SslContextBuilder withTrust(SslContextBuilder builder)
       throws IOException, GeneralSecurityException {
     boolean required =
-        settings.get(TlsSettings.CLIENT_CERTIFICATES) == TlsSettings.ClientCertificates.REQUIRED;
-    if (isSet(TlsSettings.CLIENT_CA) && isSet(TlsSettings.TRUST_STORE)) {
-      throw new IllegalArgumentException("it takes client-ca or trust-store, not both");
-    } else if (isSet(TlsSettings.CLIENT_CA)) {
-      builder.trustManager(pem(TlsSettings.CLIENT_CA));
-    } else if (isSet(TlsSettings.TRUST_STORE)) {
-      var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trust.init(store(TlsSettings.TRUST_STORE, settings.get(TlsSettings.TRUST_STORE_PASSWORD)));
-      builder.trustManager(trust);
-    } else if (required) {
+        files.settings().get(TlsSettings.CLIENT_CERTIFICATES)
+            == TlsSettings.ClientCertificates.REQUIRED;
+    if (files.addTrust(builder, TlsSettings.CLIENT_CA))
+      return builder.clientAuth(required ? ClientAuth.REQUIRE : ClientAuth.OPTIONAL);
+    if (required)
       throw new IllegalArgumentException(
           "required client certificates need client-ca or trust-store");
-    } else {
-      // Never ask: the JDK's public authorities would then vouch for logins.
-      return builder;
-    }
-    return builder.clientAuth(required ? ClientAuth.REQUIRE : ClientAuth.OPTIONAL);
+    // Never ask: the JDK's public authorities would then vouch for logins.
+    return builder;
   }
 
   /** A renewal writes two files, and between them the key does not fit the certificate. */
@@ -134,31 +110,6 @@ record TlsFiles(String acceptorName, Settings settings, Path baseDir) {
     while (to.isOpen() && !from.outboundMessages().isEmpty()) {
       to.writeInbound(from.<ByteBuf>readOutbound());
     }
-  }
-
-  private InputStream pem(Setting<String> file) throws IOException {
-    return new ByteArrayInputStream(Files.readAllBytes(readable(file)));
-  }
-
-  private KeyStore store(Setting<String> file, String password)
-      throws IOException, GeneralSecurityException {
-    return KeyStore.getInstance(readable(file).toFile(), password.toCharArray());
-  }
-
-  private Path readable(Setting<String> file) throws IOException {
-    if (!Files.isReadable(path(file))) {
-      throw new IOException(
-          "its %s, %s, is missing or unreadable".formatted(file.name(), path(file)));
-    }
-    return path(file);
-  }
-
-  private Path path(Setting<String> file) {
-    return baseDir.resolve(settings.get(file));
-  }
-
-  private boolean isSet(Setting<String> setting) {
-    return !settings.get(setting).isEmpty();
   }
 
   /** The trial's result is read from the handshake, so its exceptions need not be thrown. */

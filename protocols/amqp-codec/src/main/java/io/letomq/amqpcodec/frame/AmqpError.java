@@ -47,11 +47,8 @@ public record AmqpError(
       throw new DecodeException("an error field holds something other than an error");
     }
     Decoder fields = in.list();
-    String condition = fields.text();
-    if (condition == null) {
-      throw Decoder.missing("condition");
-    }
-    return new AmqpError(condition, fields.text(), fields.symbolMap());
+    return new AmqpError(
+        Decoder.mandatory(fields.text(), "condition"), fields.text(), fields.symbolMap());
   }
 
   @Override

@@ -40,11 +40,7 @@ public sealed interface DeliveryState extends Encodable {
 
   /** Reads a mandatory transaction id. */
   static Binary transactionId(Decoder fields) {
-    Binary id = fields.binary();
-    if (id == null) {
-      throw Decoder.missing("txn-id");
-    }
-    return id;
+    return Decoder.mandatory(fields.binary(), "txn-id");
   }
 
   /** The outcomes that have no fields. */

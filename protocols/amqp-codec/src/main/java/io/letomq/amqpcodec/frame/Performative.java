@@ -1,5 +1,7 @@
 package io.letomq.amqpcodec.frame;
 
+import static io.letomq.amqpcodec.types.Decoder.mandatory;
+
 import io.letomq.amqpcodec.types.Binary;
 import io.letomq.amqpcodec.types.DecodeException;
 import io.letomq.amqpcodec.types.Decoder;
@@ -42,13 +44,6 @@ public sealed interface Performative extends Encodable {
       case SASL_OUTCOME -> new SaslOutcome((int) fields.mandatoryUint("code"));
       default -> throw new DecodeException("a frame's body is not a performative");
     };
-  }
-
-  private static <T> T mandatory(@Nullable T value, String field) {
-    if (value == null) {
-      throw Decoder.missing(field);
-    }
-    return value;
   }
 
   private static boolean role(Decoder fields) {
@@ -189,6 +184,12 @@ public sealed interface Performative extends Encodable {
       boolean echo,
       Map<String, ? extends @Nullable Object> properties)
       implements Performative {
+    /** What this flow leaves of a sender's credit, now that it has sent so many. */
+    public long creditLeft(int sentCount, long credit) {
+      int seenCount = deliveryCount == ABSENT ? 0 : (int) deliveryCount;
+      return linkCredit == ABSENT ? credit : Math.max(0, linkCredit - (sentCount - seenCount));
+    }
+
     static Flow decode(Decoder fields) {
       long nextIncomingId = fields.uint(ABSENT);
       long incomingWindow = fields.mandatoryUint("incoming-window");
@@ -232,6 +233,16 @@ public sealed interface Performative extends Encodable {
       @Nullable DeliveryState state,
       boolean aborted)
       implements Performative {
+    /** A whole delivery in one frame. */
+    public static Transfer of(long handle, int deliveryId, long messageFormat, boolean settled) {
+      return new Transfer(
+          handle, Integer.toUnsignedLong(deliveryId), messageFormat, settled, false, null, false);
+    }
+
+    public Transfer with(boolean isMore, boolean isAborted) {
+      return new Transfer(handle, deliveryId, messageFormat, settled, isMore, state, isAborted);
+    }
+
     static Transfer decode(Decoder fields) {
       long handle = fields.mandatoryUint("handle");
       long deliveryId = fields.uint(ABSENT);

@@ -2,7 +2,8 @@ package io.letomq.amqpcodec.message;
 
 import static java.util.Objects.requireNonNull;
 
-import io.letomq.amqpcodec.frame.FrameOutput;
+import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.frame.SessionFrames;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Delivery;
 import io.letomq.transport.body.PieceReader;
@@ -13,15 +14,40 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts one delivery into transfer frames. A large body is read one piece at a time. */
-public abstract class TransferWriter {
-  private final FrameOutput output;
+public final class TransferWriter {
+  /** The link that the delivery goes over. */
+  public interface Link {
+    /** Whether the session's window and the socket take another frame. */
+    boolean mayTransfer();
+
+    /** Sees to another call of {@link #writeSome} once the store has answered. */
+    void writeAgainAfter(CompletableFuture<?> read);
+
+    /** The message went away, as by a purge, while its body was being sent. */
+    void aborted(int deliveryId, Delivery delivery);
+
+    default void sent(Delivery delivery) {}
+  }
+
+  private final SessionFrames session;
+  private final Link link;
+  private final Performative.Transfer whole;
+  private final Delivery delivery;
   private final ByteBuf head;
   private final @Nullable PieceReader rest;
   private ByteBuffer piece;
   private long bytesLeft;
 
-  protected TransferWriter(FrameOutput output, Delivery delivery, OutgoingBytes outgoing) {
-    this.output = output;
+  public TransferWriter(
+      SessionFrames session,
+      Link link,
+      Performative.Transfer whole,
+      Delivery delivery,
+      OutgoingBytes outgoing) {
+    this.session = session;
+    this.link = link;
+    this.whole = whole;
+    this.delivery = delivery;
     this.head = outgoing.head();
     this.bytesLeft = outgoing.size();
     Message message = outgoing.message();
@@ -30,32 +56,19 @@ public abstract class TransferWriter {
       rest = null;
     } else {
       piece = ByteBuffer.allocate(0);
-      rest = new PieceReader(outgoing.rest(delivery), this::writeAgainAfter);
+      rest = new PieceReader(outgoing.rest(delivery), link::writeAgainAfter);
     }
   }
 
-  /** Whether the session's window and the socket take another frame. */
-  protected abstract boolean mayTransfer();
-
-  /** Starts a frame, and returns the buffer to which its payload must be appended. */
-  protected abstract ByteBuf beginTransfer(boolean more, boolean aborted, int payloadBytes);
-
-  /** Sees to another call of {@link #writeSome} once the store has answered. */
-  protected abstract void writeAgainAfter(CompletableFuture<?> read);
-
-  protected abstract void sent();
-
-  /** The message went away, as by a purge, while its body was being sent. */
-  protected abstract void aborted();
-
   /** Returns true once the last frame is written. */
-  public final boolean writeSome() {
-    while (mayTransfer()) {
+  public boolean writeSome() {
+    while (link.mayTransfer()) {
       int ready = head.readableBytes() + piece.remaining();
       if (ready > 0) {
-        writeFrame(output.payloadBytes(ready));
+        writeFrame(session.payloadBytes(ready));
         if (bytesLeft > 0) continue;
-        sent();
+        delivery.sent();
+        link.sent(delivery);
         return true;
       }
       try {
@@ -63,8 +76,8 @@ public abstract class TransferWriter {
         if (next == null) return false;
         piece = next;
       } catch (CompletionException gone) {
-        beginTransfer(false, true, 0);
-        aborted();
+        session.transfer(whole.with(false, true), 0);
+        link.aborted((int) whole.deliveryId(), delivery);
         return true;
       }
     }
@@ -75,7 +88,8 @@ public abstract class TransferWriter {
     bytesLeft -= payloadBytes;
     int fromHead = Math.min(head.readableBytes(), payloadBytes);
     int fromPiece = payloadBytes - fromHead;
-    beginTransfer(bytesLeft > 0, false, payloadBytes)
+    session
+        .transfer(bytesLeft > 0 ? whole.with(true, false) : whole, payloadBytes)
         .writeBytes(head, fromHead)
         .writeBytes(piece.array(), piece.arrayOffset() + piece.position(), fromPiece);
     piece.position(piece.position() + fromPiece);

@@ -280,6 +280,11 @@ public final class Decoder {
     return same;
   }
 
+  public static <T> T mandatory(@Nullable T value, String field) {
+    if (value == null) throw missing(field);
+    return value;
+  }
+
   public static DecodeException missing(String field) {
     return new DecodeException("the mandatory field '" + field + "' is missing");
   }

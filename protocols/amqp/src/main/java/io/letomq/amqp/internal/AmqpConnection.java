@@ -6,6 +6,7 @@ import io.letomq.amqpcodec.frame.AmqpError;
 import io.letomq.amqpcodec.frame.AmqpException;
 import io.letomq.amqpcodec.frame.Frames;
 import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.frame.SessionFrames;
 import io.letomq.amqpcodec.message.LinkEnvelope;
 import io.letomq.amqpcodec.types.Symbol;
 import io.letomq.core.security.Credentials;
@@ -47,7 +48,7 @@ final class AmqpConnection {
   private final Broker broker;
   private final Endpoint endpoint;
   private final Map<Integer, AmqpSession> sessions = new HashMap<>();
-  private final List<AmqpSession> withDispositions = new ArrayList<>();
+  private final List<SessionFrames> withDispositions = new ArrayList<>();
   private final Set<OutgoingLink> waitingForSocket = new LinkedHashSet<>();
   private final DeclaredTransactions transactions = new DeclaredTransactions();
   private @Nullable Connection login;
@@ -140,7 +141,7 @@ final class AmqpConnection {
     return !unfinishedSends.isFull();
   }
 
-  void hasDispositions(AmqpSession session) {
+  void hasDispositions(SessionFrames session) {
     withDispositions.add(session);
   }
 

@@ -121,6 +121,12 @@ abstract class AmqpLink {
     detached = true;
   }
 
+  final void sayFlow(int deliveryCount, long credit, boolean drain) {
+    if (!detached)
+      session.frames.sayFlow(
+          request.handle(), Integer.toUnsignedLong(deliveryCount), credit, drain);
+  }
+
   /** Makes a temporary destination that lasts as long as this link. */
   final CompletableFuture<Destination> createDynamicNode(List<String> capabilities) {
     RoutingType type =

@@ -1,6 +1,5 @@
 package io.letomq.amqp.internal;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.letomq.core.session.Broker;
 import io.letomq.core.settings.Catalogue;
@@ -11,7 +10,6 @@ import java.util.List;
 
 /** AMQP 1.0, as the transport finds it. */
 public final class AmqpProtocol implements Protocol {
-  private static final String MAGIC = "AMQP";
 
   @Override
   public String name() {
@@ -30,11 +28,7 @@ public final class AmqpProtocol implements Protocol {
 
   @Override
   public Match detect(ByteBuf firstBytes) {
-    int length = Math.min(firstBytes.readableBytes(), MAGIC.length());
-    if (!MAGIC.startsWith(firstBytes.toString(firstBytes.readerIndex(), length, US_ASCII))) {
-      return Match.NO;
-    }
-    return length == MAGIC.length() ? Match.YES : Match.NEED_MORE;
+    return Match.ofPrefix("AMQP", firstBytes);
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.letomq.amqpcodec.frame.AmqpError;
 import io.letomq.amqpcodec.frame.AmqpException;
 import io.letomq.amqpcodec.frame.DeliveryState;
 import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.frame.SessionFrames;
 import io.letomq.amqpcodec.frame.TargetTerminus;
 import io.letomq.amqpcodec.message.LinkEnvelope;
 import io.letomq.core.session.Session;
@@ -16,38 +17,27 @@ import org.jspecify.annotations.Nullable;
 
 /** An AMQP session: its windows, its links and the numbering of its deliveries. */
 final class AmqpSession {
-  /** Link credit and paused reading hold a sender back, so the window never needs to. */
-  private static final int WINDOW = Integer.MAX_VALUE;
+  final SessionFrames frames;
 
   private final AmqpConnection connection;
   private final AmqpSocket socket;
-  private final int channel;
+
   private final Session session;
   private final Map<Long, AmqpLink> links = new HashMap<>();
   private final Set<OutgoingLink> waitingForWindow = new LinkedHashSet<>();
   private final UnsettledDeliveries unsettled = new UnsettledDeliveries(this);
-  private int nextIncomingId;
-  private int incomingWindow = WINDOW;
-  private int nextOutgoingId;
-  private long clientWindow;
+
   private int nextDeliveryId;
   private boolean ended;
-
-  // The run of incoming deliveries whose common outcome has not been written yet.
-  private @Nullable DeliveryState runOutcome;
-  private int runFirst;
-  private int runLast;
 
   AmqpSession(AmqpConnection connection, int channel, Session session, Performative.Begin begin) {
     this.connection = connection;
     this.socket = connection.socket();
-    this.channel = channel;
+
     this.session = session;
-    this.nextIncomingId = (int) begin.nextOutgoingId();
-    this.clientWindow = begin.incomingWindow();
-    socket
-        .output()
-        .frame(channel, new Performative.Begin(channel, 0, WINDOW, WINDOW, Performative.UINT_MAX));
+    frames = new SessionFrames(socket.output(), channel);
+    frames.onBegin(begin);
+    frames.sayBegin(channel, Performative.UINT_MAX);
   }
 
   AmqpConnection connection() {
@@ -90,65 +80,16 @@ final class AmqpSession {
 
   /** Writes a frame, behind the outcomes that were decided before it. */
   void say(Performative performative) {
-    if (!ended) {
-      writeDispositions();
-      socket.output().frame(channel, performative);
-    }
+    if (!ended) frames.say(performative);
   }
 
-  void sayFlow(long handle, long deliveryCount, long credit, boolean drain) {
-    incomingWindow = WINDOW;
-    say(
-        new Performative.Flow(
-            Integer.toUnsignedLong(nextIncomingId),
-            WINDOW,
-            Integer.toUnsignedLong(nextOutgoingId),
-            WINDOW,
-            handle,
-            deliveryCount,
-            credit,
-            drain,
-            false,
-            Map.of()));
-  }
-
-  /** Settles an incoming delivery. Neighbours with the same outcome share one disposition. */
   void settle(int deliveryId, DeliveryState outcome) {
-    if (ended) {
-      return;
-    }
-    if (runOutcome == null) {
-      connection.hasDispositions(this);
-    } else if (deliveryId == runLast + 1 && outcome.equals(runOutcome)) {
-      runLast = deliveryId;
-      return;
-    }
-    writeDispositions();
-    runOutcome = outcome;
-    runFirst = deliveryId;
-    runLast = deliveryId;
-  }
-
-  void writeDispositions() {
-    DeliveryState outcome = runOutcome;
-    if (outcome != null) {
-      runOutcome = null;
-      socket
-          .output()
-          .frame(
-              channel,
-              new Performative.Disposition(
-                  true,
-                  Integer.toUnsignedLong(runFirst),
-                  Integer.toUnsignedLong(runLast),
-                  true,
-                  outcome));
-    }
+    if (!ended && frames.settle(deliveryId, outcome)) connection.hasDispositions(frames);
   }
 
   /** Whether a transfer may be written now. If not, the link is pumped again when one may. */
   boolean mayTransfer(OutgoingLink link) {
-    if (clientWindow <= 0) {
+    if (!frames.hasWindow()) {
       waitingForWindow.add(link);
       return false;
     }
@@ -163,23 +104,13 @@ final class AmqpSession {
     return nextDeliveryId++;
   }
 
-  /** Starts a transfer frame, and returns the buffer to which its payload must be appended. */
-  ByteBuf transfer(Performative.Transfer transfer, int payloadBytes) {
-    clientWindow--;
-    nextOutgoingId++;
-    return socket.output().transfer(channel, transfer, payloadBytes);
-  }
-
   /** Silences the links of a connection that the broker is about to close as a whole. */
   void abandonLinks() {
     links.values().forEach(AmqpLink::abandon);
   }
 
   private void onTransfer(Performative.Transfer transfer, ByteBuf buffer, int from, int to) {
-    nextIncomingId++;
-    if (--incomingWindow < WINDOW / 2) {
-      sayOwnFlow();
-    }
+    frames.onTransfer();
     AmqpLink link = attached(transfer.handle());
     if (link != null && !link.isDetached()) {
       link.onTransfer(transfer, buffer, from, to);
@@ -203,25 +134,20 @@ final class AmqpSession {
   }
 
   private void onFlow(Performative.Flow flow) {
-    int seenId = flow.nextIncomingId() == Performative.ABSENT ? 0 : (int) flow.nextIncomingId();
-    clientWindow = flow.incomingWindow() - (nextOutgoingId - seenId);
+    frames.onFlow(flow);
     if (flow.handle() != Performative.ABSENT) {
       AmqpLink link = attached(flow.handle());
       if (link != null && !link.isDetached()) {
         link.onFlow(flow);
       }
     } else if (flow.echo()) {
-      sayOwnFlow();
+      frames.sayOwnFlow();
     }
-    while (clientWindow > 0 && !waitingForWindow.isEmpty()) {
+    while (frames.hasWindow() && !waitingForWindow.isEmpty()) {
       OutgoingLink link = waitingForWindow.iterator().next();
       waitingForWindow.remove(link);
       link.pump();
     }
-  }
-
-  private void sayOwnFlow() {
-    sayFlow(Performative.ABSENT, Performative.ABSENT, Performative.ABSENT, false);
   }
 
   private void onAttach(Performative.Attach attach) {

@@ -6,6 +6,7 @@ import io.letomq.amqpcodec.frame.FrameOutput;
 import io.letomq.amqpcodec.frame.FrameReader;
 import io.letomq.amqpcodec.frame.Frames;
 import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.core.message.Destination;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Connection;
@@ -14,6 +15,7 @@ import io.letomq.transport.Endpoint;
 import io.letomq.transport.Failures;
 import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +71,11 @@ final class AmqpSocket implements FrameInput.Reader, FrameReader.Listener, Endpo
 
   FrameOutput output() {
     return output;
+  }
+
+  /** The destination that a terminus names, by its capabilities and the acceptor's prefixes. */
+  Destination resolve(String address, List<String> capabilities) {
+    return options.prefixes().resolve(Termini.destination(address, capabilities));
   }
 
   /** Runs {@code then} with the future's value or its failure, unless the socket has closed. */

@@ -14,24 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection's open transactions, by the ids that its client knows them by. */
 final class DeclaredTransactions {
-  /** One that has been declared and not discharged. */
-  static final class Open {
-    private final LocalTransaction transaction;
-    private final DeliveryState accepted;
-
-    private Open(Binary id, LocalTransaction transaction) {
-      this.transaction = transaction;
-      this.accepted = new DeliveryState.Transactional(id, DeliveryState.Plain.ACCEPTED);
-    }
-
-    LocalTransaction transaction() {
-      return transaction;
-    }
-
-    DeliveryState accepted() {
-      return accepted;
-    }
-  }
+  /** One that has been declared and not discharged, with the outcome of the sends that it takes. */
+  record Open(LocalTransaction transaction, DeliveryState accepted) {}
 
   private final Map<Binary, Open> byId = new HashMap<>();
   private long declared;
@@ -46,7 +30,8 @@ final class DeclaredTransactions {
     var transaction = new LocalTransaction(session);
     transaction.open();
     var id = new Binary(ByteBuffer.allocate(Long.BYTES).putLong(++declared).array());
-    byId.put(id, new Open(id, transaction));
+    var accepted = new DeliveryState.Transactional(id, DeliveryState.Plain.ACCEPTED);
+    byId.put(id, new Open(transaction, accepted));
     return id;
   }
 

@@ -8,6 +8,7 @@ import io.letomq.amqpcodec.frame.Performative;
 import io.letomq.amqpcodec.types.Binary;
 import io.letomq.core.session.BrokerException;
 import io.netty.buffer.ByteBuf;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A link on which the client sends: its credit, and the frames that make up each delivery. */
@@ -46,6 +47,12 @@ abstract class IncomingLink extends AmqpLink {
   }
 
   @Override
+  CompletableFuture<Void> release(Ending ending) {
+    discardPartial();
+    return CompletableFuture.allOf();
+  }
+
+  @Override
   final void opened() {
     renewCredit();
   }
@@ -61,7 +68,7 @@ abstract class IncomingLink extends AmqpLink {
       }
     }
     if (flow.echo()) {
-      sayFlow();
+      sayFlow(deliveryCount, credit, false);
     }
     renewCredit();
   }
@@ -94,6 +101,16 @@ abstract class IncomingLink extends AmqpLink {
       session.settle(delivery.id(), outcome);
     }
     renewCredit();
+  }
+
+  /** Answers with this outcome once the message is stored, or with the refusal. */
+  final void answerWhen(CompletableFuture<Void> stored, Incoming delivery, DeliveryState outcome) {
+    socket.when(
+        stored,
+        (done, failure) -> {
+          if (failure == null) answer(delivery, outcome);
+          else refuse(delivery, failure);
+        });
   }
 
   /** A settled delivery can have no outcome, so its refusal closes the link instead. */
@@ -161,11 +178,7 @@ abstract class IncomingLink extends AmqpLink {
   private void renewCredit() {
     if (credit <= lowCredit() && unanswered < allowance() && !isDetached()) {
       credit = allowance();
-      sayFlow();
+      sayFlow(deliveryCount, credit, false);
     }
-  }
-
-  private void sayFlow() {
-    session.sayFlow(request.handle(), Integer.toUnsignedLong(deliveryCount), credit, false);
   }
 }

@@ -41,13 +41,7 @@ final class InletLink extends IncomingLink {
       throw new AmqpException(AmqpError.INVALID_FIELD, "A sender needs a target.");
     }
     String address = wanted.node().address();
-    Destination target =
-        address == null
-            ? null
-            : socket
-                .options()
-                .prefixes()
-                .resolve(Termini.destination(address, wanted.capabilities()));
+    Destination target = address == null ? null : socket.resolve(address, wanted.capabilities());
     return session
         .broker()
         .openInlet(request.name(), target)
@@ -64,26 +58,10 @@ final class InletLink extends IncomingLink {
   }
 
   @Override
-  CompletableFuture<Void> release(Ending ending) {
-    discardPartial();
-    return CompletableFuture.allOf();
-  }
-
-  @Override
   void onPayload(Incoming delivery, ByteBuf buffer, int from, int to, boolean last) {
     // Its addressing never waits.
     requireNonNull(assembler).append(delivery.messageFormat(), buffer, from, to, last).join();
-    if (last) {
-      socket.when(
-          assembler.send(),
-          (stored, failure) -> {
-            if (failure == null) {
-              answer(delivery, DeliveryState.Plain.ACCEPTED);
-            } else {
-              refuse(delivery, failure);
-            }
-          });
-    }
+    if (last) answerWhen(assembler.send(), delivery, DeliveryState.Plain.ACCEPTED);
     if (!count(assembler.heldBytes())) {
       fail(
           new AmqpError(

@@ -9,6 +9,7 @@ import io.letomq.amqpcodec.frame.SenderSettleMode;
 import io.letomq.amqpcodec.frame.SourceTerminus;
 import io.letomq.amqpcodec.message.LinkEnvelope;
 import io.letomq.amqpcodec.message.OutgoingBytes;
+import io.letomq.amqpcodec.message.TransferWriter;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
@@ -26,14 +27,14 @@ import org.jspecify.annotations.Nullable;
  * A link on which the broker sends: a consumer, its credit, and the deliveries that wait their
  * turn.
  */
-final class OutgoingLink extends AmqpLink implements Receiver {
+final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Link {
 
   private record Offer(Delivery delivery, Message message, @Nullable ConvertedBody body) {}
 
   private final ArrayDeque<Offer> waiting = new ArrayDeque<>(2);
   private @Nullable SourcePlan plan;
   private @Nullable Consumer consumer;
-  private @Nullable OutgoingDelivery current;
+  private @Nullable TransferWriter current;
   private boolean converting;
   private int deliveryCount;
   private long credit;
@@ -52,7 +53,7 @@ final class OutgoingLink extends AmqpLink implements Receiver {
     return requireNonNull(requireNonNull(plan).source().defaultOutcome());
   }
 
-  long messageFormat() {
+  private long messageFormat() {
     return requireNonNull(plan).spec().source() instanceof ConsumerSpec.ForLink
         ? LinkEnvelope.MESSAGE_FORMAT
         : 0;
@@ -112,10 +113,7 @@ final class OutgoingLink extends AmqpLink implements Receiver {
               "Transactional acquisition is not supported. Name the transaction in the disposition."));
       return;
     }
-    if (flow.linkCredit() != Performative.ABSENT) {
-      int seenCount = flow.deliveryCount() == Performative.ABSENT ? 0 : (int) flow.deliveryCount();
-      credit = Math.max(0, flow.linkCredit() - (deliveryCount - seenCount));
-    }
+    credit = flow.creditLeft(deliveryCount, credit);
     drainWanted = flow.drain();
     drained = false;
     flows++;
@@ -123,7 +121,7 @@ final class OutgoingLink extends AmqpLink implements Receiver {
     ask();
     pump();
     if (flow.echo()) {
-      sayFlow(flow.drain());
+      sayFlow(deliveryCount, credit, flow.drain());
     }
   }
 
@@ -157,6 +155,28 @@ final class OutgoingLink extends AmqpLink implements Receiver {
     return source == null || source.defaultOutcome() != DeliveryState.Plain.RELEASED;
   }
 
+  @Override
+  public boolean mayTransfer() {
+    return session.mayTransfer(this);
+  }
+
+  @Override
+  public void writeAgainAfter(CompletableFuture<?> read) {
+    socket.when(read, (piece, failure) -> pump());
+  }
+
+  @Override
+  public void sent(Delivery delivery) {
+    if (request.senderSettleMode() == SenderSettleMode.SETTLED && !browses())
+      session.broker().acknowledge(delivery);
+  }
+
+  @Override
+  public void aborted(int deliveryId, Delivery delivery) {
+    session.unsettled().forget(deliveryId);
+    delivery.release();
+  }
+
   /** Writes transfers for as long as credit, the session's window and the socket allow. */
   void pump() {
     while (!isDetached() && !converting) {
@@ -168,7 +188,7 @@ final class OutgoingLink extends AmqpLink implements Receiver {
       } else if (waiting.isEmpty() || credit == 0) {
         finishDrain();
         return;
-      } else if (session.mayTransfer(this)) {
+      } else if (mayTransfer()) {
         start(waiting.removeFirst());
       } else {
         return;
@@ -208,10 +228,14 @@ final class OutgoingLink extends AmqpLink implements Receiver {
     } else {
       credit--;
       deliveryCount++;
+      int id = session.takeDeliveryId();
       SenderSettleMode mode = request.senderSettleMode();
       boolean settled =
           mode == SenderSettleMode.SETTLED || (browses() && mode == SenderSettleMode.MIXED);
-      current = new OutgoingDelivery(this, delivery, outgoing, settled, browses());
+      // A browser's copy has no outcome.
+      if (!settled && !browses()) session.unsettled().add(id, this, delivery);
+      var whole = Performative.Transfer.of(request.handle(), id, messageFormat(), settled);
+      current = new TransferWriter(session.frames, this, whole, delivery, outgoing);
     }
   }
 
@@ -310,12 +334,8 @@ final class OutgoingLink extends AmqpLink implements Receiver {
       deliveryCount += (int) credit;
       credit = 0;
       allow();
-      sayFlow(true);
+      sayFlow(deliveryCount, credit, true);
     }
-  }
-
-  private void sayFlow(boolean drain) {
-    session.sayFlow(request.handle(), Integer.toUnsignedLong(deliveryCount), credit, drain);
   }
 
   private boolean browses() {

@@ -88,18 +88,8 @@ final class ProducerLink extends IncomingLink {
     }
     return session
         .broker()
-        .openTarget(
-            socket
-                .options()
-                .prefixes()
-                .resolve(Termini.destination(address, wanted.capabilities())))
+        .openTarget(socket.resolve(address, wanted.capabilities()))
         .thenApply(found -> sendTo(found, wanted));
-  }
-
-  @Override
-  CompletableFuture<Void> release(Ending ending) {
-    discardPartial();
-    return CompletableFuture.allOf();
   }
 
   @Override
@@ -211,7 +201,7 @@ final class ProducerLink extends IncomingLink {
     IncomingScan scan = inspect(bytes);
     scan.checkBody();
     DeclaredTransactions.Open open = transactionOf(delivery);
-    answerWhen(scope(open).send(message(scan, bytes)), delivery, open);
+    answerWhen(scope(open).send(message(scan, bytes)), delivery, accepted(open));
   }
 
   private void sendLarge(Incoming delivery, Large whole) {
@@ -220,20 +210,11 @@ final class ProducerLink extends IncomingLink {
     }
     DeclaredTransactions.Open open = transactionOf(delivery);
     large = null;
-    answerWhen(whole.message().sendIn(scope(open)), delivery, open);
+    answerWhen(whole.message().sendIn(scope(open)), delivery, accepted(open));
   }
 
-  private void answerWhen(
-      CompletableFuture<Void> sent, Incoming delivery, DeclaredTransactions.@Nullable Open open) {
-    socket.when(
-        sent,
-        (stored, failure) -> {
-          if (failure == null) {
-            answer(delivery, open == null ? DeliveryState.Plain.ACCEPTED : open.accepted());
-          } else {
-            refuse(delivery, failure);
-          }
-        });
+  private static DeliveryState accepted(DeclaredTransactions.@Nullable Open open) {
+    return open == null ? DeliveryState.Plain.ACCEPTED : open.accepted();
   }
 
   private IncomingScan inspect(byte[] bytes) {

@@ -52,13 +52,7 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
     }
     int option = address.indexOf(PRIORITY_OPTION);
     String name = option < 0 ? address : address.substring(0, option);
-    Destination destination =
-        session
-            .connection()
-            .socket()
-            .options()
-            .prefixes()
-            .resolve(Termini.destination(name, source.capabilities()));
+    Destination destination = session.connection().socket().resolve(name, source.capabilities());
     if (destination.routingType() != null) {
       return CompletableFuture.completedFuture(of(session, attach, source, destination));
     }

@@ -18,4 +18,8 @@ public record Bridge(Direction direction, Route route, Remote remote, Object sou
     /** The other. */
     PULL
   }
+
+  boolean pulls() {
+    return direction == Direction.PULL;
+  }
 }

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.letomq.cluster.internal.link.BrokerLink;
-import io.letomq.cluster.internal.link.PullLink;
-import io.letomq.cluster.internal.link.PushLink;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.node.Activation;
@@ -27,12 +25,8 @@ public final class Bridges implements Activation {
 
   private record Running(Bridge bridge, BrokerLink link) {
     LinkView view() {
-      boolean pulls = bridge.direction() == Bridge.Direction.PULL;
-      return link.state()
-          .view(
-              pulls ? LinkView.Kind.PULLING_BRIDGE : LinkView.Kind.BRIDGE,
-              bridge.route().name(),
-              0);
+      LinkView.Kind kind = bridge.pulls() ? LinkView.Kind.PULLING_BRIDGE : LinkView.Kind.BRIDGE;
+      return link.view(kind, bridge.route().name(), 0);
     }
   }
 
@@ -88,9 +82,8 @@ public final class Bridges implements Activation {
     Broker broker = requireNonNull(live);
     String label = "Bridge '" + bridge.route().name() + "'";
     BrokerLink link =
-        bridge.direction() == Bridge.Direction.PULL
-            ? new PullLink(transport, broker, label, bridge.route(), bridge.remote())
-            : new PushLink(transport, broker, label, bridge.route(), bridge.remote());
+        new BrokerLink(
+            transport, broker, label, bridge.route(), bridge.remote(), bridge.pulls(), null);
     link.start();
     return new Running(bridge, link);
   }

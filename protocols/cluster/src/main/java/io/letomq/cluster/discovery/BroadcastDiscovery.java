@@ -36,7 +36,8 @@ public final class BroadcastDiscovery implements Discovery {
           "This machine's address on the network to use. Without one, the system chooses.",
           BroadcastDiscovery::checkedAddress);
   public static final Setting<Long> BROADCAST_PERIOD =
-      SearchPeriods.setting("broadcast-period", "The time between heartbeats.");
+      Setting.millis(
+          "broadcast-period", "2s", "100ms", LONGEST_PERIOD, "The time between heartbeats.");
 
   private static final Logger LOG = LoggerFactory.getLogger(BroadcastDiscovery.class);
   private static final int DATAGRAM_BYTES = 4096;

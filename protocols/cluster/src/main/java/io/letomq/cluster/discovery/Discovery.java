@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 /** One way for members to find each other. */
 public interface Discovery {
   /** Every search repeats within this time, so a member that is silent for much longer is gone. */
-  long LONGEST_PERIOD_MS = 60_000;
+  String LONGEST_PERIOD = "1m";
 
   /** What a member tells the others, and what it proves that with. */
   record Self(

@@ -10,8 +10,12 @@ import java.util.function.Supplier;
 /** Finds members in a register that all of them sign, such as a table in a database. */
 public final class RegisterDiscovery implements Discovery {
   public static final Setting<Long> REFRESH_PERIOD =
-      SearchPeriods.setting(
-          "refresh-period", "How often this member renews its row and reads the others.");
+      Setting.millis(
+          "refresh-period",
+          "2s",
+          "100ms",
+          LONGEST_PERIOD,
+          "How often this member renews its row and reads the others.");
 
   private final Supplier<MemberRegister> registers;
   private final long periodMs;

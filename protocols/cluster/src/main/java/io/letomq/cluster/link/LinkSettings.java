@@ -1,9 +1,7 @@
 package io.letomq.cluster.link;
 
 import io.letomq.core.session.Ticket;
-import io.letomq.core.settings.Quantities;
 import io.letomq.core.settings.Setting;
-import java.util.concurrent.TimeUnit;
 
 /** How a link to another broker logs in, keeps watch and tries again. */
 public final class LinkSettings {
@@ -15,7 +13,7 @@ public final class LinkSettings {
   public static final Setting<String> PASSWORD =
       Setting.secret("password", "That user's password.");
   public static final Setting<Long> RETRY_INTERVAL =
-      period("retry-interval", "250ms", 10, "The wait before connecting again.");
+      Setting.millis("retry-interval", "250ms", "10ms", "24h", "The wait before connecting again.");
   public static final Setting<Double> RETRY_INTERVAL_MULTIPLIER =
       Setting.factor(
           "retry-interval-multiplier",
@@ -24,12 +22,14 @@ public final class LinkSettings {
           100,
           "How that wait grows with each failure in a row.");
   public static final Setting<Long> MAX_RETRY_INTERVAL =
-      period("max-retry-interval", "5s", 10, "The longest that the wait grows to.");
+      Setting.millis(
+          "max-retry-interval", "5s", "10ms", "24h", "The longest that the wait grows to.");
   public static final Setting<Long> IDLE_TIMEOUT =
-      period(
+      Setting.millis(
           "idle-timeout",
           "30s",
-          500,
+          "500ms",
+          "24h",
           "Gives a connection up when the other broker has been silent for this long.");
   public static final Setting<Integer> WINDOW =
       Setting.count(
@@ -40,18 +40,4 @@ public final class LinkSettings {
           "Messages that may be on their way at once, at most 10,000. A link moves no more than this in each round trip.");
 
   private LinkSettings() {}
-
-  private static Setting<Long> period(
-      String name, String defaultText, long leastMs, String description) {
-    return Setting.of(
-        name,
-        defaultText,
-        description,
-        text -> {
-          long periodMs = Quantities.millis(text);
-          if (periodMs < leastMs || periodMs > TimeUnit.DAYS.toMillis(1))
-            throw new IllegalArgumentException("expected from " + leastMs + "ms to 24h");
-          return periodMs;
-        });
-  }
 }

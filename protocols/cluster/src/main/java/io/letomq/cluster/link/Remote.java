@@ -1,16 +1,17 @@
 package io.letomq.cluster.link;
 
+import io.letomq.core.cluster.MemberLogin;
 import io.letomq.core.settings.Settings;
+import io.letomq.transport.KeyFiles;
 import io.netty.handler.ssl.SslContext;
 import java.net.URI;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.security.sasl.SaslClient;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  * @param settings {@link LinkSettings}
  * @param tls {@link LinkTlsSettings}
  * @param folder where relative paths start
- * @param sasl a way to log in, in place of the user and password
+ * @param memberLogin begins the members' own exchange, in place of the user and password
  */
 public record Remote(
     List<URI> urls,
     Settings settings,
     Settings tls,
     Path folder,
-    @Nullable Function<URI, SaslClient> sasl) {
+    @Nullable Supplier<MemberLogin.Exchange> memberLogin) {
   private static final String PLAIN_SCHEME = "amqp";
   private static final String TLS_SCHEME = "amqps";
   private static final int PLAIN_PORT = 5672;
@@ -58,12 +59,12 @@ public record Remote(
     if (!tls.texts().isEmpty() && !urls.stream().allMatch(Remote::usesTls))
       throw new IllegalArgumentException(
           "An amqp:// URL would not use the settings under 'tls'. Write amqps://, or remove them.");
-    if (urls.stream().anyMatch(Remote::usesTls)) new LinkTls(tls, folder).load();
+    urls.stream().filter(Remote::usesTls).findAny().ifPresent(this::tlsFor);
   }
 
   /** Null for a URL without TLS. It reads the files, and so blocks. */
   public @Nullable SslContext tlsFor(URI url) {
-    return usesTls(url) ? new LinkTls(tls, folder).load() : null;
+    return usesTls(url) ? new LinkTls(new KeyFiles(tls, folder)).load() : null;
   }
 
   static boolean usesTls(URI url) {

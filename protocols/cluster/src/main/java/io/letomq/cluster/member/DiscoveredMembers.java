@@ -2,6 +2,7 @@ package io.letomq.cluster.member;
 
 import io.letomq.cluster.discovery.Discovery;
 import io.letomq.core.cluster.MemberAddress;
+import io.letomq.core.settings.Quantities;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ final class DiscoveredMembers {
   private static final long TURN_NANOS = TimeUnit.SECONDS.toNanos(15);
 
   private static final long LIFETIME_NANOS =
-      TimeUnit.MILLISECONDS.toNanos(2 * Discovery.LONGEST_PERIOD_MS);
+      TimeUnit.MILLISECONDS.toNanos(2 * Quantities.millis(Discovery.LONGEST_PERIOD));
 
   private final LongSupplier nanoClock;
 

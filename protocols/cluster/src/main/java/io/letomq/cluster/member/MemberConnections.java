@@ -181,7 +181,7 @@ final class MemberConnections {
             plan.settings(),
             plan.tls(),
             plan.folder(),
-            called -> new MemberSasl(login.asCaller(hearsay)));
+            () -> login.asCaller(hearsay));
     return new MemberProbe(transport, loop, source, remote, this::review);
   }
 
@@ -198,7 +198,7 @@ final class MemberConnections {
         .forEach(standby -> urlOf(standby).ifPresent(explained::add));
     return probes.values().stream()
         .filter(probe -> probe.member() == null && !explained.contains(probe.url))
-        .map(probe -> () -> probe.state().view(LinkView.Kind.MEMBER, "", 0));
+        .map(probe -> probe::view);
   }
 
   private Optional<URI> urlOf(String address) {

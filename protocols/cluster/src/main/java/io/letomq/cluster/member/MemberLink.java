@@ -1,6 +1,6 @@
 package io.letomq.cluster.member;
 
-import io.letomq.cluster.internal.link.PushLink;
+import io.letomq.cluster.internal.link.BrokerLink;
 import io.letomq.cluster.link.Route;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.management.LinkView;
@@ -24,7 +24,7 @@ final class MemberLink {
   private final Executor loop;
   private final UUID member;
   private @Nullable MemberProbe via;
-  private @Nullable PushLink pushLink;
+  private @Nullable BrokerLink pushLink;
   private long forwardedEarlier;
 
   /** Completes when the last change of URL is over. Two at once would mix the order up. */
@@ -61,18 +61,16 @@ final class MemberLink {
   Optional<Supplier<LinkView>> view() {
     long earlier = forwardedEarlier;
     return Optional.ofNullable(pushLink)
-        .map(
-            current ->
-                () -> current.state().view(LinkView.Kind.MEMBER, member.toString(), earlier));
+        .map(current -> () -> current.view(LinkView.Kind.MEMBER, member.toString(), earlier));
   }
 
   private CompletableFuture<Void> stop() {
     return settled.thenComposeAsync(
         done -> {
-          PushLink old = pushLink;
+          BrokerLink old = pushLink;
           pushLink = null;
           if (old == null) return CompletableFuture.allOf();
-          forwardedEarlier += old.state().forwarded();
+          forwardedEarlier += old.forwarded();
           return old.close();
         },
         loop);
@@ -84,8 +82,14 @@ final class MemberLink {
     Route route =
         new Route(queue, queue, null, Cluster.ADDRESS, BrokerConfig.DivertRouting.ANYCAST, null);
     pushLink =
-        new PushLink(
-            transport, broker, "The queue for member " + member, route, probe.remote, member);
+        new BrokerLink(
+            transport,
+            broker,
+            "The queue for member " + member,
+            route,
+            probe.remote,
+            false,
+            member);
     pushLink.start();
   }
 }

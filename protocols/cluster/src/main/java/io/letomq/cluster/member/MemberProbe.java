@@ -1,9 +1,8 @@
 package io.letomq.cluster.member;
 
 import io.letomq.cluster.internal.link.Dialer;
-import io.letomq.cluster.internal.link.LinkConnection;
-import io.letomq.cluster.internal.link.LinkState;
 import io.letomq.cluster.link.Remote;
+import io.letomq.core.management.LinkView;
 import io.letomq.transport.Transport;
 import java.net.URI;
 import java.util.UUID;
@@ -51,19 +50,13 @@ final class MemberProbe {
             transport,
             "The cluster",
             "leto-" + UUID.randomUUID(),
+            false,
             remote,
-            new Dialer.Listener() {
-              @Override
-              public void connected(LinkConnection connection) {
-                connection.working();
-                tell.accept(UUID.fromString(connection.farId()));
-              }
-
-              @Override
-              public void disconnected() {
-                tell.accept(null);
-              }
-            });
+            connection -> {
+              connection.working();
+              tell.accept(UUID.fromString(connection.farId()));
+            },
+            () -> tell.accept(null));
     dialer.start();
   }
 
@@ -77,8 +70,8 @@ final class MemberProbe {
     return lastMember;
   }
 
-  LinkState state() {
-    return dialer.state(0, 0);
+  LinkView view() {
+    return dialer.view(LinkView.Kind.MEMBER, "", 0, 0);
   }
 
   CompletableFuture<Void> close() {

@@ -17,11 +17,7 @@ enum Greeting {
   }
 
   Protocol.Match match(ByteBuf in) {
-    for (int i = 0; i < firstBytes.length(); i++) {
-      if (i == in.readableBytes()) return Protocol.Match.NEED_MORE;
-      if (in.getByte(in.readerIndex() + i) != firstBytes.charAt(i)) return Protocol.Match.NO;
-    }
-    return Protocol.Match.YES;
+    return Protocol.Match.ofPrefix(firstBytes, in);
   }
 
   int bytesBeforeFirstFrame() {

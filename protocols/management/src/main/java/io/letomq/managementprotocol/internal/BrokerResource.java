@@ -17,7 +17,6 @@ import io.letomq.core.settings.Quantities;
 import io.letomq.core.store.BranchId;
 import java.nio.ByteBuffer;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -129,8 +128,7 @@ record BrokerResource(Management management) implements Resource {
 
   private CompletableFuture<?> createAddress(Arguments arguments) {
     Set<RoutingType> types =
-        Arrays.stream(arguments.text(1).split(",", -1))
-            .filter(type -> !type.isBlank())
+        Quantities.names(arguments.text(1)).stream()
             .map(QueueCreation::routingType)
             .collect(Collectors.toSet());
     return management

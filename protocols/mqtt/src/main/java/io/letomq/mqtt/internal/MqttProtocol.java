@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 
 /** MQTT 3.1, 3.1.1 and 5. */
 public final class MqttProtocol implements Protocol {
-  private static final int CONNECT = 0x10;
+  private static final String CONNECT = "\u0010";
 
   @Override
   public String name() {
@@ -37,8 +37,7 @@ public final class MqttProtocol implements Protocol {
 
   @Override
   public Match detect(ByteBuf firstBytes) {
-    if (!firstBytes.isReadable()) return Match.NEED_MORE;
-    return firstBytes.getByte(firstBytes.readerIndex()) == CONNECT ? Match.YES : Match.NO;
+    return Match.ofPrefix(CONNECT, firstBytes);
   }
 
   @Override

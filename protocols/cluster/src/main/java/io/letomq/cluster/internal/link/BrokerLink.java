@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.Remote;
 import io.letomq.cluster.link.Route;
+import io.letomq.core.management.LinkView;
 import io.letomq.core.session.Broker;
-import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
 import io.letomq.core.session.Connection;
 import io.letomq.core.session.LocalClient;
@@ -20,10 +20,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves a {@link Route}'s messages over one connection after another, while this broker is live. It
- * may be used from any thread.
+ * Moves a {@link Route}'s messages over one connection after another, each once and in order, while
+ * this broker is live. It may be used from any thread.
  */
-public abstract sealed class BrokerLink permits PushLink, PullLink {
+public final class BrokerLink {
   static final String PROTOCOL = "link";
 
   private static final long BACKLOG_PERIOD_MS = 1_000;
@@ -31,6 +31,8 @@ public abstract sealed class BrokerLink permits PushLink, PullLink {
   final Broker broker;
   final Route route;
   final int window;
+  private final boolean pulls;
+  private final @Nullable UUID expectedNode;
   private final Dialer dialer;
   private final AtomicLong forwarded = new AtomicLong();
   private volatile long backlog;
@@ -40,39 +42,55 @@ public abstract sealed class BrokerLink permits PushLink, PullLink {
   private boolean refused;
   private long quietUntilNanos = System.nanoTime();
 
-  BrokerLink(
-      Transport transport, Broker broker, String label, Route route, Remote remote, boolean sole) {
+  /**
+   * @param label starts its lines in the log
+   * @param pulls whether the queue is the other broker's, in which case the route must have an
+   *     address
+   * @param expectedNode the only one that it may link to, if there is such a one
+   */
+  public BrokerLink(
+      Transport transport,
+      Broker broker,
+      String label,
+      Route route,
+      Remote remote,
+      boolean pulls,
+      @Nullable UUID expectedNode) {
+    this.pulls = pulls;
+    this.expectedNode = expectedNode;
     this.broker = broker;
     this.route = route;
     window = remote.settings().get(LinkSettings.WINDOW);
     String containerId =
         "leto-" + UUID.nameUUIDFromBytes((broker.nodeId() + route.name()).getBytes(UTF_8));
-    dialer = new Dialer(transport, label, containerId, sole, remote, new Sessions());
+    // A dead connection may still hold pulled messages, which a new one must not overtake.
+    dialer = new Dialer(transport, label, containerId, pulls, remote, this::connected, () -> {});
   }
 
-  public final void start() {
+  public void start() {
     dialer.start();
-    dialer.loop().execute(this::startWatching);
+    if (!pulls) dialer.loop().execute(this::startWatching);
   }
 
-  /** Its backlog is up to a second old. */
-  public final LinkState state() {
-    return dialer.state(backlog, forwarded.get());
+  /**
+   * As operators see it, counting also what earlier links have forwarded. Its backlog is up to a
+   * second old.
+   */
+  public LinkView view(LinkView.Kind kind, String name, long forwardedEarlier) {
+    return dialer.view(kind, name, backlog, forwardedEarlier + forwarded());
+  }
+
+  public long forwarded() {
+    return forwarded.get();
   }
 
   /** Completes once it has let go of the queue and the connection. */
-  public final CompletableFuture<Void> close() {
+  public CompletableFuture<Void> close() {
     return dialer.close().thenRunAsync(this::stopWatching, dialer.loop());
   }
 
-  /** Returns null after failing a connection that will not do. */
-  abstract @Nullable LinkSession sessionOn(LinkConnection connection);
-
-  /** The queue on this broker that holds its backlog, if one does. */
-  abstract @Nullable String nearQueue();
-
   /** The same for as long as this broker has its store. */
-  final String linkName() {
+  String linkName() {
     return broker.nodeId() + "/" + route.name();
   }
 
@@ -80,60 +98,49 @@ public abstract sealed class BrokerLink permits PushLink, PullLink {
    * Whether the last message was refused. Then connecting is no success yet, and one message is
    * enough to try with.
    */
-  final boolean isProbing() {
+  boolean isProbing() {
     return refused;
   }
 
-  final void onRefused() {
+  void onRefused() {
     refused = true;
   }
 
-  final void onUnblocked(LinkConnection connection) {
+  void onUnblocked(LinkConnection connection) {
     refused = false;
     connection.working();
   }
 
-  final void onMoved(LinkConnection connection) {
+  void onMoved(LinkConnection connection) {
     forwarded.incrementAndGet();
     onUnblocked(connection);
   }
 
   /** Whether to log this one: each has its reason with it, and there may be thousands. */
-  final boolean isFirstDeadLetterInAWhile() {
+  boolean isFirstDeadLetterInAWhile() {
     long now = System.nanoTime();
     if (now - quietUntilNanos < 0) return false;
     quietUntilNanos = now + TimeUnit.MINUTES.toNanos(1);
     return true;
   }
 
-  final void onDisconnected(BrokerException reason, LinkConnection connection) {
-    if (reason.reason() != BrokerException.Reason.SHUTTING_DOWN) {
-      connection.fail(reason);
-      return;
-    }
-    // A broker that steps down must go quiet at once, and that is no trouble to report.
-    dialer.close();
-    dialer.loop().execute(() -> connection.fail(reason));
-  }
-
   private void startWatching() {
-    String queue = nearQueue();
-    if (queue == null) return;
+
     Client client = new LocalClient(dialer.loop(), PROTOCOL, route.name(), () -> watcher = null);
     watcher = broker.connectAsBroker(client);
-    watch(watcher.openSession(), queue);
+    watch(watcher.openSession());
   }
 
-  private void watch(Session session, String queue) {
+  private void watch(Session session) {
     if (watcher == null) return;
     session
-        .queryQueue(queue)
+        .queryQueue(route.queue())
         .thenAccept(
             found -> {
               backlog = found.map(QueueInfo::depth).orElse(0L);
               dialer
                   .loop()
-                  .schedule(() -> watch(session, queue), BACKLOG_PERIOD_MS, TimeUnit.MILLISECONDS);
+                  .schedule(() -> watch(session), BACKLOG_PERIOD_MS, TimeUnit.MILLISECONDS);
             });
   }
 
@@ -142,16 +149,13 @@ public abstract sealed class BrokerLink permits PushLink, PullLink {
     watcher = null;
   }
 
-  private final class Sessions implements Dialer.Listener {
-    @Override
-    public void connected(LinkConnection connection) {
-      LinkSession session = sessionOn(connection);
-      if (session == null) return;
-      connection.carry(session);
-      session.start();
-    }
-
-    @Override
-    public void disconnected() {}
+  private void connected(LinkConnection connection) {
+    if (expectedNode != null && !expectedNode.toString().equals(connection.farId()))
+      connection.fail("The node there is %s, not %s.".formatted(connection.farId(), expectedNode));
+    else if (route.address() == null && !connection.isLeto())
+      connection.fail("The broker there is not a Leto.");
+    else
+      connection.carry(
+          pulls ? new ReceivingSession(connection, this) : new SendingSession(connection, this));
   }
 }

@@ -2,7 +2,9 @@ package io.letomq.cluster.internal.link;
 
 import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.Remote;
+import io.letomq.core.management.LinkView;
 import io.letomq.core.settings.Settings;
+import io.letomq.transport.Failures;
 import io.letomq.transport.Transport;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
@@ -17,17 +19,11 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one connection to another broker open, and waits longer after each failure in a row. */
 public final class Dialer {
-  /** Hears of each connection, on {@link #loop}. */
-  public interface Listener {
-    /** It has logged in. */
-    void connected(LinkConnection connection);
-
-    void disconnected();
-  }
 
   private static final long CONNECT_TIMEOUT_MS = 10_000;
 
@@ -41,12 +37,13 @@ public final class Dialer {
 
   final Remote remote;
   final String containerId;
+  final Consumer<LinkConnection> connected;
 
   /** Whether the other broker should let in only one connection at a time with that id. */
   final boolean sole;
 
   private final Transport transport;
-  private final Listener listener;
+  private final Runnable disconnected;
   private final EventLoop loop;
   private final LinkErrors errors;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
@@ -63,24 +60,23 @@ public final class Dialer {
    * Opens nothing until it is started.
    *
    * @param label starts its lines in the log, such as "Bridge 'up'"
+   * @param connected is given each connection that has logged in, on {@link #loop}
+   * @param disconnected runs there when that has ended
    */
   public Dialer(
-      Transport transport, String label, String containerId, Remote remote, Listener listener) {
-    this(transport, label, containerId, false, remote, listener);
-  }
-
-  Dialer(
       Transport transport,
       String label,
       String containerId,
       boolean sole,
       Remote remote,
-      Listener listener) {
+      Consumer<LinkConnection> connected,
+      Runnable disconnected) {
     this.sole = sole;
     this.transport = transport;
     this.containerId = containerId;
     this.remote = remote;
-    this.listener = listener;
+    this.connected = connected;
+    this.disconnected = disconnected;
     loop = transport.ioLoops().next();
     errors = new LinkErrors(label, System::nanoTime);
     url = remote.urls().get(0);
@@ -90,7 +86,7 @@ public final class Dialer {
     return loop;
   }
 
-  /** May be called from any thread, like {@link #close} and {@link #state}. */
+  /** May be called from any thread, like {@link #close} and {@link #view}. */
   public void start() {
     loop.execute(this::dial);
   }
@@ -108,12 +104,8 @@ public final class Dialer {
     return closed.copy();
   }
 
-  public LinkState state(long backlog, long forwarded) {
-    return new LinkState(working, url.toString(), errors.summary(), backlog, forwarded);
-  }
-
-  void opened(LinkConnection opened) {
-    listener.connected(opened);
+  public LinkView view(LinkView.Kind kind, String name, long backlog, long forwarded) {
+    return new LinkView(kind, name, url.toString(), working, errors.summary(), backlog, forwarded);
   }
 
   void working() {
@@ -126,7 +118,7 @@ public final class Dialer {
   void ended(boolean wasOpen, String why) {
     connection = null;
     working = false;
-    if (wasOpen) listener.disconnected();
+    if (wasOpen) disconnected.run();
     if (closing) {
       finish();
       return;
@@ -161,7 +153,7 @@ public final class Dialer {
             (prepared, failure) -> {
               if (closing) return;
               if (failure == null) connect(next, prepared);
-              else ended(false, String.valueOf(LinkConnection.unwrapped(failure).getMessage()));
+              else ended(false, String.valueOf(Failures.unwrap(failure).getMessage()));
             },
             loop);
   }

@@ -16,6 +16,8 @@ import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.Remote;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.Client;
+import io.letomq.transport.Failures;
 import io.letomq.transport.frames.FrameInput;
 import io.letomq.transport.memory.InputMeter;
 import io.letomq.transport.memory.OutputMeter;
@@ -35,7 +37,6 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
@@ -48,7 +49,7 @@ import org.slf4j.LoggerFactory;
  * One connection to another broker, with one session and at most one link in it. Whatever ends
  * either of those ends the connection. Use it only on its dialer's loop.
  */
-public final class LinkConnection {
+public final class LinkConnection implements Client {
   private static final Logger LOG = LoggerFactory.getLogger(LinkConnection.class);
 
   private static final int FRAME_BYTES = 128 * 1024;
@@ -124,13 +125,11 @@ public final class LinkConnection {
   }
 
   void fail(Throwable failure) {
-    if (stage != Stage.ENDED) fail(explain(unwrapped(failure)));
-  }
-
-  static Throwable unwrapped(Throwable failure) {
-    return failure instanceof CompletionException || failure instanceof DecoderException
-        ? requireNonNullElse(failure.getCause(), failure)
-        : failure;
+    Throwable cause =
+        failure instanceof DecoderException
+            ? requireNonNullElse(failure.getCause(), failure)
+            : Failures.unwrap(failure);
+    if (stage != Stage.ENDED) fail(explain(cause));
   }
 
   static String describe(@Nullable AmqpError error) {
@@ -139,8 +138,30 @@ public final class LinkConnection {
     return text.endsWith(".") ? text : text + ".";
   }
 
-  EventLoop loop() {
+  @Override
+  public EventLoop executor() {
     return dialer.loop();
+  }
+
+  @Override
+  public String protocol() {
+    return BrokerLink.PROTOCOL;
+  }
+
+  @Override
+  public String remoteAddress() {
+    return url.getAuthority();
+  }
+
+  @Override
+  public void disconnected(BrokerException reason) {
+    if (reason.reason() != BrokerException.Reason.SHUTTING_DOWN) {
+      fail(reason);
+      return;
+    }
+    // A broker that steps down must go quiet at once, and that is no trouble to report.
+    dialer.close();
+    executor().execute(() -> fail(reason));
   }
 
   void carry(LinkSession only) {
@@ -150,13 +171,16 @@ public final class LinkConnection {
     outputMeter = new OutputMeter(channel, budget);
     channel.pipeline().addFirst(inputMeter).addLast(outputMeter);
     inputMeter.start();
+    only.start();
   }
 
-  void gathered(long change) {
+  @Override
+  public void gathered(long change) {
     InputMeter.gathered(channel, change);
   }
 
-  long writtenBytes() {
+  @Override
+  public long writtenBytes() {
     OutputMeter meter = outputMeter;
     return meter == null ? 0 : meter.writtenBytes();
   }
@@ -170,13 +194,15 @@ public final class LinkConnection {
     }
   }
 
-  void flush() {
+  @Override
+  public void flush() {
     if (stage == Stage.ENDED) return;
     events.endOfBurst();
     channel.flush();
   }
 
-  void pauseReading(boolean paused) {
+  @Override
+  public void pauseReading(boolean paused) {
     this.paused = paused;
     channel.config().setAutoRead(!paused && inputHolds == 0);
   }
@@ -198,7 +224,7 @@ public final class LinkConnection {
       fail("It was closed.");
       return;
     }
-    loop().schedule(() -> fail("It was closed."), GENTLE_CLOSE_MS, TimeUnit.MILLISECONDS);
+    executor().schedule(() -> fail("It was closed."), GENTLE_CLOSE_MS, TimeUnit.MILLISECONDS);
     session.finish();
     flush();
   }
@@ -246,10 +272,11 @@ public final class LinkConnection {
     if (open.idleTimeoutMillis() > 0) {
       long periodMs = Math.max(SHORTEST_BEAT_MS, open.idleTimeoutMillis() / BEATS_PER_TIMEOUT);
       heartbeat =
-          loop().scheduleWithFixedDelay(output::beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
+          executor()
+              .scheduleWithFixedDelay(output::beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
     }
     announced = true;
-    dialer.opened(this);
+    dialer.connected.accept(this);
   }
 
   private long idleTimeoutMs() {
@@ -285,7 +312,7 @@ public final class LinkConnection {
     public void channelActive(ChannelHandlerContext context) {
       guarded(
           () -> {
-            login = new SaslLogin(output, dialer.remote, url);
+            login = new SaslLogin(output, dialer.remote);
             output.protocolHeader(Frames.SASL_HEADER);
             flush();
           });
@@ -304,7 +331,7 @@ public final class LinkConnection {
     @Override
     public void endOfBurst() {
       if (stage == Stage.ENDED) return;
-      if (session != null) session.beforeFlush();
+      if (session != null) session.frames.writeDispositions();
       output.handOver();
     }
 

@@ -2,6 +2,7 @@ package io.letomq.cluster.internal.link;
 
 import io.letomq.amqpcodec.frame.Performative;
 import io.letomq.amqpcodec.frame.SenderSettleMode;
+import io.letomq.amqpcodec.frame.SessionFrames;
 import io.letomq.amqpcodec.frame.SourceTerminus;
 import io.letomq.amqpcodec.frame.TargetTerminus;
 import io.letomq.amqpcodec.message.LinkEnvelope;
@@ -10,8 +11,6 @@ import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.plugin.GuardedTransformer;
-import io.letomq.core.session.BrokerException;
-import io.letomq.core.session.Client;
 import io.letomq.core.session.Connection;
 import io.letomq.core.session.Session;
 import io.netty.buffer.ByteBuf;
@@ -19,7 +18,6 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,23 +26,18 @@ import org.jspecify.annotations.Nullable;
  * A route's work during one connection: an AMQP session with one link at the far end, and a session
  * of this broker at the near one.
  */
-abstract class LinkSession implements Client {
+abstract class LinkSession {
   static final long HANDLE = 0;
-
-  /** Link credit and paused reading hold a sender back, so the session's window never needs to. */
-  private static final int SESSION_WINDOW = Integer.MAX_VALUE;
 
   final LinkConnection far;
   final BrokerLink link;
   final Route route;
   final Session near;
+  final SessionFrames frames;
   private final Connection nearConnection;
 
   private final ArrayDeque<CompletableFuture<Message>> transforming = new ArrayDeque<>();
 
-  private int nextIncomingId;
-  private int nextOutgoingId;
-  private long farWindow;
   private boolean attached;
   private boolean finishing;
   private boolean ended;
@@ -53,7 +46,8 @@ abstract class LinkSession implements Client {
     this.far = far;
     this.link = link;
     route = link.route;
-    nearConnection = link.broker.connectAsBroker(this);
+    frames = new SessionFrames(far.output, 0);
+    nearConnection = link.broker.connectAsBroker(far);
     near = nearConnection.openSession();
   }
 
@@ -75,12 +69,9 @@ abstract class LinkSession implements Client {
   /** The socket takes more. */
   void pump() {}
 
-  void beforeFlush() {}
-
   final void onFrame(Performative frame, ByteBuf buffer, int from, int to) {
     if (frame instanceof Performative.Begin begin) {
-      nextIncomingId = (int) begin.nextOutgoingId();
-      farWindow = begin.incomingWindow();
+      frames.onBegin(begin);
     } else if (frame instanceof Performative.Attach answer) {
       // A refusal has no terminus, and a detach with the reason follows it.
       attached = (answer.isReceiver() ? answer.target() : answer.source()) != null;
@@ -92,11 +83,8 @@ abstract class LinkSession implements Client {
     } else if (frame instanceof Performative.End end) {
       far.fail("The other broker ended the session: " + LinkConnection.describe(end.error()));
     } else {
-      if (frame instanceof Performative.Transfer) nextIncomingId++;
-      if (frame instanceof Performative.Flow flow) {
-        int seenId = flow.nextIncomingId() == Performative.ABSENT ? 0 : (int) flow.nextIncomingId();
-        farWindow = flow.incomingWindow() - (nextOutgoingId - seenId);
-      }
+      if (frame instanceof Performative.Transfer) frames.onTransfer();
+      if (frame instanceof Performative.Flow flow) frames.onFlow(flow);
       if (attached) onLinkFrame(frame, buffer, from, to);
     }
   }
@@ -110,7 +98,7 @@ abstract class LinkSession implements Client {
   /** Gives this broker's unsettled messages back to their queue, uncounted. */
   final void end() {
     if (ended) return;
-    beforeFlush();
+    frames.writeDispositions();
     ended = true;
     transforming.forEach(call -> call.cancel(false));
     nearConnection.close(true);
@@ -143,9 +131,10 @@ abstract class LinkSession implements Client {
           else
             prepared.completeExceptionally(
                 new MalformedMessageException(String.valueOf(failure.getMessage()), failure));
-          flush();
+
+          far.flush();
         },
-        far.loop());
+        far.executor());
     return prepared.thenApply(result -> route.addressed(result, type));
   }
 
@@ -167,10 +156,8 @@ abstract class LinkSession implements Client {
   }
 
   final void attach(boolean receives, SourceTerminus source, TargetTerminus target) {
-    far.output.frame(
-        0, new Performative.Begin((int) Performative.ABSENT, 0, SESSION_WINDOW, SESSION_WINDOW, 0));
-    far.output.frame(
-        0,
+    frames.sayBegin((int) Performative.ABSENT, 0);
+    frames.say(
         new Performative.Attach(
             link.linkName(),
             HANDLE,
@@ -187,73 +174,14 @@ abstract class LinkSession implements Client {
   }
 
   final void sayFlow(int deliveryCount, long credit) {
-    far.output.frame(
-        0,
-        new Performative.Flow(
-            Integer.toUnsignedLong(nextIncomingId),
-            SESSION_WINDOW,
-            Integer.toUnsignedLong(nextOutgoingId),
-            SESSION_WINDOW,
-            HANDLE,
-            Integer.toUnsignedLong(deliveryCount),
-            credit,
-            false,
-            false,
-            Map.of()));
+    frames.sayFlow(HANDLE, Integer.toUnsignedLong(deliveryCount), credit, false);
   }
 
-  final boolean mayTransfer() {
-    return !ended && farWindow > 0 && far.output.takesMore();
-  }
-
-  /** Starts a transfer frame, and returns the buffer to which its payload must be appended. */
-  final ByteBuf transfer(Performative.Transfer transfer, int payloadBytes) {
-    farWindow--;
-    nextOutgoingId++;
-    return far.output.transfer(0, transfer, payloadBytes);
+  public final boolean mayTransfer() {
+    return !ended && frames.hasWindow() && far.output.takesMore();
   }
 
   static List<String> capabilitiesOf(@Nullable RoutingType type) {
     return type == null ? List.of() : List.of(type == RoutingType.ANYCAST ? "queue" : "topic");
-  }
-
-  @Override
-  public final Executor executor() {
-    return far.loop();
-  }
-
-  @Override
-  public final String protocol() {
-    return BrokerLink.PROTOCOL;
-  }
-
-  @Override
-  public final String remoteAddress() {
-    return far.url().getAuthority();
-  }
-
-  @Override
-  public final void flush() {
-    far.flush();
-  }
-
-  @Override
-  public final void pauseReading(boolean paused) {
-    far.pauseReading(paused);
-  }
-
-  @Override
-  public final void gathered(long change) {
-    far.gathered(change);
-  }
-
-  @Override
-  public final long writtenBytes() {
-    return far.writtenBytes();
-  }
-
-  @Override
-  public final void disconnected(BrokerException reason) {
-    link.onDisconnected(reason, far);
   }
 }

@@ -39,10 +39,6 @@ final class ReceivingSession extends LinkSession {
   private int credit;
   private int unsettled;
 
-  // The run of accepted deliveries that has not been written yet.
-  private int runFirst;
-  private int runLength;
-
   ReceivingSession(LinkConnection far, BrokerLink link) {
     super(far, link);
     address = requireNonNull(route.address());
@@ -86,13 +82,6 @@ final class ReceivingSession extends LinkSession {
   @Override
   String farNode() {
     return "the queue '" + route.queue() + "'";
-  }
-
-  @Override
-  void beforeFlush() {
-    if (runLength == 0) return;
-    say(runFirst, runFirst + runLength - 1, DeliveryState.Plain.ACCEPTED);
-    runLength = 0;
   }
 
   private void attachTo(Inlet inlet) {
@@ -155,7 +144,7 @@ final class ReceivingSession extends LinkSession {
 
   private void settle(int deliveryId, @Nullable Throwable failure) {
     if (failure == null) {
-      accept(deliveryId);
+      frames.settle(deliveryId, DeliveryState.Plain.ACCEPTED);
       link.onMoved(far);
     } else if (failure instanceof AmqpException flaw) {
       if (link.isFirstDeadLetterInAWhile())
@@ -164,7 +153,7 @@ final class ReceivingSession extends LinkSession {
             route.queue(),
             far.url(),
             flaw.getMessage());
-      say(deliveryId, deliveryId, new DeliveryState.Rejected(far.output.fit(flaw.error())));
+      frames.settle(deliveryId, new DeliveryState.Rejected(far.output.fit(flaw.error())));
     } else {
       link.onRefused();
       far.fail(failure);
@@ -175,25 +164,13 @@ final class ReceivingSession extends LinkSession {
     closeIfFinished();
   }
 
-  private void accept(int deliveryId) {
-    if (deliveryId != runFirst + runLength) beforeFlush();
-    if (runLength++ == 0) runFirst = deliveryId;
-  }
-
-  private void say(int first, int last, DeliveryState outcome) {
-    far.output.frame(
-        0,
-        new Performative.Disposition(
-            true, Integer.toUnsignedLong(first), Integer.toUnsignedLong(last), true, outcome));
-  }
-
   private void renewCredit() {
     int window = link.isProbing() ? 1 : link.window;
     int room = window - unsettled;
     if (isFinishing() || room - credit < Math.max(1, window / 8)) return;
     credit = room;
-    // The other broker must hear of what is settled before it may send more.
-    beforeFlush();
+    // The flow goes behind what is settled, of which the other broker must hear first.
+
     sayFlow(deliveryCount, credit);
   }
 }

@@ -1,16 +1,14 @@
 package io.letomq.cluster.internal.link;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.amqpcodec.frame.FrameOutput;
 import io.letomq.amqpcodec.frame.Performative;
 import io.letomq.amqpcodec.types.Binary;
 import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.Remote;
-import java.net.URI;
+import io.letomq.core.cluster.MemberLogin;
 import java.util.List;
-import javax.security.sasl.SaslClient;
 import javax.security.sasl.SaslException;
 import org.jspecify.annotations.Nullable;
 
@@ -23,21 +21,21 @@ final class SaslLogin {
   private final FrameOutput output;
   private final String user;
   private final String password;
-  private final @Nullable SaslClient custom;
+  private final MemberLogin.@Nullable Exchange member;
 
-  SaslLogin(FrameOutput output, Remote remote, URI url) {
+  SaslLogin(FrameOutput output, Remote remote) {
     this.output = output;
     user = remote.settings().get(LinkSettings.USER);
     password = remote.settings().get(LinkSettings.PASSWORD);
-    custom = remote.sasl() == null ? null : remote.sasl().apply(url);
+    member = remote.memberLogin() == null ? null : remote.memberLogin().get();
   }
 
   /** Returns true once the login has succeeded. */
   boolean onFrame(Performative frame) throws SaslException {
     if (frame instanceof Performative.SaslMechanisms offer) {
       start(offer.mechanisms());
-    } else if (frame instanceof Performative.SaslChallenge challenge && custom != null) {
-      output.frame(0, new Performative.SaslResponse(answer(custom, challenge.challenge().bytes())));
+    } else if (frame instanceof Performative.SaslChallenge challenge && member != null) {
+      output.frame(0, new Performative.SaslResponse(answer(member, challenge.challenge().bytes())));
     } else if (frame instanceof Performative.SaslOutcome outcome) {
       check(outcome.code());
       return true;
@@ -50,9 +48,9 @@ final class SaslLogin {
   private void start(List<String> offered) throws SaslException {
     String mechanism;
     Binary response = new Binary(new byte[0]);
-    if (custom != null) {
-      mechanism = custom.getMechanismName();
-      response = answer(custom, new byte[0]);
+    if (member != null) {
+      mechanism = MemberLogin.MECHANISM;
+      response = answer(member, new byte[0]);
     } else if (user.isEmpty()) {
       mechanism = offered.contains(EXTERNAL) ? EXTERNAL : ANONYMOUS;
     } else {
@@ -69,7 +67,7 @@ final class SaslLogin {
   }
 
   private void check(int code) throws SaslException {
-    if (code == Performative.SaslOutcome.BAD_CREDENTIALS && custom != null)
+    if (code == Performative.SaslOutcome.BAD_CREDENTIALS && member != null)
       throw new SaslException(
           "The login was refused. Check that both have the same cluster name, user and password, and that the user exists there.");
     if (code == Performative.SaslOutcome.BAD_CREDENTIALS)
@@ -80,11 +78,16 @@ final class SaslLogin {
                   .formatted(user));
     if (code != Performative.SaslOutcome.OK)
       throw new SaslException("The other broker takes no login now. Its log may say why.");
-    if (custom != null && !custom.isComplete())
+    if (member != null && !member.isProven())
       throw new SaslException("The other broker did not prove who it is.");
   }
 
-  private static Binary answer(SaslClient client, byte[] challenge) throws SaslException {
-    return new Binary(requireNonNullElse(client.evaluateChallenge(challenge), new byte[0]));
+  private static Binary answer(MemberLogin.Exchange exchange, byte[] challenge)
+      throws SaslException {
+    try {
+      return new Binary(exchange.answer(challenge));
+    } catch (MemberLogin.NotAMemberException refusal) {
+      throw new SaslException("The broker there is no member: " + refusal.getMessage() + ".");
+    }
   }
 }

@@ -9,6 +9,7 @@ import io.letomq.amqpcodec.frame.TerminusNode;
 import io.letomq.amqpcodec.message.LinkEnvelope;
 import io.letomq.amqpcodec.message.LinkMessageAssembler;
 import io.letomq.amqpcodec.message.OutgoingBytes;
+import io.letomq.amqpcodec.message.TransferWriter;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
@@ -20,6 +21,7 @@ import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.Receiver;
 import io.letomq.core.session.Ticket;
 import io.letomq.core.store.QueueDefinition;
+import io.letomq.transport.Failures;
 import io.letomq.transport.body.ConvertedBody;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
@@ -34,7 +36,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sends a queue's messages, a window at a time, and acknowledges those that are accepted. */
-final class SendingSession extends LinkSession implements Receiver {
+final class SendingSession extends LinkSession implements Receiver, TransferWriter.Link {
   private static final Logger LOG = LoggerFactory.getLogger(SendingSession.class);
 
   private record Offer(Delivery delivery, Message message, @Nullable ConvertedBody body) {}
@@ -46,7 +48,7 @@ final class SendingSession extends LinkSession implements Receiver {
   private final Map<Integer, Delivery> unsettled = new LinkedHashMap<>();
   private @Nullable RoutingType routingType;
   private @Nullable Consumer consumer;
-  private @Nullable OutgoingTransfer current;
+  private @Nullable TransferWriter current;
   private boolean converting;
   private long farMessageBytesMax;
   private int deliveryCount;
@@ -100,7 +102,7 @@ final class SendingSession extends LinkSession implements Receiver {
       try {
         waiting.add(new Offer(next.delivery(), next.message().join(), null));
       } catch (CompletionException failure) {
-        giveUp(next.delivery(), String.valueOf(LinkConnection.unwrapped(failure).getMessage()));
+        giveUp(next.delivery(), String.valueOf(Failures.unwrap(failure).getMessage()));
       }
     }
     pump();
@@ -125,10 +127,14 @@ final class SendingSession extends LinkSession implements Receiver {
     }
   }
 
-  /** Its large body went away, as by a purge, while it was being sent. */
-  void onAborted(int deliveryId) {
-    Delivery delivery = unsettled.remove(deliveryId);
-    if (delivery == null) return;
+  @Override
+  public void writeAgainAfter(CompletableFuture<?> read) {
+    whenDone(read, (piece, failure) -> pump());
+  }
+
+  @Override
+  public void aborted(int deliveryId, Delivery delivery) {
+    if (unsettled.remove(deliveryId) == null) return;
     delivery.release();
     onSettled(1);
   }
@@ -169,10 +175,7 @@ final class SendingSession extends LinkSession implements Receiver {
   }
 
   private void onFlow(Performative.Flow flow) {
-    if (flow.linkCredit() != Performative.ABSENT) {
-      int seenCount = flow.deliveryCount() == Performative.ABSENT ? 0 : (int) flow.deliveryCount();
-      credit = Math.max(0, flow.linkCredit() - (deliveryCount - seenCount));
-    }
+    credit = flow.creditLeft(deliveryCount, credit);
     pump();
     if (flow.echo()) sayFlow(deliveryCount, credit);
   }
@@ -241,9 +244,9 @@ final class SendingSession extends LinkSession implements Receiver {
     credit--;
     int id = deliveryCount++;
     unsettled.put(id, delivery);
-    current =
-        new OutgoingTransfer(
-            this, id, far.isLeto() ? LinkEnvelope.MESSAGE_FORMAT : 0, delivery, outgoing);
+    long format = far.isLeto() ? LinkEnvelope.MESSAGE_FORMAT : 0;
+    var whole = Performative.Transfer.of(HANDLE, id, format, false);
+    current = new TransferWriter(frames, this, whole, delivery, outgoing);
   }
 
   private @Nullable OutgoingBytes bytesOf(
@@ -261,7 +264,7 @@ final class SendingSession extends LinkSession implements Receiver {
           converting = false;
           if (failure == null) {
             waiting.addFirst(new Offer(offer.delivery(), offer.message(), body));
-          } else if (LinkConnection.unwrapped(failure) instanceof MalformedMessageException why) {
+          } else if (Failures.unwrap(failure) instanceof MalformedMessageException why) {
             giveUp(offer.delivery(), "it cannot be converted to AMQP: " + why.getMessage());
           } else {
             offer.delivery().release();

@@ -1,6 +1,6 @@
 package io.letomq.stomp.internal.codec;
 
-import java.util.Arrays;
+import io.letomq.core.settings.Quantities;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ public enum StompVersion {
   /** The highest of those in an accept-version header, or null if none of them is spoken. */
   public static @Nullable StompVersion negotiate(@Nullable String accepted) {
     if (accepted == null) return V1_0;
-    List<String> offered = Arrays.stream(accepted.split(",", -1)).map(String::strip).toList();
+    List<String> offered = Quantities.names(accepted);
     return Stream.of(V1_2, V1_1, V1_0)
         .filter(version -> offered.contains(version.number))
         .findFirst()
