@@ -2,6 +2,11 @@ package io.letomq.core.security;
 
 /** What a client offers at login. */
 public sealed interface Credentials {
+  /** Anonymous if both are empty. */
+  static Credentials of(String user, String password) {
+    return user.isEmpty() && password.isEmpty() ? new Anonymous() : new Password(user, password);
+  }
+
   /** Nothing. */
   record Anonymous() implements Credentials {}
 

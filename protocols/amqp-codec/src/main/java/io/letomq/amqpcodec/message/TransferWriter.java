@@ -56,7 +56,7 @@ public final class TransferWriter {
       rest = null;
     } else {
       piece = ByteBuffer.allocate(0);
-      rest = new PieceReader(outgoing.rest(delivery), link::writeAgainAfter);
+      rest = new PieceReader(null, outgoing.rest(delivery), link::writeAgainAfter);
     }
   }
 

@@ -44,13 +44,13 @@ final class AmqpConnection {
   private static final long CLIENT_IDLE_TIMEOUT_MIN_MS = 100;
   private static final int BEATS_PER_TIMEOUT = 3;
 
-  private final AmqpSocket socket;
+  final AmqpSocket socket;
   private final Broker broker;
   private final Endpoint endpoint;
   private final Map<Integer, AmqpSession> sessions = new HashMap<>();
   private final List<SessionFrames> withDispositions = new ArrayList<>();
   private final Set<OutgoingLink> waitingForSocket = new LinkedHashSet<>();
-  private final DeclaredTransactions transactions = new DeclaredTransactions();
+  final DeclaredTransactions transactions = new DeclaredTransactions();
   private @Nullable Connection login;
   private @Nullable Future<?> heartbeat;
   private String containerId = "";
@@ -62,20 +62,11 @@ final class AmqpConnection {
     this.socket = socket;
     this.broker = broker;
     this.endpoint = endpoint;
-    this.unfinishedSends =
-        new UnfinishedSends(endpoint.channel(), socket.limits().unfinishedSize());
-  }
-
-  AmqpSocket socket() {
-    return socket;
+    this.unfinishedSends = new UnfinishedSends(endpoint.channel(), socket.limits.unfinishedSize());
   }
 
   String containerId() {
     return containerId;
-  }
-
-  DeclaredTransactions transactions() {
-    return transactions;
   }
 
   void loggedIn(Connection connection) {
@@ -112,7 +103,7 @@ final class AmqpConnection {
     if (!opened) {
       sayOpen(0, Map.of("amqp:connection-establishment-failed", true));
     }
-    socket.output().frame(0, new Performative.Close(socket.output().fit(error)));
+    socket.output.frame(0, new Performative.Close(socket.output.fit(error)));
   }
 
   /** The socket is gone or going. The transport ends the broker's side. */
@@ -129,7 +120,7 @@ final class AmqpConnection {
   /** Counts a link that comes (1) or goes (-1). */
   void countLink(int change) {
     links += change;
-    Limit limit = socket.limits().links();
+    Limit limit = socket.limits.links();
     if (limit.isPassedBy(links)) {
       throw new AmqpException(AmqpError.RESOURCE_LIMIT_EXCEEDED, limit.refusal());
     }
@@ -158,7 +149,7 @@ final class AmqpConnection {
 
   /** Links take turns: one that fills the socket again goes to the back. */
   void resumeDeliveries() {
-    while (!waitingForSocket.isEmpty() && socket.output().takesMore()) {
+    while (!waitingForSocket.isEmpty() && socket.output.takesMore()) {
       OutgoingLink link = waitingForSocket.iterator().next();
       waitingForSocket.remove(link);
       link.pump();
@@ -169,9 +160,7 @@ final class AmqpConnection {
     if (open.maxFrameSize() < Frames.MIN_MAX_FRAME_SIZE) {
       throw new AmqpException(AmqpError.INVALID_FIELD, "The max-frame-size must be at least 512.");
     }
-    socket
-        .output()
-        .allowFramesOf((int) Math.min(open.maxFrameSize(), socket.options().frameBytes()));
+    socket.output.allowFramesOf((int) Math.min(open.maxFrameSize(), socket.options.frameBytes()));
     if (open.idleTimeoutMillis() != 0 && open.idleTimeoutMillis() < CLIENT_IDLE_TIMEOUT_MIN_MS) {
       throw new AmqpException(
           AmqpError.INVALID_FIELD,
@@ -207,7 +196,7 @@ final class AmqpConnection {
   private void accept(Performative.Open open) {
     long silenceMaxMs =
         endpoint.closeWhenSilentFor(
-            socket.options().idleTimeoutMs(),
+            socket.options.idleTimeoutMs(),
             () ->
                 socket.fail(
                     new AmqpException(
@@ -231,24 +220,22 @@ final class AmqpConnection {
               .channel()
               .eventLoop()
               .scheduleWithFixedDelay(
-                  socket.output()::beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
+                  socket.output::beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
     }
   }
 
   private void sayOpen(long idleTimeoutMs, Map<String, Object> properties) {
-    socket
-        .output()
-        .frame(
-            0,
-            new Performative.Open(
-                login == null ? "leto" : broker.nodeId().toString(),
-                null,
-                socket.options().frameBytes(),
-                CHANNEL_MAX,
-                idleTimeoutMs,
-                CAPABILITIES,
-                List.of(),
-                properties));
+    socket.output.frame(
+        0,
+        new Performative.Open(
+            login == null ? "leto" : broker.nodeId().toString(),
+            null,
+            socket.options.frameBytes(),
+            CHANNEL_MAX,
+            idleTimeoutMs,
+            CAPABILITIES,
+            List.of(),
+            properties));
     opened = true;
   }
 
@@ -278,7 +265,7 @@ final class AmqpConnection {
         requireNonNull(login).close(close.error() == null),
         (closed, failure) -> {
           writeDispositions();
-          socket.output().frame(0, new Performative.Close(null));
+          socket.output.frame(0, new Performative.Close(null));
           socket.close();
         });
   }

@@ -36,7 +36,7 @@ abstract class AmqpLink {
 
   AmqpLink(AmqpSession session, Performative.Attach request) {
     this.session = session;
-    this.socket = session.connection().socket();
+    this.socket = session.socket;
     this.request = request;
   }
 
@@ -90,7 +90,7 @@ abstract class AmqpLink {
                 new Performative.Detach(
                     request.handle(),
                     detach.closed(),
-                    failure == null ? null : socket.output().fit(Errors.of(failure)))));
+                    failure == null ? null : socket.output.fit(Errors.of(failure)))));
   }
 
   /**
@@ -107,7 +107,7 @@ abstract class AmqpLink {
   final void fail(AmqpError error) {
     if (!detached) {
       end(Ending.FAILED);
-      session.say(new Performative.Detach(request.handle(), true, socket.output().fit(error)));
+      session.say(new Performative.Detach(request.handle(), true, socket.output.fit(error)));
     }
   }
 
@@ -132,7 +132,7 @@ abstract class AmqpLink {
     RoutingType type =
         Objects.requireNonNullElse(Termini.routingType(capabilities), RoutingType.ANYCAST);
     return session
-        .broker()
+        .broker
         .createTemporary(type)
         .thenApply(
             node -> {
@@ -144,7 +144,7 @@ abstract class AmqpLink {
   final Performative.Attach answer(
       @Nullable SourceTerminus source, @Nullable TargetTerminus target) {
     boolean sends = request.isReceiver();
-    long messageBytesMax = socket.limits().messageSize().most();
+    long messageBytesMax = socket.limits.messageSize().most();
     return new Performative.Attach(
         request.name(),
         request.handle(),
@@ -165,6 +165,6 @@ abstract class AmqpLink {
     CompletableFuture<Void> released = release(ending);
     return dynamicNode == null
         ? released
-        : CompletableFuture.allOf(released, session.broker().deleteTemporary(dynamicNode));
+        : CompletableFuture.allOf(released, session.broker.deleteTemporary(dynamicNode));
   }
 }

@@ -1,6 +1,5 @@
 package io.letomq.amqp.internal;
 
-
 import io.letomq.core.session.Broker;
 import io.letomq.core.settings.Catalogue;
 import io.letomq.core.settings.Setting;

@@ -19,37 +19,25 @@ import org.jspecify.annotations.Nullable;
 final class AmqpSession {
   final SessionFrames frames;
 
-  private final AmqpConnection connection;
-  private final AmqpSocket socket;
+  final AmqpConnection connection;
+  final AmqpSocket socket;
 
-  private final Session session;
+  final Session broker;
   private final Map<Long, AmqpLink> links = new HashMap<>();
   private final Set<OutgoingLink> waitingForWindow = new LinkedHashSet<>();
-  private final UnsettledDeliveries unsettled = new UnsettledDeliveries(this);
+  final UnsettledDeliveries unsettled = new UnsettledDeliveries(this);
 
   private int nextDeliveryId;
   private boolean ended;
 
-  AmqpSession(AmqpConnection connection, int channel, Session session, Performative.Begin begin) {
+  AmqpSession(AmqpConnection connection, int channel, Session broker, Performative.Begin begin) {
     this.connection = connection;
-    this.socket = connection.socket();
+    this.socket = connection.socket;
 
-    this.session = session;
-    frames = new SessionFrames(socket.output(), channel);
+    this.broker = broker;
+    frames = new SessionFrames(socket.output, channel);
     frames.onBegin(begin);
     frames.sayBegin(channel, Performative.UINT_MAX);
-  }
-
-  AmqpConnection connection() {
-    return connection;
-  }
-
-  Session broker() {
-    return session;
-  }
-
-  UnsettledDeliveries unsettled() {
-    return unsettled;
   }
 
   void onFrame(Performative performative, ByteBuf buffer, int from, int to) {
@@ -93,7 +81,7 @@ final class AmqpSession {
       waitingForWindow.add(link);
       return false;
     }
-    if (!socket.output().takesMore()) {
+    if (!socket.output.takesMore()) {
       connection.waitForSocket(link);
       return false;
     }
@@ -123,13 +111,11 @@ final class AmqpSession {
   /** A client may send on, and commit, before it learns that the broker has closed its link. */
   private void failTransactionOf(Performative.Transfer dropped) {
     if (dropped.state() instanceof DeliveryState.Transactional state) {
-      connection
-          .transactions()
-          .markRollbackOnly(
-              state.transactionId(),
-              new AmqpException(
-                  AmqpError.ILLEGAL_STATE,
-                  "One of its messages came on a link that had ended. Attach a new link and try again."));
+      connection.transactions.markRollbackOnly(
+          state.transactionId(),
+          new AmqpException(
+              AmqpError.ILLEGAL_STATE,
+              "One of its messages came on a link that had ended. Attach a new link and try again."));
     }
   }
 
@@ -196,7 +182,7 @@ final class AmqpSession {
     connection.countLink(-links.size());
     links.clear();
     socket.await(
-        session.close(),
+        broker.close(),
         (closed, failure) -> {
           say(new Performative.End(error));
           ended = true;

@@ -33,9 +33,9 @@ final class AmqpSocket implements FrameInput.Reader, FrameReader.Listener, Endpo
   private static final Logger LOG = LoggerFactory.getLogger(AmqpSocket.class);
 
   private final Endpoint endpoint;
-  private final Limits limits;
-  private final AcceptorOptions options;
-  private final FrameOutput output;
+  final Limits limits;
+  final AcceptorOptions options;
+  final FrameOutput output;
   private final FrameReader reader;
   private final Sasl sasl;
   private final AmqpConnection connection;
@@ -59,18 +59,6 @@ final class AmqpSocket implements FrameInput.Reader, FrameReader.Listener, Endpo
 
   static void serve(Broker broker, Endpoint endpoint) {
     endpoint.channel().pipeline().addLast(new AmqpSocket(broker, endpoint).input);
-  }
-
-  Limits limits() {
-    return limits;
-  }
-
-  AcceptorOptions options() {
-    return options;
-  }
-
-  FrameOutput output() {
-    return output;
   }
 
   /** The destination that a terminus names, by its capabilities and the acceptor's prefixes. */

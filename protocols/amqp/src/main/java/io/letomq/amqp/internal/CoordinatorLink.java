@@ -32,7 +32,7 @@ final class CoordinatorLink extends IncomingLink {
 
   CoordinatorLink(AmqpSession session, Performative.Attach request) {
     super(session, request);
-    this.transactions = session.connection().transactions();
+    this.transactions = session.connection.transactions;
   }
 
   @Override
@@ -70,8 +70,7 @@ final class CoordinatorLink extends IncomingLink {
     try {
       obey(
           delivery,
-          new Decoder(
-              command, 0, command.writerIndex(), socket.limits().nestingDepth().mostAsInt()));
+          new Decoder(command, 0, command.writerIndex(), socket.limits.nestingDepth().mostAsInt()));
     } catch (DecodeException | AmqpException | BrokerException problem) {
       refuse(delivery, problem);
     }
@@ -93,7 +92,7 @@ final class CoordinatorLink extends IncomingLink {
     } else if (kind != Descriptor.DECLARE) {
       throw new DecodeException("a coordinator takes only declare and discharge");
     } else if (fields.skipNull()) {
-      Binary id = transactions.declare(session.broker());
+      Binary id = transactions.declare(session.broker);
       declared.add(id);
       answer(delivery, new DeliveryState.Declared(id));
     } else {

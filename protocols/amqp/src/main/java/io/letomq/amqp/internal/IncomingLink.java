@@ -38,12 +38,12 @@ abstract class IncomingLink extends AmqpLink {
 
   /** The credit that the sender is given. */
   int allowance() {
-    return socket.options().credits();
+    return socket.options.credits();
   }
 
   /** The credit at which that is renewed. */
   int lowCredit() {
-    return socket.options().lowCredits();
+    return socket.options.lowCredits();
   }
 
   @Override
@@ -119,10 +119,10 @@ abstract class IncomingLink extends AmqpLink {
       fail(cause);
       return;
     }
-    var rejected = new DeliveryState.Rejected(socket.output().fit(Errors.of(cause)));
+    var rejected = new DeliveryState.Rejected(socket.output.fit(Errors.of(cause)));
     Binary transactionId = delivery.transactionId();
     boolean inTransaction =
-        transactionId != null && session.connection().transactions().find(transactionId) != null;
+        transactionId != null && session.connection.transactions.find(transactionId) != null;
     answer(
         delivery,
         inTransaction

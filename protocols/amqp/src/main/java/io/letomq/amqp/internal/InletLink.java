@@ -43,15 +43,15 @@ final class InletLink extends IncomingLink {
     String address = wanted.node().address();
     Destination target = address == null ? null : socket.resolve(address, wanted.capabilities());
     return session
-        .broker()
+        .broker
         .openInlet(request.name(), target)
         .thenApply(
             inlet -> {
               assembler =
                   new LinkMessageAssembler(
-                      session.broker(),
+                      session.broker,
                       inlet,
-                      socket.limits(),
+                      socket.limits,
                       lead -> CompletableFuture.completedFuture(addressed(lead, target)));
               return answer(request.source(), wanted);
             });
@@ -65,7 +65,7 @@ final class InletLink extends IncomingLink {
     if (!count(assembler.heldBytes())) {
       fail(
           new AmqpError(
-              AmqpError.RESOURCE_LIMIT_EXCEEDED, socket.limits().unfinishedSize().refusal()));
+              AmqpError.RESOURCE_LIMIT_EXCEEDED, socket.limits.unfinishedSize().refusal()));
     }
   }
 
@@ -80,7 +80,7 @@ final class InletLink extends IncomingLink {
   private boolean count(int heldBytes) {
     int change = heldBytes - countedBytes;
     countedBytes = heldBytes;
-    return session.connection().countUnfinished(change);
+    return session.connection.countUnfinished(change);
   }
 
   private static Message addressed(Message lead, @Nullable Destination target) {

@@ -75,7 +75,7 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
     return planned.thenCompose(
         chosen ->
             session
-                .broker()
+                .broker
                 .consume(chosen.spec(), this)
                 .thenApply(
                     started -> {
@@ -95,13 +95,13 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
     }
     waiting.clear();
     current = null;
-    session.unsettled().forget(this);
+    session.unsettled.forget(this);
     CompletableFuture<Void> closed = consumer.close(ending == Ending.FAILED);
     String durableQueue = requireNonNull(plan).durableQueue();
     if (ending != Ending.CLOSED || durableQueue == null) {
       return closed;
     }
-    return session.broker().deleteQueue(durableQueue);
+    return session.broker.deleteQueue(durableQueue);
   }
 
   @Override
@@ -168,12 +168,12 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
   @Override
   public void sent(Delivery delivery) {
     if (request.senderSettleMode() == SenderSettleMode.SETTLED && !browses())
-      session.broker().acknowledge(delivery);
+      session.broker.acknowledge(delivery);
   }
 
   @Override
   public void aborted(int deliveryId, Delivery delivery) {
-    session.unsettled().forget(deliveryId);
+    session.unsettled.forget(deliveryId);
     delivery.release();
   }
 
@@ -233,7 +233,7 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
       boolean settled =
           mode == SenderSettleMode.SETTLED || (browses() && mode == SenderSettleMode.MIXED);
       // A browser's copy has no outcome.
-      if (!settled && !browses()) session.unsettled().add(id, this, delivery);
+      if (!settled && !browses()) session.unsettled.add(id, this, delivery);
       var whole = Performative.Transfer.of(request.handle(), id, messageFormat(), settled);
       current = new TransferWriter(session.frames, this, whole, delivery, outgoing);
     }

@@ -57,7 +57,7 @@ final class ProducerLink extends IncomingLink {
 
   ProducerLink(AmqpSession session, Performative.Attach request) {
     super(session, request);
-    creditIsScarce = session.connection().mayBlockSenders();
+    creditIsScarce = session.connection.mayBlockSenders();
   }
 
   @Override
@@ -87,7 +87,7 @@ final class ProducerLink extends IncomingLink {
       return CompletableFuture.completedFuture(sendTo(null, wanted));
     }
     return session
-        .broker()
+        .broker
         .openTarget(socket.resolve(address, wanted.capabilities()))
         .thenApply(found -> sendTo(found, wanted));
   }
@@ -95,7 +95,7 @@ final class ProducerLink extends IncomingLink {
   @Override
   void onPayload(Incoming delivery, ByteBuf buffer, int from, int to, boolean last) {
     receivedBytes += to - from;
-    Limit size = socket.limits().messageSize();
+    Limit size = socket.limits.messageSize();
     if (size.isPassedBy(receivedBytes)) {
       var tooLarge = new AmqpException(AmqpError.MESSAGE_SIZE_EXCEEDED, size.refusal());
       failTransaction(delivery, tooLarge);
@@ -163,9 +163,9 @@ final class ProducerLink extends IncomingLink {
       gathered = Unpooled.buffer(to - from);
     }
     gathered.writeBytes(buffer, from, to - from);
-    if (!session.connection().countUnfinished(to - from)) {
+    if (!session.connection.countUnfinished(to - from)) {
       throw new AmqpException(
-          AmqpError.RESOURCE_LIMIT_EXCEEDED, socket.limits().unfinishedSize().refusal());
+          AmqpError.RESOURCE_LIMIT_EXCEEDED, socket.limits.unfinishedSize().refusal());
     }
   }
 
@@ -177,7 +177,7 @@ final class ProducerLink extends IncomingLink {
 
   private void discardBytes() {
     if (gathered != null) {
-      session.connection().countUnfinished(-gathered.readableBytes());
+      session.connection.countUnfinished(-gathered.readableBytes());
       gathered.release();
       gathered = null;
     }
@@ -192,7 +192,7 @@ final class ProducerLink extends IncomingLink {
     int leadBytes = scan.leadBytes();
     long announcedBytes = scan.announcedBytes();
     Message lead = message(scan, Arrays.copyOf(start, leadBytes));
-    var arriving = new ArrivingMessage(session.broker(), lead);
+    var arriving = new ArrivingMessage(session.broker, lead);
     arriving.append(ByteBuffer.wrap(start, leadBytes, start.length - leadBytes));
     return new Large(arriving, announcedBytes);
   }
@@ -218,7 +218,7 @@ final class ProducerLink extends IncomingLink {
   }
 
   private IncomingScan inspect(byte[] bytes) {
-    return new IncomingScan(bytes, target == null, socket.limits(), System.currentTimeMillis());
+    return new IncomingScan(bytes, target == null, socket.limits, System.currentTimeMillis());
   }
 
   private Message message(IncomingScan scan, byte[] bytes) {
@@ -232,17 +232,16 @@ final class ProducerLink extends IncomingLink {
           AmqpError.INVALID_FIELD,
           "A message sent on a link without an address needs its 'to' field.");
     }
-    return socket.options().prefixes().resolve(destination);
+    return socket.options.prefixes().resolve(destination);
   }
 
   private Scope scope(DeclaredTransactions.@Nullable Open open) {
-    return open == null ? session.broker() : open.transaction().open();
+    return open == null ? session.broker : open.transaction().open();
   }
 
   private DeclaredTransactions.@Nullable Open transactionOf(Incoming delivery) {
     Binary id = delivery.transactionId();
-    DeclaredTransactions.Open open =
-        id == null ? null : session.connection().transactions().find(id);
+    DeclaredTransactions.Open open = id == null ? null : session.connection.transactions.find(id);
     if (id != null && open == null) {
       throw DeclaredTransactions.unknown();
     }
@@ -250,6 +249,6 @@ final class ProducerLink extends IncomingLink {
   }
 
   private void failTransaction(Incoming delivery, RuntimeException problem) {
-    session.connection().transactions().markRollbackOnly(delivery.transactionId(), problem);
+    session.connection.transactions.markRollbackOnly(delivery.transactionId(), problem);
   }
 }

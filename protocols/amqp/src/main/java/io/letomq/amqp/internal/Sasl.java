@@ -59,7 +59,7 @@ final class Sasl {
     if (broker.cluster().login().isPresent()) {
       offered.add(MemberLogin.MECHANISM);
     }
-    socket.output().frame(0, new Performative.SaslMechanisms(offered));
+    socket.output.frame(0, new Performative.SaslMechanisms(offered));
   }
 
   void onFrame(Performative performative) {
@@ -131,7 +131,7 @@ final class Sasl {
   }
 
   private void challenge(byte[] bytes) {
-    socket.output().frame(0, new Performative.SaslChallenge(new Binary(bytes)));
+    socket.output.frame(0, new Performative.SaslChallenge(new Binary(bytes)));
   }
 
   /** RFC 4616: whom to act for, the user and the password, with NULs between them. */
@@ -165,7 +165,7 @@ final class Sasl {
   private void admit(Connection login) {
     socket.loggedIn(login);
     socket.expectProtocolHeader();
-    socket.output().frame(0, new Performative.SaslOutcome(Performative.SaslOutcome.OK));
+    socket.output.frame(0, new Performative.SaslOutcome(Performative.SaslOutcome.OK));
   }
 
   private void refuseLogin() {
@@ -173,7 +173,7 @@ final class Sasl {
   }
 
   private void refuse(int code) {
-    socket.output().frame(0, new Performative.SaslOutcome(code));
+    socket.output.frame(0, new Performative.SaslOutcome(code));
     socket.close();
   }
 }

@@ -52,12 +52,12 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
     }
     int option = address.indexOf(PRIORITY_OPTION);
     String name = option < 0 ? address : address.substring(0, option);
-    Destination destination = session.connection().socket().resolve(name, source.capabilities());
+    Destination destination = session.socket.resolve(name, source.capabilities());
     if (destination.routingType() != null) {
       return CompletableFuture.completedFuture(of(session, attach, source, destination));
     }
     return session
-        .broker()
+        .broker
         .queryAddress(destination.name())
         .thenApply(
             found -> {
@@ -79,7 +79,7 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
   static CompletableFuture<SourcePlan> resumed(AmqpSession session, Performative.Attach attach) {
     String name = subscriptionQueue(session, attach.name(), attach.desiredCapabilities(), true);
     return session
-        .broker()
+        .broker
         .queryQueue(name)
         .thenApply(
             found -> {
@@ -227,8 +227,8 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
     // Links need different names, so those of one shared subscription differ after a bar.
     int bar = shared ? linkName.indexOf('|') : -1;
     String name = bar < 0 ? linkName : linkName.substring(0, bar);
-    String owner = global ? "" : session.connection().containerId();
-    if (session.connection().socket().options().coreSubscriptionNames()) {
+    String owner = global ? "" : session.connection.containerId();
+    if (session.socket.options.coreSubscriptionNames()) {
       return (durable ? "" : "nonDurable.")
           + (owner.isEmpty() ? "" : escaped(owner) + ".")
           + escaped(name);

@@ -59,16 +59,13 @@ final class UnsettledDeliveries {
     if (!disposition.settled()) {
       var settlement =
           new Performative.Disposition(false, disposition.first(), disposition.last(), true, state);
-      session
-          .connection()
-          .socket()
-          .when(
-              session.broker().sync(),
-              (durable, failure) -> {
-                if (failure == null) {
-                  session.say(settlement);
-                }
-              });
+      session.socket.when(
+          session.broker.sync(),
+          (durable, failure) -> {
+            if (failure == null) {
+              session.say(settlement);
+            }
+          });
     }
   }
 
@@ -80,7 +77,7 @@ final class UnsettledDeliveries {
     Delivery delivery = sent.delivery();
     if (state instanceof DeliveryState.Transactional transactional) {
       DeclaredTransactions.Open open =
-          session.connection().transactions().find(transactional.transactionId());
+          session.connection.transactions.find(transactional.transactionId());
       if (open == null) {
         sent.link().fail(DeclaredTransactions.unknown().error());
         return;
@@ -90,7 +87,7 @@ final class UnsettledDeliveries {
     DeliveryState stated = outcomeOf(state);
     DeliveryState outcome = stated == null ? sent.link().defaultOutcome() : stated;
     if (outcome == DeliveryState.Plain.ACCEPTED) {
-      session.broker().acknowledge(delivery);
+      session.broker.acknowledge(delivery);
     } else if (outcome instanceof DeliveryState.Rejected rejected) {
       delivery.reject(reason(rejected.error()));
     } else if (outcome instanceof DeliveryState.Modified modified && modified.undeliverableHere()) {

@@ -46,7 +46,7 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
   /** Of the packets that sessions have put off, at which the socket is no longer read. */
   private static final long MAX_HELD_BYTES = 1024 * 1024;
 
-  private final CoreService service;
+  final CoreService service;
   private final Endpoint endpoint;
   private final FrameWriter writer;
   private final TopologyAnnouncer topology;
@@ -76,10 +76,6 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
     this.names = new ClientNames(Prefixes.of(endpoint.settings()));
     this.maxFrameBytes = endpoint.limits().frameSizeBeforeLogin().most();
     expireAfter(DEFAULT_TTL_MS);
-  }
-
-  CoreService service() {
-    return service;
   }
 
   @Override
@@ -133,7 +129,7 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
   @Override
   public void writable() {
     writer.resume();
-    List.copyOf(sessions.values()).forEach(CoreSession::writable);
+    List.copyOf(sessions.values()).forEach(session -> session.consumers.writable());
   }
 
   @Override
@@ -282,7 +278,7 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
                 return;
               }
               UserLogin login =
-                  new UserLogin(connection, service.temporaryOwners(), endpoint.channel());
+                  new UserLogin(connection, service.temporaryOwners, endpoint.channel());
               logins.put(request.credentials(), login);
               if (!loggedIn) admit(agreed);
               open(login, request, agreed);

@@ -12,12 +12,16 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** What the connections of one live broker share. It is used from all their event loops. */
 final class CoreService implements Protocol.Service {
+  final Broker broker;
 
-  private final Broker broker;
+  /** The keys and values that sessions have claimed. */
+  final Set<Map.Entry<String, String>> uniqueMetadata = ConcurrentHashMap.newKeySet();
+
+  /** By queue name. */
+  final Map<String, UserLogin.TemporaryOwner> temporaryOwners = new ConcurrentHashMap<>();
+
   private final Set<Greeting> greetings;
   private final AtomicLong lastEventId = new AtomicLong();
-  private final Set<Map.Entry<String, String>> uniqueMetadata = ConcurrentHashMap.newKeySet();
-  private final Map<String, UserLogin.TemporaryOwner> temporaryOwners = new ConcurrentHashMap<>();
 
   CoreService(Broker broker, Set<Greeting> greetings) {
     this.broker = broker;
@@ -33,23 +37,9 @@ final class CoreService implements Protocol.Service {
         .addLast(new FrameInput(endpoint, new FrameDecoder(greetings, connection)));
   }
 
-  Broker broker() {
-    return broker;
-  }
-
   /** Clients ignore news whose id does not rise, and compare it with their own wall clock. */
   long nextTopologyEventId() {
     long nowMs = System.currentTimeMillis();
     return lastEventId.updateAndGet(last -> Math.max(last + 1, nowMs));
-  }
-
-  /** The keys and values that sessions have claimed. */
-  Set<Map.Entry<String, String>> uniqueMetadata() {
-    return uniqueMetadata;
-  }
-
-  /** By queue name. */
-  Map<String, UserLogin.TemporaryOwner> temporaryOwners() {
-    return temporaryOwners;
   }
 }

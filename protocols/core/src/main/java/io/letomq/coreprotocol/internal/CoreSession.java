@@ -38,7 +38,7 @@ final class CoreSession {
   private final Metadata metadata;
   private final DestinationRequests destinations;
   private final Producers producers;
-  private final Consumers consumers;
+  final Consumers consumers;
   private final TransactionRequests transactions;
   private final ArrayDeque<Held> held = new ArrayDeque<>();
   private boolean waiting;
@@ -61,7 +61,7 @@ final class CoreSession {
             session,
             new TransactionScopes(session, request),
             this::holdUntil);
-    this.metadata = new Metadata(context, connection.service().uniqueMetadata());
+    this.metadata = new Metadata(context, connection.service.uniqueMetadata);
     this.destinations = new DestinationRequests(context);
     this.producers = new Producers(context, request.defaultAddress());
     this.consumers = new Consumers(context, request.preAcknowledge());
@@ -77,14 +77,10 @@ final class CoreSession {
     connection.heldBytesChanged(HELD_OVERHEAD_BYTES + in.readableBytes());
   }
 
-  void writable() {
-    consumers.writable();
-  }
-
   /** Keeps a client that was cut off for being slow from coming straight back. */
   void forbidReconnecting() {
     if (channel.version().isLegacy()) return;
-    String nodeId = connection.service().broker().nodeId().toString();
+    String nodeId = connection.service.broker.nodeId().toString();
     CoreTypes.writeOptionalName(channel.begin(CorePacket.SLOW_CONSUMER_KILLED), nodeId);
     channel.end();
   }

@@ -47,12 +47,12 @@ final class TopologyAnnouncer {
 
   /** Names no address: the client fills in the one that it dialled. */
   void announceAlone(Version version) {
-    announce(version, service.broker().nodeId(), null, null);
+    announce(version, service.broker.nodeId(), null, null);
   }
 
   /** Only for a client that has logged in. */
   void announceOthers(Version version) {
-    Broker broker = service.broker();
+    Broker broker = service.broker;
     Map<UUID, Nodes> members = new LinkedHashMap<>();
     for (Member member : broker.cluster().members()) {
       if (member.reachable() && member.tls() == usesTls() && !member.address().isEmpty())

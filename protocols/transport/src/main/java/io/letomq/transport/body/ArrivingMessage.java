@@ -8,13 +8,9 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 
 /** A large message whose start is here, and whose rest goes to the store as it arrives. */
-public final class ArrivingMessage {
-  private final Message start;
-  private final Upload rest;
-
+public record ArrivingMessage(Message start, Upload rest) {
   public ArrivingMessage(Session session, Message start) {
-    this.start = start;
-    this.rest = session.upload(start.header().destination());
+    this(start, session.upload(start.header().destination()));
   }
 
   /** Copies the bytes. A refusal shows only when the message is sent. */

@@ -16,9 +16,8 @@ import io.letomq.core.session.Delivery;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
-import java.util.Iterator;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -148,20 +147,8 @@ public final class FlatBody {
     return whole == null ? null : whole.duplicate();
   }
 
-  /** The bytes, of whatever size, for a writer that takes them piece by piece. */
-  public BodyPieces stream() {
-    if (whole == null) return requireNonNull(stream);
-    Iterator<ByteBuffer> only = List.of(whole.duplicate()).iterator();
-    return new BodyPieces() {
-      @Override
-      public boolean hasNext() {
-        return only.hasNext();
-      }
-
-      @Override
-      public CompletableFuture<ByteBuffer> next() {
-        return completedFuture(only.next());
-      }
-    };
+  /** Reads the bytes, of whatever size, piece by piece. */
+  public PieceReader reader(Consumer<CompletableFuture<?>> writeAgainAfter) {
+    return new PieceReader(whole(), stream, writeAgainAfter);
   }
 }

@@ -11,24 +11,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a large body for a delivery that writes as its socket allows, one piece at a time. */
 public final class PieceReader {
-  private final BodyPieces pieces;
+  private final @Nullable BodyPieces pieces;
   private final Consumer<CompletableFuture<?>> writeAgainAfter;
   private @Nullable CompletableFuture<ByteBuffer> next;
 
-  /** The consumer is given each read that the store has yet to answer, once. */
-  public PieceReader(BodyPieces pieces, Consumer<CompletableFuture<?>> writeAgainAfter) {
+  /**
+   * @param first what comes before the pieces, if anything
+   * @param writeAgainAfter is given each read that the store has yet to answer, once
+   */
+  public PieceReader(
+      @Nullable ByteBuffer first,
+      @Nullable BodyPieces pieces,
+      Consumer<CompletableFuture<?>> writeAgainAfter) {
+    this.next = first == null ? null : CompletableFuture.completedFuture(first);
     this.pieces = pieces;
     this.writeAgainAfter = writeAgainAfter;
   }
 
   public boolean hasNext() {
-    return next != null || pieces.hasNext();
+    return next != null || (pieces != null && pieces.hasNext());
   }
 
   /** Starts to read the next piece, unless that is under way. */
   public void prefetch() {
     if (next != null) return;
-    next = pieces.next();
+    next = requireNonNull(pieces).next();
     if (!next.isDone()) writeAgainAfter.accept(next);
   }
 

@@ -152,9 +152,7 @@ public final class OutboundQueue {
     } else if (whole == null
         || OutputMeter.pieceBytes(channel, whole.remaining()) < whole.remaining()) {
       streaming = frame;
-      streamedBody =
-          new PieceReader(
-              frame.body().stream(), read -> read.whenComplete((piece, failure) -> pump()));
+      streamedBody = frame.body().reader(read -> read.whenComplete((piece, failure) -> pump()));
       write(Unpooled.wrappedBuffer(frame.head()));
     } else {
       int length = frame.head().length + whole.remaining() + frame.tail().length;

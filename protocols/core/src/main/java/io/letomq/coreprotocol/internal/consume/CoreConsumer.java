@@ -246,9 +246,7 @@ final class CoreConsumer implements Receiver {
     OutgoingMessage outgoing;
     try {
       if (message.largeBody() != null || mustConvertInPieces(message)) {
-        large =
-            new LargeDelivery(
-                context, frames, credit, delivery, message, new LargeEvents(delivery));
+        large = new LargeDelivery(context, frames, credit, delivery, message, this);
         return;
       }
       outgoing = OutgoingMessage.of(message, context.version());
@@ -287,7 +285,7 @@ final class CoreConsumer implements Receiver {
     unacknowledged.put(delivery.messageId(), new Written(delivery, nextSequence.getAsLong()));
   }
 
-  private void reject(Delivery delivery, Throwable cause) {
+  void reject(Delivery delivery, Throwable cause) {
     if (request.browse()) delivery.sent();
     else delivery.reject("It cannot be delivered to a Core client: " + cause.getMessage());
   }
@@ -322,29 +320,11 @@ final class CoreConsumer implements Receiver {
     waiting.removeIf(WaitingMessage.class::isInstance);
   }
 
-  private final class LargeEvents implements LargeDelivery.Events {
-    private final Delivery delivery;
-
-    LargeEvents(Delivery delivery) {
-      this.delivery = delivery;
-    }
-
-    @Override
-    public void readyToWrite() {
-      pump();
-    }
-
-    @Override
-    public void begun() {
-      if (request.browse()) return;
-      if (preAcknowledge)
-        requireNonNull(large).settleAtEnd(() -> context.session().acknowledge(delivery));
-      else hold(delivery);
-    }
-
-    @Override
-    public void inexpressible(Throwable cause) {
-      reject(delivery, cause);
-    }
+  /** The client has been told of a large message, whose body is still to come. */
+  void announced(LargeDelivery begun) {
+    if (request.browse()) return;
+    Delivery delivery = begun.delivery();
+    if (preAcknowledge) begun.settleAtEnd(() -> context.session().acknowledge(delivery));
+    else hold(delivery);
   }
 }

@@ -15,23 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A large message on its way to a consumer. It holds one piece of the body at a time. */
 final class LargeDelivery {
-  /** What its consumer must know. */
-  interface Events {
-    /** The store has answered. */
-    void readyToWrite();
-
-    /** The client has been told of the message. */
-    void begun();
-
-    void inexpressible(Throwable cause);
-  }
 
   private final SessionContext context;
   private final DeliveryFrames frames;
   private final ConsumerCredit credit;
   private final Delivery delivery;
   private final Destination destination;
-  private final Events events;
+  private final CoreConsumer consumer;
   private final CompletableFuture<LargeOutgoingMessage> opening;
   private final CompletableFuture<Void> over = new CompletableFuture<>();
   private @Nullable PieceReader body;
@@ -44,13 +34,13 @@ final class LargeDelivery {
       ConsumerCredit credit,
       Delivery delivery,
       Message message,
-      Events events) {
+      CoreConsumer consumer) {
     this.context = context;
     this.frames = frames;
     this.credit = credit;
     this.delivery = delivery;
     this.destination = message.header().destination();
-    this.events = events;
+    this.consumer = consumer;
     this.opening = LargeOutgoingMessage.of(delivery, message, context.version());
     if (!opening.isDone()) writeAgainAfter(opening);
   }
@@ -91,7 +81,7 @@ final class LargeDelivery {
    */
   CompletableFuture<Void> hurry() {
     hurried = true;
-    events.readyToWrite();
+    consumer.pump();
     return over;
   }
 
@@ -114,9 +104,9 @@ final class LargeDelivery {
     credit.spent(
         frames.startOfLarge(
             delivery.messageId(), destination, message, delivery.priorAttempts() + 1));
-    body = new PieceReader(message, this::writeAgainAfter);
-    body.prefetch();
-    events.begun();
+    body =
+        new PieceReader(ByteBuffer.wrap(message.framing()), message.rest(), this::writeAgainAfter);
+    consumer.announced(this);
     return true;
   }
 
@@ -147,11 +137,11 @@ final class LargeDelivery {
                       .connection()
                       .abandon(
                           "a large message could not be read to its end: " + cause.getMessage()));
-    } else if (cause instanceof MalformedMessageException) events.inexpressible(cause);
+    } else if (cause instanceof MalformedMessageException) consumer.reject(delivery, cause);
     else delivery.release();
   }
 
   private void writeAgainAfter(CompletableFuture<?> read) {
-    read.whenComplete((result, failure) -> events.readyToWrite());
+    read.whenComplete((result, failure) -> consumer.pump());
   }
 }

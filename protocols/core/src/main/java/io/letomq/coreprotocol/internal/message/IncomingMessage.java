@@ -11,23 +11,16 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
-/** The headers of a message that a client is sending, checked and in their stored form. */
-public final class IncomingMessage {
+/**
+ * The headers of a message that a client is sending, checked and in their stored form.
+ *
+ * @param isCompressed whether the body that follows is a zlib stream
+ * @param passedLimit the limit for which the message must be refused, if any
+ */
+public record IncomingMessage(
+    ByteBuf headers, HeaderScan scan, boolean isCompressed, @Nullable Limit passedLimit) {
   /** How much of a large body must stay with the headers, so that its payload can be found. */
   public static final int INLINE_BODY_BYTES = Bodies.MAX_FRAMING_BYTES;
-
-  private final ByteBuf headers;
-  private final HeaderScan scan;
-  private final boolean compressed;
-  private final @Nullable Limit passedLimit;
-
-  private IncomingMessage(
-      ByteBuf headers, HeaderScan scan, boolean compressed, @Nullable Limit passedLimit) {
-    this.passedLimit = passedLimit;
-    this.headers = headers;
-    this.scan = scan;
-    this.compressed = compressed;
-  }
 
   /** Reads from the user id on. The result shares the buffer's memory until it is detached. */
   public static IncomingMessage read(ByteBuf in, Version version, Limits limits) {
@@ -52,17 +45,7 @@ public final class IncomingMessage {
   /** A copy that outlives the frame. */
   public IncomingMessage detached() {
     return new IncomingMessage(
-        Unpooled.wrappedBuffer(ByteBufUtil.getBytes(headers)), scan, compressed, passedLimit);
-  }
-
-  /** The limit for which the message must be refused, if any. */
-  public @Nullable Limit passedLimit() {
-    return passedLimit;
-  }
-
-  /** Whether the body that follows is a zlib stream. */
-  public boolean isCompressed() {
-    return compressed;
+        Unpooled.wrappedBuffer(ByteBufUtil.getBytes(headers)), scan, isCompressed, passedLimit);
   }
 
   public int headerBytes() {

@@ -15,28 +15,27 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
-/** A large message as a consumer gets it: its headers, and then its body a piece at a time. */
-public final class LargeOutgoingMessage implements BodyPieces {
-  private final ByteBuffer headers;
-  private final long bodyBytes;
-  private final BodyPieces rest;
-  private @Nullable ByteBuffer first;
-
-  private LargeOutgoingMessage(
+/**
+ * A large message as a consumer gets it: its headers, and then its body a piece at a time.
+ *
+ * @param headers from the user id on
+ * @param framing the start of the body, which the rest follows
+ */
+public record LargeOutgoingMessage(
+    ByteBuffer headers, long bodyBytes, byte[] framing, BodyPieces rest) {
+  private static LargeOutgoingMessage of(
       Headers sent,
       Message message,
       Version version,
-      byte[] first,
+      byte[] framing,
       BodyPieces rest,
       long restBytes) {
-    this.bodyBytes = first.length + restBytes;
+    long bodyBytes = framing.length + restBytes;
     Headers overridden = sent.overriddenBy(message.header());
     overridden.properties().put(PropertyNames.LARGE_SIZE, bodyBytes);
-    this.headers = OutgoingMessage.encode(overridden, version);
-    this.first = ByteBuffer.wrap(first);
-    this.rest = rest;
+    return new LargeOutgoingMessage(
+        OutgoingMessage.encode(overridden, version), bodyBytes, framing, rest);
   }
 
   /** Fails with {@link MalformedMessageException} if Core cannot express the message. */
@@ -52,33 +51,12 @@ public final class LargeOutgoingMessage implements BodyPieces {
     }
   }
 
-  /** From the user id on. */
-  public ByteBuffer headers() {
-    return headers;
-  }
-
-  public long bodyBytes() {
-    return bodyBytes;
-  }
-
-  @Override
-  public boolean hasNext() {
-    return first != null || rest.hasNext();
-  }
-
-  @Override
-  public CompletableFuture<ByteBuffer> next() {
-    ByteBuffer piece = first;
-    first = null;
-    return piece != null ? CompletableFuture.completedFuture(piece) : rest.next();
-  }
-
   private static LargeOutgoingMessage ofCore(
       Delivery delivery, Message message, ByteBuf in, Version version) {
     Headers headers = Headers.read(in);
     long bodyBytes = message.size() - in.readerIndex();
     BodyStream body = new BodyStream(delivery, message, in.readerIndex(), bodyBytes);
-    return new LargeOutgoingMessage(headers, message, version, new byte[0], body, bodyBytes);
+    return of(headers, message, version, new byte[0], body, bodyBytes);
   }
 
   private static CompletableFuture<LargeOutgoingMessage> converted(
@@ -99,8 +77,7 @@ public final class LargeOutgoingMessage implements BodyPieces {
                     Headers headers =
                         Envelopes.toCore(
                             envelope, CoreBodyEncoding.bodyType(body.kind()), body.isJson());
-                    return new LargeOutgoingMessage(
-                        headers, message, version, new byte[0], body, body.length());
+                    return of(headers, message, version, new byte[0], body, body.length());
                   });
     };
   }
@@ -116,7 +93,7 @@ public final class LargeOutgoingMessage implements BodyPieces {
     }
     ByteBuf framing = Unpooled.buffer(Bodies.MAX_FRAMING_BYTES);
     CoreBodyEncoding.INSTANCE.begin(framing, kind, null, payload.length(), 0);
-    return new LargeOutgoingMessage(
+    return of(
         Envelopes.toCore(envelope, CoreBodyEncoding.bodyType(kind), false),
         message,
         version,

@@ -155,15 +155,12 @@ final class InboundPublishes {
       // This may repeat a PUBREL whose record is still being deleted.
       context.after(
           context.session().sync(),
-          () ->
-              context
-                  .output()
-                  .reply(context.encoder().acknowledge(PacketType.PUBCOMP, packetId, unknown)));
+          () -> context.acknowledge(PacketType.PUBCOMP, packetId, unknown));
       return;
     }
     context.after(
         accepted.thenCompose(done -> context.store(records -> records.deleteUnreleased(packetId))),
-        () -> context.output().reply(context.encoder().acknowledge(PacketType.PUBCOMP, packetId)));
+        () -> context.acknowledge(PacketType.PUBCOMP, packetId, null));
   }
 
   /** Whether no record is written together with the message. */
@@ -211,14 +208,13 @@ final class InboundPublishes {
       PacketType type = answer.qos() == 1 ? PacketType.PUBACK : PacketType.PUBREC;
       try {
         answer.outcome().join();
-        context.output().reply(context.encoder().acknowledge(type, answer.packetId()));
+        context.acknowledge(type, answer.packetId(), null);
       } catch (CompletionException failure) {
         Violation why = Violation.of(failure, Reason.TOPIC_NAME_INVALID);
         unreleased.remove(answer.packetId(), answer.outcome());
         // An older client would take any acknowledgement for a confirmation.
         boolean tellable = context.encoder().isVersion5() && why.reason() != Reason.SHUTTING_DOWN;
-        if (tellable)
-          context.output().reply(context.encoder().acknowledge(type, answer.packetId(), why));
+        if (tellable) context.acknowledge(type, answer.packetId(), why);
         else context.disconnect().accept(why);
       }
     }

@@ -11,6 +11,7 @@ import io.letomq.mqtt.internal.codec.Packet;
 import io.letomq.mqtt.internal.codec.PacketDecoder;
 import io.letomq.mqtt.internal.codec.PacketEncoder;
 import io.letomq.mqtt.internal.codec.PacketType;
+import io.letomq.mqtt.internal.codec.Properties;
 import io.letomq.mqtt.internal.codec.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
 import io.letomq.mqtt.internal.state.ConnectRequest;
@@ -241,7 +242,8 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
     PacketEncoder known =
         encoder != null
             ? encoder
-            : PacketEncoder.of(requireNonNullElse(decoder.version(), MqttVersion.V3_1_1));
+            : PacketEncoder.of(
+                requireNonNullElse(decoder.version(), MqttVersion.V3_1_1), Properties.NONE);
     byte[] goodbye = established == null ? known.refuse(why) : known.disconnect(why);
     if (goodbye != null) output.reply(goodbye);
     end();

@@ -6,6 +6,7 @@ import io.letomq.core.session.Session;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
 import io.letomq.mqtt.internal.codec.PacketEncoder;
+import io.letomq.mqtt.internal.codec.PacketType;
 import io.letomq.mqtt.internal.codec.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
 import io.letomq.mqtt.internal.state.SessionRecords;
@@ -34,6 +35,15 @@ record MqttContext(
   /** Changes the session's records, if it has any. */
   CompletableFuture<Void> store(Function<SessionRecords, Change.ToRecord> change) {
     return records == null ? allOf() : session.write(List.of(change.apply(records)));
+  }
+
+  /**
+   * Writes a PUBACK, PUBREC, PUBREL or PUBCOMP.
+   *
+   * @param why null for a success
+   */
+  void acknowledge(PacketType type, int packetId, @Nullable Violation why) {
+    output.reply(encoder.acknowledge(type, packetId, why));
   }
 
   /** Runs the action when the work has succeeded, and disconnects if either fails. */

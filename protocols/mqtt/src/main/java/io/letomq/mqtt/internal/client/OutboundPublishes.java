@@ -157,9 +157,7 @@ final class OutboundPublishes {
       if (ack.type() == PacketType.PUBREC && !ack.failure()) {
         Violation unknown =
             new Violation(Reason.PACKET_ID_NOT_FOUND, "no message was sent under this identifier");
-        context
-            .output()
-            .reply(context.encoder().acknowledge(PacketType.PUBREL, ack.packetId(), unknown));
+        context.acknowledge(PacketType.PUBREL, ack.packetId(), unknown);
       }
       return;
     }
@@ -215,7 +213,7 @@ final class OutboundPublishes {
   }
 
   private void sendRelease(PacketInFlight flight) {
-    context.output().reply(context.encoder().acknowledge(PacketType.PUBREL, flight.packetId));
+    context.acknowledge(PacketType.PUBREL, flight.packetId, null);
   }
 
   private void launch(PacketInFlight flight) {

@@ -175,10 +175,7 @@ public final class PacketDecoder {
     }
     String user = hasUser ? in.text() : "";
     String password = hasPassword ? new String(in.binary(), UTF_8) : "";
-    Credentials credentials =
-        user.isEmpty() && password.isEmpty()
-            ? new Credentials.Anonymous()
-            : new Credentials.Password(user, password);
+    Credentials credentials = Credentials.of(user, password);
     return new Packet.Connect(
         named, (flags & 0x02) != 0, keepAliveSeconds, properties, clientId, will, credentials);
   }

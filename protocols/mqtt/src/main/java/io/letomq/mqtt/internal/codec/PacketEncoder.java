@@ -2,7 +2,6 @@ package io.letomq.mqtt.internal.codec;
 
 import io.letomq.core.message.MalformedMessageException;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,11 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record PacketEncoder(MqttVersion version, long maxPacketBytes, boolean explains) {
   private static final int MAX_REASON_CHARS = 2000;
-
-  /** For a client that has told nothing but its version. */
-  public static PacketEncoder of(MqttVersion version) {
-    return of(version, Properties.NONE);
-  }
+  private static final byte[] NO_BYTES = {};
 
   public static PacketEncoder of(MqttVersion version, Properties ofConnect) {
     return new PacketEncoder(
@@ -31,9 +26,8 @@ public record PacketEncoder(MqttVersion version, long maxPacketBytes, boolean ex
   }
 
   public byte[] accept(boolean sessionPresent, Properties properties) {
-    FieldWriter out =
-        new FieldWriter().oneByte(sessionPresent && version != MqttVersion.V3_1 ? 1 : 0).oneByte(0);
-    return packet(PacketType.CONNACK, withProperties(out, properties));
+    byte flags = (byte) (sessionPresent && version != MqttVersion.V3_1 ? 1 : 0);
+    return packet(PacketType.CONNACK, new byte[] {flags, 0}, properties, NO_BYTES);
   }
 
   /**
@@ -42,12 +36,7 @@ public record PacketEncoder(MqttVersion version, long maxPacketBytes, boolean ex
   public byte @Nullable [] refuse(Violation why) {
     int code = isVersion5() ? connackReason(why.reason()).code() : returnCode(why.reason());
     if (code < 0) return null;
-    return explained(
-        why.text(),
-        properties ->
-            packet(
-                PacketType.CONNACK,
-                withProperties(new FieldWriter().oneByte(0).oneByte(code), properties)));
+    return explained(PacketType.CONNACK, new byte[] {0, (byte) code}, why.text(), NO_BYTES);
   }
 
   private static Reason connackReason(Reason reason) {
@@ -73,11 +62,7 @@ public record PacketEncoder(MqttVersion version, long maxPacketBytes, boolean ex
   public byte @Nullable [] disconnect(Violation why) {
     if (!isVersion5()) return null;
     return explained(
-        why.text(),
-        properties ->
-            packet(
-                PacketType.DISCONNECT,
-                withProperties(new FieldWriter().oneByte(why.reason().code()), properties)));
+        PacketType.DISCONNECT, new byte[] {(byte) why.reason().code()}, why.text(), NO_BYTES);
   }
 
   /**
@@ -108,38 +93,25 @@ public record PacketEncoder(MqttVersion version, long maxPacketBytes, boolean ex
     return head;
   }
 
-  /** A successful PUBACK, PUBREC, PUBREL or PUBCOMP. */
-  public byte[] acknowledge(PacketType type, int packetId) {
-    return new byte[] {(byte) type.firstByte, 2, (byte) (packetId >> 8), (byte) packetId};
-  }
-
-  /** One that reports a failure, if the version can. */
-  public byte[] acknowledge(PacketType type, int packetId, Violation why) {
-    if (!isVersion5()) return acknowledge(type, packetId);
-    return explained(
-        explains ? why.text() : null,
-        properties ->
-            packet(
-                type,
-                withProperties(
-                    new FieldWriter().twoBytes(packetId).oneByte(why.reason().code()),
-                    properties)));
+  /** A PUBACK, PUBREC, PUBREL or PUBCOMP. It reports a failure only if the version can. */
+  public byte[] acknowledge(PacketType type, int packetId, @Nullable Violation why) {
+    if (why == null || !isVersion5())
+      return new byte[] {(byte) type.firstByte, 2, (byte) (packetId >> 8), (byte) packetId};
+    byte[] head = new FieldWriter().twoBytes(packetId).oneByte(why.reason().code()).toBytes();
+    return explained(type, head, explains ? why.text() : null, NO_BYTES);
   }
 
   /** SUBACK or UNSUBACK, with a reason for each filter. */
   public byte[] answerFilters(
       PacketType type, int packetId, List<Reason> reasons, @Nullable String explanation) {
-    return explained(
-        explains ? explanation : null,
-        properties -> {
-          FieldWriter out = withProperties(new FieldWriter().twoBytes(packetId), properties);
-          for (Reason reason : reasons) {
-            if (isVersion5()) out.oneByte(reason.code());
-            else if (type == PacketType.SUBACK)
-              out.oneByte(Math.min(reason.code(), Reason.FIRST_FAILURE));
-          }
-          return packet(type, out);
-        });
+    FieldWriter codes = new FieldWriter();
+    for (Reason reason : reasons) {
+      if (isVersion5()) codes.oneByte(reason.code());
+      else if (type == PacketType.SUBACK)
+        codes.oneByte(Math.min(reason.code(), Reason.FIRST_FAILURE));
+    }
+    byte[] head = new FieldWriter().twoBytes(packetId).toBytes();
+    return explained(type, head, explains ? explanation : null, codes.toBytes());
   }
 
   public byte[] pong() {
@@ -147,13 +119,13 @@ public record PacketEncoder(MqttVersion version, long maxPacketBytes, boolean ex
   }
 
   /** Adds the reason string only if the packet then still fits the client. */
-  private byte[] explained(@Nullable String text, Function<Properties, byte[]> packet) {
+  private byte[] explained(PacketType type, byte[] head, @Nullable String text, byte[] tail) {
     if (text != null) {
       String brief = text.substring(0, Math.min(text.length(), MAX_REASON_CHARS));
-      byte[] full = packet.apply(Properties.NONE.plus(Property.REASON_STRING, brief));
+      byte[] full = packet(type, head, Properties.NONE.plus(Property.REASON_STRING, brief), tail);
       if (full.length <= maxPacketBytes) return full;
     }
-    return packet.apply(Properties.NONE);
+    return packet(type, head, Properties.NONE, tail);
   }
 
   private FieldWriter withProperties(FieldWriter out, Properties properties) {
@@ -161,7 +133,8 @@ public record PacketEncoder(MqttVersion version, long maxPacketBytes, boolean ex
     return out;
   }
 
-  private static byte[] packet(PacketType type, FieldWriter fields) {
+  private byte[] packet(PacketType type, byte[] head, Properties properties, byte[] tail) {
+    FieldWriter fields = withProperties(new FieldWriter().raw(head), properties).raw(tail);
     return new FieldWriter()
         .oneByte(type.firstByte)
         .variable(fields.length())

@@ -8,7 +8,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The properties of a packet, in their order. Immutable. */
-public final class Properties {
+public record Properties(List<Item> items) {
   public static final Properties NONE = new Properties(List.of());
 
   private static final Set<Property> ANY = Set.of(Property.values());
@@ -16,13 +16,7 @@ public final class Properties {
   /** A user property. Names may repeat. */
   public record Pair(String name, String value) {}
 
-  private record Item(Property property, Object value) {}
-
-  private final List<Item> items;
-
-  private Properties(List<Item> items) {
-    this.items = items;
-  }
+  record Item(Property property, Object value) {}
 
   /** Reads a block of any properties, with its length. */
   public static Properties read(Fields in) {

@@ -60,7 +60,9 @@ class PacketDecoderTest {
     byte[] payload = new byte[FrameInput.MAX_WHOLE_BYTES + 40];
     new Random(1).nextBytes(payload);
     Packet.Publish publish = new Packet.Publish("t", 1, false, 5, Properties.NONE, payload, false);
-    byte[] head = PacketEncoder.of(MqttVersion.V5).publishHead(publish, false, payload.length);
+    byte[] head =
+        PacketEncoder.of(MqttVersion.V5, Properties.NONE)
+            .publishHead(publish, false, payload.length);
     byte[] wire =
         ByteBufUtil.getBytes(Unpooled.wrappedBuffer(hex(CONNECT_5), head, payload, hex("c000")));
     for (int cut = wire.length - 60; cut < wire.length; cut++) {

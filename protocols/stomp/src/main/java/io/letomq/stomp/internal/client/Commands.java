@@ -55,8 +55,8 @@ final class Commands {
   }
 
   private @Nullable CompletableFuture<Void> send(Input.Frame frame) {
-    OpenTransaction transaction = transactionOf(frame);
-    Scope scope = transaction == null ? context.session() : transaction.scope();
+    OpenTransaction open = transactionOf(frame);
+    Scope scope = open == null ? context.session() : open.transaction;
     Message message =
         StompFormat.message(frame, context.destinations(), System.currentTimeMillis());
     AutoDeleteHeaders.beforeSend(context.session(), frame, message.header().destination());

@@ -1,6 +1,5 @@
 package io.letomq.stomp.internal.client;
 
-import io.letomq.core.session.Scope;
 import io.letomq.core.session.Transaction;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,16 +11,12 @@ import java.util.stream.Stream;
  * must leave their messages with the client, unacknowledged, and not return them to the queue.
  */
 final class OpenTransaction {
-  private final Transaction transaction;
+  final Transaction transaction;
   private final List<StompSubscription.Unacknowledged> acknowledged = new ArrayList<>();
   private final List<StompSubscription.Unacknowledged> refused = new ArrayList<>();
 
   OpenTransaction(Transaction transaction) {
     this.transaction = transaction;
-  }
-
-  Scope scope() {
-    return transaction;
   }
 
   void settle(StompSubscription.Unacknowledged message, boolean consumed) {

@@ -157,12 +157,8 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
     HeartBeats beats =
         HeartBeats.negotiate(
             agreed == StompVersion.V1_0 ? null : frame.header("heart-beat"), endpoint.settings());
-    String user = loginHeader(frame, "login");
-    String password = loginHeader(frame, "passcode");
     Credentials credentials =
-        user.isEmpty() && password.isEmpty()
-            ? new Credentials.Anonymous()
-            : new Credentials.Password(user, password);
+        Credentials.of(loginHeader(frame, "login"), loginHeader(frame, "passcode"));
     String clientId = loginHeader(frame, "client-id");
     frames.hold();
     endpoint

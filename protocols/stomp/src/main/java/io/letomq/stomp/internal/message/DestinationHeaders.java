@@ -10,15 +10,9 @@ import java.util.Arrays;
 import java.util.function.UnaryOperator;
 
 /** Reads and writes destination headers. An acceptor's prefixes come before the built-in ones. */
-public final class DestinationHeaders {
+public record DestinationHeaders(Prefixes ofAcceptor) {
   private static final JmsPrefixes PREFIXES =
       new JmsPrefixes("/queue/", "/topic/", "/temp-queue/", "/temp-topic/");
-
-  private final Prefixes ofAcceptor;
-
-  public DestinationHeaders(Prefixes ofAcceptor) {
-    this.ofAcceptor = ofAcceptor;
-  }
 
   /** A frame's destination. Without a prefix, the header of that name may give its routing type. */
   public Destination of(Input.Frame frame, String typeHeader) {
