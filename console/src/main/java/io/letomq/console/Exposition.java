@@ -10,7 +10,6 @@ import io.letomq.core.management.StoreView;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /**
@@ -45,25 +44,16 @@ final class Exposition {
         broker.preparedTransactions());
     single("leto_memory_used_bytes", "The part of global-max-size in use.", broker.memoryBytes());
     single("leto_memory_limit_bytes", "The setting global-max-size.", broker.memoryLimitBytes());
-    Function<MemoryView, String> use = view -> "{use=\"%s\"}".formatted(view.use());
-    each(
-        "leto_memory_use_bytes",
-        "The part of global-max-size that this use has.",
-        broker.memory(),
-        use,
-        MemoryView::usedBytes);
-    each(
-        "leto_memory_share_bytes",
-        "The most that it may have.",
-        broker.memory(),
-        use,
-        MemoryView::shareBytes);
-    each(
-        "leto_memory_waiting",
-        "Senders, consumers or tasks that wait for it.",
-        broker.memory(),
-        use,
-        MemoryView::waiting);
+    new Series<>(broker.memory(), view -> "{use=\"%s\"}".formatted(view.use()))
+        .add(
+            "leto_memory_use_bytes",
+            "The part of global-max-size that this use has.",
+            MemoryView::usedBytes)
+        .add("leto_memory_share_bytes", "The most that it may have.", MemoryView::shareBytes)
+        .add(
+            "leto_memory_waiting",
+            "Senders, consumers or tasks that wait for it.",
+            MemoryView::waiting);
     single("leto_standbys", "Nodes that stand by.", broker.standbys().size());
     writeStore(broker.store());
     writeQueues();
@@ -99,108 +89,76 @@ final class Exposition {
   }
 
   private void writeQueues() {
-    String[] labels =
-        queues.stream()
-            .map(queue -> "{queue=\"" + escaped(queue.name()) + "\"} ")
-            .toArray(String[]::new);
-    each(
-        "leto_queue_depth",
-        "Messages in the queue, delivering and scheduled ones included.",
-        labels,
-        QueueView::depth,
-        QueueView::counted);
-    each("leto_queue_bytes", "Their size.", labels, QueueView::bytes, QueueView::counted);
-    each(
-        "leto_queue_delivering",
-        "Messages that are with a consumer.",
-        labels,
-        QueueView::delivering);
-    each(
-        "leto_queue_oldest_age_seconds",
-        "The age of the oldest message that waits or is not yet settled.",
-        labels,
-        queue -> queue.oldestAgeMs() / 1000);
-    each("leto_queue_consumers", "Consumers, without browsers.", labels, QueueView::consumers);
-    each("leto_queue_sent_total", "Messages that entered.", labels, QueueView::sent);
-    each(
-        "leto_queue_acknowledged_total",
-        "Messages that were consumed.",
-        labels,
-        QueueView::acknowledged);
-    each("leto_queue_expired_total", "Messages that expired.", labels, QueueView::expired);
-    each(
-        "leto_queue_dead_lettered_total",
-        "Messages that were given up on.",
-        labels,
-        QueueView::deadLettered);
+    Function<QueueView, String> label = queue -> "{queue=\"" + escaped(queue.name()) + "\"}";
+    // No value is better than a false one.
+    new Series<>(queues.stream().filter(QueueView::counted).toList(), label)
+        .add(
+            "leto_queue_depth",
+            "Messages in the queue, delivering and scheduled ones included.",
+            QueueView::depth)
+        .add("leto_queue_bytes", "Their size.", QueueView::bytes);
+    new Series<>(queues, label)
+        .add("leto_queue_delivering", "Messages that are with a consumer.", QueueView::delivering)
+        .add(
+            "leto_queue_oldest_age_seconds",
+            "The age of the oldest message that waits or is not yet settled.",
+            queue -> queue.oldestAgeMs() / 1000)
+        .add("leto_queue_consumers", "Consumers, without browsers.", QueueView::consumers)
+        .add("leto_queue_sent_total", "Messages that entered.", QueueView::sent)
+        .add(
+            "leto_queue_acknowledged_total",
+            "Messages that were consumed.",
+            QueueView::acknowledged)
+        .add("leto_queue_expired_total", "Messages that expired.", QueueView::expired)
+        .add(
+            "leto_queue_dead_lettered_total",
+            "Messages that were given up on.",
+            QueueView::deadLettered);
   }
 
   private void writeOtherBrokers() {
     Function<MemberView, String> member =
         view -> "{member=\"%s\",name=\"%s\"}".formatted(view.id(), escaped(view.name()));
-    each(
-        "leto_member_reachable",
-        "1 if messages get to this member of the cluster.",
-        members,
-        member,
-        view -> view.state() == MemberView.State.REACHABLE ? 1 : 0);
-    each(
-        "leto_member_backlog",
-        "Messages that wait here for it.",
-        members,
-        member,
-        MemberView::backlog);
+    new Series<>(members, member)
+        .add(
+            "leto_member_reachable",
+            "1 if messages get to this member of the cluster.",
+            view -> view.state() == MemberView.State.REACHABLE ? 1 : 0)
+        .add("leto_member_backlog", "Messages that wait here for it.", MemberView::backlog);
     Function<LinkView, String> link =
         view ->
             "{kind=\"%s\",link=\"%s\"}"
                 .formatted(
                     view.kind().name().toLowerCase(Locale.ROOT),
                     escaped(view.name().isEmpty() ? view.url() : view.name()));
-    each(
-        "leto_link_connected",
-        "1 while this bridge, or link to a member, works.",
-        links,
-        link,
-        view -> view.connected() ? 1 : 0);
-    each(
-        "leto_link_backlog",
-        "Messages that wait here to cross it.",
-        links,
-        link,
-        LinkView::backlog);
-    each(
-        "leto_link_forwarded_total",
-        "Messages that have crossed it.",
-        links,
-        link,
-        LinkView::forwarded);
+    new Series<>(links, link)
+        .add(
+            "leto_link_connected",
+            "1 while this bridge, or link to a member, works.",
+            view -> view.connected() ? 1 : 0)
+        .add("leto_link_backlog", "Messages that wait here to cross it.", LinkView::backlog)
+        .add("leto_link_forwarded_total", "Messages that have crossed it.", LinkView::forwarded);
   }
 
-  private <T> void each(
-      String name,
-      String help,
-      List<T> views,
-      Function<T, String> labels,
-      ToLongFunction<T> value) {
-    family(name, help, typeOf(name));
-    views.forEach(view -> line(name + labels.apply(view), value.applyAsLong(view)));
-  }
+  /** Writes families that have a line for each of the same views. */
+  private final class Series<T> {
+    private final List<T> views;
+    private final List<String> labels;
 
-  private void each(String name, String help, String[] labels, ToLongFunction<QueueView> value) {
-    each(name, help, labels, value, queue -> true);
-  }
+    Series(List<T> views, Function<T, String> label) {
+      this.views = views;
+      this.labels = views.stream().map(view -> label.apply(view) + " ").toList();
+    }
 
-  /** No value is better than a false one. */
-  private void each(
-      String name,
-      String help,
-      String[] labels,
-      ToLongFunction<QueueView> value,
-      Predicate<QueueView> isKnown) {
-    family(name, help, typeOf(name));
-    for (int i = 0; i < labels.length; i++)
-      if (isKnown.test(queues.get(i)))
-        text.append(name).append(labels[i]).append(value.applyAsLong(queues.get(i))).append('\n');
+    Series<T> add(String name, String help, ToLongFunction<T> value) {
+      family(name, help, typeOf(name));
+      for (int i = 0; i < views.size(); i++)
+        text.append(name)
+            .append(labels.get(i))
+            .append(value.applyAsLong(views.get(i)))
+            .append('\n');
+      return this;
+    }
   }
 
   private void single(String name, String help, Number value) {
@@ -219,15 +177,7 @@ final class Exposition {
   }
 
   private void family(String name, String help, String type) {
-    text.append("# HELP ")
-        .append(name)
-        .append(' ')
-        .append(help)
-        .append("\n# TYPE ")
-        .append(name)
-        .append(' ')
-        .append(type)
-        .append('\n');
+    text.append("# HELP %1$s %2$s\n# TYPE %1$s %3$s\n".formatted(name, help, type));
   }
 
   private void line(String series, Number value) {

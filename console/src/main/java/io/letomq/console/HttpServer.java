@@ -19,9 +19,9 @@ import io.netty.handler.timeout.ReadTimeoutHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Serves routes on a thread of its own, so that probes are answered however busy the broker is. */
 public final class HttpServer implements AutoCloseable {
@@ -36,20 +36,15 @@ public final class HttpServer implements AutoCloseable {
           1, new DefaultThreadFactory("leto-http"), NioIoHandler.newFactory());
   private final InetSocketAddress address;
 
-  /** Listens, or throws with one line that names the cause and the remedy. */
-  public HttpServer(InetSocketAddress bind, Routes routes) throws IOException {
-    this(bind, routes, Optional.empty());
-  }
-
   /**
-   * Listens, perhaps for HTTPS.
+   * Listens, or throws with one line that names the cause and the remedy.
    *
-   * @param tls makes each connection's TLS handler
+   * @param tls makes each connection's TLS handler; null for plain HTTP
    */
   public HttpServer(
       InetSocketAddress bind,
       Routes routes,
-      Optional<Function<ByteBufAllocator, ChannelHandler>> tls)
+      @Nullable Function<ByteBufAllocator, ChannelHandler> tls)
       throws IOException {
     ChannelFuture binding =
         new ServerBootstrap()
@@ -80,14 +75,14 @@ public final class HttpServer implements AutoCloseable {
   }
 
   private static ChannelInitializer<SocketChannel> pipeline(
-      Routes routes, Optional<Function<ByteBufAllocator, ChannelHandler>> tls) {
+      Routes routes, @Nullable Function<ByteBufAllocator, ChannelHandler> tls) {
     ConnectionSlots connections = new ConnectionSlots(MAX_CONNECTIONS);
     ConnectionSlots largeAnswers = new ConnectionSlots(MAX_LARGE_ANSWERS);
     return new ChannelInitializer<>() {
       @Override
       protected void initChannel(SocketChannel channel) {
         connections.hold(channel, channel.closeFuture());
-        tls.ifPresent(handler -> channel.pipeline().addLast(handler.apply(channel.alloc())));
+        if (tls != null) channel.pipeline().addLast(tls.apply(channel.alloc()));
         channel
             .pipeline()
             .addLast(

@@ -1,5 +1,6 @@
 package io.letomq.console;
 
+import io.letomq.core.settings.Quantities;
 import io.letomq.core.settings.Setting;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -7,7 +8,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The settings under {@code http}. */
 public final class HttpSettings {
@@ -23,11 +23,7 @@ public final class HttpSettings {
           "allowed-hosts",
           "",
           "The names by which the console and the API are reached, besides localhost, IP addresses and the name in bind.",
-          text ->
-              Stream.of(text.toLowerCase(Locale.ROOT).split(",", -1))
-                  .map(String::strip)
-                  .filter(name -> !name.isEmpty())
-                  .toList());
+          text -> Quantities.names(text.toLowerCase(Locale.ROOT)));
 
   private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[[^]]+]|[^:/\\s]+):(\\d{1,5})");
 

@@ -43,7 +43,7 @@ class HttpServerTest {
                 request -> {
                   throw new IllegalStateException("internal detail");
                 });
-    server = new HttpServer(InetSocketAddress.createUnresolved("127.0.0.1", 0), routes);
+    server = new HttpServer(InetSocketAddress.createUnresolved("127.0.0.1", 0), routes, null);
   }
 
   @AfterAll

@@ -13,22 +13,11 @@ import java.util.Set;
 import java.util.regex.Matcher;
 
 /** Converts Core bridges into bridges over AMQP, to the hosts and ports of their connectors. */
-final class BridgeConverter {
-  private final XmlElement core;
-  private final AcceptorConverter acceptors;
-  private final Map<String, String> addressesByQueue;
-  private final Report report;
-
-  BridgeConverter(
-      XmlElement core,
-      AcceptorConverter acceptors,
-      Map<String, String> addressesByQueue,
-      Report report) {
-    this.addressesByQueue = addressesByQueue;
-    this.core = core;
-    this.acceptors = acceptors;
-    this.report = report;
-  }
+record BridgeConverter(
+    XmlElement core,
+    AcceptorConverter acceptors,
+    Map<String, String> addressesByQueue,
+    Report report) {
 
   void convert(Keys root) {
     List<XmlElement> bridges = core.entries("bridges", "bridge");

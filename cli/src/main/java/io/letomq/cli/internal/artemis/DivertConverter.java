@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.artemis;
 
+import io.letomq.core.settings.Quantities;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,7 +47,7 @@ final class DivertConverter {
     if (addressesByQueue.containsKey(name))
       throw new IllegalArgumentException("A queue has its name, so Artemis ran only one of them.");
     String address = AddressConverter.addressPart(divert.require("address"));
-    List<String> targets = Logins.names(divert.require("forwarding-address"));
+    List<String> targets = Quantities.names(divert.require("forwarding-address"));
     if (targets.isEmpty()) throw new IllegalArgumentException("It has no forwarding-address.");
     Optional<String> filter = Filters.of(divert);
     Map<String, String> values = root.read(LIST, divert);

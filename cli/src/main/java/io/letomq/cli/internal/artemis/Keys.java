@@ -2,6 +2,7 @@ package io.letomq.cli.internal.artemis;
 
 import io.letomq.cli.internal.config.Section;
 import io.letomq.cli.internal.config.Variables;
+import io.letomq.cli.internal.config.YamlWriter;
 import io.letomq.core.settings.Setting;
 import java.util.Collection;
 import java.util.HashMap;
@@ -79,10 +80,7 @@ final class Keys {
   }
 
   Keys put(String key, String text) {
-    if (text.equals("true") || text.equals("false")) values.put(key, Boolean.valueOf(text));
-    else
-      values.put(
-          key, text.matches("0|-?[1-9]\\d{0,17}") ? Long.valueOf(text) : Variables.escape(text));
+    values.put(key, YamlWriter.unquoted(Variables.escape(text)));
     return this;
   }
 

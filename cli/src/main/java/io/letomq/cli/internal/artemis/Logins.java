@@ -78,13 +78,6 @@ final class Logins {
     return role.matches("(artemis-)*" + User.ADMIN_ROLE) ? "artemis-" + role : role;
   }
 
-  static List<String> names(String commaSeparated) {
-    return Stream.of(commaSeparated.split(",", -1))
-        .map(String::strip)
-        .filter(name -> !name.isEmpty())
-        .toList();
-  }
-
   private static Optional<XmlElement> child(Optional<XmlElement> parent, String name) {
     return parent.flatMap(element -> element.children(name).stream().findFirst());
   }

@@ -1,6 +1,7 @@
 package io.letomq.cli.internal.artemis;
 
 import io.letomq.core.security.Permission;
+import io.letomq.core.settings.Quantities;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -36,7 +37,7 @@ final class SecurityRules {
           report, "Leto cannot ask it for its rules. Write them as security settings instead.");
     for (XmlElement mapping : core.entries(LIST, "role-mapping")) {
       String from = mapping.require("from").strip();
-      for (String to : Logins.names(mapping.require("to")))
+      for (String to : Quantities.names(mapping.require("to")))
         mappedRoles.computeIfAbsent(to, absent -> new ArrayList<>()).add(from);
     }
     Map<String, XmlElement> lasts = new LinkedHashMap<>();

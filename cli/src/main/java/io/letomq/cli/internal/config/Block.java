@@ -1,38 +1,22 @@
 package io.letomq.cli.internal.config;
 
 import io.letomq.cli.internal.failure.ConfigurationException;
+import io.letomq.core.settings.Quantities;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** One mapping as read from a file: valid for its {@link Section}, and knowing its lines. */
-public final class Block {
-  private final String file;
-  private final int line;
-  private final Settings settings;
-  private final Map<String, Integer> lines;
-  private final Map<String, List<Block>> children;
-
-  Block(
-      String file,
-      int line,
-      Settings settings,
-      Map<String, Integer> lines,
-      Map<String, List<Block>> children) {
-    this.file = file;
-    this.line = line;
-    this.settings = settings;
-    this.lines = lines;
-    this.children = children;
-  }
-
-  public Settings settings() {
-    return settings;
-  }
+public record Block(
+    String file,
+    int line,
+    Settings settings,
+    Map<String, Integer> lines,
+    Map<String, List<Block>> children) {
 
   public <T> T get(Setting<T> setting) {
     return settings.get(setting);
@@ -40,10 +24,7 @@ public final class Block {
 
   /** A value that was written as a list of names, or as names with commas between them. */
   public List<String> names(Setting<String> setting) {
-    return Arrays.stream(get(setting).split(",", -1))
-        .map(String::strip)
-        .filter(name -> !name.isEmpty())
-        .toList();
+    return Quantities.names(get(setting));
   }
 
   public boolean has(Section section) {
@@ -80,6 +61,16 @@ public final class Block {
     } catch (IllegalArgumentException refusal) {
       throw error(key, Secrets.maskUrls(String.valueOf(refusal.getMessage())));
     }
+  }
+
+  /** The value, once it has passed a check whose refusal belongs to this mapping. */
+  <T> T checked(T value, Consumer<T> check) {
+    return at(
+        "",
+        () -> {
+          check.accept(value);
+          return value;
+        });
   }
 
   /** A mapping that is not in the file, and whose errors point here. */

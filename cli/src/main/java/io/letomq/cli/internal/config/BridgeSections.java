@@ -81,11 +81,6 @@ final class BridgeSections {
     Object source =
         List.of(
             entry.settings(), entry.contentOf(TLS), entry.contentOf(PluginSections.TRANSFORMER));
-    return entry.at(
-        "",
-        () -> {
-          remote.validate();
-          return new Bridge(entry.get(DIRECTION), route, remote, source);
-        });
+    return new Bridge(entry.get(DIRECTION), route, entry.checked(remote, Remote::validate), source);
   }
 }

@@ -66,12 +66,7 @@ final class ClusterSections {
             cluster.child(BridgeSections.TLS).settings(),
             folder,
             first);
-    return cluster.at(
-        "",
-        () -> {
-          plan.validate();
-          return plan;
-        });
+    return cluster.checked(plan, ClusterPlan::validate);
   }
 
   private static List<Discovery> discoveries(Block cluster, Settings store, Path folder) {

@@ -49,7 +49,8 @@ public final class YamlWriter {
     return values;
   }
 
-  private static Object unquoted(String text) {
+  /** A text as the boolean or number that it spells, if it does, so that it gets no quotes. */
+  public static Object unquoted(String text) {
     if (text.equals("true") || text.equals("false")) return Boolean.valueOf(text);
     return text.matches("0|-?[1-9]\\d{0,17}") ? Long.valueOf(text) : text;
   }

@@ -6,8 +6,6 @@ import io.letomq.console.HttpSettings;
 import io.letomq.console.Routes;
 import io.letomq.core.settings.Settings;
 import io.letomq.transport.Tls;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.channel.ChannelHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -16,7 +14,6 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.Function;
 
 /** The HTTP port, and the way to it for the commands of the instance's owner. */
 final class HttpPorts implements AutoCloseable {
@@ -29,7 +26,7 @@ final class HttpPorts implements AutoCloseable {
     if (bind.isEmpty()) return;
     Optional<Settings> tlsSettings = config.httpTls();
     if (tlsSettings.isEmpty()) {
-      servers.add(new HttpServer(bind.get(), routes));
+      servers.add(new HttpServer(bind.get(), routes, null));
       return;
     }
     Tls tls;
@@ -38,10 +35,10 @@ final class HttpPorts implements AutoCloseable {
     } catch (IllegalArgumentException unusable) {
       throw new IOException(unusable.getMessage(), unusable);
     }
-    Function<ByteBufAllocator, ChannelHandler> handler = tls::newHandler;
-    servers.add(new HttpServer(bind.get(), routes, Optional.of(handler)));
+
+    servers.add(new HttpServer(bind.get(), routes, tls::newHandler));
     // The certificate is for a public name, from an authority that the owner's JVM may not know.
-    servers.add(new HttpServer(InetSocketAddress.createUnresolved("127.0.0.1", 0), routes));
+    servers.add(new HttpServer(InetSocketAddress.createUnresolved("127.0.0.1", 0), routes, null));
   }
 
   Optional<InetSocketAddress> publicAddress() {

@@ -16,14 +16,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Keeps the authenticator in step with the users in the store, and edits those. */
-public final class SharedUsers implements UserDirectory, Activation {
+public record SharedUsers(LocalUsers authenticator) implements UserDirectory, Activation {
   private static final long LOAD_SECONDS = 60;
-
-  private final LocalUsers authenticator;
-
-  public SharedUsers(LocalUsers authenticator) {
-    this.authenticator = authenticator;
-  }
 
   @Override
   public AutoCloseable activate(BrokerEngine engine) throws IOException {

@@ -21,19 +21,13 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Reads and writes users.yaml. A missing file has no users. */
-public final class UsersFile {
+public record UsersFile(Path path) {
   private static final Setting<String> NAME = Setting.text("name", "", "The login.");
   private static final Setting<String> PASSWORD = Setting.secret("password", "Its hash.");
   private static final Setting<String> ROLES = Setting.text("roles", "", "Its roles.");
   private static final Section USERS =
       Section.list("users", "Who may log in.", List.of(NAME, PASSWORD), List.of(ROLES));
   private static final Section ROOT = Section.mapping("", "", List.of(), USERS);
-
-  private final Path path;
-
-  public UsersFile(Path path) {
-    this.path = path;
-  }
 
   /** The accounts by name, in the file's order. */
   public Map<String, Account> read() throws IOException {
@@ -56,10 +50,6 @@ public final class UsersFile {
       change.accept(accounts);
       write(accounts.values());
     }
-  }
-
-  Path path() {
-    return path;
   }
 
   byte[] content() throws IOException {
