@@ -20,5 +20,10 @@
       <artifactId>leto-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+      <dependency>
+      <groupId>io.letomq</groupId>
+      <artifactId>leto-migrations</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -62,7 +62,7 @@ final class StoreIdentity {
       return "A copy into this store was begun and not finished, so it lacks messages. Run the same 'leto data migrate' or 'leto data import' again.";
     return Successor.decode(successor).notice()
         + (facts.containsKey(StoredRecord.FENCED_KEY)
-            ? " That move was cut off at its last step: run the same 'leto data migrate' again to finish it."
+            ? " That move was cut off at its last step: run the same 'leto data migrate' again, and then set the store in etc/broker.yaml as it says."
             : " Name that store in etc/broker.yaml, or take this one back into use with 'leto data reinstate'.");
   }
 }

@@ -61,9 +61,8 @@ public final class Node {
     T run() throws InterruptedException;
   }
 
-  private record Live(BrokerEngine engine, StoreEvents events) {}
+  private record Live(BrokerEngine engine, SwitchableStore store, StoreEvents events) {}
 
-  private final StoreOpener opener;
   private final LoginSource loginSource;
   private final Loop loop;
   private final CriticalAnalyzer analyzer;
@@ -74,7 +73,11 @@ public final class Node {
   private volatile @Nullable Live live;
   private volatile @Nullable NodeException stall;
 
+  /** A move to another store replaces it. Only for the thread that runs the node. */
+  private StoreOpener opener;
+
   // Guarded by this.
+
   private BrokerConfig config;
   private boolean stopping;
   private @Nullable Thread waitingThread;
@@ -117,6 +120,11 @@ public final class Node {
   /** The engine of this term, or empty on a standby. */
   public Optional<BrokerEngine> engine() {
     return Optional.ofNullable(live).map(Live::engine);
+  }
+
+  /** The store of this term, or empty on a standby. */
+  public Optional<SwitchableStore> store() {
+    return Optional.ofNullable(live).map(Live::store);
   }
 
   /** Changes the configuration of this term and of later ones. */
@@ -168,14 +176,17 @@ public final class Node {
     StoreEvents events = new StoreEvents(this::standBy);
     CompletableFuture<Object> end =
         CompletableFuture.anyOf(events.loss(), events.handOver(), nextWakeUp());
-    try (StorageManager store = interruptibly(() -> opener.open(events))) {
+    SwitchableStore opened = null;
+    try (SwitchableStore store = interruptibly(() -> new SwitchableStore(opener, events))) {
+      opened = store;
+
       BrokerConfig initial = currentConfig();
       CompletableFuture<BrokerEngine> starting =
           interruptibly(
               () -> BrokerEngine.start(initial, store, loginSource, loop, new SplittableRandom()));
       CompletableFuture.anyOf(starting, end).join();
       if (end.isDone()) starting.thenAccept(BrokerEngine::stop);
-      else serve(starting.join(), initial, events, end);
+      else serve(new Live(starting.join(), store, events), initial, end);
       if (events.loss().isDone()) throw new CompletionException(events.loss().join());
       if (isStopping()) return 0;
       LOG.info("Handing the store over to the preferred node");
@@ -187,7 +198,9 @@ public final class Node {
       if (!isStopping()) stepDownOrThrow(failure);
       return 0;
     } finally {
+      if (opened != null) opener = opened.opener();
       live = null;
+
       role = Role.STARTING;
     }
   }
@@ -211,9 +224,10 @@ public final class Node {
     }
   }
 
-  private void serve(
-      BrokerEngine engine, BrokerConfig initial, StoreEvents events, CompletableFuture<?> end)
-      throws IOException {
+  private void serve(Live term, BrokerConfig initial, CompletableFuture<?> end) throws IOException {
+    BrokerEngine engine = term.engine();
+    StoreEvents events = term.events();
+
     Deque<AutoCloseable> activated = new ArrayDeque<>();
     try {
       engine.failure().thenAccept(events.loss()::complete);
@@ -222,7 +236,7 @@ public final class Node {
           analyzer.watch(
               "The store", () -> events.explainsDelay() ? 0 : engine.oldestPendingCommitNanos()));
       synchronized (this) {
-        live = new Live(engine, events);
+        live = term;
         if (!config.equals(initial)) engine.reconfigure(config);
       }
       for (Activation activation : activations) activated.push(activation.activate(engine));

@@ -5,6 +5,7 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.Successor;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -68,6 +69,8 @@ public final class Copier {
                 + " Nothing was changed. Migrate from the store that has them now, or first take this one back into use with 'leto data reinstate'.");
       }
       if (found.marks().isUnfinished()) new Cutover(source, copy).finish(row -> {});
+      else source.commit(List.of(MigrationMarks.unfenced())).join();
+
       ContentsDigest tally = new ContentsDigest();
       progress.pass("Checking", found.entryCount(), found, tally);
       return tally;

@@ -1,12 +1,9 @@
 package io.letomq.migrations.copy;
 
-import static io.letomq.core.store.StoredRecord.OUTBOX_SPACE;
-
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.StorageManager;
-import io.letomq.core.store.StoredRecord;
 import io.letomq.core.store.Successor;
-import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -33,31 +30,25 @@ record Cutover(StorageManager source, StorageManager target) {
     try {
       SqlSenders.await(source);
       carryLateRows(carried);
-      outboxOf(source).requireEqual(outboxOf(target));
+      applicationRecordsOf(source).requireEqual(applicationRecordsOf(target));
     } catch (CopyException failure) {
       source.commit(MigrationMarks.inService()).join();
       throw failure;
     }
     target.commit(MigrationMarks.inService()).join();
+    source.commit(List.of(MigrationMarks.unfenced())).join();
   }
 
-  /** The target's rows are some of the source's, and both come in the order of their keys. */
   private void carryLateRows(Consumer<Change> carried) {
     StoreLoader loader = StoreLoader.resuming(target);
-    Iterator<String> copied =
-        StoreScan.records(target, OUTBOX_SPACE).map(StoredRecord::key).iterator();
-    String nextCopied = copied.hasNext() ? copied.next() : "";
-    for (var rows = StoreScan.records(source, OUTBOX_SPACE).iterator(); rows.hasNext(); ) {
-      StoredRecord row = rows.next();
-      if (row.key().equals(nextCopied)) nextCopied = copied.hasNext() ? copied.next() : "";
-      else carried.andThen(loader).accept(new Change.PutRecord(row));
-    }
+    ApplicationRecords.findMissing(source, target, rows -> rows.forEach(carried.andThen(loader)));
     loader.flush();
   }
 
-  private static ContentsDigest outboxOf(StorageManager store) {
+  private static ContentsDigest applicationRecordsOf(StorageManager store) {
     ContentsDigest tally = new ContentsDigest();
-    StoreScan.records(store, OUTBOX_SPACE).map(Change.PutRecord::new).forEach(tally);
+    for (String space : RecordSpaces.WRITTEN_BY_APPLICATIONS)
+      StoreScan.records(store, space).map(Change.PutRecord::new).forEach(tally);
     return tally;
   }
 }

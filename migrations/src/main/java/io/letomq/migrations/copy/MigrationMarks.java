@@ -1,5 +1,6 @@
 package io.letomq.migrations.copy;
 
+import static io.letomq.core.store.StoredRecord.FENCED_KEY;
 import static io.letomq.core.store.StoredRecord.INCOMPLETE_KEY;
 import static io.letomq.core.store.StoredRecord.MOVES_KEY;
 import static io.letomq.core.store.StoredRecord.STORE_SPACE;
@@ -65,18 +66,29 @@ public final class MigrationMarks {
     return new Change.PutRecord(new StoredRecord(STORE_SPACE, INCOMPLETE_KEY, value));
   }
 
+  /** Keeps applications out of a store that its broker still serves. */
+  static Change fenced() {
+    return new Change.PutRecord(new StoredRecord(STORE_SPACE, FENCED_KEY, new byte[] {1}));
+  }
+
+  /** The fence stays until the successor is in service, which a broker's refusal then tells. */
   static List<Change> retired(Successor successor) {
-    return List.of(unfinished(0), new Change.PutRecord(successor.toRecord()));
+    return List.of(unfinished(0), fenced(), new Change.PutRecord(successor.toRecord()));
+  }
+
+  /** For a retired store whose successor is in service. */
+  static Change unfenced() {
+    return delete(FENCED_KEY);
   }
 
   /** Finishes a copy, or reinstates a retired store. */
   public static List<Change> inService() {
-    return List.of(delete(INCOMPLETE_KEY), delete(SUCCESSOR_KEY));
+    return List.of(delete(INCOMPLETE_KEY), delete(SUCCESSOR_KEY), unfenced());
   }
 
   /** For a store whose contents are about to be replaced. */
   static List<Change> withoutHistory() {
-    return List.of(delete(SUCCESSOR_KEY), delete(MOVES_KEY));
+    return List.of(delete(SUCCESSOR_KEY), delete(MOVES_KEY), unfenced());
   }
 
   private Stream<String> moveIds() {

@@ -53,20 +53,28 @@ final class StoreLoader implements Consumer<Change> {
   static StoreLoader of(StorageManager store, Predicate<Successor> isSuperseded) {
     StoreScan found = new StoreScan(store);
     StoreLoader loader = new StoreLoader(store);
-    Optional<Successor> successor = found.marks().successor();
-    if (successor.isPresent()) {
-      if (!isSuperseded.test(successor.get())) throw retired(successor.get());
-      loader.begin();
-    } else if (found.marks().isUnfinished()) {
-      loader.requireOutboxOfAtMost(found.marks().copiedOutboxRows());
-      loader.begin();
-    } else {
-      requireUnused(found);
-      loader.takeOutOfService();
-    }
+    requireReplaceable(found, loader.outboxRows, isSuperseded);
+    if (found.marks().successor().isPresent() || found.marks().isUnfinished()) loader.begin();
+    else loader.takeOutOfService();
     loader.offset = (found.recovered().mark() + OFFSET_STEP - 1) / OFFSET_STEP * OFFSET_STEP;
     loader.clear(found);
     return loader;
+  }
+
+  /** Refuses what {@link #of} would, and changes nothing. */
+  static void requireReplaceable(StorageManager store, Predicate<Successor> isSuperseded) {
+    requireReplaceable(new StoreScan(store), new StoreLoader(store).outboxRows, isSuperseded);
+  }
+
+  private static void requireReplaceable(
+      StoreScan found, long outboxRows, Predicate<Successor> isSuperseded) {
+    Optional<Successor> successor = found.marks().successor();
+    if (successor.isPresent()) {
+      if (!isSuperseded.test(successor.get())) throw retired(successor.get());
+      return;
+    }
+    if (!found.marks().isUnfinished()) requireUnused(found);
+    requireNoForeignRows(outboxRows - found.marks().copiedOutboxRows());
   }
 
   /** Adds to an unfinished copy. */
@@ -111,19 +119,17 @@ final class StoreLoader implements Consumer<Change> {
   }
 
   private void takeOutOfService() {
-    if (outboxRows > 0) throw notEmpty(outboxRows + " outbox rows");
     begin();
     try {
       SqlSenders.await(store);
-      requireOutboxOfAtMost(0);
+      requireNoForeignRows(countOutbox());
     } catch (CopyException inUse) {
       store.commit(MigrationMarks.inService()).join();
       throw inUse;
     }
   }
 
-  private void requireOutboxOfAtMost(long copiedRows) {
-    long foreignRows = countOutbox() - copiedRows;
+  private static void requireNoForeignRows(long foreignRows) {
     if (foreignRows > 0) throw notEmpty(foreignRows + " outbox rows");
   }
 
