@@ -2,6 +2,7 @@ package io.letomq.console;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.letomq.core.management.HistoryQuery;
 import io.letomq.core.management.JobSpec.Action;
 import io.letomq.core.management.JobView;
 import io.letomq.core.management.Management;
@@ -39,6 +40,15 @@ final class Api {
 
     <T> T body(Class<T> type) {
       return Json.read(request, type);
+    }
+
+    long number(String parameter, long ifAbsent) {
+      String text = request.parameter(parameter);
+      return text.isEmpty() ? ifAbsent : Api.number(text);
+    }
+
+    int pageSize() {
+      return (int) Math.min(Integer.MAX_VALUE, number("limit", PAGE_MESSAGES));
     }
 
     boolean force() {
@@ -119,6 +129,12 @@ final class Api {
     add("POST", "/queues/{name}/purge", call -> startJob(call, Action.DELETE));
     add("POST", "/queues/{name}/move", call -> startJob(call, Action.MOVE));
     add("POST", "/queues/{name}/retry", call -> startJob(call, Action.RETRY));
+    add("GET", "/queues/{name}/message-history", Api::messageHistory);
+    add(
+        "POST",
+        "/queues/{name}/replay",
+        call -> answer(call, call.broker.replay(call.body(Forms.Replay.class).spec(call.name()))));
+    add("DELETE", "/replays/{id}", call -> call.broker.forgetReplay(number(call.name())));
   }
 
   private void add(String method, String path, Function<Call, CompletableFuture<?>> handler) {
@@ -193,19 +209,37 @@ final class Api {
 
   private static CompletableFuture<?> browse(Call call) {
     Request request = call.request;
-    String limit = request.parameter("limit");
-    int maxCount =
-        limit.isEmpty() ? PAGE_MESSAGES : (int) Math.min(Integer.MAX_VALUE, number(limit));
     return call.broker
-        .browse(call.name(), request.parameter("filter"), request.parameter("after"), maxCount)
+        .browse(
+            call.name(), request.parameter("filter"), request.parameter("after"), call.pageSize())
         .thenApplyAsync(MessageView::page, request.executor());
   }
 
+  private static CompletableFuture<?> messageHistory(Call call) {
+    Request request = call.request;
+    String outcome = request.parameter("outcome");
+    HistoryQuery query =
+        new HistoryQuery(
+            call.name(),
+            request.parameter("filter"),
+            call.number("fromMs", 0),
+            call.number("toMs", Long.MAX_VALUE),
+            outcome.isEmpty() ? null : Forms.historyOutcome(outcome));
+    return call.broker
+        .messageHistory(query, request.parameter("after"), call.pageSize())
+        .thenApplyAsync(HistoryView::of, request.executor());
+  }
+
   private static CompletableFuture<?> startJob(Call call, Action action) {
+    return answer(
+        call, call.broker.start(call.body(Forms.Selection.class).spec(action, call.name())));
+  }
+
+  private static CompletableFuture<?> answer(Call call, CompletableFuture<JobView> started) {
+
     // Whoever may have to cancel a job needs its id at once.
     boolean waits = !call.request.headers().containsValue("prefer", "respond-async", true);
-    return call.broker
-        .start(call.body(Forms.Selection.class).spec(action, call.name()))
+    return started
         .thenCompose(
             job -> waits ? call.broker.awaitJob(job.id(), JOB_WAIT_MS) : completedFuture(job))
         .thenApplyAsync(

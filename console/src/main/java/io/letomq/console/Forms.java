@@ -2,8 +2,11 @@ package io.letomq.console;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.core.management.HistoryOutcome;
+import io.letomq.core.management.HistoryQuery;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.Management;
+import io.letomq.core.management.ReplaySpec;
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Envelope;
@@ -17,6 +20,7 @@ import io.letomq.core.session.Lifetime;
 import io.letomq.core.session.QueueSpec;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerConfig.DivertRouting;
+import io.letomq.core.settings.Quantities;
 import io.letomq.core.settings.Settings;
 import java.util.Collection;
 import java.util.List;
@@ -24,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the API's requests carry, and what each means to the broker. */
@@ -117,6 +122,43 @@ final class Forms {
           requireNonNullElse(to, ""),
           requireNonNullElse(limit, 0L),
           perSecond);
+    }
+  }
+
+  record Replay(
+      @Nullable String filter,
+      @Nullable Long fromMs,
+      @Nullable Long toMs,
+      @Nullable String outcome,
+      @Nullable String target,
+      long countedAtMs,
+      boolean dryRun,
+      boolean restart) {
+
+    ReplaySpec spec(String queue) {
+      return new ReplaySpec(
+          new HistoryQuery(
+              queue,
+              requireNonNullElse(filter, ""),
+              requireNonNullElse(fromMs, 0L),
+              requireNonNullElse(toMs, Long.MAX_VALUE),
+              outcome == null ? null : historyOutcome(outcome)),
+          requireNonNullElse(target, queue),
+          countedAtMs,
+          dryRun,
+          restart);
+    }
+  }
+
+  static HistoryOutcome historyOutcome(String word) {
+    try {
+      return Quantities.choice(word, HistoryOutcome.class);
+    } catch (IllegalArgumentException unknown) {
+      throw new HttpError(
+          400,
+          "There is no outcome '%s'. Choose from %s."
+              .formatted(
+                  word, Stream.of(HistoryOutcome.values()).map(HistoryOutcome::word).toList()));
     }
   }
 

@@ -47,7 +47,7 @@ record MessageView(
     return new PageView(page.items().stream().map(MessageView::of).toList(), page.next());
   }
 
-  private static MessageView of(MessagePage.Item item) {
+  static MessageView of(MessagePage.Item item) {
     Message message = item.message();
     Header header = message.header();
     Envelope envelope = Envelope.of(Map.of());

@@ -82,7 +82,10 @@ class OpenApiTest {
         Forms.NewQueue.class,
         Forms.NewDivert.class,
         Forms.NewMessage.class,
-        Forms.Selection.class
+        Forms.Selection.class,
+        Forms.Replay.class,
+        HistoryView.class,
+        HistoryView.HistoryItem.class
       })
   void eachSchemaHasTheFieldsOfItsRecord(Class<?> type) {
     assertThat(

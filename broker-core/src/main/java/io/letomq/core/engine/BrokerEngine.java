@@ -214,7 +214,8 @@ public final class BrokerEngine implements Broker {
             flow,
             connections,
             prepared,
-            cluster);
+            cluster,
+            history);
     outbox = new Outbox(loop, log, memory, intake, flow, blockedSenders);
   }
 
@@ -461,6 +462,7 @@ public final class BrokerEngine implements Broker {
                 ? context.claims().drain()
                 : CompletableFuture.allOf(),
             diverts.restore(recovered),
+            management.load(recovered),
             cluster.load(recovered)),
         done -> {
           apply(topology.rules());

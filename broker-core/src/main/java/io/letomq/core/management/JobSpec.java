@@ -28,6 +28,8 @@ public record JobSpec(
     /** Back to the queue that it came from. */
     RETRY,
     EXPIRE,
-    DEAD_LETTER
+    DEAD_LETTER,
+    /** Only a {@link ReplaySpec} starts this. */
+    REPLAY
   }
 }

@@ -1,11 +1,14 @@
 package io.letomq.core.management;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * How far a job has got.
  *
  * @param done the messages that it has acted on
  * @param skipped those that were chosen and had to stay
  * @param problem why the latest of those stayed or why the job stopped early; otherwise empty
+ * @param total how many a replay has to do in all, once it has counted them
  */
 public record JobView(
     long id,
@@ -17,7 +20,8 @@ public record JobView(
     long examined,
     long done,
     long skipped,
-    String problem) {
+    String problem,
+    @Nullable Long total) {
   /** Whether it goes on. */
   public enum State {
     RUNNING,

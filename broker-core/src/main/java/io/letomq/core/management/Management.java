@@ -62,6 +62,13 @@ public interface Management {
 
   CompletableFuture<DeadLetters> deadLetters(String queue);
 
+  /**
+   * The next messages that match, of those that have left a queue.
+   *
+   * @param after {@link HistoryPage#next()}, or empty to start with the oldest
+   */
+  CompletableFuture<HistoryPage> messageHistory(HistoryQuery query, String after, int maxCount);
+
   CompletableFuture<QueueView> createQueue(QueueSpec spec);
 
   /**
@@ -91,6 +98,16 @@ public interface Management {
    * Starts work on a queue's waiting messages, which goes on whether or not anyone waits for it.
    */
   CompletableFuture<JobView> start(JobSpec spec);
+
+  /** Starts a job that enqueues copies from a history, and that outlives a restart. */
+  CompletableFuture<JobView> replay(ReplaySpec spec);
+
+  /**
+   * Lets the same replay be made again. Completes with whether it was remembered.
+   *
+   * @param id of a replay that is not running
+   */
+  CompletableFuture<Boolean> forgetReplay(long id);
 
   /** Completes when the job has ended or, unless it is negative, the time has passed. */
   CompletableFuture<JobView> awaitJob(long id, long waitMs);

@@ -43,6 +43,12 @@ public final class Notes {
   /** Long, hidden: how many positions all delays have moved it, which its receipt leaves out. */
   public static final String MOVED_BY = "_LETO_MOVED_BY";
 
+  /** Long: the id of the replay that made this copy from a queue's history. */
+  public static final String REPLAY = "_LETO_REPLAY";
+
+  /** Long: the id of the message that it is a copy of. */
+  public static final String REPLAY_OF = "_LETO_REPLAY_OF";
+
   private Notes() {}
 
   /** Without those about its place in its queue, which no consumer or operator sees. */

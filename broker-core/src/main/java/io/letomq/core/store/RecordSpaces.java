@@ -9,6 +9,7 @@ import java.util.Set;
  */
 public final class RecordSpaces {
   public static final String USERS = "users";
+  public static final String REPLAYS = "replays";
   public static final String DIVERTS = "diverts";
   public static final String DUPLICATE_IDS = "duplicate-ids";
   public static final String LINK_TICKETS = "link-tickets";
@@ -30,6 +31,7 @@ public final class RecordSpaces {
           StoredRecord.STORE_SPACE,
           StoredRecord.OUTBOX_SPACE,
           USERS,
+          REPLAYS,
           DIVERTS,
           DUPLICATE_IDS,
           LINK_TICKETS,

@@ -16,6 +16,7 @@ final class BrokerRun implements StoreListener {
 
   final Threads threads;
   final StrictStore store;
+  boolean hasBeenFull;
 
   private final Random random;
   private final SimulatedStorage storage;
@@ -98,6 +99,8 @@ final class BrokerRun implements StoreListener {
   @Override
   public void full(boolean isFull) {
     full = isFull;
+    hasBeenFull |= isFull;
+
     referee.note("the store is " + (full ? "full" : "no longer full"));
     if (engine != null) engine.storeListener().full(full);
   }

@@ -2,8 +2,10 @@ package io.letomq.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.letomq.core.store.Entry;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -29,6 +31,7 @@ public final class BrokerSimulation {
   private final Habits habits;
   private final Model model;
   private final SimulatedStorage storage;
+  private final HistoryCheck history = new HistoryCheck();
   private final Referee referee = new Referee();
   private final Set<Long> largeBodyIds = new TreeSet<>();
   private final SimulatedClient[] clients;
@@ -39,7 +42,7 @@ public final class BrokerSimulation {
 
   public BrokerSimulation(long seed, Function<Random, SimulatedStorage> newStorage) {
     random = Seeds.random(seed);
-    topology = new Topology(random);
+    topology = new Topology(random, seed % 3 == 0);
     habits = new Habits(random);
     model = new Model(topology);
     storage = newStorage.apply(random);
@@ -130,6 +133,8 @@ public final class BrokerSimulation {
     }
     if (!answered()) return false;
     model.confirmAll();
+    if (topology.keepsHistory) history.note(model);
+
     return true;
   }
 
@@ -163,9 +168,11 @@ public final class BrokerSimulation {
     referee.note("a start");
     referee.forgetRequests();
     Arrays.fill(clients, null);
+    boolean wasFull = process != null && process.hasBeenFull;
     process = new BrokerRun(random, storage, largeBodyIds, referee, nowMs);
-    model.restarted(
-        storage.readingAtOnce(process.store::entriesByQueue), process.store.recover().prepared());
+    Map<String, List<Entry>> stored = storage.readingAtOnce(process.store::entriesByQueue);
+    if (topology.keepsHistory) history.restarted(stored, model.round(), wasFull);
+    model.restarted(stored, process.store.recover().prepared());
     process.startEngine(topology.config());
     if (process.engine() == null) {
       storage.mend();
@@ -208,7 +215,7 @@ public final class BrokerSimulation {
     draining = true;
     storage.calm();
     closeClients();
-    requireNoStrayChunks();
+    if (!topology.keepsHistory) requireNoStrayChunks();
     storage.kill();
     restart();
     while (!model.resolvableBranches().isEmpty()) client(0).resolveBranch();
@@ -226,6 +233,8 @@ public final class BrokerSimulation {
       }
     }
     closeClients();
+    for (int round = 0; topology.keepsHistory && round < HistoryCheck.AGEING_ROUNDS; round++)
+      endRound();
     // A queue that keeps its messages may keep some at hand.
     if (model.queues().stream().allMatch(queue -> queue.copies.isEmpty()))
       process.memory().requireAllGivenBack();

@@ -57,7 +57,9 @@ final class Topology {
               false,
               BrokerConfig.DivertRouting.STRIP));
 
+  final boolean keepsHistory;
   private final Random random;
+
   private final List<QueueRules> queues = new ArrayList<>();
   private final List<BrokerConfig.Address> addresses = new ArrayList<>();
   private final List<BrokerConfig.Rule> addressSettings = new ArrayList<>();
@@ -66,7 +68,9 @@ final class Topology {
 
   private record Shape(String name, String colour, int ringSize, Set<QueueRules.Trait> traits) {}
 
-  Topology(Random random) {
+  Topology(Random random, boolean keepsHistory) {
+    this.keepsHistory = keepsHistory;
+
     this.random = random;
     globalMaxBytes =
         List.of(8L << 10, 24L << 10, 64L << 10, 256L << 10, 64L << 20).get(random.nextInt(5));
@@ -113,6 +117,9 @@ final class Topology {
       settings = settings.with(AddressSettings.EXPIRY_ADDRESS, "");
     if (random.nextInt(4) == 0)
       settings = settings.with(AddressSettings.MAX_SIZE_MESSAGES, random.nextInt(1, 10));
+    if (keepsHistory)
+      settings =
+          settings.with(AddressSettings.HISTORY, HistoryCheck.RETENTION_ROUNDS * Rounds.ROUND_MS);
     addressSettings.add(new BrokerConfig.Rule(address, settings));
     List<BrokerConfig.Queue> configured = new ArrayList<>();
     for (Shape shape : shapes) {
@@ -199,6 +206,6 @@ final class Topology {
 
   @Override
   public String toString() {
-    return "global-max-size " + globalMaxBytes + ", " + queues;
+    return "global-max-size " + globalMaxBytes + (keepsHistory ? ", history, " : ", ") + queues;
   }
 }

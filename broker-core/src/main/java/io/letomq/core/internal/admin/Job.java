@@ -1,195 +1,72 @@
 package io.letomq.core.internal.admin;
 
 import io.letomq.core.internal.commit.CommitBatcher;
-import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.queue.QueueEntry;
-import io.letomq.core.internal.queue.QueueScan;
-import io.letomq.core.internal.routing.Router;
-import io.letomq.core.internal.rules.Selectors;
-import io.letomq.core.loop.Loop;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobView;
-import io.letomq.core.selector.MessageFields;
-import io.letomq.core.selector.Selector;
-import io.letomq.core.session.BrokerException;
-import io.letomq.core.session.BrokerException.Reason;
-import io.letomq.core.store.Slot;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Works through a queue: chooses the messages, keeps the pace and counts what it did. */
-final class Job implements QueueScan.Visitor {
-  private static final long SHORTEST_REST_MS = 50;
+/** An operator's work on many messages: what it has done, and who waits for its end. */
+abstract class Job {
 
   final long id;
-  final List<java.util.function.Consumer<JobView>> waiters = new ArrayList<>();
-  private final JobSpec spec;
-  private final String user;
-  private final CommitBatcher log;
-  private final Loop loop;
-  private final Queue queue;
-  private final @Nullable Queue target;
-  private final JobAction action;
-  private final @Nullable Selector selector;
-  private final long limit;
+  final String user;
+  final List<Consumer<JobView>> waiters = new ArrayList<>();
+  long done;
+  long skipped;
   private final long startedAtMs;
-
-  /**
-   * What comes later is left alone, or a retried message that fails again would circle for ever.
-   */
-  private final long lastPosition;
-
+  private final CommitBatcher log;
   private JobView.State state = JobView.State.RUNNING;
-  private Slot cursor;
-  private Router.@Nullable Transformation prepared;
-  private long preparedId;
-  private long nextDueNanos;
-  private boolean resting;
-  private boolean awaitsTransformer;
   private boolean ending;
-  private long examined;
-  private long done;
-  private long skipped;
   private String problem = "";
 
-  Job(
-      long id,
-      JobSpec spec,
-      String user,
-      Queue queue,
-      @Nullable Queue target,
-      JobAction action,
-      Loop loop,
-      CommitBatcher log) {
+  Job(long id, String user, long startedAtMs, CommitBatcher log) {
     this.id = id;
-    this.spec = spec;
     this.user = user;
-    this.queue = queue;
-    this.target = target;
-    this.action = action;
-    this.loop = loop;
+    this.startedAtMs = startedAtMs;
     this.log = log;
-    selector = Selectors.parse(spec.filter());
-
-    if (spec.limit() < 0 || spec.perSecond() < 0)
-      throw new BrokerException(
-          Reason.INVALID_ARGUMENT, "A limit or a rate cannot be negative. Leave it out for none.");
-    limit =
-        Math.min(
-            spec.limit() == 0 ? Long.MAX_VALUE : spec.limit(),
-            spec.ids().isEmpty() ? Long.MAX_VALUE : spec.ids().size());
-    startedAtMs = loop.nowMs();
-    nextDueNanos = loop.nanoTime();
-    lastPosition = queue.lastPosition();
-    cursor = QueueBrowser.head(queue);
   }
 
-  void proceed() {
-    resting = false;
-    QueueScan.from(
-        queue,
-        cursor,
-        this,
-        () -> {
-          if (queue.isDeleted()) stop("Its queue was deleted.");
-          else if (!resting) end(JobView.State.FINISHED);
-          else if (prepared != null && awaitsTransformer)
-            prepared.done().thenRun(() -> loop.execute(this::proceed));
-          else
-            loop.schedule(
-                this::proceed,
-                Math.max(
-                    SHORTEST_REST_MS,
-                    TimeUnit.NANOSECONDS.toMillis(nextDueNanos - loop.nanoTime()) + 1));
-        });
-  }
+  abstract JobView view();
 
-  @Override
-  public boolean visit(QueueEntry entry) {
-    if (ending) return false;
-    if (entry.slot().position() <= lastPosition) {
-      MessageFields fields = new MessageFields(entry.message());
-      boolean chosen =
-          (spec.ids().isEmpty() || spec.ids().contains(entry.message().id()))
-              && (selector == null || selector.matches(fields));
-      if (chosen && !(isPrepared(fields) && mayActNow())) return false;
-      examined++;
-      if (chosen) act(entry, fields);
-    }
-    cursor = entry.slot();
-    return done < limit;
-  }
+  /** Called once, when it has done its last. */
+  void ending(JobView.State outcome) {}
 
-  void stop(String why) {
+  final void stop(String why) {
     if (!ending) problem = why;
     end(JobView.State.STOPPED);
   }
 
-  boolean isRunning() {
+  /** Until all that it did is durable. */
+  final boolean isRunning() {
     return state == JobView.State.RUNNING;
   }
 
-  JobView view() {
-    return new JobView(
-        id,
-        spec.action(),
-        queue.name(),
-        user,
-        startedAtMs,
-        state,
-        examined,
-        done,
-        skipped,
-        problem);
+  final boolean isEnding() {
+    return ending;
   }
 
-  private boolean isPrepared(MessageFields fields) {
-    if (preparedId != fields.message().id()) {
-      preparedId = fields.message().id();
-      prepared = action.prepare(spec.action(), fields);
-      if (prepared != null) prepared.awaitBriefly();
-    }
-    awaitsTransformer = prepared != null && !prepared.done().isDone();
-    resting = awaitsTransformer;
-    return !resting;
+  final void skip(long messages, String why) {
+    skipped += messages;
+    problem = why;
   }
 
-  private boolean mayActNow() {
-    action.obstacle(spec.action(), target).ifPresent(this::stop);
-    if (spec.perSecond() > 0) {
-      long nowNanos = loop.nanoTime();
-      resting = nextDueNanos - nowNanos > 0;
-      // Time lost to a slow store is not made up for with a flood.
-      long owedNanos =
-          Math.min(nowNanos - nextDueNanos, TimeUnit.MILLISECONDS.toNanos(4 * SHORTEST_REST_MS));
-      if (!resting)
-        nextDueNanos = nowNanos - owedNanos + TimeUnit.SECONDS.toNanos(1) / spec.perSecond();
-    }
-    return !ending && !resting;
-  }
-
-  private void act(QueueEntry entry, MessageFields fields) {
-    Optional<String> whyItStays = action.apply(spec, user, entry, fields, target, prepared);
-    prepared = null;
-    preparedId = 0;
-    if (whyItStays.isEmpty()) done++;
-    else {
-      skipped++;
-      problem = whyItStays.get();
-    }
-  }
-
-  private void end(JobView.State outcome) {
+  final void end(JobView.State outcome) {
     if (ending) return;
     ending = true;
+    ending(outcome);
     log.afterDurable(
         () -> {
           state = outcome;
           waiters.forEach(waiter -> waiter.accept(view()));
           waiters.clear();
         });
+  }
+
+  final JobView view(JobSpec.Action action, String queue, long examined, @Nullable Long total) {
+    return new JobView(
+        id, action, queue, user, startedAtMs, state, examined, done, skipped, problem, total);
   }
 }

@@ -71,7 +71,7 @@ final class JobAction {
       @Nullable Queue target,
       Router.@Nullable Transformation prepared) {
     return switch (spec.action()) {
-      case COUNT -> Optional.empty();
+      case COUNT, REPLAY -> Optional.empty();
       case DELETE -> {
         entry.queue().remove(entry, spec.ids().isEmpty() ? Outcome.PURGED : Outcome.DELETED, user);
         yield Optional.empty();
@@ -96,18 +96,40 @@ final class JobAction {
               .formatted(to.name()));
     Queue queue = entry.queue();
     Message message = entry.message();
+    Message moved =
+        OriginNotes.moved(
+            message, queue.definition().address(), queue.name(), destinationIn(to, message));
+    return refusal(to, moved).or(() -> transfer(entry, moved, List.of(to), user));
+  }
+
+  /** Adds a message that leaves no queue, or says why it cannot. */
+  Optional<String> enqueue(Message message, Queue to) {
+    Optional<String> refusal = refusal(to, message);
+    if (refusal.isEmpty()) intake.transfer(message, List.of(to), 0);
+    return refusal;
+  }
+
+  boolean hasRoomFor(Queue queue) {
+    return !flow.isStoreFull() && hasRoom(topology.address(queue.definition().address()));
+  }
+
+  static Destination destinationIn(Queue to, Message message) {
     // A wildcard's subscriber is told a message's own topic, which a pattern cannot be.
     String address = to.definition().address();
-    Destination destination =
-        Destination.of(
-            Wildcards.isPattern(address) ? message.header().address() : address,
-            to.definition().routingType());
-    Message moved =
-        OriginNotes.moved(message, queue.definition().address(), queue.name(), destination);
-    if (!to.admits(new MessageFields(moved), ""))
-      return Optional.of(
-          "Queue '%s' is disabled, or its filter refuses a message.".formatted(to.name()));
-    return transfer(entry, moved, List.of(to), user);
+    return Destination.of(
+        Wildcards.isPattern(address) ? message.header().address() : address,
+        to.definition().routingType());
+  }
+
+  private static Optional<String> refusal(Queue to, Message message) {
+    return to.admits(new MessageFields(message), "")
+        ? Optional.empty()
+        : Optional.of(
+            "Queue '%s' is disabled, or its filter refuses a message.".formatted(to.name()));
+  }
+
+  private static boolean hasRoom(Address address) {
+    return !address.isAtLimit() && !address.awaitsCount();
   }
 
   private Optional<String> retry(QueueEntry entry, MessageOrigin origin, String user) {
@@ -148,7 +170,7 @@ final class JobAction {
     for (String name : toAddresses) {
       Address address = topology.address(QualifiedName.parse(name).address());
       boolean grows = !address.name().equals(entry.queue().definition().address());
-      if (grows && (address.isAtLimit() || address.awaitsCount()))
+      if (grows && !hasRoom(address))
         return Optional.of(
             "Address '%s' is full, or still being counted. Make room, and start it again."
                 .formatted(address.name()));

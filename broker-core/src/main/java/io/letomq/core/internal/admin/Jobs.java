@@ -12,6 +12,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The jobs that run, and the latest that have ended. */
 final class Jobs {
@@ -29,10 +31,9 @@ final class Jobs {
     this.action = action;
   }
 
-  JobView start(JobSpec spec, String user, java.util.function.Consumer<JobView> whenEnded) {
-    if (byId.values().stream().filter(Job::isRunning).count() >= MAX_RUNNING)
-      throw new BrokerException(
-          Reason.LIMIT_EXCEEDED, MAX_RUNNING + " jobs are running. Wait for one, or cancel one.");
+  JobView start(JobSpec spec, String user) {
+    if (spec.action() == JobSpec.Action.REPLAY)
+      throw new BrokerException(Reason.INVALID_ARGUMENT, "A replay is started with a ReplaySpec.");
     // The store's ids are never reused, so nobody takes a job of the next live node for their own.
     Queue queue = destinations.existingQueue(spec.queue());
     Queue target =
@@ -40,16 +41,39 @@ final class Jobs {
     if (target == queue)
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "The messages are in that queue already. Name another.");
-    Job job =
-        new Job(
-            context.ids().next(), spec, user, queue, target, action, context.loop(), context.log());
+    QueueJob job =
+        add(
+            () ->
+                new QueueJob(
+                    context.ids().next(),
+                    spec,
+                    user,
+                    queue,
+                    target,
+                    action,
+                    context.loop(),
+                    context.log()));
+
+    job.proceed();
+    return job.view();
+  }
+
+  /** Makes a job, if one more may run. */
+  <J extends Job> J add(Supplier<J> maker) {
+    if (byId.values().stream().filter(Job::isRunning).count() >= MAX_RUNNING)
+      throw new BrokerException(
+          Reason.LIMIT_EXCEEDED, MAX_RUNNING + " jobs are running. Wait for one, or cancel one.");
+    J job = maker.get();
     byId.put(job.id, job);
     for (Iterator<Job> oldest = byId.values().iterator(); byId.size() > MAX_KEPT; ) {
       if (!oldest.next().isRunning()) oldest.remove();
     }
-    job.waiters.add(whenEnded);
-    job.proceed();
-    return job.view();
+    return job;
+  }
+
+  @Nullable JobView running(long id) {
+    Job job = byId.get(id);
+    return job != null && job.isRunning() ? job.view() : null;
   }
 
   void await(long id, long waitMs, java.util.function.Consumer<JobView> then) {

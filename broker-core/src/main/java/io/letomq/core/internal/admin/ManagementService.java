@@ -7,6 +7,7 @@ import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.commit.GuardedLoop;
 import io.letomq.core.internal.connection.Connections;
 import io.letomq.core.internal.connection.LoginWatch;
+import io.letomq.core.internal.history.MessageHistory;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.QueueContext;
@@ -40,6 +41,9 @@ public final class ManagementService {
   final AdminViews views;
   final AdminChanges changes;
   final Jobs jobs;
+  final MessageHistory messageHistory;
+  final Replays replays;
+
   final QueueBrowser browser = new QueueBrowser();
   final CounterSamples history;
   final StoredUsers users;
@@ -67,7 +71,10 @@ public final class ManagementService {
       FlowControl flow,
       Connections connections,
       PreparedBranches prepared,
-      ClusterService cluster) {
+      ClusterService cluster,
+      MessageHistory messageHistory) {
+    this.messageHistory = messageHistory;
+
     this.cluster = cluster;
     this.loop = loop;
     this.topology = topology;
@@ -80,14 +87,23 @@ public final class ManagementService {
         new AdminChanges(
             topology, destinations, diverts, duplicateIds, intake, connections, prepared, views);
     logins = connections.logins;
-    jobs = new Jobs(context, destinations, new JobAction(topology, diverts, intake, flow));
+    JobAction action = new JobAction(topology, diverts, intake, flow);
+    jobs = new Jobs(context, destinations, action);
+    replays = new Replays(context, messageHistory, destinations, jobs, action);
     history = new CounterSamples(topology, views, context.budget());
     users = new StoredUsers(log);
+  }
+
+  /** Reads what must be known before the first request. */
+  public CompletableFuture<?> load(Recovered recovered) {
+    return replays.load(recovered);
   }
 
   /** On the loop, once the store has been recovered. */
   public void start(Recovered recovered) {
     users.load(recovered);
+    replays.resume();
+
     loop.repeat(() -> MemoryWaitLog.PERIOD_MS, memoryWaits::check);
     MemoryMonitor monitor = new MemoryMonitor(views);
     repeat(MonitoringSettings.MESSAGE_COUNTER_SAMPLE_PERIOD, history::sample);

@@ -9,6 +9,8 @@ import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DeadLetters;
 import io.letomq.core.management.DivertView;
 import io.letomq.core.management.ForgottenMemberView;
+import io.letomq.core.management.HistoryPage;
+import io.letomq.core.management.HistoryQuery;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobView;
 import io.letomq.core.management.LinkView;
@@ -19,6 +21,7 @@ import io.letomq.core.management.Operator;
 import io.letomq.core.management.Overview;
 import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
+import io.letomq.core.management.ReplaySpec;
 import io.letomq.core.management.Sample;
 import io.letomq.core.management.StoredUser;
 import io.letomq.core.message.Message;
@@ -142,6 +145,13 @@ final class OperatorManagement implements Management {
   }
 
   @Override
+  public CompletableFuture<HistoryPage> messageHistory(
+      HistoryQuery query, String after, int maxCount) {
+    return lookSlowly(
+        then -> service.browser.page(service.messageHistory.scan(query), after, maxCount, then));
+  }
+
+  @Override
   public CompletableFuture<QueueView> createQueue(QueueSpec spec) {
     return change("create queue '" + spec.name() + "'", () -> changes.createQueue(spec));
   }
@@ -181,27 +191,23 @@ final class OperatorManagement implements Management {
 
   @Override
   public CompletableFuture<JobView> start(JobSpec spec) {
-    if (spec.action() == JobSpec.Action.COUNT)
-      return look(
-          () ->
-              whilePermitted(
-                  this::checkMayLook, service.jobs.start(spec, actor.userName(), ended -> {})));
-    String what = Jobs.describe(spec);
-    return change(
-        what,
-        () ->
-            whilePermitted(
-                this::checkMayChange,
-                service.jobs.start(
-                    spec,
-                    actor.userName(),
-                    ended ->
-                        AUDIT.info(
-                            "{}: {}: {} done, {} skipped",
-                            who,
-                            what,
-                            ended.done(),
-                            ended.skipped()))));
+    return startJob(
+        Jobs.describe(spec),
+        spec.action() == JobSpec.Action.COUNT,
+        () -> service.jobs.start(spec, actor.userName()));
+  }
+
+  @Override
+  public CompletableFuture<JobView> replay(ReplaySpec spec) {
+    return startJob(
+        Replays.describe(spec.query(), spec.target()),
+        spec.dryRun(),
+        () -> service.replays.start(spec, actor.userName()));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> forgetReplay(long id) {
+    return change("forget replay " + id, () -> service.replays.forget(id));
   }
 
   @Override
@@ -302,6 +308,23 @@ final class OperatorManagement implements Management {
               AUDIT.warn("{} was not permitted to {}", who, what);
             throw refusal;
           }
+        });
+  }
+
+  private CompletableFuture<JobView> startJob(
+      String what, boolean onlyCounts, Supplier<JobView> start) {
+    if (onlyCounts) return look(() -> whilePermitted(this::checkMayLook, start.get()));
+    return change(
+        what,
+        () -> {
+          JobView job = start.get();
+          service.jobs.await(
+              job.id(),
+              -1,
+              ended ->
+                  AUDIT.info(
+                      "{}: {}: {} done, {} skipped", who, what, ended.done(), ended.skipped()));
+          return whilePermitted(this::checkMayChange, job);
         });
   }
 

@@ -1,10 +1,12 @@
 package io.letomq.core.internal.admin;
 
+import io.letomq.core.internal.history.HistoryScan;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.QueueScan;
 import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.management.DeadLetters;
+import io.letomq.core.management.HistoryPage;
 import io.letomq.core.management.MessagePage;
 import io.letomq.core.message.Header;
 import io.letomq.core.selector.MessageFields;
@@ -24,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * Looks at a queue's waiting messages. Each look reads a bounded part, however deep the queue is.
  */
 final class QueueBrowser {
-  private static final int MAX_EXAMINED = 100_000;
-  private static final int MAX_PAGE_BYTES = 4 << 20;
+  static final int MAX_EXAMINED = 100_000;
+  static final int MAX_PAGE_BYTES = 4 << 20;
   private static final int MAX_GROUPS = 1000;
   private static final int MAX_AT_ONCE = 32;
   private static final Pattern CURSOR = Pattern.compile("(\\d|10)-(\\d{1,19})-(\\d{1,19})");
@@ -38,16 +40,26 @@ final class QueueBrowser {
       String after,
       int maxCount,
       java.util.function.Consumer<MessagePage> then) {
-    if (maxCount < 1 || maxCount > MessagePage.MAX_ITEMS)
-      throw new BrokerException(
-          Reason.INVALID_ARGUMENT,
-          "A page has 1 to %d messages, not %d.".formatted(MessagePage.MAX_ITEMS, maxCount));
+    checkPageSize(maxCount);
     PageCollector page = new PageCollector(Selectors.parse(filter), maxCount);
     walk(
         queue,
         after.isEmpty() ? head(queue) : slotOf(queue, after),
         page,
         () -> then.accept(page.result()));
+  }
+
+  /** The same for the messages that have left a queue. */
+  void page(
+      HistoryScan scan, String after, int maxCount, java.util.function.Consumer<HistoryPage> then) {
+    checkPageSize(maxCount);
+    HistorySearch search = new HistorySearch(scan, after, maxCount);
+    begin();
+    search.run(
+        page -> {
+          underWay--;
+          then.accept(page);
+        });
   }
 
   void deadLetters(Queue queue, java.util.function.Consumer<DeadLetters> then) {
@@ -59,12 +71,23 @@ final class QueueBrowser {
     return Slot.start(queue.id(), Header.MAX_PRIORITY);
   }
 
-  private void walk(Queue queue, Slot after, QueueScan.Visitor visitor, Runnable done) {
+  private static void checkPageSize(int maxCount) {
+    if (maxCount < 1 || maxCount > MessagePage.MAX_ITEMS)
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT,
+          "A page has 1 to %d messages, not %d.".formatted(MessagePage.MAX_ITEMS, maxCount));
+  }
+
+  private void begin() {
     if (underWay == MAX_AT_ONCE)
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED,
           MAX_AT_ONCE + " searches are under way. Try again when one has ended.");
     underWay++;
+  }
+
+  private void walk(Queue queue, Slot after, QueueScan.Visitor visitor, Runnable done) {
+    begin();
     QueueScan.from(
         queue,
         after,

@@ -7,6 +7,7 @@ import io.letomq.core.settings.Quantities;
  * When and why a message left its queue, and what it was called there. It is stored as one text,
  * which the SQL view {@code history} takes apart too: the components, with a space between them.
  *
+ * @param firstPosition before any redelivery delay
  * @param user empty for the broker
  */
 record Departure(
@@ -14,6 +15,7 @@ record Departure(
     HistoryOutcome outcome,
     long queueId,
     long position,
+    long firstPosition,
     long messageId,
     String user) {
 
@@ -21,14 +23,15 @@ record Departure(
   static final String NOTE = "_LETO_HISTORY";
 
   static Departure parse(String text) {
-    String[] parts = text.split(" ", 6);
+    String[] parts = text.split(" ", 7);
     return new Departure(
         Long.parseLong(parts[0]),
         Quantities.choice(parts[1], HistoryOutcome.class),
         Long.parseLong(parts[2]),
         Long.parseLong(parts[3]),
         Long.parseLong(parts[4]),
-        parts[5]);
+        Long.parseLong(parts[5]),
+        parts[6]);
   }
 
   String text() {
@@ -40,12 +43,10 @@ record Departure(
         + " "
         + position
         + " "
+        + firstPosition
+        + " "
         + messageId
         + " "
         + user;
-  }
-
-  Departure of(long otherPosition, long otherMessageId) {
-    return new Departure(leftAtMs, outcome, queueId, otherPosition, otherMessageId, user);
   }
 }

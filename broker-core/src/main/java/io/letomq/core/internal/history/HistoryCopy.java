@@ -1,5 +1,6 @@
 package io.letomq.core.internal.history;
 
+import io.letomq.core.internal.queue.Displacement;
 import io.letomq.core.internal.queue.RemovedEntry;
 import io.letomq.core.management.HistoryOutcome;
 import io.letomq.core.message.Message;
@@ -20,12 +21,16 @@ record HistoryCopy(RemovedEntry removed, long leftAtMs, Slot slot, long id) {
             outcome(),
             removed.slot().queueId(),
             removed.slot().position(),
+            removed.slot().position() - Displacement.of(message),
             message.id(),
             Objects.requireNonNullElse(removed.user(), ""));
     return new Change.Enqueue(
         message
             .withIdentity(id, message.enqueuedAtMs())
-            .withHeader(message.header().plusNotes(Map.of(Departure.NOTE, departure.text()))),
+            .withHeader(
+                Displacement.without(message)
+                    .header()
+                    .plusNotes(Map.of(Departure.NOTE, departure.text()))),
         List.of(new Placement(slot, failures, false)));
   }
 

@@ -70,13 +70,14 @@ final class LateCopies implements LateChanges {
 
   @Override
   public void supply(Consumer<List<Change>> then) {
-    budget.charge(MemoryUse.READS, sliceBytes);
+    // No staged slice is much larger than this one.
+    budget.charge(MemoryUse.READS, inCommitBytes);
     Runnable finish =
         () ->
             encode(
                 inCommit,
                 changes -> {
-                  budget.charge(MemoryUse.READS, -sliceBytes);
+                  budget.charge(MemoryUse.READS, -inCommitBytes);
                   then.accept(changes);
                 });
     if (staged.isEmpty()) {

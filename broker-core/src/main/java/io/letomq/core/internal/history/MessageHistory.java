@@ -10,7 +10,10 @@ import io.letomq.core.internal.queue.QueuePolicy;
 import io.letomq.core.internal.queue.RemovedEntry;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.management.HistoryOutcome;
+import io.letomq.core.management.HistoryQuery;
 import io.letomq.core.message.Message;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Depth;
@@ -129,7 +132,7 @@ public final class MessageHistory {
             nowMs,
             queue.policy().historyMs(),
             new Departure(
-                nowMs, HistoryOutcome.DELETED, queue.id(), 0, 0, requireNonNullElse(user, "")));
+                nowMs, HistoryOutcome.DELETED, queue.id(), 0, 0, 0, requireNonNullElse(user, "")));
     OfAddress history = register(segment);
     close(history, queue.name(), nowMs);
     log.add(new Change.PutQueue(segment.definition()));
@@ -140,13 +143,33 @@ public final class MessageHistory {
     return true;
   }
 
-  /** Oldest first. A queue may have been on several addresses. */
-  List<HistorySegment> segmentsOf(String queue) {
-    return byAddress.values().stream()
-        .flatMap(history -> history.segments.stream())
-        .filter(segment -> segment.queue.equals(queue))
-        .sorted(HistorySegment.OLDEST_FIRST)
-        .toList();
+  /**
+   * Covers what the history has now.
+   *
+   * @throws BrokerException if the filter is invalid, or there neither is nor can be such a history
+   */
+  public HistoryScan scan(HistoryQuery query) {
+    // A queue of this name may have been on several addresses.
+    List<HistorySegment> segments =
+        byAddress.values().stream()
+            .flatMap(history -> history.segments.stream())
+            .filter(segment -> segment.queue.equals(query.queue()))
+            .toList();
+    Queue queue = topology.queue(query.queue());
+    if (segments.isEmpty() && queue == null)
+      throw new BrokerException(
+          Reason.NO_SUCH_QUEUE,
+          "There is no queue '%s', and no history of one. Check the name."
+              .formatted(query.queue()));
+    if (segments.isEmpty() && queue != null && !queue.keepsHistory())
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT,
+          "Queue '%s' keeps no history. That needs a durable queue, and an address setting such as 'history: 7d'."
+              .formatted(query.queue()));
+    if (query.fromMs() > query.toMs())
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT, "The time span ends before it begins. Swap the two times.");
+    return new HistoryScan(context, segments, query);
   }
 
   private boolean mayKeep(Queue queue) {

@@ -10,10 +10,10 @@ import java.util.Map;
  * knows which of two values was sent later. It is stored as a note that no consumer sees, and is a
  * distance because a migration shifts all positions.
  */
-final class Displacement {
+public final class Displacement {
   private Displacement() {}
 
-  static long of(Message message) {
+  public static long of(Message message) {
     return message.header().notes().get(Notes.DISPLACED_BY) instanceof Long positions
         ? positions
         : 0;
@@ -23,7 +23,7 @@ final class Displacement {
     return message.withHeader(message.header().plusNotes(Map.of(note, positions)));
   }
 
-  static Message without(Message message) {
+  public static Message without(Message message) {
     Header header = message.header();
     Map<String, Object> shown = Notes.shown(header.notes());
     return shown.size() == header.notes().size()

@@ -433,7 +433,7 @@ public final class Queue {
     takeOut(slot, size, stored, why);
   }
 
-  private boolean keepsHistory() {
+  public boolean keepsHistory() {
     return policy.historyMs() > 0 && lifetime == Lifetime.DURABLE;
   }
 

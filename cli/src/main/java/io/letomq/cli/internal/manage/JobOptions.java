@@ -1,12 +1,12 @@
 package io.letomq.cli.internal.manage;
 
+import static io.letomq.cli.internal.manage.JobFollower.messages;
+
 import io.letomq.cli.internal.failure.CommandException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -55,51 +55,16 @@ final class JobOptions {
     if (filter != null) body.put("filter", filter);
     if (limit != null) body.put("limit", limit);
     if (!ids.isEmpty()) body.put("ids", ids);
-    JsonNode job = runToItsEnd(api, "/queues/" + ApiLink.encoded(queue) + "/" + action, body, verb);
+    JsonNode job =
+        JobFollower.runToItsEnd(
+            api,
+            QueueCommand.path(queue) + "/" + action,
+            body,
+            running -> verb + " " + messages(running.path("done").asLong()));
     api.show(job, () -> System.out.println(verb + " " + messages(job.path("done").asLong()) + "."));
     long skipped = job.path("skipped").asLong();
     String problem = job.path("problem").asString();
     if (skipped > 0) throw CommandException.failed(messages(skipped) + " had to stay. " + problem);
     if (!problem.isEmpty()) throw CommandException.failed("It stopped early. " + problem);
-  }
-
-  private static JsonNode runToItsEnd(ApiLink api, String path, Map<String, ?> body, String verb) {
-    // The job is the broker's, so Ctrl-C has to tell it, even while it is being started.
-    CompletableFuture<Optional<JsonNode>> started = new CompletableFuture<>();
-    Thread cancel =
-        new Thread(
-            () -> started.join().ifPresent(job -> api.call("DELETE", pathOf(job), Map.of())));
-    Runtime.getRuntime().addShutdownHook(cancel);
-    try {
-      JsonNode job = api.call("POST", path, body);
-      started.complete(Optional.of(job));
-      return follow(api, job, verb);
-    } finally {
-      started.complete(Optional.empty());
-      forget(cancel);
-    }
-  }
-
-  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
-  private static JsonNode follow(ApiLink api, JsonNode started, String verb) {
-    JsonNode job = started;
-    for (; job.path("state").asString().equals("RUNNING"); job = api.get(pathOf(job))) {
-      if (System.console() != null)
-        System.err.print(verb + " " + messages(job.path("done").asLong()) + "...\r");
-    }
-    if (System.console() != null) System.err.print("\033[K");
-    return job;
-  }
-
-  private static String pathOf(JsonNode job) {
-    return "/jobs/" + job.path("id").asLong();
-  }
-
-  private static void forget(Thread hook) {
-    if (hook.getState() == Thread.State.NEW) Runtime.getRuntime().removeShutdownHook(hook);
-  }
-
-  private static String messages(long count) {
-    return count + (count == 1 ? " message" : " messages");
   }
 }

@@ -16,13 +16,16 @@ import tools.jackson.databind.json.JsonMapper;
 /** {@code leto queue}. */
 @Command(
     description = "Shows and changes a running broker's queues and their messages.",
+    subcommands = {HistoryCommand.class, ReplayCommand.class},
     footer = {
       "",
       "Examples:",
       "  leto queue stat",
       "  leto queue browse orders --filter \"region = 'EU'\"",
       "  leto queue dead-letters DLQ",
-      "  leto queue retry DLQ --rate 100"
+      "  leto queue retry DLQ --rate 100",
+      "  leto queue history orders --filter \"orderId = 1042\"",
+      "  leto queue replay orders --outcome purged"
     })
 public final class QueueCommand {
   private static final int SHOWN_BODY_LENGTH = 60;
@@ -204,7 +207,7 @@ public final class QueueCommand {
     return page;
   }
 
-  private static String bodyStart(JsonNode message) {
+  static String bodyStart(JsonNode message) {
     JsonNode body = message.path("body");
     if (!body.hasNonNull("text")) return "(" + body.path("kind").asString() + ")";
     String text = body.path("text").asString();
@@ -216,7 +219,7 @@ public final class QueueCommand {
     return queue.path("counted").asBoolean() ? "" : "being counted";
   }
 
-  private static String path(String name) {
+  static String path(String name) {
     return "/queues/" + ApiLink.encoded(name);
   }
 }
