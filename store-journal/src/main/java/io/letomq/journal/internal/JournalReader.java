@@ -7,6 +7,7 @@ import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.SharedMessages;
+import io.letomq.core.store.StoredForms;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.journal.internal.disk.DamagedFileException;
 import io.letomq.journal.internal.disk.Disk;
@@ -78,9 +79,9 @@ public final class JournalReader implements Closeable {
     return new Recovered(
         mark.isEmpty() ? 0 : mark.get(0),
         definitions(DefinitionCodec.ADDRESSES, DefinitionCodec::readAddress),
-        definitions(DefinitionCodec.QUEUES, DefinitionCodec::readQueue),
+        definitions(DefinitionCodec.QUEUES, StoredForms::readQueue),
         index.entries().occupiedLanes(),
-        definitions(DefinitionCodec.BRANCHES, in -> DefinitionCodec.readBranch(in, formats)),
+        definitions(DefinitionCodec.BRANCHES, in -> StoredForms.readBranch(in, formats)),
         index.values().recordSpaces());
   }
 

@@ -6,6 +6,7 @@ import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Placement;
 import io.letomq.core.store.Slot;
+import io.letomq.core.store.StoredForms;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,26 +35,15 @@ public sealed interface IndexUpdate {
     int tag = (int) in.number();
     return switch (tag) {
       case Enqueued.TAG -> Enqueued.read(in);
-      case Removed.TAG -> new Removed(readSlot(in));
-      case Counted.TAG -> new Counted(readSlot(in), (int) in.number());
+      case Removed.TAG -> new Removed(StoredForms.readSlot(in));
+      case Counted.TAG -> new Counted(StoredForms.readSlot(in), (int) in.number());
       case QueueDropped.TAG -> new QueueDropped(in.number());
       case Chunk.TAG -> new Chunk(in.number(), (int) in.number());
       case ChunksDropped.TAG -> new ChunksDropped(in.number());
-      case Put.TAG -> Put.read(in);
+      case Put.TAG -> new Put(in.text(), in.text(), in.listOf(in::number));
       case Deleted.TAG -> new Deleted(in.text(), in.text());
       default -> throw new IllegalArgumentException("a record has the unknown type " + tag);
     };
-  }
-
-  static BinaryWriter writeSlot(BinaryWriter out, Slot slot) {
-    return out.number(slot.queueId())
-        .number(slot.lane())
-        .number(slot.dueMs())
-        .number(slot.position());
-  }
-
-  static Slot readSlot(BinaryReader in) {
-    return new Slot(in.number(), Slot.lane(in.number()), in.number(), in.number());
   }
 
   /** The payload is a message, which waits in these places. */
@@ -73,7 +63,8 @@ public sealed interface IndexUpdate {
     static Enqueued read(BinaryReader in) {
       var update = new Enqueued(in.number(), in.number(), in.number() - 1, new ArrayList<>(1));
       for (int left = in.length(); left > 0; left--)
-        update.placements.add(new Placement(readSlot(in), (int) in.number(), in.flag()));
+        update.placements.add(
+            new Placement(StoredForms.readSlot(in), (int) in.number(), in.flag()));
       return update;
     }
 
@@ -89,7 +80,7 @@ public sealed interface IndexUpdate {
           .number(largeBodyId + 1)
           .number(placements.size());
       for (Placement placement : placements)
-        writeSlot(out, placement.slot())
+        StoredForms.write(out, placement.slot())
             .number(placement.deliveryCount())
             .flag(placement.spilled());
     }
@@ -112,7 +103,7 @@ public sealed interface IndexUpdate {
 
     @Override
     public void writeTo(BinaryWriter out) {
-      writeSlot(out.number(TAG), slot);
+      StoredForms.write(out.number(TAG), slot);
     }
 
     @Override
@@ -127,7 +118,7 @@ public sealed interface IndexUpdate {
 
     @Override
     public void writeTo(BinaryWriter out) {
-      writeSlot(out.number(TAG), slot).number(deliveryCount);
+      StoredForms.write(out.number(TAG), slot).number(deliveryCount);
     }
 
     @Override
@@ -191,16 +182,9 @@ public sealed interface IndexUpdate {
   record Put(String space, String key, List<Long> largeBodyIds) implements IndexUpdate {
     static final int TAG = 7;
 
-    static Put read(BinaryReader in) {
-      var update = new Put(in.text(), in.text(), new ArrayList<>());
-      for (int left = in.length(); left > 0; left--) update.largeBodyIds.add(in.number());
-      return update;
-    }
-
     @Override
     public void writeTo(BinaryWriter out) {
-      out.number(TAG).text(space).text(key).number(largeBodyIds.size());
-      largeBodyIds.forEach(out::number);
+      out.number(TAG).text(space).text(key).listOf(largeBodyIds, out::number);
     }
 
     @Override

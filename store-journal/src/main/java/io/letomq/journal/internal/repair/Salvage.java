@@ -14,6 +14,7 @@ import io.letomq.core.store.Placement;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoreException;
+import io.letomq.core.store.StoredForms;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.journal.internal.Journal;
 import io.letomq.journal.internal.disk.ReadWindow;
@@ -140,12 +141,12 @@ public final class Salvage {
         case DefinitionCodec.MARK -> mark = Math.max(mark, frame.payload().number());
         case DefinitionCodec.ADDRESSES -> addresses.add(put.key());
         case DefinitionCodec.QUEUES -> {
-          QueueDefinition queue = DefinitionCodec.readQueue(frame.payload());
+          QueueDefinition queue = StoredForms.readQueue(frame.payload());
           queues.put(queue.id(), queue);
           mark = Math.max(mark, queue.id());
         }
         case DefinitionCodec.BRANCHES -> {
-          for (Message send : DefinitionCodec.readBranch(frame.payload(), formats).sends()) {
+          for (Message send : StoredForms.readBranch(frame.payload(), formats).sends()) {
             if (!admit(send)) return false;
           }
         }
