@@ -2,11 +2,14 @@ package io.letomq.jdbc;
 
 import io.letomq.core.settings.Catalogue;
 import io.letomq.core.settings.Setting;
+import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreProvider;
 import io.letomq.jdbc.internal.database.Dialects;
+import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.JdbcSettings;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,6 +26,15 @@ public final class JdbcStoreProvider implements StoreProvider {
   /** Whether a dialect takes this URL, and it names a database that several nodes can reach. */
   public static boolean isServerUrl(String url) {
     return Dialects.providerOf(url).filter(provider -> !provider.isEmbedded()).isPresent();
+  }
+
+  /**
+   * Whether applications can consume in SQL from the store with these settings. It does not
+   * connect.
+   */
+  public static boolean takesSqlConsumers(Settings store, Path instance) {
+    Dialect dialect = Dialects.of(store, instance, false);
+    return dialect.claims(dialect.schema().latest()).isPresent();
   }
 
   @Override

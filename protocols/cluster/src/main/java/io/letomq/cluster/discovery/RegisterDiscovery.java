@@ -18,11 +18,16 @@ public final class RegisterDiscovery implements Discovery {
           "How often this member renews its row and reads the others.");
 
   private final Supplier<MemberRegister> registers;
-  private final long periodMs;
+  private final Settings settings;
 
   public RegisterDiscovery(Supplier<MemberRegister> registers, Settings settings) {
     this.registers = registers;
-    periodMs = settings.get(REFRESH_PERIOD);
+    this.settings = settings;
+  }
+
+  /** With those that say where the register is. */
+  public Settings settings() {
+    return settings;
   }
 
   @Override
@@ -30,7 +35,7 @@ public final class RegisterDiscovery implements Discovery {
     MemberRegister register = registers.get();
     return new PeriodicSearch(
         "Discovery through the database",
-        periodMs,
+        settings.get(REFRESH_PERIOD),
         () -> register.signIn(self.cluster(), self.brokerName(), self.listensAt()).forEach(found),
         register::close);
   }
