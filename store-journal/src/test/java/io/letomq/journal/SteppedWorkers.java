@@ -1,6 +1,6 @@
 package io.letomq.journal;
 
-import io.letomq.journal.internal.threads.Gathering;
+import io.letomq.core.store.Gathering;
 import io.letomq.journal.internal.threads.Workers;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -85,7 +85,7 @@ final class SteppedWorkers implements Workers {
 
   @Override
   public Gathering gathering() {
-    return new Gathering(nanos -> {});
+    return new Gathering(nanos -> {}, () -> 0);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.letomq.jdbc.internal.write;
 
+import io.letomq.core.store.Gathering;
 import io.letomq.jdbc.internal.database.StoreClock;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -19,6 +20,9 @@ public interface CommitThreads {
 
   /** Gives the writer a task for later. */
   void afterNanos(long delayNanos, Runnable task);
+
+  /** How the writer waits between groups. */
+  Gathering gathering();
 
   /** Runs the task again and again, on a thread that the writer cannot hold up. */
   void every(long periodMs, Runnable task);

@@ -3,6 +3,7 @@ package io.letomq.jdbc.internal.write;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.letomq.core.store.Change;
+import io.letomq.core.store.Gathering;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
 import io.letomq.jdbc.internal.database.DatabaseErrors;
@@ -49,6 +50,7 @@ public final class Committer {
   private final StoreHealth health;
   private final GroupQueue queue;
   private final CommitPipeline pipeline;
+  private final Gathering gathering;
   private final Runnable turn = guarded(this::takeTurn);
   private final AtomicBoolean busy = new AtomicBoolean();
   private final AtomicInteger unencodedChanges = new AtomicInteger();
@@ -80,6 +82,7 @@ public final class Committer {
     this.threads = threads;
     this.listener = listener;
     clock = threads.clock();
+    gathering = threads.gathering();
     health = new StoreHealth(errors, listener, clock);
     queue = new GroupQueue(() -> new CommitGroup(link.term(), trigger));
     pipeline = new CommitPipeline(link, threads, new PipelineOwner());
@@ -251,8 +254,11 @@ public final class Committer {
     }
     long sentAtNanos = clock.nanoTime();
     if (!inFlight.getFirst().tryOnce()) return;
-    inFlight.remove().groups.forEach(this::confirm);
+    List<CommitGroup> written = inFlight.remove().groups;
+    written.forEach(this::confirm);
+
     pipeline.consider(answeredAtNanos - sentAtNanos);
+    gathering.await(written.get(0).bytes(), queue::gathered);
   }
 
   private @Nullable CommitGroup takeGroup() {

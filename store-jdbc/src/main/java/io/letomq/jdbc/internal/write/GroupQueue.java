@@ -58,8 +58,16 @@ final class GroupQueue {
   /** The next group, which takes no more changes, or null. */
   @Nullable CommitGroup take() {
     synchronized (encoded) {
-      while (encoded.size() < 2 && encodeNext()) {}
+      fillFirstGroup();
       return encoded.poll();
+    }
+  }
+
+  /** How many bytes the next group holds, or 0 if it should not wait for more. */
+  long gathered() {
+    synchronized (encoded) {
+      fillFirstGroup();
+      return closed || encoded.size() != 1 ? 0 : encoded.getFirst().bytes();
     }
   }
 
@@ -75,6 +83,10 @@ final class GroupQueue {
     }
     groups.forEach(group -> group.fail(cause));
     rest.forEach(commit -> commit.durable().completeExceptionally(cause));
+  }
+
+  private void fillFirstGroup() {
+    while (encoded.size() < 2 && encodeNext()) {}
   }
 
   private boolean encodeNext() {

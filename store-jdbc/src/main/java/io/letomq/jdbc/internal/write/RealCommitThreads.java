@@ -3,6 +3,7 @@ package io.letomq.jdbc.internal.write;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.letomq.core.store.Gathering;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.StoreClock;
 import java.util.ArrayList;
@@ -53,6 +54,11 @@ public final class RealCommitThreads implements CommitThreads {
   @Override
   public void afterNanos(long delayNanos, Runnable task) {
     writer.schedule(task, delayNanos, NANOSECONDS);
+  }
+
+  @Override
+  public Gathering gathering() {
+    return Gathering.real();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.letomq.jdbc.internal.write;
 
+import io.letomq.core.store.Gathering;
 import io.letomq.jdbc.internal.database.StoreClock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -79,6 +80,11 @@ final class SteppedCommitThreads implements CommitThreads {
   @Override
   public void afterNanos(long delayNanos, Runnable task) {
     timers.execute(() -> writer.execute(task));
+  }
+
+  @Override
+  public Gathering gathering() {
+    return new Gathering(nanos -> {}, () -> 0);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.letomq.journal.internal.threads;
 
+import io.letomq.core.store.Gathering;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -8,7 +9,6 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,7 +52,7 @@ public final class ThreadWorkers implements Workers {
 
   @Override
   public Gathering gathering() {
-    return new Gathering(LockSupport::parkNanos);
+    return Gathering.real();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.letomq.journal.internal.threads;
 
+import io.letomq.core.store.Gathering;
 import java.util.concurrent.Executor;
 
 /**

@@ -1,12 +1,12 @@
 package io.letomq.journal.internal.write;
 
+import io.letomq.core.store.Gathering;
 import io.letomq.core.store.StoreException;
 import io.letomq.journal.internal.disk.JournalHealth;
 import io.letomq.journal.internal.index.Frame;
 import io.letomq.journal.internal.index.Index;
 import io.letomq.journal.internal.index.Segments;
 import io.letomq.journal.internal.segment.GroupHeader;
-import io.letomq.journal.internal.threads.Gathering;
 import io.letomq.journal.internal.threads.Workers;
 import java.io.Closeable;
 import java.io.IOException;
@@ -211,7 +211,7 @@ public final class JournalWriter implements Closeable {
       waitingBytes -= bytes;
     }
     for (Commit commit : group) commit.done().complete(null);
-    gathering.await(this::gathered);
+    gathering.await(bytes, this::gathered);
     return GroupHeader.groupBytes(bytes);
   }
 
