@@ -20,19 +20,21 @@ final class GuardedConnector implements Activation {
   private final ConnectorService service;
   private final PluginGuard starts;
   private final PluginGuard closes;
+  private final GuardedBroker callbacks;
 
   GuardedConnector(String name, ConnectorService service, Duration toStart, Duration toClose) {
     this.service = service;
     String fullName = "The connector service '" + name + "'";
     starts = new PluginGuard(fullName, toStart);
     closes = new PluginGuard(fullName, toClose);
+    callbacks = new GuardedBroker(fullName);
   }
 
   @Override
   public AutoCloseable activate(BrokerEngine engine) {
     CompletableFuture<AutoCloseable> started = new CompletableFuture<>();
     try {
-      starts.await(() -> started.complete(service.start(engine)));
+      starts.await(() -> started.complete(service.start(callbacks.around(engine))));
       return () -> close(started.join());
     } catch (PluginException failure) {
       LOG.error("{}. The broker serves without it", failure.getMessage(), failure);
