@@ -52,7 +52,7 @@ class SqlManualTest {
             .create();
     Commands.Result refused = broker.leto("db", "migrate");
     assertThat(refused.exit()).isEqualTo(2);
-    assertThat(refused.stderr()).contains("permission denied", "docs/postgresql.md");
+    assertThat(refused.stderr()).contains("permission denied", "docs/jdbc-store.md");
 
     rows(OWNER, "alter default privileges revoke execute on functions from public");
     rows(OWNER, broker.leto("db", "sql").stdout());
@@ -168,6 +168,18 @@ class SqlManualTest {
     }
     assertThat(rows(READER, "select queue from leto.messages where body_text = 'unroutable'"))
         .containsExactly("DLQ");
+  }
+
+  @Test
+  void theExampleRemovesOnlyThePoisonMessage() throws Exception {
+    rows(
+        SENDER,
+        "select leto.send('invoices', 'x', correlation_id => 'invoice-' || n) from generate_series(12, 13) n");
+    String waiting = "select correlation_id from leto.messages where queue = 'invoices'";
+    Wait.until("routing", () -> rows(READER, waiting).size() == 2);
+    assertThat(rows(OWNER, example("invoice-13"))).containsExactly("t");
+    assertThat(rows(READER, waiting)).containsExactly("invoice-12");
+    Wait.until("the drain", () -> rows(OWNER, "table leto.store_claims").isEmpty());
   }
 
   @Test

@@ -120,13 +120,14 @@ class SqlSendTest {
       sources +=
           Files.readString(
               BrokerProcess.CHECKOUT.resolve("it/src/test/clients/spring-jdbc/" + file));
+    sources += Files.readString(SpringExampleTest.SOURCE);
     List<String> examples =
         Pattern.compile("(?s)```java\n(.*?)```")
             .matcher(Files.readString(BrokerProcess.CHECKOUT.resolve("docs/sql.md")))
             .results()
             .map(block -> block.group(1).replaceAll("\\s", ""))
             .toList();
-    assertThat(examples).hasSize(2).allMatch(sources.replaceAll("\\s", "")::contains);
+    assertThat(examples).hasSize(3).allMatch(sources.replaceAll("\\s", "")::contains);
 
     rows(DATABASE, "create table orders (id bigint primary key)");
     ProcessBuilder shop =

@@ -7,6 +7,7 @@ import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.Notes;
 import io.letomq.core.message.Payload;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
@@ -118,7 +119,7 @@ final class Listing implements ContentsSink {
     try {
       Envelope envelope = message.envelope();
       Map<String, Object> properties = new TreeMap<>(envelope.properties());
-      properties.putAll(message.header().notes());
+      properties.putAll(Notes.shown(message.header().notes()));
       return item.with("messageId", envelope.messageId())
           .with("correlationId", envelope.correlationId())
           .with("properties", properties)

@@ -9,6 +9,7 @@ import io.letomq.core.management.QueueView;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.Notes;
 import io.letomq.core.session.Lifetime;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.Catalogue;
@@ -140,7 +141,7 @@ record QueueResource(Management management, String name) implements Resource {
     Header header = message.header();
     Envelope envelope = message.envelope();
     Map<String, Object> fields = new TreeMap<>(envelope.properties());
-    fields.putAll(header.notes());
+    fields.putAll(Notes.shown(header.notes()));
     fields.putAll(
         Map.of(
             "messageID",
