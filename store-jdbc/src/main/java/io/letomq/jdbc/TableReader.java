@@ -17,7 +17,7 @@ import io.letomq.jdbc.internal.read.LaneReader;
 import io.letomq.jdbc.internal.read.Reads;
 import io.letomq.jdbc.internal.read.RecordReader;
 import io.letomq.jdbc.internal.upkeep.OrphanCleaner;
-import io.letomq.migrations.schema.Schema;
+import io.letomq.jdbc.spi.Dialect;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -26,15 +26,15 @@ import java.util.concurrent.CompletableFuture;
 class TableReader implements StoreReader {
   private final Reads reads;
   private final LeaseTerm term;
-  private final Schema schema;
+  private final Dialect dialect;
 
   private final LaneReader pages;
 
   TableReader(Database database, Reads reads, LeaseTerm term, MessageFormats formats) {
     this.reads = reads;
     this.term = term;
-    schema = database.dialect().schema();
-    pages = new LaneReader(schema, term, formats);
+    dialect = database.dialect();
+    pages = new LaneReader(dialect.schema(), term, formats);
   }
 
   @Override
@@ -62,11 +62,11 @@ class TableReader implements StoreReader {
   @Override
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
-    if (SqlOutbox.holds(space)) return SqlOutbox.read(reads, afterKey, maxCount);
+    if (SqlOutbox.holds(space)) return SqlOutbox.read(dialect, reads, afterKey, maxCount);
     if (term.hasClaims() && space.equals(RecordSpaces.CLAIMS))
       return reads.read(
           LockSet.CLAIMS,
-          (unused, connection) -> SqlClaims.read(connection, schema, afterKey, maxCount));
+          (unused, connection) -> SqlClaims.read(connection, dialect.schema(), afterKey, maxCount));
     return reads.read(
         LockSet.RECORDS, (sql, unused) -> RecordReader.read(sql, space, afterKey, maxCount));
   }

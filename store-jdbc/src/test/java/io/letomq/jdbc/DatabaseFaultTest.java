@@ -1,30 +1,27 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
-import static io.letomq.jdbc.TestNode.settings;
-import static io.letomq.jdbc.TestNode.until;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.settings;
+import static io.letomq.testkit.sql.TestNode.until;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
-import io.letomq.core.message.LargeBody;
-import io.letomq.core.store.Entry;
-import io.letomq.core.store.Page;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.internal.lease.Lease;
 import io.letomq.testkit.Commands;
-import io.letomq.testkit.Ports;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.Relay;
 import io.letomq.testkit.Scratch;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.sql.TestNode;
+import io.letomq.testkit.sql.Traffic;
 import io.letomq.testkit.store.Samples;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,26 +57,6 @@ class DatabaseFaultTest {
   }
 
   @Test
-  void commitsAndReadsWaitOutARestartAndACrash() throws Exception {
-    try (TestNode node = TestNode.alone(settings(database));
-        Traffic traffic = new Traffic(node.store())) {
-      for (Runnable outage : List.<Runnable>of(server::stop, server::crash)) {
-        traffic.awaitProgress();
-        outage.run();
-        until(() -> !node.reachable);
-        assertThat(node.store().isSurelyOwned()).isFalse();
-        CompletableFuture<List<Entry>> page =
-            node.store().read(Page.after(Samples.slot(1, 0), 1, 1));
-        server.start();
-        assertThat(get(page)).hasSize(1);
-        until(() -> node.reachable && node.store().isSurelyOwned());
-      }
-      traffic.awaitProgress();
-      traffic.judge(node);
-    }
-  }
-
-  @Test
   void endedBackendsLoseNothing() throws Exception {
     try (TestNode node = TestNode.alone(settings(database));
         Traffic traffic = new Traffic(node.store());
@@ -96,50 +73,6 @@ class DatabaseFaultTest {
       }
       traffic.awaitProgress();
       traffic.judge(node);
-    }
-  }
-
-  @Test
-  void aCommitWhoseReplyIsLostIsAppliedOnce() throws Exception {
-    try (Relay relay = new Relay(server.port());
-        TestNode node = TestNode.alone(settings(database.via(relay.port())));
-        Traffic traffic = new Traffic(node.store())) {
-      for (int round = 0; round < 10; round++) {
-        traffic.awaitProgress();
-        relay.loseReplies();
-        until(
-            () ->
-                Long.parseLong(rows(database, "select quiet_ms from leto.store_lease").get(0))
-                    > 50);
-        relay.heal();
-      }
-      traffic.awaitProgress();
-      traffic.judge(node);
-    }
-  }
-
-  @Test
-  void aCommitThatStallsInASilentNetworkIsSentAgainPastItsOwnLocks() throws Exception {
-    try (Relay relay = new Relay(server.port());
-        TestNode node = TestNode.alone(settings(database.via(relay.port()))).live()) {
-      get(node.send(1));
-      LargeBody body = new LargeBody(1, 1_000_000);
-      relay.stallAfter(100_000);
-
-      node.commit(Samples.chunks(body));
-
-      assertThat(get(node.store().readChunk(1, 3))).contains(Samples.chunk(body, 3));
-    }
-  }
-
-  @Test
-  void openingWaitsForADatabaseThatIsNotUp() throws Exception {
-    try (Relay relay = new Relay(Ports.free());
-        TestNode node = TestNode.alone(settings(database.via(relay.port())))) {
-      assertThatThrownBy(() -> node.opened.get(1, SECONDS)).isInstanceOf(TimeoutException.class);
-      relay.redirect(server.port());
-      get(node.send(1));
-      assertThat(node.positions()).containsExactly(1L);
     }
   }
 
@@ -368,7 +301,7 @@ class DatabaseFaultTest {
             "ENCODING 'UTF8'",
             "jdbc:postgresql://leto:hunter2@127.0.0.1/leto",
             "store.url is not of the form",
-            "jdbc:mysql://127.0.0.1/leto?password=hunter2",
+            "jdbc:db2://127.0.0.1/leto?password=hunter2",
             "store.url must start with",
             "jdbc:h2:mem:leto",
             "only as a file");

@@ -1,11 +1,12 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.sql.TestNode;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;

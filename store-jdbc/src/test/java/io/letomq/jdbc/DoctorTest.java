@@ -1,11 +1,11 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
-import static io.letomq.jdbc.TestNode.until;
 import static io.letomq.jdbc.spi.Finding.Severity.ERROR;
 import static io.letomq.jdbc.spi.Finding.Severity.NOTE;
 import static io.letomq.jdbc.spi.Finding.Severity.WARNING;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.until;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -22,6 +22,7 @@ import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.sql.TestNode;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +11,7 @@ import io.letomq.migrations.schema.Schema;
 import io.letomq.migrations.schema.Scripts;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.sql.TestNode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,38 +1,34 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.ENDLESS_LEASE;
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
-import static io.letomq.jdbc.TestNode.until;
+import static io.letomq.testkit.sql.TestNode.ENDLESS_LEASE;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.core.message.LargeBody;
-import io.letomq.core.store.StoreException;
+import io.letomq.core.settings.Settings;
+import io.letomq.jdbc.admin.JdbcAdmin;
 import io.letomq.jdbc.spi.JdbcSettings;
-import io.letomq.migrations.schema.Scripts;
+import io.letomq.testkit.DatabaseServer;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.Ports;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.Relay;
-import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.sql.ServerContract;
+import io.letomq.testkit.sql.TestNode;
+import io.letomq.testkit.sql.Traffic;
 import io.letomq.testkit.store.Samples;
-import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class LeaseTest {
+class LeaseTest extends ServerContract {
   private static PrivatePostgres server;
-  private TestDatabase database;
-  private Relay relay;
 
   @BeforeAll
   static void startServer() {
@@ -44,66 +40,15 @@ class LeaseTest {
     server.close();
   }
 
-  @BeforeEach
-  void makeDatabase() throws Exception {
-    database = server.newDatabase();
-    relay = new Relay(server.port());
+  @Override
+  protected DatabaseServer server() {
+    return server;
   }
 
-  @AfterEach
-  void closeRelay() throws IOException {
-    relay.close();
-  }
-
-  @Test
-  void aStandbyIsListedAndTakesAReleasedStore() throws Exception {
-    try (TestNode first = TestNode.sharing("first", database, ENDLESS_LEASE).live();
-        TestNode second = TestNode.sharing("second", database, ENDLESS_LEASE)) {
-      assertThat(get(second.standingBy)).isEqualTo("first");
-      until(() -> first.standbys.equals(List.of("second:61616")));
-      assertThat(rows(database, "select name, role, epoch from leto.nodes order by 1"))
-          .containsExactly("first|live|1", "second|standby|1");
-      get(first.send(1));
-      assertThat(second.opened).isNotDone();
-
-      first.close();
-
-      assertThat(second.positions()).containsExactly(1L);
-      assertThat(rows(database, "select name, role, epoch from leto.nodes"))
-          .containsExactly("second|live|2");
-    }
-  }
-
-  @Test
-  void aStandbyThatIsStoppedLeavesTheList() throws Exception {
-    try (TestNode first = TestNode.sharing("first", database, ENDLESS_LEASE).live()) {
-      try (TestNode second = TestNode.sharing("second", database, ENDLESS_LEASE)) {
-        until(() -> !first.standbys.isEmpty());
-      }
-      until(() -> first.standbys.isEmpty());
-    }
-  }
-
-  @Test
-  void anOwnerWhoseConnectionIsGoneIsReplacedWithoutWaitingForItsLease() throws Exception {
-    try (TestNode first = TestNode.sharing("first", relayed(), ENDLESS_LEASE).live();
-        Traffic traffic = new Traffic(first.store())) {
-      traffic.awaitProgress();
-      relay.redirect(Ports.free());
-      until(() -> !first.store().isSurelyOwned());
-
-      try (TestNode restarted =
-          TestNode.withHa("restarted", database, Map.of("lease", ENDLESS_LEASE)).live()) {
-        relay.redirect(server.port());
-        assertThat(get(first.lost).kind()).isEqualTo(StoreException.Kind.SUPERSEDED);
-        traffic.judge(restarted);
-      }
-    }
-  }
-
-  @Test
-  void aReplacedOwnerCommitsNothingMore() throws Exception {
-    assertThatALateCommitIsRefused(() -> null);
+  @Override
+  protected List<List<String>> query(Settings store, Path instance, String sql)
+      throws SQLException {
+    return new JdbcAdmin(store, instance).query(sql, 1000).rows();
   }
 
   @Test
@@ -124,40 +69,6 @@ class LeaseTest {
         .hasMessageContaining("the late commit");
   }
 
-  private void assertThatALateCommitIsRefused(Callable<?> tamper) throws Exception {
-    try (TestNode first = TestNode.sharing("first", relayed(), "1s").live()) {
-      tamper.call();
-      get(first.send(1));
-      relay.silence();
-      CompletableFuture<Void> late = first.send(2);
-      try (TestNode second = TestNode.sharing("second", database, "1s").live()) {
-        assertThat(first.store().isSurelyOwned()).isFalse();
-        relay.heal();
-
-        Throwable outcome = get(late.handle((done, failure) -> failure));
-        assertThat(outcome).as("the late commit").isInstanceOf(StoreException.class);
-        assertThat(get(first.lost).kind()).isEqualTo(StoreException.Kind.SUPERSEDED);
-        get(second.send(3));
-        assertThat(second.positions()).containsExactly(1L, 3L);
-      }
-    }
-  }
-
-  @Test
-  void anOwnerThatIsCutOffFromItsStandbysDatabaseStepsDown() throws Exception {
-    try (TestNode first = TestNode.sharing("first", relayed(), "2s").live();
-        TestNode second = TestNode.sharing("second", database, "2s");
-        Traffic traffic = new Traffic(first.store())) {
-      until(() -> !first.standbys.isEmpty());
-      relay.silence();
-
-      assertThat(get(first.lost).kind()).isEqualTo(StoreException.Kind.SUPERSEDED);
-      second.live();
-      relay.heal();
-      traffic.judge(second);
-    }
-  }
-
   @Test
   void anOwnerThatFreezesHoldingTheLockIsEvicted() throws Exception {
     try (TestNode first = TestNode.sharing("first", relayed(), "1s").live()) {
@@ -175,46 +86,6 @@ class LeaseTest {
         assertThat(rows(database, "select count(*) from leto.store_chunks")).containsExactly("0");
         relay.heal();
       }
-    }
-  }
-
-  @Test
-  void aPreferredNodeAsksForTheStoreAndGetsItBeforeOthers() throws Exception {
-    try (TestNode first = TestNode.sharing("first", database, ENDLESS_LEASE).live();
-        TestNode other = TestNode.sharing("other", database, ENDLESS_LEASE)) {
-      until(() -> !first.standbys.isEmpty());
-      assertThat(first.handOver).isNotDone();
-      try (TestNode preferred =
-          TestNode.withHa(
-              "preferred",
-              database,
-              Map.of("policy", "shared-store", "lease", ENDLESS_LEASE, "preferred", "true"))) {
-        get(first.handOver);
-        first.close();
-
-        preferred.live();
-        assertThat(other.opened).isNotDone();
-      }
-    }
-  }
-
-  @Test
-  void threeNodesOnAnEmptyDatabaseMigrateItOnceAndOneIsLive() throws Exception {
-    try (TestNode a = TestNode.sharing("a", database, ENDLESS_LEASE);
-        TestNode b = TestNode.sharing("b", database, ENDLESS_LEASE);
-        TestNode c = TestNode.sharing("c", database, ENDLESS_LEASE)) {
-      get(CompletableFuture.anyOf(a.opened, b.opened, c.opened));
-      until(
-          () ->
-              rows(database, "select role from leto.nodes order by 1")
-                  .equals(List.of("live", "standby", "standby")));
-
-      assertThat(Stream.of(a, b, c).filter(node -> node.opened.isDone())).hasSize(1);
-      assertThat(
-              rows(
-                  database,
-                  "select count(*) from leto.flyway_schema_history where version is not null"))
-          .containsExactly("" + Scripts.POSTGRESQL.files().size());
     }
   }
 
@@ -273,9 +144,5 @@ class LeaseTest {
         assertThatThrownBy(wrong::store).hasMessageContaining("store.password");
       }
     }
-  }
-
-  private TestDatabase relayed() {
-    return database.via(relay.port());
   }
 }

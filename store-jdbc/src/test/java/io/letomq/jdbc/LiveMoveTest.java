@@ -1,8 +1,8 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
-import static io.letomq.jdbc.TestNode.until;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -30,6 +30,7 @@ import io.letomq.testkit.Relay;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.engine.ManualLoop;
+import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.RandomHistory;
 import io.letomq.testkit.store.Samples;
 import io.letomq.testkit.store.StoreContents;

@@ -1,9 +1,9 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
-import static io.letomq.jdbc.TestNode.settings;
-import static io.letomq.jdbc.TestNode.until;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.settings;
+import static io.letomq.testkit.sql.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.message.LargeBody;
@@ -19,6 +19,8 @@ import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.Relay;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import io.letomq.testkit.sql.TestNode;
+import io.letomq.testkit.sql.Traffic;
 import io.letomq.testkit.store.Samples;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,6 +18,7 @@ import io.letomq.core.store.Change;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.Samples;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

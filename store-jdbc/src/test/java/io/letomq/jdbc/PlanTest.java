@@ -1,7 +1,7 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.store.Change;
@@ -9,6 +9,7 @@ import io.letomq.core.store.Page;
 import io.letomq.core.store.Slot;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.Samples;
 import java.sql.SQLException;
 import java.util.List;

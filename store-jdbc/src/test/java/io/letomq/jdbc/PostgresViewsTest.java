@@ -7,12 +7,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import io.letomq.core.settings.Settings;
+import io.letomq.jdbc.admin.JdbcAdmin;
 import io.letomq.jdbc.internal.upkeep.SnapshotWatch;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import io.letomq.testkit.sql.TestNode;
+import io.letomq.testkit.sql.ViewsContract;
 import io.letomq.testkit.store.Samples;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
@@ -26,7 +31,13 @@ class PostgresViewsTest extends ViewsContract {
   private final TestDatabase database = TestPostgres.newDatabase();
 
   @Override
-  Settings newStore() {
+  protected List<List<String>> query(Settings store, Path instance, String sql)
+      throws SQLException {
+    return new JdbcAdmin(store, instance).query(sql, 1000).rows();
+  }
+
+  @Override
+  protected Settings newStore(Path instance) {
     return TestNode.settings(database).with(JdbcSettings.OLD_SNAPSHOT_WARNING, "1s");
   }
 
@@ -44,6 +55,12 @@ class PostgresViewsTest extends ViewsContract {
   void aViewCannotBeEditedEvenByItsOwner(String view) {
     assertThatThrownBy(() -> TestNode.rows(database, "delete from leto." + view))
         .hasMessageContaining("cannot delete from view");
+  }
+
+  @Test
+  void aResultThatWasCutShortSaysSo() throws Exception {
+    JdbcAdmin admin = new JdbcAdmin(TestNode.settings(database), Path.of("."));
+    assertThat(admin.query("select 1 union all select 2", 1).complete()).isFalse();
   }
 
   @Test

@@ -1,9 +1,9 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
-import static io.letomq.jdbc.TestNode.settings;
-import static io.letomq.jdbc.TestNode.until;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.settings;
+import static io.letomq.testkit.sql.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,6 +22,7 @@ import io.letomq.testkit.Ports;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.Relay;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.Samples;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +9,7 @@ import io.letomq.core.store.Placement;
 import io.letomq.core.store.Slot;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.Samples;
 import java.sql.Connection;
 import java.sql.SQLException;

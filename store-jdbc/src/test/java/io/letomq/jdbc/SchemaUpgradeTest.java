@@ -1,9 +1,9 @@
 package io.letomq.jdbc;
 
-import static io.letomq.jdbc.TestNode.ENDLESS_LEASE;
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
-import static io.letomq.jdbc.TestNode.until;
+import static io.letomq.testkit.sql.TestNode.ENDLESS_LEASE;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.until;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -22,6 +22,7 @@ import io.letomq.jdbc.spi.Finding;
 import io.letomq.migrations.schema.Scripts;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.Samples;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * A PostgreSQL server on loopback, from this machine's binaries, that a test may crash, restart and
  * replicate. It syncs as a stock server does, and asks ordinary roles for their passwords.
  */
-public final class PrivatePostgres implements AutoCloseable {
+public final class PrivatePostgres implements DatabaseServer {
   private static final boolean AS_ROOT = "root".equals(System.getProperty("user.name"));
   private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
 
@@ -48,6 +48,7 @@ public final class PrivatePostgres implements AutoCloseable {
     start();
   }
 
+  @Override
   public int port() {
     return port;
   }
@@ -56,6 +57,7 @@ public final class PrivatePostgres implements AutoCloseable {
     return Long.parseLong(Files.readAllLines(data.resolve("postmaster.pid")).get(0));
   }
 
+  @Override
   public TestDatabase newDatabase() throws SQLException {
     try (Connection admin = superuser("postgres")) {
       return TestDatabase.create(admin, serverUrl());
@@ -66,17 +68,20 @@ public final class PrivatePostgres implements AutoCloseable {
     return DriverManager.getConnection(serverUrl() + database, "postgres", "");
   }
 
+  @Override
   public void start() {
     String options = "-p %d -c listen_addresses=127.0.0.1 -k '%s'".formatted(port, folder.path());
     tool("pg_ctl", "-D", data, "-l", folder.resolve("log"), "-o", options, "-w", "start");
   }
 
   /** Ends the sessions, writes a checkpoint and stops. */
+  @Override
   public void stop() {
     tool("pg_ctl", "-D", data, "-m", "fast", "-w", "stop");
   }
 
   /** Stops without a checkpoint, as a crash would. */
+  @Override
   public void crash() {
     tool("pg_ctl", "-D", data, "-m", "immediate", "-w", "stop");
   }

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.UUID;
 
-/** An empty PostgreSQL database, owned by a role of its own that is no superuser. */
+/** An empty database, owned by a role of its own that is no superuser. */
 public record TestDatabase(String url, String name, String user, String password) {
   /** Makes one through a connection that may create roles and databases on that server. */
   static TestDatabase create(Connection admin, String serverUrl) throws SQLException {
@@ -26,7 +26,7 @@ public record TestDatabase(String url, String name, String user, String password
 
   /** The same database at another port of loopback: a relay, a pooler or a replica. */
   public TestDatabase via(int port) {
-    return at("jdbc:postgresql://127.0.0.1:" + port + "/" + name);
+    return at(url.replaceFirst("//[^/]*", "//127.0.0.1:" + port));
   }
 
   public TestDatabase at(String otherUrl) {

@@ -111,6 +111,15 @@ public interface Dialect {
     return false;
   }
 
+  /**
+   * For a database that cannot hold a prepared branch of any size in one value.
+   *
+   * @param stored what {@link #write} has left in store_branches.content
+   */
+  default byte[] wholeBranch(Connection connection, String xid, byte[] stored) throws SQLException {
+    return stored;
+  }
+
   default LockControl locks() {
     return LockControl.NONE;
   }

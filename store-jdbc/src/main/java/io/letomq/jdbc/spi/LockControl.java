@@ -10,7 +10,7 @@ public interface LockControl {
   LockControl NONE = new LockControl() {};
 
   /** A transaction that has passed the fence and not finished. */
-  record Writer(int pid, String transaction) {}
+  record Writer(long pid, String transaction) {}
 
   /**
    * Within {@link Dialect#beginLeaseChange}: takes the locks that a commit needs on these tables,

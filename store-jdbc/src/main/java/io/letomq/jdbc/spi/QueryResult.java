@@ -4,9 +4,11 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record QueryResult(
     List<String> columns, List<List<@Nullable String>> rows, boolean complete) {
+  private static final Set<Integer> BINARY_TYPES =
+      Set.of(Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB);
   private static final long MOST_CHARACTERS = 16 * 1024 * 1024;
 
   public static QueryResult of(Statement statement, String query, int maxRows) throws SQLException {
@@ -42,8 +46,7 @@ public record QueryResult(
   }
 
   private static @Nullable String cell(ResultSet result, int column, int type) throws SQLException {
-    if (type != java.sql.Types.BINARY && type != java.sql.Types.VARBINARY)
-      return result.getString(column);
+    if (!BINARY_TYPES.contains(type)) return result.getString(column);
     byte[] bytes = result.getBytes(column);
     return bytes == null ? null : "\\x" + HexFormat.of().formatHex(bytes);
   }

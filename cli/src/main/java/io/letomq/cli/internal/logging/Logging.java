@@ -43,7 +43,7 @@ public final class Logging {
       context().getLogger(library).setLevel(verbose ? Level.INFO : Level.ERROR);
     }
     // These also log each error that they throw, even one that is overcome by trying again.
-    for (String library : List.of("org.flywaydb", "org.apache.qpid")) {
+    for (String library : List.of("org.flywaydb", "org.mariadb", "org.apache.qpid")) {
       context().getLogger(library).setLevel(verbose ? Level.INFO : Level.OFF);
     }
     attach(root(), console("System.err"), LogSettings.Format.TEXT);

@@ -25,6 +25,7 @@ record OutboxCursor(long waitingAfter, long lastId, long nextXid, Map<Long, Long
   /** The id above which all rows of a later snapshot lie, or {@link #NOWHERE}. */
   long readAfter(Progress now) {
     if (wentBack(now)) return 0;
+    if (now.firstId() > 0) return Math.min(waitingAfter, now.firstId() - 1);
     long after = now.lastId() == lastId ? waitingAfter : Math.min(waitingAfter, lastId);
     for (Map.Entry<Long, Long> floor : floors.entrySet()) {
       if (floor.getValue() < now.lastId() && !now.running().contains(floor.getKey()))

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.message.RoutingType;
+import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -31,7 +32,6 @@ final class OutboxProperties {
           .streamReadConstraints(StreamReadConstraints.builder().maxNumberLength(32 * 1024).build())
           .build();
 
-  private static final Pattern ZERO_FRACTION = Pattern.compile("\\.0+$");
   private static final Predicate<String> IS_INT =
       Pattern.compile("-?[0-9]{1,9}").asMatchPredicate();
   private static final Predicate<String> IS_TIME =
@@ -130,8 +130,10 @@ final class OutboxProperties {
   }
 
   private static Object number(String digits) {
-    String shortest = ZERO_FRACTION.matcher(digits).replaceFirst("");
-    if (shortest.contains(".")) return Double.valueOf(shortest);
-    return Long.valueOf(shortest);
+    try {
+      return new BigDecimal(digits).longValueExact();
+    } catch (ArithmeticException notWhole) {
+      return Double.valueOf(digits);
+    }
   }
 }

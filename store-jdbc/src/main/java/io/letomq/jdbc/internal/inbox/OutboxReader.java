@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +86,9 @@ final class OutboxReader {
           OutboxProbe.Progress now = probe.progress(connection);
           long after = known.readAfter(now);
           List<StoredRecord> sent =
-              after == OutboxCursor.NOWHERE ? List.of() : OutboxRows.read(sql, after, maxCount);
+              after == OutboxCursor.NOWHERE
+                  ? List.of()
+                  : OutboxRows.read(sql, Optional.of(probe), after, maxCount);
           long foundAfter =
               sent.isEmpty() ? OutboxCursor.NOWHERE : OutboxRows.lastIdUpTo(sent.get(0).key()) - 1;
           cursor.compareAndSet(known, known.advance(now, foundAfter));

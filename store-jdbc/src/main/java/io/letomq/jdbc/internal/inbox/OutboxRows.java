@@ -13,6 +13,7 @@ import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.Payload;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.read.RecordReader;
+import io.letomq.jdbc.spi.OutboxProbe;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -57,8 +59,12 @@ final class OutboxRows {
     return idOf(key).orElse(key.compareTo(LAST_KEY) > 0 ? Long.MAX_VALUE : 0);
   }
 
-  static List<StoredRecord> read(DSLContext sql, long afterId, int maxCount) {
-    String page = PAGE.formatted(sql.render(STORE_OUTBOX));
+  static List<StoredRecord> read(
+      DSLContext sql, Optional<OutboxProbe> probe, long afterId, int maxCount) {
+    String page =
+        probe
+            .flatMap(OutboxProbe::pageQuery)
+            .orElseGet(() -> PAGE.formatted(sql.render(STORE_OUTBOX)));
     List<StoredRecord> records = new ArrayList<>();
     sql.connection(
         connection -> {

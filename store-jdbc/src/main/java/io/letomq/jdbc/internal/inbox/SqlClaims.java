@@ -52,9 +52,9 @@ public final class SqlClaims {
     return select(
             connection,
             schema,
-            "where (queue_key, serial) > (?, ?) order by queue_key, serial limit ?",
-            after.queueKey(),
-            after.serial(),
+            // Said twice, for the reason that Keys.after gives.
+            "where (queue_key, serial) > (%1$d, %2$d) and (queue_key > %1$d or queue_key = %1$d and serial > %2$d) order by queue_key, serial limit ?"
+                .formatted(after.queueKey(), after.serial()),
             Math.min(maxCount, RecordReader.MOST_RECORDS))
         .records();
   }

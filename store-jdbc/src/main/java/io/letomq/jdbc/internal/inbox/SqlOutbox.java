@@ -7,11 +7,12 @@ import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.jdbc.internal.read.ReadPool;
 import io.letomq.jdbc.internal.read.Reads;
 import io.letomq.jdbc.spi.Dialect;
-import io.letomq.migrations.schema.Schema;
+import io.letomq.jdbc.spi.OutboxProbe;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jooq.DSLContext;
@@ -26,7 +27,7 @@ public final class SqlOutbox {
   /** The time between two polls, and so the most that they add to a delivery. */
   public static final int POLL_MS = 20;
 
-  private final Schema schema;
+  private final Dialect dialect;
   private final ReadPool readers;
   private final @Nullable OutboxReader reader;
 
@@ -35,7 +36,7 @@ public final class SqlOutbox {
    */
   public SqlOutbox(Dialect dialect, ReadPool readers, boolean polled) {
     this.readers = readers;
-    schema = dialect.schema();
+    this.dialect = dialect;
     reader =
         polled
             ? dialect.outbox().map(probe -> new OutboxReader(probe, readers)).orElse(null)
@@ -58,18 +59,18 @@ public final class SqlOutbox {
 
   public CompletableFuture<List<StoredRecord>> read(String afterKey, int maxCount) {
     if (afterKey.isEmpty() && reader != null) return reader.firstPage(maxCount);
-    return read(readers, afterKey, maxCount);
+    return read(dialect, readers, afterKey, maxCount);
   }
 
   /** Without the cursor, which is only for the present. */
   public static CompletableFuture<List<StoredRecord>> read(
-      Reads reads, String afterKey, int maxCount) {
+      Dialect dialect, Reads reads, String afterKey, int maxCount) {
     return reads.read(
         LockSet.OUTBOX,
         (sql, unused) ->
             OutboxRows.withCopiedRecords(
                 sql,
-                OutboxRows.read(sql, OutboxRows.lastIdUpTo(afterKey), maxCount),
+                OutboxRows.read(sql, dialect.outbox(), OutboxRows.lastIdUpTo(afterKey), maxCount),
                 afterKey,
                 maxCount));
   }
@@ -77,10 +78,16 @@ public final class SqlOutbox {
   public CompletableFuture<List<String>> openSenders() {
     return readers.read(
         LockSet.LEASE,
-        (sql, unused) ->
-            sql.selectDistinct(DSL.field(DSL.name("sender"), String.class))
-                .from(DSL.name(schema.name(), "store_open_senders"))
-                .fetch(row -> row.value1()));
+        (sql, unused) -> {
+          OutboxProbe probe = dialect.outbox().orElse(null);
+          if (probe == null) return List.of();
+          Optional<List<String>> named = probe.openSenders();
+          return named.isPresent()
+              ? named.get()
+              : sql.selectDistinct(DSL.field(DSL.name("sender"), String.class))
+                  .from(DSL.name(dialect.schema().name(), "store_open_senders"))
+                  .fetch(row -> row.value1());
+        });
   }
 
   public Map<String, Long> readings() {

@@ -16,6 +16,7 @@ import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -64,9 +65,9 @@ public final class JdbcLeaseSession implements LeaseSession {
 
   @Override
   public boolean hasPreferredStandby(OffsetDateTime seenAfter) throws SQLException {
-    Condition wanted =
-        STORE_STANDBYS.PREFERRED.isTrue().and(STORE_STANDBYS.LAST_SEEN_AT.gt(seenAfter));
-    return read(LockSet.STANDBYS, sql -> sql.fetchExists(STORE_STANDBYS, wanted)).orElse(false);
+    Condition preferred = STORE_STANDBYS.PREFERRED.isTrue();
+    return read(LockSet.STANDBYS, sql -> !standbys(sql, preferred, seenAfter::isBefore).isEmpty())
+        .orElse(false);
   }
 
   @Override
@@ -122,14 +123,26 @@ public final class JdbcLeaseSession implements LeaseSession {
     sql.insertInto(STORE_COMMITS, STORE_COMMITS.N, STORE_COMMITS.SESSION)
         .values(seen.lastCommit() + 1, session)
         .execute();
+    OffsetDateTime longAgo = seen.committedAt().minusHours(1);
+    List<Long> gone = standbys(sql, DSL.noCondition(), longAgo::isAfter);
     sql.deleteFrom(STORE_STANDBYS)
-        .where(
-            STORE_STANDBYS
-                .TOKEN
-                .eq(node.token())
-                .or(STORE_STANDBYS.LAST_SEEN_AT.lt(seen.committedAt().minusHours(1))))
+        .where(STORE_STANDBYS.TOKEN.eq(node.token()).or(STORE_STANDBYS.TOKEN.in(gone)))
         .execute();
     return true;
+  }
+
+  /** Their tokens. Times are compared here, since not every database takes one with an offset. */
+  private static List<Long> standbys(
+      DSLContext sql, Condition wanted, Predicate<OffsetDateTime> lastSeen) {
+    return sql
+        .select(STORE_STANDBYS.TOKEN, STORE_STANDBYS.LAST_SEEN_AT)
+        .from(STORE_STANDBYS)
+        .where(wanted)
+        .fetch()
+        .stream()
+        .filter(row -> lastSeen.test(row.value2()))
+        .map(row -> row.value1())
+        .toList();
   }
 
   private static LeaseState state(DSLContext sql) {

@@ -4,6 +4,7 @@ import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
 
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.Slot;
+import io.letomq.jdbc.internal.database.Keys;
 import io.letomq.jdbc.spi.Writes;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -139,7 +140,7 @@ final class Census {
             .limit(DSL.inline(1))
             .offset(DSL.inline(sliceEntries - 1))
             .fetchSingle();
-    return scope.and(last.fieldsRow().gt(last));
+    return scope.and(Keys.after(List.of(last.fields()), last.intoArray()));
   }
 
   private static Depth sum(Depth first, Depth second) {

@@ -84,6 +84,12 @@ public final class LaneReader {
         "select e.due_ms, e.position, e.inline_size, e.delivery_count, e.shared_id, "
             + (term.hasPacks() ? "coalesce(e.span, 1), e.pack_index" : "1, 0")
             + from;
+    String partOfPack =
+        """
+        else (
+          select substring(content from cast(e.payload_offset as integer) + 1 for cast(e.payload_length as integer))
+          from %s.store_shared_messages where id = e.shared_id)"""
+            .formatted(schema.quoted());
     selectEntries =
         """
         select
@@ -91,10 +97,8 @@ public final class LaneReader {
             when e.shared_id >= 0 then (select header from %1$s.store_shared_messages where id = e.shared_id) end,
           case when e.shared_id is null then e.content
             when e.shared_id >= 0 then (select content from %1$s.store_shared_messages where id = e.shared_id)
-            else (
-              select substring(content from cast(e.payload_offset as integer) + 1 for cast(e.payload_length as integer))
-              from %1$s.store_shared_messages where id = e.shared_id) end"""
-                .formatted(schema.quoted())
+            %2$s end"""
+                .formatted(schema.quoted(), term.hasPacks() ? partOfPack : "")
             + from;
   }
 

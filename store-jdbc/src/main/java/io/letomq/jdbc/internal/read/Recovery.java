@@ -195,7 +195,14 @@ public final class Recovery {
         sql.select(STORE_BRANCHES.XID, STORE_BRANCHES.PREPARED_MS, STORE_BRANCHES.CONTENT)
             .from(STORE_BRANCHES)
             .orderBy(STORE_BRANCHES.XID)
-            .fetch(row -> BinaryColumns.branch(row.value1(), row.value2(), row.value3(), formats));
+            .fetch(
+                row ->
+                    BinaryColumns.branch(
+                        row.value1(),
+                        row.value2(),
+                        sql.connectionResult(
+                            own -> database.dialect().wholeBranch(own, row.value1(), row.value3())),
+                        formats));
     Set<String> spaces =
         new HashSet<>(sql.select(STORE_SPACES.SPACE).from(STORE_SPACES).fetch(STORE_SPACES.SPACE));
     spaces.addAll(otherSpaces.apply(sql));

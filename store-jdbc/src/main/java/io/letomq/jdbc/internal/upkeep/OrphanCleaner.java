@@ -10,6 +10,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.letomq.core.store.Slot;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.Futures;
+import io.letomq.jdbc.internal.database.Keys;
 import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.read.ReadPool;
@@ -93,8 +94,8 @@ public final class OrphanCleaner {
   private void sweepOldSpills() throws InterruptedException {
     for (long spillEpoch = Writes.DURABLE, queueId = Long.MAX_VALUE; ; ) {
       Condition later =
-          DSL.row(STORE_ENTRIES.SPILL_EPOCH, STORE_ENTRIES.QUEUE_ID)
-              .gt(spillEpoch, queueId)
+          Keys.after(
+                  List.of(STORE_ENTRIES.SPILL_EPOCH, STORE_ENTRIES.QUEUE_ID), spillEpoch, queueId)
               .and(STORE_ENTRIES.SPILL_EPOCH.between(Writes.DURABLE + 1, term.epoch() - 1));
       var next =
           read(
@@ -150,8 +151,12 @@ public final class OrphanCleaner {
                       .where(
                           STORE_ENTRIES.SPILL_EPOCH.eq(spillEpoch),
                           STORE_ENTRIES.QUEUE_ID.eq(queueId),
-                          DSL.row(STORE_ENTRIES.LANE, STORE_ENTRIES.DUE_MS, STORE_ENTRIES.POSITION)
-                              .gt(after.lane(), after.dueMs(), after.position()))
+                          Keys.after(
+                              List.of(
+                                  STORE_ENTRIES.LANE, STORE_ENTRIES.DUE_MS, STORE_ENTRIES.POSITION),
+                              after.lane(),
+                              after.dueMs(),
+                              after.position()))
                       .orderBy(
                           STORE_ENTRIES.SPILL_EPOCH,
                           STORE_ENTRIES.QUEUE_ID,

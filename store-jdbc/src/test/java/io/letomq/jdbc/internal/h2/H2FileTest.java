@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
-import io.letomq.jdbc.TestNode;
 import io.letomq.jdbc.internal.inbox.OutboxTrigger;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.write.CommitGroup;
@@ -17,6 +16,7 @@ import io.letomq.jdbc.spi.Fence;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.Writes;
 import io.letomq.migrations.schema.Scripts;
+import io.letomq.testkit.sql.TestNode;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

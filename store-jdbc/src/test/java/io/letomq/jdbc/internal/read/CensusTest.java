@@ -1,17 +1,17 @@
 package io.letomq.jdbc.internal.read;
 
-import static io.letomq.jdbc.TestNode.get;
-import static io.letomq.jdbc.TestNode.rows;
-import static io.letomq.jdbc.TestNode.settings;
+import static io.letomq.testkit.sql.TestNode.get;
+import static io.letomq.testkit.sql.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.StoreException;
-import io.letomq.jdbc.TestNode;
 import io.letomq.jdbc.internal.write.Pack;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import io.letomq.testkit.sql.TestNode;
 import java.sql.Connection;
 import java.util.ArrayDeque;
 import java.util.List;

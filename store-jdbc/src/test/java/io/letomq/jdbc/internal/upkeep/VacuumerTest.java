@@ -1,14 +1,14 @@
 package io.letomq.jdbc.internal.upkeep;
 
-import static io.letomq.jdbc.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Slot;
-import io.letomq.jdbc.TestNode;
 import io.letomq.jdbc.internal.postgres.PostgresDialect;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.Samples;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -1,4 +1,4 @@
-package io.letomq.jdbc;
+package io.letomq.testkit.sql;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.awaitility.Awaitility.await;
@@ -16,6 +16,7 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
+import io.letomq.core.store.StoreProvider;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.store.Samples;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -36,24 +38,24 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** A store as one node sees it, with what its listener has heard. */
 public final class TestNode implements StoreListener, AutoCloseable {
-  static final Duration PATIENCE = Duration.ofSeconds(60);
+  public static final Duration PATIENCE = Duration.ofSeconds(60);
 
   /** So long that no test could pass by waiting it out. */
-  static final String ENDLESS_LEASE = "1h";
+  public static final String ENDLESS_LEASE = "1h";
 
-  final CompletableFuture<String> standingBy = new CompletableFuture<>();
-  final CompletableFuture<Void> handOver = new CompletableFuture<>();
+  public final CompletableFuture<String> standingBy = new CompletableFuture<>();
+  public final CompletableFuture<Void> handOver = new CompletableFuture<>();
   public final CompletableFuture<StoreException> lost = new CompletableFuture<>();
-  final AtomicInteger outboxChanges = new AtomicInteger();
-  final CompletableFuture<StorageManager> opened = new CompletableFuture<>();
-  volatile boolean reachable = true;
-  volatile boolean readable = true;
-  volatile boolean full;
-  volatile List<String> standbys = List.of();
-  volatile Recovered recovered;
+  public final AtomicInteger outboxChanges = new AtomicInteger();
+  public final CompletableFuture<StorageManager> opened = new CompletableFuture<>();
+  public volatile boolean reachable = true;
+  public volatile boolean readable = true;
+  public volatile boolean full;
+  public volatile List<String> standbys = List.of();
+  public volatile Recovered recovered;
   private final Thread opener;
 
-  TestNode(
+  public TestNode(
       String name,
       Settings store,
       Map<String, String> ha,
@@ -75,7 +77,7 @@ public final class TestNode implements StoreListener, AutoCloseable {
         new Thread(
             () -> {
               try {
-                StorageManager manager = new JdbcStoreProvider().open(context);
+                StorageManager manager = provider().open(context);
                 recovered = manager.recover();
                 opened.complete(manager);
               } catch (InterruptedException | RuntimeException failure) {
@@ -85,15 +87,24 @@ public final class TestNode implements StoreListener, AutoCloseable {
     opener.start();
   }
 
+  /** Found by its type, since the store's own tests depend on this module. */
+  private static StoreProvider provider() {
+    return ServiceLoader.load(StoreProvider.class).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(provider -> provider.type().equals("jdbc"))
+        .findFirst()
+        .orElseThrow();
+  }
+
   public static TestNode alone(Settings store) {
     return new TestNode("alone", store, Map.of("lease", "2s"), Path.of("."), Map.of());
   }
 
-  static TestNode sharing(String name, TestDatabase database, String lease) {
+  public static TestNode sharing(String name, TestDatabase database, String lease) {
     return withHa(name, database, Map.of("policy", "shared-store", "lease", lease));
   }
 
-  static TestNode withHa(String name, TestDatabase database, Map<String, String> ha) {
+  public static TestNode withHa(String name, TestDatabase database, Map<String, String> ha) {
     return new TestNode(name, settings(database), ha, Path.of("."), Map.of());
   }
 
@@ -102,7 +113,7 @@ public final class TestNode implements StoreListener, AutoCloseable {
         Map.of("url", database.url(), "user", database.user(), "password", database.password()));
   }
 
-  static int port(TestDatabase database) {
+  public static int port(TestDatabase database) {
     return java.net.URI.create(database.url().substring("jdbc:".length())).getPort();
   }
 

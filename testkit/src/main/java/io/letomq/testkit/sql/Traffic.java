@@ -1,4 +1,4 @@
-package io.letomq.jdbc;
+package io.letomq.testkit.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,16 +18,16 @@ import java.util.stream.LongStream;
  * #WINDOW} before it, except every tenth, so a commit that is lost, repeated or half applied leaves
  * a trace.
  */
-final class Traffic implements AutoCloseable {
+public final class Traffic implements AutoCloseable {
   private static final int WINDOW = 20;
   private static final int IN_FLIGHT = 8;
 
   private final Thread thread;
   private final AtomicLong confirmed = new AtomicLong();
-  private volatile long attempted;
+  private final AtomicLong attempted = new AtomicLong();
   private volatile boolean stopping;
 
-  Traffic(StorageManager store) {
+  public Traffic(StorageManager store) {
     thread =
         new Thread(
             () -> {
@@ -36,7 +36,9 @@ final class Traffic implements AutoCloseable {
                 while (!stopping || !inFlight.isEmpty()) {
                   if (!stopping)
                     inFlight.add(
-                        store.commit(changes(++attempted)).thenRun(confirmed::incrementAndGet));
+                        store
+                            .commit(changes(attempted.incrementAndGet()))
+                            .thenRun(confirmed::incrementAndGet));
                   if (stopping || inFlight.size() >= IN_FLIGHT) inFlight.remove().join();
                   java.util.concurrent.locks.LockSupport.parkNanos(200_000);
                 }
@@ -59,7 +61,7 @@ final class Traffic implements AutoCloseable {
     return number % 10 == 0;
   }
 
-  void awaitProgress() {
+  public void awaitProgress() {
     long goal = confirmed.get() + 100;
     TestNode.until(() -> confirmed.get() >= goal);
   }
@@ -68,14 +70,14 @@ final class Traffic implements AutoCloseable {
    * Stops, and checks that the node holds the effect of an unbroken run of commits, with every
    * confirmed one among them.
    */
-  void judge(TestNode node) throws InterruptedException {
+  public void judge(TestNode node) throws InterruptedException {
     close();
     assertThat(lastOfUnbrokenRun(node))
         .as("the last commit in the store")
-        .isBetween(confirmed.get(), attempted);
+        .isBetween(confirmed.get(), attempted.get());
   }
 
-  static long lastOfUnbrokenRun(TestNode node) {
+  public static long lastOfUnbrokenRun(TestNode node) {
     List<Long> found = node.positions();
     long last = found.get(found.size() - 1);
     assertThat(found)

@@ -1,6 +1,6 @@
-package io.letomq.jdbc;
+package io.letomq.testkit.sql;
 
-import static io.letomq.jdbc.TestNode.until;
+import static io.letomq.testkit.sql.TestNode.until;
 import static io.letomq.testkit.store.Samples.enqueue;
 import static io.letomq.testkit.store.Samples.slot;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
@@ -24,7 +24,6 @@ import io.letomq.core.store.Change;
 import io.letomq.core.store.Placement;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.Slot;
-import io.letomq.jdbc.admin.JdbcAdmin;
 import io.letomq.testkit.Scratch;
 import io.letomq.testkit.store.Samples;
 import java.sql.SQLException;
@@ -33,7 +32,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -45,12 +43,11 @@ import org.junit.jupiter.api.TestInstance;
  * with a queue each.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class ViewsContract {
+public abstract class ViewsContract extends SqlContract {
   private final AtomicLong ids = new AtomicLong();
   private final Scratch instance = new Scratch("views");
   private Settings settings;
-  TestNode node;
-  JdbcAdmin admin;
+  protected TestNode node;
 
   /** A message that is nothing but its payload. */
   private record Bare(String name, Payload.Kind kind) implements MessageFormat {
@@ -74,13 +71,15 @@ abstract class ViewsContract {
     }
   }
 
-  abstract Settings newStore();
+  /** A time of the views, as whole seconds since 1970. */
+  protected String epochSeconds(String time) {
+    return "cast(extract(epoch from %s) as bigint)".formatted(time);
+  }
 
   @BeforeAll
-  void open() {
-    settings = newStore();
+  void open() throws Exception {
+    settings = newStore(instance.path());
     node = new TestNode("viewer", settings, Map.of(), instance.path(), Map.of()).live();
-    admin = new JdbcAdmin(settings, instance.path());
   }
 
   @AfterAll
@@ -117,8 +116,9 @@ abstract class ViewsContract {
             rows(
                 """
         select position, address, message_id, correlation_id, protocol, priority, delivery_count, size, body_text, deliver_at,
-          cast(extract(epoch from enqueued_at) as bigint), cast(extract(epoch from expires_at) / 1e9 as integer)
-        from messages where queue = 'fields'"""))
+          %s, substr(concat(%s, ''), 1, 3)
+        from messages where queue = 'fields'"""
+                    .formatted(epochSeconds("enqueued_at"), epochSeconds("expires_at"))))
         .containsExactly(
             "5|orders|ID:1|order\uFFFD-7|leto|7|2|"
                 + message.size()
@@ -128,7 +128,8 @@ abstract class ViewsContract {
         .contains("\"amount\":250", "\"note\":\"moved\"");
     assertThat(
             rows(
-                "select address, routing_type, depth, cast(extract(epoch from oldest_enqueued_at) as bigint) from queues where name = 'fields'"))
+                "select address, routing_type, depth, %s from queues where name = 'fields'"
+                    .formatted(epochSeconds("oldest_enqueued_at"))))
         .containsExactly("orders|anycast|1|1700000000");
   }
 
@@ -232,7 +233,8 @@ abstract class ViewsContract {
 
     assertThat(
             rows(
-                "select queue, body_text, cast(extract(epoch from deliver_at) as bigint), prepared_xid from messages where queue in ('left', 'right') order by 1"))
+                "select queue, body_text, %s, prepared_xid from messages where queue in ('left', 'right') order by 1"
+                    .formatted(epochSeconds("deliver_at"))))
         .containsExactly("left|both|5|1:aa:bb", "right|both|5|null");
     assertThat(rows("select xid, sends, acks from prepared_transactions"))
         .containsExactly("1:aa:bb|2|1");
@@ -250,11 +252,29 @@ abstract class ViewsContract {
             "select 1; commit; delete from store_entries",
             "drop view messages",
             "select * from old table (delete from store_entries)",
-            "with gone as (delete from store_entries returning 1) select * from gone")) {
-      assertThatThrownBy(() -> admin.query(edit, 10)).as(edit).isInstanceOf(SQLException.class);
+            "with gone as (delete from store_entries returning 1) select * from gone",
+            "with kept as (select 1) delete from store_entries",
+            "set statement tx_read_only = 0 for delete from store_entries")) {
+      assertThatThrownBy(() -> rows(edit)).as(edit).isInstanceOf(SQLException.class);
     }
     assertThat(rows("select count(*) from messages where queue = 'guarded';")).containsExactly("1");
-    assertThat(admin.query("select 1 union all select 2", 1).complete()).isFalse();
+  }
+
+  @Test
+  void namesThatDifferInCaseAccentsOrSpacesAreDifferentQueues() throws Exception {
+    List<String> names = List.of("cafe", "CAFE", "café", "cafe ", "cafe👟", "cafe🧦");
+    for (String name : names) {
+      node.commit(Samples.address(name));
+      add(name, Samples.message(1));
+    }
+    for (String name : names) {
+      for (String query :
+          List.of(
+              "select queue from messages where queue = '%s'",
+              "select name from queues where name = '%s'",
+              "select name from addresses where name = '%s'"))
+        assertThat(rows(query.formatted(name))).containsExactly(name);
+    }
   }
 
   @Test
@@ -309,13 +329,13 @@ abstract class ViewsContract {
         .containsExactly("127", "128", "1000000001", "" + Long.MAX_VALUE, "" + shared);
   }
 
-  long queue(String name) {
+  protected long queue(String name) {
     long id = ids.incrementAndGet();
     node.commit(Samples.queue(id, name));
     return id;
   }
 
-  void add(String queueName, Message... messages) {
+  protected void add(String queueName, Message... messages) {
     long queue = queue(queueName);
     node.commit(
         IntStream.range(0, messages.length)
@@ -325,10 +345,8 @@ abstract class ViewsContract {
             .toList());
   }
 
-  List<String> rows(String query) throws SQLException {
-    return admin.query(query, 1000).rows().stream()
-        .map(row -> row.stream().map(String::valueOf).collect(Collectors.joining("|")))
-        .toList();
+  protected List<String> rows(String query) throws SQLException {
+    return rows(settings, instance.path(), query);
   }
 
   private static Message bare(Payload.Kind kind, byte[] bytes) {

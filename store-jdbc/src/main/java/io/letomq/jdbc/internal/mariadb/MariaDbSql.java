@@ -1,0 +1,66 @@
+package io.letomq.jdbc.internal.mariadb;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Short ways to run SQL. A text may hold several statements, which share one round trip. */
+final class MariaDbSql {
+  private MariaDbSql() {}
+
+  static void execute(Connection connection, String sql, Object... values) throws SQLException {
+    rows(connection, sql, values);
+  }
+
+  /** The rows of the last statement that has a result, as text. Null is the empty string. */
+  static List<List<String>> rows(Connection connection, String sql, Object... values)
+      throws SQLException {
+    List<List<String>> rows = new ArrayList<>();
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < values.length; i++) statement.setObject(i + 1, values[i]);
+      for (boolean isResult = statement.execute();
+          isResult || statement.getUpdateCount() >= 0;
+          isResult = statement.getMoreResults()) {
+        if (!isResult) continue;
+        rows.clear();
+        for (ResultSet result = statement.getResultSet(); result.next(); ) {
+          List<String> row = new ArrayList<>();
+          for (int i = 1; i <= result.getMetaData().getColumnCount(); i++)
+            row.add(requireNonNullElse(result.getString(i), ""));
+          rows.add(row);
+        }
+      }
+    }
+    return rows;
+  }
+
+  static List<String> column(Connection connection, String sql, Object... values)
+      throws SQLException {
+    return rows(connection, sql, values).stream().map(row -> row.get(0)).toList();
+  }
+
+  /** The first value, or 0 if it is null or there is no row. */
+  static long number(Connection connection, String sql, Object... values) throws SQLException {
+    List<String> column = column(connection, sql, values);
+    return column.isEmpty() || column.get(0).isEmpty() ? 0 : Long.parseLong(column.get(0));
+  }
+
+  /**
+   * Makes a query see what is not yet committed. That shows open transactions to an account which
+   * may not list them. Only for a connection in auto-commit mode.
+   */
+  static String withUncommitted(String query) {
+    return "set transaction isolation level read uncommitted; start transaction read only; "
+        + query
+        + "; commit";
+  }
+
+  static String quoted(String name) {
+    return '`' + name.replace("`", "``") + '`';
+  }
+}

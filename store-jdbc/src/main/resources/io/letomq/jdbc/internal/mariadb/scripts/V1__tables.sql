@@ -1,0 +1,212 @@
+-- The same tables as on PostgreSQL, whose first script explains them. Each statement can be run again.
+--
+-- Every table names its engine and its character set, whatever the database's are. A name that is a
+-- key is binary, so that case, accents and trailing spaces count. Times are in UTC.
+
+set names utf8mb4, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION';
+
+create table if not exists store_owner (
+  id integer primary key,
+  epoch bigint not null,
+  owner_token bigint not null,
+  node_name text not null,
+  lease_ms bigint not null,
+  released boolean not null
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+insert ignore into store_owner values (1, 0, 0, '', 0, true);
+
+-- A session is the name of a lock that the owner's connection holds.
+create table if not exists store_commits (
+  n bigint primary key,
+  session varchar(64),
+  committed_at datetime(6) not null default current_timestamp(6)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+insert ignore into store_commits values (0, null, utc_timestamp(6));
+
+create table if not exists store_standbys (
+  token bigint primary key,
+  node_name text not null,
+  address text not null,
+  preferred boolean not null,
+  lease_ms bigint not null,
+  last_seen_at datetime(6) not null
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create or replace algorithm = temptable view store_lease as
+select o.epoch, o.owner_token, o.node_name, o.lease_ms, o.released, c.n as last_commit, c.committed_at,
+       timestampdiff(microsecond, c.committed_at, utc_timestamp(6)) div 1000 as quiet_ms,
+       case when c.session is null then true else is_used_lock(c.session) is not null end as may_be_connected
+from store_owner o, (select * from store_commits order by n desc limit 1) c;
+
+create table if not exists store_mark (
+  id integer primary key,
+  mark bigint not null
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_addresses (
+  name varbinary(3000) primary key,
+  anycast boolean not null,
+  multicast boolean not null,
+  origin varchar(16) not null
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_queues (
+  id bigint primary key,
+  name varchar(1100) /*M! collate utf8mb4_nopad_bin */ /*!80000 collate utf8mb4_0900_bin */ not null,
+  address varchar(1100) /*M! collate utf8mb4_nopad_bin */ /*!80000 collate utf8mb4_0900_bin */ not null,
+  routing_type varchar(16) not null,
+  filter longtext,
+  origin varchar(16) not null,
+  details longblob not null,
+  queue_key bigint as (id & 4294967295) stored,
+  key store_queues_name (name(255)),
+  key store_queues_key (queue_key)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_dropped_queues (
+  queue_id bigint primary key
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_entries (
+  spill_epoch bigint not null,
+  queue_id bigint not null,
+  lane integer not null,
+  due_ms bigint not null,
+  position bigint not null,
+  delivery_count integer not null,
+  inline_size integer not null,
+  expires_ms bigint,
+  shared_id bigint,
+  large_id bigint,
+  large_size bigint,
+  moved_by bigint,
+  enqueued_ms bigint,
+  deliver_ms bigint,
+  payload_offset bigint,
+  payload_length bigint,
+  priority integer,
+  payload_kind varchar(16),
+  protocol varchar(255),
+  address text,
+  message_id longtext,
+  correlation_id longtext,
+  properties longtext,
+  rendered longblob,
+  header longblob,
+  content longblob,
+  primary key (spill_epoch, queue_id, lane, due_ms, position),
+  key store_entries_shared (shared_id),
+  key store_entries_large (large_id)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_shared_messages (
+  id bigint primary key,
+  enqueued_ms bigint,
+  deliver_ms bigint,
+  payload_offset bigint,
+  payload_length bigint,
+  priority integer,
+  payload_kind varchar(16),
+  protocol varchar(255),
+  address text,
+  message_id longtext,
+  correlation_id longtext,
+  properties longtext,
+  rendered longblob,
+  header longblob,
+  content longblob
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_chunks (
+  large_id bigint not null,
+  chunk_index integer not null,
+  content longblob not null,
+  primary key (large_id, chunk_index)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_records (
+  space varbinary(1200) not null,
+  record_key varbinary(1200) not null,
+  content longblob not null,
+  primary key (space, record_key)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_branches (
+  xid varchar(300) primary key,
+  prepared_ms bigint not null,
+  sends integer not null,
+  acks integer not null,
+  content longblob not null
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+-- What follows the first MiB of a branch's content, since no value may pass max_allowed_packet.
+create table if not exists store_branch_pieces (
+  xid varchar(300) not null,
+  start integer not null,
+  content longblob not null,
+  primary key (xid, start),
+  foreign key (xid) references store_branches (xid) on delete cascade
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_branch_acks (
+  xid varchar(300) not null,
+  id bigint not null auto_increment unique,
+  queue_id bigint not null,
+  position bigint not null,
+  primary key (xid, id),
+  key store_branch_acks_entry (queue_id, position)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_branch_bodies (
+  xid varchar(300) not null,
+  id bigint not null auto_increment unique,
+  large_id bigint not null,
+  primary key (xid, id),
+  key store_branch_bodies_large (large_id)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_outbox (
+  id bigint not null auto_increment primary key,
+  session_id bigint not null,
+  sent_ms bigint not null,
+  deliver_ms bigint not null,
+  expires_ms bigint not null,
+  priority integer not null,
+  is_text boolean not null,
+  size integer not null,
+  address text not null,
+  correlation_id text,
+  duplicate_id text,
+  properties mediumtext not null,
+  content longblob not null
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+-- Applications may write while the gate has its row. An old snapshot would not see that row go, and
+-- a lock on it would hold up the broker's commit. So they lock the latest latch instead, which no
+-- commit touches. Once the gate is closed, a migration shuts each latch as it comes free. Opening
+-- the gate adds a new one.
+create table if not exists store_send_gate (
+  id integer primary key
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+insert ignore into store_send_gate values (1);
+
+create table if not exists store_send_latches (
+  id bigint not null auto_increment primary key,
+  shut boolean not null default false
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+insert ignore into store_send_latches values (1, false);
+
+create or replace view store_large_refs as
+select e.large_id
+from store_entries e force index (store_entries_large)
+where e.large_id is not null
+  and (e.spill_epoch = 0 or e.spill_epoch = (select epoch from store_owner))
+  and not exists (select 1 from store_dropped_queues d where d.queue_id = e.queue_id)
+union all
+select large_id from store_branch_bodies;
+
+create or replace view store_occupied_lanes as
+select queue_id, lane from store_entries where spill_epoch = 0 group by spill_epoch, queue_id, lane;
+
+create or replace view store_spaces as
+select distinct space from store_records;

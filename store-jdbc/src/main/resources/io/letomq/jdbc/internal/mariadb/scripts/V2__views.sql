@@ -1,0 +1,128 @@
+-- The views that applications and DBAs may rely on. Each statement can be run again.
+--
+-- They call no functions, because a server with a binary log lets only its administrator make any.
+-- The algorithm temptable keeps a view from being edited.
+
+set names utf8mb4 collate utf8mb4_bin, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION';
+
+-- A large body is shown up to 4 MiB, which is sixteen chunks. Joining them with group_concat would
+-- cut the body short at the reader's group_concat_max_len.
+create or replace algorithm = merge view store_waiting as
+select e.queue_id, e.position, e.moved_by, e.delivery_count, e.expires_ms, e.inline_size + coalesce(e.large_size, 0) as size,
+       coalesce(e.address, s.address) as address, coalesce(e.message_id, s.message_id) as message_id,
+       coalesce(e.correlation_id, s.correlation_id) as correlation_id, coalesce(e.protocol, s.protocol) as protocol,
+       coalesce(e.priority, s.priority) as priority, coalesce(e.enqueued_ms, s.enqueued_ms) as enqueued_ms,
+       coalesce(e.deliver_ms, s.deliver_ms) as deliver_ms, coalesce(e.properties, s.properties, '{}') as properties,
+       coalesce(e.payload_kind, s.payload_kind) as payload_kind,
+       case when coalesce(e.payload_kind, s.payload_kind) <> 'NONE' and coalesce(e.large_size, 0) <= 4 * 1024 * 1024
+         then coalesce(e.rendered, s.rendered, substring(
+           if(e.large_id is null, coalesce(e.content, s.content), concat_ws('', coalesce(e.content, s.content),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 0),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 1),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 2),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 3),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 4),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 5),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 6),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 7),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 8),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 9),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 10),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 11),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 12),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 13),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 14),
+             (select content from store_chunks where large_id = e.large_id and chunk_index = 15))),
+           coalesce(e.payload_offset, s.payload_offset) + 1, coalesce(e.payload_length, s.payload_length)))
+       end as body,
+       -- A header starts with the id: seven bits a byte, low bits first.
+       coalesce(e.shared_id, cast((ascii(substring(e.header, 1, 1)) & 127)
+         + if(ascii(substring(e.header, 1, 1)) < 128, 0, ((ascii(substring(e.header, 2, 1)) & 127) << 7)
+         + if(ascii(substring(e.header, 2, 1)) < 128, 0, ((ascii(substring(e.header, 3, 1)) & 127) << 14)
+         + if(ascii(substring(e.header, 3, 1)) < 128, 0, ((ascii(substring(e.header, 4, 1)) & 127) << 21)
+         + if(ascii(substring(e.header, 4, 1)) < 128, 0, ((ascii(substring(e.header, 5, 1)) & 127) << 28)
+         + if(ascii(substring(e.header, 5, 1)) < 128, 0, ((ascii(substring(e.header, 6, 1)) & 127) << 35)
+         + if(ascii(substring(e.header, 6, 1)) < 128, 0, ((ascii(substring(e.header, 7, 1)) & 127) << 42)
+         + if(ascii(substring(e.header, 7, 1)) < 128, 0, ((ascii(substring(e.header, 8, 1)) & 127) << 49)
+         + if(ascii(substring(e.header, 8, 1)) < 128, 0, ((ascii(substring(e.header, 9, 1)) & 127) << 56))))))))) as signed)) as id
+from store_entries e
+left join store_shared_messages s on s.id = e.shared_id
+where e.spill_epoch = 0;
+
+-- Bytes are text if they survive a conversion there and back.
+create or replace algorithm = merge view store_shown as
+select q.name as queue, q.id as queue_id, q.origin, w.position, w.position - coalesce(w.moved_by, 0) - q.id as serial,
+       w.address, w.message_id, w.correlation_id, w.protocol, w.priority,
+       timestamp '1970-01-01 00:00:00.000' + interval least(greatest(w.enqueued_ms, 0), 253402300799999) * 1000 microsecond as enqueued_at,
+       timestamp '1970-01-01 00:00:00.000' + interval least(greatest(w.expires_ms, 0), 253402300799999) * 1000 microsecond as expires_at,
+       timestamp '1970-01-01 00:00:00.000' + interval least(greatest(w.deliver_ms, 0), 253402300799999) * 1000 microsecond as deliver_at,
+       w.delivery_count, w.size, w.properties, w.body,
+       replace(case
+         when w.payload_kind = 'UTF16LE' then
+           if(cast(convert(w.body using utf16le) as binary) = w.body, convert(convert(w.body using utf16le) using utf8mb4), null)
+         when w.payload_kind = 'UTF8' or w.payload_kind = 'BYTES' and locate(x'00', w.body) = 0 then
+           if(cast(convert(w.body using utf8mb4) as binary) = w.body, convert(w.body using utf8mb4), null)
+       end, convert(x'00' using utf8mb4), convert(x'efbfbd' using utf8mb4)) as body_text,
+       w.id
+from store_queues q
+straight_join store_waiting w on w.queue_id = q.id;
+
+create or replace algorithm = merge view messages as
+select queue, position, address, message_id, correlation_id, protocol, priority, enqueued_at, expires_at, deliver_at,
+       delivery_count, size, properties, body, body_text,
+       (select min(xid) from store_branch_acks a where a.queue_id = m.queue_id and a.position = m.position) as prepared_xid,
+       id
+from store_shown m
+where origin <> 'HISTORY';
+
+create or replace algorithm = temptable view queues as
+select q.name, q.address, lower(q.routing_type) as routing_type, q.filter,
+       (select count(*) from store_entries e where e.spill_epoch = 0 and e.queue_id = q.id) as depth,
+       (select timestamp '1970-01-01 00:00:00.000' + interval least(greatest(min(w.enqueued_ms), 0), 253402300799999) * 1000 microsecond
+        from store_waiting w where w.queue_id = q.id) as oldest_enqueued_at
+from store_queues q
+where q.origin <> 'HISTORY';
+
+create or replace algorithm = temptable view addresses as
+select convert(a.name using utf8mb4) /*M! collate utf8mb4_nopad_bin */ /*!80000 collate utf8mb4_0900_bin */ as name,
+       a.anycast, a.multicast, q.name as queue, lower(q.routing_type) as routing_type, q.filter
+from store_addresses a
+left join store_queues q on cast(q.address as binary) = a.name and q.origin <> 'HISTORY';
+
+create or replace algorithm = temptable view nodes as
+select node_name as name, 'live' as role, epoch, committed_at as last_seen_at
+from store_lease
+where not released and may_be_connected and quiet_ms < lease_ms
+union all
+select s.node_name, 'standby', o.epoch, s.last_seen_at
+from store_standbys s, store_owner o
+where s.last_seen_at > utc_timestamp(6) - interval s.lease_ms * 1000 microsecond;
+
+create or replace algorithm = temptable view prepared_transactions as
+select xid, timestamp '1970-01-01 00:00:00.000' + interval least(greatest(prepared_ms, 0), 253402300799999) * 1000 microsecond as prepared_at, sends, acks
+from store_branches;
+
+-- A row's properties are a JSON array: the sender's properties, then an object of headers. Its message
+-- id is a UUID made of sent_ms and id. A record that a migration brought is a row of nulls.
+create or replace algorithm = temptable view outbox as
+select concat('ID:', lower(insert(insert(insert(insert(
+         concat(hex(sent_ms << 16 | 1 << 60 | 4096), hex(id | 1 << 63)), 21, 0, '-'), 17, 0, '-'), 13, 0, '-'), 9, 0, '-'))) as message_id,
+       address,
+       if(json_type(json_extract(properties, '$[1].routing_type')) = 'STRING', json_unquote(json_extract(properties, '$[1].routing_type')), null) as routing_type,
+       correlation_id,
+       if(json_type(json_extract(properties, '$[1].group_id')) = 'STRING', json_unquote(json_extract(properties, '$[1].group_id')), null) as group_id,
+       if(json_type(json_extract(properties, '$[1].type')) = 'STRING', json_unquote(json_extract(properties, '$[1].type')), null) as type,
+       if(json_type(json_extract(properties, '$[1].reply_to')) = 'STRING', json_unquote(json_extract(properties, '$[1].reply_to')), null) as reply_to,
+       if(json_type(json_extract(properties, '$[1].content_type')) = 'STRING', json_unquote(json_extract(properties, '$[1].content_type')), null) as content_type,
+       duplicate_id, priority,
+       timestamp '1970-01-01 00:00:00.000' + interval least(greatest(sent_ms, 0), 253402300799999) * 1000 microsecond as sent_at,
+       timestampdiff(microsecond, '1970-01-01', utc_timestamp(3)) / 1000000 - sent_ms / 1000 as age,
+       timestamp '1970-01-01 00:00:00.000' + interval least(greatest(nullif(expires_ms, 0), 0), 253402300799999) * 1000 microsecond as expires_at,
+       timestamp '1970-01-01 00:00:00.000' + interval least(greatest(nullif(deliver_ms, 0), 0), 253402300799999) * 1000 microsecond as deliver_at,
+       length(content) as size, json_extract(properties, '$[0]') as properties, content as body,
+       if(cast(convert(content using utf8mb4) as binary) = content and (is_text or locate(x'00', content) = 0),
+          convert(content using utf8mb4), null) as body_text
+from store_outbox
+union all
+select null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null
+from store_records where space = 'outbox';
