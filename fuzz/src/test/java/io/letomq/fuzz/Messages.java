@@ -15,6 +15,7 @@ import io.letomq.core.message.Payload;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.coreprotocol.internal.message.OutgoingMessage;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.letomq.mqtt.internal.codec.Subscription;
@@ -101,7 +102,7 @@ final class Messages {
         });
     unlessMalformed(
         () -> {
-          Publication mqtt = new Publication(message);
+          Publication mqtt = new Publication(message, Wildcards.DEFAULT);
           mqtt.packet(new Subscription("#", 1, 0), false, 1, mqtt.body(null).join(), NOW_MS);
         });
   }

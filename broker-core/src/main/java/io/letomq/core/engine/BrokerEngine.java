@@ -162,7 +162,7 @@ public final class BrokerEngine implements Broker {
     Destinations destinations = new Destinations(topology, access, random);
     duplicateIds = new DuplicateIds(context, topology);
     linkTickets = new LinkTicketStore(context, topology);
-    diverts = new DivertTable(log);
+    diverts = new DivertTable(log, config.wildcards());
     Router router = new Router(loop, log, topology, notifier, destinations, duplicateIds, diverts);
     flow = new FlowControl(topology, diverts, memory);
     intake =
@@ -246,7 +246,7 @@ public final class BrokerEngine implements Broker {
    */
   public static void validate(BrokerConfig config) {
     ConfiguredTopology.validate(config);
-    Diverts.validate(config.diverts());
+    Diverts.validate(config.diverts(), config.wildcards());
     MatchCheck.validate(config);
   }
 
@@ -436,6 +436,8 @@ public final class BrokerEngine implements Broker {
         () ->
             StoreIdentity.read(
                 context,
+                config.wildcards(),
+                recovered,
                 id -> {
                   nodeId = id;
                   context.receipts().load(id, recovered, () -> restore(recovered, census, active));

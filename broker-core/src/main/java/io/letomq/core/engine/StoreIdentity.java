@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.Origin;
+import io.letomq.core.store.QueueDefinition;
+import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.core.store.Successor;
@@ -16,7 +20,11 @@ import java.util.UUID;
 final class StoreIdentity {
   private StoreIdentity() {}
 
-  static void read(QueueContext context, java.util.function.Consumer<UUID> then) {
+  static void read(
+      QueueContext context,
+      Wildcards wildcards,
+      Recovered recovered,
+      java.util.function.Consumer<UUID> then) {
     Map<String, byte[]> facts = new HashMap<>();
     context
         .log()
@@ -27,22 +35,38 @@ final class StoreIdentity {
               requireInService(facts);
               if (facts.containsKey(StoredRecord.FENCED_KEY)) liftFence(context.log());
 
+              noteWildcards(context.log(), facts, wildcards, recovered);
               byte[] stored = facts.get(StoredRecord.NODE_ID_KEY);
               UUID id =
                   stored == null
                       ? new UUID(context.random().nextLong(), context.random().nextLong())
                       : UUID.fromString(new String(stored, UTF_8));
-              if (stored == null)
-                context
-                    .log()
-                    .add(
-                        new Change.PutRecord(
-                            new StoredRecord(
-                                StoredRecord.STORE_SPACE,
-                                StoredRecord.NODE_ID_KEY,
-                                id.toString().getBytes(UTF_8))));
+              if (stored == null) put(context.log(), StoredRecord.NODE_ID_KEY, id.toString());
               then.accept(id);
             });
+  }
+
+  /** Under other signs a subscription would hear other addresses, or be replaced by its client. */
+  private static void noteWildcards(
+      CommitBatcher log, Map<String, byte[]> facts, Wildcards configured, Recovered recovered) {
+    byte[] stored = facts.get(StoredRecord.WILDCARDS_KEY);
+    Wildcards former =
+        stored == null ? Wildcards.DEFAULT : Wildcards.ofSigns(new String(stored, UTF_8));
+    if (former.equals(configured)) return;
+    for (QueueDefinition queue : recovered.queues()) {
+      if (queue.origin() == Origin.SUBSCRIPTION)
+        throw new StoreException(
+            StoreException.Kind.FAILED,
+            "The store has subscriptions, such as '%s', that were made with the delimiter %s, any-words %s and single-word %s. Set wildcard-addresses to those, and change it once they are deleted."
+                .formatted(queue.name(), former.delimiter(), former.any(), former.one()));
+    }
+    put(log, StoredRecord.WILDCARDS_KEY, configured.signs());
+  }
+
+  private static void put(CommitBatcher log, String key, String value) {
+    log.add(
+        new Change.PutRecord(
+            new StoredRecord(StoredRecord.STORE_SPACE, key, value.getBytes(UTF_8))));
   }
 
   /** The move that fenced applications out ended with its broker, before it was decided. */

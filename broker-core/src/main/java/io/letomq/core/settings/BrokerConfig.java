@@ -71,6 +71,7 @@ public final class BrokerConfig {
   private Settings settings = Settings.NONE;
   private Settings security = Settings.NONE;
   private Limits limits = Limits.DEFAULT;
+  private Wildcards wildcards = Wildcards.DEFAULT;
   private Settings cluster = Settings.NONE;
   private List<Rule> addressSettings = List.of();
   private List<SecurityRule> securitySettings = List.of();
@@ -92,6 +93,11 @@ public final class BrokerConfig {
 
   public Limits limits() {
     return limits;
+  }
+
+  /** They stay as they are while a broker runs. */
+  public Wildcards wildcards() {
+    return wildcards;
   }
 
   /** The keys under {@code cluster}. A broker reads them each time that it goes live. */
@@ -134,6 +140,10 @@ public final class BrokerConfig {
     return copy(config -> config.limits = Limits.of(value));
   }
 
+  public BrokerConfig withWildcards(Wildcards value) {
+    return copy(config -> config.wildcards = value);
+  }
+
   public BrokerConfig withCluster(Settings value) {
     return copy(config -> config.cluster = value);
   }
@@ -164,6 +174,7 @@ public final class BrokerConfig {
     copy.security = security;
     copy.cluster = cluster;
     copy.limits = limits;
+    copy.wildcards = wildcards;
     copy.addressSettings = addressSettings;
     copy.securitySettings = securitySettings;
     copy.userLimits = userLimits;

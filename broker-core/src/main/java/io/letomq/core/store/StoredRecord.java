@@ -29,6 +29,9 @@ public record StoredRecord(String space, String key, byte[] value) {
   /** In {@link #STORE_SPACE}: the node id, as text. */
   public static final String NODE_ID_KEY = "node-id";
 
+  /** In {@link #STORE_SPACE}: the signs of the wildcards in use, if they ever were unusual. */
+  public static final String WILDCARDS_KEY = "wildcards";
+
   /**
    * In {@link #STORE_SPACE}: present while the store is out of service, as an unfinished copy or
    * retired. No broker of any release serves it, and applications cannot add to its outbox.

@@ -6,7 +6,6 @@ import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.events.Notifier;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.Rules;
-import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.OtherMembers;
 import io.letomq.core.internal.topology.SendTarget;
@@ -98,9 +97,7 @@ public final class Access {
   }
 
   private List<SecurityRule> closerRules(Address address) {
-    return Wildcards.isPattern(address.name())
-        ? topology.rules().securityWithin(address.name())
-        : List.of();
+    return address.isPattern() ? topology.rules().securityWithin(address.name()) : List.of();
   }
 
   private void checkRule(Actor actor, Permission permission, String address, SecurityRule rule) {

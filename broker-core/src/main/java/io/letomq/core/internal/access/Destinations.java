@@ -7,7 +7,6 @@ import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Selectors;
-import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.HistoryQueues;
 import io.letomq.core.internal.topology.OtherMembers;
@@ -125,7 +124,7 @@ public final class Destinations {
 
   public Destination createTemporary(Actor actor, RoutingType type, String name) {
     if (QualifiedName.parse(name).queue() != null
-        || Wildcards.isPattern(name)
+        || topology.rules().wildcards().isPattern(name)
         || Names.isClusters(name)
         || name.equals(Broker.MANAGEMENT_ADDRESS)
         || name.equals(Broker.NOTIFICATION_ADDRESS))
@@ -299,8 +298,7 @@ public final class Destinations {
             : Permission.CREATE_NON_DURABLE_QUEUE,
         address,
         name);
-    if (Wildcards.isPattern(address.name()))
-      access.checkReading(actor, Permission.CONSUME, address, name);
+    if (address.isPattern()) access.checkReading(actor, Permission.CONSUME, address, name);
     checkMayConsume(actor, address);
     int limit = topology.rules().limitOf(actor.userName(), UserLimits.MAX_QUEUES);
     if (limit >= 0 && topology.queuesMadeBy(actor.userName()) >= limit) {

@@ -10,7 +10,6 @@ import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.OriginNotes;
 import io.letomq.core.internal.routing.Router;
-import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.management.JobSpec;
@@ -98,7 +97,11 @@ final class JobAction {
     Message message = entry.message();
     Message moved =
         OriginNotes.moved(
-            message, queue.definition().address(), queue.name(), destinationIn(to, message));
+            message,
+            queue.definition().address(),
+            queue.name(),
+            destinationIn(to, message),
+            topology.rules().wildcards());
     return refusal(to, moved).or(() -> transfer(entry, moved, List.of(to), user));
   }
 
@@ -113,11 +116,11 @@ final class JobAction {
     return !flow.isStoreFull() && hasRoom(topology.address(queue.definition().address()));
   }
 
-  static Destination destinationIn(Queue to, Message message) {
+  Destination destinationIn(Queue to, Message message) {
     // A wildcard's subscriber is told a message's own topic, which a pattern cannot be.
     String address = to.definition().address();
     return Destination.of(
-        Wildcards.isPattern(address) ? message.header().address() : address,
+        topology.address(address).isPattern() ? message.header().address() : address,
         to.definition().routingType());
   }
 

@@ -1,7 +1,6 @@
 package io.letomq.core.internal.admin;
 
 import io.letomq.core.internal.rules.Rules;
-import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.management.Overview;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig;
@@ -48,7 +47,8 @@ public final class MemoryMonitor {
                     .filter(
                         match ->
                             config.addresses().stream()
-                                .noneMatch(address -> Wildcards.overlap(match, address.name()))))
+                                .noneMatch(
+                                    address -> config.wildcards().overlap(match, address.name()))))
             .distinct()
             .mapToDouble(
                 name ->

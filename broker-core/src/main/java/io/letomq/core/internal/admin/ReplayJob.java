@@ -124,7 +124,7 @@ final class ReplayJob extends Job {
     Header header =
         message
             .header()
-            .withDestination(JobAction.destinationIn(target, message))
+            .withDestination(action.destinationIn(target, message))
             .withDuplicateId(null)
             .plusNotes(Map.of(Notes.REPLAY, began.id(), Notes.REPLAY_OF, message.id()));
     // Or the copy would expire before anyone could have it.

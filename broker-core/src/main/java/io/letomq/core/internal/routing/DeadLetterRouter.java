@@ -9,6 +9,7 @@ import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
+import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
 import io.letomq.core.message.QualifiedName;
@@ -152,7 +153,15 @@ public final class DeadLetterRouter {
       retired =
           target.isEmpty()
               ? null
-              : OriginNotes.retired(before, origin, queue, target, kind.note(), why);
+              : OriginNotes.retired(
+                  OriginNotes.moved(
+                      before,
+                      origin,
+                      queue,
+                      Destination.of(target, null),
+                      topology.rules().wildcards()),
+                  kind.note(),
+                  why);
     }
 
     @Override

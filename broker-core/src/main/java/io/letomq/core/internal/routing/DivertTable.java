@@ -12,6 +12,7 @@ import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.settings.BrokerConfig.Divert;
 import io.letomq.core.settings.BrokerConfig.DivertRouting;
 import io.letomq.core.settings.InvalidConfigException;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
@@ -38,16 +39,19 @@ public final class DivertTable {
   private static final int MAX_STORED = 1000;
 
   private final CommitBatcher log;
+  private final Wildcards wildcards;
 
   private final Map<String, Divert> stored = new TreeMap<>();
   private final Map<String, String> clashes = new HashMap<>();
   private List<Divert> configured = List.of();
 
   private IdentityHashMap<Transformer, DivertTransformer> transformers = new IdentityHashMap<>();
-  private Diverts current = new Diverts(List.of(), DivertTransformer::new);
+  private Diverts current;
 
-  public DivertTable(CommitBatcher log) {
+  public DivertTable(CommitBatcher log, Wildcards wildcards) {
     this.log = log;
+    this.wildcards = wildcards;
+    current = new Diverts(List.of(), wildcards, DivertTransformer::new);
   }
 
   /** Those that apply now. Each change makes another object. */
@@ -126,6 +130,7 @@ public final class DivertTable {
     current =
         new Diverts(
             inForce(),
+            wildcards,
             transformer ->
                 transformers.computeIfAbsent(
                     transformer, key -> earlier.computeIfAbsent(key, DivertTransformer::new)));
@@ -154,9 +159,9 @@ public final class DivertTable {
     return configured.stream().anyMatch(divert -> divert.name().equals(name));
   }
 
-  private static String clashAmong(List<Divert> diverts) {
+  private String clashAmong(List<Divert> diverts) {
     try {
-      Diverts.validate(diverts);
+      Diverts.validate(diverts, wildcards);
       return "";
     } catch (InvalidConfigException clash) {
       return String.valueOf(clash.getMessage());

@@ -15,6 +15,7 @@ import io.letomq.core.selector.Selector;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.InvalidConfigException;
+import io.letomq.core.settings.Wildcards;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,10 +43,11 @@ public final class Diverts {
   public record Divert(
       BrokerConfig.Divert config,
       @Nullable Selector filter,
-      @Nullable DivertTransformer transformer) {
+      @Nullable DivertTransformer transformer,
+      Wildcards wildcards) {
     public Message forwarded(Message message, String fromAddress) {
       return OriginNotes.moved(
-          message, fromAddress, config.name(), target(message.header().destination()));
+          message, fromAddress, config.name(), target(message.header().destination()), wildcards);
     }
 
     public Destination target(Destination from) {
@@ -54,14 +56,18 @@ public final class Diverts {
     }
   }
 
-  private final PatternIndex<Divert> byAddress = new PatternIndex<>();
+  private final PatternIndex<Divert> byAddress;
   private final Map<String, Divert> byName = new HashMap<>();
   private final boolean transforms;
 
   /**
    * @throws InvalidConfigException for a bad name or filter, or a loop
    */
-  Diverts(List<BrokerConfig.Divert> configs, Function<Transformer, DivertTransformer> guards) {
+  Diverts(
+      List<BrokerConfig.Divert> configs,
+      Wildcards wildcards,
+      Function<Transformer, DivertTransformer> guards) {
+    byAddress = new PatternIndex<>(wildcards);
     transforms = configs.stream().anyMatch(config -> config.transformer() != null);
     for (BrokerConfig.Divert config : configs) {
       try {
@@ -77,7 +83,8 @@ public final class Diverts {
             new Divert(
                 config,
                 Selectors.parse(config.filter()),
-                transformer == null ? null : guards.apply(transformer));
+                transformer == null ? null : guards.apply(transformer),
+                wildcards);
         byAddress.add(address, divert);
         byName.put(config.name(), divert);
       } catch (BrokerException invalid) {
@@ -94,8 +101,8 @@ public final class Diverts {
    *
    * @throws InvalidConfigException as the constructor does
    */
-  public static void validate(List<BrokerConfig.Divert> configs) {
-    var unused = new Diverts(configs, DivertTransformer::new);
+  public static void validate(List<BrokerConfig.Divert> configs, Wildcards wildcards) {
+    var unused = new Diverts(configs, wildcards, DivertTransformer::new);
   }
 
   /** The divert whose transformer failed, if that is the reason of a dead letter. */

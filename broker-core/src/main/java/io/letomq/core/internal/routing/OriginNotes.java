@@ -1,12 +1,12 @@
 package io.letomq.core.internal.routing;
 
-import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
 import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.settings.Wildcards;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -22,7 +22,11 @@ public final class OriginNotes {
    * @param fromQueue the queue or divert that it leaves, if any
    */
   public static Message moved(
-      Message message, String fromAddress, @Nullable String fromQueue, Destination to) {
+      Message message,
+      String fromAddress,
+      @Nullable String fromQueue,
+      Destination to,
+      Wildcards wildcards) {
     Header header = message.header();
     Map<String, Object> notes = new HashMap<>(header.notes());
     notes
@@ -35,7 +39,7 @@ public final class OriginNotes {
                 Notes.DEAD_LETTER_REASON,
                 Notes.ACTUAL_EXPIRY));
     notes.put(Notes.ORIG_ADDRESS, fromAddress);
-    if (Wildcards.isPattern(fromAddress)) notes.put(Notes.ORIG_TOPIC, header.address());
+    if (wildcards.isPattern(fromAddress)) notes.put(Notes.ORIG_TOPIC, header.address());
     notes.put(Notes.ORIG_MESSAGE_ID, message.id());
     if (fromQueue != null) notes.put(Notes.ORIG_QUEUE, fromQueue);
     RoutingType type = header.destination().routingType();
@@ -58,14 +62,7 @@ public final class OriginNotes {
   }
 
   /** A dead or expired message, which neither expires nor waits any more. */
-  static Message retired(
-      Message message,
-      String fromAddress,
-      @Nullable String fromQueue,
-      String to,
-      String note,
-      Object value) {
-    Message moved = moved(message, fromAddress, fromQueue, Destination.of(to, null));
+  static Message retired(Message moved, String note, Object value) {
     return moved.withHeader(
         moved.header().withExpiresAtMs(0).withDeliverAtMs(0).plusNotes(Map.of(note, value)));
   }

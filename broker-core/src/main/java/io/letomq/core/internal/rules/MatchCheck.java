@@ -5,20 +5,22 @@ import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.InvalidConfigException;
 import io.letomq.core.settings.Quantities;
+import io.letomq.core.settings.Wildcards;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Refuses a match that would not apply to what its author means, and so leave that unguarded. */
 public final class MatchCheck {
-  private static final Pattern UNESCAPED_WILDCARD = Pattern.compile("(?<!\\\\)[*#]");
 
   /** The words of the addresses that the configuration names, such as the C# of lang.C#. */
   private final Set<String> knownWords = new HashSet<>();
 
   private final Set<String> configured = new HashSet<>();
 
+  private final Wildcards wildcards;
+
   private MatchCheck(BrokerConfig config) {
+    wildcards = config.wildcards();
     config.addresses().forEach(address -> configured.add(address.name()));
     config.addresses().forEach(address -> know(address.name()));
     config
@@ -44,23 +46,21 @@ public final class MatchCheck {
       check.refuseList(divert, divert.forwardingAddress());
     }
     for (BrokerConfig.Rule rule : config.userLimits()) {
-      if (Wildcards.isPattern(rule.match()))
+      if (config.wildcards().isPattern(rule.match()))
         throw refusal(
             rule, rule.match(), "a limit takes no wildcard. Write an entry for each user's name");
     }
   }
 
   private void know(String address) {
-    knownWords.addAll(Names.words(address));
+    knownWords.addAll(wildcards.words(address));
   }
 
   private void checkSecurity(BrokerConfig.SecurityRule rule) {
     QualifiedName name = QualifiedName.parse(rule.match());
     String queue = name.queue();
     if (queue != null
-        && (name.address().isEmpty()
-            || queue.isEmpty()
-            || UNESCAPED_WILDCARD.matcher(rule.match()).find()))
+        && (name.address().isEmpty() || queue.isEmpty() || wildcards.hasSign(rule.match())))
       throw refusal(
           rule,
           rule.match(),
@@ -77,15 +77,20 @@ public final class MatchCheck {
           "only a security setting can name a queue. Write '%s' for the whole address"
               .formatted(name.address()));
     refuseList(entry, match);
-    for (String word : Names.words(match)) {
-      if (!Wildcards.isWild(word)
-          && UNESCAPED_WILDCARD.matcher(word).find()
+    for (String word : wildcards.words(match)) {
+      // With other signs configured, the usual ones are most likely an oversight.
+      if (!wildcards.isWild(word)
+          && (wildcards.hasSign(word) || Wildcards.DEFAULT.hasSign(word))
           && !knownWords.contains(word))
         throw refusal(
             entry,
             match,
-            "* and # are wildcards only as whole words between dots, as in 'orders.#'. Write it so, or, if an address really has '%s' in its name, list that under addresses"
-                .formatted(word));
+            "%s and %s are wildcards only as whole words, as in '%s'. Write it so, or, if an address really has '%s' in its name, list that under addresses"
+                .formatted(
+                    wildcards.one(),
+                    wildcards.any(),
+                    "orders" + wildcards.delimiter() + wildcards.any(),
+                    word));
     }
   }
 

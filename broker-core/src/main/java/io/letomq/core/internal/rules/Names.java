@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.session.BrokerException;
-import java.util.ArrayList;
-import java.util.List;
 
 /** What addresses and queues may be called. */
 public final class Names {
@@ -39,21 +37,6 @@ public final class Names {
   /** Whether the text comes back from every store as it went in. */
   public static boolean isStorable(String text) {
     return text.indexOf(0) < 0 && UTF_8.newEncoder().canEncode(text);
-  }
-
-  /** Splits at each dot that no backslash escapes. The escapes stay in the words. */
-  static List<String> words(String name) {
-    List<String> words = new ArrayList<>();
-    int start = 0;
-    for (int at = 0; at < name.length(); at++) {
-      if (name.charAt(at) == '\\') at++;
-      else if (name.charAt(at) == '.') {
-        words.add(name.substring(start, at));
-        start = at + 1;
-      }
-    }
-    words.add(name.substring(start));
-    return words;
   }
 
   private static BrokerException invalid(String text) {

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.rules;
 
+import io.letomq.core.settings.Wildcards;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -25,16 +26,21 @@ public final class PatternIndex<T> {
   }
 
   private final Node<T> root = new Node<>(false);
+  private final Wildcards wildcards;
+
+  public PatternIndex(Wildcards wildcards) {
+    this.wildcards = wildcards;
+  }
 
   public void add(String pattern, T value) {
     Node<T> node = root;
-    for (String word : Names.words(pattern))
-      node = node.children.computeIfAbsent(word, key -> new Node<>(key.equals(Wildcards.ANY)));
+    for (String word : wildcards.words(pattern))
+      node = node.children.computeIfAbsent(word, key -> new Node<>(key.equals(wildcards.any())));
     node.values.add(value);
   }
 
   public void remove(String pattern, T value) {
-    remove(root, Names.words(pattern).iterator(), value);
+    remove(root, wildcards.words(pattern).iterator(), value);
   }
 
   public List<T> matching(String name) {
@@ -42,13 +48,13 @@ public final class PatternIndex<T> {
     // All partial matches advance together, so many # cost no backtracking.
     Set<Node<T>> reached = new LinkedHashSet<>();
     enter(root, reached);
-    for (String word : Names.words(name)) {
+    for (String word : wildcards.words(name)) {
       Set<Node<T>> next = new LinkedHashSet<>();
       for (Node<T> node : reached) {
         if (node.repeats) enter(node, next);
         enter(node.children.get(word), next);
         // A name that is itself a pattern: one word cannot stand for its any number.
-        if (!word.equals(Wildcards.ANY)) enter(node.children.get(Wildcards.ONE), next);
+        if (!word.equals(wildcards.any())) enter(node.children.get(wildcards.one()), next);
       }
       reached = next;
     }
@@ -57,9 +63,9 @@ public final class PatternIndex<T> {
     return values;
   }
 
-  private static <T> void enter(@Nullable Node<T> first, Set<Node<T>> reached) {
+  private void enter(@Nullable Node<T> first, Set<Node<T>> reached) {
     Node<T> node = first;
-    while (node != null && reached.add(node)) node = node.children.get(Wildcards.ANY);
+    while (node != null && reached.add(node)) node = node.children.get(wildcards.any());
   }
 
   private static <T> void remove(Node<T> node, Iterator<String> words, T value) {

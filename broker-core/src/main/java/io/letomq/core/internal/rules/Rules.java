@@ -16,6 +16,7 @@ import io.letomq.core.settings.Limits;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.settings.UserLimits;
+import io.letomq.core.settings.Wildcards;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -36,8 +37,8 @@ public final class Rules {
 
   private final BrokerConfig config;
   private final boolean storesDuplicateIds;
-  private final PatternIndex<Rule> addressRules = new PatternIndex<>();
-  private final PatternIndex<SecurityRule> securityRules = new PatternIndex<>();
+  private final PatternIndex<Rule> addressRules;
+  private final PatternIndex<SecurityRule> securityRules;
   private final Map<String, SecurityRule> securityByMatch = new LinkedHashMap<>();
 
   /** By address::queue. No wildcard reaches them. */
@@ -50,6 +51,8 @@ public final class Rules {
 
   public Rules(BrokerConfig config) {
     this.config = config;
+    addressRules = new PatternIndex<>(wildcards());
+    securityRules = new PatternIndex<>(wildcards());
     storesDuplicateIds = get(BrokerSettings.PERSIST_ID_CACHE);
     config
         .addressSettings()
@@ -60,7 +63,7 @@ public final class Rules {
     Map<Permission, Set<String>> everything = new EnumMap<>(Permission.class);
     for (Permission permission : Permission.values())
       everything.put(permission, Set.of(User.ADMIN_ROLE));
-    securityByMatch.put(Wildcards.ANY, new SecurityRule(Wildcards.ANY, everything));
+    securityByMatch.put(wildcards().any(), new SecurityRule(wildcards().any(), everything));
     for (SecurityRule rule : config.securitySettings()) {
       boolean namesQueue = QualifiedName.parse(rule.match()).queue() != null;
       (namesQueue ? securityByQueue : securityByMatch).merge(rule.match(), rule, Rules::united);
@@ -74,6 +77,10 @@ public final class Rules {
 
   public boolean storesDuplicateIds() {
     return storesDuplicateIds;
+  }
+
+  public Wildcards wildcards() {
+    return config.wildcards();
   }
 
   public Limits limits() {
@@ -112,7 +119,7 @@ public final class Rules {
         matching ->
             new AddressPolicy(
                 matching.stream()
-                    .sorted(Comparator.comparing(Rule::match, Wildcards.CLOSEST_LAST))
+                    .sorted(Comparator.comparing(Rule::match, wildcards().closestLast()))
                     .map(Rule::settings)
                     .reduce(Settings.NONE, Settings::overriddenBy),
                 config.settings()));
@@ -123,7 +130,7 @@ public final class Rules {
     if (address.equals(Cluster.ADDRESS)) return new SecurityRule(address, Map.of());
     return Collections.max(
         securityRules.matching(address),
-        Comparator.comparing(SecurityRule::match, Wildcards.CLOSEST_LAST));
+        Comparator.comparing(SecurityRule::match, wildcards().closestLast()));
   }
 
   /** The rule for this very queue, if there is one. */
@@ -137,8 +144,8 @@ public final class Rules {
     return securityByMatch.values().stream()
         .filter(
             rule ->
-                Wildcards.CLOSEST_LAST.compare(rule.match(), own) > 0
-                    && Wildcards.overlap(rule.match(), pattern))
+                wildcards().closestLast().compare(rule.match(), own) > 0
+                    && wildcards().overlap(rule.match(), pattern))
         .toList();
   }
 

@@ -4,7 +4,6 @@ import io.letomq.core.internal.queue.AddressTotals;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.AddressPolicy;
 import io.letomq.core.internal.rules.Rules;
-import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.AddressInfo;
@@ -26,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Address {
   final String name;
+  private final boolean isPattern;
   final Set<Queue> queues = new LinkedHashSet<>();
   private final Set<Queue> queuesToRead = Collections.unmodifiableSet(queues);
 
@@ -68,12 +68,18 @@ public final class Address {
   Address(String name, Rules rules, Supplier<@Nullable OtherMembers> otherMembers) {
     this.otherMembers = otherMembers;
     this.name = name;
+    this.isPattern = rules.wildcards().isPattern(name);
     this.policy = rules.policyOf(name);
     this.security = rules.securityOf(name);
   }
 
   public String name() {
     return name;
+  }
+
+  /** Whether its name has a wildcard. */
+  public boolean isPattern() {
+    return isPattern;
   }
 
   public @Nullable AddressDefinition definition() {
@@ -230,6 +236,6 @@ public final class Address {
   }
 
   public RoutingType consumedAs() {
-    return Wildcards.isPattern(name) ? RoutingType.MULTICAST : presumedType();
+    return isPattern ? RoutingType.MULTICAST : presumedType();
   }
 }

@@ -10,7 +10,6 @@ import io.letomq.core.internal.queue.QueuePolicy;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.PatternIndex;
 import io.letomq.core.internal.rules.Rules;
-import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.Broker;
@@ -47,7 +46,7 @@ public final class Topology {
   private final Map<String, Queue> queues = new LinkedHashMap<>();
   private final Map<Long, Queue> queuesById = new LinkedHashMap<>();
   private final Map<String, Integer> queueCountsByUser = new HashMap<>();
-  private final PatternIndex<Address> wildcards = new PatternIndex<>();
+  private final PatternIndex<Address> wildcards;
   private final TemporaryNames temporaryNames = new TemporaryNames();
   private final Notifier notifier;
   private final BiConsumer<Address, Queue> queueCreated;
@@ -64,6 +63,7 @@ public final class Topology {
       BiConsumer<Address, Queue> queueCreated) {
     this.context = context;
     this.rules = rules;
+    wildcards = new PatternIndex<>(rules.wildcards());
     this.notifier = notifier;
     this.queueCreated = queueCreated;
     addBuiltIn(Broker.MANAGEMENT_ADDRESS, Set.of(RoutingType.ANYCAST, RoutingType.MULTICAST));
@@ -275,7 +275,7 @@ public final class Topology {
     if (address.history != null) drop(address.history, null);
     addresses.remove(address.name);
     if (address.temporary) temporaryNames.ended(address.name);
-    if (Wildcards.isPattern(address.name)) {
+    if (address.isPattern()) {
       wildcards.remove(address.name, address);
       wildcardVersion++;
     }
@@ -346,7 +346,8 @@ public final class Topology {
       address.wildcardMatches =
           wildcards.matching(address.name).stream()
               .filter(
-                  pattern -> pattern != address && Wildcards.mayHear(pattern.name, address.name))
+                  pattern ->
+                      pattern != address && rules.wildcards().mayHear(pattern.name, address.name))
               .toList();
     }
     return address.wildcardMatches;
@@ -362,7 +363,7 @@ public final class Topology {
     address.endedTemporary = false;
     address.definition = definition;
     address.emptySinceNanos = context.loop().nanoTime();
-    if (Wildcards.isPattern(address.name)) {
+    if (address.isPattern()) {
       wildcards.add(address.name, address);
       wildcardVersion++;
     }

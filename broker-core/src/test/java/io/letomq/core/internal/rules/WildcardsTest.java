@@ -2,6 +2,7 @@ package io.letomq.core.internal.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.letomq.core.settings.Wildcards;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -12,7 +13,7 @@ class WildcardsTest {
   @Test
   void twoPatternsOverlapExactlyWhenSomeNameMatchesBoth() {
     List<String> patterns = sequences(List.of("a", "b", "*", "#"), 3);
-    var index = new PatternIndex<String>();
+    var index = new PatternIndex<String>(Wildcards.DEFAULT);
     patterns.forEach(pattern -> index.add(pattern, pattern));
     Set<List<String>> meeting = new HashSet<>();
     for (String name : sequences(List.of("a", "b"), 5)) {
@@ -25,7 +26,7 @@ class WildcardsTest {
     }
     for (String first : patterns) {
       for (String second : patterns)
-        assertThat(Wildcards.overlap(first, second))
+        assertThat(Wildcards.DEFAULT.overlap(first, second))
             .as("%s and %s", first, second)
             .isEqualTo(meeting.contains(List.of(first, second)));
     }
@@ -34,7 +35,7 @@ class WildcardsTest {
   @Test
   void closerPatternsSortLast() {
     assertThat(List.of("#", "#.c", "a.#", "a.b.#", "*.*.*", "a.*.c", "a.b.*", "a.b.c"))
-        .isSortedAccordingTo(Wildcards.CLOSEST_LAST);
+        .isSortedAccordingTo(Wildcards.DEFAULT.closestLast());
   }
 
   private static boolean matches(String pattern, String name) {

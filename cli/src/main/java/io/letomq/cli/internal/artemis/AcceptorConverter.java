@@ -1,6 +1,7 @@
 package io.letomq.cli.internal.artemis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.transport.AcceptorSettings;
@@ -97,6 +98,35 @@ final class AcceptorConverter {
     }
   }
 
+  /**
+   * Puts first the acceptor that the other members call at this host:port.
+   *
+   * @throws IllegalArgumentException if none fits
+   */
+  void advertise(String address, Keys root) {
+    int colon = address.lastIndexOf(':');
+    int port = Integer.parseInt(address.substring(colon + 1)) + portOffset;
+    Map<String, Keys> all = root.list("acceptors");
+    // Behind a port mapping, no acceptor has the connector's port.
+    String called =
+        all.entrySet().stream()
+            .filter(entry -> entry.getValue().text("url").endsWith(":" + port))
+            .map(Map.Entry::getKey)
+            .findFirst()
+            .or(() -> all.keySet().stream().findFirst())
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "No acceptor was carried over for its members to call."));
+    Map<String, Keys> others = new LinkedHashMap<>(all);
+    all.clear();
+    Keys first =
+        requireNonNull(others.get(called)).put("advertise", address.substring(0, colon + 1) + port);
+    all.put(called, first);
+    all.putAll(others);
+    if (first.has("protocols")) first.addName("protocols", "amqp");
+  }
+
   private void convertOne(XmlElement acceptor, Keys keys) {
     Matcher url = URL.matcher(acceptor.takeText().replaceAll("\\s*\\n\\s*", ""));
     if (!url.matches()) throw new IllegalArgumentException("Leto listens only at tcp://HOST:PORT.");
@@ -122,7 +152,7 @@ final class AcceptorConverter {
               RENAMED.getOrDefault(
                   name, name.replaceAll("(?<=[a-z])(?=[A-Z])", "-").toLowerCase(Locale.ROOT));
           if (keys.accepts(key)) keys.carry(key, value, acceptor.path() + " " + name);
-          else report.omitted(acceptor.path() + " " + name, Reasons.of(name));
+          else Reasons.report(report, acceptor.path() + " " + name, name);
         });
   }
 

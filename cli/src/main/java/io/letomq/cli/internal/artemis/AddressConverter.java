@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.artemis;
 
+import io.letomq.core.message.JmsPrefixes;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,26 +35,40 @@ final class AddressConverter {
     return name.split("::", 2)[0];
   }
 
-  void convert(XmlElement core) {
+  void convert(XmlElement core, List<XmlElement> jmsSections) {
     for (XmlElement address : core.entries("addresses", "address")) {
       String name = address.require("name");
       Keys keys = root.entry("addresses", "name", name);
       for (String type : List.of("anycast", "multicast")) {
         if (address.has(type)) keys.list(type);
-        for (XmlElement queue : address.entries(type, "queue")) convertQueue(queue, name, type);
+        for (XmlElement queue : address.entries(type, "queue"))
+          convertQueue(queue, queue.require("name"), name, type);
       }
     }
-    // The form of Artemis 1.
-    for (XmlElement queue : core.entries("queues", "queue"))
-      convertQueue(queue, queue.require("address"), "multicast");
+    // The forms of Artemis 1.
+    for (XmlElement queue : core.entries("queues", "queue")) {
+      boolean isJmsQueue = queue.writtenName().startsWith(JmsPrefixes.LEGACY.queue());
+      convertQueue(
+          queue,
+          queue.require("name"),
+          queue.require("address"),
+          isJmsQueue ? "anycast" : "multicast");
+    }
+    for (XmlElement jms : jmsSections) {
+      for (XmlElement queue : jms.children("queue")) {
+        String name = queue.require("name");
+        convertQueue(queue, name, name, "anycast");
+      }
+      for (XmlElement topic : jms.children("topic"))
+        root.entry("addresses", "name", topic.require("name")).list("multicast");
+    }
   }
 
   Map<String, String> addressesByQueue() {
     return Collections.unmodifiableMap(addressesByQueue);
   }
 
-  private void convertQueue(XmlElement queue, String address, String type) {
-    String name = queue.require("name");
+  private void convertQueue(XmlElement queue, String name, String address, String type) {
     if (addressesByQueue.putIfAbsent(name, address) != null) {
       queue.block(report, "Another queue has this name. Remove or rename one.");
       return;

@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.artemis;
 
+import io.letomq.core.settings.Wildcards;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,11 +24,13 @@ final class AddressSettingsConverter {
 
   private final XmlElement core;
   private final Keys root;
+  private final Wildcards wildcards;
   private final Report report;
   private final String literalMarkers;
   private final Map<ArtemisMatch, Map<String, String>> settings = new LinkedHashMap<>();
 
-  AddressSettingsConverter(XmlElement core, Keys root, Report report) {
+  AddressSettingsConverter(XmlElement core, Keys root, Wildcards wildcards, Report report) {
+    this.wildcards = wildcards;
     this.core = core;
     this.root = root;
     this.report = report;
@@ -37,12 +40,12 @@ final class AddressSettingsConverter {
   void convert() {
     Map<String, XmlElement> firsts = new LinkedHashMap<>();
     for (XmlElement setting : core.entries(LIST, "address-setting")) {
-      if (firsts.putIfAbsent(setting.require("match"), setting) != null)
-        setting.omit(report, "Artemis ignored it for an earlier one with the same match.");
+      if (firsts.putIfAbsent(setting.require("match"), setting) != null) setting.omitAsIdle(report);
     }
     firsts.forEach(this::read);
     Map<String, String> all =
-        settings.computeIfAbsent(ArtemisMatch.of(WordPattern.ANY), absent -> new LinkedHashMap<>());
+        settings.computeIfAbsent(
+            ArtemisMatch.of(wildcards.any(), wildcards), absent -> new LinkedHashMap<>());
     ARTEMIS_DEFAULTS.forEach(usual -> all.putIfAbsent(usual.getKey(), usual.getValue()));
     // Artemis counts a publication once, however many queues it waits in.
     if (!valuesOf("address-full-policy").stream().allMatch("PAGE"::equalsIgnoreCase))
@@ -50,7 +53,7 @@ final class AddressSettingsConverter {
     if (!all.containsKey("dead-letter-address") || !all.containsKey("expiry-address"))
       report.note("Where Artemis dropped dead or expired messages, Leto keeps them.");
 
-    RuleSet<String> rules = new RuleSet<>("address-setting", Map.of(), report);
+    RuleSet<String> rules = new RuleSet<>("address-setting", Map.of(), wildcards, report);
     settings.forEach(rules::add);
     rules.patterns().forEach(pattern -> checkLifetimes(pattern, rules.valuesOf(pattern)));
     rules
@@ -89,10 +92,10 @@ final class AddressSettingsConverter {
     String address =
         AddressConverter.addressPart(
             literal ? written.substring(1, written.length() - 1) : written);
-    if (literal && ArtemisMatch.hasWildcard(address))
+    if (literal && wildcards.hasSign(address))
       throw new IllegalArgumentException(
           "Leto cannot match a wildcard address alone. Take the markers off if the setting suits every address under it, or remove it.");
-    return ArtemisMatch.of(address);
+    return ArtemisMatch.of(address, wildcards);
   }
 
   private void checkLifetimes(WordPattern pattern, Map<String, String> values) {

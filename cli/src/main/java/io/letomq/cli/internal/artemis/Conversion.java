@@ -6,14 +6,20 @@ import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.config.YamlWriter;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.users.Account;
+import io.letomq.core.settings.Catalogue;
+import io.letomq.core.settings.Setting;
+import io.letomq.core.settings.Settings;
+import io.letomq.core.settings.Wildcards;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * An Artemis instance in Leto's terms.
@@ -23,6 +29,7 @@ import java.util.regex.Pattern;
 public record Conversion(String brokerYaml, List<Account> accounts, String report) {
   public static final String REPORT_FILE = "etc/from-artemis.txt";
 
+  private static final String WILDCARDS = "wildcard-addresses";
   private static final Pattern WEB_ADDRESS =
       Pattern.compile("(https?)://(\\[[^]]+]|[^:/]+):(\\d{1,5})/?");
   private static final Pattern RULE_PROPERTY =
@@ -69,21 +76,30 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
     bootstrap.ifPresent(Conversion::requireUsualConfiguration);
     Logins logins = new Logins(folder, bootstrap, report);
 
+    boolean lostPrefixes = HornetQNames.strip(document, report);
     Keys root = new Keys(Configuration.schema(), report).carry(core);
+    Wildcards wildcards = wildcards(core, root, report);
     MaskedPasswords passwords = new MaskedPasswords(core);
     var acceptors = new AcceptorConverter(folder, passwords, logins, options.portOffset(), report);
     acceptors.convert(core, root);
+    if (lostPrefixes) root.list("acceptors").values().forEach(HornetQNames::accept);
     root.child("http").put("bind", httpAddress(bootstrap, options.portOffset(), report));
     new StoreConverter(passwords, report).convert(core, root, options.store());
     if (options.sharedStore()) root.child("ha").put("policy", "shared-store");
     FixedSettings.check(core, report);
-    var settings = new AddressSettingsConverter(core, root, report);
+    var settings = new AddressSettingsConverter(core, root, wildcards, report);
     settings.convert();
     var addresses = new AddressConverter(root, settings, report);
-    addresses.convert(core);
+    addresses.convert(core, document.children("jms"));
     new DivertConverter(root, addresses.addressesByQueue(), report).convert(core);
-    new BridgeConverter(core, acceptors, addresses.addressesByQueue(), report).convert(root);
-    var security = new SecurityConverter(core, root, logins, report);
+    var connectors = new Connectors(core, acceptors, report);
+    new BridgeConverter(
+            core, connectors, acceptors, addresses.addressesByQueue(), wildcards, report)
+        .convert(root);
+    Optional<Account> member =
+        new ClusterConverter(core, connectors, acceptors, report).convert(root);
+    connectors.reportUnused();
+    var security = new SecurityConverter(core, root, logins, wildcards, report);
     security.convert(settings, addresses.addressesByQueue());
 
     document.reportRest(report);
@@ -96,7 +112,27 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
             + " lists what was not carried over.\n"
             + YamlWriter.write(root.toYaml());
     Configuration.read("the converted configuration", yaml.getBytes(UTF_8), instance, Map.of());
-    return new Conversion(yaml, security.accounts(), report.text());
+    Map<String, Account> accounts = new LinkedHashMap<>();
+    Stream.concat(security.accounts().stream(), member.stream())
+        .forEach(account -> accounts.put(account.name(), account));
+    return new Conversion(yaml, List.copyOf(accounts.values()), report.text());
+  }
+
+  private static Wildcards wildcards(XmlElement core, Keys root, Report report) {
+    Map<String, String> signs = new LinkedHashMap<>();
+    for (XmlElement section : core.children(WILDCARDS))
+      for (Setting<?> sign : Catalogue.of(Wildcards.class))
+        section.take(sign.name()).ifPresent(text -> signs.put(sign.name(), text));
+    try {
+      Wildcards wildcards = Wildcards.of(Settings.of(signs));
+      if (!wildcards.equals(Wildcards.DEFAULT)) signs.forEach(root.child(WILDCARDS)::put);
+      return wildcards;
+    } catch (IllegalArgumentException refusal) {
+      report.obstacle(
+          core.path() + " " + WILDCARDS,
+          "Leto refuses them: " + refusal.getMessage() + ". Rewrite the matches with others.");
+      return Wildcards.DEFAULT;
+    }
   }
 
   private static void requireUsualConfiguration(XmlElement bootstrap) {
@@ -122,8 +158,7 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
                           .findFirst()
                           .flatMap(binding -> binding.take("uri")))
               .orElse("");
-      web.omit(
-          report, "Leto serves its own console. Of Artemis's it takes only the first address.");
+      web.omitAsTuning(report);
       Matcher address = WEB_ADDRESS.matcher(uri);
       if (!address.matches()) continue;
       boolean secure = address.group(1).equals("https");
@@ -149,12 +184,6 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
             "broker.properties " + key,
             "Broker properties are not converted. Write the setting into broker.yaml.");
     }
-    OTHER_FILES.stream()
-        .filter(name -> Files.exists(folder.etc(name)))
-        .forEach(
-            name ->
-                report.omitted(
-                    name,
-                    "It sets up Artemis's JVM, logs or JMX. Give Leto's JVM its options in JAVA_OPTS."));
+    OTHER_FILES.stream().filter(name -> Files.exists(folder.etc(name))).forEach(report::tuning);
   }
 }

@@ -27,8 +27,7 @@ final class DivertConverter {
 
   void convert(XmlElement core) {
     for (XmlElement divert : core.entries(LIST, "divert")) {
-      if (byName.putIfAbsent(divert.require("name"), divert) != null)
-        divert.omit(report, "Artemis ignored it for an earlier one with the same name.");
+      if (byName.putIfAbsent(divert.require("name"), divert) != null) divert.omitAsIdle(report);
     }
     byName.forEach(
         (name, divert) -> {

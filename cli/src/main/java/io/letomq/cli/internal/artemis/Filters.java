@@ -5,6 +5,7 @@ import io.letomq.core.selector.Selector;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Converts the filter of a queue, a divert or a bridge. */
 final class Filters {
@@ -16,7 +17,8 @@ final class Filters {
    * @throws IllegalArgumentException if Leto cannot evaluate it
    */
   static Optional<String> of(XmlElement element) {
-    return element.children("filter").stream()
+    return Stream.of("filter", "selector")
+        .flatMap(name -> element.children(name).stream())
         .findFirst()
         .flatMap(filter -> filter.take("string"))
         .filter(filter -> !filter.isBlank())

@@ -7,12 +7,7 @@ import java.util.Map;
 /** What Artemis lets one choose and Leto does not, and on which the meaning of rules depends. */
 final class FixedSettings {
   private static final List<Map.Entry<String, String>> WILDCARDS =
-      List.of(
-          Map.entry("enabled", "true"),
-          Map.entry("routing-enabled", "true"),
-          Map.entry("delimiter", "."),
-          Map.entry("any-words", "#"),
-          Map.entry("single-word", "*"));
+      List.of(Map.entry("enabled", "true"), Map.entry("routing-enabled", "true"));
 
   private static final List<Map.Entry<String, String>> ADDRESSES =
       List.of(
@@ -30,7 +25,7 @@ final class FixedSettings {
           wildcards,
           WILDCARDS,
           report,
-          "Leto's wildcards are always on, and always . # and *. Rewrite the matches with those, and remove this.");
+          "Leto's wildcards are always on. Remove this if no name looks like a wildcard.");
     require(
         core,
         ADDRESSES,

@@ -3,13 +3,16 @@ package io.letomq.cli.internal.artemis;
 import io.letomq.cli.internal.config.Section;
 import io.letomq.cli.internal.config.Variables;
 import io.letomq.cli.internal.config.YamlWriter;
+import io.letomq.core.settings.Quantities;
 import io.letomq.core.settings.Setting;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** One mapping of the new broker.yaml. It takes only what its section of the schema accepts. */
 final class Keys {
@@ -86,6 +89,24 @@ final class Keys {
 
   void putNames(String key, Collection<String> names) {
     values.put(key, names.stream().map(Variables::escape).toList());
+  }
+
+  /** Adds to a list of names, which may have been written with commas. */
+  void addName(String key, String name) {
+    Set<Object> names =
+        new LinkedHashSet<>(
+            values.get(key) instanceof List<?> list ? list : Quantities.names(text(key)));
+    names.add(name);
+    values.put(key, List.copyOf(names));
+  }
+
+  /** Empty if the key is absent. */
+  String text(String key) {
+    return values.getOrDefault(key, "").toString();
+  }
+
+  void remove(String key) {
+    values.remove(key);
   }
 
   /** The mapping under this key, made if need be. */

@@ -1,6 +1,7 @@
 package io.letomq.cli.internal.artemis;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Why Leto has no counterpart to one of Artemis's settings. */
@@ -11,48 +12,62 @@ final class Reasons {
     }
   }
 
+  /** Of Artemis's files, journal, paging, tables, sockets, threads and statistics. */
+  private static final Pattern TUNING =
+      Pattern.compile(
+          ".*-directory|create-.*-dir|journal-.*|.*page.*|.*paging.*|large-message-sync|max-redelivery-records|disk-scan-period|jdbc-.*|.*-table-name"
+              + "|tcp.*|useEpoll|useKQueue|.*Threads|.*thread-pool.*|batchDelay|directDeliver|.*MinLargeMessageSize|amqpDuplicateDetection"
+              + "|suppressInternalManagementObjects|message-counter-.*|management-message-attribute-size-limit|management-browse-page-size"
+              + "|use-duplicate-detection|check-period|connection-ttl|call-timeout|call-failover-timeout|(confirmation|producer)-window-size|min-large-message-size|notification-(interval|attempts)"
+              + "|async-connection-execution-enabled|server-dump-interval|memory-(measure-interval|warning-threshold)|log-.*|perf-blast-pages|run-sync-speed-test");
+
   private static final List<Reason> KNOWN =
       List.of(
           new Reason(
               "page-(limit|full).*|global-max-messages|max-size-bytes-reject-threshold|disk-full-policy",
               "Leto has no such limit. Bound a queue with max-size-bytes, max-size-messages and address-full-policy."),
-          new Reason("journal-(datasync|sync-.*)", "Leto always syncs before it confirms."),
           new Reason(
-              ".*-directory|create-.*-dir",
-              "Leto keeps everything in one store. Move the data with 'leto data import'."),
-          new Reason(
-              "journal-.*|.*page.*|.*paging.*|large-message-sync|max-redelivery-records|disk-scan-period|jdbc-.*|.*-table-name",
-              "It tunes Artemis's journal, paging or tables, which Leto does not have."),
-          new Reason(
-              "tcp.*|useEpoll|useKQueue|.*Threads|.*thread-pool.*|batchDelay|directDeliver|.*MinLargeMessageSize|amqpDuplicateDetection",
-              "Leto sizes its sockets, threads and large messages itself, and always detects duplicates."),
+              "journal-retention.*",
+              "To keep messages for a replay, give their addresses a history."),
           new Reason(
               "supportAdvisory|suppressInternalManagementObjects|openwire.*",
               "Leto does not speak OpenWire."),
           new Reason(
-              "jmx-.*|message-counter-.*|metrics|enable-metrics|management-.*",
+              "jmx-.*|metrics|enable-metrics",
               "Leto has no JMX. Its metrics are at /metrics, and it is managed at /api."),
           new Reason(
               "ha-policy|network-check-.*",
-              "Leto's nodes fail over through a shared PostgreSQL store: see docs/high-availability.md."),
+              "Leto's nodes fail over through a shared SQL store: see docs/high-availability.md."),
           new Reason(
-              "cluster-.*|connectors|discovery-groups|broadcast-groups|grouping-handler|federations|broker-connections",
-              "Of the links between brokers only bridges are converted, since Leto and Artemis form no cluster."),
+              "discovery-groups|broadcast-groups",
+              "Only a cluster with static connectors is converted. For discovery, see docs/clustering.md."),
           new Reason(
-              "ha|use-duplicate-detection|.*connect-attempts.*|failover-on-server-shutdown",
-              "A bridge always detects duplicates, and tries its URLs in turn for ever."),
+              "cluster-(user|password)", "No cluster was carried over, so it lets nobody in."),
+          new Reason(
+              "grouping-handler",
+              "In a cluster of Leto every group has an arbiter, with no setting."),
+          new Reason(
+              "federations|broker-connections",
+              "Nothing flows over them now. Put a bridge in the place of each: see docs/bridges.md."),
+          new Reason(
+              "ha|.*connect-attempts.*|failover-on-server-shutdown",
+              "A link tries its URLs in turn for ever."),
           new Reason(
               ".*-plugins?|.*-interceptors|transformer.*|password-codec",
-              "Artemis's classes cannot run in Leto."),
-          new Reason("jms", "This is the form of Artemis 1. Write the queues under addresses."));
+              "Artemis's classes cannot run in Leto, so what they did no longer happens. Port them: see docs/operations.md."));
 
   private Reasons() {}
 
-  static String of(String settingName) {
-    return KNOWN.stream()
-        .filter(reason -> reason.names().matcher(settingName).matches())
-        .map(Reason::text)
-        .findFirst()
-        .orElse("Leto has no such setting.");
+  /** Reports a setting that nothing took, which stands at {@code what}. */
+  static void report(Report report, String what, String settingName) {
+    Optional<String> reason =
+        KNOWN.stream()
+            .filter(known -> known.names().matcher(settingName).matches())
+            .map(Reason::text)
+            .findFirst();
+    if (reason.isEmpty() && TUNING.matcher(settingName).matches()) report.tuning(settingName);
+    else
+      report.omitted(
+          what, reason.orElse("Leto has no such setting. See whether you depend on it."));
   }
 }

@@ -17,10 +17,23 @@ import java.util.stream.Collectors;
 final class Report {
   private final Map<String, List<String>> omittedByReason = new LinkedHashMap<>();
   private final Map<String, Set<String>> obstaclesByRemedy = new LinkedHashMap<>();
+  private final Set<String> tuning = new LinkedHashSet<>();
+  private final Set<String> idle = new LinkedHashSet<>();
   private final Set<String> notes = new LinkedHashSet<>();
 
+  /** Something whose absence changes what the broker does. */
   void omitted(String what, String reason) {
     omittedByReason.computeIfAbsent(reason, absent -> new ArrayList<>()).add(what);
+  }
+
+  /** The name of something that Leto has no need of. */
+  void tuning(String name) {
+    tuning.add(name);
+  }
+
+  /** Something that had no effect in Artemis either. */
+  void idle(String what) {
+    idle.add(what);
   }
 
   /** Something without which Leto would grant more, lose messages or do the opposite. */
@@ -47,14 +60,24 @@ final class Report {
 
   String text() {
     List<String> lines = new ArrayList<>();
-    lines.add(omittedByReason.isEmpty() ? "Every setting was carried over." : "Not carried over:");
+    lines.add(
+        omittedByReason.isEmpty()
+            ? "Every setting that matters was carried over."
+            : "Not carried over, which changes behaviour:");
     omittedByReason.forEach(
         (reason, settings) -> {
           lines.add("  " + reason);
           settings.forEach(setting -> lines.add("    " + setting));
         });
-    if (!notes.isEmpty()) lines.add("Also:");
+    if (!notes.isEmpty()) lines.add("Also different:");
     notes.forEach(note -> lines.add("  " + note));
+    if (!idle.isEmpty())
+      lines.add("Left out, since Artemis ignored them too: " + String.join(", ", idle) + ".");
+    if (!tuning.isEmpty())
+      lines.add(
+          "Left out, since they only tuned Artemis and need nothing from you: "
+              + String.join(", ", tuning)
+              + ".");
     return lines.stream().map(Logging::oneLine).collect(Collectors.joining("\n", "", "\n"));
   }
 }

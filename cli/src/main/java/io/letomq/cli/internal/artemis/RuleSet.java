@@ -1,7 +1,7 @@
 package io.letomq.cli.internal.artemis;
 
 import io.letomq.cli.internal.failure.CommandException;
-import io.letomq.core.engine.Matches;
+import io.letomq.core.settings.Wildcards;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,6 +25,7 @@ final class RuleSet<V> {
   private record Rule<V>(ArtemisMatch match, Map<String, V> values) {}
 
   private final String kind;
+  private final Wildcards wildcards;
   private final Report report;
   private final Map<WordPattern, List<Rule<V>>> byPattern = new LinkedHashMap<>();
   private final List<Rule<V>> wild = new ArrayList<>();
@@ -35,7 +36,8 @@ final class RuleSet<V> {
    * @param unmatched what an address has that no rule matches. If there is such a value, names with
    *     an empty word get entries too, since Leto's wildcards reach more of them
    */
-  RuleSet(String kind, Map<String, V> unmatched, Report report) {
+  RuleSet(String kind, Map<String, V> unmatched, Wildcards wildcards, Report report) {
+    this.wildcards = wildcards;
     this.kind = kind;
     this.unmatched = unmatched;
     this.report = report;
@@ -78,7 +80,7 @@ final class RuleSet<V> {
     List<WordPattern> writtenWild = new ArrayList<>();
     for (WordPattern pattern :
         patterns.stream()
-            .sorted(Comparator.comparing(WordPattern::text, Matches.CLOSEST_LAST))
+            .sorted(Comparator.comparing(WordPattern::text, wildcards.closestLast()))
             .toList()) {
       Map<String, V> inherited = new HashMap<>(unmatched);
       for (WordPattern wider : writtenWild)

@@ -5,6 +5,7 @@ import io.letomq.core.security.Permission;
 import io.letomq.core.security.User;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.Setting;
+import io.letomq.core.settings.Wildcards;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,10 +18,12 @@ final class SecurityConverter {
   private final XmlElement core;
   private final Keys root;
   private final Logins logins;
+  private final Wildcards wildcards;
   private final Report report;
   private final boolean enabled;
 
-  SecurityConverter(XmlElement core, Keys root, Logins logins, Report report) {
+  SecurityConverter(XmlElement core, Keys root, Logins logins, Wildcards wildcards, Report report) {
+    this.wildcards = wildcards;
     this.core = core;
     this.root = root;
     this.logins = logins;
@@ -53,7 +56,7 @@ final class SecurityConverter {
       report.note(
           "Clients without a login are let in, as before. One that sends a user's name must now send the right password.");
     }
-    SecurityRules rules = new SecurityRules(core, report);
+    SecurityRules rules = new SecurityRules(core, wildcards, report);
     addressesByQueue.forEach(rules::addOldFormOfQueueRule);
     rules.inLetosTerms().forEach(this::write);
     for (Setting<String> target :
@@ -79,7 +82,7 @@ final class SecurityConverter {
   /** What Artemis dropped and Leto keeps must not reach a role that could not have read it. */
   private void guardKeptMessages(
       Setting<String> target, SecurityRules rules, AddressSettingsConverter settings) {
-    Keys everywhere = root.entry("address-settings", "match", WordPattern.ANY);
+    Keys everywhere = root.entry("address-settings", "match", wildcards.any());
     String address = target.defaultText();
     Grants usual = rules.ofAddress(address);
     if (everywhere.has(target.name()) || rules.forReadersOfEverything(usual).equals(usual)) return;
@@ -100,15 +103,14 @@ final class SecurityConverter {
     Map<String, XmlElement> lasts = new LinkedHashMap<>();
     for (XmlElement limit : core.entries(LIMITS, "resource-limit-setting")) {
       XmlElement earlier = lasts.put(limit.require("match"), limit);
-      if (earlier != null)
-        earlier.omit(report, "Artemis ignored it for a later one with the same match.");
+      if (earlier != null) earlier.omitAsIdle(report);
     }
     lasts.forEach(this::convertLimit);
   }
 
   private void convertLimit(String user, XmlElement limit) {
-    if (WordPattern.of(user).isWild()) {
-      limit.omit(report, "Artemis never applied it: a limit takes no wildcard.");
+    if (WordPattern.of(user, wildcards).isWild()) {
+      limit.omitAsIdle(report);
       return;
     }
     try {

@@ -2,6 +2,7 @@ package io.letomq.cli.internal.artemis;
 
 import io.letomq.core.security.Permission;
 import io.letomq.core.settings.Quantities;
+import io.letomq.core.settings.Wildcards;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,15 +23,17 @@ final class SecurityRules {
       Map.of(
           "createTempQueue", "createNonDurableQueue", "deleteTempQueue", "deleteNonDurableQueue");
 
+  private final Wildcards wildcards;
   private final Report report;
   private final boolean checksEachOperation;
   private final Map<String, List<String>> mappedRoles = new HashMap<>();
   private final RuleSet<Grants> ofAddresses;
   private final Map<String, Grants> ofQueues = new LinkedHashMap<>();
 
-  SecurityRules(XmlElement core, Report report) {
+  SecurityRules(XmlElement core, Wildcards wildcards, Report report) {
+    this.wildcards = wildcards;
     this.report = report;
-    ofAddresses = new RuleSet<>("security-setting", Map.of(ALL, Grants.NONE), report);
+    ofAddresses = new RuleSet<>("security-setting", Map.of(ALL, Grants.NONE), wildcards, report);
     checksEachOperation = core.takeFlag("management-message-rbac", false);
     for (XmlElement plugin : core.entries(LIST, "security-setting-plugin"))
       plugin.block(
@@ -43,18 +46,17 @@ final class SecurityRules {
     Map<String, XmlElement> lasts = new LinkedHashMap<>();
     for (XmlElement rule : core.entries(LIST, "security-setting")) {
       XmlElement earlier = lasts.put(rule.require("match"), rule);
-      if (earlier != null)
-        earlier.omit(report, "Artemis ignored it for a later one with the same match.");
+      if (earlier != null) earlier.omitAsIdle(report);
     }
     lasts.forEach(this::read);
   }
 
   Grants ofAddress(String address) {
-    return grantsOf(WordPattern.of(address));
+    return grantsOf(WordPattern.of(address, wildcards));
   }
 
   boolean hasOwnRule(String address) {
-    return ofAddresses.patterns().contains(WordPattern.of(address));
+    return ofAddresses.patterns().contains(WordPattern.of(address, wildcards));
   }
 
   /** The same, but only those may read who may read every address and queue of the applications. */
@@ -80,7 +82,7 @@ final class SecurityRules {
   /** Artemis also lets those read a queue whom a setting for address.queue lets. */
   void addOldFormOfQueueRule(String queue, String address) {
     String oldForm = address + "." + queue;
-    if (ArtemisMatch.hasWildcard(oldForm) || !hasOwnRule(oldForm)) return;
+    if (wildcards.hasSign(oldForm) || !hasOwnRule(oldForm)) return;
     String match = address + "::" + queue;
     Grants before = ofQueues.getOrDefault(match, ofAddress(address));
     Grants after = before;
@@ -109,9 +111,10 @@ final class SecurityRules {
 
   private void read(String match, XmlElement rule) {
     try {
-      if (!match.contains("::")) ofAddresses.add(ArtemisMatch.of(match), Map.of(ALL, grants(rule)));
-      else if (!ArtemisMatch.hasWildcard(match)) ofQueues.put(match, grants(rule));
-      else rule.omit(report, "Artemis never applied it: address::queue takes no wildcard.");
+      if (!match.contains("::"))
+        ofAddresses.add(ArtemisMatch.of(match, wildcards), Map.of(ALL, grants(rule)));
+      else if (!wildcards.hasSign(match)) ofQueues.put(match, grants(rule));
+      else rule.omitAsIdle(report);
     } catch (IllegalArgumentException refusal) {
       rule.block(report, String.valueOf(refusal.getMessage()));
     }

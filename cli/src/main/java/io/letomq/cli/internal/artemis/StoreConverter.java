@@ -55,13 +55,13 @@ final class StoreConverter {
       String key = property.require("key");
       if (Set.of("url", "username", "password").contains(key))
         pool.put(key, property.take("value").orElse(""));
-      else property.omit(report, "Leto manages its own connections.");
+      else property.omitAsTuning(report);
     }
     String url = database.take("jdbc-connection-url").orElse(pool.getOrDefault("url", ""));
     if (!JdbcStoreProvider.isServerUrl(url)) {
       database.omit(
           report,
-          "Of Artemis's databases Leto runs on PostgreSQL alone, so this instance has a journal.");
+          "Of Artemis's databases Leto runs on PostgreSQL, MySQL and MariaDB, so this instance has a journal. Name one of those with --jdbc-url.");
       return Map.of();
     }
     Map<String, String> keys = new LinkedHashMap<>();
@@ -83,7 +83,7 @@ final class StoreConverter {
                       "It is masked with a codec or key of your own. Write it under store."));
     }
     report.note(
-        "Leto keeps its tables in the schema leto of the same database, and never reads Artemis's.");
+        "Leto keeps tables of its own in the same database, and never reads Artemis's. Bring the messages over with 'leto data import'.");
     return keys;
   }
 }

@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.artemis;
 
+import io.letomq.core.settings.Wildcards;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -11,20 +12,18 @@ import java.util.stream.Stream;
  * @param words each a plain word or *
  * @param open whether any number of words may follow, which is a # at the end
  */
-record WordPattern(List<String> words, boolean open) {
-  static final String ONE = "*";
-  static final String ANY = "#";
+record WordPattern(Wildcards wildcards, List<String> words, boolean open) {
 
-  static WordPattern of(String text) {
-    List<String> words = List.of(text.split("(?<!\\\\)\\.", -1));
+  static WordPattern of(String text, Wildcards wildcards) {
+    List<String> words = wildcards.words(text);
     int last = words.size() - 1;
-    return words.get(last).equals(ANY)
-        ? new WordPattern(words.subList(0, last), true)
-        : new WordPattern(words, false);
+    return words.get(last).equals(wildcards.any())
+        ? new WordPattern(wildcards, words.subList(0, last), true)
+        : new WordPattern(wildcards, words, false);
   }
 
   boolean isWild() {
-    return open || words.contains(ONE);
+    return open || words.contains(wildcards.one());
   }
 
   /** Whether it matches every address that the other does. */
@@ -39,14 +38,15 @@ record WordPattern(List<String> words, boolean open) {
   List<WordPattern> emptyWordCases() {
     List<WordPattern> cases = new ArrayList<>();
     for (int i = 0; i < words.size(); i++) {
-      if (!words.get(i).equals(ONE)) continue;
+      if (!words.get(i).equals(wildcards.one())) continue;
       List<String> emptied = new ArrayList<>(words);
       emptied.set(i, "");
       // No address has the empty name.
-      if (open || words.size() > 1) cases.add(new WordPattern(emptied, open));
+      if (open || words.size() > 1) cases.add(new WordPattern(wildcards, emptied, open));
     }
     if (open && !words.isEmpty())
-      cases.add(new WordPattern(Stream.concat(words.stream(), Stream.of("")).toList(), false));
+      cases.add(
+          new WordPattern(wildcards, Stream.concat(words.stream(), Stream.of("")).toList(), false));
     return cases;
   }
 
@@ -57,16 +57,18 @@ record WordPattern(List<String> words, boolean open) {
     for (int i = 0; i < words.size(); i++) {
       String mine = words.get(i);
       String theirs = other.words.get(i);
-      if (!mine.equals(theirs) && !mine.equals(ONE) && !theirs.equals(ONE)) return Optional.empty();
+      if (!mine.equals(theirs) && !mine.equals(wildcards.one()) && !theirs.equals(wildcards.one()))
+        return Optional.empty();
     }
     List<String> common = new ArrayList<>(other.words);
     for (int i = 0; i < words.size(); i++)
-      if (common.get(i).equals(ONE)) common.set(i, words.get(i));
-    return Optional.of(new WordPattern(common, open && other.open));
+      if (common.get(i).equals(wildcards.one())) common.set(i, words.get(i));
+    return Optional.of(new WordPattern(wildcards, common, open && other.open));
   }
 
   String text() {
-    if (words.isEmpty()) return ANY;
-    return String.join(".", words) + (open ? "." + ANY : "");
+    if (words.isEmpty()) return wildcards.any();
+    return String.join(wildcards.delimiter(), words)
+        + (open ? wildcards.delimiter() + wildcards.any() : "");
   }
 }

@@ -2,9 +2,11 @@ package io.letomq.cli.internal.artemis;
 
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.core.settings.Quantities;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
@@ -16,7 +18,8 @@ final class XmlElement {
   private final String path;
   private final Map<String, String> attributes;
   private final List<XmlElement> children;
-  private final String text;
+  private final String writtenName;
+  private String text;
   private final UnaryOperator<String> variables;
   private boolean opened;
   private boolean settled;
@@ -33,11 +36,45 @@ final class XmlElement {
     this.attributes = attributes;
     this.children = children;
     this.text = text;
+    writtenName = attributes.getOrDefault("name", "");
     this.variables = variables;
   }
 
   String path() {
     return path;
+  }
+
+  /** Its attribute {@code name}, as it was before any {@link #rewrite}. */
+  String writtenName() {
+    return writtenName;
+  }
+
+  /** Changes the attributes and texts under these names, at any depth. Says whether any differs. */
+  boolean rewrite(Set<String> keys, UnaryOperator<String> change) {
+    List<Object> before = List.of(text.strip(), Map.copyOf(attributes));
+    attributes.replaceAll((key, value) -> keys.contains(key) ? change.apply(value) : value);
+    if (keys.contains(name)) text = change.apply(text.strip());
+    boolean changed = !before.equals(List.of(text.strip(), attributes));
+    for (XmlElement child : children) changed |= child.rewrite(keys, change);
+    return changed;
+  }
+
+  /**
+   * Whether that would give two siblings, at any depth, the same value in one of these attributes.
+   */
+  boolean wouldJoinSiblings(Set<String> keys, UnaryOperator<String> change) {
+    Map<List<String>, String> written = new HashMap<>();
+    for (XmlElement child : children) {
+      for (String key : keys) {
+        String value = child.attributes.get(key);
+        if (value != null
+            && !written
+                .computeIfAbsent(List.of(child.name, key, change.apply(value)), absent -> value)
+                .equals(value)) return true;
+      }
+      if (child.wouldJoinSiblings(keys, change)) return true;
+    }
+    return false;
   }
 
   List<XmlElement> children(String childName) {
@@ -101,13 +138,25 @@ final class XmlElement {
     report.omitted(path, reason);
   }
 
+  /** Leaves all of it out, since it had no effect in Artemis either. */
+  void omitAsIdle(Report report) {
+    settled = true;
+    report.idle(path);
+  }
+
+  /** Leaves all of it out, which no client will notice. */
+  void omitAsTuning(Report report) {
+    settled = true;
+    report.tuning(name);
+  }
+
   /** Lists what was not taken. An element that nobody opened stands for all within it. */
   void reportRest(Report report) {
     if (settled) return;
-    attributes.keySet().forEach(key -> report.omitted(path + " " + key, Reasons.of(key)));
+    attributes.keySet().forEach(key -> Reasons.report(report, path + " " + key, key));
     for (XmlElement child : children) {
       if (child.opened) child.reportRest(report);
-      else if (!child.settled) report.omitted(child.path, Reasons.of(child.name));
+      else if (!child.settled) Reasons.report(report, child.path, child.name);
     }
   }
 }

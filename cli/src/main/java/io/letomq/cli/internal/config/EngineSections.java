@@ -15,6 +15,7 @@ import io.letomq.core.settings.SecuritySettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.settings.UserLimits;
+import io.letomq.core.settings.Wildcards;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -74,6 +75,12 @@ final class EngineSections {
           "limits",
           "How much a client may ask for. Open connections keep the limits that they began with.",
           Catalogue.of(LimitSettings.class));
+  static final Section WILDCARDS =
+      Section.mapping(
+          "wildcard-addresses",
+          "How wildcards are written, in matches and in subscriptions. The members of a cluster need the same.",
+          Catalogue.of(Wildcards.class));
+
   static final Section SECURITY_SETTINGS =
       Section.list(
           "security-settings",
@@ -146,6 +153,8 @@ final class EngineSections {
         .withSettings(root.settings())
         .withSecurity(root.child(SECURITY).settings())
         .withLimits(root.child(LIMITS).settings())
+        .withWildcards(
+            root.child(WILDCARDS).at("", () -> Wildcards.of(root.child(WILDCARDS).settings())))
         .withCluster(root.child(ClusterSections.CLUSTER).settings())
         .withSecuritySettings(each(root, SECURITY_SETTINGS, EngineSections::securityRule))
         .withUserLimits(each(root, USER_LIMITS, EngineSections::rule))

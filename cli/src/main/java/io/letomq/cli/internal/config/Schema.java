@@ -104,6 +104,7 @@ final class Schema {
         EngineSections.SECURITY_SETTINGS,
         EngineSections.LIMITS,
         EngineSections.USER_LIMITS,
+        EngineSections.WILDCARDS,
         EngineSections.ADDRESS_SETTINGS,
         EngineSections.ADDRESSES,
         EngineSections.DIVERTS,

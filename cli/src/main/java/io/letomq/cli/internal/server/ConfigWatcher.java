@@ -54,6 +54,11 @@ public final class ConfigWatcher implements AutoCloseable {
   }
 
   private void apply(Configuration next) {
+    // Its matches would mean something else to the running broker.
+    if (!next.broker().wildcards().equals(server.configuration().broker().wildcards())) {
+      refused("a change of wildcard-addresses needs a restart");
+      return;
+    }
     // The links keep the cluster that they began with, so a later activation must too.
     server.node().reconfigure(next.broker().withCluster(server.configuration().broker().cluster()));
     server.bridges().reconfigure(next.bridges());

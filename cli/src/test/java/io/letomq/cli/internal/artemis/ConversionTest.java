@@ -134,7 +134,7 @@ class ConversionTest {
     assertThat(conversion.report())
         .contains(
             "bridge[up] reconnect-attempts",
-            "connector[a] tcpNoDelay",
+            "tcpNoDelay",
             "connector[spare]",
             "bridge[found]",
             "bridge[changing]")
@@ -170,7 +170,7 @@ class ConversionTest {
             "acceptor[old]",
             "acceptor[tls]",
             "acceptor[kept] novel",
-            "address-setting[a] page-size-bytes",
+            "page-size-bytes",
             "queue[kept] novel",
             "broker.properties globalMaxSize")
         .doesNotContain("hush");

@@ -47,7 +47,7 @@ class MeaningTest {
       <literal-match-markers>()</literal-match-markers><address-settings><address-setting match='(a.#)'/></address-settings>; [(a.#)]; markers
       <address-settings><address-setting match='a'><default-ring-size>9999999999</default-ring-size></address-setting></address-settings>; [a]; default-ring-size
       <address-settings><address-setting match='a'><min-expiry-delay>5</min-expiry-delay></address-setting></address-settings>; [a]; max-expiry-delay
-      <wildcard-addresses><delimiter>/</delimiter></wildcard-addresses>; delimiter; Rewrite
+      <wildcard-addresses><delimiter>x</delimiter></wildcard-addresses>; wildcard-addresses; Rewrite
       <wildcard-addresses><routing-enabled>false</routing-enabled></wildcard-addresses>; routing-enabled; always on
       <management-address>boss</management-address>; management-address; usual name
       <uuid-namespace>temp</uuid-namespace>; uuid-namespace; Give #

@@ -57,6 +57,6 @@ public final class StompProtocol implements Protocol {
 
   @Override
   public Service start(Broker broker) {
-    return StompConnection::serve;
+    return endpoint -> StompConnection.serve(endpoint, broker.config().wildcards());
   }
 }

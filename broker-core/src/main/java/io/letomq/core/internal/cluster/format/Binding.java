@@ -6,7 +6,6 @@ import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Selectors;
-import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.RoutingType;
@@ -107,10 +106,5 @@ public record Binding(
 
   public boolean isAnycast() {
     return type == RoutingType.ANYCAST;
-  }
-
-  /** Whether it gets the message itself. A subscription, or a queue on a wildcard, gets a copy. */
-  public boolean takesOriginals() {
-    return isAnycast() && !Wildcards.isPattern(address);
   }
 }

@@ -331,7 +331,7 @@ public final class ClusterRouter {
       fanout.add(
           arbiter,
           new ForwardingHeader.Recipient(
-              arbiter.id, queue.binding.takesOriginals(), self, proposal, 0, detours),
+              arbiter.id, directory.takesOriginals(queue), self, proposal, 0, detours),
           queue.binding.key());
   }
 
@@ -342,17 +342,17 @@ public final class ClusterRouter {
     if (peer != null && peer.firstHop != null) send(queue, peer, fanout, detours);
     else if (queue.local != null) send(queue, null, fanout, detours);
     // It was proposed by a member that knows more. Sending it back would only bring it here again.
-    else if (queue.binding.takesOriginals()) rescue(fanout);
+    else if (directory.takesOriginals(queue)) rescue(fanout);
     else send(queue, LoadBalancer.anyTwin(queue, fanout.fields), fanout, detours);
   }
 
-  private static void send(SharedQueue queue, @Nullable Peer to, Fanout fanout, int detours) {
+  private void send(SharedQueue queue, @Nullable Peer to, Fanout fanout, int detours) {
     if (to == null) fanout.here.add(requireNonNull(queue.local));
     else
       fanout.add(
           to,
           new ForwardingHeader.Recipient(
-              to.id, queue.binding.takesOriginals(), null, null, 0, detours),
+              to.id, directory.takesOriginals(queue), null, null, 0, detours),
           queue.binding.key());
   }
 

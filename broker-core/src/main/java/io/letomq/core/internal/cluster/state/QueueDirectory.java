@@ -6,8 +6,8 @@ import io.letomq.core.internal.cluster.format.Binding;
 import io.letomq.core.internal.cluster.format.MemberUpdate;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.PatternIndex;
-import io.letomq.core.internal.rules.Wildcards;
 import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.settings.Wildcards;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
@@ -31,11 +31,14 @@ public final class QueueDirectory {
 
   // These hold only queues with a twin on another member.
   private final Map<String, Set<SharedQueue>> byAddress = new HashMap<>();
-  private final PatternIndex<String> wildcards = new PatternIndex<>();
+  private final PatternIndex<String> patterns;
+  private final Wildcards wildcards;
   private Map<String, List<SharedQueue>> matches = new HashMap<>();
 
   public QueueDirectory(Topology topology) {
     this.topology = topology;
+    wildcards = topology.rules().wildcards();
+    patterns = new PatternIndex<>(wildcards);
   }
 
   public @Nullable SharedQueue withKey(long key) {
@@ -46,7 +49,12 @@ public final class QueueDirectory {
   public @Nullable Queue successorOf(long key, String sentTo) {
     Queue queue = localByStem.get(Binding.stemOf(key));
     // A stem is short enough for someone to find another name that has it.
-    return queue != null && Wildcards.overlap(queue.definition().address(), sentTo) ? queue : null;
+    return queue != null && wildcards.overlap(queue.definition().address(), sentTo) ? queue : null;
+  }
+
+  /** Whether it gets the message itself. A subscription, or a queue on a wildcard, gets a copy. */
+  public boolean takesOriginals(SharedQueue queue) {
+    return queue.binding.isAnycast() && !wildcards.isPattern(queue.binding.address());
   }
 
   public @Nullable SharedQueue of(Queue local) {
@@ -67,8 +75,8 @@ public final class QueueDirectory {
     List<SharedQueue> found = matches.get(address);
     if (found != null) return found;
     found = new ArrayList<>(on(address));
-    for (String pattern : wildcards.matching(address)) {
-      if (!pattern.equals(address) && Wildcards.mayHear(pattern, address))
+    for (String pattern : patterns.matching(address)) {
+      if (!pattern.equals(address) && wildcards.mayHear(pattern, address))
         found.addAll(on(pattern));
     }
     if (matches.size() >= ADDRESSES_CACHED) matches = new HashMap<>();
@@ -100,8 +108,8 @@ public final class QueueDirectory {
     SharedQueue.Twin old = shared.twinOn(peer.id);
     if (old == null) shared.twins.add(twin);
     else shared.twins.set(shared.twins.indexOf(old), twin);
-    if (!byAddress.containsKey(binding.address()) && Wildcards.isPattern(binding.address()))
-      wildcards.add(binding.address(), binding.address());
+    if (!byAddress.containsKey(binding.address()) && wildcards.isPattern(binding.address()))
+      patterns.add(binding.address(), binding.address());
     if (byAddress.computeIfAbsent(binding.address(), name -> new LinkedHashSet<>()).add(shared))
       forgetMatches(binding.address());
     mirror(binding);
@@ -119,7 +127,7 @@ public final class QueueDirectory {
     forgetMatches(address);
     if (rest.isEmpty()) {
       byAddress.remove(address);
-      if (Wildcards.isPattern(address)) wildcards.remove(address, address);
+      if (wildcards.isPattern(address)) patterns.remove(address, address);
       topology.unmirror(address);
     }
     return shared;
@@ -132,7 +140,7 @@ public final class QueueDirectory {
 
   private void mirror(Binding binding) {
     // Nobody sends to a wildcard.
-    if (!Wildcards.isPattern(binding.address()))
+    if (!wildcards.isPattern(binding.address()))
       topology.mirror(binding.address(), binding.type(), binding.temporary(), binding.owned());
   }
 
@@ -146,7 +154,7 @@ public final class QueueDirectory {
   }
 
   private void forgetMatches(String address) {
-    if (Wildcards.isPattern(address)) matches = new HashMap<>();
+    if (wildcards.isPattern(address)) matches = new HashMap<>();
     else matches.remove(address);
   }
 }

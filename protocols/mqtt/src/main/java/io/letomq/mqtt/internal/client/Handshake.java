@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.security.User;
 import io.letomq.core.settings.Settings;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.mqtt.internal.codec.MqttVersion;
 import io.letomq.mqtt.internal.codec.Packet;
 import io.letomq.mqtt.internal.codec.PacketDecoder;
@@ -41,7 +42,7 @@ final class Handshake {
    *
    * @throws Violation if the client is to be refused
    */
-  Handshake(Packet.Connect connect, Settings settings) {
+  Handshake(Packet.Connect connect, Settings settings, Wildcards wildcards) {
     this.connect = connect;
     this.settings = settings;
     if (connect.properties().has(Property.AUTHENTICATION_METHOD)) {
@@ -54,7 +55,8 @@ final class Handshake {
     clientId = chooseClientId(connect);
     Packet.Publish will = connect.will();
     if (will != null) InboundPublishes.checkTopics(will);
-    retainedWill = will == null ? null : Retention.of(clientId, will, MqttFormat.message(will, 0));
+    retainedWill =
+        will == null ? null : Retention.of(clientId, will, MqttFormat.message(will, 0, wildcards));
   }
 
   private static String chooseClientId(Packet.Connect connect) {

@@ -97,7 +97,8 @@ final class InboundPublishes {
       return;
     }
     try {
-      Message message = MqttFormat.message(publish, System.currentTimeMillis());
+      Message message =
+          MqttFormat.message(publish, System.currentTimeMillis(), context.wildcards());
       checkProperties(publish, message);
       if (publish.retain()) checkRetainedSize(publish.payload().length);
       if (publish.continues()) {
@@ -131,7 +132,9 @@ final class InboundPublishes {
         Packet.Publish whole = large.start().withWholePayload(ByteBufUtil.getBytes(payload));
         retention =
             Retention.of(
-                context.clientId(), whole, MqttFormat.message(whole, System.currentTimeMillis()));
+                context.clientId(),
+                whole,
+                MqttFormat.message(whole, System.currentTimeMillis(), context.wildcards()));
       }
       answer(
           large.start(),

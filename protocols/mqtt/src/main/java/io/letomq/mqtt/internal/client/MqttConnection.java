@@ -132,7 +132,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
 
   private void logIn(Packet.Connect connect) {
     encoder = PacketEncoder.of(connect.version(), connect.properties());
-    Handshake handshake = new Handshake(connect, endpoint.settings());
+    Handshake handshake = new Handshake(connect, endpoint.settings(), sessions.wildcards());
     expirySeconds = handshake.expirySeconds();
     input.hold();
     endpoint
@@ -180,6 +180,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
             requireNonNull(encoder),
             output,
             endpoint.settings(),
+            sessions.wildcards(),
             this::disconnect);
     OutboundPublishes outbound = new OutboundPublishes(context, handshake.sendWindow());
     Subscriptions subscriptions = new Subscriptions(context, outbound, sessions, loop);

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.allOf;
 
 import io.letomq.core.session.Session;
 import io.letomq.core.settings.Settings;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.core.store.Change;
 import io.letomq.mqtt.internal.codec.PacketEncoder;
 import io.letomq.mqtt.internal.codec.PacketType;
@@ -30,6 +31,7 @@ record MqttContext(
     PacketEncoder encoder,
     OutboundQueue output,
     Settings settings,
+    Wildcards wildcards,
     Consumer<Violation> disconnect) {
 
   /** Changes the session's records, if it has any. */

@@ -138,7 +138,7 @@ final class OutboundPublishes {
           .add(
               new FirstPublish(
                   source,
-                  new Publication(message),
+                  new Publication(message, context.wildcards()),
                   delivery,
                   new InFlightMessage.Loan(queueName, message.id(), message.enqueuedAtMs())));
     } catch (MalformedMessageException unreadable) {
@@ -147,7 +147,9 @@ final class OutboundPublishes {
   }
 
   void deliverRetained(Source source, Message message) {
-    context.output().add(new FirstPublish(source, new Publication(message), null, null));
+    context
+        .output()
+        .add(new FirstPublish(source, new Publication(message, context.wildcards()), null, null));
   }
 
   /** PUBACK, PUBREC or PUBCOMP. */

@@ -50,7 +50,8 @@ final class SubscriptionConsumer implements Receiver, OutboundPublishes.Source {
     // A share's members come and go, so its queue must outlast those who are connected.
     boolean durable = filter.isShared() || context.records() != null;
     ConsumerSpec.Source source =
-        new ConsumerSpec.FromSubscription(filter.address(), queueName, durable, filter.isShared());
+        new ConsumerSpec.FromSubscription(
+            filter.address(context.wildcards()), queueName, durable, filter.isShared());
     return context
         .session()
         .consume(new ConsumerSpec(source, null, subscription.noLocal(), false, 0), this)

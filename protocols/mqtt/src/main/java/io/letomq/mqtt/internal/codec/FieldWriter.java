@@ -39,7 +39,7 @@ public final class FieldWriter {
     return oneByte((int) rest);
   }
 
-  FieldWriter text(String text) {
+  public FieldWriter text(String text) {
     return binary(text.getBytes(UTF_8));
   }
 

@@ -64,7 +64,7 @@ public final class Fields {
     return id;
   }
 
-  String text() {
+  public String text() {
     int length = twoBytes();
     if (length == 0) return "";
     if (!ByteBufUtil.isText(need(length), in.readerIndex(), length, UTF_8)) {

@@ -10,6 +10,7 @@ import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.core.message.Payload;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.mqtt.internal.codec.FieldWriter;
 import io.letomq.mqtt.internal.codec.Fields;
 import io.letomq.mqtt.internal.codec.Packet;
@@ -24,7 +25,8 @@ import java.util.Map;
 
 /**
  * A message that an MQTT client published: a byte of flags, the properties that travel with it as
- * MQTT 5 encodes them, and the payload. Its topic and expiry are in the header.
+ * MQTT 5 encodes them, and the payload. Its topic and expiry are in the header. If its broker had
+ * unusual wildcards, their signs follow the flags, since its topics became addresses by them.
  */
 public final class MqttFormat implements MessageFormat {
   public static final MqttFormat INSTANCE = new MqttFormat();
@@ -36,17 +38,19 @@ public final class MqttFormat implements MessageFormat {
   private static final int QOS = 3;
   private static final int RETAIN = 4;
   private static final int TEXT = 8;
+  private static final int SIGNS = 16;
 
   /** All of a stored message but its payload, which it locates. */
-  record Head(int qos, boolean retain, Properties properties, Payload payload) {}
+  record Head(
+      int qos, boolean retain, Wildcards wildcards, Properties properties, Payload payload) {}
 
   /**
    * The message for a PUBLISH or a will, or the start of it if its payload continues.
    *
    * @throws Violation if the topic is too long, or the payload is not the text that it claims to be
    */
-  public static Message message(Packet.Publish publish, long nowMs) {
-    Destination destination = Topics.destination(publish.topic());
+  public static Message message(Packet.Publish publish, long nowMs, Wildcards wildcards) {
+    Destination destination = Topics.destination(publish.topic(), wildcards);
     Topics.checkLength(destination.name(), Reason.TOPIC_NAME_INVALID);
     Properties properties = publish.properties();
     Header header = Header.of(destination, publish.qos() > 0);
@@ -56,10 +60,15 @@ public final class MqttFormat implements MessageFormat {
           header.withExpiresAtMs(
               nowMs + 1000 * Math.max(1, properties.number(Property.MESSAGE_EXPIRY, 0)));
     }
+    boolean unusual = !wildcards.equals(Wildcards.DEFAULT);
     FieldWriter out =
         new FieldWriter()
             .oneByte(
-                publish.qos() | (publish.retain() ? RETAIN : 0) | (isText(publish) ? TEXT : 0));
+                publish.qos()
+                    | (publish.retain() ? RETAIN : 0)
+                    | (isText(publish) ? TEXT : 0)
+                    | (unusual ? SIGNS : 0));
+    if (unusual) out.text(wildcards.signs());
     properties
         .without(Property.MESSAGE_EXPIRY)
         .without(Property.TOPIC_ALIAS)
@@ -82,15 +91,27 @@ public final class MqttFormat implements MessageFormat {
     return valid;
   }
 
+  /** Those that the message with these bytes was published under. */
+  public static Wildcards wildcards(byte[] bytes) {
+    Fields in = new Fields(bytes);
+    return wildcards(in.oneByte(), in);
+  }
+
+  private static Wildcards wildcards(int flags, Fields in) {
+    return (flags & SIGNS) == 0 ? Wildcards.DEFAULT : Wildcards.ofSigns(in.text());
+  }
+
   static Head head(Message message) {
     try {
       Fields in = new Fields(message.bytes());
       int flags = in.oneByte();
+      Wildcards wildcards = wildcards(flags, in);
       Properties properties = Properties.read(in);
       Payload.Kind kind = (flags & TEXT) != 0 ? Payload.Kind.UTF8 : Payload.Kind.BYTES;
       return new Head(
           flags & QOS,
           (flags & RETAIN) != 0,
+          wildcards,
           properties,
           new Payload(kind, in.position(), message.size() - in.position()));
     } catch (Violation damage) {
@@ -114,7 +135,7 @@ public final class MqttFormat implements MessageFormat {
     return new Envelope(
         null,
         correlationData == null ? null : correlationId(correlationData),
-        responseTopic == null ? null : Topics.destination(responseTopic),
+        responseTopic == null ? null : Topics.destination(responseTopic, head.wildcards()),
         null,
         properties.text(Property.CONTENT_TYPE),
         message.enqueuedAtMs(),

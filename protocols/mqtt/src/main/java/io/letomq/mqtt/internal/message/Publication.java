@@ -8,6 +8,7 @@ import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.session.Delivery;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.mqtt.internal.codec.Packet;
 import io.letomq.mqtt.internal.codec.Properties;
 import io.letomq.mqtt.internal.codec.Property;
@@ -33,7 +34,7 @@ public final class Publication {
    *
    * @throws MalformedMessageException if that cannot be done
    */
-  public Publication(Message message) {
+  public Publication(Message message, Wildcards wildcards) {
     this.message = message;
     if (message.format().name().equals(MqttFormat.NAME)) {
       foreign = null;
@@ -46,7 +47,7 @@ public final class Publication {
               ? Math.max(0, level.intValue())
               : 2;
       boolean retain = Boolean.TRUE.equals(annotations.get(MqttFormat.RETAIN_ANNOTATION));
-      head = new MqttFormat.Head(qos, retain, Properties.NONE, foreign.payload());
+      head = new MqttFormat.Head(qos, retain, wildcards, Properties.NONE, foreign.payload());
     }
   }
 
@@ -81,7 +82,7 @@ public final class Publication {
       properties = properties.plus(Property.SUBSCRIPTION_ID, subscription.identifier());
     boolean retain = retained || (head.retain() && subscription.retainAsPublished());
     return new Packet.Publish(
-        Topics.ofAddress(header.address()),
+        Topics.ofAddress(header.address(), head.wildcards()),
         qosFor(subscription),
         retain,
         packetId,
@@ -103,7 +104,9 @@ public final class Publication {
     user.keySet().removeAll(message.header().notes().keySet());
     return (body.isText() ? Properties.NONE.plus(Property.PAYLOAD_FORMAT, 1) : Properties.NONE)
         .plus(Property.CONTENT_TYPE, body.contentType(envelope.contentType()))
-        .plus(Property.RESPONSE_TOPIC, replyTo == null ? null : Topics.reaching(replyTo))
+        .plus(
+            Property.RESPONSE_TOPIC,
+            replyTo == null ? null : Topics.reaching(replyTo, head.wildcards()))
         .plus(
             Property.CORRELATION_DATA,
             correlationId instanceof String text ? text.getBytes(UTF_8) : correlationId)

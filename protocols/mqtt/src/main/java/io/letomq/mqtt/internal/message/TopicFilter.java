@@ -1,5 +1,6 @@
 package io.letomq.mqtt.internal.message;
 
+import io.letomq.core.settings.Wildcards;
 import io.letomq.mqtt.internal.codec.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
 import java.util.List;
@@ -56,10 +57,16 @@ public record TopicFilter(@Nullable String shareName, List<String> levels) {
     return levels.stream().anyMatch(TopicFilter::isWildcard);
   }
 
-  public String address() {
+  public String address(Wildcards wildcards) {
     return levels.stream()
-        .map(level -> level.equals("+") ? "*" : level.equals("#") ? "#" : Topics.escape(level))
-        .collect(Collectors.joining("."));
+        .map(
+            level ->
+                switch (level) {
+                  case "+" -> wildcards.one();
+                  case "#" -> wildcards.any();
+                  default -> Topics.escape(level, wildcards);
+                })
+        .collect(Collectors.joining(wildcards.delimiter()));
   }
 
   /**
@@ -69,11 +76,12 @@ public record TopicFilter(@Nullable String shareName, List<String> levels) {
    * @throws Violation if the name is too long
    */
   public String queueName(String clientId) {
+    Wildcards usual = Wildcards.DEFAULT;
     String owner =
         shareName == null
-            ? "mqtt:" + Topics.escape(clientId)
-            : "mqtt-share:" + Topics.escape(shareName);
-    String name = owner + "." + address();
+            ? "mqtt:" + Topics.escape(clientId, usual)
+            : "mqtt-share:" + Topics.escape(shareName, usual);
+    String name = owner + "." + address(usual);
     Topics.checkLength(name, Reason.TOPIC_FILTER_INVALID);
     return name;
   }

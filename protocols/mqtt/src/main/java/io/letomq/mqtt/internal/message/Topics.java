@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.mqtt.internal.codec.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
 import java.util.HexFormat;
@@ -16,7 +17,6 @@ public final class Topics {
 
   private static final String QUEUE = "$queue/";
   private static final String TEMPORARY_QUEUE = "$temp-queue/";
-  private static final String SPECIAL_IN_ADDRESSES = ".*#:\\";
 
   private Topics() {}
 
@@ -30,20 +30,20 @@ public final class Topics {
   }
 
   /** A topic is a multicast address, except for those that let a client answer to a queue. */
-  public static Destination destination(String topic) {
+  public static Destination destination(String topic, Wildcards wildcards) {
     if (topic.startsWith(QUEUE))
       return Destination.of(topic.substring(QUEUE.length()), RoutingType.ANYCAST);
     if (topic.startsWith(TEMPORARY_QUEUE)) {
       return new Destination(topic.substring(TEMPORARY_QUEUE.length()), RoutingType.ANYCAST, true);
     }
-    return Destination.of(escape(topic).replace('/', '.'), RoutingType.MULTICAST);
+    return Destination.of(address(topic, wildcards), RoutingType.MULTICAST);
   }
 
   /** The topic that reaches a destination, or null if there is none. */
-  static @Nullable String reaching(Destination destination) {
+  static @Nullable String reaching(Destination destination, Wildcards wildcards) {
     String topic =
         destination.routingType() == RoutingType.MULTICAST
-            ? ofAddress(destination.name())
+            ? ofAddress(destination.name(), wildcards)
             : (destination.temporary() ? TEMPORARY_QUEUE : QUEUE) + destination.name();
     return isName(topic) ? topic : null;
   }
@@ -52,14 +52,14 @@ public final class Topics {
    * Characters that a topic level cannot hold, which only other protocols send, are
    * percent-encoded.
    */
-  public static String ofAddress(String address) {
+  public static String ofAddress(String address, Wildcards wildcards) {
     StringBuilder topic = new StringBuilder(address.length());
     boolean escaped = false;
     for (int i = 0; i < address.length(); i++) {
       char next = address.charAt(i);
       // A last backslash escapes nothing, and without it the topic could be empty.
       boolean escapes = next == '\\' && !escaped && i < address.length() - 1;
-      if (next == '.' && !escaped) topic.append('/');
+      if (next == wildcards.delimiter().charAt(0) && !escaped) topic.append('/');
       else if (next == '/' || next == '+' || next == '#')
         topic.append('%').append(HexFormat.of().withUpperCase().toHexDigits((byte) next));
       else if (!escapes) topic.append(next);
@@ -69,14 +69,28 @@ public final class Topics {
   }
 
   /** Makes the text one literal word of an address. */
-  static String escape(String text) {
+  static String escape(String text, Wildcards wildcards) {
     StringBuilder word = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); i++) {
-      char next = text.charAt(i);
-      if (SPECIAL_IN_ADDRESSES.indexOf(next) >= 0) word.append('\\');
-      word.append(next);
-    }
+    for (int i = 0; i < text.length(); i++) appendLiterally(word, text.charAt(i), wildcards);
     return word.toString();
+  }
+
+  private static String address(String topic, Wildcards wildcards) {
+    StringBuilder address = new StringBuilder(topic.length());
+    for (int i = 0; i < topic.length(); i++) {
+      if (topic.charAt(i) == '/') address.append(wildcards.delimiter());
+      else appendLiterally(address, topic.charAt(i), wildcards);
+    }
+    return address.toString();
+  }
+
+  private static void appendLiterally(StringBuilder word, char next, Wildcards wildcards) {
+    if (next == ':'
+        || next == '\\'
+        || next == wildcards.delimiter().charAt(0)
+        || next == wildcards.any().charAt(0)
+        || next == wildcards.one().charAt(0)) word.append('\\');
+    word.append(next);
   }
 
   /** Refuses a name that is too long for the broker, with that reason. */

@@ -92,7 +92,7 @@ final class BackgroundClient {
   CompletableFuture<Void> publish(Will will) {
     Connection connection = broker.connectAs(will.user(), client);
     connection.setClientId(will.clientId());
-    Message message = MqttFormat.message(will.publish(), loop.nowMs());
+    Message message = MqttFormat.message(will.publish(), loop.nowMs(), broker.config().wildcards());
     Transaction transaction = connection.openSession().begin();
     transaction.send(message);
     transaction.write(will.delete());

@@ -28,15 +28,18 @@ public record Retained(String publisher, Message message) {
   }
 
   String topic() {
-    return Topics.ofAddress(message.header().address());
+    return Topics.ofAddress(message.header().address(), MqttFormat.wildcards(message.bytes()));
   }
 
   static Retained read(StoredRecord record) {
     BinaryReader in = RecordCodec.reader(record);
     String publisher = in.text();
+    long expiresAtMs = in.number();
+    byte[] bytes = in.bytes();
     Header header =
-        Header.of(Topics.destination(topicOf(record.key())), false).withExpiresAtMs(in.number());
-    return new Retained(publisher, Message.of(MqttFormat.INSTANCE, header, in.bytes()));
+        Header.of(Topics.destination(topicOf(record.key()), MqttFormat.wildcards(bytes)), false)
+            .withExpiresAtMs(expiresAtMs);
+    return new Retained(publisher, Message.of(MqttFormat.INSTANCE, header, bytes));
   }
 
   Change.ToRecord put(String key) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.allOf;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.Session;
+import io.letomq.core.settings.Wildcards;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -54,6 +55,10 @@ public final class Sessions {
 
   public boolean mayBlockSenders() {
     return broker.config().mayBlockSenders();
+  }
+
+  public Wildcards wildcards() {
+    return broker.config().wildcards();
   }
 
   public RetainedTopics retained() {

@@ -3,6 +3,7 @@ package io.letomq.mqtt.internal.message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.letomq.core.settings.Wildcards;
 import io.letomq.mqtt.internal.codec.Violation;
 import java.util.List;
 import net.jqwik.api.ForAll;
@@ -21,16 +22,20 @@ class TopicsTest {
           @Chars({'a', '/', '.', '*', ':', '\\', '$', '%', ' ', 'é'})
           @StringLength(min = 1, max = 12)
           String topic) {
-    String address = Topics.destination(topic).name();
-    assertThat(Topics.ofAddress(address)).isEqualTo(topic);
-    assertThat(address).doesNotContain("::");
-    assertThat(TopicFilter.parse(topic).address()).isEqualTo(address);
+    for (String signs : List.of(".#*", "/#+", "%>.")) {
+      Wildcards wildcards = Wildcards.ofSigns(signs);
+      String address = Topics.destination(topic, wildcards).name();
+      assertThat(Topics.ofAddress(address, wildcards)).isEqualTo(topic);
+      assertThat(address).doesNotContain("::");
+      assertThat(wildcards.isPattern(address)).isFalse();
+      assertThat(TopicFilter.parse(topic).address(wildcards)).isEqualTo(address);
+    }
   }
 
   @ParameterizedTest
   @CsvSource({"a/b/c,a.b.c", "a.b/c,a\\.b.c", "/a/,.a.", "+/*/#,*.\\*.#", "$share/g/a/+,a.*"})
   void aFilterNamesItsAddress(String filter, String address) {
-    assertThat(TopicFilter.parse(filter).address()).isEqualTo(address);
+    assertThat(TopicFilter.parse(filter).address(Wildcards.DEFAULT)).isEqualTo(address);
   }
 
   @ParameterizedTest
@@ -69,6 +74,7 @@ class TopicsTest {
 
   @Test
   void anAddressNeverPutsAWildcardIntoATopic() {
-    assertThat(Topics.ofAddress("c++.a/b.no#1")).isEqualTo("c%2B%2B/a%2Fb/no%231");
+    assertThat(Topics.ofAddress("c++.a/b.no#1", Wildcards.DEFAULT))
+        .isEqualTo("c%2B%2B/a%2Fb/no%231");
   }
 }

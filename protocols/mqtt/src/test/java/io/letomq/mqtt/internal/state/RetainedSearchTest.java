@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.message.Message;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.mqtt.internal.message.TopicFilter;
@@ -93,7 +94,7 @@ class RetainedSearchTest {
           store.tailMap(search.afterKey(), false).values().stream().limit(pageSize).toList();
       recordsRead += page.size();
       for (Retained found : search.matching(page))
-        topics.add(Topics.ofAddress(found.message().header().address()));
+        topics.add(Topics.ofAddress(found.message().header().address(), Wildcards.DEFAULT));
     }
     return topics;
   }

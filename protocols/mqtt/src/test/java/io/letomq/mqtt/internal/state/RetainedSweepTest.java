@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Session;
 import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.mqtt.internal.codec.Packet;
 import io.letomq.mqtt.internal.codec.Properties;
 import io.letomq.mqtt.internal.codec.Property;
@@ -30,7 +31,7 @@ class RetainedSweepTest {
             ? Properties.NONE
             : Properties.NONE.plus(Property.MESSAGE_EXPIRY, expirySeconds);
     Packet.Publish publish = new Packet.Publish(topic, 1, true, 1, properties, new byte[1], false);
-    Message message = MqttFormat.message(publish, nowMs);
+    Message message = MqttFormat.message(publish, nowMs, Wildcards.DEFAULT);
     return Retention.of("sensor", publish, message);
   }
 

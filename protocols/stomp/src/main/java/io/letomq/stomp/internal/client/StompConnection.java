@@ -8,6 +8,7 @@ import io.letomq.core.security.Credentials;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Connection;
 import io.letomq.core.session.Session;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.stomp.internal.codec.Command;
 import io.letomq.stomp.internal.codec.Input;
 import io.letomq.stomp.internal.codec.StompDecoder;
@@ -39,6 +40,7 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
   private record Unfinished(CompletableFuture<?> work, @Nullable String receipt, boolean last) {}
 
   private final Endpoint endpoint;
+  private final Wildcards wildcards;
   private final FrameInput frames;
   private final OutboundQueue output;
   private final StompDecoder decoder;
@@ -51,15 +53,16 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
   private boolean leaving;
   private boolean ended;
 
-  private StompConnection(Endpoint endpoint) {
+  private StompConnection(Endpoint endpoint, Wildcards wildcards) {
+    this.wildcards = wildcards;
     this.endpoint = endpoint;
     frames = new FrameInput(endpoint, this);
     output = new OutboundQueue(endpoint.channel());
     decoder = new StompDecoder(endpoint.limits());
   }
 
-  public static void serve(Endpoint endpoint) {
-    endpoint.channel().pipeline().addLast(new StompConnection(endpoint).frames);
+  public static void serve(Endpoint endpoint, Wildcards wildcards) {
+    endpoint.channel().pipeline().addLast(new StompConnection(endpoint, wildcards).frames);
   }
 
   @Override
@@ -191,7 +194,7 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
             output,
             clientId,
             endpoint.settings(),
-            new DestinationHeaders(Prefixes.of(endpoint.settings())),
+            new DestinationHeaders(Prefixes.of(endpoint.settings()), wildcards),
             reason -> fail(reason, null));
     commands = new Commands(context);
     decoder.connected(version);

@@ -3,14 +3,14 @@ package io.letomq.stomp.internal.message;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.stomp.internal.codec.Input;
 import io.letomq.stomp.internal.codec.StompRefusal;
 import io.letomq.transport.Prefixes;
-import java.util.Arrays;
 import java.util.function.UnaryOperator;
 
 /** Reads and writes destination headers. An acceptor's prefixes come before the built-in ones. */
-public record DestinationHeaders(Prefixes ofAcceptor) {
+public record DestinationHeaders(Prefixes ofAcceptor, Wildcards wildcards) {
   private static final JmsPrefixes PREFIXES =
       new JmsPrefixes("/queue/", "/topic/", "/temp-queue/", "/temp-topic/");
 
@@ -41,10 +41,9 @@ public record DestinationHeaders(Prefixes ofAcceptor) {
    */
   public UnaryOperator<String> shownTo(String subscribed) {
     String name = resolve(subscribed).name();
-    boolean wildcards =
-        Arrays.stream(name.split("\\.", -1)).anyMatch(word -> word.equals("*") || word.equals("#"));
+
     String prefix = subscribed.substring(0, subscribed.length() - name.length());
-    return wildcards ? address -> prefix + address : address -> subscribed;
+    return wildcards.isPattern(name) ? address -> prefix + address : address -> subscribed;
   }
 
   Destination resolve(String text) {

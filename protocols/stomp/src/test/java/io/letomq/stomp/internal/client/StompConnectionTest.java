@@ -7,6 +7,7 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Settings;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.testkit.engine.TestBroker;
 import io.letomq.testkit.engine.TestClient;
 import io.letomq.testkit.protocol.FakeEndpoint;
@@ -25,7 +26,7 @@ class StompConnectionTest {
   private final FakeEndpoint socket = new FakeEndpoint(broker);
 
   StompConnectionTest() {
-    StompConnection.serve(socket);
+    StompConnection.serve(socket, Wildcards.DEFAULT);
   }
 
   @AfterEach
