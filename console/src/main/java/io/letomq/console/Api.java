@@ -11,13 +11,13 @@ import io.letomq.core.node.Node;
 import io.letomq.core.security.User;
 import io.letomq.core.settings.BrokerSettings;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /**
  * The routes under /api, which openapi.json describes. {@link Management} checks the permissions.
@@ -32,7 +32,7 @@ final class Api {
 
   record SessionView(String user, boolean anonymous, boolean mayChange) {}
 
-  private record Call(Request request, Management broker) {
+  private record Call(Request request, User user, Management broker) {
     /** What the path names. */
     String name() {
       return request.segments().get(2);
@@ -73,11 +73,12 @@ final class Api {
         request -> logins.logIn(request, Json.read(request, Forms.Login.class).credentials()));
     routes.add("DELETE", "/api/session", request -> completedFuture(logins.logOut(request)));
     loggedIn("GET", "/session", (request, operator) -> session(operator));
-    onAnyNode("/node", this::node);
-    onAnyNode("/openapi.json", Assets::openApi);
+    onAnyNode("/node", request -> node());
+    onAnyNode("/openapi.json", request -> Assets.openApi());
     add("GET", "/overview", call -> call.broker.overview());
     add("GET", "/history", call -> call.broker.history(null));
     addQueues();
+    addTransfers();
     add("GET", "/addresses", call -> call.broker.addresses());
     add("POST", "/addresses", call -> call.body(Forms.NewAddress.class).create(call.broker));
     add("GET", "/addresses/{name}", call -> call.broker.address(call.name()));
@@ -137,6 +138,47 @@ final class Api {
     add("DELETE", "/replays/{id}", call -> call.broker.forgetReplay(number(call.name())));
   }
 
+  private void addTransfers() {
+    add("POST", "/store/export", this::export);
+    add(
+        "POST",
+        "/store/migrate",
+        call ->
+            context
+                .transfers()
+                .migrate(call.broker, call.user, call.body(StoreTransfers.NewMigration.class))
+                .thenApply(started -> Json.response(202, started)));
+    // These answer even if the node has lost its store meanwhile.
+    onAnyNode("/store/transfers", request -> context.transfers().list());
+    onAnyNode("/store/transfers/{id}", request -> context.transfers().get(transferId(request)));
+    add(
+        "DELETE",
+        "/store/transfers/{id}",
+        call -> context.transfers().cancel(call.broker, transferId(call.request)));
+  }
+
+  private CompletableFuture<Response> export(Call call) {
+    BodyStream archive = new BodyStream();
+    return context
+        .transfers()
+        .export(call.broker, archive)
+        .thenApply(
+            started ->
+                new Response(
+                    200,
+                    Map.of(
+                        "content-type",
+                        "application/octet-stream",
+                        StoreTransfers.ID_HEADER,
+                        Long.toString(started.id())),
+                    new byte[0],
+                    archive));
+  }
+
+  private static long transferId(Request request) {
+    return number(request.segments().get(3));
+  }
+
   private void add(String method, String path, Function<Call, CompletableFuture<?>> handler) {
     loggedIn(
         method,
@@ -145,6 +187,7 @@ final class Api {
             handler.apply(
                 new Call(
                     request,
+                    operator.user(),
                     management(operator)
                         .orElseThrow(
                             () ->
@@ -154,13 +197,13 @@ final class Api {
   }
 
   /** What a standby answers too. */
-  private void onAnyNode(String path, Supplier<Object> answer) {
+  private void onAnyNode(String path, Function<Request, Object> answer) {
     loggedIn(
         "GET",
         path,
         (request, operator) -> {
           logins.checkMayLook(operator.user());
-          return completedFuture(answer.get());
+          return completedFuture(answer.apply(request));
         });
   }
 

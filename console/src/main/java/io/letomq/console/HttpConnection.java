@@ -8,12 +8,14 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.FullHttpRequest;
-import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.handler.timeout.ReadTimeoutHandler;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -84,20 +86,36 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
   }
 
   private void write(ChannelHandlerContext context, Response response) {
-    FullHttpResponse raw =
-        new DefaultFullHttpResponse(
-            HttpVersion.HTTP_1_1,
-            HttpResponseStatus.valueOf(response.status()),
-            Unpooled.wrappedBuffer(response.body()));
+    HttpResponseStatus status = HttpResponseStatus.valueOf(response.status());
+    BodyStream stream = response.stream();
+    HttpResponse raw =
+        stream == null
+            ? new DefaultFullHttpResponse(
+                HttpVersion.HTTP_1_1, status, Unpooled.wrappedBuffer(response.body()))
+            : new DefaultHttpResponse(HttpVersion.HTTP_1_1, status);
     raw.headers()
         .set("x-content-type-options", "nosniff")
         .set("cache-control", "no-store")
         .set("referrer-policy", "same-origin")
         .set("content-security-policy", CONTENT_POLICY);
     response.headers().forEach(raw.headers()::set);
+    if (stream != null) {
+      begin(context, raw, stream);
+      return;
+    }
     HttpUtil.setContentLength(raw, response.body().length);
     ChannelFuture written = context.writeAndFlush(raw);
     if (response.body().length > LARGE_BYTES) largeAnswers.hold(context.channel(), written);
     written.addListener(done -> context.channel().config().setAutoRead(true));
+  }
+
+  /** The connection ends with the stream, which has its own limit for a silent client. */
+  private static void begin(ChannelHandlerContext context, HttpResponse head, BodyStream stream) {
+    if (context.pipeline().get(ReadTimeoutHandler.class) != null)
+      context.pipeline().remove(ReadTimeoutHandler.class);
+    HttpUtil.setTransferEncodingChunked(head, true);
+    HttpUtil.setKeepAlive(head, false);
+    context.writeAndFlush(head);
+    stream.attach(context.channel());
   }
 }

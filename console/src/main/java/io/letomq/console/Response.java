@@ -4,13 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** An HTTP response, held whole. */
-public record Response(int status, Map<String, String> headers, byte[] body) {
+/** An HTTP response. Its body is held whole, unless it has a stream. */
+public record Response(
+    int status, Map<String, String> headers, byte[] body, @Nullable BodyStream stream) {
+  public Response(int status, Map<String, String> headers, byte[] body) {
+    this(status, headers, body, null);
+  }
+
   Response with(Map<String, String> more) {
     Map<String, String> all = new HashMap<>(headers);
     all.putAll(more);
-    return new Response(status, all, body);
+    return new Response(status, all, body, stream);
   }
 
   public static Response text(int status, String line) {

@@ -26,6 +26,7 @@ public final class Site implements Routes.Handler, AutoCloseable {
       Node node,
       LoginSource logins,
       UserDirectory users,
+      StoreTransfers transfers,
       Settings http,
       boolean secure,
       Supplier<List<String>> warnings) {}

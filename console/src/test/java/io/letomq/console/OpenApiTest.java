@@ -45,7 +45,8 @@ class OpenApiTest {
                     .forEach(
                         method -> described.add(method.toUpperCase(Locale.ROOT) + " " + path)));
     Routes routes =
-        new Site(new Site.Context(null, null, null, Settings.NONE, false, List::of)).guarded();
+        new Site(new Site.Context(null, null, null, null, Settings.NONE, false, List::of))
+            .guarded();
     assertThat(described)
         .containsExactlyInAnyOrderElementsOf(
             routes.list().stream().filter(route -> route.contains(" /api/")).toList());
@@ -73,6 +74,8 @@ class OpenApiTest {
         MessageView.class,
         MessageView.PageView.class,
         MessageView.BodyView.class,
+        StoreTransfers.TransferView.class,
+        StoreTransfers.NewMigration.class,
         Api.NodeView.class,
         Api.SessionView.class,
         UserDirectory.Entry.class,

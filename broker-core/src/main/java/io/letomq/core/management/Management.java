@@ -26,6 +26,13 @@ public interface Management {
   /** Whether this operator may change things, and not only look. */
   CompletableFuture<Boolean> mayChange();
 
+  /**
+   * Permits and audits a change that is made outside the engine.
+   *
+   * @param what such as "export the store"
+   */
+  CompletableFuture<Boolean> authorize(String what);
+
   CompletableFuture<Overview> overview();
 
   CompletableFuture<List<QueueView>> queues();

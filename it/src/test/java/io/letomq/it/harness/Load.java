@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -114,6 +115,11 @@ public final class Load implements AutoCloseable {
   /** For each worker, how many of its messages or acknowledgements have been confirmed. */
   public long[] progress() {
     return workers.stream().mapToLong(worker -> worker.progress.get()).toArray();
+  }
+
+  /** The latest error of each client that has had one, and so has connected again. */
+  public List<Exception> errors() {
+    return workers.stream().map(worker -> worker.lastError).filter(Objects::nonNull).toList();
   }
 
   /**

@@ -11,6 +11,7 @@ import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import io.letomq.testkit.Commands;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.store.Samples;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
@@ -40,7 +41,39 @@ class MigrationTest {
   @TempDir Path folder;
 
   @Test
-  void theManualsExamplesMoveABrokersMessagesToPostgresAndThroughAnArchive() throws Exception {
+  void theManualsExamplesMoveARunningBrokerBackItUpAndRestoreIt() throws Exception {
+    TestDatabase database = TestPostgres.newDatabase();
+    try (BrokerProcess broker = BrokerProcess.on(Store.JOURNAL).yaml("# Ours.").start();
+        BrokerProcess restored = BrokerProcess.on(Store.JOURNAL).create()) {
+      leaveMessagesIn(broker);
+
+      String output = String.join("", runExamples(broker, database));
+
+      assertThat(output)
+          .contains(
+              "Estimated time", "The broker now runs on " + database.url(), "The archive is sound.")
+          .contains(
+              "message queue=\"orders\"",
+              "text=\"заказ 1\"",
+              "deliveryCount=1",
+              "The store is sound.");
+      assertThat(Files.readString(broker.configFile())).contains("# Ours.", database.url());
+      assertThat(
+              output
+                  + broker.output()
+                  + Files.readString(broker.configFile())
+                  + Files.readString(broker.instance().resolve("log/audit.log")))
+          .doesNotContain(database.password(), "need a restart");
+      assertThat(succeeded(broker.leto("--instance", folder.resolve("restored"), "data", "check")))
+          .isEqualTo(succeeded(broker.leto("data", "check")));
+      succeeded(restored.leto("data", "import", folder.resolve("orders.leto")));
+      findMessagesIn(broker.start());
+      findMessagesIn(restored.start());
+    }
+  }
+
+  @Test
+  void aStoppedBrokersStoreMovesAndCanBeReinstated() throws Exception {
     try (BrokerProcess source = BrokerProcess.on(Store.JOURNAL).start();
         BrokerProcess target = BrokerProcess.on(Store.POSTGRES).start()) {
       leaveMessagesIn(source);
@@ -49,18 +82,10 @@ class MigrationTest {
       failed(source.leto(migrateTo(target)));
       target.stop();
 
-      List<String> outputs = runExamples(source, target.database());
-      assertThat(outputs.get(0))
+      assertThat(succeeded(source.leto(migrateTo(target))))
           .contains("type: jdbc", target.database().url())
           .doesNotContain(target.database().password());
-      assertThat(outputs.get(2))
-          .contains(
-              "message queue=\"orders\"",
-              "text=\"заказ 1\"",
-              "deliveryCount=1",
-              "The store is sound.");
-      assertThat(succeeded(source.leto("--instance", folder.resolve("restored"), "data", "check")))
-          .isEqualTo(succeeded(source.leto("data", "check")));
+
       assertThat(
               new JsonMapper()
                   .readTree(succeeded(target.leto("data", "print", "--json", "--queue", "later")))
@@ -70,6 +95,8 @@ class MigrationTest {
       assertThat(source.launch().awaitExit()).isNotZero();
       assertThat(source.output()).contains("retired", target.database().url(), "data reinstate");
       assertThat(succeeded(source.leto("data", "reinstate"))).contains("in service again");
+      assertThat(failed(source.leto(migrateTo(target.database(), "--dry-run"))))
+          .contains("not empty");
       assertThat(failed(source.leto(migrateTo(target)))).contains("not empty");
       findMessagesIn(source.start());
       findMessagesIn(target.start());

@@ -3,6 +3,7 @@ package io.letomq.migrations.copy;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.Origin;
 import io.letomq.core.store.Placement;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoredRecord;
@@ -13,11 +14,13 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -57,6 +60,7 @@ public final class ContentsDigest implements ContentsSink {
   private final Map<Long, String> queueNames = new HashMap<>();
   private final Map<Long, Sum> entries = new HashMap<>();
   private final Map<String, Sum> others = new TreeMap<>();
+  private final Set<Long> historyQueues = new HashSet<>();
   private long mark;
 
   public ContentsDigest() {
@@ -67,11 +71,12 @@ public final class ContentsDigest implements ContentsSink {
     }
   }
 
-  /** By name, empty ones included. */
+  /** By name, empty ones included, and without those that hold history. */
   public List<QueueTotal> queues() {
     List<QueueTotal> totals = new ArrayList<>();
     queueNames.forEach(
         (id, name) -> {
+          if (historyQueues.contains(id)) return;
           Sum sum = entries.getOrDefault(id, new Sum());
           totals.add(new QueueTotal(name, sum.count, sum.bytes, sum.digest));
         });
@@ -79,7 +84,7 @@ public final class ContentsDigest implements ContentsSink {
     return totals;
   }
 
-  /** Waiting messages, counted once for each of their queues. */
+  /** Messages, counted once for each of their queues and histories. */
   public long entryCount() {
     return entries.values().stream().mapToLong(sum -> sum.count).sum();
   }
@@ -88,6 +93,8 @@ public final class ContentsDigest implements ContentsSink {
   public Map<String, Long> otherCounts() {
     Map<String, Long> counts = new TreeMap<>();
     others.forEach((kind, sum) -> counts.put(kind, sum.count));
+    for (long id : historyQueues)
+      counts.merge("messages in history", entries.getOrDefault(id, new Sum()).count, Long::sum);
     return counts;
   }
 
@@ -142,7 +149,9 @@ public final class ContentsDigest implements ContentsSink {
   @Override
   public void putQueue(Change.PutQueue change) {
     queueNames.put(change.queue().id(), change.queue().name());
-    add(QUEUES, change);
+    boolean isHistory = change.queue().origin() == Origin.HISTORY;
+    if (isHistory) historyQueues.add(change.queue().id());
+    add(isHistory ? "segments of history" : QUEUES, change);
   }
 
   @Override

@@ -93,6 +93,11 @@ public final class StoreScan implements Contents {
     return census.values().stream().mapToLong(Depth::count).sum();
   }
 
+  /** Their sizes, counted in the same way. */
+  public long byteCount() {
+    return census.values().stream().mapToLong(Depth::bytes).sum();
+  }
+
   public MigrationMarks marks() {
     return marks;
   }

@@ -103,6 +103,15 @@ public final class JdbcAdmin {
     return administration().grants();
   }
 
+  /** The file of an embedded database, which need not exist yet. */
+  public Optional<Path> file() {
+    return dialect.file().map(HeldFile::path);
+  }
+
+  public boolean hasDoctor() {
+    return dialect.administration().isPresent();
+  }
+
   /** Checks the database, and changes nothing in it. */
   public List<Finding> doctor(Set<Check> checks) {
 
@@ -146,7 +155,7 @@ public final class JdbcAdmin {
   }
 
   private int version() {
-    if (dialect.file().map(HeldFile::path).filter(Files::notExists).isPresent()) return 0;
+    if (file().filter(Files::notExists).isPresent()) return 0;
     try (Connection connection = dialect.connect()) {
       return dialect.schema().version(connection);
     } catch (SQLException error) {

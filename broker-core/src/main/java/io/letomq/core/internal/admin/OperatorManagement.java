@@ -67,6 +67,11 @@ final class OperatorManagement implements Management {
   }
 
   @Override
+  public CompletableFuture<Boolean> authorize(String what) {
+    return change(what, () -> true);
+  }
+
+  @Override
   public CompletableFuture<Overview> overview() {
     return look(views::overview);
   }

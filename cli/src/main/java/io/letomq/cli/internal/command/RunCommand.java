@@ -85,6 +85,7 @@ public final class RunCommand implements Callable<Integer> {
           ConfigWatcher unused =
               new ConfigWatcher(instance.configFile(), content, reader, server)) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stopOnSignal(server), "leto-stop"));
+        if (store.keys().isEmpty()) server.storeIsChosenBy(instance.configFile());
         server.node().whenFirstStandingBy(users::warmUp);
         server.onListening(
             () ->

@@ -87,6 +87,27 @@ public final class Configuration {
     return new Configuration(schema, root.with(storeSection, chosen), folder);
   }
 
+  /** On the store that a migration is to fill. */
+  public Configuration movedTo(Map<String, String> keys) {
+    Settings moved = Settings.of(storeKeysAfterMove(store().texts(), keys));
+    return new Configuration(
+        schema,
+        root.with(storeSection, new Block("the options of --to", 0, moved, Map.of(), Map.of())),
+        folder);
+  }
+
+  /** A store of the same type keeps the old one's tuning, but never its place or its login. */
+  static Map<String, String> storeKeysAfterMove(Map<String, String> old, Map<String, String> keys) {
+    Setting<String> type = Schema.STORE_TYPE;
+    Map<String, String> texts = new HashMap<>();
+    if (Settings.of(old).get(type).equalsIgnoreCase(Settings.of(keys).get(type))) texts.putAll(old);
+    texts
+        .keySet()
+        .removeAll(Set.of("directory", "url", "schema", "user", "password", "password-file"));
+    texts.putAll(keys);
+    return texts;
+  }
+
   /** Every key that the file may have. */
   public static Section schema() {
     return new Schema().root;

@@ -4,27 +4,62 @@ import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.instance.InstanceOption;
 import io.letomq.cli.internal.logging.Logging;
+import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.core.store.StoreListener;
 import io.letomq.journal.JournalTools;
+import io.letomq.migrations.copy.Archive;
 import io.letomq.migrations.copy.ContentsDigest;
 import io.letomq.migrations.copy.StoreScan;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
 /** {@code leto data check}. */
 @Command(
     name = "check",
-    description = "Reads the whole store and names any damage. It changes nothing.")
+    description =
+        "Reads a whole archive, or else a stopped broker's store, and names any damage. It changes nothing.")
 final class CheckCommand implements Callable<Integer> {
   @Mixin private InstanceOption instance = new InstanceOption();
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "FILE",
+      description = "An archive, or - for standard input.")
+  private @Nullable Path file;
+
   private long findings;
 
   @Override
   public Integer call() throws IOException {
+    if (file == null) checkStore();
+    else checkArchive(file);
+    return 0;
+  }
+
+  private static void checkArchive(Path file) {
+    MessageFormats formats = MessageFormats.installed();
+    if (Files.isDirectory(file))
+      throw CommandException.usage(
+          file + " is a folder. Name an archive, or an instance with --instance.");
+    Archive archive =
+        Stores.isStandardStream(file)
+            ? new Archive("The input", System.in, formats)
+            : new Archive(file, formats);
+    ContentsDigest tally = new ContentsDigest();
+    new TerminalProgress().pass("Checking", -1, archive, tally);
+    Totals.print(tally);
+    System.out.println("The archive is sound.");
+  }
+
+  private void checkStore() throws IOException {
     Configuration configuration = instance.get().configuration();
     if (Stores.isJournal(configuration)) {
       JournalTools.check(configuration.storeContext(Purpose.READ, new StoreListener() {}))
@@ -41,7 +76,6 @@ final class CheckCommand implements Callable<Integer> {
     }
     requireNoFindings("Restore a backup, or delete the messages named.");
     System.out.println("The store is sound.");
-    return 0;
   }
 
   private void report(String damage) {

@@ -4,7 +4,7 @@ import picocli.CommandLine.Command;
 
 /** {@code leto data}. */
 @Command(
-    description = "Lists, checks, exports, imports and migrates a stopped broker's store.",
+    description = "Backs up, restores, moves, lists and checks a broker's store.",
     subcommands = {
       PrintCommand.class,
       CheckCommand.class,

@@ -3,30 +3,39 @@ package io.letomq.cli.internal.data;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.cli.internal.config.Configuration;
-import io.letomq.cli.internal.config.Secrets;
-import io.letomq.cli.internal.failure.CommandException;
+import io.letomq.cli.internal.failure.Failure;
 import io.letomq.cli.internal.instance.Instance;
 import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.logging.Logging;
+import io.letomq.cli.internal.manage.ApiCaller;
 import io.letomq.cli.internal.password.PasswordSource;
+import io.letomq.console.StoreTransfers.NewMigration;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
+import io.letomq.core.store.StoreSnapshot;
 import io.letomq.migrations.copy.Copier;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
 
 /** {@code leto data migrate}. */
 @Command(
     name = "migrate",
-    description =
-        "Copies this instance's store into an empty one and verifies the copy. The source is"
-            + " then retired: it refuses brokers and senders. If it is interrupted, run it again.",
+    description = {
+      "Copies this instance's store into an empty one and verifies the copy. The source is then"
+          + " retired: it refuses brokers and senders.",
+      "A running broker goes on serving, carries on in the new store, and rewrites etc/broker.yaml."
+          + " Ctrl-C leaves it on its old store. If a stopped broker's migration is interrupted,"
+          + " run it again."
+    },
     footer = {
       "",
       "Examples:",
@@ -63,65 +72,92 @@ final class MigrateCommand implements Callable<Integer> {
       description = "The target's schema, if not leto.")
   private @Nullable String schema;
 
+  @Option(names = "--dry-run", description = "Only checks the target, and estimates the time.")
+  private boolean dryRun;
+
+  @Option(
+      names = "--keep-config",
+      description = "Leaves a running broker's broker.yaml as it is, for you to change.")
+  private boolean keepConfig;
+
+  @Mixin private ApiCaller api = new ApiCaller();
+
   @Override
   public Integer call() throws IOException {
+    NewMigration request = request();
+    if (api.hasBroker()) return migrateRunning(request);
+    migrateStopped(request);
+    return 0;
+  }
+
+  private NewMigration request() {
+    PasswordSource source =
+        new PasswordSource("--to-password", password, passwordFile, "LETO_TO_PASSWORD");
+    String found = user != null || source.hasOption() ? source.find().orElse(null) : null;
+    NewMigration typed = new NewMigration(to, user, found, schema, dryRun, keepConfig);
+    // Only this process knows where a relative folder starts.
+    String folder = TargetStore.keys(typed, Path.of("")).get("directory");
+    return folder == null || api.isRemote()
+        ? typed
+        : new NewMigration(folder, null, null, null, dryRun, keepConfig);
+  }
+
+  private void migrateStopped(NewMigration request) throws IOException {
     Instance instance = instanceOption.get();
-    Map<String, String> keys = targetKeys();
+    Map<String, String> keys = TargetStore.keys(request, instance.folder());
     // Not derived from the instance's own keys, whose password must not go to another database.
     Configuration target =
         Configuration.read(
             "the options of --to", Stores.yaml(keys).getBytes(UTF_8), instance.folder(), Map.of());
+    if (dryRun) {
+      try (StorageManager source = Stores.open(instance.configuration(), Purpose.READ);
+          StoreSnapshot snapshot = source.snapshot().join()) {
+        MigrationPreview.of(snapshot, target, new TerminalProgress())
+            .forEach(MigrateCommand::print);
+      }
+      return;
+    }
     try (StorageManager source = Stores.open(instance.configuration(), Purpose.UPDATE)) {
       Totals.print(
           new Copier(new TerminalProgress())
-              .migrate(source, () -> Stores.open(target, Purpose.WRITE), nameOf(keys)));
+              .migrate(
+                  source, () -> Stores.open(target, Purpose.WRITE), TargetStore.nameOf(request)));
     }
-    keys.computeIfPresent("url", (key, url) -> Secrets.maskUrls(url));
-    boolean hasPassword = keys.remove("password") != null;
     System.out.printf(
         "%nThe copy is verified, and the old store is retired. To go on, put this into %s:%n%n%s",
-        instance.configFile(), Stores.yaml(keys));
-    if (hasPassword) System.out.println("  password: ${LETO_DB_PASSWORD}");
-    return 0;
+        instance.configFile(), TargetStore.yaml(keys));
   }
 
-  /** Every sender may read this, so it leaves out a URL's parameters, which can hold secrets. */
-  static String nameOf(Map<String, String> keys) {
-    String url = keys.get("url");
-    if (url == null) return "the journal in " + keys.get("directory");
-    String schema = keys.containsKey("schema") ? "schema " + keys.get("schema") + " of " : "";
-    return schema + url.replaceFirst("(?s)[?;].*", "");
-  }
-
-  private Map<String, String> targetKeys() {
-    if (!to.startsWith("jdbc:")) return Stores.journalKeys(folder());
-    Map<String, String> keys = new LinkedHashMap<>();
-    keys.put("type", "jdbc");
-    keys.put("url", to);
-    if (schema != null) keys.put("schema", schema);
-    if (user != null) keys.put("user", user);
-    if (user != null || passwordSource().hasOption())
-      passwordSource().find().ifPresent(found -> keys.put("password", found));
-    return keys;
-  }
-
-  private PasswordSource passwordSource() {
-    return new PasswordSource("--to-password", password, passwordFile, "LETO_TO_PASSWORD");
-  }
-
-  private Path folder() {
-    if (to.isBlank()
-        || to.contains("://")
-        || user != null
-        || passwordSource().hasOption()
-        || schema != null) {
-      throw CommandException.usage(
-          "--to takes a JDBC URL, such as jdbc:postgresql://HOST/DATABASE, or else a folder with no other --to- option.");
+  /** The move is the broker's, so Ctrl-C has to tell it, and to wait for what comes of that. */
+  private int migrateRunning(NewMigration request) {
+    CompletableFuture<Optional<TransferWatch>> started = new CompletableFuture<>();
+    CompletableFuture<Void> reported = new CompletableFuture<>();
+    Thread cancel =
+        new Thread(
+            () -> {
+              if (!reported.isDone()) started.join().ifPresent(TransferWatch::cancel);
+              reported.join();
+            });
+    Runtime.getRuntime().addShutdownHook(cancel);
+    try {
+      TransferWatch watch =
+          new TransferWatch(api, api.call("POST", "/store/migrate", request).path("id").asLong());
+      started.complete(Optional.of(watch));
+      return report(watch.follow(new TerminalProgress()));
+    } finally {
+      started.complete(Optional.empty());
+      reported.complete(null);
     }
-    if (new Instance(Path.of(to)).exists()) {
-      throw CommandException.usage(
-          to + " is an instance. Name its journal: " + Path.of(to, "data/journal"));
-    }
-    return Path.of(to);
+  }
+
+  private static int report(JsonNode transfer) {
+    transfer.path("report").forEach(line -> print(line.asString()));
+    if (transfer.path("state").asString().equals("DONE")) return 0;
+    System.err.println("leto: " + Logging.oneLine(transfer.path("problem").asString()));
+    return Failure.FAILED;
+  }
+
+  private static void print(String line) {
+    System.out.println(Logging.oneLine(line));
   }
 }

@@ -70,4 +70,8 @@ final class Stores {
     keys.put("directory", folder.toAbsolutePath().normalize().toString());
     return keys;
   }
+
+  static boolean isStandardStream(Path file) {
+    return file.toString().equals("-");
+  }
 }

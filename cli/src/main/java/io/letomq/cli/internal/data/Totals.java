@@ -2,6 +2,7 @@ package io.letomq.cli.internal.data;
 
 import io.letomq.cli.internal.logging.Logging;
 import io.letomq.migrations.copy.ContentsDigest;
+import java.util.List;
 import java.util.Locale;
 
 /** Prints what was copied or checked. */
@@ -9,6 +10,10 @@ final class Totals {
   private Totals() {}
 
   static void print(ContentsDigest tally) {
+    lines(tally).forEach(System.out::println);
+  }
+
+  static List<String> lines(ContentsDigest tally) {
     StringBuilder text =
         new StringBuilder(
             String.format(
@@ -23,10 +28,11 @@ final class Totals {
               queue.digest(),
               Logging.oneLine(queue.name())));
     }
-    text.append("In all, messages: ").append(tally.entryCount());
+    text.append("In all, messages: ")
+        .append(tally.queues().stream().mapToLong(ContentsDigest.QueueTotal::count).sum());
     tally
         .otherCounts()
         .forEach((kind, count) -> text.append(", ").append(kind).append(": ").append(count));
-    System.out.println(text);
+    return text.toString().lines().toList();
   }
 }

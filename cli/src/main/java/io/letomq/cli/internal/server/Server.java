@@ -2,6 +2,8 @@ package io.letomq.cli.internal.server;
 
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.config.Secrets;
+import io.letomq.cli.internal.data.MovingBroker;
+import io.letomq.cli.internal.data.RunningTransfers;
 import io.letomq.cli.internal.users.LocalUsers;
 import io.letomq.cli.internal.users.LoginPipeline;
 import io.letomq.cli.internal.users.SharedUsers;
@@ -25,9 +27,11 @@ import io.letomq.transport.TransportException;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,7 +45,7 @@ public final class Server implements AutoCloseable {
     void listening() throws IOException;
   }
 
-  private final Configuration config;
+  private volatile Configuration config;
   private final Transport transport;
   private final Node node;
   private final Bridges bridges;
@@ -49,6 +53,7 @@ public final class Server implements AutoCloseable {
   private final List<Listener> listeners = new ArrayList<>();
   private final HttpPorts http = new HttpPorts();
   private final Site site;
+  private volatile @Nullable Path configFile;
   private volatile List<String> warnings = List.of();
   private volatile List<InetSocketAddress> acceptorAddresses = List.of();
 
@@ -93,6 +98,7 @@ public final class Server implements AutoCloseable {
                 node,
                 logins,
                 sharedUsers,
+                new RunningTransfers(new Moving()),
                 config.http(),
                 config.httpTls().isPresent(),
                 this::warnings));
@@ -107,7 +113,12 @@ public final class Server implements AutoCloseable {
     return bridges;
   }
 
-  /** The one that it started with. */
+  /** Names the file that chooses its store, which a migration then rewrites. */
+  public void storeIsChosenBy(Path file) {
+    configFile = file;
+  }
+
+  /** The one that it started with, on the store that it has now. */
   Configuration configuration() {
     return config;
   }
@@ -217,5 +228,32 @@ public final class Server implements AutoCloseable {
     return bound.getAddress().isAnyLocalAddress()
         ? "127.0.0.1:" + bound.getPort()
         : NetUtil.toSocketAddressString(bound);
+  }
+
+  private final class Moving implements MovingBroker {
+    @Override
+    public Node node() {
+      return node;
+    }
+
+    @Override
+    public Configuration configuration() {
+      return config;
+    }
+
+    @Override
+    public Optional<Path> configFile() {
+      return Optional.ofNullable(configFile);
+    }
+
+    @Override
+    public void moved(Configuration target, Optional<String> warning) {
+      config = target;
+      warning.ifPresent(
+          text -> {
+            LOG.warn("{}", text);
+            setWarnings(List.of(text));
+          });
+    }
   }
 }

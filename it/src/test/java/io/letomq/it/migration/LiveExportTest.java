@@ -1,0 +1,125 @@
+package io.letomq.it.migration;
+
+import static io.letomq.it.migration.DataCommands.failed;
+import static io.letomq.it.migration.DataCommands.succeeded;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.letomq.it.harness.BrokerProcess;
+import io.letomq.it.harness.Client;
+import io.letomq.it.harness.Wait;
+import io.letomq.it.operations.ApiClient;
+import io.letomq.testkit.Commands;
+import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.TestPostgres;
+import jakarta.jms.JMSContext;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Backs a packaged broker up while it runs. */
+class LiveExportTest {
+  private static final int BATCH = 10;
+
+  @TempDir Path folder;
+
+  @Test
+  void theLiveNodeOfAPairExportsWholeTransactionsAndItsStandbySaysWhereToAsk() throws Exception {
+    TestDatabase database = TestPostgres.newDatabase();
+    Path archive = folder.resolve("archive");
+    try (BrokerProcess live = BrokerProcess.on(database).sharedStore().start();
+        BrokerProcess standby = BrokerProcess.on(database).sharedStore().create().launch()) {
+      AtomicInteger committed = new AtomicInteger();
+      AtomicBoolean sending = new AtomicBoolean(true);
+      CompletableFuture<Void> sender =
+          CompletableFuture.runAsync(() -> sendPairs(live, committed, sending));
+      Wait.until("traffic", () -> committed.get() > BATCH);
+      standby.awaitOutput("tanding by");
+      int before = committed.get();
+
+      succeeded(
+          Commands.attempt(
+              standby.command(
+                  "data",
+                  "export",
+                  archive,
+                  "--url",
+                  "http://127.0.0.1:" + live.httpPort(),
+                  "--user",
+                  BrokerProcess.USER,
+                  "--password",
+                  BrokerProcess.PASSWORD),
+              ""));
+
+      sending.set(false);
+      sender.join();
+      String totals = succeeded(standby.leto("data", "check", archive));
+      assertThat(count(totals, "debits"))
+          .isEqualTo(count(totals, "credits"))
+          .isBetween(before, committed.get());
+      assertThat(count(totals, "debits") % BATCH).isZero();
+      assertThat(failed(standby.leto("data", "export", folder.resolve("other"))))
+          .contains("not live");
+    }
+  }
+
+  @Test
+  void anInterruptedExportNeverLooksGood() throws Exception {
+    try (BrokerProcess broker = FilledJournal.with(40_000).start()) {
+      ApiClient api = new ApiClient(broker);
+      Process abandoned = broker.command("data", "export", "-").start();
+      abandoned.getInputStream().readNBytes(1000);
+      assertThat(failed(broker.leto("data", "export", folder.resolve("second"))))
+          .contains("being exported");
+      abandoned.getInputStream().close();
+      assertThat(abandoned.waitFor()).isEqualTo(1);
+      Wait.until(
+          "the export's end",
+          () -> api.get("/store/transfers/1").path("state").asString().equals("FAILED"));
+
+      Path cut = folder.resolve("cut");
+      Process orphaned = broker.command("data", "export", "-").start();
+      try (InputStream archive = orphaned.getInputStream()) {
+        Files.write(cut, archive.readNBytes(1000));
+        broker.kill();
+        Files.write(cut, archive.readAllBytes(), APPEND);
+      }
+      assertThat(orphaned.waitFor()).isEqualTo(1);
+      assertThat(orphaned.getErrorStream()).asString(UTF_8).contains("is no backup");
+      assertThat(failed(broker.leto("data", "check", cut))).contains("cut short");
+      assertThat(folder.toFile().list()).containsExactly("cut");
+    }
+  }
+
+  private static void sendPairs(
+      BrokerProcess broker, AtomicInteger committed, AtomicBoolean sending) {
+    try (JMSContext context =
+        Client.AMQP
+            .factory(broker.port(), "")
+            .createContext(
+                BrokerProcess.USER, BrokerProcess.PASSWORD, JMSContext.SESSION_TRANSACTED)) {
+      while (sending.get()) {
+        for (int i = 0; i < 2 * BATCH; i++)
+          context
+              .createProducer()
+              .send(context.createQueue(i < BATCH ? "debits" : "credits"), "entry");
+        context.commit();
+        committed.addAndGet(BATCH);
+      }
+    }
+  }
+
+  private static int count(String totals, String queue) {
+    Matcher line = Pattern.compile("(?m)^ *(\\d+) .* " + queue + "$").matcher(totals);
+    assertThat(line.find()).as(totals).isTrue();
+    return Integer.parseInt(line.group(1));
+  }
+}
