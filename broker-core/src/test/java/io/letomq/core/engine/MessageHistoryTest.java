@@ -231,6 +231,20 @@ class MessageHistoryTest extends HistoryFixture {
     assertThat(bodies(HistoryQuery.all("jobs"))).containsExactly("b");
   }
 
+  @Test
+  void aFullStoreGetsTheOldestHistoryLittleByLittleButNeverAll() {
+    for (int n = 10; n < 26; n++) {
+      client.send(JOBS, String.valueOf(n));
+      client.drain(JOBS);
+      crash();
+    }
+    broker.engine().storeListener().full(true);
+    broker.advance(1000);
+    assertThat(bodies(HistoryQuery.all("jobs"))).isEqualTo(numbers(11, 26));
+    broker.advance(60_000);
+    assertThat(bodies(HistoryQuery.all("jobs"))).isEqualTo(numbers(14, 26));
+  }
+
   private List<QueueDefinition> storedSegments() {
     crash();
     return broker.store().recover().queues().stream()

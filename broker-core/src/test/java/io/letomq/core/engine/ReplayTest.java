@@ -113,6 +113,15 @@ class ReplayTest extends HistoryFixture {
   }
 
   @Test
+  void aReplayThatFoundNothingDoesNotStandInForALaterOne() {
+    client.send(JOBS, "job");
+    assertThat(replay(ALL).done()).isZero();
+    broker.advance(1);
+    purge();
+    assertThat(replay(ALL).done()).isOne();
+  }
+
+  @Test
   void aCopyIsMarkedAndNeitherExpiresNorCountsAsADuplicate() {
     client.send(
         job(

@@ -3,7 +3,9 @@ package io.letomq.it.bench;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -29,17 +31,23 @@ class HistoryBenchmark {
         String plain = Files.readString(file);
         List<String> workloads = List.of(WORKLOADS.split(",", -1));
         configure(file, plain, true);
-        rate(stand, workloads.get(0), WARM_UP_SECONDS);
+        run(stand, workloads.get(0), WARM_UP_SECONDS);
         for (String workload : workloads) {
-          double[] rates = new double[2];
+          Map<String, double[]> means = new LinkedHashMap<>();
           for (int trial = 0; trial < 2 * ROUNDS; trial++) {
             boolean on = trial % 4 == 1 || trial % 4 == 2;
             configure(file, plain, on);
-            rates[on ? 1 : 0] += rate(stand, workload, SECONDS) / ROUNDS;
+            for (Outcome.Figure figure : run(stand, workload, SECONDS).figures())
+              means.computeIfAbsent(figure.unit(), unit -> new double[2])[on ? 1 : 0] +=
+                  figure.value() / ROUNDS;
           }
-          System.out.printf(
-              "%s on %s: %,.0f messages a second without history, %,.0f with it: %.0f%%%n",
-              workload, store, rates[0], rates[1], 100 * rates[1] / rates[0]);
+          System.out.println(workload + " on " + store + ", without history and with it");
+          means.values().removeIf(pair -> !(pair[0] > 0));
+          means.forEach(
+              (unit, pair) ->
+                  System.out.printf(
+                      "%,12.1f %,12.1f %5.0f%%  %s%n",
+                      pair[0], pair[1], 100 * pair[1] / pair[0], unit));
         }
       }
     }
@@ -52,10 +60,10 @@ class HistoryBenchmark {
     Thread.sleep(RELOAD.toMillis());
   }
 
-  private static double rate(Stand stand, String workload, String seconds) throws Exception {
+  private static Outcome run(Stand stand, String workload, String seconds) throws Exception {
     Plan plan = new Plan("--warmup", "1", "--seconds", seconds, workload);
     Outcome outcome = plan.workloads.get(workload).run(stand, plan);
     stand.disconnect();
-    return outcome.figures().get(0).value();
+    return outcome;
   }
 }

@@ -14,6 +14,7 @@ import io.letomq.core.store.Origin;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Recovered;
+import io.letomq.core.store.Slot;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoredRecord;
@@ -128,6 +129,28 @@ abstract class DefinitionContract {
     assertThat(recovered.mark()).isEqualTo(Long.MAX_VALUE);
     assertThat(recovered.addresses()).hasSize(3).contains(both, upper);
     assertThat(recovered.queues()).containsExactlyInAnyOrder(hostile, sameNameAgain.queue());
+  }
+
+  @Test
+  void aQueueThatBecomesHistoryKeepsItsEntriesAndFreesItsName() {
+    Slot slot = Samples.slot(TestedStore.FIRST, 11);
+    store.withQueues().commit(Samples.enqueue(Samples.message(11), slot));
+    QueueDefinition segment =
+        new QueueDefinition(
+            TestedStore.FIRST,
+            "$.history.0000000000000000001." + "x".repeat(1000),
+            Samples.ADDRESS,
+            RoutingType.ANYCAST,
+            "1 deleted 1 0 0 0 " + Samples.AWKWARD,
+            Origin.HISTORY,
+            null,
+            Settings.of(Map.of("since", "1")));
+    Change.PutQueue successor = Samples.queue(8, "first");
+    store.commit(new Change.PutQueue(segment), successor);
+
+    assertThat(store.reopen().queues()).contains(segment, successor.queue());
+    assertThat(store.entries(TestedStore.FIRST))
+        .containsExactly(Samples.entry(Samples.message(11), slot));
   }
 
   @Test

@@ -94,7 +94,9 @@ final class Replays {
           Reason.INVALID_ARGUMENT,
           "This replay is running as job %d. Wait for it, or cancel it.".formatted(underWay.id()));
     if (underWay != null && !spec.dryRun()) return underWay;
-    if (earlier != null && !spec.restart()) return run(earlier, user, spec.dryRun());
+    // One that ended before its first copy must not hold a later one to its count.
+    if (earlier != null && !spec.restart() && (underWay != null || earlier.done() > 0))
+      return run(earlier, user, spec.dryRun());
     long nowMs = context.loop().nowMs();
     JobView started =
         run(

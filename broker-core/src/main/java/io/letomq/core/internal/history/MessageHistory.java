@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,6 +42,12 @@ public final class MessageHistory {
 
   /** History ages out in steps of one part in this many, of its time and of its size. */
   private static final int SEGMENTS = 16;
+
+  /** So that a full store can be given a little room, whatever the limit. */
+  private static final long LARGEST_SEGMENT_BYTES = 64 << 20;
+
+  /** Something else may have filled the disk, so it gets only one part in this many of history. */
+  private static final int SHED_PART = 4;
 
   public static final long SWEEP_PERIOD_MS = 1000;
 
@@ -65,6 +72,9 @@ public final class MessageHistory {
   private @Nullable LateCopies late;
   private boolean storeIsFull;
   private boolean warnedOfFullStore;
+
+  /** What has been dropped since the store became full. */
+  private long shedBytes;
 
   public MessageHistory(QueueContext context, Topology topology) {
     this.context = context;
@@ -94,6 +104,7 @@ public final class MessageHistory {
   public void setStoreFull(boolean full) {
     storeIsFull = full;
     warnedOfFullStore &= full;
+    if (!full) shedBytes = 0;
   }
 
   /** For a durable queue whose address has history. */
@@ -151,10 +162,7 @@ public final class MessageHistory {
   public HistoryScan scan(HistoryQuery query) {
     // A queue of this name may have been on several addresses.
     List<HistorySegment> segments =
-        byAddress.values().stream()
-            .flatMap(history -> history.segments.stream())
-            .filter(segment -> segment.queue.equals(query.queue()))
-            .toList();
+        segments().filter(segment -> segment.queue.equals(query.queue())).toList();
     Queue queue = topology.queue(query.queue());
     if (segments.isEmpty() && queue == null)
       throw new BrokerException(
@@ -190,7 +198,7 @@ public final class MessageHistory {
     if (segment != null
         && nowMs >= segment.sinceMs
         && nowMs <= segment.untilMs
-        && segment.bytes <= policy.historyMaxBytes() / SEGMENTS
+        && segment.bytes <= Math.min(LARGEST_SEGMENT_BYTES, policy.historyMaxBytes() / SEGMENTS)
         && (late == null || late.mayAddTo(segment))) return segment;
     close(history, queue.name(), nowMs);
     segment =
@@ -226,6 +234,8 @@ public final class MessageHistory {
       return;
     }
     byAddress.forEach(this::sweep);
+    if (storeIsFull) shed();
+
     byAddress.values().removeIf(history -> history.segments.isEmpty());
   }
 
@@ -250,6 +260,25 @@ public final class MessageHistory {
       bytes -= segment.bytes;
     }
     dropped.forEach(segment -> drop(history, segment));
+  }
+
+  /** Senders would otherwise wait for days, until history ages out. */
+  private void shed() {
+    long allBytes =
+        shedBytes + byAddress.values().stream().mapToLong(history -> history.bytes).sum();
+    long goalBytes = shedBytes + allBytes / SHED_PART / SEGMENTS;
+    for (HistorySegment oldest : segments().sorted(HistorySegment.OLDEST_FIRST).toList()) {
+      if (shedBytes > goalBytes || shedBytes + oldest.bytes > allBytes / SHED_PART) return;
+      if (shedBytes == 0)
+        LOG.warn(
+            "The store is full, so the oldest history goes before its time. Free some space, or lower history-max-size.");
+      shedBytes += oldest.bytes;
+      drop(of(oldest.address), oldest);
+    }
+  }
+
+  private Stream<HistorySegment> segments() {
+    return byAddress.values().stream().flatMap(history -> history.segments.stream());
   }
 
   private static void warnOfLimit(String address, OfAddress history) {
