@@ -9,6 +9,7 @@ import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.Notes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +63,7 @@ record MessageView(
       body = bytes("unreadable", message.bytes());
     }
     Map<String, Object> properties = new TreeMap<>(envelope.properties());
-    properties.putAll(header.notes());
+    properties.putAll(Notes.shown(header.notes()));
     Destination replyTo = envelope.replyTo();
     return new MessageView(
         message.id(),

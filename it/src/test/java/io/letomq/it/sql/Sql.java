@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** Runs SQL for tests. */
-final class Sql {
+public final class Sql {
   private Sql() {}
 
   static boolean acknowledge(Connection connection, String receipt) throws SQLException {
@@ -24,7 +24,7 @@ final class Sql {
   }
 
   /** The rows of every statement, with their cells joined by bars. */
-  static List<String> rows(TestDatabase database, String sql) throws SQLException {
+  public static List<String> rows(TestDatabase database, String sql) throws SQLException {
     try (Connection connection = database.connect();
         Statement statement = connection.createStatement()) {
       List<String> rows = new ArrayList<>();

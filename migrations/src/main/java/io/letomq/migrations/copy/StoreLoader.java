@@ -1,6 +1,7 @@
 package io.letomq.migrations.copy;
 
 import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
@@ -157,7 +158,7 @@ final class StoreLoader implements Consumer<Change> {
     if (found.entryCount() > 0) throw notEmpty(found.entryCount() + " messages");
     if (!recovered.prepared().isEmpty())
       throw notEmpty(recovered.prepared().size() + " prepared transactions");
-    if (!Set.of(StoredRecord.STORE_SPACE, StoredRecord.OUTBOX_SPACE)
+    if (!Set.of(StoredRecord.STORE_SPACE, StoredRecord.OUTBOX_SPACE, RecordSpaces.RECEIPT_MARKS)
         .containsAll(recovered.recordSpaces())) {
       throw notEmpty("records such as duplicate ids, sessions or retained messages");
     }
