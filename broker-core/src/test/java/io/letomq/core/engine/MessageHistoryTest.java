@@ -16,6 +16,7 @@ import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.testkit.engine.TestClient;
 import io.letomq.testkit.engine.TestConsumer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -165,6 +166,14 @@ class MessageHistoryTest extends HistoryFixture {
     broker.advance(1);
     client.send(JOBS, "new");
     assertThat(client.drain(JOBS)).containsExactly("new");
+    List<String> singly = new ArrayList<>();
+    for (String after = ""; after != null; ) {
+      HistoryPage page =
+          broker.await(operator().messageHistory(HistoryQuery.all("jobs"), after, 1));
+      page.items().forEach(item -> singly.add(body(item)));
+      after = page.next();
+    }
+    assertThat(singly).containsExactly("done", "waiting", "scheduled", "new");
     assertThat(story("jobs"))
         .containsExactly(
             "done acknowledged by admin",

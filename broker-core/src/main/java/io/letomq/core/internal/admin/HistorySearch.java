@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Collects one page of a history, within the bounds of a {@link QueueBrowser}'s. */
 final class HistorySearch {
 
-  private static final String CURSOR = "(\\d{1,18}-){2}(\\d|1[01])(-\\d{1,19}){2}";
+  private static final String CURSOR = "(\\d{1,18}-){2}((\\d|11)-0|10-\\d{1,19})-\\d{1,18}";
 
   private final HistoryScan scan;
   private final HistoryScan.Cursor start;
@@ -73,7 +73,11 @@ final class HistorySearch {
     if (!text.matches(CURSOR))
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "'after' takes the 'next' of an earlier page.");
-    long[] parts = Arrays.stream(text.split("-", -1)).mapToLong(Long::parseUnsignedLong).toArray();
+    long[] parts =
+        Arrays.stream(text.split("-", -1))
+            .mapToLong(Long::parseUnsignedLong)
+            .map(part -> part < 0 ? Long.MAX_VALUE : part)
+            .toArray();
     return new HistoryScan.Cursor(parts[0], new Slot(parts[1], (int) parts[2], parts[3], parts[4]));
   }
 }

@@ -240,7 +240,7 @@ public final class MessageHistory {
   }
 
   private void sweep(String address, OfAddress history) {
-    QueuePolicy policy = topology.rules().policyOf(address).queuePolicy(Settings.NONE);
+    QueuePolicy policy = topology.address(address).policy().queuePolicy(Settings.NONE);
     long nowMs = context.loop().nowMs();
     List<HistorySegment> dropped = new ArrayList<>();
     long bytes = history.bytes;
