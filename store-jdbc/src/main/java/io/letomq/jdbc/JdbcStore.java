@@ -24,6 +24,7 @@ import io.letomq.jdbc.internal.upkeep.DiskWatch;
 import io.letomq.jdbc.internal.upkeep.OrphanCleaner;
 import io.letomq.jdbc.internal.upkeep.SnapshotWatch;
 import io.letomq.jdbc.internal.upkeep.StandbyWatch;
+import io.letomq.jdbc.internal.upkeep.Tallier;
 import io.letomq.jdbc.internal.upkeep.Vacuumer;
 import io.letomq.jdbc.internal.write.Committer;
 import io.letomq.jdbc.spi.ClaimProbe;
@@ -72,6 +73,8 @@ final class JdbcStore implements StorageManager {
   private final JdbcSnapshots snapshots;
   private final Recovery recovery;
   private final OrphanCleaner cleaner;
+  private final Tallier tallier;
+
   private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
   private BooleanSupplier isDiskFull = () -> false;
 
@@ -101,7 +104,10 @@ final class JdbcStore implements StorageManager {
     snapshots = new JdbcSnapshots(database, committer, gate, readers, recovery, context.formats());
     gauges.addAll(List.of(readers::readings, outbox::readings));
     cleaner = new OrphanCleaner(committer, readers);
-    closers.addAll(List.of(committer::close, cleaner::stop, recovery::close, readers::close));
+    tallier = new Tallier(database.dialect().schema(), committer, readers);
+
+    closers.addAll(
+        List.of(committer::close, cleaner::stop, tallier::stop, recovery::close, readers::close));
     if (purpose != StoreContext.Purpose.SERVE) return;
 
     Optional<HeldFile> file = database.dialect().file();
@@ -165,12 +171,14 @@ final class JdbcStore implements StorageManager {
   @Override
   public Recovered recover() {
     try {
+      if (committer.term().hasClaims()) tallier.load();
       // A tool may fill the store with the very ids that an unfinished run left behind.
       if (purpose == StoreContext.Purpose.WRITE) cleaner.sweepAll();
       Recovered recovered = Futures.await(recovery.start());
       if (purpose == StoreContext.Purpose.SERVE) {
         database.errors().enterService();
         cleaner.start();
+        if (committer.term().hasClaims()) tallier.start(recovery.census());
       }
       return recovered;
     } catch (InterruptedException stopped) {

@@ -103,7 +103,19 @@ class GrantsTest {
             "store_check_consuming",
             "store_check_departed",
             "store_check_unchanged",
-            "store_check_gate");
+            "store_check_gate",
+            "store_unpacked",
+            "store_unclaimed",
+            "store_sliced",
+            "store_noting_slices",
+            "store_waiting",
+            "store_claimed_entries",
+            "store_lanes",
+            "store_stretches",
+            "store_places",
+            "store_rendering",
+            "store_reserve",
+            "store_shows_body");
   }
 
   @ParameterizedTest

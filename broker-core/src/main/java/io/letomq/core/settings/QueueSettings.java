@@ -2,6 +2,18 @@ package io.letomq.core.settings;
 
 /** A queue's own settings. One that is absent follows its address's {@code default-} setting. */
 public final class QueueSettings {
+  /** Who takes a queue's messages. */
+  public enum Consumers {
+    CLIENTS,
+    SQL
+  }
+
+  public static final Setting<Consumers> CONSUMERS =
+      Setting.choice(
+          "consumers",
+          Consumers.CLIENTS,
+          "With sql, only leto.receive takes messages, and clients can only browse. It needs the PostgreSQL store.");
+
   public static final Setting<Integer> MAX_CONSUMERS =
       Setting.count("max-consumers", -1, -1, "Consumers at one time; -1 is any number.");
   public static final Setting<Boolean> PURGE_ON_NO_CONSUMERS =
@@ -72,4 +84,8 @@ public final class QueueSettings {
       Setting.text("no-local", "", "Takes nothing sent under this client id.");
 
   private QueueSettings() {}
+
+  public static boolean hasSqlConsumers(Settings queue) {
+    return queue.get(CONSUMERS) == Consumers.SQL;
+  }
 }

@@ -77,6 +77,7 @@ public final class Dispatcher {
   public QueueConsumer subscribe(
       @Nullable Selector selector, boolean browse, int priority, DeliverySink sink) {
     QueuePolicy policy = queue.policy();
+    if (!browse && policy.sqlConsumers) throw onlyForSql();
     if (!browse && policy.maxConsumers >= 0 && consumers.size() >= policy.maxConsumers) {
       throw new BrokerException(
           BrokerException.Reason.TOO_MANY_CONSUMERS,
@@ -125,6 +126,7 @@ public final class Dispatcher {
   }
 
   void reconfigured() {
+
     gate.update(consumers.size());
     if (queue.policy().purgeOnNoConsumers
         && consumers.isEmpty()
@@ -209,7 +211,10 @@ public final class Dispatcher {
       queue.context.loop().schedule(this::run, OWNERSHIP_RETRY_MS);
       return;
     }
+    if (queue.policy().sqlConsumers)
+      List.copyOf(consumers).forEach(consumer -> consumer.end(onlyForSql()));
     if (suspensions > 0) return;
+
     stepsLeft = STEPS_PER_ROUND;
     if (rebalancing && (!queue.policy().groupRebalancePauses || queue.heldCount() == 0)) {
       rebalancing = false;
@@ -224,6 +229,13 @@ public final class Dispatcher {
       if (!draining.isEmpty()) finishDrains();
       RingLimit.trim(queue);
     }
+  }
+
+  private BrokerException onlyForSql() {
+    return new BrokerException(
+        BrokerException.Reason.NOT_PERMITTED,
+        "Queue '%s' has consumers: sql. Take its messages with leto.receive, or remove that setting."
+            .formatted(queue.name()));
   }
 
   private boolean isOpen() {

@@ -384,7 +384,7 @@ public final class Queue {
         message -> {
           PendingReroute reroute = way.apply(message);
           // A consumer may have committed its work a moment ago.
-          boolean mayBeClaimed = policy.receipts && entry.isDurable();
+          boolean mayBeClaimed = (policy.receipts || policy.sqlConsumers) && entry.isDurable();
           if (mayBeClaimed || rerouting > 0 || reroute.needsTransformer()) {
             lane(entry.slot.lane()).hold(entry);
             var ready = mayBeClaimed ? context.claims().drain() : CompletableFuture.allOf();
@@ -538,7 +538,8 @@ public final class Queue {
     int lane = dueMs > 0 ? Slot.SCHEDULED_LANE : message.header().priority();
     Slot slot = new Slot(id(), lane, dueMs, context.ids().covered(++lastPosition));
     QueueEntry.Storage storage;
-    if (message.header().durable() && lifetime == Lifetime.DURABLE)
+    // SQL sees only durable entries.
+    if ((message.header().durable() || policy.sqlConsumers) && lifetime == Lifetime.DURABLE)
       storage = QueueEntry.Storage.DURABLE;
     // Only a stored entry keeps a large body alive.
     else if (page

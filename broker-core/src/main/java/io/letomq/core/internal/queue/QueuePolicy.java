@@ -39,7 +39,9 @@ public final class QueuePolicy {
 
   private final Settings settings;
   private final Settings addressSettings;
+  final boolean sqlConsumers;
   final int maxConsumers;
+
   final boolean purgeOnNoConsumers;
   final boolean exclusive;
   final String lastValueKey;
@@ -71,7 +73,8 @@ public final class QueuePolicy {
     this.settings = Settings.of(defaults).overriddenBy(own);
     this.addressSettings = addressSettings;
     maxConsumers = settings.get(QueueSettings.MAX_CONSUMERS);
-    purgeOnNoConsumers = settings.get(QueueSettings.PURGE_ON_NO_CONSUMERS);
+    sqlConsumers = QueueSettings.hasSqlConsumers(settings);
+    purgeOnNoConsumers = !sqlConsumers && settings.get(QueueSettings.PURGE_ON_NO_CONSUMERS);
     exclusive = settings.get(QueueSettings.EXCLUSIVE);
     String key = settings.get(QueueSettings.LAST_VALUE_KEY);
     lastValueKey =

@@ -30,6 +30,7 @@ select q.name as queue, w.position, w.address, w.message_id, w.correlation_id, w
        (select min(xid) from store_branch_acks a where a.queue_id = q.id and a.position = w.position) as prepared_xid,
        w.id
 from store_queues q
-join store_waiting w on w.queue_id = q.id;
+join store_waiting w on w.queue_id = q.id
+where q.origin <> 'HISTORY';
 
 comment on view messages is 'A row for each durable message in each queue.';

@@ -69,7 +69,7 @@ group by acting.name, l.action;
 -- ever sees a hidden row. A barrier around them as well would make them render what they then filter out.
 create view ${schema}.store_readable_queues with (security_barrier) as
 select id, name, address, routing_type, filter from ${schema}.store_queues
-where '.' || name ~ all (array(select regex from ${schema}.store_limits_in_force where action = 'read'));
+where origin <> 'HISTORY' and '.' || name ~ all (array(select regex from ${schema}.store_limits_in_force where action = 'read'));
 
 -- A header starts with the id: seven bits a byte, low bits first.
 create function ${schema}.store_message_id(header bytea) returns bigint language plpgsql immutable strict parallel safe as $$
@@ -86,7 +86,8 @@ end $$;
 create or replace view ${schema}.addresses with (security_barrier) as
 select a.name, a.anycast, a.multicast, q.name as queue, lower(q.routing_type) as routing_type, q.filter
 from ${schema}.store_addresses a
-left join ${schema}.store_queues q on q.address = a.name
+left join ${schema}.store_queues q on q.address = a.name and q.origin <> 'HISTORY'
+
 where '.' || coalesce(q.name, a.name collate "default") ~ all (array(select regex from ${schema}.store_limits_in_force where action = 'read'));
 
 -- The Artemis client can show only a UUID as the id, and only one of version 1. A query inlines this.

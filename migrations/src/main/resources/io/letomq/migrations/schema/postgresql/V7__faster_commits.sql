@@ -151,16 +151,6 @@ begin
   delete from ${schema}.store_shared_messages where id = any (pack_ids);
 end $$;
 
-create or replace view ${schema}.queues as
-select q.name, q.address, lower(q.routing_type) as routing_type, q.filter,
-       (select coalesce(sum(coalesce(e.span, 1)), 0) from ${schema}.store_entries e where e.spill_epoch = 0 and e.queue_id = q.id) as depth,
-       ${schema}.store_time((
-         select min(coalesce(e.enqueued_ms, (
-           select coalesce(s.enqueued_ms, (select min(p.enqueued_ms) from ${schema}.store_members(s.properties, e.pack_index, e.span) p))
-           from ${schema}.store_shared_messages s where s.id = e.shared_id)))
-         from ${schema}.store_entries e where e.spill_epoch = 0 and e.queue_id = q.id)) as oldest_enqueued_at
-from ${schema}.store_readable_queues q, (select) read_only;
-
 -- Lets a commit that was sent before the last was answered wait for that one. It only waits, for half a
 -- second at most: whether the commit may then be made is for store_fence to say. The keys of the locks
 -- come from the owner's random token, so they meet no application's.

@@ -154,9 +154,12 @@ begin
   my_queue_key := ('x' || substr(receipt, 10, 8))::bit(32)::bigint;
   my_serial := ('x' || substr(receipt, 19))::bit(64)::bigint - 4611686018427387904;
 
-  -- This waits for another transaction that has claimed the same message.
+    -- This waits for another transaction that has claimed the same message. The mark keeps receive() from waiting for this one.
+
   insert into ${schema}.store_claims (queue_key, serial, lane)
   select my_queue_key, my_serial, lane from ${schema}.store_claimable(my_queue_key, my_serial)
+  where not exists (select from ${schema}.store_sql_queues where queue_id & 4294967295 = my_queue_key)
+    or ${schema}.store_reserve(my_queue_key, array[my_serial], 1) is not null
   on conflict (queue_key, serial) do nothing;
   claimed := found;
 
@@ -191,62 +194,6 @@ begin
 end $$;
 
 revoke execute on function ${schema}.acknowledge from public;
-
-create or replace view ${schema}.messages as
-select queue, position, address, message_id, correlation_id, protocol, priority,
-       ${schema}.store_time(enqueued_ms) as enqueued_at,
-       ${schema}.store_time(expires_ms) as expires_at,
-       ${schema}.store_time(deliver_ms) as deliver_at,
-       delivery_count, size, coalesce(properties, '{}')::jsonb as properties,
-       body, ${schema}.store_text(payload_kind, body) as body_text, prepared_xid,
-       coalesce(id, ${schema}.store_message_id(header)) as id, receipt
-from (
-  select q.name as queue, e.delivery_count, e.expires_ms, e.header, m.*,
-         ${schema}.store_receipt((select lineage from ${schema}.store_lineage), q.id, m.position - coalesce(e.moved_by, 0)) as receipt,
-         (select min(xid) from ${schema}.store_branch_acks a where a.queue_id = q.id and a.position = m.position) as prepared_xid,
-         case
-           when m.payload_kind = 'NONE' or m.payload_length > 256 * 1024 * 1024 then null
-           when m.rendered is not null then m.rendered
-           when e.large_id is null then substring(m.content from m.payload_offset::integer + 1 for m.payload_length::integer)
-           when m.payload_offset < 256 * 1024 * 1024 then substring(
-             m.content || (
-               select coalesce(string_agg(c.content, '' order by c.chunk_index), '') from ${schema}.store_chunks c
-               where c.large_id = e.large_id and c.chunk_index <= (m.payload_offset + m.payload_length) / (256 * 1024))
-             from m.payload_offset::integer + 1 for m.payload_length::integer)
-         end as body
-  from ${schema}.store_readable_queues q
-  cross join unnest(array[9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 10]) as lanes (lane)
-  -- Bounds and a limit that the planner cannot see make it expect few rows. So it walks the index and
-  -- does not stop to compile the query, and the first rows come at once.
-  cross join lateral (
-    select * from ${schema}.store_entries e
-    where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = lanes.lane
-      and e.due_ms between (select 0::bigint) and (select 9223372036854775807)
-    order by e.due_ms, e.position limit (select null::bigint)) e
-  left join lateral (
-    select * from ${schema}.store_shared_messages s where e.shared_id is not null and s.id = e.shared_id offset 0) s on true
-  left join lateral ${schema}.store_members(s.properties, e.pack_index, e.span) p on true
-  cross join lateral (
-    select e.position - coalesce(p.following, 0) as position, coalesce(p.id, e.shared_id) as id,
-           coalesce(p.size, e.inline_size) + coalesce(e.large_size, 0) as size,
-           coalesce(e.address, s.address) as address, coalesce(p.message_id, e.message_id, s.message_id) as message_id,
-           coalesce(p.correlation_id, e.correlation_id, s.correlation_id) as correlation_id, coalesce(e.protocol, s.protocol) as protocol,
-           coalesce(e.priority, s.priority) as priority, coalesce(p.enqueued_ms, e.enqueued_ms, s.enqueued_ms) as enqueued_ms,
-           coalesce(e.deliver_ms, s.deliver_ms) as deliver_ms,
-           case when e.span is null then coalesce(e.properties, s.properties) else p.properties end as properties,
-           coalesce(p.payload_kind, e.payload_kind, s.payload_kind) as payload_kind,
-           coalesce(p.content_offset + p.payload_offset, e.payload_offset, s.payload_offset) as payload_offset,
-           coalesce(p.payload_length, e.payload_length, s.payload_length) as payload_length, coalesce(e.rendered, s.rendered) as rendered,
-           coalesce(e.content, s.content) as content) m
-  where not exists (
-    select from ${schema}.store_claims c
-    where c.queue_key = q.id & 4294967295 and c.serial = m.position - coalesce(e.moved_by, 0) - q.id offset 0)
-) waiting;
-
-comment on column ${schema}.messages.id is 'The id that the commands and the API of the broker take.';
-comment on column ${schema}.messages.receipt is 'What acknowledge() takes. A delivery carries it as _LETO_RECEIPT.';
-
-
 
 -- A view calls them with the rights of its reader. They read nothing but their arguments.
 grant execute on function ${schema}.store_receipt, ${schema}.store_receipt_key to public;

@@ -52,8 +52,10 @@ public enum LockSet {
       STORE_BRANCH_ACKS,
       STORE_BRANCH_BODIES);
 
-  /** Only some stores have it. */
+  // Only the stores that have claims have these three.
   public static final String CLAIMS_TABLE = "store_claims";
+  public static final String SQL_QUEUES_TABLE = "store_sql_queues";
+  public static final String TALLIES_TABLE = "store_tallies";
 
   @SuppressWarnings("ImmutableEnumChecker") // Stream.toList() cannot be changed.
   private final List<String> names;
@@ -67,8 +69,13 @@ public enum LockSet {
 
   /** The tables' names as they are written in a statement. */
   public List<String> in(Schema schema, boolean hasClaims) {
-    boolean claims = hasClaims && (this == CLAIMS || this == CONTENTS);
-    return Stream.concat(names.stream(), claims ? Stream.of(CLAIMS_TABLE) : Stream.empty())
+    Stream<String> optional =
+        switch (hasClaims ? this : LEASE) {
+          case CLAIMS -> Stream.of(CLAIMS_TABLE);
+          case CONTENTS -> Stream.of(CLAIMS_TABLE, SQL_QUEUES_TABLE, TALLIES_TABLE);
+          default -> Stream.empty();
+        };
+    return Stream.concat(names.stream(), optional)
         .map(name -> schema.quoted() + "." + name)
         .toList();
   }

@@ -22,7 +22,8 @@ public record LeaseTerm(
     boolean hasPacks,
     boolean hasClaims,
     Set<Long> spillingQueues,
-    Set<Long> stagedBodies) {
+    Set<Long> stagedBodies,
+    Tallies tallies) {
   private static final List<Long> ONLY_DURABLE = List.of(Writes.DURABLE);
 
   public LeaseTerm(long epoch, long token, long firstCommit) {
@@ -33,11 +34,13 @@ public record LeaseTerm(
         false,
         false,
         ConcurrentHashMap.newKeySet(),
-        ConcurrentHashMap.newKeySet());
+        ConcurrentHashMap.newKeySet(),
+        new Tallies());
   }
 
   public LeaseTerm withFeatures(boolean packs, boolean claims) {
-    return new LeaseTerm(epoch, token, firstCommit, packs, claims, spillingQueues, stagedBodies);
+    return new LeaseTerm(
+        epoch, token, firstCommit, packs, claims, spillingQueues, stagedBodies, tallies);
   }
 
   /** As it is now, for a snapshot. */
@@ -49,7 +52,8 @@ public record LeaseTerm(
         hasPacks,
         hasClaims,
         Set.copyOf(spillingQueues),
-        Set.copyOf(stagedBodies));
+        Set.copyOf(stagedBodies),
+        tallies);
   }
 
   /** The spill epochs under which a queue's entries may lie. */

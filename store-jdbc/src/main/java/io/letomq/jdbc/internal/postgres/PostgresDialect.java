@@ -44,7 +44,7 @@ import org.postgresql.util.ServerErrorMessage;
 public final class PostgresDialect implements Dialect {
   private static final int FIRST_VERSION_WITH_PACKS = 7;
 
-  private static final int FIRST_WITH_CLAIMS = 8;
+  private static final int FIRST_WITH_CLAIMS = 9;
   private static final int PINGS = 8;
 
   private final Driver driver = new Driver();

@@ -13,12 +13,12 @@ final class StoreObjects {
           """
           store_addresses store_branch_acks store_branch_bodies store_branches store_chunks store_claims store_commits
           store_dropped_queues store_entries store_mark store_outbox store_owner store_queues store_records
-          store_send_gate store_shared_messages store_standbys""");
+          store_send_gate store_shared_messages store_sql_queues store_standbys store_tallies""");
 
   static final List<String> BROKER_VIEWS =
       names(
           """
-          store_claims_sequence store_large_refs store_lease store_occupied_lanes store_open_senders
+          store_claims_sequence store_keyed_rows store_large_refs store_lease store_occupied_lanes store_open_senders
           store_outbox_sequence store_placed_claims store_spaces""");
 
   static final List<String> BROKER_FUNCTIONS =
@@ -40,7 +40,7 @@ final class StoreObjects {
                   ::formatted)
           .toList();
 
-  static final List<String> CONSUMER_FUNCTIONS = names("acknowledge");
+  static final List<String> CONSUMER_FUNCTIONS = names("acknowledge receive");
 
   static final List<String> OWNER_TABLES = names("store_role_limits");
 

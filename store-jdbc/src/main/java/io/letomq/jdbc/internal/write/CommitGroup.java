@@ -2,14 +2,18 @@ package io.letomq.jdbc.internal.write;
 
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
+import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Placement;
 import io.letomq.core.store.PreparedBranch;
+import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.SqlSafe;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
+import io.letomq.jdbc.internal.lease.Tallies;
+import io.letomq.jdbc.internal.lease.Tally;
 import io.letomq.jdbc.spi.Rows;
 import io.letomq.jdbc.spi.Writes;
 import java.util.ArrayList;
@@ -131,6 +135,16 @@ public final class CommitGroup implements Change.Target {
     unpacks.addAll(packIds);
   }
 
+  public void tally(Tallies.Lane lane, List<Tally> counted) {
+    for (Tally tally : counted) {
+      if (term.tallies().accept(lane, tally)) keyed.put(StoreTables.TALLIES, tally);
+    }
+  }
+
+  private void untally(@Nullable Tally tally) {
+    if (tally != null) keyed.delete(StoreTables.TALLIES, StoreTables.TALLIES.keyOf().apply(tally));
+  }
+
   public void sweepChunks(long largeBodyId, List<Integer> indexes) {
     for (int index : indexes)
       keyed.delete(StoreTables.CHUNKS, new StoreTables.ChunkKey(largeBodyId, index));
@@ -157,7 +171,11 @@ public final class CommitGroup implements Change.Target {
 
   @Override
   public void putQueue(Change.PutQueue change) {
-    keyed.put(StoreTables.QUEUES, change.queue());
+    QueueDefinition queue = change.queue();
+    keyed.put(StoreTables.QUEUES, queue);
+    if (!term.hasClaims()) return;
+    if (QueueSettings.hasSqlConsumers(queue.settings())) keyed.put(StoreTables.SQL_QUEUES, queue);
+    else keyed.delete(StoreTables.SQL_QUEUES, queue.id());
   }
 
   /** Only marks the queue, since it may hold millions. The cleaner deletes them. */
@@ -165,6 +183,8 @@ public final class CommitGroup implements Change.Target {
   public void deleteQueue(Change.DeleteQueue change) {
     keyed.delete(StoreTables.QUEUES, change.queueId());
     keyed.put(StoreTables.DROPPED_QUEUES, change.queueId());
+    if (term.hasClaims()) keyed.delete(StoreTables.SQL_QUEUES, change.queueId());
+    term.tallies().deleteQueue(change.queueId()).forEach(this::untally);
   }
 
   @Override
@@ -172,6 +192,8 @@ public final class CommitGroup implements Change.Target {
     Message message = change.message();
     for (Placement placement : change.placements()) {
       if (placement.spilled()) term.spillingQueues().add(placement.slot().queueId());
+      untally(term.tallies().change(placement.slot(), 1));
+
       // These are applied after the inserts, and must not reach an entry that came later than they
       // did.
       if (!removed.isEmpty()) removed.remove(placement.slot());
@@ -185,6 +207,7 @@ public final class CommitGroup implements Change.Target {
   @Override
   public void remove(Change.Remove change) {
     removed.add(change.slot());
+    untally(term.tallies().change(change.slot(), -1));
   }
 
   @Override

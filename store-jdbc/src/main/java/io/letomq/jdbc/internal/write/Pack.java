@@ -41,7 +41,14 @@ public final class Pack {
 
   record Member(Content content, List<Placement> placements) {}
 
-  record Row(Content first, byte[] bounds, String summaries, byte[] records, int span, int size) {
+  record Row(
+      Content first,
+      byte[] bounds,
+      String summaries,
+      byte[] records,
+      int span,
+      int size,
+      long oldestMs) {
     long id() {
       return -first.message().id();
     }
@@ -72,6 +79,7 @@ public final class Pack {
           column(STORE_ENTRIES.SHARED_ID, row -> row.pack().id()),
           column(STORE_ENTRIES.PAYLOAD_OFFSET, row -> 0L),
           column(STORE_ENTRIES.PAYLOAD_LENGTH, row -> (long) row.pack().records().length),
+          column(STORE_ENTRIES.ENQUEUED_MS, row -> row.pack().oldestMs()),
           column(SPAN, row -> row.pack().span()),
           column(PACK_INDEX, row -> 0));
 
@@ -153,6 +161,8 @@ public final class Pack {
     ByteBuffer bounds = ByteBuffer.allocate(2 * Integer.BYTES * (members.size() + 1));
     List<List<?>> summaries = new ArrayList<>(members.size());
     int size = 0;
+    long oldestMs = Long.MAX_VALUE;
+
     for (Member member : members) {
       Content content = member.content();
       Message message = content.message();
@@ -173,6 +183,7 @@ public final class Pack {
               content.properties()));
       records.put(message.bytes()).put(content.header());
       size += message.bytes().length;
+      oldestMs = Math.min(oldestMs, message.enqueuedAtMs());
     }
     bounds.putInt(records.position()).putInt(size);
     return new Row(
@@ -181,7 +192,8 @@ public final class Pack {
         SqlSafe.json(summaries),
         records.array(),
         members.size(),
-        size);
+        size,
+        oldestMs);
   }
 
   private int lengthBytes() {

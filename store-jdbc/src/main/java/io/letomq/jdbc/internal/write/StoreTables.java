@@ -12,13 +12,16 @@ import static io.letomq.jdbc.internal.Tables.STORE_RECORDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoredRecord;
+import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.jdbc.internal.database.SqlSafe;
+import io.letomq.jdbc.internal.lease.Tally;
 import io.letomq.jdbc.spi.Column;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -72,6 +75,28 @@ final class StoreTables {
                   row -> row.filter() == null ? null : SqlSafe.text(row.filter())),
               column(STORE_QUEUES.ORIGIN, row -> row.origin().name()),
               column(STORE_QUEUES.DETAILS, BinaryColumns::details)));
+
+  static final KeyedTable<Long, QueueDefinition> SQL_QUEUES =
+      KeyedTable.of(
+          LockSet.SQL_QUEUES_TABLE,
+          List.of(new Column<Long>("queue_id", Long.class, id -> id)),
+          QueueDefinition::id,
+          List.of(
+              new Column<>(
+                  "paused", Boolean.class, row -> row.settings().get(QueueSettings.PAUSED))));
+
+  static final KeyedTable<Slot, Tally> TALLIES =
+      KeyedTable.of(
+          LockSet.TALLIES_TABLE,
+          List.of(
+              new Column<>("queue_id", Long.class, Slot::queueId),
+              new Column<>("lane", Integer.class, Slot::lane),
+              new Column<>("last_key", Long.class, Slot::position)),
+          row -> new Slot(row.range().queueId(), row.range().lane(), 0, row.range().lastKey()),
+          List.of(
+              new Column<>("first_key", Long.class, row -> row.range().firstKey()),
+              new Column<>("entries", Long.class, Tally::entries),
+              new Column<>("oldest_ms", Long.class, Tally::oldestMs)));
 
   static final KeyedTable<Long, Long> DROPPED_QUEUES =
       KeyedTable.ofKeys(STORE_DROPPED_QUEUES.getName(), STORE_DROPPED_QUEUES.QUEUE_ID);

@@ -77,6 +77,9 @@ public final class Redistribution {
                 .anyMatch(twin -> twin.peer().reachable && twin.demand().consumers() > 0)
             && queue.localDemand().unselective() == 0
             && !local.policy().isPaused()
+            // On another member a message would have another receipt, and could be claimed twice.
+            && !local.policy().addressSettings().get(AddressSettings.SQL_RECEIPTS)
+            && !QueueSettings.hasSqlConsumers(local.policy().settings())
             && !local.policy().settings().get(QueueSettings.NON_DESTRUCTIVE);
     if (!called) return -1;
     long delayMs = local.policy().addressSettings().get(AddressSettings.REDISTRIBUTION_DELAY);

@@ -1,0 +1,470 @@
+-- The views messages and queues, which stay fast on a deep queue, and receive().
+--
+-- A view cannot turn JIT off, and compiling these would take longer than running them. So they have
+-- bounds that exclude nothing, written as subqueries or repeated, which make the planner expect few rows.
+
+
+create view ${schema}.store_unpacked as
+select e.queue_id, e.lane, e.due_ms, e.position as row_position, e.xmax as deleter,
+       e.position - coalesce(p.following, 0) as position, e.position - coalesce(p.following, e.moved_by, 0) as first_position,
+       e.delivery_count, e.expires_ms, e.header, e.large_id, coalesce(p.id, e.shared_id) as id,
+       coalesce(p.size, e.inline_size) + coalesce(e.large_size, 0) as size,
+       coalesce(e.address, s.address) as address, coalesce(p.message_id, e.message_id, s.message_id) as message_id,
+       coalesce(p.correlation_id, e.correlation_id, s.correlation_id) as correlation_id, coalesce(e.protocol, s.protocol) as protocol,
+       coalesce(e.priority, s.priority) as priority, coalesce(p.enqueued_ms, e.enqueued_ms, s.enqueued_ms) as enqueued_ms,
+       coalesce(e.deliver_ms, s.deliver_ms) as deliver_ms,
+       case when e.span is null then coalesce(e.properties, s.properties) else p.properties end as properties,
+       coalesce(p.payload_kind, e.payload_kind, s.payload_kind) as payload_kind,
+       coalesce(p.content_offset + p.payload_offset, e.payload_offset, s.payload_offset) as payload_offset,
+       coalesce(p.payload_length, e.payload_length, s.payload_length) as payload_length, coalesce(e.rendered, s.rendered) as rendered,
+       coalesce(e.content, s.content) as content
+from ${schema}.store_entries e
+left join lateral (
+  select * from ${schema}.store_shared_messages s where e.shared_id is not null and s.id = e.shared_id offset 0) s on true
+left join lateral ${schema}.store_members(s.properties, e.pack_index, e.span) p on true
+where e.spill_epoch = 0;
+
+create view ${schema}.store_unclaimed as
+select * from ${schema}.store_unpacked m
+where not exists (
+  select from ${schema}.store_claims c
+  where c.queue_key = m.queue_id & 4294967295 and c.serial = m.first_position - m.queue_id offset 0);
+
+-- ORDER BY position LIMIT 20 stops early only if the planner knows that the rows come in that order, and
+-- it cannot follow an index's order through the join with the queue's name, or into a pack. So each
+-- lane is cut into slices of growing length, and an incremental sort orders one slice at a time.
+--
+-- That gives the order (queue, slice, position). The planner leaves a column out of an order if it
+-- equals an expression without columns. So each row notes its slice in a setting, and messages asks
+-- for the rows whose slice equals that setting, which is all of them. The window function is never
+-- evaluated: it lets conditions on the queue and the lane in, and keeps that one out.
+create view ${schema}.store_sliced as
+select slices.queue, slices.lane, slices.slice, m.queue_id, m.position, m.first_position, m.delivery_count, m.expires_ms, m.header,
+       m.large_id, m.id, m.size, m.address, m.message_id, m.correlation_id, m.protocol, m.priority, m.enqueued_ms, m.deliver_ms,
+       m.properties, m.payload_kind, m.payload_offset, m.payload_length, m.rendered, m.content
+from (
+  select q.name as queue, q.id, lanes.lane, hop.slice, hop.length
+  from ${schema}.store_readable_queues q, (values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)) lanes (lane), lateral (
+    with recursive hop (slice, length) as (
+      select 0::bigint, 0
+      union all
+      select following.position, length + 128
+            from (select * from hop limit 1) hop, lateral (
+        select e.position from ${schema}.store_entries e
+        where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = lanes.lane and e.due_ms = 0 and e.position >= slice + length
+        order by e.position limit 1) following)
+        select * from hop where length > 0) hop
+  where q.id + 0 between (select 0::bigint) and (select 9223372036854775807)
+
+  order by queue, slice) slices,
+  lateral (
+    select * from ${schema}.store_unclaimed m
+    where m.queue_id = slices.id and m.lane = slices.lane and m.due_ms = 0 and m.row_position between slice and slice + length - 1
+      and m.queue_id between slices.id and slices.id and m.lane between slices.lane and slices.lane
+
+    limit (select null::bigint)) m
+order by queue, slice, position;
+
+create view ${schema}.store_noting_slices as
+select *, pg_catalog.set_config('leto.slice', slice::text, true) as noted, count(*) over (partition by queue, lane) as unused
+from ${schema}.store_sliced order by queue, slice, position;
+
+-- The end of a query that shows the rows of a source, which has the columns of store_unpacked, as messages does.
+create function ${schema}.store_rendering(source text) returns text language sql immutable return format($$
+  position, address, message_id, correlation_id, protocol, priority, ${schema}.store_time(enqueued_ms) as enqueued_at,
+  ${schema}.store_time(expires_ms) as expires_at, ${schema}.store_time(deliver_ms) as deliver_at,
+  delivery_count, size, coalesce(properties, '{}')::jsonb as properties, body, ${schema}.store_text(payload_kind, body) as body_text,
+  (select min(xid) from ${schema}.store_branch_acks a where a.queue_id = m.queue_id and a.position = m.position) as prepared_xid,
+  coalesce(id, ${schema}.store_message_id(header)) as id,
+  ${schema}.store_receipt((select lineage from ${schema}.store_lineage), queue_id, first_position) as receipt
+  from %s m, lateral (
+    select case
+      when payload_kind = 'NONE' or payload_length > 256 * 1024 * 1024 then null
+      when rendered is not null then rendered
+      when large_id is null then substring(content from payload_offset::integer + 1 for payload_length::integer)
+      when payload_offset < 256 * 1024 * 1024 then substring(
+        content || (
+          select coalesce(string_agg(c.content, '' order by c.chunk_index), '') from ${schema}.store_chunks c
+          where c.large_id = m.large_id and c.chunk_index <= (payload_offset + payload_length) / (256 * 1024))
+        from payload_offset::integer + 1 for payload_length::integer)
+    end as body) payload$$, source);
+
+do $do$
+declare
+  columns constant text := 'queue, queue_id, position, first_position, delivery_count, expires_ms, header, large_id, id, size,
+    address, message_id, correlation_id, protocol, priority, enqueued_ms, deliver_ms, properties, payload_kind, payload_offset,
+    payload_length, rendered, content';
+  lanes text := '';
+begin
+  execute 'create view ${schema}.store_waiting as select queue_id, lane, due_ms, row_position, deleter,'
+    || ${schema}.store_rendering('${schema}.store_unpacked');
+
+  -- The lanes follow each other in the order of delivery, unless ORDER BY position merges them.
+  for lane in reverse 9 .. 0 loop
+    lanes := lanes || format($$
+      (select %s from ${schema}.store_noting_slices
+       where lane = %s and slice = current_setting((select 'leto.slice'))::bigint order by queue, slice, position)
+      union all$$, columns, lane);
+  end loop;
+  lanes := lanes || format($$
+    select %s from (select id as readable_id, name as queue from ${schema}.store_readable_queues) q, lateral (
+      select * from ${schema}.store_unclaimed where queue_id = readable_id and lane = (select 10)
+        and due_ms between (select 0::bigint) and (select 9223372036854775807)
+              and queue_id between readable_id and readable_id
+      order by due_ms, row_position limit (select null::bigint)) m
+    where readable_id + 0 between (select 0::bigint) and (select 9223372036854775807)$$, columns);
+  execute 'create or replace view ${schema}.messages as select queue,' || ${schema}.store_rendering('(' || lanes || ')');
+end $do$;
+
+-- A tally says what a range of a lane holds, so that queues need not read it. The broker writes tallies
+-- in the background, and deletes one in the first commit that adds or removes an entry in its range.
+create table ${schema}.store_tallies (
+  queue_id bigint not null,
+  lane integer not null,
+  last_key bigint not null,
+  first_key bigint not null,
+  entries bigint not null,
+    oldest_ms bigint not null,
+
+  primary key (queue_id, lane, last_key)
+) with (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_cost_delay = 0, vacuum_truncate = off);
+
+create view ${schema}.store_keyed_rows as
+select queue_id, lane, key, due_ms, position, coalesce(span, 1) as entries, coalesce(enqueued_ms, (
+         select coalesce(s.enqueued_ms, (select min(p.enqueued_ms) from ${schema}.store_members(s.properties, e.pack_index, e.span) p))
+         from ${schema}.store_shared_messages s where s.id = e.shared_id)) as oldest_ms
+from (
+    (select position as key, * from ${schema}.store_entries where spill_epoch = 0 and lane < 10 and due_ms = 0 order by key)
+  union all
+  (select due_ms as key, * from ${schema}.store_entries where spill_epoch = 0 and lane > 9 order by key)) e;
+
+-- A claim can outlive its entry.
+create view ${schema}.store_claimed_entries as
+select q.id as queue_id, e.lane, e.key
+from ${schema}.store_queues q,
+  lateral (select * from ${schema}.store_claims c where c.queue_key = q.id & 4294967295 limit (select null::bigint)) c,
+  lateral (
+    select lane, q.id + c.serial as key from (
+      select * from ${schema}.store_entries e
+      where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = c.lane and e.due_ms = 0
+        and e.position between q.id + c.serial and q.id + c.serial + 127
+      order by e.position limit 1) e
+    where e.position - coalesce(e.span, 1) < q.id + c.serial and e.moved_by is null
+    union all
+    select lane, case lane when 10 then due_ms else position end from ${schema}.store_entries e
+    where e.spill_epoch = 0 and (e.moved_by is not null or e.lane = 10)
+      and e.queue_id = q.id and e.position - coalesce(e.moved_by, 0) = q.id + c.serial
+    limit 1) e;
+
+create view ${schema}.store_lanes as
+select q.id as queue_id, lanes.lane
+from ${schema}.store_queues q, pg_catalog.unnest(array(
+    select pg_catalog.generate_series(
+    (select lane from ${schema}.store_entries where spill_epoch = 0 and queue_id = q.id order by lane limit 1),
+    (select lane from ${schema}.store_entries where spill_epoch = 0 and queue_id = q.id order by lane desc limit 1)))) lanes (lane);
+
+create view ${schema}.store_stretches as
+select l.queue_id, l.lane, s.*
+from ${schema}.store_lanes l, lateral (
+  select first_key, last_key, entries, oldest_ms from ${schema}.store_tallies t where t.queue_id = l.queue_id and t.lane = l.lane
+  union all
+  select *, null, null from (
+    select lag(last_key, 1, -1::bigint) over (order by last_key) + 1 as first_key, first_key - 1 as last_key from (
+      select first_key, last_key from ${schema}.store_tallies t where t.queue_id = l.queue_id and t.lane = l.lane
+      union all
+      select 9223372036854775807, 9223372036854775807) bounds) gaps
+  where first_key <= last_key
+  limit (select null::bigint)) s;
+
+create or replace view ${schema}.queues as
+select q.name, q.address, lower(q.routing_type) as routing_type, q.filter,
+       (select coalesce(sum(coalesce(s.entries, (
+          select sum(r.entries) from ${schema}.store_keyed_rows r
+          where r.queue_id = s.queue_id and r.lane = s.lane and r.key between s.first_key and s.last_key
+            and r.queue_id between s.queue_id and s.queue_id and r.lane between s.lane and s.lane))), 0)::bigint
+        from ${schema}.store_stretches s where s.queue_id = q.id)
+         - (select count(*) from ${schema}.store_claimed_entries c where c.queue_id = q.id) as depth,
+       ${schema}.store_time((
+         select min(case when s.entries is not null and not claimed.keys && int8range(s.first_key, s.last_key, '[]') then s.oldest_ms else (
+           select min(case when not claimed.keys && int8range(r.key - r.entries, r.key, '(]') then r.oldest_ms else (
+             select min(m.enqueued_ms) from ${schema}.store_unclaimed m
+             where m.queue_id = r.queue_id and m.lane = r.lane and m.due_ms = r.due_ms and m.row_position = r.position) end)
+           from (
+             select * from ${schema}.store_keyed_rows r
+             where r.queue_id = s.queue_id and r.lane = s.lane and r.key between s.first_key and s.last_key
+               and r.queue_id between s.queue_id and s.queue_id and r.lane between s.lane and s.lane) r) end)
+         from (select coalesce(range_agg(int8range(c.key, c.key, '[]')), '{}') as keys
+               from ${schema}.store_claimed_entries c where c.queue_id = q.id) claimed,
+           ${schema}.store_stretches s
+         where s.queue_id = q.id)) as oldest_enqueued_at
+from ${schema}.store_readable_queues q, (select) read_only
+where q.id + 0 between (select 0::bigint) and (select 9223372036854775807);
+
+create table ${schema}.store_sql_queues (
+  queue_id bigint primary key,
+    paused boolean not null
+);
+create index store_sql_queues_key on ${schema}.store_sql_queues ((queue_id & 4294967295));
+
+
+-- Marks messages as taken until the transaction ends, so that receive() passes them and does not wait
+-- for their claims. Returns the subscripts of the first that were free. A null stands for none.
+--
+-- The marks are advisory locks, and all sessions share a few thousand of those. So one exclusive lock
+-- stands for a whole block of 32 serials, and the lock on a single one comes with a shared lock on its
+-- block. A transaction that has many locks takes whole blocks even for single messages.
+create function ${schema}.store_reserve(queue_key bigint, serials bigint[], wanted integer) returns integer[] language plpgsql as $$
+declare
+  seed constant bigint := queue_key # ('${schema}.store_claims'::regclass::oid::bigint << 32);
+  held bigint[] := coalesce(nullif(current_setting('leto.locks', true), ''), '{}');
+  block bigint;
+  key bigint;
+  whole boolean;
+  shared boolean;
+  reserved integer[] := '{}';
+  ignored text;
+begin
+  if cardinality(held) >= 1000 then
+    raise exception 'this transaction has taken too many messages'
+      using errcode = 'program_limit_exceeded', hint = 'Commit it, and go on in another.';
+  end if;
+  for i in 1 .. cardinality(serials) loop
+    if serials[i] >> 5 is distinct from block then
+      exit when cardinality(held) >= 1000;
+      block := serials[i] >> 5;
+      key := hashint8extended(block, ~seed);
+      whole := (cardinality(held) >= 256 or wanted >= 32 and serials[i + 31] = block * 32 + 31 and serials[i] = block * 32) is true
+        and pg_try_advisory_xact_lock(key);
+      shared := not whole and pg_try_advisory_xact_lock_shared(key);
+      if (whole or shared) and key <> all (held) then
+        held := held || key;
+      end if;
+    end if;
+    continue when (whole or shared and pg_try_advisory_xact_lock(hashint8extended(serials[i], seed))) is not true;
+    if shared then
+      held := held || 0::bigint;
+    end if;
+    reserved := reserved || i;
+    wanted := wanted - 1;
+    exit when wanted = 0;
+  end loop;
+  ignored := set_config('leto.locks', held::text, true);
+  return reserved;
+end $$;
+
+-- A place is a number that ascends in the order of delivery: 9 less the lane, then 59 bits of position.
+-- These are the places of all lanes up to a position.
+create function ${schema}.store_places(last_position bigint) returns int8multirange language plpgsql immutable as $$
+declare
+  ranges int8range[];
+begin
+  for n in 0 .. 9 loop
+    ranges[n] := int8range(n::bigint << 59, (n::bigint << 59) + last_position, '(]');
+  end loop;
+  return int8multirange(variadic ranges);
+end $$;
+
+
+-- A message whose body the view leaves out must not be consumed without it.
+create function ${schema}.store_shows_body(my_queue_id bigint, my_lane integer, my_position bigint) returns boolean
+language sql stable as $$
+  select payload_kind <> 'NONE' and greatest(payload_offset + 1, payload_length) <= 256 * 1024 * 1024 from ${schema}.store_unpacked
+  where queue_id = my_queue_id and lane = my_lane and due_ms = 0 and row_position = my_position
+$$;
+
+-- Each session remembers in a setting at which places of a queue it has yet to see a message taken, and
+-- looks only there. So it passes a dead row or a claimed message once, however long that stays. The
+-- memory holds for one epoch, since the next owner of the store may have restored a backup.
+create function ${schema}.receive(queue text, max_count integer default 1) returns setof ${schema}.messages
+language plpgsql security definer
+set search_path = pg_catalog, pg_temp set enable_seqscan = off set enable_bitmapscan = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
+declare
+  is_first constant boolean := coalesce(current_setting('leto.locks', true), '') = '';
+  q record;
+  memory text;
+  open_places int8multirange;
+  unseen int8multirange;
+    passed int8multirange;
+  seen int8multirange;
+  highest bigint;
+  look integer;
+
+  wanted integer := max_count;
+  places bigint[];
+  serials bigint[];
+  reserved integer[];
+  taken int8multirange;
+    surely_open boolean;
+
+  found_count integer;
+begin
+  select s.id, o.paused, (select epoch from ${schema}.store_owner) || ' ' as epoch,
+         exists (select from ${schema}.store_role_limits where action = 'consume') as limits_exist
+  into q from (select) one
+  left join ${schema}.store_queues s on s.name = queue and s.origin <> 'HISTORY'
+  left join ${schema}.store_sql_queues o on o.queue_id = s.id;
+  if q.limits_exist or q.paused is not false or (max_count between 1 and 10000) is not true then
+    perform ${schema}.store_check_consuming(queue);
+    perform ${schema}.store_check_gate('receive');
+    if (max_count between 1 and 10000) is not true then
+      raise exception 'cannot receive: max_count must be 1 to 10000' using errcode = 'invalid_parameter_value';
+    elsif q.id is null then
+      raise exception 'cannot receive: there is no durable queue %', quote_nullable(left(queue, 200))
+        using errcode = 'undefined_object', hint = 'Declare it in broker.yaml, with consumers: sql.';
+    elsif q.paused is null then
+      raise exception 'cannot receive: the queue % is for the consumers of the broker', quote_literal(queue)
+        using errcode = 'wrong_object_type', hint = 'Declare it with consumers: sql.';
+    elsif q.paused then
+      return;
+    end if;
+  end if;
+
+  memory := current_setting('leto.queue_' || q.id, true);
+  if starts_with(memory, q.epoch) then
+    open_places := split_part(memory, ' ', 2);
+  else
+        open_places := ${schema}.store_places((1::bigint << 59) - 1);
+
+  end if;
+    unseen := open_places;
+  look := max_count + 3;
+
+
+  loop
+    
+    select array_agg(place), array_agg(serial), range_agg(int8range(place, place + 1)),
+           max(position)
+    into places, serials, seen, highest
+    from (
+      select base + position as place, position, case when not exists (
+               select from ${schema}.store_branch_acks a where a.queue_id = q.id and a.position = m.position offset 0) then serial end as serial
+      from unnest(unseen) r,
+        lateral (select lower(r) >> 59 << 59 as base, 9 - (lower(r) >> 59)::integer as lane) l,
+        lateral (
+          select e.position, e.span, e.moved_by from ${schema}.store_entries e
+          where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = l.lane and e.due_ms = 0
+            and e.position between lower(r) - base and upper(r) - base + 126
+            and e.position - coalesce(e.span, 1) < upper(r) - base - 1
+                        and (e.large_id is null or ${schema}.store_shows_body(q.id, e.lane, e.position))
+            and (e.expires_ms is null or e.expires_ms > date_part('epoch', clock_timestamp()) * 1000)
+          order by e.position offset 0) e (last_position),
+        lateral (
+          select position, position - coalesce(moved_by, 0) - q.id as serial
+          from (select generate_series(greatest(last_position - coalesce(span, 1) + 1, lower(r) - base),
+                                       least(last_position, upper(r) - base - 1)) as position) members) m
+      where not exists (select from ${schema}.store_claims c where c.queue_key = q.id & 4294967295 and c.serial = m.serial offset 0)
+      limit look) c;
+        exit when places is null;
+    -- Entries are committed in the order of their positions, so no lane will get one below the highest that is seen.
+    passed := unseen * multirange(int8range(null, places[look], '(]'));
+    open_places := open_places - passed * ${schema}.store_places(highest) + seen;
+
+
+    reserved := ${schema}.store_reserve(q.id & 4294967295, serials, wanted);
+    -- As in send(), the transaction's id must come before the row's.
+    if reserved <> '{}' and pg_current_xact_id() is not null then
+      with claimed as (
+        insert into ${schema}.store_claims (queue_key, serial, lane)
+        select q.id & 4294967295, serials[i], 9 - (places[i] >> 59) from unnest(reserved) i
+        on conflict (queue_key, serial) do nothing
+        returning serial)
+      select range_agg(int8range(places[i], places[i] + 1)), exists (select from ${schema}.store_send_gate g where g.xmax = '0')
+      into taken, surely_open
+      from unnest(reserved) i where serials[i] <@ (select range_agg(int8range(serial, serial + 1)) from claimed);
+      if not surely_open then
+        perform ${schema}.store_check_gate('receive');
+      end if;
+
+      -- Only this second look is sure, since the broker may have removed an entry and an earlier claim meanwhile.
+      return query
+      select queue, m.position, m.address, m.message_id, m.correlation_id, m.protocol, m.priority, m.enqueued_at, m.expires_at,
+             m.deliver_at, m.delivery_count, m.size, m.properties, m.body, m.body_text, null::text, m.id, m.receipt
+      from unnest(taken) r,
+        lateral (select lower(r) >> 59 << 59 as base, 9 - (lower(r) >> 59)::integer as lane) l,
+        lateral (
+          select * from ${schema}.store_waiting m
+          where m.queue_id = q.id and m.lane = l.lane and m.due_ms = 0
+            and m.row_position between lower(r) - base and (
+              select min(e.position) from ${schema}.store_entries e
+              where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = l.lane and e.due_ms = 0 and e.position >= upper(r) - base - 1)
+            and m.position between lower(r) - base and upper(r) - base - 1
+            and (m.deleter = '0' or current_setting('transaction_isolation') like 'read %'
+              or ${schema}.store_check_unchanged(m.deleter) is not null)
+          order by m.row_position) m;
+      get diagnostics found_count = row_count;
+      wanted := wanted - found_count;
+    end if;
+        exit when wanted = 0 or cardinality(places) < look or cardinality(current_setting('leto.locks')::bigint[]) >= 1000;
+    unseen := unseen - passed;
+    look := least(look * 4, 4096);
+  end loop;
+
+  -- A later call has seen this transaction's own claims, which may yet be rolled back after PREPARE TRANSACTION.
+  memory := set_config('leto.queue_' || q.id, q.epoch || open_places::text, not is_first);
+end $$;
+
+revoke execute on function ${schema}.receive, ${schema}.store_rendering from public;
+
+-- The broker's roles keep working without a new grant.
+do $$
+declare
+  acl record;
+begin
+  for acl in
+    select granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end as grantee
+    from pg_class c, aclexplode(c.relacl) granted where c.oid = '${schema}.store_records'::regclass
+  loop
+    execute format('grant %s on ${schema}.store_tallies, ${schema}.store_keyed_rows, ${schema}.store_sql_queues to %s',
+      acl.privilege_type, acl.grantee);
+  end loop;
+end $$;
+
+comment on function ${schema}.receive is
+  'Returns the first messages of a queue with consumers: sql, and takes them out of it if the calling transaction commits.';
+comment on column ${schema}.messages.id is 'The id that the commands and the API of the broker take.';
+comment on column ${schema}.messages.receipt is 'What acknowledge() takes. A delivery carries it as _LETO_RECEIPT.';
+comment on table ${schema}.store_tallies is 'Internal. What ranges of deep lanes hold.';
+comment on table ${schema}.store_sql_queues is 'Internal. The queues that have consumers: sql.';
+comment on view ${schema}.store_unpacked is 'Internal. A row for each durable entry, with its message.';
+comment on view ${schema}.store_unclaimed is 'Internal. The rows of store_unpacked that have no claim.';
+comment on view ${schema}.store_waiting is 'Internal. The rows of store_unpacked, as messages shows them.';
+comment on view ${schema}.store_sliced is 'Internal. The unclaimed entries of the priorities, sorted a slice at a time.';
+comment on view ${schema}.store_noting_slices is 'Internal. The rows of store_sliced, which note their slice in a setting.';
+comment on view ${schema}.store_keyed_rows is 'Internal. The durable rows of store_entries, by the key that orders their lane.';
+comment on view ${schema}.store_claimed_entries is 'Internal. The entries that have a claim.';
+comment on view ${schema}.store_lanes is 'Internal. The lanes of each queue, from the lowest that is in use to the highest.';
+comment on view ${schema}.store_stretches is 'Internal. The tallies, and the ranges between them.';
+
+-- Any other column means what it does in messages or in store_entries.
+do $$
+declare
+  meanings constant jsonb := '{
+    "deleter": "The xmax of the row in store_entries.",
+    "entries": "How many entries it stands for. Null for a range that has no tally.",
+    "first_key": "The lowest key in the range.",
+    "first_position": "The position before any delay moved the entry.",
+    "key": "The position, or the due time in the scheduled lane.",
+    "last_key": "The highest key in the range.",
+    "noted": "The slice, as it was written to the setting.",
+    "oldest_ms": "When the oldest of its entries was enqueued.",
+    "paused": "Whether an operator has paused the queue.",
+    "row_position": "The position of the row in store_entries.",
+    "slice": "The position of the first row of the slice.",
+    "unused": "Never selected."
+  }';
+  item record;
+begin
+  for item in
+    select c.oid::regclass as relation, a.attname, (
+      select col_description(attrelid, attnum) from pg_attribute
+      where attrelid in ('${schema}.messages'::regclass, '${schema}.store_entries'::regclass) and attname = a.attname
+      order by attrelid = '${schema}.messages'::regclass desc limit 1) as inherited
+    from pg_class c join pg_attribute a on a.attrelid = c.oid and a.attnum > 0
+    where c.relnamespace = '${schema}'::regnamespace and c.relname in (
+      'store_tallies', 'store_sql_queues', 'store_unpacked', 'store_unclaimed', 'store_waiting', 'store_sliced',
+      'store_noting_slices', 'store_keyed_rows', 'store_claimed_entries', 'store_lanes', 'store_stretches')
+  loop
+    execute format('comment on column %s.%I is %L', item.relation, item.attname, coalesce(meanings ->> item.attname::text, item.inherited));
+  end loop;
+end $$;
