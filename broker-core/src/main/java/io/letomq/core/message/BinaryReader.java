@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -103,6 +104,14 @@ public final class BinaryReader {
     List<T> items = new ArrayList<>();
     for (int left = length(); left > 0; left--) items.add(item.get());
     return items;
+  }
+
+  public UUID id() {
+    return new UUID(number(), number());
+  }
+
+  public @Nullable UUID optionalId() {
+    return flag() ? id() : null;
   }
 
   public Destination destination() {

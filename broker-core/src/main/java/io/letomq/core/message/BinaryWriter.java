@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -95,6 +96,14 @@ public final class BinaryWriter {
     number(list.size());
     list.forEach(this::value);
     return this;
+  }
+
+  public BinaryWriter id(UUID id) {
+    return number(id.getMostSignificantBits()).number(id.getLeastSignificantBits());
+  }
+
+  public BinaryWriter optionalId(@Nullable UUID id) {
+    return id == null ? flag(false) : flag(true).id(id);
   }
 
   /** The count, and then each item as the writer puts it. */

@@ -5,14 +5,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
+import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.message.Notes;
 import io.letomq.core.message.Payload;
-import io.letomq.core.message.RoutingType;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,6 @@ final class ExportedHeaders {
   private static final String NULL_VALUE = "_AMQ_NULL";
   private static final String ANNOTATION_PREFIX = "JMS_AMQP_MA_";
   private static final Short AMQP_WITHOUT_BODY = 1;
-  private static final Pattern REPLY_TO = Pattern.compile("(?s)(temp-)?(queue|topic)://(.*)");
   private static final Set<String> NOTES =
       Set.of(
           Notes.ORIG_ADDRESS,
@@ -115,7 +113,7 @@ final class ExportedHeaders {
     return new Envelope(
         nativeId != null ? nativeId : userId == null ? null : "ID:" + userId,
         correlationId instanceof byte[] ? correlationId : text(correlationId),
-        replyTo == null ? null : destination(replyTo),
+        replyTo == null ? null : JmsPrefixes.REPLY_TO.strip(replyTo),
         jmsType,
         amqpContentType != null ? amqpContentType : coreContentType,
         timestampMs,
@@ -131,13 +129,6 @@ final class ExportedHeaders {
 
   private static @Nullable String text(@Nullable Object value) {
     return value == null ? null : value.toString();
-  }
-
-  private static Destination destination(String replyTo) {
-    Matcher parts = REPLY_TO.matcher(replyTo);
-    if (!parts.matches()) return Destination.of(replyTo, null);
-    RoutingType type = parts.group(2).equals("queue") ? RoutingType.ANYCAST : RoutingType.MULTICAST;
-    return new Destination(parts.group(3), type, parts.group(1) != null);
   }
 
   private static Object value(String type, String text) throws IOException {

@@ -4,22 +4,13 @@ import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.message.RoutingType;
-import io.letomq.core.settings.Settings;
 import io.letomq.core.store.AddressDefinition;
-import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.Placement;
-import io.letomq.core.store.PreparedBranch;
-import io.letomq.core.store.QueueDefinition;
-import io.letomq.core.store.Slot;
+import io.letomq.core.store.StoredForms;
 import io.letomq.core.store.StoredRecord;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /** The additions as bytes, for archives and digests. Archives depend on every byte. */
 final class ChangeCodec {
@@ -67,52 +58,18 @@ final class ChangeCodec {
           new Change.PutAddress(
               new AddressDefinition(
                   in.text(),
-                  Set.copyOf(list(in, () -> RoutingType.valueOf(in.text()))),
+                  Set.copyOf(in.listOf(() -> RoutingType.valueOf(in.text()))),
                   Origin.valueOf(in.text())));
-      case QUEUE -> new Change.PutQueue(queue(in));
+      case QUEUE -> new Change.PutQueue(StoredForms.readQueue(in));
       case MESSAGE ->
           new Change.Enqueue(
               in.message(formats),
-              list(in, () -> new Placement(slot(in), (int) in.number(), false)));
+              in.listOf(() -> new Placement(StoredForms.readSlot(in), (int) in.number(), false)));
       case CHUNK -> new Change.PutChunk(in.number(), (int) in.number(), in.bytes());
       case RECORD -> new Change.PutRecord(new StoredRecord(in.text(), in.text(), in.bytes()));
-      case BRANCH ->
-          new Change.Prepare(
-              new PreparedBranch(
-                  BranchId.parse(in.text()),
-                  in.number(),
-                  list(in, () -> in.message(formats)),
-                  list(in, () -> slot(in))));
+      case BRANCH -> new Change.Prepare(StoredForms.readBranch(in, formats));
       default -> throw new IllegalArgumentException("an item is of an unknown kind");
     };
-  }
-
-  private static QueueDefinition queue(BinaryReader in) {
-    return new QueueDefinition(
-        in.number(),
-        in.text(),
-        in.text(),
-        RoutingType.valueOf(in.text()),
-        in.optionalText(),
-        Origin.valueOf(in.text()),
-        in.optionalText(),
-        settings(in));
-  }
-
-  private static Settings settings(BinaryReader in) {
-    Map<String, String> texts = new HashMap<>();
-    in.properties().forEach((name, text) -> texts.put(name, text.toString()));
-    return Settings.of(texts);
-  }
-
-  private static Slot slot(BinaryReader in) {
-    return new Slot(in.number(), Slot.lane(in.number()), in.number(), in.number());
-  }
-
-  private static <T> List<T> list(BinaryReader in, Supplier<T> item) {
-    List<T> items = new ArrayList<>();
-    for (int left = in.length(); left > 0; left--) items.add(item.get());
-    return items;
   }
 
   private record Encoder(BinaryWriter out) implements ContentsSink {
@@ -131,24 +88,14 @@ final class ChangeCodec {
 
     @Override
     public void putQueue(Change.PutQueue change) {
-      QueueDefinition queue = change.queue();
-      out.number(QUEUE)
-          .number(queue.id())
-          .text(queue.name())
-          .text(queue.address())
-          .text(queue.routingType().name());
-      out.value(queue.filter())
-          .text(queue.origin().name())
-          .value(queue.user())
-          .map(queue.settings().texts());
+      StoredForms.write(out.number(QUEUE), change.queue());
     }
 
     @Override
     public void enqueue(Change.Enqueue change) {
       out.number(MESSAGE).message(change.message()).number(change.placements().size());
       for (Placement placement : change.placements()) {
-        write(placement.slot());
-        out.number(placement.deliveryCount());
+        StoredForms.write(out, placement.slot()).number(placement.deliveryCount());
       }
     }
 
@@ -165,18 +112,7 @@ final class ChangeCodec {
 
     @Override
     public void prepare(Change.Prepare change) {
-      PreparedBranch branch = change.branch();
-      out.number(BRANCH)
-          .text(branch.id().toString())
-          .number(branch.preparedAtMs())
-          .number(branch.sends().size());
-      branch.sends().forEach(out::message);
-      out.number(branch.acks().size());
-      branch.acks().forEach(this::write);
-    }
-
-    private void write(Slot slot) {
-      out.number(slot.queueId()).number(slot.lane()).number(slot.dueMs()).number(slot.position());
+      StoredForms.write(out.number(BRANCH), change.branch());
     }
   }
 }

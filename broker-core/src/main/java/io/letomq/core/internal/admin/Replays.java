@@ -60,16 +60,12 @@ final class Replays {
   }
 
   CompletableFuture<?> load(Recovered recovered) {
-    CompletableFuture<Boolean> read = new CompletableFuture<>();
-    if (!recovered.recordSpaces().contains(RecordSpaces.REPLAYS)) read.complete(true);
-    else
-      context
-          .log()
-          .forEachRecord(
-              RecordSpaces.REPLAYS,
-              stored -> remembered.put(Long.valueOf(stored.key()), ReplayProgress.of(stored)),
-              () -> read.complete(true));
-    return read;
+    return context
+        .log()
+        .readSpace(
+            recovered,
+            RecordSpaces.REPLAYS,
+            stored -> remembered.put(Long.valueOf(stored.key()), ReplayProgress.of(stored)));
   }
 
   /** Goes on with those that were running when the last broker on this store ended. */

@@ -30,9 +30,7 @@ final class StoredUsers {
   }
 
   void load(Recovered recovered) {
-    if (recovered.recordSpaces().contains(SPACE))
-      log.forEachRecord(SPACE, this::read, () -> loaded.complete(true));
-    else loaded.complete(true);
+    log.readSpace(recovered, SPACE, this::read).thenAccept(loaded::complete);
   }
 
   void list(java.util.function.Consumer<List<StoredUser>> then) {

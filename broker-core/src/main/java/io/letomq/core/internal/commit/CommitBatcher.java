@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
 import java.util.ArrayDeque;
@@ -140,6 +141,16 @@ public final class CommitBatcher {
               });
         };
     afterDurable(() -> budget.whenRoom(MemoryUse.READS, read));
+  }
+
+  /** As {@link #forEachRecord}, but reads nothing if recovery found the space empty. */
+  public CompletableFuture<Boolean> readSpace(
+      Recovered recovered, String space, Consumer<StoredRecord> visitor) {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    if (recovered.recordSpaces().contains(space))
+      forEachRecord(space, visitor, () -> done.complete(true));
+    else done.complete(false);
+    return done;
   }
 
   /** Visits every record of a space, a page at a time. */

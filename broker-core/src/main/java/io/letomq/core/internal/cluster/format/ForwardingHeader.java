@@ -65,10 +65,10 @@ public record ForwardingHeader(
     for (int left = in.length(); left > 0; left--) {
       Recipient recipient =
           new Recipient(
-              ClusterEncoding.id(in),
+              in.id(),
               in.flag(),
-              ClusterEncoding.optionalId(in),
-              ClusterEncoding.optionalId(in),
+              in.optionalId(),
+              in.optionalId(),
               (int) in.number(),
               (int) in.number());
       forwarding.recipients.put(recipient, in.listOf(in::number));
@@ -88,9 +88,8 @@ public record ForwardingHeader(
         new BinaryWriter(96).destination(destination).number(failures).number(recipients.size());
     recipients.forEach(
         (recipient, keys) -> {
-          ClusterEncoding.id(out, recipient.member()).flag(recipient.original());
-          ClusterEncoding.optionalId(out, recipient.asker());
-          ClusterEncoding.optionalId(out, recipient.proposal());
+          out.id(recipient.member()).flag(recipient.original());
+          out.optionalId(recipient.asker()).optionalId(recipient.proposal());
           out.number(recipient.hops()).number(recipient.detours()).listOf(keys, out::number);
         });
     // The duplicate id was checked where the message came in, and the link has its own.

@@ -23,12 +23,11 @@ public record MemberInfo(
         in.text(),
         in.listOf(in::text),
         in.flag(),
-        in.listOf(() -> new Neighbour(ClusterEncoding.id(in), in.flag(), in.text())));
+        in.listOf(() -> new Neighbour(in.id(), in.flag(), in.text())));
   }
 
   public BinaryWriter writeTo(BinaryWriter out) {
     out.text(name).text(address).listOf(standbys, out::text).flag(tls);
-    return out.listOf(
-        links, link -> ClusterEncoding.id(out, link.to()).flag(link.up()).text(link.address()));
+    return out.listOf(links, link -> out.id(link.to()).flag(link.up()).text(link.address()));
   }
 }

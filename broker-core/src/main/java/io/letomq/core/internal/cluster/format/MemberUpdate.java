@@ -3,9 +3,11 @@ package io.letomq.core.internal.cluster.format;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /**
  * A member's state, or a change to it.
@@ -32,25 +34,32 @@ public record MemberUpdate(
 
   public static MemberUpdate read(BinaryReader in) {
     return new MemberUpdate(
-        ClusterEncoding.id(in),
+        in.id(),
         in.number(),
         in.number(),
         in.flag(),
         MemberInfo.read(in),
         in.listOf(() -> new QueueState(Binding.read(in), Demand.read(in))),
         in.listOf(in::number),
-        ClusterEncoding.optionalMap(in, ClusterEncoding::id, ClusterEncoding::id),
-        ClusterEncoding.optionalMap(in, name -> Names.check(name.text()), Overflow::read));
+        optionalMap(in, in::id, in::id),
+        optionalMap(in, () -> Names.check(in.text()), () -> Overflow.read(in)));
+  }
+
+  /** Empty at the end of the input, so that members can be upgraded one at a time. */
+  private static <K, V> Map<K, V> optionalMap(BinaryReader in, Supplier<K> key, Supplier<V> value) {
+    Map<K, V> map = new LinkedHashMap<>();
+    for (int left = in.hasRemaining() ? in.length() : 0; left > 0; left--)
+      map.put(key.get(), value.get());
+    return map;
   }
 
   byte[] toBytes() {
     BinaryWriter out = new BinaryWriter(256);
-    info.writeTo(ClusterEncoding.id(out, member).number(epoch).number(number).flag(whole));
+    info.writeTo(out.id(member).number(epoch).number(number).flag(whole));
     out.listOf(queues, item -> item.demand().writeTo(item.binding().writeTo(out)));
     out.listOf(removed, out::number);
     out.number(groupOwners.size());
-    groupOwners.forEach(
-        (group, owner) -> ClusterEncoding.id(ClusterEncoding.id(out, group), owner));
+    groupOwners.forEach((group, owner) -> out.id(group).id(owner));
     out.number(fullAddresses.size());
     fullAddresses.forEach((name, overflow) -> overflow.writeTo(out.text(name)));
     return out.toByteArray();

@@ -1,7 +1,5 @@
 package io.letomq.core.internal.cluster.forwarding;
 
-import io.letomq.core.internal.cluster.format.ClusterEncoding;
-import io.letomq.core.internal.cluster.state.ClusterRecords;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.SharedQueue;
@@ -67,14 +65,10 @@ public final class GroupOwners {
   }
 
   public CompletableFuture<Boolean> load(Recovered recovered) {
-    return ClusterRecords.read(
-        log,
+    return log.readSpace(
         recovered,
         SPACE,
-        record ->
-            owners.put(
-                UUID.fromString(record.key()),
-                ClusterEncoding.id(new BinaryReader(record.value()))));
+        record -> owners.put(UUID.fromString(record.key()), new BinaryReader(record.value()).id()));
   }
 
   /** Names the message's group within this queue, if it has one. */
@@ -190,9 +184,7 @@ public final class GroupOwners {
     log.addLazily(
         new Change.PutRecord(
             new StoredRecord(
-                SPACE,
-                group.toString(),
-                ClusterEncoding.id(new BinaryWriter(20), owner).toByteArray())));
+                SPACE, group.toString(), new BinaryWriter(20).id(owner).toByteArray())));
     if (owners.size() > MAX_REMEMBERED) forget(owners.keySet().iterator().next());
   }
 

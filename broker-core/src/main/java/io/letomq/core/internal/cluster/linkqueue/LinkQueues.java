@@ -1,7 +1,6 @@
 package io.letomq.core.internal.cluster.linkqueue;
 
 import io.letomq.core.cluster.Cluster;
-import io.letomq.core.internal.cluster.state.ClusterRecords;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.intake.Intake;
@@ -71,8 +70,7 @@ public final class LinkQueues {
   }
 
   public CompletableFuture<Boolean> load(Recovered recovered) {
-    return ClusterRecords.read(
-        log,
+    return log.readSpace(
         recovered,
         InDoubtMessages.SPACE,
         record -> storedInDoubt.put(record.key(), record.value()));

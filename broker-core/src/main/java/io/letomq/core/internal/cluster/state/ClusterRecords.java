@@ -1,7 +1,6 @@
 package io.letomq.core.internal.cluster.state;
 
 import io.letomq.core.internal.cluster.format.Binding;
-import io.letomq.core.internal.cluster.format.ClusterEncoding;
 import io.letomq.core.internal.cluster.format.Demand;
 import io.letomq.core.internal.cluster.format.MemberInfo;
 import io.letomq.core.internal.cluster.format.MemberUpdate;
@@ -14,7 +13,6 @@ import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoredRecord;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -34,21 +32,11 @@ public final class ClusterRecords {
     this.log = log;
   }
 
-  /** Reads a space, unless recovery found it empty. */
-  public static CompletableFuture<Boolean> read(
-      CommitBatcher log, Recovered recovered, String space, Consumer<StoredRecord> visitor) {
-    CompletableFuture<Boolean> done = new CompletableFuture<>();
-    if (recovered.recordSpaces().contains(space))
-      log.forEachRecord(space, visitor, () -> done.complete(true));
-    else done.complete(false);
-    return done;
-  }
-
   public CompletableFuture<Void> load(Recovered recovered, Function<UUID, Peer> peers) {
     return CompletableFuture.allOf(
-        read(log, recovered, SELF, record -> lastEpoch = new BinaryReader(record.value()).number()),
-        read(
-            log,
+        log.readSpace(
+            recovered, SELF, record -> lastEpoch = new BinaryReader(record.value()).number()),
+        log.readSpace(
             recovered,
             MEMBERS,
             record -> {
@@ -57,13 +45,12 @@ public final class ClusterRecords {
               peer.neighbour = in.flag();
               peer.info = MemberInfo.read(in);
             }),
-        read(
-            log,
+        log.readSpace(
             recovered,
             QUEUES,
             record -> {
               BinaryReader in = new BinaryReader(record.value());
-              Peer peer = peers.apply(ClusterEncoding.id(in));
+              Peer peer = peers.apply(in.id());
               Binding binding = Binding.read(in);
               peer.queues.put(binding.key(), new MemberUpdate.QueueState(binding, Demand.NONE));
             }));
@@ -81,10 +68,7 @@ public final class ClusterRecords {
   }
 
   public void put(Peer peer, Binding binding) {
-    put(
-        QUEUES,
-        keyOf(peer, binding.key()),
-        binding.writeTo(ClusterEncoding.id(new BinaryWriter(128), peer.id)));
+    put(QUEUES, keyOf(peer, binding.key()), binding.writeTo(new BinaryWriter(128).id(peer.id)));
   }
 
   public void remove(Peer peer, long key) {

@@ -73,9 +73,7 @@ public final class OutgoingHeaders {
     Destination replyTo = envelope.replyTo();
     put(
         StompFormat.CORRELATION_ID,
-        correlationId instanceof byte[] bytes
-            ? StompFormat.BINARY_ID_PREFIX + Texts.of(bytes)
-            : correlationId);
+        correlationId == null ? null : Texts.ofCorrelationId(correlationId));
     put(StompFormat.REPLY_TO, replyTo == null ? null : DestinationHeaders.format(replyTo));
     put(StompFormat.TYPE, envelope.type());
     put("JMSMessageID", envelope.messageId());

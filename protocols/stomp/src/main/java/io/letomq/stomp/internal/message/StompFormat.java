@@ -18,11 +18,9 @@ import io.letomq.transport.body.Texts;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * A message that a STOMP client sent: the kind of its body, the headers that travel with it in
@@ -39,11 +37,6 @@ public final class StompFormat implements MessageFormat {
    * Stored beside a reply-to that has an acceptor's prefix, which no reader of the message knows.
    */
   static final String RESOLVED_REPLY_TO = "resolved-reply-to";
-
-  /**
-   * How JMS over AMQP shows a binary correlation id; here it lets one pass through a text header.
-   */
-  static final String BINARY_ID_PREFIX = "ID:AMQP_BINARY:";
 
   /** Headers that belong to a frame or a delivery, so that no message may bring its own. */
   static final Set<String> RESERVED =
@@ -68,7 +61,6 @@ public final class StompFormat implements MessageFormat {
           "AMQ_SCHEDULED_DELAY");
 
   private static final StompFormat INSTANCE = new StompFormat();
-  private static final Pattern BINARY_ID = Pattern.compile(BINARY_ID_PREFIX + "[0-9A-F]*");
   private static final int BYTES = 0;
   private static final int TEXT = 1;
   private static final int OTHER_CHARSET = 2;
@@ -142,7 +134,7 @@ public final class StompFormat implements MessageFormat {
     boolean recoded = head.kind() == OTHER_CHARSET;
     return new Envelope(
         null,
-        correlationId == null ? null : correlationId(correlationId),
+        correlationId == null ? null : Texts.correlationIdOf(correlationId),
         replyTo == null || replyTo.isEmpty() ? null : DestinationHeaders.parse(replyTo),
         type,
         recoded && contentType != null ? Texts.withoutCharset(contentType) : contentType,
@@ -150,12 +142,6 @@ public final class StompFormat implements MessageFormat {
         Collections.unmodifiableMap(headers),
         Map.of(),
         recoded ? Payload.STRUCTURED : head.payload());
-  }
-
-  private static Object correlationId(String text) {
-    int digits = text.length() - BINARY_ID_PREFIX.length();
-    boolean binary = digits % 2 == 0 && BINARY_ID.matcher(text).matches();
-    return binary ? HexFormat.of().parseHex(text, BINARY_ID_PREFIX.length(), text.length()) : text;
   }
 
   @Override
