@@ -61,12 +61,7 @@ public final class DivertTable {
 
   /** Must finish before anything is routed. */
   public CompletableFuture<Boolean> restore(Recovered recovered) {
-    CompletableFuture<Boolean> read = new CompletableFuture<>();
-    if (recovered.recordSpaces().contains(SPACE))
-      log.forEachRecord(
-          SPACE, record -> stored.put(record.key(), decode(record)), () -> read.complete(true));
-    else read.complete(true);
-    return read;
+    return log.readSpace(recovered, SPACE, record -> stored.put(record.key(), decode(record)));
   }
 
   public List<Divert> configured() {

@@ -230,12 +230,7 @@ public final class Configuration {
 
   private static Acceptor checkedAcceptor(Block entry, Path folder, List<Protocol> installed) {
     Settings tls = entry.has(Schema.TLS) ? entry.child(Schema.TLS).settings() : null;
-    Acceptor acceptor = new Acceptor(entry.settings(), tls, folder);
-    return entry.at(
-        "",
-        () -> {
-          acceptor.validate(installed);
-          return acceptor;
-        });
+    return entry.checked(
+        new Acceptor(entry.settings(), tls, folder), acceptor -> acceptor.validate(installed));
   }
 }

@@ -46,10 +46,6 @@ public final class AddressCommand {
       @Option(names = "--force", description = "Also its queues, with their messages.")
           boolean force,
       @Mixin ApiLink api) {
-    api.change(
-        "DELETE",
-        "/addresses/" + ApiLink.encoded(name) + "?force=" + force,
-        Map.of(),
-        "Deleted " + name + ".");
+    api.change("DELETE", "/addresses/%s?force=" + force, name, "Deleted");
   }
 }

@@ -30,6 +30,11 @@ final class ApiLink extends ApiCaller {
     show(call(method, path, body), () -> System.out.println(Logging.oneLine(confirmation)));
   }
 
+  /** A change to the item of that name, which stands where the path has %s. */
+  void change(String method, String path, String name, String verb) {
+    change(method, path.formatted(encoded(name)), Map.of(), verb + " " + name + ".");
+  }
+
   void list(String path, Table table) {
     JsonNode rows = get(path);
     show(rows, () -> table.print(rows.values()));

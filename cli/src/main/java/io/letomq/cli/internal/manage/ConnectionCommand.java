@@ -1,6 +1,5 @@
 package io.letomq.cli.internal.manage;
 
-import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -40,7 +39,7 @@ public final class ConnectionCommand {
   void close(
       @Parameters(paramLabel = "ID", description = "As 'list' shows it.") String id,
       @Mixin ApiLink api) {
-    api.change("DELETE", "/connections/" + ApiLink.encoded(id), Map.of(), "Closed " + id + ".");
+    api.change("DELETE", "/connections/%s", id, "Closed");
   }
 
   @Command(
@@ -49,6 +48,6 @@ public final class ConnectionCommand {
   void closeConsumer(
       @Parameters(paramLabel = "ID", description = "As 'consumers' shows it.") String id,
       @Mixin ApiLink api) {
-    api.change("DELETE", "/consumers/" + ApiLink.encoded(id), Map.of(), "Closed " + id + ".");
+    api.change("DELETE", "/consumers/%s", id, "Closed");
   }
 }

@@ -66,6 +66,6 @@ public final class DivertCommand {
   void delete(
       @Parameters(paramLabel = "DIVERT", description = "The divert.") String name,
       @Mixin ApiLink api) {
-    api.change("DELETE", "/diverts/" + ApiLink.encoded(name), Map.of(), "Deleted " + name + ".");
+    api.change("DELETE", "/diverts/%s", name, "Deleted");
   }
 }

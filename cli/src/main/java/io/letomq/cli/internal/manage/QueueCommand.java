@@ -98,21 +98,21 @@ public final class QueueCommand {
       @Parameters(paramLabel = "QUEUE", description = "The queue.") String name,
       @Option(names = "--force", description = "Also if it has consumers.") boolean force,
       @Mixin ApiLink api) {
-    api.change("DELETE", path(name) + "?force=" + force, Map.of(), "Deleted " + name + ".");
+    api.change("DELETE", "/queues/%s?force=" + force, name, "Deleted");
   }
 
   @Command(description = "Stops a queue's deliveries. It still takes messages.")
   void pause(
       @Parameters(paramLabel = "QUEUE", description = "The queue.") String name,
       @Mixin ApiLink api) {
-    api.change("POST", path(name) + "/pause", Map.of(), "Paused " + name + ".");
+    api.change("POST", "/queues/%s/pause", name, "Paused");
   }
 
   @Command(description = "Lets a paused queue deliver again.")
   void resume(
       @Parameters(paramLabel = "QUEUE", description = "The queue.") String name,
       @Mixin ApiLink api) {
-    api.change("POST", path(name) + "/resume", Map.of(), "Resumed " + name + ".");
+    api.change("POST", "/queues/%s/resume", name, "Resumed");
   }
 
   @Command(description = "Deletes waiting messages.")

@@ -62,6 +62,6 @@ public final class SharedUserCommand {
   void rm(
       @Parameters(paramLabel = "NAME", description = "The user's name.") String name,
       @Mixin ApiLink api) {
-    api.change("DELETE", "/users/" + ApiLink.encoded(name), Map.of(), "Removed " + name + ".");
+    api.change("DELETE", "/users/%s", name, "Removed");
   }
 }

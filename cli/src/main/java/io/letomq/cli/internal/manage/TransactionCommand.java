@@ -1,6 +1,5 @@
 package io.letomq.cli.internal.manage;
 
-import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -25,21 +24,13 @@ public final class TransactionCommand {
   void commit(
       @Parameters(paramLabel = "XID", description = "As 'list' shows it.") String xid,
       @Mixin ApiLink api) {
-    api.change(
-        "POST",
-        "/transactions/" + ApiLink.encoded(xid) + "/commit",
-        Map.of(),
-        "Committed " + xid + ".");
+    api.change("POST", "/transactions/%s/commit", xid, "Committed");
   }
 
   @Command(description = "Rolls a prepared transaction back.")
   void rollback(
       @Parameters(paramLabel = "XID", description = "As 'list' shows it.") String xid,
       @Mixin ApiLink api) {
-    api.change(
-        "POST",
-        "/transactions/" + ApiLink.encoded(xid) + "/rollback",
-        Map.of(),
-        "Rolled back " + xid + ".");
+    api.change("POST", "/transactions/%s/rollback", xid, "Rolled back");
   }
 }
