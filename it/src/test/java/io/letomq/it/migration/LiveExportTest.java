@@ -1,5 +1,11 @@
 package io.letomq.it.migration;
 
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.List;
+import java.util.stream.Stream;
+import jakarta.jms.JMSConsumer;
+import io.letomq.it.harness.Store;
 import static io.letomq.it.migration.DataCommands.failed;
 import static io.letomq.it.migration.DataCommands.succeeded;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -96,6 +102,35 @@ class LiveExportTest {
       assertThat(orphaned.getErrorStream()).asString(UTF_8).contains("is no backup");
       assertThat(failed(broker.leto("data", "check", cut))).contains("cut short");
       assertThat(folder.toFile().list()).containsExactly("cut");
+    }
+  }
+
+  @Test
+  void anArchiveHasHistoryAndWhatApplicationsWroteInSql() throws Exception {
+    String history = "address-settings: [{match: orders, history: 1d}]";
+    Path archive = folder.resolve("archive");
+    try (BrokerProcess source = BrokerProcess.on(Store.POSTGRES).yaml(history).start();
+        BrokerProcess restored = BrokerProcess.on(Store.JOURNAL).yaml(history).create();
+        Connection application = source.database().connect();
+        Statement sql = application.createStatement()) {
+      sql.execute("select leto.send('orders', word) from unnest(array['consumed', 'claimed', 'waiting']) word");
+      assertThat(receive(source, 1)).containsExactly("consumed");
+      source.stop();
+      sql.execute("select leto.acknowledge(receipt) from leto.messages where body_text = 'claimed'");
+      sql.execute("select leto.send('orders', 'unrouted')");
+
+      assertThat(succeeded(source.leto("data", "export", archive))).contains("messages: 2,", "messages in history: 1", "outbox rows: 1");
+      succeeded(restored.leto("data", "import", archive));
+
+      assertThat(receive(restored.start(), 2)).containsExactly("waiting", "unrouted");
+      assertThat(succeeded(restored.leto("queue", "history", "orders"))).contains("consumed", "claimed");
+    }
+  }
+
+  private static List<String> receive(BrokerProcess broker, int count) {
+    try (JMSContext context = Client.AMQP.factory(broker.port(), "jms.prefetchPolicy.all=0").createContext(BrokerProcess.USER, BrokerProcess.PASSWORD)) {
+      JMSConsumer orders = context.createConsumer(context.createQueue("orders"));
+      return Stream.generate(() -> orders.receiveBody(String.class, Wait.PATIENCE.toMillis())).limit(count).toList();
     }
   }
 

@@ -50,7 +50,10 @@ final class ExportCommand implements Callable<Integer> {
   @Mixin private ApiCaller api = new ApiCaller();
 
   @Override
+  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
   public Integer call() throws IOException {
+    if (Stores.isStandardStream(file) && System.console() != null)
+      throw CommandException.usage("An archive is not text. Name a file, or redirect the output.");
     if (!Stores.isStandardStream(file) && Files.exists(file)) {
       if (!Files.isRegularFile(file))
         throw CommandException.usage(
