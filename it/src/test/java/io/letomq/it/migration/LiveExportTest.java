@@ -1,11 +1,5 @@
 package io.letomq.it.migration;
 
-import java.sql.Connection;
-import java.sql.Statement;
-import java.util.List;
-import java.util.stream.Stream;
-import jakarta.jms.JMSConsumer;
-import io.letomq.it.harness.Store;
 import static io.letomq.it.migration.DataCommands.failed;
 import static io.letomq.it.migration.DataCommands.succeeded;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,20 +8,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
+import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import io.letomq.it.operations.ApiClient;
 import io.letomq.testkit.Commands;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -113,24 +113,33 @@ class LiveExportTest {
         BrokerProcess restored = BrokerProcess.on(Store.JOURNAL).yaml(history).create();
         Connection application = source.database().connect();
         Statement sql = application.createStatement()) {
-      sql.execute("select leto.send('orders', word) from unnest(array['consumed', 'claimed', 'waiting']) word");
+      sql.execute(
+          "select leto.send('orders', word) from unnest(array['consumed', 'claimed', 'waiting']) word");
       assertThat(receive(source, 1)).containsExactly("consumed");
       source.stop();
-      sql.execute("select leto.acknowledge(receipt) from leto.messages where body_text = 'claimed'");
+      sql.execute(
+          "select leto.acknowledge(receipt) from leto.messages where body_text = 'claimed'");
       sql.execute("select leto.send('orders', 'unrouted')");
 
-      assertThat(succeeded(source.leto("data", "export", archive))).contains("messages: 2,", "messages in history: 1", "outbox rows: 1");
+      assertThat(succeeded(source.leto("data", "export", archive)))
+          .contains("messages: 2,", "messages in history: 1", "outbox rows: 1");
       succeeded(restored.leto("data", "import", archive));
 
       assertThat(receive(restored.start(), 2)).containsExactly("waiting", "unrouted");
-      assertThat(succeeded(restored.leto("queue", "history", "orders"))).contains("consumed", "claimed");
+      assertThat(succeeded(restored.leto("queue", "history", "orders")))
+          .contains("consumed", "claimed");
     }
   }
 
   private static List<String> receive(BrokerProcess broker, int count) {
-    try (JMSContext context = Client.AMQP.factory(broker.port(), "jms.prefetchPolicy.all=0").createContext(BrokerProcess.USER, BrokerProcess.PASSWORD)) {
+    try (JMSContext context =
+        Client.AMQP
+            .factory(broker.port(), "jms.prefetchPolicy.all=0")
+            .createContext(BrokerProcess.USER, BrokerProcess.PASSWORD)) {
       JMSConsumer orders = context.createConsumer(context.createQueue("orders"));
-      return Stream.generate(() -> orders.receiveBody(String.class, Wait.PATIENCE.toMillis())).limit(count).toList();
+      return Stream.generate(() -> orders.receiveBody(String.class, Wait.PATIENCE.toMillis()))
+          .limit(count)
+          .toList();
     }
   }
 

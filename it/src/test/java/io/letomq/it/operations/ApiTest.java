@@ -45,7 +45,9 @@ class ApiTest {
   static void start() throws Exception {
     broker =
         BrokerProcess.on(Store.JOURNAL)
-            .yaml(ApiClient.VIEWERS + "address-settings: [{match: news, max-delivery-attempts: 1}]")
+            .yaml(
+                ApiClient.VIEWERS
+                    + "address-settings: [{match: news, max-delivery-attempts: 1}, {match: guarded, history: 1h}]")
             .start();
     api = new ApiClient(broker);
     api.fill("guarded", 3);

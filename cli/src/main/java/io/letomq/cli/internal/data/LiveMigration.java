@@ -109,7 +109,8 @@ final class LiveMigration {
       byte[] content = YamlReader.bytesOf(file);
       StoreRewrite.of(file, content, keys);
       if (!PrivateFiles.isMeantToBeWritten(file)) throw new IOException("it is read-only");
-      if (!Files.isWritable(file.toRealPath().resolveSibling(""))) throw new IOException("its folder is read-only");
+      if (!Files.isWritable(file.toRealPath().resolveSibling("")))
+        throw new IOException("its folder is read-only");
       PrivateFiles.write(file, content);
     } catch (IOException | IllegalArgumentException obstacle) {
       throw CommandException.failed(
