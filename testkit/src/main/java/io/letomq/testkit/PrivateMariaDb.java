@@ -55,6 +55,7 @@ public final class PrivateMariaDb implements DatabaseServer {
     return port;
   }
 
+  @Override
   public long pid() {
     return requireNonNull(process).pid();
   }
@@ -72,12 +73,14 @@ public final class PrivateMariaDb implements DatabaseServer {
     return new TestDatabase(url.formatted(port, name), name, name, password);
   }
 
-  public Connection superuser() throws SQLException {
-    return DriverManager.getConnection("jdbc:mariadb://127.0.0.1:" + port + "/", "root", "");
+  @Override
+  public Connection superuser(String database) throws SQLException {
+    return DriverManager.getConnection(
+        "jdbc:mariadb://127.0.0.1:" + port + "/" + database, "root", "");
   }
 
   public void administer(String... statements) throws SQLException {
-    try (Connection admin = superuser();
+    try (Connection admin = superuser("");
         Statement statement = admin.createStatement()) {
       for (String sql : statements) statement.execute(sql);
     }
@@ -154,7 +157,7 @@ public final class PrivateMariaDb implements DatabaseServer {
 
   private boolean answers() {
     try {
-      superuser().close();
+      superuser("").close();
       return true;
     } catch (SQLException notYet) {
       return false;

@@ -53,6 +53,7 @@ public final class PrivatePostgres implements DatabaseServer {
     return port;
   }
 
+  @Override
   public long pid() throws IOException {
     return Long.parseLong(Files.readAllLines(data.resolve("postmaster.pid")).get(0));
   }
@@ -64,6 +65,7 @@ public final class PrivatePostgres implements DatabaseServer {
     }
   }
 
+  @Override
   public Connection superuser(String database) throws SQLException {
     return DriverManager.getConnection(serverUrl() + database, "postgres", "");
   }

@@ -131,16 +131,17 @@ public final class Artemis implements Contender {
    * second.
    */
   private String store(TestDatabase database) throws IOException {
+    String kind = database.url().split(":", 3)[1];
     Path driver =
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
             .map(Path::of)
-            .filter(jar -> jar.getFileName().toString().startsWith("postgresql-"))
+            .filter(jar -> jar.getFileName().toString().startsWith(kind + "-"))
             .findFirst()
             .orElseThrow();
-    Files.copy(driver, instance().resolve("lib/postgresql.jar"));
+    Files.copy(driver, instance().resolve("lib/driver.jar"));
     return """
         <store><database-store>
-          <jdbc-driver-class-name>org.postgresql.Driver</jdbc-driver-class-name>
+          <jdbc-driver-class-name>%s</jdbc-driver-class-name>
           <jdbc-connection-url>%s</jdbc-connection-url>
           <jdbc-user>%s</jdbc-user><jdbc-password>%s</jdbc-password>
           <message-table-name>MESSAGES</message-table-name>
@@ -151,7 +152,11 @@ public final class Artemis implements Contender {
           <jdbc-journal-sync-period>0</jdbc-journal-sync-period>
         </database-store></store>
         """
-        .formatted(database.url(), database.user(), database.password());
+        .formatted(
+            kind.equals("mariadb") ? "org.mariadb.jdbc.Driver" : "org.postgresql.Driver",
+            database.url(),
+            database.user(),
+            database.password());
   }
 
   private void edit(String name, UnaryOperator<String> change) throws IOException {

@@ -38,7 +38,7 @@ record Outcome(List<Figure> figures, List<String> notes) {
 
   Outcome cpu(Usage perMessage) {
     return lower(".cpu", "server CPU us/msg", perMessage.server() * 1e6)
-        .aside(".database-cpu", "of which PostgreSQL", perMessage.database() * 1e6)
+        .aside(".database-cpu", "of which the database", perMessage.database() * 1e6)
         .aside(".client-cpu", "client CPU us/msg", perMessage.client() * 1e6);
   }
 

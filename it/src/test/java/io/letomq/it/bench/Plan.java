@@ -21,8 +21,8 @@ final class Plan {
                  100b 100k 10m properties selectors groups scheduled tls mixed xa reply
                  mqtt1 mqtt stomp1 stomp queues connections
         --quick                        a first ratio: one round of 2 + 2 s, on brokers that stay up
-        --store STORE,...              journal (the default), postgres or h2
-        --peer-store STORE,...         journal or postgres; default: as --store, postgres for h2
+        --store STORE,...              journal (the default), postgres, mariadb or h2
+        --peer-store STORE,...         journal, postgres or mariadb; default: as --store, postgres for h2
         --client amqp|core             default amqp
         --only leto|artemis            measures one broker, and gives no ratios
         --rounds N                     default 3
@@ -31,7 +31,7 @@ final class Plan {
         --messages N                   depth of the backlog, default 300000
         --rate N                       messages a second for paced, default half of the broker's highest
         --count N                      how many queues or connections, default 1000
-        --database-trip MS             adds this round trip between broker and PostgreSQL
+        --database-trip MS             adds this round trip between broker and database
         --standby yes|no               whether PostgreSQL waits for a synchronous standby, default no
         --cap S                        limit of each phase of backlog and startup, default 600
         --chart FILE                   draws the rates as SVG
@@ -89,8 +89,8 @@ final class Plan {
 
   private void set(String option, String value) {
     switch (option) {
-      case "--store" -> stores = someOf(value, "journal", "postgres", "h2");
-      case "--peer-store" -> peerStores = someOf(value, "journal", "postgres");
+      case "--store" -> stores = someOf(value, "journal", "postgres", "mariadb", "h2");
+      case "--peer-store" -> peerStores = someOf(value, "journal", "postgres", "mariadb");
       case "--client" ->
           client = JmsClient.valueOf(oneOf(value, "amqp", "core").toUpperCase(Locale.ROOT));
       case "--only" -> products = List.of(oneOf(value, LETO, PEER));

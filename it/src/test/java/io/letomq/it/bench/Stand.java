@@ -2,7 +2,9 @@ package io.letomq.it.bench;
 
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.testkit.Commands;
+import io.letomq.testkit.DatabaseServer;
 import io.letomq.testkit.Ports;
+import io.letomq.testkit.PrivateMariaDb;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.Relay;
 import io.letomq.testkit.Scratch;
@@ -27,7 +29,7 @@ final class Stand implements AutoCloseable {
   private final List<AutoCloseable> connections = new ArrayList<>();
   private final Thread onExit = new Thread(this::removeServers);
   private final Scratch keys = new Scratch("keys");
-  private PrivatePostgres postgres;
+  private DatabaseServer server;
   private PrivatePostgres standby;
   private Relay relay;
   private TestDatabase database;
@@ -51,12 +53,14 @@ final class Stand implements AutoCloseable {
     this.client = client;
     Runtime.getRuntime().addShutdownHook(onExit);
     try {
-      if (store.equals("postgres")) {
-        postgres = new PrivatePostgres();
-        database = postgres.newDatabase();
-        if (withStandby) standby = postgres.synchronousReplica();
+      if (store.equals("postgres")) server = new PrivatePostgres();
+      if (store.equals("mariadb")) server = new PrivateMariaDb();
+      if (server != null) {
+        database = server.newDatabase();
+        if (withStandby && server instanceof PrivatePostgres postgres)
+          standby = postgres.synchronousReplica();
         if (!databaseTrip.isZero()) {
-          relay = new Relay(postgres.port());
+          relay = new Relay(server.port());
           relay.delay(databaseTrip.dividedBy(2));
           database = database.via(relay.port());
         }
@@ -162,31 +166,35 @@ final class Stand implements AutoCloseable {
     return new Usage(
         System.nanoTime() / 1e9,
         broker.alive() ? Proc.treeCpu(broker.pid()) : 0,
-        postgres == null ? 0 : Proc.treeCpu(postgres.pid()),
+        server == null ? 0 : Proc.treeCpu(server.pid()),
         Proc.ownCpu());
   }
 
-  /**
-   * Disk taken by the instance's data folder and by its database, without PostgreSQL's write-ahead
-   * log.
-   */
+  /** Disk taken by the instance's data folder and by its database, without the write-ahead log. */
   long storeBytes() throws SQLException {
     long bytes =
         Long.parseLong(
             Commands.run("du", "-s", "-B1", broker.instance().resolve("data")).split("\\s")[0]);
-    return bytes + askDatabase("select pg_database_size(current_database())");
+    return bytes
+        + askDatabase(
+            "select pg_database_size(current_database())",
+            "select sum(file_size) from information_schema.innodb_sys_tablespaces where name like 'leto%'");
   }
 
-  /** A running total of what PostgreSQL has written to its write-ahead log. */
+  /** A running total of what the database has written to its write-ahead log. */
   long walBytes() throws SQLException {
-    return askDatabase("select pg_current_wal_insert_lsn() - '0/0'");
+    return askDatabase(
+        "select pg_current_wal_insert_lsn() - '0/0'",
+        "select variable_value from information_schema.global_status where variable_name = 'INNODB_LSN_CURRENT'");
   }
 
   /** Zero without a database. */
-  private long askDatabase(String query) throws SQLException {
+  private long askDatabase(String ofPostgres, String ofMariaDb) throws SQLException {
     if (database == null) return 0;
-    try (java.sql.Connection sql = postgres.superuser(database.name());
-        ResultSet row = sql.createStatement().executeQuery(query)) {
+    try (java.sql.Connection sql = server.superuser(database.name());
+        ResultSet row =
+            sql.createStatement()
+                .executeQuery(server instanceof PrivatePostgres ? ofPostgres : ofMariaDb)) {
       row.next();
       return row.getLong(1);
     }
@@ -205,7 +213,7 @@ final class Stand implements AutoCloseable {
       if (broker != null) broker.close();
     } finally {
       if (standby != null) standby.close();
-      if (postgres != null) postgres.close();
+      if (server != null) server.close();
     }
   }
 }

@@ -114,7 +114,8 @@ record ReleasedStores(String release) {
               case JOURNAL -> "journal.zip";
               case H2 -> "h2.zip";
               case POSTGRES -> "postgresql.sql.gz";
-              case NONE -> throw new IllegalArgumentException("the memory store has no format");
+              case MARIADB, NONE ->
+                  throw new IllegalArgumentException("no release has stored " + kind);
             });
   }
 

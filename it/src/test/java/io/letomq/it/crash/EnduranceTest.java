@@ -10,7 +10,6 @@ import io.letomq.it.harness.Load;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import io.letomq.testkit.TestDatabase;
-import io.letomq.testkit.TestPostgres;
 import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -35,7 +34,7 @@ class EnduranceTest {
   private final Random random = new Random(SEED);
 
   @ParameterizedTest
-  @EnumSource(names = {"JOURNAL", "H2", "POSTGRES"})
+  @EnumSource(names = {"JOURNAL", "H2", "POSTGRES", "MARIADB"})
   void killsAndAnOrderlyStopLoseNothing(Store store) throws Exception {
     try (BrokerProcess broker = BrokerProcess.on(store).yaml(ENDLESS_ATTEMPTS).start()) {
       try (Load load = load(broker)) {
@@ -53,7 +52,7 @@ class EnduranceTest {
 
   @Test
   void failoversLoseNothing() throws Exception {
-    TestDatabase database = TestPostgres.newDatabase();
+    TestDatabase database = Store.newSharedDatabase();
     try (BrokerProcess one = node(database).start();
         BrokerProcess two = node(database)) {
       BrokerProcess live = one;

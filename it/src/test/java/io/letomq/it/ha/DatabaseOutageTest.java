@@ -7,7 +7,10 @@ import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Ledger;
 import io.letomq.it.harness.Load;
+import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
+import io.letomq.testkit.DatabaseServer;
+import io.letomq.testkit.PrivateMariaDb;
 import io.letomq.testkit.PrivatePostgres;
 import org.junit.jupiter.api.Test;
 
@@ -15,10 +18,11 @@ class DatabaseOutageTest {
   @Test
   void aBrokerWaitsForItsDatabaseAndOutlivesItsCrash() throws Exception {
     Ledger ledger = new Ledger();
-    try (PrivatePostgres server = new PrivatePostgres();
+    try (DatabaseServer server =
+            Store.chosen() == Store.MARIADB ? new PrivateMariaDb() : new PrivatePostgres();
         BrokerProcess broker = BrokerProcess.on(server.newDatabase()).create()) {
       server.stop();
-      broker.launch().awaitOutput("Waiting for jdbc:postgresql");
+      broker.launch().awaitOutput("Waiting for jdbc:");
       server.start();
       try (Load load =
           new Load(ledger, Client.AMQP, Wait.PATIENCE, broker.awaitLive())

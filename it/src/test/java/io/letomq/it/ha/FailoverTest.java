@@ -8,9 +8,9 @@ import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Ledger;
 import io.letomq.it.harness.Load;
 import io.letomq.it.harness.Setup;
+import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import io.letomq.testkit.TestDatabase;
-import io.letomq.testkit.TestPostgres;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -37,7 +37,7 @@ class FailoverTest {
 
   @Test
   void aStandbyTakesOverFromAKilledFrozenOrStoppedNodeAndNothingIsLost() throws Exception {
-    TestDatabase database = TestPostgres.newDatabase();
+    TestDatabase database = Store.newSharedDatabase();
     try (BrokerProcess first = node(database).start();
         BrokerProcess second = node(database).create().launch()) {
       BrokerProcess live = first;
@@ -70,7 +70,7 @@ class FailoverTest {
 
   @Test
   void aPreferredNodeTakesTheStoreBackUnlessItCannotActivate() throws Exception {
-    TestDatabase database = TestPostgres.newDatabase();
+    TestDatabase database = Store.newSharedDatabase();
     try (BrokerProcess ordinary = node(database).start();
         BrokerProcess preferred = node(database).haKeys("preferred: true").create()) {
       try (Load load =
@@ -95,7 +95,7 @@ class FailoverTest {
 
   @Test
   void aStandbyDropsADuplicateOfWhatTheKilledNodeAccepted() throws Exception {
-    TestDatabase database = TestPostgres.newDatabase();
+    TestDatabase database = Store.newSharedDatabase();
     try (BrokerProcess live = node(database).start();
         BrokerProcess standby = node(database).create().launch()) {
       // The id arrives after the standby has started, and outlives its message.
@@ -147,11 +147,12 @@ class FailoverTest {
   }
 
   private static List<String> nodes(TestDatabase database, String condition) throws SQLException {
+    String view = Store.chosen() == Store.MARIADB ? "nodes " : "leto.nodes ";
     try (Connection connection = database.connect();
         ResultSet rows =
             connection
                 .createStatement()
-                .executeQuery("select name || ' ' || role from leto.nodes " + condition)) {
+                .executeQuery("select concat(name, ' ', role) from " + view + condition)) {
       List<String> nodes = new ArrayList<>();
       while (rows.next()) nodes.add(rows.getString(1));
       return nodes;

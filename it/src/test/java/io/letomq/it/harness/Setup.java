@@ -1,6 +1,7 @@
 package io.letomq.it.harness;
 
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.TestMariaDb;
 import io.letomq.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -85,6 +86,7 @@ public final class Setup {
   /** Makes the instance without starting it. */
   public BrokerProcess create() throws IOException {
     if (store == Store.POSTGRES && database == null) database = TestPostgres.newDatabase();
+    if (store == Store.MARIADB && database == null) database = TestMariaDb.newDatabase();
     BrokerProcess broker = new BrokerProcess(this);
     Path etc = Files.createDirectories(broker.instance().resolve("etc"));
     Files.createDirectories(broker.instance().resolve("data"));
@@ -122,7 +124,7 @@ public final class Setup {
     return switch (store) {
       case JOURNAL, NONE -> "type: " + store.name().toLowerCase(Locale.ROOT);
       case H2 -> "type: jdbc";
-      case POSTGRES ->
+      case POSTGRES, MARIADB ->
           "type: jdbc\nurl: '%s'\nuser: %s\npassword: %s"
               .formatted(database.url(), database.user(), database.password());
     };

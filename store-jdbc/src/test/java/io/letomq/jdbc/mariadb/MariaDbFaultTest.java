@@ -61,7 +61,7 @@ class MariaDbFaultTest extends ServerContract {
     String sessions = "select id from information_schema.processlist where user = '%s'";
     try (TestNode node = TestNode.alone(settings(database));
         Traffic traffic = new Traffic(node.store());
-        Connection dba = server.superuser()) {
+        Connection dba = server.superuser("")) {
       for (int round = 0; round < 5; round++) {
         traffic.awaitProgress();
         for (String id : TestNode.rows(dba, sessions.formatted(database.user()))) {

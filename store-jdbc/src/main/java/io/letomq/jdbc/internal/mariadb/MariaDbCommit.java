@@ -64,8 +64,14 @@ final class MariaDbCommit {
   Outcome send(Fence fence, Writes writes) throws SQLException {
     try {
       fence(fence);
-      for (Rows<?> keys : writes.deletes()) delete(keys);
-      for (Rows<?> rows : writes.inserts()) insert(rows);
+      for (Rows<?> keys : writes.deletes()) {
+        if (keys.table().equals(MariaDbClaims.CLAIMS)) drain(keys, fence);
+        else delete(keys);
+      }
+      for (Rows<?> rows : writes.inserts()) {
+        if (rows.table().equals(MariaDbClaims.CLAIMS)) copyClaims(rows);
+        else insert(rows);
+      }
       for (Writes.Recount recount : writes.recounts()) recount(recount);
       remove(writes.removals());
       sql.append("commit");
@@ -116,11 +122,32 @@ final class MariaDbCommit {
   }
 
   /** By the index, since a scan would wait for the rows of applications' open transactions. */
-  private <R> void delete(Rows<R> keys) throws SQLException {
+  private void delete(Rows<?> keys) throws SQLException {
+    forKeys("delete t from " + keys.table() + " t force index (primary)", keys);
+  }
+
+  /** Under read committed this locks no receipt. */
+  private void drain(Rows<?> claims, Fence fence) throws SQLException {
+    forKeys(
+        "insert ignore into store_drained_receipts (id, commit_n) select id, %d from store_receipts force index (primary)"
+            .formatted(fence.number()),
+        claims);
+  }
+
+  /**
+   * Those that a migration brings. Each replaces any receipt from an earlier stay of its message.
+   */
+  private <R> void copyClaims(Rows<R> claims) throws SQLException {
+    Rows<R> keys = new Rows<>("store_receipts", claims.columns().subList(0, 2), claims.values());
+    forKeys(
+        "delete t, d from store_receipts t force index (primary) join store_drained_receipts d on d.id = t.id",
+        keys);
+    insert(new Rows<>(keys.table(), claims.columns(), claims.values()));
+  }
+
+  private <R> void forKeys(String statement, Rows<R> keys) throws SQLException {
     for (List<R> some : slices(keys.values())) {
-      sql.append("delete t from ")
-          .append(keys.table())
-          .append(" t force index (primary) where false");
+      sql.append(statement).append(" where false");
       for (R key : some) {
         String joint = " or ";
         for (Column<R> column : keys.columns()) {

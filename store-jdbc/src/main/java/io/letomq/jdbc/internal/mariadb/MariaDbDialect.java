@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.spi.Administration;
+import io.letomq.jdbc.spi.ClaimProbe;
 import io.letomq.jdbc.spi.Fence;
 import io.letomq.jdbc.spi.Finding;
 import io.letomq.jdbc.spi.Jdbc;
@@ -54,6 +55,7 @@ final class MariaDbDialect extends PortableDialect {
   private final MariaDbUrl url;
   private final MariaDbSessions sessions = new MariaDbSessions();
   private final MariaDbOutbox outbox = new MariaDbOutbox(this);
+  private final MariaDbClaims claims = new MariaDbClaims();
   private volatile int primary;
 
   MariaDbDialect(MariaDbUrl url, Settings settings, Path instance) {
@@ -224,6 +226,11 @@ final class MariaDbDialect extends PortableDialect {
   @Override
   public Optional<OutboxProbe> outbox() {
     return Optional.of(outbox);
+  }
+
+  @Override
+  public Optional<ClaimProbe> claims(int version) {
+    return Optional.of(claims);
   }
 
   @Override

@@ -57,6 +57,7 @@ final class MariaDbOutbox implements OutboxProbe {
   public Optional<List<String>> openSenders() throws SQLException {
     try (Connection connection = dialect.connect()) {
       List<String> names = new ArrayList<>(writersOf(connection, "store_outbox"));
+      names.addAll(writersOf(connection, MariaDbClaims.CLAIMS));
       if (!shutLatchesBehindGate(connection)) names.add(LATCH_HOLDER);
       return Optional.of(names);
     }

@@ -41,6 +41,7 @@ final class MariaDbSessions implements LockControl {
     MariaDbSql.execute(
         connection,
         tables.stream()
+            .map(table -> table.replace("." + MariaDbClaims.CLAIMS, ".store_drained_receipts"))
             .map("select 1 from %s where false for update"::formatted)
             .collect(joining(";")));
   }

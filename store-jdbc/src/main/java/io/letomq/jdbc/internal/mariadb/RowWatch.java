@@ -3,13 +3,14 @@ package io.letomq.jdbc.internal.mariadb;
 import io.letomq.jdbc.spi.OutboxProbe;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Finds the first row of a table that applications add to and the broker drains. InnoDB keeps
- * deleted rows for as long as any snapshot is old, so the search starts at a floor: the lowest id
- * that was in use a moment ago, committed or not.
+ * Finds the first row of a table that applications add to and the broker drains. Drained rows stay
+ * in the way for a while, so the search starts at a floor that follows the ids. The few rows below
+ * it, as those of an open transaction, are looked up one by one.
  */
 final class RowWatch {
   /** Far longer than the time between taking an id and writing its row. */
@@ -18,9 +19,12 @@ final class RowWatch {
   /** A search from the start finds what came by other means, and follows a restored server. */
   private static final int RESTART_EVERY = 30;
 
+  private static final int MOST_STRAGGLERS = 100;
+  private static final String EVERYWHERE = "id > 0";
+
   private final String table;
-  private final AtomicLong highest = new AtomicLong();
-  private volatile long floor;
+  private final AtomicLong highestSeen = new AtomicLong();
+  private volatile String possible = EVERYWHERE;
   private long nextFloor;
   private long raisedNanos = System.nanoTime();
   private int raises;
@@ -30,24 +34,29 @@ final class RowWatch {
   }
 
   OutboxProbe.Progress progress(Connection connection) throws SQLException {
-    if (connection.getAutoCommit()) raiseFloor(connection);
-    long first = MariaDbSql.number(connection, firstAbove(floor));
-    highest.accumulateAndGet(first, Math::max);
+    // Only the monitor's thread asks outside a transaction.
+    if (connection.getAutoCommit() && System.nanoTime() - raisedNanos >= LAG_NANOS)
+      raiseFloor(connection);
+    long first = MariaDbSql.number(connection, ids(possible, 1));
+    highestSeen.accumulateAndGet(first, Math::max);
     return OutboxProbe.Progress.ofFirstRow(first);
   }
 
-  /** Only the monitor's thread comes here. */
   private void raiseFloor(Connection connection) throws SQLException {
-    if (System.nanoTime() - raisedNanos < LAG_NANOS) return;
-    long seen = highest.get();
-    long from = ++raises % RESTART_EVERY == 0 ? 0 : floor;
-    long first = MariaDbSql.number(connection, MariaDbSql.withUncommitted(firstAbove(from)));
-    floor = first == 0 ? nextFloor : Math.min(nextFloor, first - 1);
+    long seen = highestSeen.get();
+    String where =
+        (++raises % RESTART_EVERY == 0 ? EVERYWHERE : possible) + " and id <= " + nextFloor;
+    List<String> below =
+        MariaDbSql.column(connection, MariaDbSql.withUncommitted(ids(where, MOST_STRAGGLERS)));
+    String floor =
+        below.size() < MOST_STRAGGLERS ? String.valueOf(nextFloor) : below.get(below.size() - 1);
+    possible =
+        "(id > " + floor + (below.isEmpty() ? ")" : " or id in (" + String.join(",", below) + "))");
     nextFloor = seen;
     raisedNanos = System.nanoTime();
   }
 
-  private String firstAbove(long id) {
-    return "select id from " + table + " where id > " + id + " order by id limit 1";
+  private String ids(String where, int limit) {
+    return "select id from " + table + " where " + where + " order by id limit " + limit;
   }
 }

@@ -80,6 +80,7 @@ create table if not exists store_entries (
   large_id bigint,
   large_size bigint,
   moved_by bigint,
+  first_position bigint as (if(moved_by is not null or lane = 10, position - coalesce(moved_by, 0), null)) stored,
   enqueued_ms bigint,
   deliver_ms bigint,
   payload_offset bigint,
@@ -96,7 +97,8 @@ create table if not exists store_entries (
   content longblob,
   primary key (spill_epoch, queue_id, lane, due_ms, position),
   key store_entries_shared (shared_id),
-  key store_entries_large (large_id)
+  key store_entries_large (large_id),
+  key store_entries_first_position (first_position, queue_id)
 ) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
 
 create table if not exists store_shared_messages (
@@ -195,6 +197,45 @@ create table if not exists store_send_latches (
   shut boolean not null default false
 ) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
 insert ignore into store_send_latches values (1, false);
+
+-- acknowledge inserts a receipt, whose key lets only one transaction in. PostgreSQL's script V8 explains
+-- the key. A second caller locks the row that it finds, so the broker's commit leaves receipts alone, and
+-- notes in a table of its own which of them it has drained. They are deleted two minutes later.
+create table if not exists store_receipts (
+  queue_key bigint not null,
+  serial bigint not null,
+  id bigint not null auto_increment,
+  lane integer not null,
+  claimed_by text not null,
+  session_id bigint not null default 0,
+  primary key (queue_key, serial),
+  key store_receipts_id (id)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+create table if not exists store_drained_receipts (
+  id bigint primary key,
+  commit_n bigint not null,
+  drained_at datetime(6) not null default current_timestamp(6),
+  key store_drained_receipts_time (drained_at)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+-- A snapshot from before this commit may show a message whose receipt has been deleted.
+create table if not exists store_receipt_horizon (
+  id integer primary key,
+  commit_n bigint not null
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+insert ignore into store_receipt_horizon values (1, 0);
+
+create or replace algorithm = merge view store_claims as
+select r.* from store_receipts r left join store_drained_receipts d on d.id = r.id where d.id is null;
+
+create or replace algorithm = merge view store_placed_claims as
+select c.queue_key, c.serial, c.id, coalesce(e.lane, c.lane) as lane, coalesce(e.due_ms, 0) as due_ms,
+       coalesce(e.moved_by, 0) as moved_by, c.claimed_by
+from store_claims c
+left join store_queues q on q.id = (select max(id) from store_queues where queue_key = c.queue_key)
+left join store_entries e force index (store_entries_first_position)
+  on e.first_position = q.id + c.serial and e.queue_id = q.id and e.spill_epoch = 0;
 
 create or replace view store_large_refs as
 select e.large_id

@@ -51,7 +51,7 @@ where e.spill_epoch = 0;
 
 -- Bytes are text if they survive a conversion there and back.
 create or replace algorithm = merge view store_shown as
-select q.name as queue, q.id as queue_id, q.origin, w.position, w.position - coalesce(w.moved_by, 0) - q.id as serial,
+select q.name as queue, q.id as queue_id, q.queue_key, q.origin, q.filter, w.position, w.position - coalesce(w.moved_by, 0) - q.id as serial,
        w.address, w.message_id, w.correlation_id, w.protocol, w.priority,
        timestamp '1970-01-01 00:00:00.000' + interval least(greatest(w.enqueued_ms, 0), 253402300799999) * 1000 microsecond as enqueued_at,
        timestamp '1970-01-01 00:00:00.000' + interval least(greatest(w.expires_ms, 0), 253402300799999) * 1000 microsecond as expires_at,
@@ -71,15 +71,36 @@ create or replace algorithm = merge view messages as
 select queue, position, address, message_id, correlation_id, protocol, priority, enqueued_at, expires_at, deliver_at,
        delivery_count, size, properties, body, body_text,
        (select min(xid) from store_branch_acks a where a.queue_id = m.queue_id and a.position = m.position) as prepared_xid,
-       id
+       id,
+       lower(concat(
+         (select convert(left(content, 8) using utf8mb4) from store_records where space = 'store' and record_key = 'node-id'),
+         '-', lpad(hex(queue_key), 8, '0'), '-', hex(serial + 4611686018427387904))) as receipt
 from store_shown m
-where origin <> 'HISTORY';
+where origin <> 'HISTORY' and not exists (select 1 from store_claims c where c.queue_key = m.queue_key and c.serial = m.serial);
+
+-- PostgreSQL's script V10 explains the hidden queues, and the words of a departure.
+create or replace algorithm = merge view store_history as
+select m.*, coalesce(filter, json_unquote(json_extract(properties, '$._LETO_HISTORY'))) as departure
+from store_shown m
+where origin = 'HISTORY' and queue like '$.history.%';
+
+create or replace algorithm = merge view history as
+select substring(queue, 31) as queue, coalesce(nullif(cast(substring_index(substring_index(departure, ' ', 4), ' ', -1) as signed), 0), position) as position,
+       address, message_id, correlation_id, protocol, priority, enqueued_at, expires_at, deliver_at, delivery_count, size,
+       json_remove(properties, '$._LETO_HISTORY') as properties, body, body_text, cast(null as char) as prepared_xid,
+       coalesce(nullif(cast(substring_index(substring_index(departure, ' ', 6), ' ', -1) as signed), 0), id) as id, cast(null as char) as receipt,
+       timestamp '1970-01-01 00:00:00.000' + interval cast(substring_index(departure, ' ', 1) as signed) * 1000 microsecond as left_at,
+       substring_index(substring_index(departure, ' ', 2), ' ', -1) as outcome,
+       nullif(substring(departure, char_length(substring_index(departure, ' ', 6)) + 2), '') as left_by
+from store_history;
 
 create or replace algorithm = temptable view queues as
 select q.name, q.address, lower(q.routing_type) as routing_type, q.filter,
-       (select count(*) from store_entries e where e.spill_epoch = 0 and e.queue_id = q.id) as depth,
+       (select count(*) from store_entries w where w.spill_epoch = 0 and w.queue_id = q.id
+          and not exists (select 1 from store_claims c where c.queue_key = q.queue_key and c.serial = w.position - coalesce(w.moved_by, 0) - q.id)) as depth,
        (select timestamp '1970-01-01 00:00:00.000' + interval least(greatest(min(w.enqueued_ms), 0), 253402300799999) * 1000 microsecond
-        from store_waiting w where w.queue_id = q.id) as oldest_enqueued_at
+        from store_waiting w where w.queue_id = q.id
+          and not exists (select 1 from store_claims c where c.queue_key = q.queue_key and c.serial = w.position - coalesce(w.moved_by, 0) - q.id)) as oldest_enqueued_at
 from store_queues q
 where q.origin <> 'HISTORY';
 

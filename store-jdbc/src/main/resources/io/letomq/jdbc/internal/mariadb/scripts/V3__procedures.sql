@@ -9,6 +9,8 @@ drop procedure if exists store_send;
 drop procedure if exists send;
 drop procedure if exists send_with;
 drop procedure if exists send_bytes;
+drop procedure if exists acknowledge;
+drop procedure if exists receive;
 
 delimiter //
 
@@ -150,5 +152,84 @@ create procedure send_bytes(
   address longtext character set utf8mb4, body longblob, properties longtext character set utf8mb4, options longtext character set utf8mb4)
 modifies sql data comment 'As send_with, for a body of bytes.'
 call store_send(address, body, false, properties, options) //
+
+create procedure acknowledge(receipt longtext character set utf8mb4, out claimed boolean)
+modifies sql data comment 'Takes a message out of its queue if the calling transaction commits. True for only one committed transaction.'
+body: begin
+  declare my_queue_key, my_serial, my_queue_id, latch, seen_commit, horizon bigint;
+  declare receipt_key, mark, forgotten varbinary(32);
+  declare my_lane integer;
+  declare is_ours, is_old, is_drained boolean;
+  declare continue handler for 1062 set claimed = false;
+  -- The insert found its latch shut.
+  declare exit handler for 1048 signal sqlstate '40001'
+    set message_text = 'cannot acknowledge: the store was closed after this transaction began. Run it again';
+
+  if (receipt regexp '(?-i)^[0-9a-f]{8}-[0-9a-f]{8}-[34][0-9a-f]{15}$' and length(receipt) = 34) is not true then
+    signal sqlstate '22023'
+      set message_text = 'cannot acknowledge: that is not a receipt. Pass the property _LETO_RECEIPT, or the column messages.receipt';
+  end if;
+  set claimed = false, receipt_key = substring(receipt, 10), my_queue_key = conv(substring(receipt, 10, 8), 16, 10),
+      my_serial = cast(conv(substring(receipt, 19), 16, 10) as signed) - 4611686018427387904;
+
+  call store_check_gate('acknowledge', latch);
+  select (select left(content, 8) = cast(left(receipt, 8) as binary) from store_records where space = 'store' and record_key = 'node-id'),
+         (select max(id) from store_queues where queue_key = my_queue_key and origin <> 'HISTORY'),
+         n, committed_at < utc_timestamp(6) - interval 1 minute
+  into is_ours, my_queue_id, seen_commit, is_old
+  from store_commits order by n desc limit 1;
+  if is_ours is not true then
+    signal sqlstate '22023' set message_text = 'cannot acknowledge: the receipt comes from another store';
+  end if;
+
+  -- One statement, so that a message which the broker moves or settles meanwhile is seen in one place or the other.
+  select coalesce(
+           (select min(lane) from store_entries force index (store_entries_first_position)
+            where first_position = my_queue_id + my_serial and queue_id = my_queue_id and spill_epoch = 0),
+           (select min(lane) from store_entries force index (primary)
+            where spill_epoch = 0 and queue_id = my_queue_id and lane in (0, 1, 2, 3, 4, 5, 6, 7, 8, 9) and due_ms = 0
+              and position = my_queue_id + my_serial and moved_by is null),
+           (select 0 from store_records where space = 'settled-receipts' and record_key = receipt_key)),
+         (select exists (select 1 from store_drained_receipts d where d.id = r.id)
+          from store_receipts r where queue_key = my_queue_key and serial = my_serial)
+  into my_lane, is_drained;
+
+  if is_drained and my_lane is not null then
+    signal sqlstate '40001' set message_text = 'cannot acknowledge: the message has just been restored. Run the transaction again in two minutes';
+  elseif is_drained is not null then
+    leave body;
+  elseif my_lane is null then
+    select max(record_key), max(content) into mark, forgotten from store_records
+    where space = 'receipt-marks' and record_key between left(receipt_key, 9) and concat(left(receipt_key, 9), '~');
+    if forgotten >= receipt_key then
+      signal sqlstate '55000'
+        set message_text = 'cannot acknowledge: the message left its queue too long ago to tell whether it was acknowledged in SQL';
+    end if;
+    if coalesce(mark < receipt_key, my_queue_id is null)
+        and /*M! @@tx_isolation */ /*!80000 @@transaction_isolation */ not like 'READ-%' then
+      signal sqlstate '40001'
+        set message_text = 'cannot acknowledge: the message or its queue is not in the snapshot. Begin the transaction after it has arrived';
+    end if;
+    leave body;
+  end if;
+
+  if is_old then
+    select commit_n into horizon from store_receipt_horizon where id = 1 lock in share mode;
+    if horizon > seen_commit then
+      signal sqlstate '40001' set message_text = 'cannot acknowledge: the transaction is too old to tell who was first. Run it again';
+    end if;
+  end if;
+
+  -- This waits for another transaction that has claimed the same message.
+  set claimed = true;
+  insert into store_receipts (queue_key, serial, lane, claimed_by, session_id)
+  values (my_queue_key, my_serial, my_lane, regexp_replace(user(), '@[^@]*$', ''),
+    (select connection_id() from store_send_latches where id = latch and not shut lock in share mode));
+end //
+
+create procedure receive(queue longtext character set utf8mb4, max_count integer)
+no sql comment 'Refuses: only PostgreSQL has it.'
+signal sqlstate '0A000'
+  set message_text = 'receive is offered only on PostgreSQL. Consume with a client, and call acknowledge in your transaction' //
 
 delimiter ;

@@ -1,0 +1,67 @@
+package io.letomq.jdbc.internal.mariadb;
+
+import static java.util.stream.Collectors.joining;
+
+import io.letomq.jdbc.spi.ClaimProbe;
+import io.letomq.jdbc.spi.OutboxProbe;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Follows what applications acknowledge in SQL, and deletes old receipts. The script V1 has the
+ * tables.
+ */
+final class MariaDbClaims implements ClaimProbe {
+  /** A view here. {@link MariaDbCommit} writes to the tables behind it. */
+  static final String CLAIMS = "store_claims";
+
+  /** MariaDB would turn a list of a thousand into a join, and might then scan. */
+  private static final int SLICE = 900;
+
+  /** Twice the age from which acknowledge asks for the horizon. */
+  private static final String OLD =
+      "select id, commit_n from store_drained_receipts where drained_at < utc_timestamp(6) - interval 2 minute order by drained_at limit "
+          + SLICE;
+
+  private final RowWatch rows = new RowWatch(CLAIMS);
+  private long dueNanos = System.nanoTime();
+
+  @Override
+  public OutboxProbe.Progress progress(Connection connection) throws SQLException {
+    // Only the monitor's thread asks outside a transaction.
+    if (connection.getAutoCommit() && System.nanoTime() - dueNanos >= 0) {
+      boolean hasMore = deleteOldReceipts(connection) > SLICE / 2;
+      dueNanos = System.nanoTime() + (hasMore ? 0 : TimeUnit.SECONDS.toNanos(1));
+    }
+    return rows.progress(connection);
+  }
+
+  /** Waits for no application: what one has locked is left for later. Returns how many went. */
+  private static int deleteOldReceipts(Connection connection) throws SQLException {
+    List<List<String>> old = MariaDbSql.rows(connection, OLD);
+    if (old.isEmpty()) return 0;
+    String ids = old.stream().map(row -> row.get(0)).collect(joining(","));
+    long horizon = old.stream().mapToLong(row -> Long.parseLong(row.get(1))).max().orElseThrow();
+    String lock = "start transaction; select id from store_receipt_horizon for update skip locked";
+    if (MariaDbSql.number(connection, lock) == 0) {
+      MariaDbSql.execute(connection, "rollback");
+      return 0;
+    }
+    List<String> free =
+        MariaDbSql.column(
+            connection,
+            "select id from store_receipts force index (store_receipts_id) where id in (%s) for update skip locked"
+                .formatted(ids));
+    MariaDbSql.execute(
+        connection,
+        """
+        update store_receipt_horizon set commit_n = greatest(commit_n, %d);
+        delete r from store_receipts r force index (store_receipts_id) where id in (%2$s);
+        delete from store_drained_receipts where id in (%2$s);
+        commit"""
+            .formatted(horizon, free.isEmpty() ? "0" : String.join(",", free)));
+    return free.size();
+  }
+}
