@@ -7,6 +7,7 @@
   <version>1</version>
   <packaging>pom</packaging>
   <modules>
+    <module>activemq-5.16</module>
     <module>artemis-2.40</module>
     <module>hornetq</module>
     <module>narayana</module>

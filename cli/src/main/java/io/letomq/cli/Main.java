@@ -37,7 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** {@code leto}. */
 @Command(
     name = "leto",
-    description = "Leto, a message broker for AMQP 1.0, Core, MQTT and STOMP.",
+    description = "Leto, a message broker for AMQP 1.0, Core, MQTT, OpenWire and STOMP.",
     synopsisSubcommandLabel = "COMMAND",
     commandListHeading = "%nCommands:%n",
     footer = {

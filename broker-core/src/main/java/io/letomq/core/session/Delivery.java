@@ -39,6 +39,16 @@ public interface Delivery {
     return CompletableFuture.allOf();
   }
 
+  /**
+   * For a client that redelivers by itself; call it before acknowledging in a transaction. If that
+   * rolls back while the consumer is open, the delivery does not go back to its queue. It is
+   * unsettled again, and the callback runs.
+   */
+  void keepOnRollback(Runnable kept);
+
+  /** Counts a failed delivery, and leaves it unsettled: the client will try again by itself. */
+  void countFailure();
+
   /** The application never saw it: back to its place, uncounted. */
   void release();
 

@@ -1,7 +1,9 @@
 package io.letomq.it.amqp;
 
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.letomq.it.harness.Client;
 import io.letomq.it.harness.JmsFixture;
 import jakarta.jms.Connection;
 import jakarta.jms.InvalidClientIDException;
@@ -96,6 +98,7 @@ public class JmsTopicsTest extends JmsFixture {
 
   @Test
   void consumersOfASharedSubscriptionSplitItsMessages() throws Exception {
+    assumeSharedSubscriptions();
     MessageConsumer first = newSession(Session.AUTO_ACKNOWLEDGE).createSharedConsumer(topic, name);
     MessageConsumer second = newSession(Session.AUTO_ACKNOWLEDGE).createSharedConsumer(topic, name);
     MessageConsumer outsider =
@@ -107,6 +110,7 @@ public class JmsTopicsTest extends JmsFixture {
 
   @Test
   void aSharedSubscriptionLastsUntilItsLastConsumerLeaves() throws Exception {
+    assumeSharedSubscriptions();
     MessageConsumer first = newSession(Session.AUTO_ACKNOWLEDGE).createSharedConsumer(topic, name);
     try (Connection last = connect()) {
       MessageConsumer second = last.createSession().createSharedConsumer(topic, name);
@@ -120,6 +124,7 @@ public class JmsTopicsTest extends JmsFixture {
 
   @Test
   void aSharedDurableSubscriptionNeedsNoClientIdAndWaitsForItsConsumers() throws Exception {
+    assumeSharedSubscriptions();
     try (Connection creator = connect()) {
       creator.createSession().createSharedDurableConsumer(topic, name);
     }
@@ -148,5 +153,9 @@ public class JmsTopicsTest extends JmsFixture {
       send(holder.createSession(), topic, "still connected");
     }
     connectWithId(name);
+  }
+
+  private void assumeSharedSubscriptions() {
+    assumeTrue(client() != Client.OPENWIRE, "the ActiveMQ client has none");
   }
 }

@@ -73,7 +73,7 @@ final class EveryState {
 
   /** Ends with the broker stopped. */
   void leave() throws Exception {
-    for (Client client : Client.values()) {
+    for (Client client : List.of(Client.AMQP, Client.CORE)) {
       try (Connection connection = connect(client)) {
         leaveMessages(connection.createSession(), client);
         leaveSubscriptions(connection.createSession(), client);
@@ -107,7 +107,7 @@ final class EveryState {
 
   /** Consumes it all, and checks that the store held nothing else. */
   void find() throws Exception {
-    for (Client client : Client.values()) {
+    for (Client client : List.of(Client.AMQP, Client.CORE)) {
       try (Connection connection = connect(client)) {
         findMessages(connection.createSession(), client);
         findSubscriptions(connection.createSession(), client);

@@ -11,20 +11,23 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 
 /** {@code JmsTour} with one of the older clients, in a class loader of its own. */
-final class OlderClient {
+public final class OlderClient {
   private final String name;
   private final Class<?> tour;
 
-  private OlderClient(String name) throws Exception {
+  /** The tour is the folder's own, unless it is among the shared sources. */
+  public OlderClient(String name, String... sharedSources) throws Exception {
     this.name = name;
-    this.tour = new ClientProject(name, "JmsTour.java").newClassLoader().loadClass("JmsTour");
+    this.tour = new ClientProject(name, sharedSources).newClassLoader().loadClass("JmsTour");
   }
 
   static List<OlderClient> all() throws Exception {
-    return List.of(new OlderClient("artemis-2.40"), new OlderClient("hornetq"));
+    return List.of(
+        new OlderClient("artemis-2.40", "JmsTour.java"),
+        new OlderClient("hornetq", "JmsTour.java"));
   }
 
-  Stream<DynamicTest> tests(BrokerProcess broker) {
+  public Stream<DynamicTest> tests(BrokerProcess broker) {
     return Stream.of(tour.getDeclaredMethods())
         .filter(
             method -> Modifier.isPublic(method.getModifiers()) && method.getParameterCount() == 0)
@@ -35,7 +38,7 @@ final class OlderClient {
                 DynamicTest.dynamicTest(name + ": " + method.getName(), () -> run(broker, method)));
   }
 
-  void carriesOnAfter(BrokerProcess live, Runnable failover) throws Exception {
+  public void carriesOnAfter(BrokerProcess live, Runnable failover) throws Exception {
     run(live, tour.getMethod("carriesOnAfter", Runnable.class), failover);
   }
 

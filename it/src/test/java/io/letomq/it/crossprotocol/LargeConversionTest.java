@@ -66,7 +66,7 @@ class LargeConversionTest extends JmsFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"CORE,AMQP", "AMQP,CORE"})
+  @CsvSource({"CORE,AMQP", "AMQP,CORE", "OPENWIRE,CORE", "AMQP,OPENWIRE"})
   void aMapKeepsItsValues(Client from, Client to) throws Exception {
     MessageConsumer consumer = subscriber(to);
     Session sender = sessionOf(from);
@@ -82,7 +82,7 @@ class LargeConversionTest extends JmsFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"CORE,AMQP", "AMQP,CORE"})
+  @CsvSource({"CORE,AMQP", "AMQP,CORE", "OPENWIRE,CORE", "AMQP,OPENWIRE"})
   void aStreamKeepsItsValues(Client from, Client to) throws Exception {
     MessageConsumer consumer = subscriber(to);
     Session sender = sessionOf(from);

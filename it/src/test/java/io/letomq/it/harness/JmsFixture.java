@@ -113,7 +113,12 @@ public abstract class JmsFixture {
 
   /** A factory of the chosen client, with the URL options in that client's dialect. */
   protected ConnectionFactory factory(String amqpOptions, String coreOptions) {
-    return client().factory(broker.port(), client() == Client.AMQP ? amqpOptions : coreOptions);
+    return factory(amqpOptions, coreOptions, "");
+  }
+
+  protected ConnectionFactory factory(String amqp, String core, String openWire) {
+    String options = client() == Client.AMQP ? amqp : client() == Client.CORE ? core : openWire;
+    return client().factory(broker.port(), options);
   }
 
   protected Connection connect() throws JMSException {
@@ -137,7 +142,8 @@ public abstract class JmsFixture {
   }
 
   protected Connection connectWithoutPrefetch() throws JMSException {
-    return connect(factory("jms.prefetchPolicy.all=0", "consumerWindowSize=0"));
+    return connect(
+        factory("jms.prefetchPolicy.all=0", "consumerWindowSize=0", "jms.prefetchPolicy.all=0"));
   }
 
   /** A session on a connection of its own. */

@@ -133,6 +133,22 @@ final class ClientDelivery implements Delivery {
   }
 
   @Override
+  public void keepOnRollback(Runnable kept) {
+    LoopHandoff handoff = consumer.session.handoff;
+    Runnable onClientsThread =
+        () -> {
+          transaction = null;
+          kept.run();
+        };
+    handoff.post(() -> claim.keepOnRollback(() -> handoff.tell(onClientsThread)));
+  }
+
+  @Override
+  public void countFailure() {
+    consumer.session.handoff.post(claim::countFailure);
+  }
+
+  @Override
   public void release() {
     settle(UnsettledEntry::release);
   }

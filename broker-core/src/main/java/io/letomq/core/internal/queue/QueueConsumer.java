@@ -195,6 +195,13 @@ public final class QueueConsumer {
     return true;
   }
 
+  /** Undoes {@link #settle}. False if it has closed. */
+  boolean unsettle(UnsettledEntry claim) {
+    if (closed) return false;
+    settledMessages--;
+    return unsettled.add(claim);
+  }
+
   /** An entry has joined (1) or left (-1) a transaction. */
   void countInTransactions(int change) {
     inTransactions += change;

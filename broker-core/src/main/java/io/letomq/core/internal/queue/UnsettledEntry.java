@@ -14,6 +14,7 @@ public final class UnsettledEntry {
   /** What its transaction's commit does instead of an acknowledgement. */
   private @Nullable Consumer<UnsettledEntry> deferred;
 
+  private @Nullable Runnable keptOnRollback;
   private boolean committing;
 
   private volatile boolean sent;
@@ -80,7 +81,29 @@ public final class UnsettledEntry {
 
   public void rollBack(boolean countAsFailed) {
     leaveTransaction();
-    giveBack(countAsFailed);
+    if (!countAsFailed || !returnToConsumer()) giveBack(countAsFailed);
+  }
+
+  /** A rollback is to leave it with its consumer, and then run this. */
+  public void keepOnRollback(Runnable kept) {
+    keptOnRollback = kept;
+  }
+
+  public boolean isKeptOnRollback() {
+    return keptOnRollback != null;
+  }
+
+  /** After a rollback. False if it must go back to its queue instead. */
+  public boolean returnToConsumer() {
+    if (keptOnRollback == null || !subscriber.unsettle(this)) return false;
+    deferred = null;
+    keptOnRollback.run();
+    return true;
+  }
+
+  /** For a failed delivery after which the client has kept it. */
+  public void countFailure() {
+    if (subscriber.takes() && !returned) entry.queue.storeFailures(entry, ++entry.failures);
   }
 
   public void acknowledge() {

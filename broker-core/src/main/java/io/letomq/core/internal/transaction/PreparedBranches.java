@@ -9,6 +9,7 @@ import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueEntry;
+import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.internal.routing.DuplicateIds;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.message.BinaryReader;
@@ -22,6 +23,7 @@ import io.letomq.core.store.Recovered;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoredRecord;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,10 +41,14 @@ public final class PreparedBranches {
   /** Its id, its lists and its place in the table. */
   private static final int BRANCH_BYTES = 500;
 
+  /**
+   * @param kept of the acknowledged entries, those that a rollback leaves with their consumers
+   */
   private record Prepared(
       PreparedBranch stored,
       List<Admitted> sends,
       List<QueueEntry> acknowledged,
+      Map<QueueEntry, UnsettledEntry> kept,
       DuplicateIds.Lookup idLookup) {}
 
   private final QueueContext context;
@@ -77,6 +83,7 @@ public final class PreparedBranches {
               branch,
               branch.sends().stream().map(intake::recovered).toList(),
               acknowledged,
+              Map.of(),
               duplicateIds.new Lookup()));
       for (Slot slot : branch.acks()) {
         Queue queue = topology.queuesById().get(slot.queueId());
@@ -150,8 +157,12 @@ public final class PreparedBranches {
             .toList();
     PreparedBranch branch = new PreparedBranch(id, context.loop().nowMs(), sends, slots);
     List<Admitted> admitted = List.copyOf(work.sends);
+    Map<QueueEntry, UnsettledEntry> kept = new HashMap<>(0);
+    for (UnsettledEntry claim : work.acks) {
+      if (claim.isKeptOnRollback()) kept.put(claim.entry(), claim);
+    }
     work.finish();
-    keep(new Prepared(branch, admitted, acknowledged, duplicateIds.new Lookup()));
+    keep(new Prepared(branch, admitted, acknowledged, kept, duplicateIds.new Lookup()));
     log.add(new Change.Prepare(branch));
   }
 
@@ -162,8 +173,9 @@ public final class PreparedBranches {
     if (commit) branch.sends().forEach(intake::route);
     branch.idLookup().close();
     for (QueueEntry entry : branch.acknowledged()) {
+      UnsettledEntry claim = branch.kept().get(entry);
       if (commit) entry.queue().remove(entry, Outcome.ACKNOWLEDGED, user);
-      else entry.queue().fail(entry);
+      else if (claim == null || !claim.returnToConsumer()) entry.queue().fail(entry);
     }
     log.add(new Change.Resolve(id));
     return true;

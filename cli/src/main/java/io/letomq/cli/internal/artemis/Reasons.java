@@ -30,8 +30,11 @@ final class Reasons {
               "journal-retention.*",
               "To keep messages for a replay, give their addresses a history."),
           new Reason(
-              "supportAdvisory|suppressInternalManagementObjects|openwire.*",
-              "Leto does not speak OpenWire."),
+              "supportAdvisory|suppressInternalManagementObjects",
+              "Leto sends only the advisories of temporary destinations, and keeps no address for them."),
+          new Reason(
+              "openwire.*|.*[mM]axInactivityDuration.*|useKeepAlive",
+              "Leto sizes its OpenWire buffers itself, and keeps to each client's maxInactivityDuration."),
           new Reason(
               "jmx-.*|metrics|enable-metrics",
               "Leto has no JMX. Its metrics are at /metrics, and it is managed at /api."),

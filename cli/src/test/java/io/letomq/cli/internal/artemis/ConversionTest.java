@@ -46,7 +46,7 @@ class ConversionTest {
         <journal-type>NIO</journal-type>
             <amqp-use-core-subscription-naming>true</amqp-use-core-subscription-naming>
         <acceptors>
-          <acceptor name="main">tcp://127.0.0.1:7001?connectionsAllowed=5;handshake-timeout=3&amp;protocols=AMQP,OPENWIRE;anycastPrefix=q.</acceptor>
+          <acceptor name="main">tcp://127.0.0.1:7001?connectionsAllowed=5;handshake-timeout=3&amp;protocols=AMQP,OPENWIRE;virtualTopicConsumerWildcards=Consumer.*.%3E%3B2;anycastPrefix=q.</acceptor>
         </acceptors>
         <address-settings>
           <address-setting match="orders.#"><max-delivery-attempts>3</max-delivery-attempts><expiry-address/></address-setting>
@@ -68,7 +68,8 @@ class ConversionTest {
     assertThat(result.store().texts()).containsEntry("journal-type", "NIO");
     Settings acceptor = result.acceptors().get(0).settings();
     assertThat(acceptor.texts())
-        .containsEntry("protocols", "amqp")
+        .containsEntry("protocols", "amqp,openwire")
+        .containsEntry("virtual-topic-consumer-wildcards", "Consumer.*.>;2")
         .containsEntry("anycast-prefix", "q.")
         .containsEntry("amqp-use-core-subscription-naming", "true");
     assertThat(acceptor.get(AcceptorSettings.URL).getPort()).isEqualTo(7001);
@@ -152,7 +153,7 @@ class ConversionTest {
         <journal-type>MAPPED</journal-type>
         <acceptors>
           <acceptor name="inside">vm://0</acceptor>
-          <acceptor name="old">tcp://127.0.0.1:7001?protocols=OPENWIRE</acceptor>
+          <acceptor name="old">tcp://127.0.0.1:7001?protocols=SMOKE</acceptor>
           <acceptor name="tls">tcp://127.0.0.1:7002?sslEnabled=true;keyStorePath=absent.jks;keyStorePassword=hush</acceptor>
           <acceptor name="kept">tcp://127.0.0.1:7003?novel=hush</acceptor>
         </acceptors>

@@ -1,0 +1,91 @@
+package io.letomq.openwire.internal.client;
+
+import static java.util.concurrent.CompletableFuture.allOf;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.letomq.core.message.Destination;
+import io.letomq.core.message.Message;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.session.Scope;
+import io.letomq.core.session.Session;
+import io.letomq.core.session.Transaction;
+import io.letomq.core.session.Upload;
+import io.letomq.openwire.internal.message.IncomingMessage;
+import io.letomq.openwire.internal.wire.ModifiedUtf8;
+import io.letomq.transport.frames.FrameInput;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A message's content: in memory while it fits an ordinary message, and then an upload. */
+final class ArrivingContent {
+  private final Session session;
+  private final Destination destination;
+  private final boolean isText;
+  private final List<ByteBuffer> gathered = new ArrayList<>(1);
+  private @Nullable Upload upload;
+  private long length;
+  private boolean alsoUtf8 = true;
+
+  /**
+   * @param large whether it goes to the store from its first byte
+   */
+  ArrivingContent(Session session, Destination destination, boolean isText, boolean large) {
+    this.session = session;
+    this.destination = destination;
+    this.isText = isText;
+    if (large) upload = session.upload(destination);
+  }
+
+  /** Unless it is large, it keeps the buffer. */
+  void append(ByteBuffer piece) {
+    if (isText && alsoUtf8) {
+      int framing = (int) Math.min(piece.remaining(), Math.max(0, Integer.BYTES - length));
+      alsoUtf8 = ModifiedUtf8.isAlsoUtf8(piece.duplicate().position(piece.position() + framing));
+    }
+    length += piece.remaining();
+    if (upload == null && length > FrameInput.MAX_WHOLE_BYTES) {
+      upload = session.upload(destination);
+      gathered.forEach(upload::append);
+      gathered.clear();
+    }
+    if (upload == null) gathered.add(piece);
+    else upload.append(piece);
+  }
+
+  boolean isAlsoUtf8() {
+    return alsoUtf8;
+  }
+
+  /**
+   * @param atOnce whether the scope is no transaction
+   */
+  CompletableFuture<Void> send(IncomingMessage incoming, Scope scope, boolean atOnce) {
+    List<Message> messages = incoming.toMessages(gathered);
+    if (messages.size() == 1)
+      return upload == null ? scope.send(messages.get(0)) : scope.send(messages.get(0), upload);
+    if (upload != null)
+      throw new BrokerException(
+          Reason.MESSAGE_TOO_LARGE,
+          "A message that is repeated, or sent to a composite destination, has at most %d bytes. Send each copy by itself."
+              .formatted(FrameInput.MAX_WHOLE_BYTES));
+    if (!atOnce)
+      return allOf(messages.stream().map(scope::send).toArray(CompletableFuture<?>[]::new));
+    Transaction all = session.begin();
+    messages.forEach(all::send);
+    return all.commit()
+        .exceptionallyCompose(
+            failure ->
+                failure instanceof BrokerException refusal
+                        && refusal.reason() == Reason.DUPLICATE_ID
+                    ? allOf()
+                    : failedFuture(failure));
+  }
+
+  void abort() {
+    if (upload != null) upload.abort();
+  }
+}

@@ -1,0 +1,123 @@
+package io.letomq.openwire.internal.message;
+
+import io.letomq.core.message.Destination;
+import io.letomq.core.message.Header;
+import io.letomq.core.message.MalformedMessageException;
+import io.letomq.core.message.Message;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.settings.Limit;
+import io.letomq.core.settings.Limits;
+import io.letomq.openwire.internal.wire.ModifiedUtf8;
+import io.letomq.openwire.internal.wire.Negotiation;
+import io.letomq.openwire.internal.wire.Primitives;
+import io.letomq.transport.body.Texts;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.activemq.command.ActiveMQBlobMessage;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message that a client has sent, apart from its content.
+ *
+ * @param headers one for each destination and each repetition
+ * @param head what is stored before the content
+ */
+public record IncomingMessage(List<Header> headers, byte[] head) {
+  private static final String DUPLICATE_ID = "_AMQ_DUPL_ID";
+
+  /**
+   * @param mayBeResent whether its id is to serve as a duplicate id, unless it brings one
+   * @param alsoUtf8 as in {@link ModifiedUtf8#isAlsoUtf8}
+   * @throws BrokerException if it cannot be taken
+   */
+  public static IncomingMessage of(
+      ActiveMQMessage sent,
+      List<Destination> destinations,
+      boolean mayBeResent,
+      boolean alsoUtf8,
+      Limits limits) {
+    if (sent instanceof ActiveMQBlobMessage)
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT,
+          "Blob messages are not supported. Send the bytes themselves, or their URL in a text.");
+    ByteBuf marshalled = Negotiation.bytesOf(sent.getMarshalledProperties());
+    check(limits.headerSize(), marshalled.readableBytes());
+    Map<String, Object> properties = read(marshalled.duplicate());
+    int count = properties.size();
+    check(limits.properties(), count);
+    long nowMs = System.currentTimeMillis();
+    Schedule schedule = Schedule.takeFrom(properties, nowMs);
+    String messageId = sent.getJMSMessageID();
+    byte[] head =
+        new StoredHead(
+                sent.getDataStructureType(),
+                alsoUtf8,
+                messageId,
+                sent.getCorrelationId(),
+                sent.getReplyTo() == null ? null : OpenWireDestinations.plain(sent.getReplyTo()),
+                sent.getType(),
+                sent.getTimestamp(),
+                properties.size() == count
+                    ? ByteBufUtil.getBytes(marshalled)
+                    : Primitives.bytesOf(properties))
+            .encode();
+    check(limits.headerSize(), head.length);
+
+    Object given = properties.get(DUPLICATE_ID);
+    String duplicateId = given != null ? Texts.of(given) : mayBeResent ? messageId : null;
+    List<Header> headers = new ArrayList<>(1);
+    for (int repetition = 0; repetition <= schedule.repeats(); repetition++) {
+      for (Destination destination : destinations) {
+        // All go in one transaction, which the first one's id stands for.
+        Header header = header(sent, destination, headers.isEmpty() ? duplicateId : null);
+        headers.add(schedule.apply(header, repetition, nowMs));
+      }
+    }
+    return new IncomingMessage(headers, head);
+  }
+
+  /** The messages to send, which share these bytes of content. */
+  public List<Message> toMessages(List<ByteBuffer> content) {
+    int length = head.length;
+    for (ByteBuffer piece : content) length += piece.remaining();
+    ByteBuffer bytes = ByteBuffer.allocate(length).put(head);
+    content.forEach(bytes::put);
+    List<Message> messages = new ArrayList<>(headers.size());
+    for (Header header : headers)
+      messages.add(Message.of(OpenWireMessageFormat.INSTANCE, header, bytes.array()));
+    return messages;
+  }
+
+  private static Header header(
+      ActiveMQMessage sent, Destination destination, @Nullable String duplicateId) {
+    return new Header(
+        destination,
+        sent.isPersistent(),
+        sent.getPriority(),
+        sent.getExpiration(),
+        0,
+        sent.getGroupID(),
+        sent.getGroupSequence(),
+        duplicateId,
+        Map.of());
+  }
+
+  private static Map<String, Object> read(ByteBuf marshalled) {
+    try {
+      return Primitives.readProperties(marshalled);
+    } catch (MalformedMessageException damage) {
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT, "The message cannot be read: " + damage.getMessage() + ".");
+    }
+  }
+
+  private static void check(Limit limit, long amount) {
+    if (limit.isPassedBy(amount)) throw BrokerException.past(limit);
+  }
+}

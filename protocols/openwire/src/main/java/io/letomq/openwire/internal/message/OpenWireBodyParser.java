@@ -1,0 +1,88 @@
+package io.letomq.openwire.internal.message;
+
+import io.letomq.core.message.BodyParser;
+import io.letomq.core.message.BodyVisitor;
+import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.openwire.internal.wire.ModifiedUtf8;
+import io.letomq.openwire.internal.wire.Primitives;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import org.apache.activemq.util.MarshallingSupport;
+
+/** Reads the content of a large map or stream message. */
+final class OpenWireBodyParser extends BodyParser {
+  /** A map or a list that has begun. A stream has no count, and ends with the content. */
+  private static final class Open {
+    final boolean isMap;
+    long valuesLeft;
+
+    Open(boolean isMap, long values) {
+      this.isMap = isMap;
+      this.valuesLeft = values;
+    }
+  }
+
+  private final ArrayDeque<Open> open = new ArrayDeque<>();
+  private final boolean isMap;
+  private boolean begun;
+
+  private OpenWireBodyParser(boolean isMap, long offset, long length, BodyVisitor visitor) {
+    super(offset, length, visitor);
+    this.isMap = isMap;
+  }
+
+  /** Returned as its base class, so that loading the format does not load this one. */
+  static BodyParser of(boolean isMap, long offset, long length, BodyVisitor visitor) {
+    return new OpenWireBodyParser(isMap, offset, length, visitor);
+  }
+
+  @Override
+  protected void step(ByteBuffer buffer) {
+    ByteBuf in = Unpooled.wrappedBuffer(buffer);
+    endFinished();
+    try {
+      if (!begun) begin(isMap, isMap ? in.readInt() : Long.MAX_VALUE);
+      else if (open.isEmpty()) skipRest();
+      else readValue(open.element(), in);
+    } catch (IndexOutOfBoundsException early) {
+      throw cutShort();
+    }
+    buffer.position(buffer.position() + in.readerIndex());
+  }
+
+  @Override
+  protected void finish() {
+    if (!isMap && !open.isEmpty()) open.getLast().valuesLeft = 0;
+    endFinished();
+    if (!open.isEmpty()) throw cutShort();
+  }
+
+  private void readValue(Open within, ByteBuf in) {
+    within.valuesLeft--;
+    if (within.isMap) visitor.name(Primitives.readName(in));
+    byte type = in.getByte(in.readerIndex());
+    boolean isText = type == MarshallingSupport.BIG_STRING_TYPE;
+    if (type == MarshallingSupport.MAP_TYPE || type == MarshallingSupport.LIST_TYPE)
+      begin(type == MarshallingSupport.MAP_TYPE, in.skipBytes(1).readInt());
+    else if ((isText || type == MarshallingSupport.BYTE_ARRAY_TYPE)
+        && in.getInt(in.readerIndex() + 1) > MAX_SHORT_VALUE_BYTES)
+      longValue(isText ? Kind.TEXT : Kind.BYTES, ModifiedUtf8.CHARSET, in.skipBytes(1).readInt());
+    else visitor.value(Primitives.read(in));
+  }
+
+  private void begin(boolean map, long values) {
+    if (open.size() > Primitives.MAX_DEPTH) throw Primitives.tooDeep();
+    begun = true;
+    visitor.begin(map ? Kind.MAP : Kind.LIST);
+    open.push(new Open(map, values));
+  }
+
+  private void endFinished() {
+    while (!open.isEmpty() && open.element().valuesLeft <= 0) {
+      open.pop();
+      visitor.end();
+    }
+  }
+}

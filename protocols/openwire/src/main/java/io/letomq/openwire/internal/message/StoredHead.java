@@ -1,0 +1,45 @@
+package io.letomq.openwire.internal.message;
+
+import io.letomq.core.message.BinaryReader;
+import io.letomq.core.message.BinaryWriter;
+import io.letomq.core.message.Destination;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is stored before a message's content. The sender's properties and content are kept as they
+ * came, except that the content is never compressed. Stored data depends on every byte.
+ *
+ * @param commandType the kind of message, as OpenWire numbers it
+ * @param alsoUtf8 whether a text's content reads the same as UTF-8
+ * @param properties marshalled
+ */
+record StoredHead(
+    byte commandType,
+    boolean alsoUtf8,
+    @Nullable String messageId,
+    @Nullable String correlationId,
+    @Nullable Destination replyTo,
+    @Nullable String type,
+    long timestampMs,
+    byte[] properties) {
+
+  /** Leaves the reader at the content. */
+  static StoredHead read(BinaryReader in) {
+    return new StoredHead(
+        (byte) in.number(),
+        in.flag(),
+        in.optionalText(),
+        in.optionalText(),
+        in.flag() ? in.destination() : null,
+        in.optionalText(),
+        in.number(),
+        in.bytes());
+  }
+
+  byte[] encode() {
+    BinaryWriter out = new BinaryWriter(properties.length + 128).number(commandType).flag(alsoUtf8);
+    out.value(messageId).value(correlationId).flag(replyTo != null);
+    if (replyTo != null) out.destination(replyTo);
+    return out.value(type).number(timestampMs).bytes(properties).toByteArray();
+  }
+}
