@@ -93,6 +93,7 @@ final class Messages {
     unlessMalformed(() -> OutgoingBytes.of(message, null, 1, NOW_MS));
     unlessMalformed(() -> OutgoingMessage.of(message, new Version(Version.NEWEST)));
     unlessMalformed(() -> OutgoingMessage.of(message, new Version(Version.OLDEST)));
+    unlessMalformed(() -> OpenWireMessageTarget.encode(message));
     unlessMalformed(
         () -> {
           OutgoingHeaders stomp = new OutgoingHeaders(message);

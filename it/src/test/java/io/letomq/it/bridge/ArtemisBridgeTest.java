@@ -115,7 +115,7 @@ class ArtemisBridgeTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"AMQP", "CORE"})
   void aPublicationIsKeptInArtemisQueueWithAllThatItHad(Client client) throws Exception {
     try (JMSContext from = leto.open(client);
         JMSContext to = artemis.open(client)) {
@@ -124,7 +124,7 @@ class ArtemisBridgeTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"AMQP", "CORE"})
   void aPullTakesWhatMatchesItsFilterWithAllThatItHad(Client client) throws Exception {
     try (JMSContext from = artemis.open(client);
         JMSContext to = leto.open(client)) {

@@ -165,8 +165,11 @@ class OpenWireClientTest extends JmsFixture {
       request.setJMSType("order");
       request.setLongProperty("weight", 1L << 40);
       request.setStringProperty("JMSXGroupID", "eu");
-      asker.createProducer(asker.createQueue(name)).send(request, DeliveryMode.PERSISTENT, 7, 600_000);
-      try (MessageConsumer requests = server.createConsumer(server.createQueue(name), "weight > 1")) {
+      asker
+          .createProducer(asker.createQueue(name))
+          .send(request, DeliveryMode.PERSISTENT, 7, 600_000);
+      try (MessageConsumer requests =
+          server.createConsumer(server.createQueue(name), "weight > 1")) {
         Message received = expect(requests, WORDS);
         assertThat(headersOf(received)).isEqualTo(headersOf(request));
         server

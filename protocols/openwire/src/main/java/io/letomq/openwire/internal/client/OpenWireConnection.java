@@ -89,7 +89,7 @@ final class OpenWireConnection implements FrameInput.Reader, Endpoint.Listener {
       throw new ProtocolViolation("a client sends its wire format first, and once");
     if (command instanceof WireFormatInfo offer) negotiate(Negotiation.of(offer));
     else if (command instanceof ConnectionInfo info) logIn(info);
-        // It says that the client fails over, as the login will again.
+    // It says that the client fails over, as the login will again.
     else if (command instanceof ConnectionControl) output.succeeded(command, null);
     else if (command instanceof KeepAliveInfo) {
       if (command.isResponseRequired()) output.write(new KeepAliveInfo());

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.activemq.command.ActiveMQBlobMessage;
 import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.MessageId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,8 @@ public record IncomingMessage(List<Header> headers, byte[] head) {
   private static final String DUPLICATE_ID = "_AMQ_DUPL_ID";
 
   /**
+   * Checks what the client sent.
+   *
    * @param mayBeResent whether its id is to serve as a duplicate id, unless it brings one
    * @param alsoUtf8 as in {@link ModifiedUtf8#isAlsoUtf8}
    * @throws BrokerException if it cannot be taken
@@ -53,7 +56,8 @@ public record IncomingMessage(List<Header> headers, byte[] head) {
     check(limits.properties(), count);
     long nowMs = System.currentTimeMillis();
     Schedule schedule = Schedule.takeFrom(properties, nowMs);
-    String messageId = sent.getJMSMessageID();
+    MessageId id = sent.getMessageId();
+    String messageId = id == null || id.getProducerId() == null ? null : id.toString();
     byte[] head =
         new StoredHead(
                 sent.getDataStructureType(),

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record VirtualTopics(List<Rule> rules) {
   /**
+   * One form of name.
+   *
    * @param words of a pattern, in which {@code *} is one word and a last {@code >} is the rest
    * @param consumerWords how many words come before the topic's name
    * @param selectorAware the first consumer's selector becomes the subscription's filter

@@ -84,7 +84,10 @@ public final class CommandDecoder {
   private boolean isExpected(byte type) {
     return switch (type) {
       case CommandTypes.WIREFORMAT_INFO, CommandTypes.CONNECTION_INFO -> true;
-      case CommandTypes.KEEP_ALIVE_INFO, CommandTypes.SHUTDOWN_INFO, CommandTypes.CONNECTION_CONTROL -> true;
+      case CommandTypes.KEEP_ALIVE_INFO,
+          CommandTypes.SHUTDOWN_INFO,
+          CommandTypes.CONNECTION_CONTROL ->
+          true;
       case CommandTypes.SESSION_INFO,
           CommandTypes.CONSUMER_INFO,
           CommandTypes.PRODUCER_INFO,
