@@ -4,19 +4,14 @@ import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Wait;
 import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.PrivatePostgres;
-import io.letomq.testkit.Scratch;
 import io.letomq.testkit.TestDatabase;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.Random;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Compares an order transaction that calls leto.send with one that has a plain insert in its place,
@@ -97,19 +92,8 @@ public final class SendBench {
         """
         create table orders (id bigserial primary key, customer integer, amount numeric, placed_at timestamptz default now());
         create table events (id bigserial primary key, address text, body text, properties jsonb, sent_at timestamptz default now())""");
-    try (Scratch folder = new Scratch("bench-send")) {
-      Path insert =
-          Files.writeString(
-              folder.resolve("insert.sql"),
-              ORDER.formatted(
-                  "insert into events (address, body, properties) values (" + EVENT + ")"));
-      Path send =
-          Files.writeString(
-              folder.resolve("send.sql"), ORDER.formatted("select leto.send(" + EVENT + ")"));
-      // pgbench may run as another user.
-      if (!folder.path().toFile().setExecutable(true, false))
-        throw new IOException("cannot open " + folder.path() + " to pgbench");
-
+    String insert = ORDER.formatted("insert into events (address, body, properties) values (" + EVENT + ")");
+    String send = ORDER.formatted("select leto.send(" + EVENT + ")");
       Trial warmUp = run(send, 3 * seconds, protocol);
       Trial inserts = Trial.NONE;
       Trial sends = Trial.NONE;
@@ -128,20 +112,13 @@ public final class SendBench {
       sends.print("all sends");
       System.out.printf(
           "send reaches %.0f%% of the plain insert%n", 100 * sends.rate() / inserts.rate());
-    }
   }
 
-  private Trial run(Path script, int seconds, String protocol) throws Exception {
-    String target =
-        "host=127.0.0.1 port=%d dbname=%s user=postgres"
-            .formatted(postgres.port(), database.name());
+  private Trial run(String script, int seconds, String protocol) throws Exception {
     Usage before = usage();
-    String report =
-        PrivatePostgres.tool(
-            "pgbench", "-n", "-c", CLIENTS, "-j", 2, "-M", protocol, "-T", seconds, "-f", script,
-            target);
-    long transactions = (long) figure(report, "actually processed: (\\d+)");
-    double rate = figure(report, "tps = ([\\d.]+)");
+    Pgbench run = Pgbench.run(postgres, database, script, "-c", CLIENTS, "-M", protocol, "-T", seconds);
+    long transactions = run.transactions();
+    double rate = transactions / run.seconds();
     long left = number("select count(*) from leto.outbox");
     if (left > rate) System.out.printf("The broker fell behind by %d messages%n", left);
     Wait.until("the outbox to drain", () -> number("select count(*) from leto.outbox") == 0);
@@ -187,11 +164,5 @@ public final class SendBench {
       row.next();
       return row.getLong(1);
     }
-  }
-
-  private static double figure(String report, String pattern) {
-    Matcher found = Pattern.compile(pattern).matcher(report);
-    if (!found.find()) throw new AssertionError("pgbench printed: " + report);
-    return Double.parseDouble(found.group(1));
   }
 }
