@@ -1,7 +1,6 @@
 package io.letomq.it.bench;
 
 import io.letomq.it.harness.BrokerProcess;
-import io.letomq.it.harness.Proc;
 import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;

@@ -241,13 +241,9 @@ class ReceiveTest {
     try (RawMqtt device = RawMqtt.login(broker.port(), "device").connect()) {
       device.publish("sensors/boiler", "21.5", 0, 0).publish("sensors/attic", "8");
     }
-    rows(
-        DATABASE,
-        """
-        create table temperatures (sensor text, celsius numeric);
-        create procedure take_readings() language sql as $$
-          insert into temperatures select address, body_text::numeric from leto.receive('readings', 100) $$""");
-    assertThat(rows(DATABASE, "call take_readings(); select * from temperatures"))
+    String example =
+        SqlManualTest.examples().stream().filter(sql -> sql.contains("take_readings")).findAny().orElseThrow();
+    assertThat(rows(DATABASE, example + "table temperatures"))
         .containsExactly("sensors.boiler|21.5", "sensors.attic|8");
   }
 

@@ -13,6 +13,7 @@ import io.letomq.testkit.TestPostgres;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -35,12 +36,7 @@ class SqlManualTest {
 
   @BeforeAll
   static void setUpAsADbaWould() throws Exception {
-    examples =
-        Pattern.compile("(?s)```sql\n(.*?)```")
-            .matcher(Files.readString(BrokerProcess.CHECKOUT.resolve("docs/sql.md")))
-            .results()
-            .map(block -> block.group(1))
-            .toList();
+    examples = examples();
     broker =
         BrokerProcess.on(BROKER)
             .yaml(
@@ -192,6 +188,15 @@ class SqlManualTest {
         .hasMessageContaining("permission denied");
     assertThatThrownBy(() -> rows(BROKER, "create table leto.other ()"))
         .hasMessageContaining("permission denied");
+  }
+
+  /** The blocks of SQL in the manual. */
+  static List<String> examples() throws IOException {
+    return         Pattern.compile("(?s)```sql\n(.*?)```")
+            .matcher(Files.readString(BrokerProcess.CHECKOUT.resolve("docs/sql.md")))
+            .results()
+            .map(block -> block.group(1))
+            .toList();
   }
 
   private static String example(String text) {

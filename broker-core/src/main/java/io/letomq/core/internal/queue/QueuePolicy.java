@@ -5,6 +5,7 @@ import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
+import io.letomq.core.session.BrokerException;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -105,6 +106,18 @@ public final class QueuePolicy {
 
   public long historyMaxBytes() {
     return historyMaxBytes;
+  }
+
+    /**
+   * Checks a queue's own settings against each other.
+   *
+   * @throws BrokerException INVALID_ARGUMENT
+   */
+  public static void check(Settings own, boolean durable) {
+    if (QueueSettings.hasSqlConsumers(own) && (!durable || own.get(QueueSettings.NON_DESTRUCTIVE)))
+      throw new BrokerException(
+          BrokerException.Reason.INVALID_ARGUMENT,
+          "A queue with consumers: sql must be durable, and cannot be non-destructive. Remove one of those settings.");
   }
 
   public boolean isRing() {

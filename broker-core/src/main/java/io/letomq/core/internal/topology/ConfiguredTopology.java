@@ -3,6 +3,7 @@ package io.letomq.core.internal.topology;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueuePolicy;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.message.QualifiedName;
@@ -51,7 +52,9 @@ public final class ConfiguredTopology {
             "Queue '" + queue.name() + "'",
             () -> {
               checkBare(queue.name());
-              Selectors.parse(queue.filter());
+                            Selectors.parse(queue.filter());
+              QueuePolicy.check(queue.settings(), queue.durable());
+
             });
         if (!queueNames.add(queue.name()))
           throw new InvalidConfigException(

@@ -72,7 +72,7 @@ public final class RunCommand implements Callable<Integer> {
     long pid = ProcessHandle.current().pid();
     String token = UUID.randomUUID().toString();
     Function<byte[], Configuration> reader =
-        bytes -> instance.configuration(bytes).withStore(store.keys());
+        bytes -> instance.configuration(bytes).withStore(store.keys()).checkedForServing();
     byte[] content = YamlReader.bytesOf(instance.configFile());
     Configuration config = reader.apply(content);
     try (RunFile runFile = new RunFile(instance, new RunningBroker(pid, token, "", ""));

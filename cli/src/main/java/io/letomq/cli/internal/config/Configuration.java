@@ -9,6 +9,7 @@ import io.letomq.core.message.MessageFormats;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.Catalogue;
+import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StorageManager;
@@ -106,6 +107,21 @@ public final class Configuration {
         .removeAll(Set.of("directory", "url", "schema", "user", "password", "password-file"));
     texts.putAll(keys);
     return texts;
+  }
+
+    /** This configuration, once the store is final and is known to suit the queues. */
+  public Configuration checkedForServing() {
+    if (store().texts().getOrDefault("url", "").startsWith("jdbc:postgresql:")) return this;
+    for (BrokerConfig.Address address : broker.addresses()) {
+      for (BrokerConfig.Queue queue : address.queues()) {
+        if (QueueSettings.hasSqlConsumers(queue.settings()))
+          throw root.error(
+              "addresses",
+              "Queue '%s' has consumers: sql, which needs the store to be in PostgreSQL. Set store.url, or remove that setting."
+                  .formatted(queue.name()));
+      }
+    }
+    return this;
   }
 
   /** Every key that the file may have. */
