@@ -154,7 +154,7 @@ class ReceiveTest {
       assertThat(receive(other, 500)).containsExactly("101");
 
       // The broker removes even what is held, without waiting.
-      assertThat(broker.leto("queue", "purge", queue).stdout()).contains("102");
+      assertThat(broker.leto("queue", "purge", queue).stdout()).contains("101");
       awaitDrained(0);
       batch.commit();
       dba.commit();
@@ -243,7 +243,8 @@ class ReceiveTest {
     }
     String example =
         SqlManualTest.examples().stream().filter(sql -> sql.contains("take_readings")).findAny().orElseThrow();
-    assertThat(rows(DATABASE, example + "table temperatures"))
+        rows(DATABASE, example);
+    assertThat(rows(DATABASE, "table temperatures"))
         .containsExactly("sensors.boiler|21.5", "sensors.attic|8");
   }
 

@@ -2,7 +2,8 @@
 --
 --   content     a record for each message: the length of its bytes, those bytes, and its header
 --   header      where each record starts, and the size of the messages before it, four bytes each; then the two totals
---   properties  a JSON array with what the views show of each message; see store_members
+--   properties  a line for each message, with what the views show of it between tabs; see store_members. Its ids and
+--               properties are JSON. One message can so be read without parsing the others
 --
 -- Each queue refers to a pack with one row of store_entries, which stands for span entries and has the
 -- position of the last. Its payload_offset and payload_length mark their records. No stored row changes here.
@@ -24,10 +25,11 @@ returns table (
   following integer, id bigint, enqueued_ms bigint, content_offset integer, size integer, header_length integer,
   payload_kind text, payload_offset bigint, payload_length bigint, message_id text, correlation_id text, properties text)
 language sql immutable parallel safe as $$
-  select (pack_index + span - n)::integer, (m -> 0)::bigint, (m -> 1)::bigint, (m -> 2)::integer, (m -> 3)::integer, (m -> 4)::integer,
-         m ->> 5, (m -> 6)::bigint, (m -> 7)::bigint, m ->> 8, m ->> 9, m ->> 10
-  from pg_catalog.jsonb_array_elements(case when span is not null then $1::jsonb end) with ordinality members (m, n)
-  where n > pack_index and n <= pack_index + span
+  select (span - n)::integer, split_part(m, E'\t', 1)::bigint, split_part(m, E'\t', 2)::bigint, split_part(m, E'\t', 3)::integer,
+         split_part(m, E'\t', 4)::integer, split_part(m, E'\t', 5)::integer, split_part(m, E'\t', 6), split_part(m, E'\t', 7)::bigint,
+         split_part(m, E'\t', 8)::bigint, split_part(m, E'\t', 9)::jsonb #>> '{}', split_part(m, E'\t', 10)::jsonb #>> '{}', split_part(m, E'\t', 11)
+  from pg_catalog.unnest(case when span is not null then (string_to_array($1, E'\n'))[pack_index + 1 : pack_index + span] end)
+    with ordinality members (m, n)
 $$;
 
 create function ${schema}.store_integer(bytes bytea, n integer) returns integer language sql immutable parallel safe

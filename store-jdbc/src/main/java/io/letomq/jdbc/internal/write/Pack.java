@@ -3,6 +3,7 @@ package io.letomq.jdbc.internal.write;
 import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
 import static io.letomq.jdbc.internal.Tables.STORE_SHARED_MESSAGES;
 import static io.letomq.jdbc.internal.write.StoreTables.column;
+import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
@@ -12,16 +13,16 @@ import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.Placement;
 import io.letomq.core.store.Receipt;
 import io.letomq.core.store.Slot;
-import io.letomq.jdbc.internal.database.SqlSafe;
 import io.letomq.jdbc.internal.write.MessageRows.Content;
 import io.letomq.jdbc.spi.Column;
 import io.letomq.jdbc.spi.Writes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.JsonStringEncoder;
 
 /**
  * Neighbouring messages that went to the same queues. They are stored as one shared row, and one
@@ -159,7 +160,7 @@ public final class Pack {
   Row encode() {
     ByteBuffer records = ByteBuffer.allocate(bytes + lengthBytes());
     ByteBuffer bounds = ByteBuffer.allocate(2 * Integer.BYTES * (members.size() + 1));
-    List<List<?>> summaries = new ArrayList<>(members.size());
+    StringBuilder summaries = new StringBuilder(128 * members.size());
     int size = 0;
     long oldestMs = Long.MAX_VALUE;
 
@@ -168,19 +169,7 @@ public final class Pack {
       Message message = content.message();
       bounds.putInt(records.position()).putInt(size);
       records.put(length(member).toByteArray());
-      summaries.add(
-          Arrays.asList(
-              message.id(),
-              message.enqueuedAtMs(),
-              records.position(),
-              message.bytes().length,
-              content.header().length,
-              content.payload().kind().name(),
-              content.payload().offset(),
-              content.payload().length(),
-              content.messageId(),
-              content.correlationId(),
-              content.properties()));
+      summarize(content, records.position(), summaries);
       records.put(message.bytes()).put(content.header());
       size += message.bytes().length;
       oldestMs = Math.min(oldestMs, message.enqueuedAtMs());
@@ -189,11 +178,29 @@ public final class Pack {
     return new Row(
         members.get(0).content(),
         bounds.array(),
-        SqlSafe.json(summaries),
+        summaries.toString(),
         records.array(),
         members.size(),
         size,
         oldestMs);
+  }
+
+  private static void summarize(Content content, int offset, StringBuilder line) {
+    Message message = content.message();
+    line.append(message.id()).append('\t').append(message.enqueuedAtMs()).append('\t');
+    line.append(offset).append('\t').append(message.bytes().length).append('\t');
+    line.append(content.header().length).append('\t').append(content.payload().kind()).append('\t');
+    line.append(content.payload().offset()).append('\t');
+    line.append(content.payload().length()).append('\t');
+    appendJson(content.messageId(), line).append('\t');
+    appendJson(content.correlationId(), line).append('\t');
+    line.append(requireNonNullElse(content.properties(), "{}")).append('\n');
+  }
+
+  private static StringBuilder appendJson(@Nullable String text, StringBuilder line) {
+    if (text == null) return line.append("null");
+    JsonStringEncoder.getInstance().quoteAsString(text, line.append('"'));
+    return line.append('"');
   }
 
   private int lengthBytes() {
