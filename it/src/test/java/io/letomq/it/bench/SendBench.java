@@ -92,31 +92,33 @@ public final class SendBench {
         """
         create table orders (id bigserial primary key, customer integer, amount numeric, placed_at timestamptz default now());
         create table events (id bigserial primary key, address text, body text, properties jsonb, sent_at timestamptz default now())""");
-    String insert = ORDER.formatted("insert into events (address, body, properties) values (" + EVENT + ")");
+    String insert =
+        ORDER.formatted("insert into events (address, body, properties) values (" + EVENT + ")");
     String send = ORDER.formatted("select leto.send(" + EVENT + ")");
-      Trial warmUp = run(send, 3 * seconds, protocol);
-      Trial inserts = Trial.NONE;
-      Trial sends = Trial.NONE;
-      for (int turn = 0; turn < 2 * rounds; turn++) {
-        // Insert, send, send, insert: a drift of the machine then falls on both.
-        boolean sending = (turn + 1) % 4 >= 2;
-        Trial trial = run(sending ? send : insert, seconds, protocol);
-        trial.print(sending ? "send" : "insert");
-        if (sending) sends = sends.plus(trial);
-        else inserts = inserts.plus(trial);
-      }
-      long routed = number("select depth from leto.queues where name = 'orders.placed'");
-      long sent = warmUp.transactions() + sends.transactions();
-      if (routed != sent) throw new AssertionError(sent + " were sent, and " + routed + " routed");
-      inserts.print("all inserts");
-      sends.print("all sends");
-      System.out.printf(
-          "send reaches %.0f%% of the plain insert%n", 100 * sends.rate() / inserts.rate());
+    Trial warmUp = run(send, 3 * seconds, protocol);
+    Trial inserts = Trial.NONE;
+    Trial sends = Trial.NONE;
+    for (int turn = 0; turn < 2 * rounds; turn++) {
+      // Insert, send, send, insert: a drift of the machine then falls on both.
+      boolean sending = (turn + 1) % 4 >= 2;
+      Trial trial = run(sending ? send : insert, seconds, protocol);
+      trial.print(sending ? "send" : "insert");
+      if (sending) sends = sends.plus(trial);
+      else inserts = inserts.plus(trial);
+    }
+    long routed = number("select depth from leto.queues where name = 'orders.placed'");
+    long sent = warmUp.transactions() + sends.transactions();
+    if (routed != sent) throw new AssertionError(sent + " were sent, and " + routed + " routed");
+    inserts.print("all inserts");
+    sends.print("all sends");
+    System.out.printf(
+        "send reaches %.0f%% of the plain insert%n", 100 * sends.rate() / inserts.rate());
   }
 
   private Trial run(String script, int seconds, String protocol) throws Exception {
     Usage before = usage();
-    Pgbench run = Pgbench.run(postgres, database, script, "-c", CLIENTS, "-M", protocol, "-T", seconds);
+    Pgbench run =
+        Pgbench.run(postgres, database, script, "-c", CLIENTS, "-M", protocol, "-T", seconds);
     long transactions = run.transactions();
     double rate = transactions / run.seconds();
     long left = number("select count(*) from leto.outbox");

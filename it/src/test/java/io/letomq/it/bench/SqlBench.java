@@ -26,8 +26,8 @@ public final class SqlBench {
   private static final int VIEW_SAMPLES = 5;
 
   /**
-   * A queue's statements. In them, BODY is a message, COUNT is how many to handle, and IDS is a query
-   * for the text ids of the messages to acknowledge.
+   * A queue's statements. In them, BODY is a message, COUNT is how many to handle, and IDS is a
+   * query for the text ids of the messages to acknowledge.
    *
    * @param list the ids of the first COUNT messages
    * @param unfinished a row for as long as work is left in the background
@@ -179,7 +179,8 @@ public final class SqlBench {
                     .formatted(load.clients(), count)
                 + contender
                     .acknowledge()
-                    .replace("IDS", "select id from ids where n >= :first and n < :first + " + count));
+                    .replace(
+                        "IDS", "select id from ids where n >= :first and n < :first + " + count));
 
     try (ResultSet left = sql.executeQuery(contender.depth())) {
       if (!left.next() || left.getLong(1) != depth)
@@ -210,7 +211,17 @@ public final class SqlBench {
     int turns = load.messages() / load.batch() / load.clients();
     Pgbench run =
         Pgbench.run(
-            postgres, database, script, "-c", load.clients(), "-t", turns, "-M", "prepared", "-D", "turn=0");
+            postgres,
+            database,
+            script,
+            "-c",
+            load.clients(),
+            "-t",
+            turns,
+            "-M",
+            "prepared",
+            "-D",
+            "turn=0");
     long endedNanos = System.nanoTime();
     awaitBackground(contender);
     double lag = (System.nanoTime() - endedNanos) / 1e9;

@@ -242,8 +242,11 @@ class ReceiveTest {
       device.publish("sensors/boiler", "21.5", 0, 0).publish("sensors/attic", "8");
     }
     String example =
-        SqlManualTest.examples().stream().filter(sql -> sql.contains("take_readings")).findAny().orElseThrow();
-        rows(DATABASE, example);
+        SqlManualTest.examples().stream()
+            .filter(sql -> sql.contains("take_readings"))
+            .findAny()
+            .orElseThrow();
+    rows(DATABASE, example);
     assertThat(rows(DATABASE, "table temperatures"))
         .containsExactly("sensors.boiler|21.5", "sensors.attic|8");
   }

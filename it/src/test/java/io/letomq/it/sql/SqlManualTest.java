@@ -192,11 +192,11 @@ class SqlManualTest {
 
   /** The blocks of SQL in the manual. */
   static List<String> examples() throws IOException {
-    return         Pattern.compile("(?s)```sql\n(.*?)```")
-            .matcher(Files.readString(BrokerProcess.CHECKOUT.resolve("docs/sql.md")))
-            .results()
-            .map(block -> block.group(1))
-            .toList();
+    return Pattern.compile("(?s)```sql\n(.*?)```")
+        .matcher(Files.readString(BrokerProcess.CHECKOUT.resolve("docs/sql.md")))
+        .results()
+        .map(block -> block.group(1))
+        .toList();
   }
 
   private static String example(String text) {

@@ -82,7 +82,7 @@ public final class Destinations {
           "Queue '%s' exists already, on address '%s'. Use it, or choose another name."
               .formatted(name, existing.definition().address()));
     }
-        QueueSpec spec = checked(actor, address, name, asked);
+    QueueSpec spec = checked(actor, address, name, asked);
     QueuePolicy.check(spec.settings(), spec.lifetime() == Lifetime.DURABLE);
     RoutingType type = requireNonNull(spec.routingType());
     if (!address.exists() && spec.lifetime() == Lifetime.CONNECTION && name.equals(address.name()))

@@ -1,11 +1,11 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
-import io.letomq.core.session.BrokerException;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -108,7 +108,7 @@ public final class QueuePolicy {
     return historyMaxBytes;
   }
 
-    /**
+  /**
    * Checks a queue's own settings against each other.
    *
    * @throws BrokerException INVALID_ARGUMENT

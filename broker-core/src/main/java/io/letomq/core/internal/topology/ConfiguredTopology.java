@@ -52,9 +52,8 @@ public final class ConfiguredTopology {
             "Queue '" + queue.name() + "'",
             () -> {
               checkBare(queue.name());
-                            Selectors.parse(queue.filter());
+              Selectors.parse(queue.filter());
               QueuePolicy.check(queue.settings(), queue.durable());
-
             });
         if (!queueNames.add(queue.name()))
           throw new InvalidConfigException(

@@ -109,7 +109,7 @@ public final class Configuration {
     return texts;
   }
 
-    /** This configuration, once the store is final and is known to suit the queues. */
+  /** This configuration, once the store is final and is known to suit the queues. */
   public Configuration checkedForServing() {
     if (store().texts().getOrDefault("url", "").startsWith("jdbc:postgresql:")) return this;
     for (BrokerConfig.Address address : broker.addresses()) {

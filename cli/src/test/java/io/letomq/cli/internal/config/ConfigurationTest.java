@@ -190,15 +190,17 @@ class ConfigurationTest {
     assertThat(read(yaml).broker().settings().get(BrokerSettings.NAME)).isEqualTo(value);
   }
 
-    @Test
+  @Test
   void sqlConsumersNeedADurableQueueInPostgres() {
     String queue = "addresses: [{name: q, anycast: [{name: q, consumers: SQL%s}]}]";
     Configuration onJournal = read(queue.formatted(""));
     assertThatThrownBy(onJournal::checkedForServing).hasMessageContaining("PostgreSQL");
-    Configuration onPostgres = onJournal.withStore(Map.of("type", "jdbc", "url", "jdbc:postgresql://db/leto"));
+    Configuration onPostgres =
+        onJournal.withStore(Map.of("type", "jdbc", "url", "jdbc:postgresql://db/leto"));
     assertThat(onPostgres.checkedForServing()).isSameAs(onPostgres);
     for (String other : List.of(", durable: false", ", non-destructive: true"))
-      assertThatThrownBy(() -> read(queue.formatted(other))).hasMessageContaining("must be durable");
+      assertThatThrownBy(() -> read(queue.formatted(other)))
+          .hasMessageContaining("must be durable");
   }
 
   private static Configuration read(String yaml) {
