@@ -100,6 +100,7 @@ class GrantsTest {
             "store_readable_queues",
             "store_lineage",
             "store_claimable",
+            "store_indexed_entries",
             "store_check_consuming",
             "store_check_departed",
             "store_check_unchanged",

@@ -7,12 +7,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.Slot;
+import io.letomq.core.store.StoredRecord;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.Samples;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -60,6 +63,31 @@ class PlanTest {
     assertThat(Long.parseLong(read.get(0)))
         .as("rows and index entries read")
         .isBetween((long) ROUNDS, (long) DEEP / 2);
+  }
+
+  @Test
+  void acknowledgeReadsLittleWithAPlanThatWasMadeOnAVacuumedTable() throws Exception {
+    try (TestNode node = TestNode.alone(TestNode.settings(database)).live();
+        Connection consumer = database.connect()) {
+      node.commit(
+          Samples.queue(1, "orders"),
+          new Change.PutRecord(
+              Samples.record(StoredRecord.STORE_SPACE, StoredRecord.NODE_ID_KEY, "01234567")));
+      rows(database, "alter table leto.store_entries set (autovacuum_enabled = off)");
+      rows(database, "vacuum analyze leto.store_entries, leto.store_queues, leto.store_claims");
+      String acknowledge = "select leto.acknowledge(leto.store_receipt('01234567', 1, %d))";
+      assertThat(rows(consumer, acknowledge.formatted(1))).containsExactly("f");
+      fill(DEEP / 5);
+      rows(database, "update leto.store_entries set moved_by = 0 where position % 2 = 0");
+
+      consumer.setAutoCommit(false);
+      String read =
+          "select seq_tup_read + idx_tup_fetch from pg_stat_xact_user_tables where relname = 'store_entries'";
+      long before = Long.parseLong(rows(consumer, read).get(0));
+      for (int position : List.of(DEEP / 5, DEEP / 5 - 1))
+        assertThat(rows(consumer, acknowledge.formatted(position))).containsExactly("t");
+      assertThat(Long.parseLong(rows(consumer, read).get(0)) - before).isBetween(2L, 20L);
+    }
   }
 
   private void fill(int last) throws SQLException {

@@ -18,8 +18,19 @@
 
 alter table ${schema}.store_entries add moved_by bigint;
 
-create index store_entries_first_position on ${schema}.store_entries (queue_id, (position - coalesce(moved_by, 0)))
-  where spill_epoch = 0 and (moved_by is not null or lane = 10);
+-- The entries that their position does not lead to, and those that are often looked up. Nothing here
+-- suits the primary key, which a plan that was made on an empty table would scan instead.
+create index store_entries_receipt on ${schema}.store_entries ((queue_id & 4294967295), (position - coalesce(moved_by, 0) - queue_id))
+  where spill_epoch + 0 = 0 and (moved_by is not null or lane = 10);
+
+create view ${schema}.store_indexed_entries as
+select queue_id & 4294967295 as queue_key, position - coalesce(moved_by, 0) - queue_id as serial, lane, due_ms, position, moved_by,
+              e.xmax as deleter, q.name as queue
+from ${schema}.store_entries e,
+  lateral (select name from ${schema}.store_queues q where q.id = e.queue_id and q.origin <> 'HISTORY' offset 0) q
+
+where spill_epoch + 0 = 0 and (moved_by is not null or lane = 10);
+
 create index store_queues_key on ${schema}.store_queues ((id & 4294967295));
 
 create table ${schema}.store_claims (
@@ -46,13 +57,7 @@ select c.queue_key, c.serial, c.id, coalesce(e.lane, c.lane) as lane, coalesce(e
        coalesce(e.moved_by, 0) as moved_by, c.claimed_by
 from ${schema}.store_claims c
 left join lateral (
-  select e.lane, e.due_ms, e.moved_by
-  from ${schema}.store_queues q, lateral (
-    select * from ${schema}.store_entries e
-    where e.spill_epoch = 0 and (e.moved_by is not null or e.lane = 10)
-      and e.queue_id = q.id and e.position - coalesce(e.moved_by, 0) = q.id + c.serial
-    offset 0) e
-  where q.id & 4294967295 = c.queue_key
+  select * from ${schema}.store_indexed_entries e where e.queue_key = c.queue_key and e.serial = c.serial
   limit 1) e on true;
 
 -- A migration keeps the node's id, and no other store has it.
@@ -71,20 +76,16 @@ return lineage || '-' || ${schema}.store_receipt_key(queue_id & 4294967295, firs
 -- What a receipt may claim, with the xmax of its row. The likeliest place comes first.
 create function ${schema}.store_claimable(queue_key bigint, serial bigint)
 returns table (queue text, lane integer, deleter xid) language sql stable as $$
-  (select q.name, e.*
-   from ${schema}.store_queues q, lateral (
-     select e.lane, e.xmax from ${schema}.store_entries e
-     where e.spill_epoch = 0 and (e.moved_by is not null or e.lane = 10)
-       and e.queue_id = q.id and e.position - coalesce(e.moved_by, 0) = q.id + serial
-     union all
-     -- The row of a pack has the position of its last entry, and stands for at most 128.
-     select e.lane, e.xmax from pg_catalog.unnest('{4, 9, 8, 7, 6, 5, 3, 2, 1, 0}'::integer[]) lanes (lane), lateral (
-       select e.lane, e.xmax, e.position, e.span, e.moved_by from ${schema}.store_entries e
-       where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = lanes.lane and e.due_ms = 0
-         and e.position between q.id + serial and q.id + serial + 127
-       order by e.position limit 1) e
-     where e.position - coalesce(e.span, 1) < q.id + serial and e.moved_by is null) e
-   where q.id & 4294967295 = queue_key and q.origin <> 'HISTORY')
+  select e.queue, e.lane, e.deleter from ${schema}.store_indexed_entries e where e.queue_key = $1 and e.serial = $2
+  union all
+  select q.name, e.lane, e.xmax
+  from ${schema}.store_queues q, pg_catalog.unnest('{4, 9, 8, 7, 6, 5, 3, 2, 1, 0}'::integer[]) lanes (lane), lateral (
+    -- The row of a pack has the position of its last entry, and stands for at most 128.
+    select e.lane, e.xmax, e.position, e.span, e.moved_by from ${schema}.store_entries e
+    where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = lanes.lane and e.due_ms = 0
+      and e.position between q.id + serial and q.id + serial + 127
+    order by e.position limit 1) e
+  where q.id & 4294967295 = queue_key and q.origin <> 'HISTORY' and e.position - coalesce(e.span, 1) < q.id + serial and e.moved_by is null
   union all
   select pg_catalog.convert_from(substring(r.content from 9), 'UTF8'), 0, r.xmax from ${schema}.store_records r
   where r.space = 'settled-receipts' and r.record_key = ${schema}.store_receipt_key(queue_key, serial)::bytea
@@ -221,12 +222,14 @@ comment on column ${schema}.store_entries.moved_by is
 comment on table ${schema}.store_claims is 'Internal. Messages that were consumed in SQL, until the broker has removed them.';
 comment on view ${schema}.store_placed_claims is 'Internal. The claims, each with the place where its entry now stands.';
 comment on view ${schema}.store_claims_sequence is 'Internal. What the broker watches for new claims.';
+comment on view ${schema}.store_indexed_entries is 'Internal. The entries that an index finds by their receipt.';
 comment on view ${schema}.store_lineage is 'Internal. What tells this store''s receipts from those of others.';
 
 do $$
 declare
   meanings constant jsonb := '{
     "claimed_by": "The role that had logged in.",
+    "deleter": "The xmax of the row in store_entries.",
     "due_ms": "When the entry is due, if it is scheduled.",
     "id": "Ascends in the order of insertion.",
     "lane": "The lane of the entry.",
@@ -234,6 +237,8 @@ declare
     "lineage": "The start of the node id.",
     "moved_by": "How far delays have moved the entry from its first position.",
     "newer_transactions": "How many transaction ids have been given out from the xmax of the snapshot on.",
+    "position": "The position of the entry.",
+    "queue": "The name of the queue.",
     "queue_key": "The low 32 bits of the id of the queue.",
     "serial": "The first position of the entry, less the id of the queue.",
     "snapshot": "The snapshot of the reading statement."
@@ -244,7 +249,7 @@ begin
     select c.oid::regclass as relation, a.attname
     from pg_class c join pg_attribute a on a.attrelid = c.oid and a.attnum > 0
     where c.relnamespace = '${schema}'::regnamespace
-      and c.relname in ('store_claims', 'store_placed_claims', 'store_claims_sequence', 'store_lineage')
+      and c.relname in ('store_claims', 'store_placed_claims', 'store_claims_sequence', 'store_lineage', 'store_indexed_entries')
   loop
     execute format('comment on column %s.%I is %L', item.relation, item.attname, meanings ->> item.attname::text);
   end loop;

@@ -151,9 +151,8 @@ from ${schema}.store_queues q,
       order by e.position limit 1) e
     where e.position - coalesce(e.span, 1) < q.id + c.serial and e.moved_by is null
     union all
-    select lane, case lane when 10 then due_ms else position end from ${schema}.store_entries e
-    where e.spill_epoch = 0 and (e.moved_by is not null or e.lane = 10)
-      and e.queue_id = q.id and e.position - coalesce(e.moved_by, 0) = q.id + c.serial
+    select lane, case lane when 10 then due_ms else position end from ${schema}.store_indexed_entries e
+    where e.queue_key = c.queue_key and e.serial = c.serial
     limit 1) e;
 
 create view ${schema}.store_lanes as
