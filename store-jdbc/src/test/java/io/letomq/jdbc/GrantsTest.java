@@ -98,6 +98,7 @@ class GrantsTest {
             "store_limit_role",
             "store_limits_in_force",
             "store_readable_queues",
+            "store_readable_history",
             "store_lineage",
             "store_claimable",
             "store_indexed_entries",

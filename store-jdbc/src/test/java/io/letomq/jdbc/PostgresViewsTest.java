@@ -45,6 +45,7 @@ class PostgresViewsTest extends ViewsContract {
   @ValueSource(
       strings = {
         "messages",
+        "history",
         "queues",
         "addresses",
         "nodes",

@@ -28,7 +28,8 @@ public record Scripts(Class<?> home, String folder, List<String> files) {
           "V6__send.sql",
           "V7__faster_commits.sql",
           "V8__acknowledge.sql",
-          "V9__receive.sql");
+          "V9__receive.sql",
+          "V10__history.sql");
 
   public static final Scripts POSTGRESQL = new Scripts(Scripts.class, "postgresql", STORE);
   public static final Scripts H2 = new Scripts(Scripts.class, "h2", STORE);

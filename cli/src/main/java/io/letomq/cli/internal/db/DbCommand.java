@@ -42,7 +42,7 @@ public final class DbCommand {
   @Command(
       name = "query",
       description =
-          "Runs a read-only query and prints its rows. The views are messages, queues, addresses, nodes and prepared_transactions.",
+          "Runs a read-only query and prints its rows. The views are messages, history, queues, addresses, nodes and prepared_transactions.",
       footer = {"", "  leto db query \"select name, depth from queues order by depth desc\""})
   static final class Query implements Callable<Integer> {
     @Mixin private InstanceOption instance = new InstanceOption();

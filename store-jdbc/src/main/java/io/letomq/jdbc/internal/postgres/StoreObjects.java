@@ -26,7 +26,7 @@ final class StoreObjects {
           "store_await_turn store_fence store_integer store_recount store_remove store_split store_unpack");
 
   static final List<String> READER_VIEWS =
-      names("addresses messages nodes outbox prepared_transactions queues");
+      names("addresses history messages nodes outbox prepared_transactions queues");
 
   /** A view calls its functions with the rights of whoever reads it. */
   static final List<String> READER_FUNCTIONS =
