@@ -171,14 +171,14 @@ final class JdbcStore implements StorageManager {
   @Override
   public Recovered recover() {
     try {
-      if (committer.term().hasClaims()) tallier.load();
+      if (committer.term().hasReceive()) tallier.load();
       // A tool may fill the store with the very ids that an unfinished run left behind.
       if (purpose == StoreContext.Purpose.WRITE) cleaner.sweepAll();
       Recovered recovered = Futures.await(recovery.start());
       if (purpose == StoreContext.Purpose.SERVE) {
         database.errors().enterService();
         cleaner.start();
-        if (committer.term().hasClaims()) tallier.start(recovery.census());
+        if (committer.term().hasReceive()) tallier.start(recovery.census());
       }
       return recovered;
     } catch (InterruptedException stopped) {

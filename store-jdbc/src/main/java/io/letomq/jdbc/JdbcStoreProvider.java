@@ -37,6 +37,11 @@ public final class JdbcStoreProvider implements StoreProvider {
     return dialect.claims(dialect.schema().latest()).isPresent();
   }
 
+  /** Whether they can also do so with no client, by calling receive. It does not connect. */
+  public static boolean offersReceive(Settings store, Path instance) {
+    return Dialects.of(store, instance, false).hasReceive();
+  }
+
   @Override
   public String type() {
     return "jdbc";

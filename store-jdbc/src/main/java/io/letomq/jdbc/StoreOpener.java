@@ -113,7 +113,9 @@ final class StoreOpener {
       int versionInUse = upgrades() ? dialect.schema().latest() : version;
       claims = dialect.claims(versionInUse).orElse(null);
       LeaseTerm term =
-          claim.nextTerm(node).withFeatures(dialect.hasPacks(versionInUse), claims != null);
+          claim
+              .nextTerm(node)
+              .withFeatures(dialect.hasPacks(versionInUse), claims != null, dialect.hasReceive());
       RecordTrigger trigger = new OutboxTrigger();
       committer =
           newCommitter(term, connection, claims == null ? trigger : new ClaimTrigger(trigger));

@@ -11,10 +11,9 @@ import io.letomq.core.store.Change;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
+import io.letomq.jdbc.internal.database.Dialects;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.LockSet;
-import io.letomq.jdbc.internal.postgres.PostgresSchema;
-import io.letomq.migrations.schema.Schema;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.Relay;
 import io.letomq.testkit.TestDatabase;
@@ -22,6 +21,7 @@ import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.sql.Traffic;
 import io.letomq.testkit.store.Samples;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -40,8 +40,6 @@ class MaintenanceTest {
   /** Longer than a standby waits, and than an owner goes on without an answer. */
   private static final int LOCK_SECONDS = 6;
 
-  private static final Schema SCHEMA = new PostgresSchema("leto");
-
   private final TestDatabase database = TestPostgres.newDatabase();
 
   @Test
@@ -57,7 +55,9 @@ class MaintenanceTest {
       rows(database, "select leto.send('orders', 'hello')");
       StorageManager store = node.store();
 
-      for (String table : LockSet.CONTENTS.in(SCHEMA, true)) {
+      for (String table :
+          LockSet.CONTENTS.in(
+              Dialects.of(TestNode.settings(database), Path.of("."), false), true)) {
         try (Connection dba = lock(table)) {
           var page = store.read(Page.after(Samples.slot(1, 0), 10, Long.MAX_VALUE));
           var chunk = store.readChunk(body.id(), 0);

@@ -138,6 +138,14 @@ public interface Dialect {
     return Optional.empty();
   }
 
+  /**
+   * Whether, beside its claims, it has the function receive and the tables store_sql_queues and
+   * store_tallies.
+   */
+  default boolean hasReceive() {
+    return false;
+  }
+
   default Optional<HeldFile> file() {
     return Optional.empty();
   }

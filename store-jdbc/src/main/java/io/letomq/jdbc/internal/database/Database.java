@@ -76,7 +76,7 @@ public final class Database {
   /** Reads one snapshot. After an error, close the connection. */
   public <T> T snapshot(Connection connection, LockSet tables, Work<T> work) throws SQLException {
     connection.setAutoCommit(false);
-    dialect.beginSnapshot(connection, tables.in(dialect.schema(), false));
+    dialect.beginSnapshot(connection, tables.in(dialect, false));
     return finish(connection, work);
   }
 
@@ -123,7 +123,7 @@ public final class Database {
     Work<Boolean> lock =
         (sql, own) -> {
           boolean hasClaims = dialect.schema().has(own, LockSet.CLAIMS_TABLE);
-          dialect.locks().lockAsForCommit(own, LockSet.CONTENTS.in(dialect.schema(), hasClaims));
+          dialect.locks().lockAsForCommit(own, LockSet.CONTENTS.in(dialect, hasClaims));
           return true;
         };
     return unlessBlocked(connection, () -> changeLease(connection, lock)).isEmpty();

@@ -16,7 +16,7 @@ import static io.letomq.jdbc.internal.Tables.STORE_RECORDS;
 import static io.letomq.jdbc.internal.Tables.STORE_SHARED_MESSAGES;
 import static io.letomq.jdbc.internal.Tables.STORE_STANDBYS;
 
-import io.letomq.migrations.schema.Schema;
+import io.letomq.jdbc.spi.Dialect;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jooq.Table;
@@ -68,15 +68,18 @@ public enum LockSet {
   }
 
   /** The tables' names as they are written in a statement. */
-  public List<String> in(Schema schema, boolean hasClaims) {
+  public List<String> in(Dialect dialect, boolean hasClaims) {
     Stream<String> optional =
         switch (hasClaims ? this : LEASE) {
           case CLAIMS -> Stream.of(CLAIMS_TABLE);
-          case CONTENTS -> Stream.of(CLAIMS_TABLE, SQL_QUEUES_TABLE, TALLIES_TABLE);
+          case CONTENTS ->
+              dialect.hasReceive()
+                  ? Stream.of(CLAIMS_TABLE, SQL_QUEUES_TABLE, TALLIES_TABLE)
+                  : Stream.of(CLAIMS_TABLE);
           default -> Stream.empty();
         };
     return Stream.concat(names.stream(), optional)
-        .map(name -> schema.quoted() + "." + name)
+        .map(name -> dialect.schema().quoted() + "." + name)
         .toList();
   }
 }

@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * @param firstCommit the number of the commit that took the store
  * @param hasPacks whether neighbouring messages may share their rows in this store
  * @param hasClaims whether applications can consume in SQL from this store
+ * @param hasReceive whether they can also do so with no client, and deep queues have tallies
  * @param spillingQueues those that may have spilled entries
  * @param stagedBodies large bodies that nothing refers to yet. Any other lives only while a row
  *     refers to it
@@ -21,6 +22,7 @@ public record LeaseTerm(
     long firstCommit,
     boolean hasPacks,
     boolean hasClaims,
+    boolean hasReceive,
     Set<Long> spillingQueues,
     Set<Long> stagedBodies,
     Tallies tallies) {
@@ -33,14 +35,23 @@ public record LeaseTerm(
         firstCommit,
         false,
         false,
+        false,
         ConcurrentHashMap.newKeySet(),
         ConcurrentHashMap.newKeySet(),
         new Tallies());
   }
 
-  public LeaseTerm withFeatures(boolean packs, boolean claims) {
+  public LeaseTerm withFeatures(boolean packs, boolean claims, boolean receive) {
     return new LeaseTerm(
-        epoch, token, firstCommit, packs, claims, spillingQueues, stagedBodies, tallies);
+        epoch,
+        token,
+        firstCommit,
+        packs,
+        claims,
+        claims && receive,
+        spillingQueues,
+        stagedBodies,
+        tallies);
   }
 
   /** As it is now, for a snapshot. */
@@ -51,6 +62,7 @@ public record LeaseTerm(
         firstCommit,
         hasPacks,
         hasClaims,
+        hasReceive,
         Set.copyOf(spillingQueues),
         Set.copyOf(stagedBodies),
         tallies);

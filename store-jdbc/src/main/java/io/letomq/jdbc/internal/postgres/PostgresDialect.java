@@ -271,6 +271,11 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public boolean hasReceive() {
+    return true;
+  }
+
+  @Override
   public LockControl locks() {
     return sessions;
   }

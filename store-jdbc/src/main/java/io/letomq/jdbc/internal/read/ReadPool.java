@@ -95,8 +95,7 @@ public final class ReadPool implements Reads {
     connection.setAutoCommit(false);
     database
         .dialect()
-        .beginSnapshot(
-            connection, tables.in(database.dialect().schema(), committer.term().hasClaims()));
+        .beginSnapshot(connection, tables.in(database.dialect(), committer.term().hasClaims()));
     try (PreparedStatement check = connection.prepareStatement(currentCheck)) {
       check.setLong(1, committer.term().epoch());
       check.setLong(2, committer.term().token());

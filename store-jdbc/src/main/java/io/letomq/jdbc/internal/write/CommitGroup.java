@@ -173,7 +173,7 @@ public final class CommitGroup implements Change.Target {
   public void putQueue(Change.PutQueue change) {
     QueueDefinition queue = change.queue();
     keyed.put(StoreTables.QUEUES, queue);
-    if (!term.hasClaims()) return;
+    if (!term.hasReceive()) return;
     if (QueueSettings.hasSqlConsumers(queue.settings())) keyed.put(StoreTables.SQL_QUEUES, queue);
     else keyed.delete(StoreTables.SQL_QUEUES, queue.id());
   }
@@ -183,7 +183,7 @@ public final class CommitGroup implements Change.Target {
   public void deleteQueue(Change.DeleteQueue change) {
     keyed.delete(StoreTables.QUEUES, change.queueId());
     keyed.put(StoreTables.DROPPED_QUEUES, change.queueId());
-    if (term.hasClaims()) keyed.delete(StoreTables.SQL_QUEUES, change.queueId());
+    if (term.hasReceive()) keyed.delete(StoreTables.SQL_QUEUES, change.queueId());
     term.tallies().deleteQueue(change.queueId()).forEach(this::untally);
   }
 
