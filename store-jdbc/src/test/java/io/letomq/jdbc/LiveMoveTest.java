@@ -3,6 +3,7 @@ package io.letomq.jdbc;
 import static io.letomq.testkit.sql.TestNode.get;
 import static io.letomq.testkit.sql.TestNode.rows;
 import static io.letomq.testkit.sql.TestNode.until;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +16,7 @@ import io.letomq.core.node.SwitchableStore;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.core.store.StoreListener;
@@ -34,6 +36,8 @@ import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.RandomHistory;
 import io.letomq.testkit.store.Samples;
 import io.letomq.testkit.store.StoreContents;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -64,6 +68,7 @@ class LiveMoveTest {
   private final String first = newSchema(), second = newSchema();
   private final AtomicBoolean stopped = new AtomicBoolean();
   private SwitchableStore store;
+  private long enqueued;
 
   @AfterEach
   void close() {
@@ -167,21 +172,7 @@ class LiveMoveTest {
   @Test
   void aTargetThatGoesAwayOrIsTooSlowLeavesTheBrokerOnItsOldStore() throws Exception {
     serve(postgres(DATABASE, first));
-    get(
-        store.commit(
-            List.of(
-                new Change.RaiseMark(1_000_000),
-                Samples.address(Samples.ADDRESS),
-                Samples.queue(1, "q"))));
-    long[] last = {1};
-    CompletableFuture<Void> traffic =
-        repeat(
-            () ->
-                get(
-                    store.commit(
-                        List.of(
-                            Samples.enqueue(
-                                Samples.message(++last[0]), Samples.slot(1, last[0]))))));
+    CompletableFuture<Void> traffic = enqueueing();
     try (Relay relay = new Relay(TestNode.port(DATABASE))) {
       LiveMove.Target target = postgres(DATABASE.via(relay.port()), second);
       assertThatThrownBy(move(target, PATIENT, at("Verifying", relay::cut))::run)
@@ -195,11 +186,51 @@ class LiveMoveTest {
     stopped.set(true);
     get(traffic);
     assertThat(rows(DATABASE, "select count(*) from %s.messages".formatted(first)))
-        .containsExactly(String.valueOf(last[0] - 1));
+        .containsExactly(String.valueOf(enqueued));
     try (Connection application = DATABASE.connect()) {
       send(application, first);
       assertThatThrownBy(() -> send(application, second)).hasMessageContaining("not finished");
     }
+  }
+
+  @Test
+  void anOutageOfEitherDatabaseInItsLastCommitIsWaitedOut() throws Exception {
+    try (Relay toSource = new Relay(TestNode.port(DATABASE));
+        Relay toTarget = new Relay(TestNode.port(DATABASE))) {
+      serve(silentOnceAt(StoredRecord.SUCCESSOR_KEY, toSource, first));
+      CompletableFuture<Void> traffic = enqueueing();
+
+      move(silentOnceAt(StoredRecord.FENCED_KEY, toTarget, second), new MoveLimits(20_000, 1 << 28, 1 << 30, 2_000, 60_000)).run();
+
+      stopped.set(true);
+      get(traffic);
+      assertThat(rows(DATABASE, "select count(*) from %s.messages".formatted(second))).containsExactly(String.valueOf(enqueued));
+      try (Connection application = DATABASE.connect()) {
+        send(application, second);
+        assertThatThrownBy(() -> send(application, first)).hasMessageContaining("retired");
+      }
+      store.close();
+    }
+  }
+
+  /** Nothing reaches the serving store for longer than a hold, from the first change of that mark. */
+  private LiveMove.Target silentOnceAt(String mark, Relay relay, String schema) {
+    AtomicBoolean wasSilent = new AtomicBoolean();
+    return (purpose, listener) -> {
+      StorageManager opened = postgres(DATABASE.via(relay.port()), schema).open(purpose, listener);
+      InvocationHandler silencer =
+          (proxy, method, arguments) -> {
+            if (purpose == Purpose.SERVE
+                && method.getName().equals("commit")
+                && arguments[0].toString().contains("key=" + mark)
+                && !wasSilent.getAndSet(true)) {
+              relay.silence();
+              CompletableFuture.delayedExecutor(2_500, MILLISECONDS).execute(relay::heal);
+            }
+            return method.invoke(opened, arguments);
+          };
+      return (StorageManager) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {StorageManager.class}, silencer);
+    };
   }
 
   @Test
@@ -273,6 +304,15 @@ class LiveMoveTest {
       if (name.equals(stage)) action.run();
       return entries -> {};
     };
+  }
+
+  private CompletableFuture<Void> enqueueing() {
+    get(store.commit(List.of(new Change.RaiseMark(1_000_000), Samples.address(Samples.ADDRESS), Samples.queue(1, "q"))));
+    return repeat(
+        () -> {
+          long id = ++enqueued + 1;
+          get(store.commit(List.of(Samples.enqueue(Samples.message(id), Samples.slot(1, id)))));
+        });
   }
 
   private CompletableFuture<Void> repeat(Runnable action) {
