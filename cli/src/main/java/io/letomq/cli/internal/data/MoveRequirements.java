@@ -6,6 +6,8 @@ import io.letomq.core.management.QueueView;
 import io.letomq.core.node.Node;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.settings.QueueSettings;
+import io.letomq.core.settings.Settings;
 import io.letomq.core.store.HaSettings;
 import io.letomq.jdbc.JdbcStoreProvider;
 import io.letomq.jdbc.MemberTable;
@@ -57,7 +59,7 @@ final class MoveRequirements {
   private static Optional<String> sqlConsumer(BrokerConfig broker, List<QueueView> queues) {
     return Stream.concat(
             queues.stream()
-                .filter(queue -> "sql".equalsIgnoreCase(queue.settings().get("consumers")))
+                .filter(queue -> QueueSettings.hasSqlConsumers(Settings.of(queue.settings())))
                 .map(queue -> "the queue '%s' has consumers: sql".formatted(queue.name())),
             broker.addressSettings().stream()
                 .filter(rule -> rule.settings().get(AddressSettings.SQL_RECEIPTS))
