@@ -200,11 +200,15 @@ class LiveMoveTest {
       serve(silentOnceAt(StoredRecord.SUCCESSOR_KEY, toSource, first));
       CompletableFuture<Void> traffic = enqueueing();
 
-      move(silentOnceAt(StoredRecord.FENCED_KEY, toTarget, second), new MoveLimits(20_000, 1 << 28, 1 << 30, 2_000, 60_000)).run();
+      move(
+              silentOnceAt(StoredRecord.FENCED_KEY, toTarget, second),
+              new MoveLimits(20_000, 1 << 28, 1 << 30, 2_000, 60_000))
+          .run();
 
       stopped.set(true);
       get(traffic);
-      assertThat(rows(DATABASE, "select count(*) from %s.messages".formatted(second))).containsExactly(String.valueOf(enqueued));
+      assertThat(rows(DATABASE, "select count(*) from %s.messages".formatted(second)))
+          .containsExactly(String.valueOf(enqueued));
       try (Connection application = DATABASE.connect()) {
         send(application, second);
         assertThatThrownBy(() -> send(application, first)).hasMessageContaining("retired");
@@ -213,7 +217,9 @@ class LiveMoveTest {
     }
   }
 
-  /** Nothing reaches the serving store for longer than a hold, from the first change of that mark. */
+  /**
+   * Nothing reaches the serving store for longer than a hold, from the first change of that mark.
+   */
   private LiveMove.Target silentOnceAt(String mark, Relay relay, String schema) {
     AtomicBoolean wasSilent = new AtomicBoolean();
     return (purpose, listener) -> {
@@ -229,7 +235,9 @@ class LiveMoveTest {
             }
             return method.invoke(opened, arguments);
           };
-      return (StorageManager) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {StorageManager.class}, silencer);
+      return (StorageManager)
+          Proxy.newProxyInstance(
+              getClass().getClassLoader(), new Class<?>[] {StorageManager.class}, silencer);
     };
   }
 
@@ -307,7 +315,12 @@ class LiveMoveTest {
   }
 
   private CompletableFuture<Void> enqueueing() {
-    get(store.commit(List.of(new Change.RaiseMark(1_000_000), Samples.address(Samples.ADDRESS), Samples.queue(1, "q"))));
+    get(
+        store.commit(
+            List.of(
+                new Change.RaiseMark(1_000_000),
+                Samples.address(Samples.ADDRESS),
+                Samples.queue(1, "q"))));
     return repeat(
         () -> {
           long id = ++enqueued + 1;

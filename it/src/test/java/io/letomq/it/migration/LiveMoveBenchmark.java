@@ -50,7 +50,8 @@ class LiveMoveBenchmark {
     try (BrokerProcess broker = FilledJournal.with(MESSAGES).start();
         Connection sender = broker.connect(Client.AMQP);
         Connection receiver = broker.connect(Client.AMQP)) {
-      List<Future<?>> clients = List.of(threads.submit(sending(sender)), threads.submit(receiving(receiver)));
+      List<Future<?>> clients =
+          List.of(threads.submit(sending(sender)), threads.submit(receiving(receiver)));
       Thread.sleep(2 * CALM_MS);
       for (String store : ROUTE.split(",", -1)) {
         try (BrokerProcess target = BrokerProcess.on(Store.valueOf(store)).create()) {
@@ -97,7 +98,8 @@ class LiveMoveBenchmark {
       long startNanos = System.nanoTime();
       long sent = 0;
       for (; running; sent++) {
-        if (RATE > 0) LockSupport.parkNanos(startNanos + sent * 1_000_000_000 / RATE - System.nanoTime());
+        if (RATE > 0)
+          LockSupport.parkNanos(startNanos + sent * 1_000_000_000 / RATE - System.nanoTime());
         window.acquire();
         BytesMessage message = session.createBytesMessage();
         message.writeBytes(body);

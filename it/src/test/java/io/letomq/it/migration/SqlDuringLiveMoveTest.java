@@ -37,7 +37,8 @@ class SqlDuringLiveMoveTest {
 
   /** Each step sends the next, so a lost message ends the chain and a doubled one forks it. */
   @Test
-  void eachEffectHappensOnceAndTheStandbyIsToldWhereTheStoreWent(@TempDir Path folder) throws Exception {
+  void eachEffectHappensOnceAndTheStandbyIsToldWhereTheStoreWent(@TempDir Path folder)
+      throws Exception {
     try (BrokerProcess broker = BrokerProcess.on(old).sharedStore().yaml(RECEIPTS).start();
         BrokerProcess standby = BrokerProcess.on(old).sharedStore().create().launch();
         Connection client = broker.connect(Client.AMQP)) {
@@ -52,11 +53,16 @@ class SqlDuringLiveMoveTest {
       succeeded(broker.leto(migrateTo(next)));
 
       int atTheMove = stepsDone;
-      Wait.until("steps in the new store", () -> stepsDone > atTheMove + 20 || application.isDone());
+      Wait.until(
+          "steps in the new store", () -> stepsDone > atTheMove + 20 || application.isDone());
       running = false;
       assertThat(application.get()).isEqualTo(IntStream.range(0, stepsDone).boxed().toList());
       assertThat(atTheMove).isPositive();
-      Wait.until("the last step alone", () -> ask("select string_agg(body_text, ?) from leto.messages", ",").equals(String.valueOf(stepsDone)));
+      Wait.until(
+          "the last step alone",
+          () ->
+              ask("select string_agg(body_text, ?) from leto.messages", ",")
+                  .equals(String.valueOf(stepsDone)));
       assertThat(standby.awaitExit()).isNotZero();
       assertThat(standby.output()).contains("retired", next.name(), "Name that store");
     } finally {

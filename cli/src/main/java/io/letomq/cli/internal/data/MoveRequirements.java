@@ -13,9 +13,10 @@ import io.letomq.jdbc.JdbcStoreProvider;
 import io.letomq.jdbc.MemberTable;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.migrations.copy.CopyException;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 
 /** What a running broker uses of its store, and so needs of the next one. */
 final class MoveRequirements {
@@ -37,11 +38,23 @@ final class MoveRequirements {
           "no standby can share it, and ha.policy is shared-store",
           "Move to a database server, or first stop the standbys and restart this broker without ha.policy");
     }
-    Optional<String> sqlConsumer = sqlConsumer(broker, queues);
-    if (sqlConsumer.isPresent() && takesSqlConsumers(running) && !takesSqlConsumers(target)) {
-      throw refusal(
-          "applications cannot consume from it in SQL, and " + sqlConsumer.get(),
-          "Move to PostgreSQL, or first remove that setting");
+    for (QueueView queue : queues) {
+      if (QueueSettings.hasSqlConsumers(Settings.of(queue.settings())))
+        requireKept(
+            JdbcStoreProvider::offersReceive,
+            running,
+            target,
+            "it has no leto.receive, and the queue '%s' has consumers: sql"
+                .formatted(queue.name()));
+    }
+    for (BrokerConfig.Rule rule : broker.addressSettings()) {
+      if (rule.settings().get(AddressSettings.SQL_RECEIPTS))
+        requireKept(
+            JdbcStoreProvider::takesSqlConsumers,
+            running,
+            target,
+            "it has no leto.acknowledge, and the addresses '%s' have sql-receipts"
+                .formatted(rule.match()));
     }
     if (meetsMembersInItsStore(running) && !urlOf(running).equals(urlOf(target))) {
       throw refusal(
@@ -56,20 +69,15 @@ final class MoveRequirements {
         && running.ha().get(HaSettings.POLICY) == HaSettings.Policy.SHARED_STORE;
   }
 
-  private static Optional<String> sqlConsumer(BrokerConfig broker, List<QueueView> queues) {
-    return Stream.concat(
-            queues.stream()
-                .filter(queue -> QueueSettings.hasSqlConsumers(Settings.of(queue.settings())))
-                .map(queue -> "the queue '%s' has consumers: sql".formatted(queue.name())),
-            broker.addressSettings().stream()
-                .filter(rule -> rule.settings().get(AddressSettings.SQL_RECEIPTS))
-                .map(rule -> "the addresses '%s' have sql-receipts".formatted(rule.match())))
-        .findFirst();
-  }
-
-  private static boolean takesSqlConsumers(Configuration configuration) {
-    return isServer(configuration)
-        && JdbcStoreProvider.takesSqlConsumers(configuration.store(), configuration.folder());
+  private static void requireKept(
+      BiPredicate<Settings, Path> function,
+      Configuration running,
+      Configuration target,
+      String lack) {
+    Predicate<Configuration> offered =
+        store -> isServer(store) && function.test(store.store(), store.folder());
+    if (offered.test(running) && !offered.test(target))
+      throw refusal(lack, "Move to PostgreSQL, or first remove that setting");
   }
 
   private static boolean meetsMembersInItsStore(Configuration running) {

@@ -19,6 +19,7 @@ class MoveRequirementsTest {
   private static final String JOURNAL = "{type: journal}";
   private static final String H2 = "{type: jdbc}";
   private static final String POSTGRES = "{type: jdbc, url: 'jdbc:postgresql://127.0.0.1/old'}";
+  private static final String MARIADB = POSTGRES.replace("postgresql", "mariadb");
   private static final String OTHER_POSTGRES = POSTGRES.replace("old", "new");
 
   @Test
@@ -31,7 +32,7 @@ class MoveRequirementsTest {
   }
 
   @Test
-  void sqlConsumersNeedPostgres() {
+  void sqlConsumersNeedTheFunctionThatTheyCall() {
     String receipts = "address-settings: [{match: 'orders.#', sql-receipts: true}]";
     QueueView readings =
         new QueueView(
@@ -55,7 +56,9 @@ class MoveRequirementsTest {
             0,
             Map.of("consumers", "sql"));
     assertThatThrownBy(() -> check(receipts, POSTGRES, JOURNAL)).hasMessageContaining("'orders.#'");
-    assertThatThrownBy(() -> check("", POSTGRES, H2, readings)).hasMessageContaining("'readings'");
+    assertThatCode(() -> check(receipts, POSTGRES, MARIADB)).doesNotThrowAnyException();
+    assertThatThrownBy(() -> check("", POSTGRES, MARIADB, readings))
+        .hasMessageContaining("'readings'");
     assertThatCode(() -> check(receipts, POSTGRES, OTHER_POSTGRES, readings))
         .doesNotThrowAnyException();
   }
