@@ -33,6 +33,12 @@ public interface Management {
    */
   CompletableFuture<Boolean> authorize(String what);
 
+  /**
+   * Runs the action, on the loop, if this operator may no longer change things before the work
+   * ends.
+   */
+  void stopIfRevoked(CompletableFuture<?> work, Runnable stop);
+
   CompletableFuture<Overview> overview();
 
   CompletableFuture<List<QueueView>> queues();

@@ -17,6 +17,7 @@ import io.letomq.testkit.TestPostgres;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import java.io.InputStream;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -90,6 +91,21 @@ class LiveExportTest {
       Wait.until(
           "the export's end",
           () -> api.get("/store/transfers/1").path("state").asString().equals("FAILED"));
+
+      broker.send(
+          broker
+              .adminRequest("/api/users/leaver")
+              .PUT(BodyPublishers.ofString("{\"password\": \"leaving\", \"roles\": [\"admin\"]}")));
+      Process revoked =
+          broker
+              .command("data", "export", "-", "--user", "leaver", "--password", "leaving")
+              .start();
+      revoked.getInputStream().readNBytes(1000);
+      broker.send(broker.adminRequest("/api/users/leaver").DELETE());
+      Wait.until(
+          "the export's end",
+          () -> api.get("/store/transfers/2").path("state").asString().equals("CANCELLED"));
+      revoked.destroyForcibly();
 
       Path cut = folder.resolve("cut");
       Process orphaned = broker.command("data", "export", "-").start();

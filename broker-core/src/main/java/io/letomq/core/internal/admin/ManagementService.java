@@ -50,7 +50,7 @@ public final class ManagementService {
   final LoginWatch logins;
   final ClusterService cluster;
   private final List<Supplier<List<LinkView>>> links = new CopyOnWriteArrayList<>();
-  private final GuardedLoop loop;
+  final GuardedLoop loop;
   private final MemoryWaitLog memoryWaits;
 
   /** Used by every caller's thread. */

@@ -72,6 +72,15 @@ final class OperatorManagement implements Management {
   }
 
   @Override
+  public void stopIfRevoked(CompletableFuture<?> work, Runnable stop) {
+    service.loop.execute(
+        () -> {
+          Runnable unwatch = watch(this::checkMayChange, stop);
+          work.whenCompleteAsync((result, failure) -> unwatch.run(), service.loop);
+        });
+  }
+
+  @Override
   public CompletableFuture<Overview> overview() {
     return look(views::overview);
   }
@@ -336,17 +345,23 @@ final class OperatorManagement implements Management {
   /** Stops the job as soon as its operator could not start it again. */
   private JobView whilePermitted(Runnable permissionCheck, JobView job) {
     Runnable unwatch =
-        service.logins.watch(
-            actor,
-            () -> {
-              try {
-                permissionCheck.run();
-              } catch (BrokerException refusal) {
-                service.jobs.stop(job.id(), "Its operator no longer has the permission.");
-              }
-            });
+        watch(
+            permissionCheck,
+            () -> service.jobs.stop(job.id(), "Its operator no longer has the permission."));
     service.jobs.await(job.id(), -1, ended -> unwatch.run());
     return job;
+  }
+
+  private Runnable watch(Runnable permissionCheck, Runnable stop) {
+    return service.logins.watch(
+        actor,
+        () -> {
+          try {
+            permissionCheck.run();
+          } catch (BrokerException refusal) {
+            stop.run();
+          }
+        });
   }
 
   private void checkMayLook() {

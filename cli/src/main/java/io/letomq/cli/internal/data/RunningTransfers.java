@@ -39,7 +39,12 @@ public final class RunningTransfers implements StoreTransfers {
         .authorize("export the store")
         .thenApply(
             permitted ->
-                start(Kind.EXPORT, "", transfer -> write(archive, transfer), archive::close));
+                start(
+                    management,
+                    Kind.EXPORT,
+                    "",
+                    transfer -> write(archive, transfer),
+                    archive::close));
   }
 
   @Override
@@ -52,8 +57,8 @@ public final class RunningTransfers implements StoreTransfers {
             permitted -> {
               LiveMigration migration = new LiveMigration(broker, request, user);
               return request.dryRun()
-                  ? start(Kind.DRY_RUN, name, migration::preview, () -> {})
-                  : start(Kind.MIGRATION, name, migration::run, () -> {});
+                  ? start(management, Kind.DRY_RUN, name, migration::preview, () -> {})
+                  : start(management, Kind.MIGRATION, name, migration::run, () -> {});
             });
   }
 
@@ -96,7 +101,7 @@ public final class RunningTransfers implements StoreTransfers {
    * @param afterwards runs once the outcome shows, so that a client who notices it can ask why
    */
   private synchronized TransferView start(
-      Kind kind, String target, Work work, Runnable afterwards) {
+      Management management, Kind kind, String target, Work work, Runnable afterwards) {
     TransferView last = latest.isEmpty() ? null : latest.getLast().view();
     if (last != null && last.state() == State.RUNNING)
       throw new BrokerException(
@@ -106,10 +111,17 @@ public final class RunningTransfers implements StoreTransfers {
     Transfer transfer = new Transfer(last == null ? 1 : last.id() + 1, kind, target);
     if (latest.size() == REMEMBERED) latest.removeFirst();
     latest.add(transfer);
-    Thread thread = new Thread(() -> run(work, transfer, afterwards), "leto-transfer");
+    CompletableFuture<Void> ended =
+        CompletableFuture.runAsync(
+            () -> run(work, transfer, afterwards), RunningTransfers::startThread);
+    management.stopIfRevoked(ended, transfer::cancel);
+    return transfer.view();
+  }
+
+  private static void startThread(Runnable job) {
+    Thread thread = new Thread(job, "leto-transfer");
     thread.setDaemon(true);
     thread.start();
-    return transfer.view();
   }
 
   private static void run(Work work, Transfer transfer, Runnable afterwards) {

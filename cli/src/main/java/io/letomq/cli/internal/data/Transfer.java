@@ -15,7 +15,7 @@ final class Transfer implements Progress {
   private final Kind kind;
   private final String target;
   private State state = State.RUNNING;
-  private String stage = "Starting";
+  private String stage = "Preparing";
   private long done;
   private long total = -1;
   private List<String> report = List.of();
