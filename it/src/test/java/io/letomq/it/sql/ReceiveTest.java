@@ -163,6 +163,33 @@ class ReceiveTest {
   }
 
   @Test
+  void noCallComesBackShortWhileMessagesAreFree() throws Exception {
+    fill(1200);
+    inParallel(
+        () -> {
+          try (Connection sql = DATABASE.connect()) {
+            for (int turn = 0; turn < 250; turn++) assertThat(receive(sql, 1)).hasSize(1);
+          }
+          return null;
+        });
+    awaitDrained(200);
+  }
+
+  @Test
+  void whatAPreparedTransactionGivesBackIsSeenAgainByItsSession() throws Exception {
+    fill(3);
+    try (Connection sql = begin(DATABASE, TRANSACTION_READ_COMMITTED)) {
+      receive(sql, 1);
+      receive(sql, 1);
+      // A rollback would undo the session's memory, and PREPARE TRANSACTION keeps it as a commit
+      // does.
+      column(sql, "delete from leto.store_claims returning 1");
+      sql.commit();
+      assertThat(receive(sql, 5)).containsExactly("1", "2", "3");
+    }
+  }
+
+  @Test
   void anOldSnapshotCannotTakeAgainWhatHasBeenDrained() throws Exception {
     fill(2);
     try (Connection old = begin(DATABASE, TRANSACTION_REPEATABLE_READ);
@@ -314,14 +341,18 @@ class ReceiveTest {
           }
           return null;
         };
+    inParallel(caller);
+    assertThat(committed).containsExactlyInAnyOrderElementsOf(numbers(1, count));
+    awaitDrained(0);
+  }
+
+  private static void inParallel(Callable<Void> caller) throws Exception {
     ExecutorService threads = Executors.newCachedThreadPool();
     try {
       for (Future<Void> done : threads.invokeAll(Collections.nCopies(4, caller))) done.get();
     } finally {
       threads.shutdown();
     }
-    assertThat(committed).containsExactlyInAnyOrderElementsOf(numbers(1, count));
-    awaitDrained(0);
   }
 
   private void fill(int count) throws SQLException {

@@ -87,7 +87,6 @@ create or replace view ${schema}.addresses with (security_barrier) as
 select a.name, a.anycast, a.multicast, q.name as queue, lower(q.routing_type) as routing_type, q.filter
 from ${schema}.store_addresses a
 left join ${schema}.store_queues q on q.address = a.name and q.origin <> 'HISTORY'
-
 where '.' || coalesce(q.name, a.name collate "default") ~ all (array(select regex from ${schema}.store_limits_in_force where action = 'read'));
 
 -- The Artemis client can show only a UUID as the id, and only one of version 1. A query inlines this.

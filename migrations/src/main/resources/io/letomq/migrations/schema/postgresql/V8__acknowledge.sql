@@ -155,12 +155,11 @@ begin
   my_queue_key := ('x' || substr(receipt, 10, 8))::bit(32)::bigint;
   my_serial := ('x' || substr(receipt, 19))::bit(64)::bigint - 4611686018427387904;
 
-    -- This waits for another transaction that has claimed the same message. The mark keeps receive() from waiting for this one.
-
+  -- This waits for another transaction that has claimed the same message. The mark keeps receive() from waiting for this one.
   insert into ${schema}.store_claims (queue_key, serial, lane)
   select my_queue_key, my_serial, lane from ${schema}.store_claimable(my_queue_key, my_serial)
   where not exists (select from ${schema}.store_sql_queues where queue_id & 4294967295 = my_queue_key)
-    or ${schema}.store_reserve(my_queue_key, array[my_serial], 1) is not null
+    or ${schema}.store_reserve(my_queue_key, array[my_serial], 1, true) is not null
   on conflict (queue_key, serial) do nothing;
   claimed := found;
 

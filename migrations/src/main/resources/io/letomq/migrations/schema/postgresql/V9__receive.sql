@@ -3,7 +3,6 @@
 -- A view cannot turn JIT off, and compiling these would take longer than running them. So they have
 -- bounds that exclude nothing, written as subqueries or repeated, which make the planner expect few rows.
 
-
 create view ${schema}.store_unpacked as
 select e.queue_id, e.lane, e.due_ms, e.position as row_position, e.xmax as deleter,
        e.position - coalesce(p.following, 0) as position, e.position - coalesce(p.following, e.moved_by, 0) as first_position,
@@ -49,19 +48,17 @@ from (
       select 0::bigint, 0
       union all
       select following.position, length + 128
-            from (select * from hop limit 1) hop, lateral (
+      from (select * from hop limit 1) hop, lateral (
         select e.position from ${schema}.store_entries e
         where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = lanes.lane and e.due_ms = 0 and e.position >= slice + length
         order by e.position limit 1) following)
-        select * from hop where length > 0) hop
+    select * from hop where length > 0) hop
   where q.id + 0 between (select 0::bigint) and (select 9223372036854775807)
-
   order by queue, slice) slices,
   lateral (
     select * from ${schema}.store_unclaimed m
     where m.queue_id = slices.id and m.lane = slices.lane and m.due_ms = 0 and m.row_position between slice and slice + length - 1
       and m.queue_id between slices.id and slices.id and m.lane between slices.lane and slices.lane
-
     limit (select null::bigint)) m
 order by queue, slice, position;
 
@@ -110,7 +107,7 @@ begin
     select %s from (select id as readable_id, name as queue from ${schema}.store_readable_queues) q, lateral (
       select * from ${schema}.store_unclaimed where queue_id = readable_id and lane = (select 10)
         and due_ms between (select 0::bigint) and (select 9223372036854775807)
-              and queue_id between readable_id and readable_id
+        and queue_id between readable_id and readable_id
       order by due_ms, row_position limit (select null::bigint)) m
     where readable_id + 0 between (select 0::bigint) and (select 9223372036854775807)$$, columns);
   execute 'create or replace view ${schema}.messages as select queue,' || ${schema}.store_rendering('(' || lanes || ')');
@@ -124,8 +121,7 @@ create table ${schema}.store_tallies (
   last_key bigint not null,
   first_key bigint not null,
   entries bigint not null,
-    oldest_ms bigint not null,
-
+  oldest_ms bigint not null,
   primary key (queue_id, lane, last_key)
 ) with (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_cost_delay = 0, vacuum_truncate = off);
 
@@ -134,7 +130,7 @@ select queue_id, lane, key, due_ms, position, coalesce(span, 1) as entries, coal
          select coalesce(s.enqueued_ms, (select min(p.enqueued_ms) from ${schema}.store_members(s.properties, e.pack_index, e.span) p))
          from ${schema}.store_shared_messages s where s.id = e.shared_id)) as oldest_ms
 from (
-    (select position as key, * from ${schema}.store_entries where spill_epoch = 0 and lane < 10 and due_ms = 0 order by key)
+  (select position as key, * from ${schema}.store_entries where spill_epoch = 0 and lane < 10 and due_ms = 0 order by key)
   union all
   (select due_ms as key, * from ${schema}.store_entries where spill_epoch = 0 and lane > 9 order by key)) e;
 
@@ -158,7 +154,7 @@ from ${schema}.store_queues q,
 create view ${schema}.store_lanes as
 select q.id as queue_id, lanes.lane
 from ${schema}.store_queues q, pg_catalog.unnest(array(
-    select pg_catalog.generate_series(
+  select pg_catalog.generate_series(
     (select lane from ${schema}.store_entries where spill_epoch = 0 and queue_id = q.id order by lane limit 1),
     (select lane from ${schema}.store_entries where spill_epoch = 0 and queue_id = q.id order by lane desc limit 1)))) lanes (lane);
 
@@ -201,18 +197,19 @@ where q.id + 0 between (select 0::bigint) and (select 9223372036854775807);
 
 create table ${schema}.store_sql_queues (
   queue_id bigint primary key,
-    paused boolean not null
+  paused boolean not null
 );
 create index store_sql_queues_key on ${schema}.store_sql_queues ((queue_id & 4294967295));
 
-
 -- Marks messages as taken until the transaction ends, so that receive() passes them and does not wait
--- for their claims. Returns the subscripts of the first that were free. A null stands for none.
+-- for their claims. Returns the subscripts of the first that it got. A null stands for none.
 --
 -- The marks are advisory locks, and all sessions share a few thousand of those. So one exclusive lock
 -- stands for a whole block of 32 serials, and the lock on a single one comes with a shared lock on its
--- block. A transaction that has many locks takes whole blocks even for single messages.
-create function ${schema}.store_reserve(queue_key bigint, serials bigint[], wanted integer) returns integer[] language plpgsql as $$
+-- block. A transaction that has many locks takes whole blocks even for single messages. The setting
+-- leto.locks has a number for each lock that it holds, and the key of each queue.
+create function ${schema}.store_reserve(queue_key bigint, serials bigint[], wanted integer, waits boolean)
+returns integer[] language plpgsql as $$
 declare
   seed constant bigint := queue_key # ('${schema}.store_claims'::regclass::oid::bigint << 32);
   held bigint[] := coalesce(nullif(current_setting('leto.locks', true), ''), '{}');
@@ -234,20 +231,22 @@ begin
       key := hashint8extended(block, ~seed);
       whole := (cardinality(held) >= 256 or wanted >= 32 and serials[i + 31] = block * 32 + 31 and serials[i] = block * 32) is true
         and pg_try_advisory_xact_lock(key);
-      shared := not whole and pg_try_advisory_xact_lock_shared(key);
+      shared := not whole and case when waits then pg_advisory_xact_lock_shared(key) is not null else pg_try_advisory_xact_lock_shared(key) end;
       if (whole or shared) and key <> all (held) then
         held := held || key;
       end if;
     end if;
-    continue when (whole or shared and pg_try_advisory_xact_lock(hashint8extended(serials[i], seed))) is not true;
+    continue when (whole or shared) is not true or serials[i] is null;
     if shared then
+      key := hashint8extended(serials[i], seed);
+      continue when case when waits then pg_advisory_xact_lock(key) is null else not pg_try_advisory_xact_lock(key) end;
       held := held || 0::bigint;
     end if;
     reserved := reserved || i;
     wanted := wanted - 1;
     exit when wanted = 0;
   end loop;
-  ignored := set_config('leto.locks', held::text, true);
+  ignored := set_config('leto.locks', (case when queue_key = any (held) then held else held || queue_key end)::text, true);
   return reserved;
 end $$;
 
@@ -262,7 +261,6 @@ begin
   end loop;
   return int8multirange(variadic ranges);
 end $$;
-
 
 -- A message whose body the view leaves out must not be consumed without it.
 create function ${schema}.store_shows_body(my_queue_id bigint, my_lane integer, my_position bigint) returns boolean
@@ -279,23 +277,21 @@ language plpgsql security definer
 set search_path = pg_catalog, pg_temp set enable_seqscan = off set enable_bitmapscan = off set jit = off
 set plan_cache_mode = force_generic_plan as $$
 declare
-  is_first constant boolean := coalesce(current_setting('leto.locks', true), '') = '';
   q record;
+  has_claimed boolean;
   memory text;
   open_places int8multirange;
   unseen int8multirange;
-    passed int8multirange;
   seen int8multirange;
-  highest bigint;
+  taken int8multirange;
   look integer;
-
   wanted integer := max_count;
   places bigint[];
   serials bigint[];
+  highest bigint;
   reserved integer[];
-  taken int8multirange;
-    surely_open boolean;
-
+  tried_through bigint;
+  surely_open boolean;
   found_count integer;
 begin
   select s.id, o.paused, (select epoch from ${schema}.store_owner) || ' ' as epoch,
@@ -319,25 +315,23 @@ begin
     end if;
   end if;
 
+  has_claimed := (q.id & 4294967295) = any (nullif(current_setting('leto.locks', true), '')::bigint[]);
   memory := current_setting('leto.queue_' || q.id, true);
   if starts_with(memory, q.epoch) then
     open_places := split_part(memory, ' ', 2);
   else
-        open_places := ${schema}.store_places((1::bigint << 59) - 1);
-
+    open_places := ${schema}.store_places((1::bigint << 59) - 1);
   end if;
-    unseen := open_places;
+  unseen := open_places;
   look := max_count + 3;
 
-
   loop
-    
-    select array_agg(place), array_agg(serial), range_agg(int8range(place, place + 1)),
-           max(position)
+    select array_agg(place), array_agg(serial), range_agg(int8range(place, place + 1)), max(position)
     into places, serials, seen, highest
     from (
       select base + position as place, position, case when not exists (
-               select from ${schema}.store_branch_acks a where a.queue_id = q.id and a.position = m.position offset 0) then serial end as serial
+               select from ${schema}.store_branch_acks a where a.queue_id = q.id and a.position = m.position offset 0
+             ) then serial end as serial
       from unnest(unseen) r,
         lateral (select lower(r) >> 59 << 59 as base, 9 - (lower(r) >> 59)::integer as lane) l,
         lateral (
@@ -345,7 +339,7 @@ begin
           where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = l.lane and e.due_ms = 0
             and e.position between lower(r) - base and upper(r) - base + 126
             and e.position - coalesce(e.span, 1) < upper(r) - base - 1
-                        and (e.large_id is null or ${schema}.store_shows_body(q.id, e.lane, e.position))
+            and (e.large_id is null or ${schema}.store_shows_body(q.id, e.lane, e.position))
             and (e.expires_ms is null or e.expires_ms > date_part('epoch', clock_timestamp()) * 1000)
           order by e.position offset 0) e (last_position),
         lateral (
@@ -354,13 +348,12 @@ begin
                                        least(last_position, upper(r) - base - 1)) as position) members) m
       where not exists (select from ${schema}.store_claims c where c.queue_key = q.id & 4294967295 and c.serial = m.serial offset 0)
       limit look) c;
-        exit when places is null;
+    exit when places is null;
     -- Entries are committed in the order of their positions, so no lane will get one below the highest that is seen.
-    passed := unseen * multirange(int8range(null, places[look], '(]'));
-    open_places := open_places - passed * ${schema}.store_places(highest) + seen;
+    open_places := open_places - unseen * multirange(int8range(null, places[look], '(]')) * ${schema}.store_places(highest) + seen;
 
-
-    reserved := ${schema}.store_reserve(q.id & 4294967295, serials, wanted);
+    reserved := ${schema}.store_reserve(q.id & 4294967295, serials, wanted, false);
+    tried_through := places[coalesce(reserved[wanted], look)];
     -- As in send(), the transaction's id must come before the row's.
     if reserved <> '{}' and pg_current_xact_id() is not null then
       with claimed as (
@@ -394,13 +387,14 @@ begin
       get diagnostics found_count = row_count;
       wanted := wanted - found_count;
     end if;
-        exit when wanted = 0 or cardinality(places) < look or cardinality(current_setting('leto.locks')::bigint[]) >= 1000;
-    unseen := unseen - passed;
-    look := least(look * 4, 4096);
+    exit when wanted = 0;
+    exit when tried_through is null or cardinality(current_setting('leto.locks')::bigint[]) >= 1000;
+    unseen := unseen * multirange(int8range(tried_through, null, '()'));
+    look := least(look * 4 + 32, 4096);
   end loop;
 
-  -- A later call has seen this transaction's own claims, which may yet be rolled back after PREPARE TRANSACTION.
-  memory := set_config('leto.queue_' || q.id, q.epoch || open_places::text, not is_first);
+  -- What a transaction's own claims hid is remembered only until it ends, since PREPARE TRANSACTION keeps settings.
+  memory := set_config('leto.queue_' || q.id, q.epoch || open_places::text, has_claimed is true);
 end $$;
 
 revoke execute on function ${schema}.receive, ${schema}.store_rendering from public;

@@ -64,6 +64,7 @@ public final class Pack {
           column(STORE_SHARED_MESSAGES.PRIORITY, row -> row.first().message().header().priority()),
           column(STORE_SHARED_MESSAGES.PROTOCOL, row -> row.first().message().format().name()),
           column(STORE_SHARED_MESSAGES.ADDRESS, row -> row.first().address()),
+          column(STORE_SHARED_MESSAGES.PAYLOAD_LENGTH, row -> (long) row.records().length),
           column(STORE_SHARED_MESSAGES.HEADER, Row::bounds),
           column(STORE_SHARED_MESSAGES.PROPERTIES, Row::summaries),
           column(STORE_SHARED_MESSAGES.CONTENT, Row::records));
