@@ -110,6 +110,22 @@ class ClusterQueueTest extends ClusterFixture {
   }
 
   @Test
+  void aMessageWithAReceiptStaysOnItsMember() {
+    restartWith(
+        Settings.NONE,
+        BrokerConfig.DEFAULT.withAddressSettings(
+            List.of(new BrokerConfig.Rule("jobs", set(AddressSettings.SQL_RECEIPTS, true)))));
+    TestConsumer near = consume(0, JOBS);
+    send(0, job("a"));
+    near.take(1);
+    consume(1, JOBS);
+    close(near);
+    cluster.member(0).advance(60_000);
+    cluster.settle();
+    assertThat(jobsOn(0)).isOne();
+  }
+
+  @Test
   void aMessageMovesOnlyTowardsASelectorThatMatchesIt() {
     for (String colour : List.of("red", "blue", "green"))
       send(0, job(colour, Map.of("colour", colour)));

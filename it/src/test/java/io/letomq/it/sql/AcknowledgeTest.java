@@ -15,6 +15,7 @@ import io.letomq.it.mqtt.RawMqtt;
 import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
+import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
@@ -48,6 +49,7 @@ class AcknowledgeTest {
                 """
                 address-settings:
                   - {match: "r.#", sql-receipts: true}
+                  - {match: "r.large.#", history: 1h}
                   - {match: "r.delayed", redelivery-delay: 50ms}
                   - {match: "r.dying.#", max-delivery-attempts: 1}
                 """)
@@ -78,6 +80,31 @@ class AcknowledgeTest {
         assertThat(consumer.receive(Wait.PATIENCE.toMillis()).getStringProperty(RECEIPT))
             .isEqualTo(expected);
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Client.class)
+  void aLargeMessageHasAReceiptAndHistoryNamesTheRoleThatUsedIt(Client client) throws Exception {
+    String queue = "r.large." + client;
+    try (var connection = broker.connect(client)) {
+      Session session = connection.createSession(Session.CLIENT_ACKNOWLEDGE);
+      BytesMessage large = session.createBytesMessage();
+      large.writeBytes(new byte[3 << 20]);
+      session.createProducer(session.createQueue(queue)).send(large);
+      Message received =
+          session.createConsumer(session.createQueue(queue)).receive(Wait.PATIENCE.toMillis());
+      assertThat(received.getBody(byte[].class).length).isEqualTo(3 << 20);
+      assertThat(commitClaim(received.getStringProperty(RECEIPT))).isTrue();
+      awaitDrained(queue, 0);
+      received.acknowledge();
+    }
+    assertThat(
+            rows(
+                DATABASE,
+                "select outcome, left_by from leto.history where queue = '%s'".formatted(queue)))
+        .containsExactly("acknowledged|" + DATABASE.user());
+    assertThat(broker.send(broker.adminRequest("/metrics")).body())
+        .contains("leto_queue_acknowledged_total{queue=\"%s\"} 1".formatted(queue));
   }
 
   @Test
