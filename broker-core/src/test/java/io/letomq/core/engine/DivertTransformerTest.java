@@ -12,8 +12,10 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
 import io.letomq.core.plugin.Transformer;
 import io.letomq.core.session.Transaction;
+import io.letomq.core.session.XaSession;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.store.BranchId;
 import io.letomq.testkit.engine.TestClient;
 import io.letomq.testkit.engine.TestConsumer;
 import java.time.Duration;
@@ -26,6 +28,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DivertTransformerTest extends EngineFixture {
   private static final Destination CHECKED = TestClient.queue("checked");
@@ -184,6 +188,54 @@ class DivertTransformerTest extends EngineFixture {
     assertThat(run(JobSpec.Action.RETRY, "DLQ").done()).isEqualTo(2);
     assertThat(client.drain(CHECKED)).containsExactly("redacted", "redacted");
     assertThat(List.of("jobs", "audit", "DLQ")).map(client::depth).containsExactly(2L, 2L, 0L);
+  }
+
+  @Test
+  void anOperatorsSendWaitsOffTheLoop() {
+    divert("jobs", this::slowly);
+    CompletableFuture<?> sent = broker.engine().management().send(job("a"));
+    client.send(CHECKED, "another's");
+    assertThat(sent).isNotDone();
+    mayAnswer.countDown();
+    runUntil(sent::isDone);
+    assertThat(client.drain(CHECKED)).containsExactly("another's", "a");
+  }
+
+  @Test
+  void notificationsWaitOffTheLoopAndInOrder() {
+    client.send(CHECKED, "another's");
+    divert("activemq.notifications", this::slowly);
+    broker.connect().connection().close(true);
+    broker.advance(10);
+    assertThat(client.depth("checked")).isOne();
+    mayAnswer.countDown();
+    runUntil(() -> client.depth("checked") >= 5);
+    assertThat(client.consume(CHECKED).take(5).subList(1, 5))
+        .map(received -> received.message().envelope().properties().get("_AMQ_NotifType"))
+        .containsExactly(
+            "CONNECTION_CREATED", "SESSION_CREATED", "SESSION_CLOSED", "CONNECTION_DESTROYED");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRecoveredBranchWaitsOffTheLoop(boolean byOperator) {
+    BranchId id = BranchId.of(1, new byte[] {1}, new byte[] {2});
+    XaSession xa = client.session().xa();
+    xa.start(id);
+    xa.send(job("a"));
+    xa.end(id, false);
+    broker.await(xa.prepare(id));
+    divert("jobs", this::slowly);
+    crash();
+    CompletableFuture<?> commit =
+        byOperator
+            ? broker.engine().management().resolve(id.toString(), true)
+            : client.session().xa().commit(id, false);
+    broker.advance(10);
+    assertThat(commit).isNotDone();
+    mayAnswer.countDown();
+    runUntil(commit::isDone);
+    assertThat(client.drain(CHECKED)).containsExactly("a");
   }
 
   private JobView run(JobSpec.Action action, String queue) {

@@ -34,6 +34,7 @@ import io.letomq.core.store.BranchId;
 import io.letomq.core.store.QueueDefinition;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /** An operator's changes that take one step. Each refuses before it touches anything. */
 final class AdminChanges {
@@ -118,15 +119,16 @@ final class AdminChanges {
     return last;
   }
 
-  AddressView send(Message message) {
+  CompletableFuture<AddressView> send(Message message) {
     String name = QualifiedName.parse(message.header().address()).address();
 
     if (message.largeBody() != null || message.size() > Message.MAX_INLINE_BYTES)
       throw new BrokerException(
           Reason.MESSAGE_TOO_LARGE,
           "An operator's message may have 1 MiB. Send this one from a client.");
-    intake.sendNow(broker, message);
-    return AdminViews.of(topology.address(name));
+    return intake
+        .sendNow(broker, message)
+        .thenApply(routed -> AdminViews.of(topology.address(name)));
   }
 
   ConnectionView closeConnection(String id) {
@@ -165,19 +167,24 @@ final class AdminChanges {
     return views.of(diverts.remove(name), true);
   }
 
+  CompletableFuture<Boolean> readyToCommit(String xid) {
+    return prepared.transformed(BranchId.parse(preparedBranch(xid).xid()));
+  }
+
   PreparedView resolve(String xid, boolean commit, String user) {
-    PreparedView branch =
-        views.preparedTransactions().stream()
-            .filter(listed -> listed.xid().equalsIgnoreCase(xid))
-            .findAny()
-            .orElseThrow(
-                () ->
-                    notFound(
-                        "No transaction '%s' is prepared. List those that are.".formatted(xid)));
+    PreparedView branch = preparedBranch(xid);
     BranchId id = BranchId.parse(branch.xid());
     checkRead(!commit || prepared.blockReason(id) == BlockReason.NONE);
     prepared.resolveByHand(id, commit, user);
     return branch;
+  }
+
+  private PreparedView preparedBranch(String xid) {
+    return views.preparedTransactions().stream()
+        .filter(listed -> listed.xid().equalsIgnoreCase(xid))
+        .findAny()
+        .orElseThrow(
+            () -> notFound("No transaction '%s' is prepared. List those that are.".formatted(xid)));
   }
 
   static BrokerException notFound(String text) {

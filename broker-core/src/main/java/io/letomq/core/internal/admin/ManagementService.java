@@ -156,6 +156,14 @@ public final class ManagementService {
     return answer;
   }
 
+  /**
+   * Answers with the result of work on the loop once that is durable, unless the loop halts first.
+   */
+  <T> CompletableFuture<T> whenDurable(CompletableFuture<T> work) {
+    return onLoop(
+        answer -> work.thenAccept(result -> log.afterDurable(() -> answer.complete(result))));
+  }
+
   private void repeat(Setting<Long> period, Runnable task) {
     loop.repeat(() -> topology.rules().get(period), task);
   }

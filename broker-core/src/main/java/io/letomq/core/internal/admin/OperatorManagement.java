@@ -199,8 +199,8 @@ final class OperatorManagement implements Management {
 
   @Override
   public CompletableFuture<AddressView> send(Message message) {
-    return change(
-        "send a message to '" + message.header().address() + "'", () -> changes.send(message));
+    String what = "send a message to '" + message.header().address() + "'";
+    return change(what, () -> changes.send(message)).thenCompose(service::whenDurable);
   }
 
   @Override
@@ -265,9 +265,15 @@ final class OperatorManagement implements Management {
 
   @Override
   public CompletableFuture<PreparedView> resolve(String xid, boolean commit) {
-    return change(
-        (commit ? "commit" : "roll back") + " prepared transaction " + xid,
-        () -> changes.resolve(xid, commit, actor.userName()));
+    String what = (commit ? "commit" : "roll back") + " prepared transaction " + xid;
+    return service
+        .<Boolean>onLoop(
+            ready -> {
+              if (commit && mayChangeAnything())
+                changes.readyToCommit(xid).thenAccept(ready::complete);
+              else ready.complete(true);
+            })
+        .thenCompose(ready -> change(what, () -> changes.resolve(xid, commit, actor.userName())));
   }
 
   @Override

@@ -10,21 +10,15 @@ import org.jspecify.annotations.Nullable;
 public final class Admitted {
   final SendTarget target;
   final String senderId;
-  final Router.@Nullable Transformation transformation;
+  Router.@Nullable Transformation transformation;
   private final Message message;
   private final DuplicateIds duplicateIds;
 
-  Admitted(
-      Message message,
-      SendTarget target,
-      String senderId,
-      Router.@Nullable Transformation transformation,
-      DuplicateIds duplicateIds) {
+  Admitted(Message message, SendTarget target, String senderId, DuplicateIds duplicateIds) {
     this.duplicateIds = duplicateIds;
     this.message = message;
     this.target = target;
     this.senderId = senderId;
-    this.transformation = transformation;
   }
 
   public Message message() {

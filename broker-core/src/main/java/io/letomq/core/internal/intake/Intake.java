@@ -21,6 +21,7 @@ import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,7 @@ public final class Intake {
   private final FlowControl flow;
   private final Router router;
   private final BlockedSenders blockedSenders;
+  private final UnattendedSends unattended;
   private final Actor broker = Actor.broker();
 
   public Intake(
@@ -51,6 +53,7 @@ public final class Intake {
     this.flow = flow;
     this.router = router;
     this.blockedSenders = blockedSenders;
+    unattended = new UnattendedSends(blockedSenders);
   }
 
   /** Readies a producer, and returns its destination with the routing type. */
@@ -83,13 +86,34 @@ public final class Intake {
    * @throws BrokerException with the reason for a refusal
    */
   public Admitted admit(Actor from, String senderId, Message message) {
-    return admit(from, senderId, message, true);
+    Admitted admitted = letIn(from, senderId, message);
+    if (admitted.transformation != null) admitted.transformation.awaitBriefly();
+    return admitted;
   }
 
   /** For what a prepared branch had let in before a restart. */
   public Admitted recovered(Message message) {
     return new Admitted(
-        message, topology.target(message.header().address()), "", null, router.duplicateIds());
+        message, topology.target(message.header().address()), "", router.duplicateIds());
+  }
+
+  /**
+   * Whether the transformers of a prepared branch's sends are done. It starts those that have not
+   * begun, as after a restart. Blocked senders are woken when one ends.
+   */
+  public boolean isTransformed(List<Admitted> sends) {
+    boolean done = true;
+    for (Admitted send : sends) {
+      if (send.transformation == null) beginTransforming(send);
+      done &= send.transformation == null || send.transformation.done().isDone();
+    }
+    return done;
+  }
+
+  /** Runs the task once they are, at once or later. */
+  public void whenTransformed(List<Admitted> sends, Runnable task) {
+    if (isTransformed(sends)) task.run();
+    else blockedSenders.await(() -> whenTransformed(sends, task));
   }
 
   public void route(Admitted admitted) {
@@ -109,12 +133,21 @@ public final class Intake {
   }
 
   /**
-   * Admits and routes for a sender that cannot wait.
+   * Admits and routes for a sender that cannot wait for room. Completes on the loop once the
+   * message is routed, which waits for its transformers.
    *
-   * @throws BrokerException ADDRESS_FULL where another would have waited
+   * @throws BrokerException ADDRESS_FULL where another would have waited for room
    */
-  public void sendNow(Actor from, Message message) {
-    route(admitNow(from, message));
+  public CompletableFuture<Boolean> sendNow(Actor from, Message message) {
+    Admitted admitted = admitNow(from, message);
+    CompletableFuture<Boolean> routed = new CompletableFuture<>();
+    unattended.add(
+        admitted,
+        () -> {
+          route(admitted);
+          routed.complete(true);
+        });
+    return routed;
   }
 
   /** Whether a notification would reach anyone. */
@@ -124,7 +157,8 @@ public final class Intake {
 
   public void sendNotification(Message notification) {
     try {
-      route(admitNow(broker, notification), false);
+      Admitted admitted = admitNow(broker, notification);
+      unattended.add(admitted, () -> route(admitted, false));
     } catch (BrokerException noRoom) {
       // Nobody has been promised it.
     }
@@ -183,16 +217,13 @@ public final class Intake {
           Reason.ADDRESS_FULL,
           "'%s' takes no message now, because it or the store is full, or it is still being counted after a start. Make room, or try again shortly."
               .formatted(message.header().address()));
-    Admitted admitted = admit(from, "", message, false);
-    if (!admitted.isReady())
+    if (unattended.isFull())
       throw new BrokerException(
-          Reason.ADDRESS_FULL,
-          "The duplicate ids of '%s' are being read from the store. Try again shortly."
-              .formatted(message.header().address()));
-    return admitted;
+          Reason.ADDRESS_FULL, "Too many messages wait for a transformer. Try again shortly.");
+    return letIn(from, "", message);
   }
 
-  private Admitted admit(Actor from, String senderId, Message sent, boolean canWait) {
+  private Admitted letIn(Actor from, String senderId, Message sent) {
     topology.rules().checkMessageSize(sent.size());
     SendTarget target = admission.check(from, sent.header().destination());
     if (target.address().name().equals(Broker.MANAGEMENT_ADDRESS))
@@ -202,14 +233,17 @@ public final class Intake {
     flow.checkRoomFor(sent);
     // The member that took it from its sender has stamped and diverted it.
     if (target.address().name().equals(Cluster.ADDRESS))
-      return new Admitted(sent, target, senderId, null, router.duplicateIds());
+      return new Admitted(sent, target, senderId, router.duplicateIds());
     Message message = stamped(sent, target.address(), from);
-    Router.Transformation transformation = canWait ? router.beginTransforming(message) : null;
-    if (transformation != null) {
-      transformation.awaitBriefly();
-      transformation.done().thenRunAsync(blockedSenders::wake, loop);
-    }
-    return new Admitted(message, target, senderId, transformation, router.duplicateIds());
+    Admitted admitted = new Admitted(message, target, senderId, router.duplicateIds());
+    beginTransforming(admitted);
+    return admitted;
+  }
+
+  private void beginTransforming(Admitted admitted) {
+    admitted.transformation = router.beginTransforming(admitted.message());
+    if (admitted.transformation != null)
+      admitted.transformation.done().thenRunAsync(blockedSenders::wake, loop);
   }
 
   private Message stamped(Message message, Address address, Actor from) {

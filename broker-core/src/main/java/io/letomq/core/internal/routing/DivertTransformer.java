@@ -10,8 +10,8 @@ import java.util.concurrent.TimeoutException;
 
 /**
  * A divert's transformer. A sender, or an entry in its queue, waits for it without holding up the
- * loop. A message with nowhere to wait, such as a notification, is routed at once, so the loop
- * waits for that one, briefly.
+ * loop. A message with nowhere to wait, such as a dead letter that never reached a queue, is routed
+ * at once, so the loop waits for that one, briefly.
  */
 final class DivertTransformer {
   private static final long URGENT_MS = 1000;

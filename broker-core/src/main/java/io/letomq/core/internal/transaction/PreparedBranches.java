@@ -93,15 +93,7 @@ public final class PreparedBranches {
         queue.recoverHeld(slot, entry -> read.complete(entry != null && acknowledged.add(entry)));
       }
     }
-    if (recovered.recordSpaces().contains(HEURISTIC_SPACE)) {
-      CompletableFuture<Boolean> read = new CompletableFuture<>();
-      reads.add(read);
-      log.forEachRecord(
-          HEURISTIC_SPACE,
-          record ->
-              heuristics.put(BranchId.parse(record.key()), new BinaryReader(record.value()).flag()),
-          () -> read.complete(true));
-    }
+    reads.add(log.readSpace(recovered, HEURISTIC_SPACE, this::readHeuristic));
     return CompletableFuture.allOf(reads.toArray(CompletableFuture<?>[]::new));
   }
 
@@ -124,14 +116,23 @@ public final class PreparedBranches {
   }
 
   /**
-   * Why committing the branch must wait. Its room was promised at prepare, so only its duplicate
-   * ids can hold it up.
+   * Why committing the branch must wait. Its room was promised at prepare, so only transformers and
+   * its duplicate ids can hold it up.
    */
   public BlockReason blockReason(BranchId id) {
     Prepared branch = prepared.get(id);
+    if (branch != null && !intake.isTransformed(branch.sends())) return BlockReason.TRANSFORMING;
     return branch == null || branch.idLookup().isAtHand(branch.stored().sends())
         ? BlockReason.NONE
         : BlockReason.READING_IDS;
+  }
+
+  /** Completes on the loop once no transformer holds up a commit of the branch. */
+  public CompletableFuture<Boolean> transformed(BranchId id) {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    Prepared branch = prepared.get(id);
+    intake.whenTransformed(branch == null ? List.of() : branch.sends(), () -> done.complete(true));
+    return done;
   }
 
   List<BranchId> ids() {
@@ -185,6 +186,10 @@ public final class PreparedBranches {
     if (heuristics.remove(id) == null) return false;
     log.add(new Change.DeleteRecord(HEURISTIC_SPACE, id.toString()));
     return true;
+  }
+
+  private void readHeuristic(StoredRecord record) {
+    heuristics.put(BranchId.parse(record.key()), new BinaryReader(record.value()).flag());
   }
 
   private void keep(Prepared branch) {
