@@ -23,7 +23,7 @@ public final class LimitSettings {
           "32KiB",
           "1KiB",
           "256KiB",
-          "Bytes in one AMQP, Core or STOMP frame before login.");
+          "Bytes in one AMQP, Core, OpenWire or STOMP frame before login.");
   public static final Setting<Long> MESSAGE_SIZE =
       Setting.bytes("max-message-size", "4GiB", "Bytes in one message.");
   public static final Setting<Long> HEADER_SIZE =
@@ -66,7 +66,11 @@ public final class LimitSettings {
   public static final Setting<Integer> SESSIONS =
       Setting.count("max-sessions", 10_000, 1, "Open sessions of one connection.");
   public static final Setting<Integer> LINKS =
-      Setting.count("max-links", 50_000, 1, "Attached AMQP links of one connection.");
+      Setting.count(
+          "max-links",
+          50_000,
+          1,
+          "AMQP links, or OpenWire producers with a window, of one connection.");
   public static final Setting<Integer> CONSUMERS =
       Setting.count("max-consumers", 50_000, 1, "Open consumers of one connection.");
   public static final Setting<Integer> TRANSACTIONS =

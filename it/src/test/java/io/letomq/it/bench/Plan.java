@@ -23,7 +23,7 @@ final class Plan {
         --quick                        a first ratio: one round of 2 + 2 s, on brokers that stay up
         --store STORE,...              journal (the default), postgres, mariadb or h2
         --peer-store STORE,...         journal, postgres or mariadb; default: as --store, postgres for h2
-        --client amqp|core             default amqp
+        --client amqp|core|openwire    default amqp
         --only leto|artemis            measures one broker, and gives no ratios
         --rounds N                     default 3
         --seconds S                    measured time, default 8
@@ -92,7 +92,8 @@ final class Plan {
       case "--store" -> stores = someOf(value, "journal", "postgres", "mariadb", "h2");
       case "--peer-store" -> peerStores = someOf(value, "journal", "postgres", "mariadb");
       case "--client" ->
-          client = JmsClient.valueOf(oneOf(value, "amqp", "core").toUpperCase(Locale.ROOT));
+          client =
+              JmsClient.valueOf(oneOf(value, "amqp", "core", "openwire").toUpperCase(Locale.ROOT));
       case "--only" -> products = List.of(oneOf(value, LETO, PEER));
       case "--rounds" -> rounds = count(option, value);
       case "--seconds" -> measured = Duration.ofSeconds(count(option, value));

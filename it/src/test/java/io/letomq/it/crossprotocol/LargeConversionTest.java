@@ -72,6 +72,10 @@ class LargeConversionTest extends JmsFixture {
     Session sender = sessionOf(from);
     Map<String, Object> values = new LinkedHashMap<>();
     for (Object value : values()) values.put("key" + values.size(), value);
+    // The ActiveMQ client misreads characters beyond U+FFFF in a map, even those that it wrote.
+    if (to == Client.OPENWIRE)
+      values.replaceAll(
+          (key, value) -> value instanceof String text ? text.replace("🚀", "") : value);
     MapMessage sent = sender.createMapMessage();
     for (var entry : values.entrySet()) sent.setObject(entry.getKey(), entry.getValue());
     sender.createProducer(sender.createTopic(name)).send(sent);

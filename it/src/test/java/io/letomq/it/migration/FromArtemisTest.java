@@ -22,7 +22,7 @@ class FromArtemisTest {
       """
       <configuration xmlns="urn:activemq"><core xmlns="urn:activemq:core">
         <journal-min-files>2</journal-min-files>
-        <acceptors><acceptor name="main">tcp://127.0.0.1:%d?protocols=CORE,AMQP</acceptor></acceptors>
+        <acceptors><acceptor name="main">tcp://127.0.0.1:%d?protocols=CORE,AMQP,OPENWIRE</acceptor></acceptors>
         <security-settings><security-setting match="#"><permission type="consume" roles="amq"/></security-setting></security-settings>
       </core></configuration>
       """;
@@ -34,6 +34,7 @@ class FromArtemisTest {
         <bindings>
           <queue-binding address="news" filter-string="n = 1 AND __AMQ_CID&lt;&gt;'AMQP'" name="AMQP.sub" id="1" routing-type="MULTICAST"/>
           <queue-binding address="news" filter-string="n = 1 AND __AMQ_CID&lt;&gt;'CORE'" name="CORE.sub" id="2" routing-type="MULTICAST"/>
+          <queue-binding address="news" filter-string="n = 1 AND __AMQ_CID&lt;&gt;'OPENWIRE'" name="OPENWIRE.sub" id="4" routing-type="MULTICAST"/>
         </bindings>
         <messages>
           <message id="3" priority="7" expiration="0" timestamp="1700000000000" type="text">
@@ -41,7 +42,7 @@ class FromArtemisTest {
               <property name="n" value="1" type="integer"/>
               <property name="JMSCorrelationID" value="order-1" type="simple-string"/>
             </properties>
-            <queues><queue name="AMQP.sub"/><queue name="CORE.sub"/></queues>
+            <queues><queue name="AMQP.sub"/><queue name="CORE.sub"/><queue name="OPENWIRE.sub"/></queues>
             <body><![CDATA[AQAAAARoAGkA]]></body>
           </message>
         </messages>
@@ -67,7 +68,7 @@ class FromArtemisTest {
               succeeded(
                   broker.leto(
                       "data", "import", Files.writeString(folder.resolve("export.xml"), EXPORT))))
-          .contains("messages: 2,");
+          .contains("messages: 3,");
       broker.start();
       for (Client client : Client.values()) {
         try (Connection connection =

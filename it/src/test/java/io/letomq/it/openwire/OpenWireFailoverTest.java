@@ -10,6 +10,7 @@ import io.letomq.it.harness.Setup;
 import io.letomq.it.harness.Wait;
 import io.letomq.testkit.Relay;
 import io.letomq.testkit.TestPostgres;
+import jakarta.jms.Connection;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -142,6 +143,20 @@ class OpenWireFailoverTest extends JmsFixture {
       sending.get(PATIENCE_MS, TimeUnit.MILLISECONDS);
       assertHolds(queue, "once");
     }
+  }
+
+  @Test
+  void aConsumerMaySendWhatItGotToTheSameQueueAgain() throws Exception {
+    send(connect(failingOver(broker.port())).createSession(), queue, "again");
+    for (Client client : Client.values()) {
+      try (Connection connection = broker.connect(client)) {
+        Session worker = connection.createSession();
+        Queue jobs = worker.createQueue(name);
+        Message job = expect(worker.createConsumer(jobs), "again");
+        worker.createProducer(jobs).send(job);
+      }
+    }
+    assertHolds(queue, "again");
   }
 
   @Test

@@ -34,13 +34,13 @@ public final class AcceptorSettings {
       Setting.of(
           "anycast-prefix",
           "",
-          "Prefixes that mark an AMQP, Core or STOMP address as anycast, and are taken off it.",
+          "Prefixes that mark an AMQP, Core, OpenWire or STOMP address as anycast, and are taken off it.",
           Quantities::names);
   public static final Setting<List<String>> MULTICAST_PREFIX =
       Setting.of(
           "multicast-prefix",
           "",
-          "Prefixes that mark an AMQP, Core or STOMP address as multicast, and are taken off it.",
+          "Prefixes that mark an AMQP, Core, OpenWire or STOMP address as multicast, and are taken off it.",
           Quantities::names);
   public static final Setting<Long> HANDSHAKE_TIMEOUT =
       Setting.millis(

@@ -64,7 +64,9 @@ record Headers(
     if (header.deliverAtMs() != 0) merged.put(PropertyNames.DELIVER_AT, header.deliverAtMs());
     // The sender's own stays, since the header has lost whether it was text or bytes.
     if (header.duplicateId() == null) merged.remove(PropertyNames.DUPLICATE_ID);
-    else merged.putIfAbsent(PropertyNames.DUPLICATE_ID, header.duplicateId());
+    // A message's own id must not make a duplicate of the copy that a consumer sends on.
+    else if (!header.duplicateId().equals(merged.get(PropertyNames.NATIVE_MESSAGE_ID)))
+      merged.putIfAbsent(PropertyNames.DUPLICATE_ID, header.duplicateId());
     return new Headers(
         userId,
         bodyType,
