@@ -30,6 +30,7 @@ import io.letomq.migrations.copy.MoveLimits;
 import io.letomq.migrations.copy.Progress;
 import io.letomq.testkit.Relay;
 import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.TestMariaDb;
 import io.letomq.testkit.TestPostgres;
 import io.letomq.testkit.engine.ManualLoop;
 import io.letomq.testkit.sql.TestNode;
@@ -90,7 +91,11 @@ class LiveMoveTest {
     for (int i = 0; i < 100; i++) commit.run();
     CompletableFuture<Void> traffic = repeat(commit);
 
+    LiveMove.Target mariaDb = jdbc(TestNode.settings(TestMariaDb.newDatabase()));
+    move(mariaDb, PATIENT).run();
     move(jdbc(Settings.NONE), PATIENT).run();
+    move(mariaDb, PATIENT).run();
+
     move(postgres(DATABASE, second), PATIENT).run();
     move(postgres(DATABASE, first), PATIENT).run();
 
