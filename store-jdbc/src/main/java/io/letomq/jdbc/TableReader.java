@@ -34,7 +34,7 @@ class TableReader implements StoreReader {
     this.reads = reads;
     this.term = term;
     dialect = database.dialect();
-    pages = new LaneReader(dialect.schema(), term, formats);
+    pages = new LaneReader(dialect, term, formats);
   }
 
   @Override

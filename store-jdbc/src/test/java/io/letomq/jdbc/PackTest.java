@@ -1,7 +1,6 @@
 package io.letomq.jdbc;
 
 import static io.letomq.testkit.sql.TestNode.get;
-import static io.letomq.testkit.sql.TestNode.rows;
 import static io.letomq.testkit.sql.TestNode.settings;
 import static io.letomq.testkit.sql.TestNode.until;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
@@ -41,13 +40,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Messages that share their rows must behave as those that have their own. */
-class PackTest {
+public class PackTest {
   private static final String PACKS =
       "select count(*) from leto.store_shared_messages where id < 0";
   private static final String ROWS =
       "select (select count(*) from leto.store_entries), (select count(*) from leto.store_shared_messages)";
 
-  private final TestDatabase database = TestPostgres.newDatabase();
+  private final TestDatabase database = newDatabase();
   private final NavigableMap<Slot, Entry> model = new TreeMap<>();
   private final long[] lastPositions = new long[4];
   private long lastId;
@@ -99,7 +98,7 @@ class PackTest {
           assertPage(node, Page.after(after, random.nextInt(1, 200), random.nextInt(1, 30_000)));
         }
       }
-      assertThat(rows(database, PACKS)).doesNotContain("0");
+      assertThat(rows(PACKS)).doesNotContain("0");
       assertAll(node);
     }
     try (TestNode node = open()) {
@@ -110,7 +109,7 @@ class PackTest {
         assertThat(census.get(queue)).isEqualTo(new Depth(entries.size(), 0, bytes, 0));
       }
       node.commit(List.copyOf(model.keySet()).stream().map(this::remove).toList());
-      assertThat(rows(database, ROWS)).containsExactly("0|0");
+      assertThat(rows(ROWS)).containsExactly("0|0");
     }
   }
 
@@ -124,14 +123,14 @@ class PackTest {
     try (TestNode node = open()) {
       List<Change> sends = send(20, 1, 1);
       node.commit(sends);
-      assertThat(rows(database, ROWS)).containsExactly("1|1");
-      List<String> packed = rows(database, shown);
+      assertThat(rows(ROWS)).containsExactly("1|1");
+      List<String> packed = rows(shown);
 
       node.commit(List.copyOf(model.keySet()).stream().map(this::remove).toList());
       sends.forEach(node::commit);
 
-      assertThat(rows(database, ROWS)).containsExactly("20|0");
-      assertThat(rows(database, shown)).isEqualTo(packed);
+      assertThat(rows(ROWS)).containsExactly("20|0");
+      assertThat(rows(shown)).isEqualTo(packed);
     }
   }
 
@@ -161,19 +160,19 @@ class PackTest {
               new PreparedBranch(
                   new BranchId(1, "aa", "bb"), 1, List.of(), List.of(Samples.slot(1, 3)))));
       node.commit(sends.subList(0, 5));
-      List<String> alone = rows(database, shown);
+      List<String> alone = rows(shown);
       List<Entry> read = get(node.store().read(page));
       assertThat(alone).hasSize(5);
       node.commit(read.stream().<Change>map(entry -> new Change.Remove(entry.slot())).toList());
 
       node.commit(sends);
-      assertThat(rows(database, ROWS)).containsExactly("1|1");
-      assertThat(rows(database, shown)).isEqualTo(alone);
+      assertThat(rows(ROWS)).containsExactly("1|1");
+      assertThat(rows(shown)).isEqualTo(alone);
       assertThat(get(node.store().read(page))).isEqualTo(read);
 
       node.commit(acks);
-      until(() -> rows(database, ROWS).contains("5|0"));
-      assertThat(rows(database, shown)).isEqualTo(alone);
+      until(() -> rows(ROWS).contains("5|0"));
+      assertThat(rows(shown)).isEqualTo(alone);
       assertThat(get(node.store().read(page))).isEqualTo(read);
     }
   }
@@ -203,7 +202,7 @@ class PackTest {
               .map(this::remove)
               .toList());
 
-      until(() -> rows(database, PACKS).contains("0"));
+      until(() -> rows(PACKS).contains("0"));
       assertAll(node);
     }
   }
@@ -214,12 +213,24 @@ class PackTest {
       node.commit(send(5000, 1, 2));
       node.commit(new Change.DeleteQueue(1));
       model.keySet().removeIf(slot -> slot.queueId() == 1);
-      until(() -> rows(database, "table leto.store_dropped_queues").isEmpty());
+      until(() -> rows("select * from leto.store_dropped_queues").isEmpty());
       assertAll(node);
 
       node.commit(new Change.DeleteQueue(2));
-      until(() -> rows(database, ROWS).contains("0|0"));
+      until(() -> rows(ROWS).contains("0|0"));
     }
+  }
+
+  protected TestDatabase newDatabase() {
+    return TestPostgres.newDatabase();
+  }
+
+  protected String inSchema(String query) {
+    return query;
+  }
+
+  private List<String> rows(String query) throws SQLException {
+    return TestNode.rows(database, inSchema(query));
   }
 
   private TestNode open() {
@@ -299,12 +310,12 @@ class PackTest {
       List<Entry> entries = following(Samples.slot(queue, 0));
       String shown =
           "select position, id, delivery_count, size, body_text, properties ->> 'n' from leto.messages where queue = '%d'";
-      assertThat(rows(database, shown.formatted(queue)))
+      assertThat(rows(shown.formatted(queue)))
           .isEqualTo(entries.stream().map(PackTest::row).toList());
       if (entries.isEmpty()) continue;
       String summed =
           "select depth, (extract(epoch from oldest_enqueued_at) * 1000)::bigint from leto.queues where name = '%d'";
-      assertThat(rows(database, summed.formatted(queue)))
+      assertThat(rows(summed.formatted(queue)))
           .containsExactly(entries.size() + "|" + entries.get(0).message().enqueuedAtMs());
     }
   }

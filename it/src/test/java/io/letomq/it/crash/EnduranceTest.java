@@ -1,5 +1,7 @@
 package io.letomq.it.crash;
 
+import java.util.List;
+import org.junit.jupiter.params.provider.MethodSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.Backlog;
@@ -33,8 +35,15 @@ class EnduranceTest {
   private final Ledger ledger = new Ledger();
   private final Random random = new Random(SEED);
 
+  /** Each durable store, unless {@code -Dleto.store} chooses one. */
+  static List<Store> stores() {
+    return System.getProperty("leto.store") == null
+        ? List.of(Store.JOURNAL, Store.H2, Store.POSTGRES, Store.MARIADB)
+        : List.of(Store.chosen());
+  }
+
   @ParameterizedTest
-  @EnumSource(names = {"JOURNAL", "H2", "POSTGRES", "MARIADB"})
+  @MethodSource("stores")
   void killsAndAnOrderlyStopLoseNothing(Store store) throws Exception {
     try (BrokerProcess broker = BrokerProcess.on(store).yaml(ENDLESS_ATTEMPTS).start()) {
       try (Load load = load(broker)) {

@@ -53,7 +53,7 @@ class MariaDbTest {
 
   @ParameterizedTest
   @ValueSource(
-      ints = {TRANSACTION_READ_COMMITTED, TRANSACTION_REPEATABLE_READ, TRANSACTION_SERIALIZABLE})
+      ints = {TRANSACTION_READ_COMMITTED, TRANSACTION_REPEATABLE_READ})
   void acknowledgeIsTrueForOneCommittedTransaction(int isolation) throws Exception {
     String queue = "r.once." + isolation;
     fill(queue, 1);
@@ -159,7 +159,10 @@ class MariaDbTest {
   }
 
   @Test
-  void whatCannotBeDoneIsRefusedByName() {
+  void whatCannotBeDoneIsRefusedByName() throws Exception {
+    try (Connection sql = begin(TRANSACTION_SERIALIZABLE)) {
+      assertThatThrownBy(() -> acknowledge(sql, "00000000-00000001-4000000000000001")).hasMessageContaining("SERIALIZABLE");
+    }
     assertThatThrownBy(() -> commitClaim("nonsense")).hasMessageContaining("not a receipt");
     assertThatThrownBy(() -> commitClaim("00000000-00000001-4000000000000001"))
         .hasMessageContaining("another store");

@@ -12,7 +12,7 @@ public final class JdbcSettings {
       Setting.text(
           "url",
           "",
-          "jdbc:postgresql://HOST/DATABASE or jdbc:h2:file:PATH; empty is embedded H2 in data/h2.");
+          "jdbc:postgresql://HOST/DATABASE, the same with mariadb or mysql, or jdbc:h2:file:PATH; empty is embedded H2 in data/h2.");
   public static final Setting<String> USER = Setting.text("user", "", "The database role.");
   public static final Setting<String> PASSWORD = Setting.secret("password", "The role's password.");
   public static final Setting<String> PASSWORD_FILE =

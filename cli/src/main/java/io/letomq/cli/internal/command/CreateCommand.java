@@ -47,7 +47,7 @@ public final class CreateCommand implements Callable<Integer> {
 
   @Option(
       names = "--shared-store",
-      description = "Stands by while another node has the same PostgreSQL store.")
+      description = "Stands by while another node has the same store in a database server.")
   private boolean sharedStore;
 
   @Option(

@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.config;
 
+import io.letomq.jdbc.JdbcStoreProvider;
 import io.letomq.cli.internal.failure.ConfigurationException;
 import io.letomq.cluster.bridge.Bridge;
 import io.letomq.cluster.member.ClusterPlan;
@@ -109,12 +110,16 @@ public final class Configuration {
     return texts;
   }
 
+  private boolean storeOffersReceive() {
+    return JdbcStoreProvider.isServerUrl(store().texts().getOrDefault("url", "").strip())
+        && JdbcStoreProvider.offersReceive(store(), folder());
+  }
+
   /** This configuration, once the store is final and is known to suit the queues. */
   public Configuration checkedForServing() {
-    if (store().texts().getOrDefault("url", "").startsWith("jdbc:postgresql:")) return this;
     for (BrokerConfig.Address address : broker.addresses()) {
       for (BrokerConfig.Queue queue : address.queues()) {
-        if (QueueSettings.hasSqlConsumers(queue.settings()))
+        if (QueueSettings.hasSqlConsumers(queue.settings()) && !storeOffersReceive())
           throw root.error(
               "addresses",
               "Queue '%s' has consumers: sql, which needs the store to be in PostgreSQL. Set store.url, or remove that setting."

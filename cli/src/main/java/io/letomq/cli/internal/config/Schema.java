@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 /** The keys of broker.yaml, among them those of the stores and protocols that are installed. */
 final class Schema {
   static final Setting<String> STORE_TYPE =
-      Setting.text("type", "journal", "journal (files), jdbc (PostgreSQL or H2) or none (memory).");
+      Setting.text("type", "journal", "journal (files), jdbc (a SQL database) or none (memory).");
   static final Section TLS =
       Section.mapping("tls", "Makes the acceptor speak TLS.", Catalogue.of(TlsSettings.class));
   static final Section HTTP_TLS =
@@ -120,7 +120,7 @@ final class Schema {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "there is no store type '%s'. Choose from: %s. PostgreSQL and H2 are both jdbc"
+                    "there is no store type '%s'. Choose from: %s. Every SQL database is jdbc"
                         .formatted(
                             type,
                             stores.stream().map(StoreProvider::type).collect(joining(", ")))));

@@ -22,7 +22,7 @@ import tools.jackson.databind.json.JsonMapper;
 @Command(
     name = "doctor",
     description = {
-      "Checks PostgreSQL as the broker's role sees it, and prints the SQL that mends each finding.",
+      "Checks the database as the broker's role sees it, and prints the SQL that mends each finding.",
       "It changes nothing, and exits with 1 if it finds an error or a warning."
     })
 final class DoctorCommand implements Callable<Integer> {

@@ -126,7 +126,7 @@ class ConfigurationTest {
           global-max-size: lots                           | 1 | write a size
           name: ${MISSING}                                | 1 | MISSING is not set
           name: ${oops                                    | 1 | ${NAME:-default}
-          store:~  type: postgres                         | 2 | PostgreSQL and H2 are both jdbc
+          store:~  type: postgres                         | 2 | Every SQL database is jdbc
           store:~  url: jdbc:h2:file:x                    | 2 | type journal has no 'url'
           store:~  type: jdbc~  password: "hunter2        | 3 | not valid YAML
           store:~  type: jdbc~  password: *hunter2        | 3 | quote a value

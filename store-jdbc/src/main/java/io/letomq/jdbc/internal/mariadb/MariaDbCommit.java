@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Sends a group as one text of statements, in as few round trips as its size allows. */
+/** Writes one group, behind the fence. */
 final class MariaDbCommit {
   /** Newer releases of MariaDB show this setting as a word. */
   static final String READ_ONLY = "concat(@@global.read_only) not in ('0', 'OFF')";
@@ -38,7 +38,7 @@ final class MariaDbCommit {
    * commit before is not found, the number is null, and that error stops the statements behind it.
    */
   private static final String FENCE =
-      "start transaction; insert into store_commits (n, session) select max(c.n) + 1, ? from store_owner o, store_commits c"
+      " from store_owner o, store_commits c"
           + " where o.id = 1 and "
           + SERVER_IS_FIT;
 
@@ -46,19 +46,14 @@ final class MariaDbCommit {
   private static final int DUPLICATE_KEY = 1062;
   private static final int KEPT_COMMITS = 64;
 
-  /** Escaping can double the bytes, and the server need take no more than 16 MiB at once. */
-  private static final int TRIP_BYTES = 2 * 1024 * 1024;
-
   private static final int PIECE_BYTES = 1024 * 1024;
-  private static final int KEYS_IN_A_STATEMENT = 200;
 
   private final Connection connection;
-  private final StringBuilder sql = new StringBuilder(1024);
-  private final List<Object> parameters = new ArrayList<>();
-  private long unsentBytes;
+  private final Statements sql;
 
   MariaDbCommit(Connection connection) {
     this.connection = connection;
+    sql = new Statements(connection);
   }
 
   Outcome send(Fence fence, Writes writes) throws SQLException {
@@ -72,10 +67,11 @@ final class MariaDbCommit {
         if (rows.table().equals(MariaDbClaims.CLAIMS)) copyClaims(rows);
         else insert(rows);
       }
-      for (Writes.Recount recount : writes.recounts()) recount(recount);
-      remove(writes.removals());
-      sql.append("commit");
-      flush();
+      EntryChanges entries = new EntryChanges(sql);
+      entries.recount(writes.recounts());
+      entries.remove(writes.removals());
+      entries.unpack(writes.unpacks());
+      sql.append("commit").send();
       return Outcome.DURABLE;
     } catch (SQLException error) {
       if (error.getErrorCode() != NULL_VALUE && error.getErrorCode() != DUPLICATE_KEY) throw error;
@@ -84,7 +80,7 @@ final class MariaDbCommit {
   }
 
   private void fence(Fence fence) {
-    sql.append(FENCE)
+    sql.append("start transaction; insert into store_commits (n, session) select max(c.n) + 1, ").value(fence.session()).append(FENCE)
         .append(" and o.epoch = ")
         .append(fence.epoch())
         .append(" and o.owner_token = ")
@@ -92,8 +88,7 @@ final class MariaDbCommit {
         .append(" and c.n = ")
         .append(fence.number() - 1)
         .append(" lock in share mode;");
-    parameters.add(requireNonNull(fence.session()));
-    if (fence.number() % KEPT_COMMITS == 0)
+        if (fence.number() % KEPT_COMMITS == 0)
       sql.append("delete from store_commits where n < ")
           .append(fence.number() - KEPT_COMMITS)
           .append(';');
@@ -146,17 +141,17 @@ final class MariaDbCommit {
   }
 
   private <R> void forKeys(String statement, Rows<R> keys) throws SQLException {
-    for (List<R> some : slices(keys.values())) {
+    for (List<R> some : Statements.slices(keys.values())) {
       sql.append(statement).append(" where false");
       for (R key : some) {
         String joint = " or ";
         for (Column<R> column : keys.columns()) {
           sql.append(joint).append(column.name()).append('=');
-          value(column.of(key));
+          sql.value(column.of(key));
           joint = " and ";
         }
       }
-      endStatement();
+      sql.end();
     }
   }
 
@@ -175,31 +170,28 @@ final class MariaDbCommit {
       boolean isLong = false;
       for (int i = 0; i < values.length; i++) {
         values[i] = columns.get(i).of(row);
-        isLong |= bytesOf(values[i]) > PIECE_BYTES;
+        isLong |= Statements.bytesOf(values[i]) > PIECE_BYTES;
       }
-      if (isOpen && (isLong || unsentBytes + sql.length() > TRIP_BYTES)) {
-        endStatement();
+      if (isOpen && (isLong || sql.isFull())) {
+        sql.end();
         isOpen = false;
       }
       if (!isLong) {
         sql.append(isOpen ? "," : start);
-        tuple(values);
+        sql.tuple(values);
         isOpen = true;
       } else if (rows.table().equals("store_branches")) insertLongBranch(start, values);
       else insertLong(start, values);
     }
-    if (isOpen) endStatement();
+    if (isOpen) sql.end();
     if (rows.table().equals("store_send_gate"))
       sql.append("insert into store_send_latches () values ();");
   }
 
-  /** A variable on the server, into which a value was sent in pieces. */
-  private record Variable(String name) {}
-
   private void insertLong(String start, @Nullable Object[] values) throws SQLException {
     StringJoiner release = new StringJoiner(",", "set ", "");
     for (int i = 0; i < values.length; i++) {
-      if (bytesOf(values[i]) <= PIECE_BYTES) continue;
+      if (Statements.bytesOf(values[i]) <= PIECE_BYTES) continue;
       byte[] bytes =
           values[i] instanceof String text
               ? text.getBytes(UTF_8)
@@ -208,23 +200,23 @@ final class MariaDbCommit {
       sql.append("set ").append(name).append("=_binary'';");
       for (int from = 0; from < bytes.length; from += PIECE_BYTES) {
         sql.append("set ").append(name).append("=concat(").append(name).append(',');
-        value(piece(bytes, from));
+        sql.value(piece(bytes, from));
         sql.append(')');
-        endStatement();
+        sql.end();
       }
       // Past max_allowed_packet the value turns null, with only a warning.
-      if (MariaDbSql.number(flush(), "select length(" + name + ")") != bytes.length) {
+      if (sql.append("select length(" + name + ")").query(row -> row.getLong(1)).get(0) != bytes.length) {
         throw MariaDbErrors.unfit(
             "a value of %d bytes is more than max_allowed_packet allows; raise that"
                 .formatted(bytes.length));
       }
-      values[i] = new Variable(name);
+      values[i] = new Statements.Variable(name);
       release.add(name + "=null");
     }
     sql.append(start);
-    tuple(values);
+    sql.tuple(values);
     sql.append(';').append(release);
-    endStatement();
+    sql.end();
   }
 
   /**
@@ -234,12 +226,12 @@ final class MariaDbCommit {
     byte[] content = (byte[]) requireNonNull(values[values.length - 1]);
     values[values.length - 1] = piece(content, 0);
     sql.append(start);
-    tuple(values);
-    endStatement();
+    sql.tuple(values);
+    sql.end();
     for (int from = PIECE_BYTES; from < content.length; from += PIECE_BYTES) {
       sql.append("insert into store_branch_pieces values");
-      tuple(new @Nullable Object[] {values[0], from, piece(content, from)});
-      endStatement();
+      sql.tuple(new @Nullable Object[] {values[0], from, piece(content, from)});
+      sql.end();
     }
   }
 
@@ -256,101 +248,8 @@ final class MariaDbCommit {
     return whole.toByteArray();
   }
 
-  private void recount(Writes.Recount recount) throws SQLException {
-    sql.append("update store_entries set delivery_count=")
-        .append(recount.deliveryCount())
-        .append(" where ");
-    range(recount.spillEpoch(), recount.slot(), recount.slot().position());
-    endStatement();
-  }
-
-  private void remove(List<Writes.Run> runs) throws SQLException {
-    for (List<Writes.Run> some : slices(runs)) {
-      sql.append(
-          "select group_concat(distinct shared_id) into @shared from store_entries force index (primary) where ");
-      ranges(some);
-      sql.append(";delete from store_entries where ");
-      ranges(some);
-      sql.append(
-          """
-          ;delete s from json_table(concat('[', @shared, ']'), '$[*]' columns (id bigint path '$')) j
-          straight_join store_shared_messages s force index (primary) on s.id = j.id
-          where not exists (select 1 from store_entries e where e.shared_id = s.id)""");
-      endStatement();
-    }
-  }
-
-  private void ranges(List<Writes.Run> runs) {
-    String joint = "";
-    for (Writes.Run run : runs) {
-      sql.append(joint);
-      range(run.spillEpoch(), run.first(), run.lastPosition());
-      joint = " or ";
-    }
-  }
-
-  private void range(long spillEpoch, Slot first, long lastPosition) {
-    sql.append("spill_epoch=").append(spillEpoch).append(" and queue_id=").append(first.queueId());
-    sql.append(" and lane=").append(first.lane()).append(" and due_ms=").append(first.dueMs());
-    if (first.position() == lastPosition) sql.append(" and position=").append(lastPosition);
-    else
-      sql.append(" and position between ")
-          .append(first.position())
-          .append(" and ")
-          .append(lastPosition);
-  }
-
-  private void tuple(@Nullable Object[] values) {
-    for (int i = 0; i < values.length; i++) {
-      sql.append(i == 0 ? '(' : ',');
-      value(values[i]);
-    }
-    sql.append(')');
-  }
-
-  /** The driver escapes text and bytes. */
-  private void value(@Nullable Object value) {
-    if (value instanceof String || value instanceof byte[]) {
-      sql.append('?');
-      parameters.add(value);
-      unsentBytes += bytesOf(value);
-    } else sql.append(value instanceof Variable variable ? variable.name() : value);
-  }
-
-  private void endStatement() throws SQLException {
-    sql.append(';');
-    if (unsentBytes + sql.length() > TRIP_BYTES) flush();
-  }
-
-  private Connection flush() throws SQLException {
-    if (sql.isEmpty()) return connection;
-    try (PreparedStatement statement = connection.prepareStatement(sql.toString())) {
-      for (int i = 0; i < parameters.size(); i++) {
-        if (parameters.get(i) instanceof byte[] bytes) statement.setBytes(i + 1, bytes);
-        else statement.setString(i + 1, (String) parameters.get(i));
-      }
-      statement.execute();
-    }
-    sql.setLength(0);
-    parameters.clear();
-    unsentBytes = 0;
-    return connection;
-  }
-
-  /** At most. */
-  private static long bytesOf(@Nullable Object value) {
-    if (value instanceof byte[] bytes) return bytes.length;
-    return value instanceof String text ? 3L * text.length() : 0;
-  }
-
   private static byte[] piece(byte[] bytes, int from) {
     return Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + PIECE_BYTES));
   }
 
-  private static <T> List<List<T>> slices(List<T> items) {
-    List<List<T>> slices = new ArrayList<>();
-    for (int from = 0; from < items.size(); from += KEYS_IN_A_STATEMENT)
-      slices.add(items.subList(from, Math.min(items.size(), from + KEYS_IN_A_STATEMENT)));
-    return slices;
-  }
 }

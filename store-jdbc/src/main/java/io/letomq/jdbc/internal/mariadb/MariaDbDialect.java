@@ -1,5 +1,6 @@
 package io.letomq.jdbc.internal.mariadb;
 
+import io.letomq.jdbc.spi.JdbcSettings;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.settings.Settings;
@@ -40,8 +41,7 @@ final class MariaDbDialect extends PortableDialect {
       set session transaction isolation level read committed;
       set sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', completion_type = 0,
         innodb_lock_wait_timeout = 1, lock_wait_timeout = 1, wait_timeout = 28800, foreign_key_checks = 1, unique_checks = 1,
-        sql_safe_updates = 0, sql_big_selects = 1, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0,
-        group_concat_max_len = 1073741824
+        sql_safe_updates = 0, sql_big_selects = 1, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0
         /*M! , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0 */""";
 
   /** Frees the locks of a node that froze. A session that writes is never idle for so long. */
@@ -66,6 +66,12 @@ final class MariaDbDialect extends PortableDialect {
         settings,
         instance);
     this.url = url;
+    String schema = settings.get(JdbcSettings.SCHEMA);
+    if (!schema.equals(Settings.NONE.get(JdbcSettings.SCHEMA)) && !schema.equalsIgnoreCase(url.database())) {
+      throw new StoreException(
+          StoreException.Kind.MISCONFIGURED,
+          "MariaDB and MySQL keep the store in the URL's database, and have no schemas within it. Remove store.schema.");
+    }
     try {
       org.mariadb.jdbc.Configuration.parse(url.of(url.hosts().get(0)));
     } catch (SQLException | IllegalArgumentException wrongParameter) {
@@ -216,6 +222,11 @@ final class MariaDbDialect extends PortableDialect {
     try (Statement statement = connection.createStatement()) {
       return QueryResult.of(statement, "execute users_query", maxRows);
     }
+  }
+
+  @Override
+  public boolean hasPacks(int version) {
+    return true;
   }
 
   @Override

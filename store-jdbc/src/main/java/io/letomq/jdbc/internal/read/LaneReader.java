@@ -1,5 +1,9 @@
 package io.letomq.jdbc.internal.read;
 
+import org.jooq.impl.DSL;
+import io.letomq.jdbc.spi.Dialect;
+import org.jooq.impl.SQLDataType;
+
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.Entry;
@@ -71,7 +75,8 @@ public final class LaneReader {
     }
   }
 
-  public LaneReader(Schema schema, LeaseTerm term, MessageFormats formats) {
+  public LaneReader(Dialect dialect, LeaseTerm term, MessageFormats formats) {
+    Schema schema = dialect.schema();
     this.term = term;
     this.formats = formats;
     String from =
@@ -87,9 +92,9 @@ public final class LaneReader {
     String partOfPack =
         """
         else (
-          select substring(content from cast(e.payload_offset as integer) + 1 for cast(e.payload_length as integer))
-          from %s.store_shared_messages where id = e.shared_id)"""
-            .formatted(schema.quoted());
+          select substring(content from cast(e.payload_offset as %2$s) + 1 for cast(e.payload_length as %2$s))
+          from %1$s.store_shared_messages where id = e.shared_id)"""
+.formatted(schema.quoted(), SQLDataType.INTEGER.getCastTypeName(DSL.using(dialect.sqlDialect()).configuration()));
     selectEntries =
         """
         select

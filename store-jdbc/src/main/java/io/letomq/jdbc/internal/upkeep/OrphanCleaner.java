@@ -207,7 +207,7 @@ public final class OrphanCleaner {
                     DSL.sum(STORE_ENTRIES.PAYLOAD_LENGTH)
                         .times(PACK_WASTE)
                         .lt(
-                            DSL.octetLength(packs.CONTENT.coerce(String.class))
+                            packs.PAYLOAD_LENGTH
                                 .coerce(BigDecimal.class)))
                 .from(STORE_ENTRIES)
                 .where(STORE_ENTRIES.SHARED_ID.eq(packs.ID)));

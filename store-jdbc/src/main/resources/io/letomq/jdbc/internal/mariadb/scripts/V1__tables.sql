@@ -67,6 +67,7 @@ create table if not exists store_dropped_queues (
   queue_id bigint primary key
 ) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
 
+-- PostgreSQL's script V7 explains packs, span and pack_index, and V8 moved_by.
 create table if not exists store_entries (
   spill_epoch bigint not null,
   queue_id bigint not null,
@@ -79,6 +80,8 @@ create table if not exists store_entries (
   shared_id bigint,
   large_id bigint,
   large_size bigint,
+  span integer,
+  pack_index integer,
   moved_by bigint,
   first_position bigint as (if(moved_by is not null or lane = 10, position - coalesce(moved_by, 0), null)) stored,
   enqueued_ms bigint,

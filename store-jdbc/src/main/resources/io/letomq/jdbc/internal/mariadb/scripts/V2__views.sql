@@ -5,18 +5,45 @@
 
 set names utf8mb4 collate utf8mb4_bin, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION';
 
+-- A row for each entry of a pack, with what its summary says, and one with nulls for any other entry.
+create or replace algorithm = merge view store_members as
+select e.queue_id, e.lane, e.position - coalesce(e.pack_index + e.span - cast(p.n as signed), 0) as position, e.moved_by, e.delivery_count,
+       e.expires_ms, e.shared_id, e.large_id, e.large_size, e.header, coalesce(p.id, e.shared_id) as id,
+       coalesce(p.size, e.inline_size) as inline_size, p.content_offset, p.header_length,
+       coalesce(e.address, s.address) as address,
+       coalesce(json_unquote(nullif(p.message_id, 'null')), e.message_id, s.message_id) as message_id,
+       coalesce(json_unquote(nullif(p.correlation_id, 'null')), e.correlation_id, s.correlation_id) as correlation_id,
+       coalesce(e.protocol, s.protocol) as protocol, coalesce(e.priority, s.priority) as priority,
+       coalesce(p.enqueued_ms, e.enqueued_ms, s.enqueued_ms) as enqueued_ms, coalesce(e.deliver_ms, s.deliver_ms) as deliver_ms,
+       if(e.span is null, coalesce(e.properties, s.properties), p.properties) as properties,
+       coalesce(p.payload_kind, e.payload_kind, s.payload_kind) as payload_kind,
+       coalesce(p.payload_offset, e.payload_offset, s.payload_offset) as payload_offset,
+       coalesce(p.payload_length, e.payload_length, s.payload_length) as payload_length,
+       coalesce(e.rendered, s.rendered) as rendered, coalesce(e.content, s.content) as content
+from store_entries e
+left join store_shared_messages s on s.id = e.shared_id
+-- The lines of the summary become arrays of strings.
+join json_table(if(e.span is null, '[[]]', concat('[["', replace(replace(replace(replace(
+  trim(trailing '\n' from s.properties), '\\', '\\\\'), '"', '\\"'), '\t', '","'), '\n', '"],["'), '"]]')), '$[*]' columns (
+  n for ordinality, id bigint path '$[0]', enqueued_ms bigint path '$[1]', content_offset integer path '$[2]',
+  size integer path '$[3]', header_length integer path '$[4]',
+  payload_kind varchar(16) character set utf8mb4 collate utf8mb4_bin path '$[5]',
+  payload_offset bigint path '$[6]', payload_length bigint path '$[7]',
+  message_id longtext character set utf8mb4 collate utf8mb4_bin path '$[8]',
+  correlation_id longtext character set utf8mb4 collate utf8mb4_bin path '$[9]',
+  properties longtext character set utf8mb4 collate utf8mb4_bin path '$[10]')) p
+where e.spill_epoch = 0 and (e.span is null or p.n > e.pack_index and p.n <= e.pack_index + e.span);
+
 -- A large body is shown up to 4 MiB, which is sixteen chunks. Joining them with group_concat would
 -- cut the body short at the reader's group_concat_max_len.
 create or replace algorithm = merge view store_waiting as
 select e.queue_id, e.position, e.moved_by, e.delivery_count, e.expires_ms, e.inline_size + coalesce(e.large_size, 0) as size,
-       coalesce(e.address, s.address) as address, coalesce(e.message_id, s.message_id) as message_id,
-       coalesce(e.correlation_id, s.correlation_id) as correlation_id, coalesce(e.protocol, s.protocol) as protocol,
-       coalesce(e.priority, s.priority) as priority, coalesce(e.enqueued_ms, s.enqueued_ms) as enqueued_ms,
-       coalesce(e.deliver_ms, s.deliver_ms) as deliver_ms, coalesce(e.properties, s.properties, '{}') as properties,
-       coalesce(e.payload_kind, s.payload_kind) as payload_kind,
-       case when coalesce(e.payload_kind, s.payload_kind) <> 'NONE' and coalesce(e.large_size, 0) <= 4 * 1024 * 1024
-         then coalesce(e.rendered, s.rendered, substring(
-           if(e.large_id is null, coalesce(e.content, s.content), concat_ws('', coalesce(e.content, s.content),
+       e.address, e.message_id, e.correlation_id, e.protocol, e.priority, e.enqueued_ms,
+       e.deliver_ms, coalesce(e.properties, '{}') as properties,
+       e.payload_kind,
+       case when e.payload_kind <> 'NONE' and coalesce(e.large_size, 0) <= 4 * 1024 * 1024
+         then coalesce(e.rendered, substring(
+           if(e.large_id is null, e.content, concat_ws('', e.content,
              (select content from store_chunks where large_id = e.large_id and chunk_index = 0),
              (select content from store_chunks where large_id = e.large_id and chunk_index = 1),
              (select content from store_chunks where large_id = e.large_id and chunk_index = 2),
@@ -33,10 +60,10 @@ select e.queue_id, e.position, e.moved_by, e.delivery_count, e.expires_ms, e.inl
              (select content from store_chunks where large_id = e.large_id and chunk_index = 13),
              (select content from store_chunks where large_id = e.large_id and chunk_index = 14),
              (select content from store_chunks where large_id = e.large_id and chunk_index = 15))),
-           coalesce(e.payload_offset, s.payload_offset) + 1, coalesce(e.payload_length, s.payload_length)))
+           coalesce(e.content_offset, 0) + e.payload_offset + 1, e.payload_length))
        end as body,
        -- A header starts with the id: seven bits a byte, low bits first.
-       coalesce(e.shared_id, cast((ascii(substring(e.header, 1, 1)) & 127)
+       coalesce(e.id, cast((ascii(substring(e.header, 1, 1)) & 127)
          + if(ascii(substring(e.header, 1, 1)) < 128, 0, ((ascii(substring(e.header, 2, 1)) & 127) << 7)
          + if(ascii(substring(e.header, 2, 1)) < 128, 0, ((ascii(substring(e.header, 3, 1)) & 127) << 14)
          + if(ascii(substring(e.header, 3, 1)) < 128, 0, ((ascii(substring(e.header, 4, 1)) & 127) << 21)
@@ -45,9 +72,7 @@ select e.queue_id, e.position, e.moved_by, e.delivery_count, e.expires_ms, e.inl
          + if(ascii(substring(e.header, 6, 1)) < 128, 0, ((ascii(substring(e.header, 7, 1)) & 127) << 42)
          + if(ascii(substring(e.header, 7, 1)) < 128, 0, ((ascii(substring(e.header, 8, 1)) & 127) << 49)
          + if(ascii(substring(e.header, 8, 1)) < 128, 0, ((ascii(substring(e.header, 9, 1)) & 127) << 56))))))))) as signed)) as id
-from store_entries e
-left join store_shared_messages s on s.id = e.shared_id
-where e.spill_epoch = 0;
+from store_members e;
 
 -- Bytes are text if they survive a conversion there and back.
 create or replace algorithm = merge view store_shown as
@@ -96,11 +121,15 @@ from store_history;
 
 create or replace algorithm = temptable view queues as
 select q.name, q.address, lower(q.routing_type) as routing_type, q.filter,
-       (select count(*) from store_entries w where w.spill_epoch = 0 and w.queue_id = q.id
-          and not exists (select 1 from store_claims c where c.queue_key = q.queue_key and c.serial = w.position - coalesce(w.moved_by, 0) - q.id)) as depth,
-       (select timestamp '1970-01-01 00:00:00.000' + interval least(greatest(min(w.enqueued_ms), 0), 253402300799999) * 1000 microsecond
-        from store_waiting w where w.queue_id = q.id
-          and not exists (select 1 from store_claims c where c.queue_key = q.queue_key and c.serial = w.position - coalesce(w.moved_by, 0) - q.id)) as oldest_enqueued_at
+       -- A claim on a message that its consumer has already settled stands for no entry.
+       cast(greatest(0,
+         (select coalesce(sum(coalesce(span, 1)), 0) from store_entries e where e.spill_epoch = 0 and e.queue_id = q.id)
+         - (select count(*) from store_claims c where c.queue_key = q.queue_key and not exists (
+             select 1 from store_records where space = 'settled-receipts'
+               and record_key = cast(lower(concat(lpad(hex(c.queue_key), 8, '0'), '-', hex(c.serial + 4611686018427387904))) as binary)))
+       ) as signed) as depth,
+       (select timestamp '1970-01-01 00:00:00.000' + interval least(greatest(min(m.enqueued_ms), 0), 253402300799999) * 1000 microsecond
+        from store_members m where m.queue_id = q.id) as oldest_enqueued_at
 from store_queues q
 where q.origin <> 'HISTORY';
 

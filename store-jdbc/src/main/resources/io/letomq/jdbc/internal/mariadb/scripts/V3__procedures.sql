@@ -169,6 +169,10 @@ body: begin
     signal sqlstate '22023'
       set message_text = 'cannot acknowledge: that is not a receipt. Pass the property _LETO_RECEIPT, or the column messages.receipt';
   end if;
+  -- Its reads would lock the rows that every commit of the broker's needs.
+  if /*M! @@tx_isolation */ /*!80000 @@transaction_isolation */ = 'SERIALIZABLE' then
+    signal sqlstate '0A000' set message_text = 'acknowledge is not offered under SERIALIZABLE. Use REPEATABLE READ or READ COMMITTED';
+  end if;
   set claimed = false, receipt_key = substring(receipt, 10), my_queue_key = conv(substring(receipt, 10, 8), 16, 10),
       my_serial = cast(conv(substring(receipt, 19), 16, 10) as signed) - 4611686018427387904;
 
@@ -186,9 +190,11 @@ body: begin
   select coalesce(
            (select min(lane) from store_entries force index (store_entries_first_position)
             where first_position = my_queue_id + my_serial and queue_id = my_queue_id and spill_epoch = 0),
-           (select min(lane) from store_entries force index (primary)
+           -- The row of a pack has the position of its last entry, and stands for at most 128.
+           (select lane from store_entries force index (primary)
             where spill_epoch = 0 and queue_id = my_queue_id and lane in (0, 1, 2, 3, 4, 5, 6, 7, 8, 9) and due_ms = 0
-              and position = my_queue_id + my_serial and moved_by is null),
+              and position between my_queue_id + my_serial and my_queue_id + my_serial + 127
+              and position - coalesce(span, 1) < my_queue_id + my_serial and moved_by is null limit 1),
            (select 0 from store_records where space = 'settled-receipts' and record_key = receipt_key)),
          (select exists (select 1 from store_drained_receipts d where d.id = r.id)
           from store_receipts r where queue_key = my_queue_key and serial = my_serial)
