@@ -1,16 +1,16 @@
 package example.sqlite;
 
-import java.sql.Connection;
-import java.util.List;
-import java.nio.file.Path;
+import io.letomq.core.settings.Settings;
 import io.letomq.jdbc.spi.PortableDialect;
-import java.util.Properties;
 import io.letomq.jdbc.spi.QueryResult;
-import java.sql.SQLException;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.migrations.schema.Scripts;
-import io.letomq.core.settings.Settings;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.Properties;
 import org.sqlite.JDBC;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
@@ -24,7 +24,12 @@ final class SqliteDialect extends PortableDialect {
   private final boolean mayCreate;
 
   SqliteDialect(Path file, Settings settings, Path instance, boolean mayCreate) {
-    super(new JDBC(), SqliteProvider.PREFIX + file.toAbsolutePath(), new Schema(SCRIPTS, "main"), settings, instance);
+    super(
+        new JDBC(),
+        SqliteProvider.PREFIX + file.toAbsolutePath(),
+        new Schema(SCRIPTS, "main"),
+        settings,
+        instance);
     this.mayCreate = mayCreate;
   }
 

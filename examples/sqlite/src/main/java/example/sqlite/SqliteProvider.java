@@ -1,10 +1,11 @@
 package example.sqlite;
 
+import io.letomq.core.settings.Settings;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.DialectProvider;
-import java.util.List;
 import java.nio.file.Path;
-import io.letomq.core.settings.Settings;
+import java.util.List;
+
 /** Leto finds this through META-INF/services. */
 public final class SqliteProvider implements DialectProvider {
   static final String PREFIX = "jdbc:sqlite:";
@@ -21,6 +22,7 @@ public final class SqliteProvider implements DialectProvider {
 
   @Override
   public Dialect create(String url, Settings settings, Path instance, boolean mayCreate) {
-    return new SqliteDialect(instance.resolve(url.substring(PREFIX.length())), settings, instance, mayCreate);
+    return new SqliteDialect(
+        instance.resolve(url.substring(PREFIX.length())), settings, instance, mayCreate);
   }
 }

@@ -1,15 +1,18 @@
 package example.sqlite;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.letomq.core.message.BinaryReader;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.charset.CharacterCodingException;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import org.sqlite.Function;
 
-/** What the view messages calls. Other programs can read all of its columns but body_text and id. */
+/**
+ * What the view messages calls. Other programs can read all of its columns but body_text and id.
+ */
 final class ViewFunctions {
   private ViewFunctions() {}
 
@@ -26,7 +29,11 @@ final class ViewFunctions {
       byte[] payload = value_blob(1);
       if (payload == null || kind.equals("SERIALIZED")) return;
       try {
-        String text = (kind.equals("UTF16LE") ? UTF_16LE : UTF_8).newDecoder().decode(ByteBuffer.wrap(payload)).toString();
+        String text =
+            (kind.equals("UTF16LE") ? UTF_16LE : UTF_8)
+                .newDecoder()
+                .decode(ByteBuffer.wrap(payload))
+                .toString();
         if (!kind.equals("BYTES") || !text.contains("\0")) result(text.replace('\0', '\uFFFD'));
       } catch (CharacterCodingException notText) {
         result();

@@ -1,17 +1,17 @@
 package example.sqlite;
 
-import io.letomq.jdbc.admin.JdbcAdmin;
-import io.letomq.jdbc.JdbcStoreProvider;
-import io.letomq.testkit.sql.LeaseContract;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.sql.SQLException;
 import io.letomq.core.settings.Settings;
-import io.letomq.testkit.store.StorageContract;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
+import io.letomq.jdbc.JdbcStoreProvider;
+import io.letomq.jdbc.admin.JdbcAdmin;
+import io.letomq.testkit.sql.LeaseContract;
 import io.letomq.testkit.sql.ViewsContract;
+import io.letomq.testkit.store.StorageContract;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,7 +25,8 @@ class SqliteTest {
 
     @Override
     protected StorageManager open() throws Exception {
-      return new JdbcStoreProvider().open(StoreContext.of(StoreContext.Purpose.SERVE, STORE, instance));
+      return new JdbcStoreProvider()
+          .open(StoreContext.of(StoreContext.Purpose.SERVE, STORE, instance));
     }
   }
 
@@ -37,7 +38,8 @@ class SqliteTest {
     }
 
     @Override
-    protected List<List<String>> query(Settings store, Path instance, String sql) throws SQLException {
+    protected List<List<String>> query(Settings store, Path instance, String sql)
+        throws SQLException {
       return new JdbcAdmin(store, instance).query(sql, 1000).rows();
     }
   }
@@ -50,7 +52,8 @@ class SqliteTest {
     }
 
     @Override
-    protected List<List<String>> query(Settings store, Path instance, String sql) throws SQLException {
+    protected List<List<String>> query(Settings store, Path instance, String sql)
+        throws SQLException {
       return new JdbcAdmin(store, instance).query(sql, 1000).rows();
     }
 

@@ -1,7 +1,5 @@
 package io.letomq.it.crash;
 
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.Backlog;
@@ -13,10 +11,11 @@ import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import io.letomq.testkit.TestDatabase;
 import java.time.Duration;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Kills and failovers under load, judged by a ledger of every send and receipt. A build runs a few;

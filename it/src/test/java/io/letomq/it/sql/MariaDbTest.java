@@ -52,8 +52,7 @@ class MariaDbTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      ints = {TRANSACTION_READ_COMMITTED, TRANSACTION_REPEATABLE_READ})
+  @ValueSource(ints = {TRANSACTION_READ_COMMITTED, TRANSACTION_REPEATABLE_READ})
   void acknowledgeIsTrueForOneCommittedTransaction(int isolation) throws Exception {
     String queue = "r.once." + isolation;
     fill(queue, 1);
@@ -161,7 +160,8 @@ class MariaDbTest {
   @Test
   void whatCannotBeDoneIsRefusedByName() throws Exception {
     try (Connection sql = begin(TRANSACTION_SERIALIZABLE)) {
-      assertThatThrownBy(() -> acknowledge(sql, "00000000-00000001-4000000000000001")).hasMessageContaining("SERIALIZABLE");
+      assertThatThrownBy(() -> acknowledge(sql, "00000000-00000001-4000000000000001"))
+          .hasMessageContaining("SERIALIZABLE");
     }
     assertThatThrownBy(() -> commitClaim("nonsense")).hasMessageContaining("not a receipt");
     assertThatThrownBy(() -> commitClaim("00000000-00000001-4000000000000001"))

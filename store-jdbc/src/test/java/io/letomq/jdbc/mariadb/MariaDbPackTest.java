@@ -3,6 +3,7 @@ package io.letomq.jdbc.mariadb;
 import io.letomq.jdbc.PackTest;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestMariaDb;
+
 class MariaDbPackTest extends PackTest {
   @Override
   protected TestDatabase newDatabase() {
@@ -14,6 +15,8 @@ class MariaDbPackTest extends PackTest {
     return query
         .replace("leto.", "")
         .replace("properties ->> 'n'", "json_value(properties, '$.n')")
-        .replace("(extract(epoch from oldest_enqueued_at) * 1000)::bigint", "timestampdiff(microsecond, '1970-01-01', oldest_enqueued_at) div 1000");
+        .replace(
+            "(extract(epoch from oldest_enqueued_at) * 1000)::bigint",
+            "timestampdiff(microsecond, '1970-01-01', oldest_enqueued_at) div 1000");
   }
 }

@@ -1,6 +1,5 @@
 package io.letomq.cli.internal.config;
 
-import io.letomq.jdbc.JdbcStoreProvider;
 import io.letomq.cli.internal.failure.ConfigurationException;
 import io.letomq.cluster.bridge.Bridge;
 import io.letomq.cluster.member.ClusterPlan;
@@ -17,6 +16,7 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreListener;
 import io.letomq.core.store.StoreProvider;
+import io.letomq.jdbc.JdbcStoreProvider;
 import io.letomq.transport.Acceptor;
 import io.letomq.transport.Protocol;
 import java.nio.file.Path;

@@ -1,17 +1,18 @@
 package io.letomq.jdbc.internal.mariadb;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import io.letomq.core.store.Slot;
-import io.letomq.jdbc.spi.Writes;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+
+import io.letomq.core.store.Slot;
+import io.letomq.jdbc.spi.Writes;
+import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Recounts and removes entries. It first asks for the rows that refer to a shared message, so that
@@ -29,7 +30,14 @@ final class EntryChanges {
    * @param bounds for each member of the pack, where its record starts and the size of those before
    */
   private record SharedRow(
-      long spillEpoch, Slot last, long sharedId, int span, int packIndex, int deliveryCount, long enqueuedMs, byte @Nullable [] bounds) {
+      long spillEpoch,
+      Slot last,
+      long sharedId,
+      int span,
+      int packIndex,
+      int deliveryCount,
+      long enqueuedMs,
+      byte @Nullable [] bounds) {
     long firstPosition() {
       return last.position() - Math.max(span, 1) + 1;
     }
@@ -54,11 +62,15 @@ final class EntryChanges {
   void recount(List<Writes.Recount> recounts) throws SQLException {
     List<Cut> cuts =
         recounts.stream()
-            .map(one -> new Cut(one.spillEpoch(), one.slot(), one.slot().position(), one.deliveryCount()))
+            .map(
+                one ->
+                    new Cut(
+                        one.spillEpoch(), one.slot(), one.slot().position(), one.deliveryCount()))
             .toList();
     for (List<Cut> some : Statements.slices(cuts)) {
       split(sharedRows(some), some);
-      for (List<Cut> alike : some.stream().collect(Collectors.groupingBy(Cut::deliveryCount)).values()) {
+      for (List<Cut> alike :
+          some.stream().collect(Collectors.groupingBy(Cut::deliveryCount)).values()) {
         sql.append("update store_entries set delivery_count=").append(alike.get(0).deliveryCount());
         where(alike, 0).append(" and span is null").end();
       }
@@ -67,7 +79,9 @@ final class EntryChanges {
 
   void remove(List<Writes.Run> runs) throws SQLException {
     List<Cut> cuts =
-        runs.stream().map(run -> new Cut(run.spillEpoch(), run.first(), run.lastPosition(), REMOVED)).toList();
+        runs.stream()
+            .map(run -> new Cut(run.spillEpoch(), run.first(), run.lastPosition(), REMOVED))
+            .toList();
     for (List<Cut> some : Statements.slices(cuts)) {
       List<SharedRow> rows = sharedRows(some);
       split(rows, some);
@@ -108,7 +122,12 @@ final class EntryChanges {
                 new SharedRow(
                     row.getLong(1),
                     new Slot(row.getLong(2), row.getInt(3), row.getLong(4), row.getLong(5)),
-                    row.getLong(6), row.getInt(7), row.getInt(8), row.getInt(9), row.getLong(10), row.getBytes(11)))
+                    row.getLong(6),
+                    row.getInt(7),
+                    row.getInt(8),
+                    row.getInt(9),
+                    row.getLong(10),
+                    row.getBytes(11)))
         .stream()
         .filter(row -> cuts.stream().anyMatch(row::meets))
         .toList();
@@ -168,9 +187,19 @@ final class EntryChanges {
     int from = 2 * (row.packIndex() + start);
     int to = 2 * (row.packIndex() + stop);
     return new Object[] {
-      row.spillEpoch(), row.last().queueId(), row.last().lane(), row.last().dueMs(), row.firstPosition() + stop - 1,
-      row.sharedId(), stop - start, row.packIndex() + start, deliveryCount, row.enqueuedMs(),
-      bounds.get(from), bounds.get(to) - bounds.get(from), bounds.get(to + 1) - bounds.get(from + 1)
+      row.spillEpoch(),
+      row.last().queueId(),
+      row.last().lane(),
+      row.last().dueMs(),
+      row.firstPosition() + stop - 1,
+      row.sharedId(),
+      stop - start,
+      row.packIndex() + start,
+      deliveryCount,
+      row.enqueuedMs(),
+      bounds.get(from),
+      bounds.get(to) - bounds.get(from),
+      bounds.get(to + 1) - bounds.get(from + 1)
     };
   }
 
@@ -178,7 +207,8 @@ final class EntryChanges {
     for (List<Long> some : Statements.slices(sharedIds)) {
       sql.append("delete from store_shared_messages where id in (")
           .append(some.stream().map(String::valueOf).collect(joining(",")))
-          .append(") and (select 1 from store_entries force index (store_entries_shared) where shared_id=store_shared_messages.id limit 1) is null")
+          .append(
+              ") and (select 1 from store_entries force index (store_entries_shared) where shared_id=store_shared_messages.id limit 1) is null")
           .end();
     }
   }
@@ -195,7 +225,11 @@ final class EntryChanges {
     for (Cut cut : cuts) {
       Slot first = cut.first();
       long last = Math.min(cut.lastPosition(), Long.MAX_VALUE - beyond) + beyond;
-      sql.append(joint).append("spill_epoch=").append(cut.spillEpoch()).append(" and queue_id=").append(first.queueId());
+      sql.append(joint)
+          .append("spill_epoch=")
+          .append(cut.spillEpoch())
+          .append(" and queue_id=")
+          .append(first.queueId());
       sql.append(" and lane=").append(first.lane()).append(" and due_ms=").append(first.dueMs());
       sql.append(" and position between ").append(first.position()).append(" and ").append(last);
       joint = " or ";

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.letomq.core.store.Slot;
 import io.letomq.jdbc.spi.Column;
 import io.letomq.jdbc.spi.Dialect.Outcome;
 import io.letomq.jdbc.spi.Fence;
@@ -38,9 +37,7 @@ final class MariaDbCommit {
    * commit before is not found, the number is null, and that error stops the statements behind it.
    */
   private static final String FENCE =
-      " from store_owner o, store_commits c"
-          + " where o.id = 1 and "
-          + SERVER_IS_FIT;
+      " from store_owner o, store_commits c" + " where o.id = 1 and " + SERVER_IS_FIT;
 
   private static final int NULL_VALUE = 1048;
   private static final int DUPLICATE_KEY = 1062;
@@ -80,7 +77,9 @@ final class MariaDbCommit {
   }
 
   private void fence(Fence fence) {
-    sql.append("start transaction; insert into store_commits (n, session) select max(c.n) + 1, ").value(fence.session()).append(FENCE)
+    sql.append("start transaction; insert into store_commits (n, session) select max(c.n) + 1, ")
+        .value(fence.session())
+        .append(FENCE)
         .append(" and o.epoch = ")
         .append(fence.epoch())
         .append(" and o.owner_token = ")
@@ -88,7 +87,7 @@ final class MariaDbCommit {
         .append(" and c.n = ")
         .append(fence.number() - 1)
         .append(" lock in share mode;");
-        if (fence.number() % KEPT_COMMITS == 0)
+    if (fence.number() % KEPT_COMMITS == 0)
       sql.append("delete from store_commits where n < ")
           .append(fence.number() - KEPT_COMMITS)
           .append(';');
@@ -205,7 +204,8 @@ final class MariaDbCommit {
         sql.end();
       }
       // Past max_allowed_packet the value turns null, with only a warning.
-      if (sql.append("select length(" + name + ")").query(row -> row.getLong(1)).get(0) != bytes.length) {
+      if (sql.append("select length(" + name + ")").query(row -> row.getLong(1)).get(0)
+          != bytes.length) {
         throw MariaDbErrors.unfit(
             "a value of %d bytes is more than max_allowed_packet allows; raise that"
                 .formatted(bytes.length));
@@ -251,5 +251,4 @@ final class MariaDbCommit {
   private static byte[] piece(byte[] bytes, int from) {
     return Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + PIECE_BYTES));
   }
-
 }

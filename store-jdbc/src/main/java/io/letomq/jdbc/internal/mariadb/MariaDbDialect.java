@@ -1,6 +1,5 @@
 package io.letomq.jdbc.internal.mariadb;
 
-import io.letomq.jdbc.spi.JdbcSettings;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.settings.Settings;
@@ -10,6 +9,7 @@ import io.letomq.jdbc.spi.ClaimProbe;
 import io.letomq.jdbc.spi.Fence;
 import io.letomq.jdbc.spi.Finding;
 import io.letomq.jdbc.spi.Jdbc;
+import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.jdbc.spi.LockControl;
 import io.letomq.jdbc.spi.OutboxProbe;
 import io.letomq.jdbc.spi.PortableDialect;
@@ -67,7 +67,8 @@ final class MariaDbDialect extends PortableDialect {
         instance);
     this.url = url;
     String schema = settings.get(JdbcSettings.SCHEMA);
-    if (!schema.equals(Settings.NONE.get(JdbcSettings.SCHEMA)) && !schema.equalsIgnoreCase(url.database())) {
+    if (!schema.equals(Settings.NONE.get(JdbcSettings.SCHEMA))
+        && !schema.equalsIgnoreCase(url.database())) {
       throw new StoreException(
           StoreException.Kind.MISCONFIGURED,
           "MariaDB and MySQL keep the store in the URL's database, and have no schemas within it. Remove store.schema.");

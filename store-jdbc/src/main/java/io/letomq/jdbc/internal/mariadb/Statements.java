@@ -1,12 +1,13 @@
 package io.letomq.jdbc.internal.mariadb;
 
-import java.util.ArrayList;
 import java.sql.Connection;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** A text of statements that goes to the server in as few round trips as its size allows. */
 final class Statements {
   /** A variable on the server, in place of a value. */

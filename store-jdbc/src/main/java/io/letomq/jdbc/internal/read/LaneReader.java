@@ -1,9 +1,5 @@
 package io.letomq.jdbc.internal.read;
 
-import org.jooq.impl.DSL;
-import io.letomq.jdbc.spi.Dialect;
-import org.jooq.impl.SQLDataType;
-
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.Entry;
@@ -14,6 +10,7 @@ import io.letomq.core.store.Slot;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.write.MessageRows;
 import io.letomq.jdbc.internal.write.Pack;
+import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.Writes;
 import io.letomq.migrations.schema.Schema;
 import java.sql.Connection;
@@ -25,6 +22,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jooq.impl.DSL;
+import org.jooq.impl.SQLDataType;
 
 /**
  * Reads a lane from a cursor: first the keys and sizes, to see where the page ends, and then just
@@ -94,7 +93,10 @@ public final class LaneReader {
         else (
           select substring(content from cast(e.payload_offset as %2$s) + 1 for cast(e.payload_length as %2$s))
           from %1$s.store_shared_messages where id = e.shared_id)"""
-.formatted(schema.quoted(), SQLDataType.INTEGER.getCastTypeName(DSL.using(dialect.sqlDialect()).configuration()));
+            .formatted(
+                schema.quoted(),
+                SQLDataType.INTEGER.getCastTypeName(
+                    DSL.using(dialect.sqlDialect()).configuration()));
     selectEntries =
         """
         select

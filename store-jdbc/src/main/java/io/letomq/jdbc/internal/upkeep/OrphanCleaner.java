@@ -206,9 +206,7 @@ public final class OrphanCleaner {
             DSL.select(
                     DSL.sum(STORE_ENTRIES.PAYLOAD_LENGTH)
                         .times(PACK_WASTE)
-                        .lt(
-                            packs.PAYLOAD_LENGTH
-                                .coerce(BigDecimal.class)))
+                        .lt(packs.PAYLOAD_LENGTH.coerce(BigDecimal.class)))
                 .from(STORE_ENTRIES)
                 .where(STORE_ENTRIES.SHARED_ID.eq(packs.ID)));
     List<Long> wasteful;
