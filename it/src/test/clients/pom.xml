@@ -9,6 +9,7 @@
   <modules>
     <module>activemq-5.16</module>
     <module>artemis-2.40</module>
+    <module>artemis-cli</module>
     <module>hornetq</module>
     <module>narayana</module>
     <module>spring-boot</module>

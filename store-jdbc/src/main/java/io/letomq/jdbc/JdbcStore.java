@@ -123,7 +123,7 @@ final class JdbcStore implements StorageManager {
 
   private void startFileUpkeep(HeldFile file, StoreContext context) {
     DiskWatch disk = new DiskWatch(file.path(), context, committer);
-    isDiskFull = disk::isFull;
+    isDiskFull = disk::isFull; gauges.add(disk::readings);
     closers.addFirst(disk::close);
 
     try {

@@ -1,5 +1,6 @@
 package io.letomq.journal;
 
+import io.letomq.core.store.DiskSpace;
 import io.letomq.journal.internal.disk.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -252,8 +253,8 @@ public final class FakeDisk {
     }
 
     @Override
-    public Space space() {
-      return new Space(foreignBytes + journalBytes(), usableBytes());
+    public DiskSpace space() {
+      return new DiskSpace(foreignBytes + journalBytes(), usableBytes());
     }
 
     @Override

@@ -122,7 +122,8 @@ public final class BrokerEngine implements Broker {
   private final ManagementService management;
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
   private volatile BrokerConfig config;
-  private volatile List<String> standbys = List.of();
+  private volatile String advertisedAddress = "";
+private volatile List<String> standbys = List.of();
   private volatile UUID nodeId = new UUID(0, 0);
   private volatile boolean stopping;
   private boolean delivering;
@@ -287,7 +288,12 @@ public final class BrokerEngine implements Broker {
   }
 
   @Override
-  public List<String> standbys() {
+public String advertisedAddress() { return advertisedAddress; }
+
+public void advertise(String hostAndPort) { advertisedAddress = hostAndPort; }
+
+@Override
+public List<String> standbys() {
     return standbys;
   }
 

@@ -1,5 +1,7 @@
 package io.letomq.core.management;
 
+import io.letomq.core.settings.Settings;
+import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.BrokerException;
@@ -91,7 +93,10 @@ public interface Management {
    */
   CompletableFuture<QueueView> deleteQueue(String name, boolean force);
 
-  CompletableFuture<QueueView> setPaused(String queue, boolean paused);
+  /** Changes these {@link QueueSettings} of a queue that the configuration does not declare. */
+CompletableFuture<QueueView> updateQueue(String name, Settings changed);
+
+CompletableFuture<QueueView> setPaused(String queue, boolean paused);
 
   CompletableFuture<AddressView> createAddress(String name, Set<RoutingType> routingTypes);
 

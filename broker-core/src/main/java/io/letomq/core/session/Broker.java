@@ -44,7 +44,10 @@ public interface Broker {
   /** Belongs to the store, so the nodes of an HA pair share it. */
   UUID nodeId();
 
-  /** The advertised host:port of each standby. Tell them only to a client that has logged in. */
+  /** The host:port at which clients are told to reach this node, or empty. */
+String advertisedAddress();
+
+/** The advertised host:port of each standby. Tell them only to a client that has logged in. */
   List<String> standbys();
 
   /** This broker's place in its cluster. One that is in none has no members. */

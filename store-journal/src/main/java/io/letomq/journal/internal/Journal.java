@@ -267,7 +267,7 @@ public final class Journal implements StorageManager {
 
   @Override
   public Map<String, Long> readings() {
-    return writer == null ? Map.of() : Map.of("groups_total", writer.groups.sum());
+    return writer == null ? Map.of() : writer.readings();
   }
 
   <T> CompletableFuture<T> onReader(Read<T> read) {

@@ -1,5 +1,7 @@
 package io.letomq.core.internal.admin;
 
+import io.letomq.core.settings.Settings;
+import io.letomq.core.store.Origin;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.connection.ClientConnection;
@@ -71,16 +73,16 @@ final class AdminChanges {
     if (spec.lifetime() != Lifetime.DURABLE && spec.lifetime() != Lifetime.PROCESS)
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "Only a client can make a queue that ends with it.");
-    List<String> known = Catalogue.of(QueueSettings.class).stream().map(Setting::name).toList();
-    for (String name : spec.settings().texts().keySet()) {
-      if (!known.contains(name))
-        throw new BrokerException(
-            Reason.INVALID_ARGUMENT,
-            "A queue has no setting '%s'. Choose from: %s."
-                .formatted(name, String.join(", ", known)));
-    }
-    return views.of(destinations.createQueue(broker, spec));
-  }
+    
+    checkSettings(spec.settings());
+return views.of(destinations.createQueue(broker, spec)); }
+
+QueueView updateQueue(Queue queue, Settings changed) {
+QueueDefinition old = queue.definition();
+if (old.origin() == Origin.CONFIGURED) throw new BrokerException(Reason.INVALID_ARGUMENT, "Queue '%s' is declared in broker.yaml. Change it there.".formatted(old.name()));
+checkSettings(changed);
+topology.update(queue, old.withSettings(old.settings().overriddenBy(changed)));
+return views.of(queue); }
 
   QueueView deleteQueue(Queue queue, boolean force, String user) {
     QueueView last = views.of(queue);
@@ -191,7 +193,15 @@ final class AdminChanges {
     return new BrokerException(Reason.NOT_FOUND, text);
   }
 
-  private static void checkRead(boolean read) {
+  private static void checkSettings(Settings settings) {
+List<Setting<?>> known = Catalogue.of(QueueSettings.class);
+List<String> names = known.stream().map(Setting::name).toList();
+for (String name : settings.texts().keySet()) {
+if (!names.contains(name)) throw new BrokerException(Reason.INVALID_ARGUMENT, "A queue has no setting '%s'. Choose from: %s.".formatted(name, String.join(", ", names))); }
+try { known.forEach(settings::get); } catch (IllegalArgumentException invalid) { throw new BrokerException(Reason.INVALID_ARGUMENT, String.valueOf(invalid.getMessage())); }
+}
+
+private static void checkRead(boolean read) {
     if (!read)
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED, "The broker is still reading its store. Try again shortly.");

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.admin;
 
+import io.letomq.core.store.DiskSettings;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -75,7 +76,7 @@ final class AdminViews {
     MemoryBudget memory = context.budget();
     return new Overview(
         topology.rules().get(BrokerSettings.NAME),
-        broker.nodeId().toString(),
+        broker.nodeId().toString(), broker.advertisedAddress(),
         sums.atMs(),
         liveSinceMs,
         broker.standbys(),
@@ -89,7 +90,7 @@ final class AdminViews {
         sums.acknowledged(),
         deadLetterQueues(),
         memory.usedBytes(),
-        memory.limitBytes(),
+        memory.limitBytes(), topology.rules().get(DiskSettings.MAX_DISK_USAGE),
         Stream.of(MemoryUse.values())
             .map(
                 use ->

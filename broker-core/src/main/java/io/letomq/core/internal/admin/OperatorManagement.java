@@ -1,5 +1,6 @@
 package io.letomq.core.internal.admin;
 
+import io.letomq.core.settings.Settings;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.topology.Address;
@@ -177,8 +178,10 @@ final class OperatorManagement implements Management {
         () -> changes.deleteQueue(existing(name), force, actor.userName()));
   }
 
-  @Override
-  public CompletableFuture<QueueView> setPaused(String queue, boolean paused) {
+  @Override public CompletableFuture<QueueView> updateQueue(String name, Settings changed) {
+return change("update queue '" + name + "' with " + changed.texts(), () -> changes.updateQueue(existing(name), changed)); }
+
+@Override public CompletableFuture<QueueView> setPaused(String queue, boolean paused) {
     return change(
         (paused ? "pause" : "resume") + " queue '" + queue + "'",
         () -> changes.setPaused(existing(queue), paused));

@@ -178,7 +178,8 @@ public final class Server implements AutoCloseable {
 
   private AutoCloseable openAcceptors(BrokerEngine engine) throws IOException {
     try {
-      OpenAcceptors open = transport.open(engine, config.acceptors());
+      engine.advertise(config.acceptors().get(0).advertisedAddress());
+OpenAcceptors open = transport.open(engine, config.acceptors());
       acceptorAddresses = open.addresses();
       return open;
     } catch (TransportException | IllegalArgumentException refusal) {

@@ -1,5 +1,6 @@
 package io.letomq.managementprotocol.internal;
 
+import io.letomq.core.management.AddressView;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.management.JobSpec;
@@ -24,8 +25,7 @@ record AddressResource(Management management, String name) implements Resource {
                   case "messagecount", "numberofmessages" -> address.depth();
                   case "addresssize" -> address.bytes();
                   case "autocreated" ->
-                      address.origin() == Origin.ON_DEMAND
-                          || address.origin() == Origin.SUBSCRIPTION;
+                      isAutoCreated(address);
                   default -> throw Resource.unknown("address attribute", attribute);
                 });
   }
@@ -47,7 +47,9 @@ record AddressResource(Management management, String name) implements Resource {
     };
   }
 
-  /** One queue after the other, since only so many jobs may run at once. */
+  static boolean isAutoCreated(AddressView address) { return address.origin() == Origin.ON_DEMAND || address.origin() == Origin.SUBSCRIPTION; }
+
+/** One queue after the other, since only so many jobs may run at once. */
   private CompletableFuture<Long> sumOverQueues(Function<String, CompletableFuture<Long>> work) {
     return management
         .address(name)

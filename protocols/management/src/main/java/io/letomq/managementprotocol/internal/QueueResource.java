@@ -69,7 +69,7 @@ record QueueResource(Management management, String name) implements Resource {
     return run(new JobSpec(action, name, filter, Set.of(), target, 0, 0));
   }
 
-  private static Object attribute(String attribute, QueueView queue) {
+  static Object attribute(String attribute, QueueView queue) {
     Settings settings = Settings.of(queue.settings());
     return switch (attribute) {
       case "name" -> queue.name();
@@ -89,7 +89,8 @@ record QueueResource(Management management, String name) implements Resource {
       case "firstmessageage" -> queue.oldestAgeMs();
       case "consumercount" -> queue.consumers();
       case "messagesadded" -> queue.sent();
-      case "messagesacknowledged" -> queue.acknowledged();
+      case "internalqueue" -> false;
+case "messagesacknowledged", "messagesacked" -> queue.acknowledged();
       case "messagesexpired" -> queue.expired();
       case "messageskilled" -> queue.deadLettered();
       case "lastvalue" ->

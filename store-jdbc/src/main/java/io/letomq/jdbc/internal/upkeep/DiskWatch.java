@@ -1,5 +1,7 @@
 package io.letomq.jdbc.internal.upkeep;
 
+import io.letomq.core.store.DiskSpace;
+import java.util.Map;
 import io.letomq.core.store.DiskSettings;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreListener;
@@ -26,7 +28,7 @@ public final class DiskWatch implements AutoCloseable {
   private final StoreListener listener;
   private final int maxUsagePercent;
   private final long minFreeBytes;
-  private volatile boolean full;
+  private volatile boolean full; private volatile DiskSpace space = DiskSpace.UNKNOWN;
 
   public DiskWatch(Path file, StoreContext context, Committer committer) {
     this.file = file;
@@ -37,7 +39,9 @@ public final class DiskWatch implements AutoCloseable {
     thread.start();
   }
 
-  public boolean isFull() {
+  public Map<String, Long> readings() { return space.readings(); }
+
+public boolean isFull() {
     return full;
   }
 
@@ -47,20 +51,14 @@ public final class DiskWatch implements AutoCloseable {
 
   private void check() {
     try {
-      FileStore disk = Files.getFileStore(file);
-      long free = disk.getUsableSpace();
-      long used = disk.getTotalSpace() - disk.getUnallocatedSpace();
-      boolean isFull =
-          minFreeBytes >= 0
-              ? free < minFreeBytes
-              : maxUsagePercent >= 0 && used * 100.0 > (double) maxUsagePercent * (used + free);
+      space = DiskSpace.of(Files.getFileStore(file)); boolean isFull = space.isOverLimit(maxUsagePercent, minFreeBytes);
       if (isFull == full) return;
       full = isFull;
       if (full)
         LOG.warn(
             "Senders wait, because the disk of {} has only {} MiB free. Free some, or change max-disk-usage or min-disk-free.",
             file,
-            free >> 20);
+            space.usableBytes() >> 20);
       else LOG.info("The disk of {} has room again", file);
       listener.full(full);
     } catch (IOException error) {

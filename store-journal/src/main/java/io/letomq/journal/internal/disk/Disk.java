@@ -1,5 +1,6 @@
 package io.letomq.journal.internal.disk;
 
+import io.letomq.core.store.DiskSpace;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -31,8 +32,6 @@ public interface Disk extends Closeable {
     void sync() throws IOException;
   }
 
-  /** The whole file system's figures, as {@code df} shows them. */
-  record Space(long usedBytes, long usableBytes) {}
 
   static long wholeBlocks(long bytes) {
     return (bytes + BLOCK_BYTES - 1) & -BLOCK_BYTES;
@@ -58,5 +57,5 @@ public interface Disk extends Closeable {
 
   void syncNames() throws IOException;
 
-  Space space() throws IOException;
+  DiskSpace space() throws IOException;
 }

@@ -1,5 +1,6 @@
 package io.letomq.journal.internal.disk;
 
+import io.letomq.core.store.DiskSpace;
 import io.letomq.core.store.DiskSettings;
 import io.letomq.core.store.StoreContext;
 
@@ -52,10 +53,5 @@ public record JournalSizes(
     return (int) ((underWayBytes + segmentBytes - 1) / segmentBytes) + 1 + RECLAIMING_SPARES;
   }
 
-  public boolean isOverLimit(Disk.Space space) {
-    if (minFreeBytes >= 0) return space.usableBytes() < minFreeBytes;
-    return maxUsagePercent >= 0
-        && space.usedBytes() * 100.0
-            > maxUsagePercent * (double) (space.usedBytes() + space.usableBytes());
-  }
+  public boolean isOverLimit(DiskSpace space) { return space.isOverLimit(maxUsagePercent, minFreeBytes); }
 }

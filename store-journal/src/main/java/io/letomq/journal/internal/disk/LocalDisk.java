@@ -1,5 +1,6 @@
 package io.letomq.journal.internal.disk;
 
+import io.letomq.core.store.DiskSpace;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
@@ -177,9 +178,7 @@ public final class LocalDisk implements Disk {
   }
 
   @Override
-  public Space space() throws IOException {
-    return new Space(
-        fileSystem.getTotalSpace() - fileSystem.getUnallocatedSpace(), fileSystem.getUsableSpace());
+  public DiskSpace space() throws IOException { return DiskSpace.of(fileSystem);
   }
 
   @Override

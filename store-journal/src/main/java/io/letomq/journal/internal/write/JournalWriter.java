@@ -1,5 +1,7 @@
 package io.letomq.journal.internal.write;
 
+import java.util.Map;
+import java.util.HashMap;
 import io.letomq.core.store.Gathering;
 import io.letomq.core.store.StoreException;
 import io.letomq.journal.internal.disk.JournalHealth;
@@ -46,7 +48,7 @@ public final class JournalWriter implements Closeable {
   private final Runnable turn;
 
   /** Those that held commits. Any thread may read it. */
-  public final LongAdder groups = new LongAdder();
+  private final LongAdder groups = new LongAdder();
 
   /**
    * Guarded by its own monitor, as are the next two fields. A commit stays in it until it is
@@ -276,4 +278,6 @@ public final class JournalWriter implements Closeable {
       compactor.close();
     }
   }
+
+public Map<String, Long> readings() { Map<String, Long> readings = new HashMap<>(reserve.space().readings()); readings.put("groups_total", groups.sum()); return readings; }
 }

@@ -1,5 +1,6 @@
 package io.letomq.journal.internal.write;
 
+import io.letomq.core.store.DiskSpace;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.store.StoreListener;
@@ -36,6 +37,7 @@ public final class SpareFiles {
   private volatile boolean lacking;
   private volatile boolean stuckCommit;
   private volatile boolean full;
+  private volatile DiskSpace space = DiskSpace.UNKNOWN;
   private boolean indexFull;
   private boolean toldFull;
 
@@ -127,9 +129,12 @@ public final class SpareFiles {
     return stuckCommit;
   }
 
-  /** Looks at the disk, and tells the listener if the verdict has changed. */
+  /** As it was at the last look. */
+public DiskSpace space() { return space; }
+
+/** Looks at the disk, and tells the listener if the verdict has changed. */
   public synchronized void assess() throws IOException {
-    Disk.Space space = disk.space();
+    space = disk.space();
     long missingBytes = (tuning.reserveSpares() - spares.size()) * tuning.segmentBytes();
     lacking = missingBytes > 0 && (allocationFailure != null || space.usableBytes() < missingBytes);
     if (full == (lacking || stuckCommit || tuning.isOverLimit(space))) return;

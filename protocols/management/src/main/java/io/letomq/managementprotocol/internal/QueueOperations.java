@@ -1,5 +1,7 @@
 package io.letomq.managementprotocol.internal;
 
+import io.letomq.core.management.QueueView;
+import org.jspecify.annotations.Nullable;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.letomq.core.management.Management;
@@ -20,8 +22,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
-/** The forms of the broker's {@code createQueue}. */
-final class QueueCreation {
+/** The forms of the broker's {@code createQueue} and {@code updateQueue}. */
+final class QueueOperations {
   private static final String NAME = "name";
   private static final String ADDRESS = "address";
   private static final String ROUTING_TYPE = "routing-type";
@@ -49,16 +51,13 @@ final class QueueCreation {
                   "purge-on-no-consumers",
                   AUTO_CREATE_ADDRESS));
 
-  private QueueCreation() {}
+  private static final List<String> UPDATE_FORM = List.of(NAME, ROUTING_TYPE, "max-consumers", "purge-on-no-consumers");
+
+private QueueOperations() {}
 
   static CompletableFuture<?> perform(Management management, Arguments arguments) {
-    Map<String, JsonNode> given = new HashMap<>();
     List<String> keys = FORMS.get(arguments.form());
-    if (keys == null) Arguments.parse(arguments.expect("s", "sb").text(0)).forEachEntry(given::put);
-    else
-      IntStream.range(0, keys.size())
-          .forEach(i -> given.put(keys.get(i), arguments.values().get(i)));
-    QueueSpec spec = spec(given);
+QueueSpec spec = spec(keys == null ? arguments.expect("s", "sb") : arguments, keys);
     boolean ignoreExisting = keys == null && arguments.flag(1);
     return management
         .createQueue(spec)
@@ -69,25 +68,33 @@ final class QueueCreation {
                         && refusal.reason() == Reason.QUEUE_EXISTS
                     ? management.queue(spec.name())
                     : failedFuture(failure))
-        .thenApply(
-            queue ->
-                Resource.json(
-                    Map.of(
-                        NAME,
-                        queue.name(),
-                        ADDRESS,
-                        queue.address(),
-                        ROUTING_TYPE,
-                        queue.routingType(),
-                        DURABLE,
-                        queue.lifetime() == Lifetime.DURABLE)));
-  }
+        .thenApply(queue -> keys == null ? json(queue) : describe(queue)); }
+
+/** It takes JSON, or a name and values that are each null to stay as they are. */
+static CompletableFuture<?> update(Management management, Arguments arguments) {
+boolean isJson = arguments.size() == 1;
+QueueSpec spec = spec(isJson ? arguments : arguments.expect("ssss", "ssns", "sssb", "ssnb"), isJson ? null : UPDATE_FORM);
+return management.queue(spec.name()).thenCompose(queue -> {
+if ((spec.routingType() != null && spec.routingType() != queue.routingType()) || (spec.filter() != null && !spec.filter().equals(queue.filter())))
+throw new IllegalArgumentException("A queue keeps its routing type and its filter. Make another queue, and move the messages there.");
+return management.updateQueue(spec.name(), spec.settings()); })
+.thenApply(queue -> isJson ? json(queue) : describe(queue)); }
+
+static String describe(QueueView queue) {
+return "Queue [name=%s, address=%s, routingType=%s%s, durable=%s, maxConsumers=%s, purgeOnNoConsumers=%s]".formatted(queue.name(), queue.address(), queue.routingType(),
+queue.filter() == null ? "" : ", filter=" + queue.filter(), queue.lifetime() == Lifetime.DURABLE, QueueResource.attribute("maxconsumers", queue), QueueResource.attribute("purgeonnoconsumers", queue)); }
+
+private static String json(QueueView queue) { return Resource.json(Map.of(NAME, queue.name(), ADDRESS, queue.address(), ROUTING_TYPE, queue.routingType(), DURABLE, queue.lifetime() == Lifetime.DURABLE)); }
 
   static RoutingType routingType(String text) {
     return Quantities.choice(text, RoutingType.class);
   }
 
-  private static QueueSpec spec(Map<String, JsonNode> given) {
+  /** Without keys, the first argument is JSON. */
+private static QueueSpec spec(Arguments arguments, @Nullable List<String> keys) {
+Map<String, JsonNode> given = new HashMap<>();
+if (keys == null) Arguments.parse(arguments.text(0)).forEachEntry(given::put);
+else IntStream.range(0, keys.size()).forEach(i -> given.put(keys.get(i), arguments.values().get(i)));
     Map<String, String> texts = new HashMap<>();
     given.forEach((key, value) -> texts.put(key, value.isNull() ? "" : value.asString()));
     texts.values().removeIf(String::isEmpty);

@@ -1,0 +1,85 @@
+package io.letomq.managementprotocol.internal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.letomq.core.management.QueueView;
+import io.letomq.core.settings.Quantities;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+
+/** The broker's {@code listQueues}: a page of the queues that match, with every value as text. */
+final class QueueListing {
+  private static final List<String> FIELDS =
+      List.of(
+          "name", "address", "filter", "durable", "paused", "temporary", "purgeOnNoConsumers", "consumerCount", "maxConsumers",
+          "autoCreated", "routingType", "messagesAdded", "messageCount", "messagesAcked", "messagesExpired", "deliveringCount",
+          "messagesKilled", "exclusive", "lastValue", "lastValueKey", "scheduledCount", "enabled", "ringSize", "internalQueue");
+
+  private enum Test { CONTAINS, NOT_CONTAINS, EQUALS, NOT_EQUALS, GREATER_THAN, LESS_THAN }
+
+  private QueueListing() {}
+
+  /** The arguments are options as JSON, a page from 1, and its size. Either may be -1 for all. */
+  static String of(List<QueueView> queues, Arguments arguments) {
+    JsonNode options = Arguments.parse(arguments.text(0));
+    String sortField = options.path("sortField").asString(options.path("sortColumn").asString("name"));
+    Comparator<QueueView> order = (left, right) -> compare(value(left, sortField), text(right, sortField));
+    List<QueueView> matching =
+        queues.stream()
+            .filter(filter(options))
+            .sorted(options.path("sortOrder").asString("").equalsIgnoreCase("desc") ? order.reversed() : order)
+            .toList();
+    boolean isPaged = arguments.number(1) > 0 && arguments.number(2) >= 0;
+    return Resource.json(
+        Map.of(
+            "count", matching.size(),
+            "data",
+            matching.stream()
+                .skip(isPaged ? Math.multiplyExact(arguments.number(1) - 1, arguments.number(2)) : 0)
+                .limit(isPaged ? arguments.number(2) : Long.MAX_VALUE)
+                .map(QueueListing::row)
+                .toList()));
+  }
+
+  private static Predicate<QueueView> filter(JsonNode options) {
+    String field = options.path("field").asString("");
+    String operation = options.path("operation").asString("");
+    String wanted = options.path("value").asString("");
+    if (field.isBlank() || operation.isBlank()) return queue -> true;
+    return switch (Quantities.choice(operation, Test.class)) {
+      case CONTAINS -> queue -> text(queue, field).contains(wanted);
+      case NOT_CONTAINS -> queue -> !text(queue, field).contains(wanted);
+      case EQUALS -> queue -> text(queue, field).equals(wanted);
+      case NOT_EQUALS -> queue -> !text(queue, field).equals(wanted);
+      case GREATER_THAN -> queue -> compare(value(queue, field), wanted) > 0;
+      case LESS_THAN -> queue -> compare(value(queue, field), wanted) < 0;
+    };
+  }
+
+  private static int compare(Object value, String other) {
+    return value instanceof Number number
+        ? Long.compare(number.longValue(), Long.parseLong(other))
+        : value.toString().compareTo(other);
+  }
+
+  private static Map<String, String> row(QueueView queue) {
+    Map<String, String> row = new LinkedHashMap<>();
+    FIELDS.forEach(field -> row.put(field, text(queue, field)));
+    return row;
+  }
+
+  private static String text(QueueView queue, String field) {
+    return value(queue, field).toString();
+  }
+
+  private static Object value(QueueView queue, String field) {
+    Object value = QueueResource.attribute(field.toLowerCase(Locale.ROOT), queue);
+    return value instanceof Optional<?> optional ? requireNonNullElse(optional.orElse(null), "") : value;
+  }
+}
