@@ -50,7 +50,7 @@ final class ArtemisExportTarget implements Target {
 
   @Override
   public void run(byte[] input) throws IOException {
-    ArtemisExport export = new ArtemisExport(Files.write(file, input), Messages.NOW_MS);
+    ArtemisExport export = new ArtemisExport(Files.write(file, input), Messages.NOW_MS, true);
     try {
       new Copier(Progress.UNWATCHED)
           .load(sink -> export.streamTo(sink.andThen(ArtemisExportTarget::read)), Stores.empty());

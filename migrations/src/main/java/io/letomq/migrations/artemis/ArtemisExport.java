@@ -1,5 +1,7 @@
 package io.letomq.migrations.artemis;
 
+import io.letomq.core.message.JmsPrefixes;
+import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -60,21 +62,17 @@ public final class ArtemisExport implements Contents {
       Pattern.compile(
           "(?s)activemq\\.notifications|(\\$sys\\.mqtt\\.|\\$\\.artemis\\.internal\\.|\\$ACTIVEMQ_ARTEMIS_MIRROR_).*");
 
-  private static final Pattern LEGACY_NAME = Pattern.compile("jms\\.(queue|topic)\\.");
-
-  /** Holds a message for each MQTT session, with the client id as its last-value key. */
-  private static final String MQTT_SESSIONS = "$sys.mqtt.sessions";
+  
 
   private final Path file;
-  private final long nowMs;
+  private final long nowMs; private final boolean stripsPrefixes;
   private final Set<String> warnings = new TreeSet<>();
-  private final Set<String> mqttClientIds = new HashSet<>();
-  private boolean searchedForMqttClients;
+  
 
   /**
    * @param nowMs a message that was scheduled for before this time takes its turn like any other
-   */
-  public ArtemisExport(Path file, long nowMs) {
+   * @param stripsPrefixes whether names lose jms.queue. and jms.topic., as those of HornetQ clients do
+   */ public ArtemisExport(Path file, long nowMs, boolean stripsPrefixes) { this.stripsPrefixes = stripsPrefixes;
     this.file = file;
     this.nowMs = nowMs;
   }
@@ -118,7 +116,8 @@ public final class ArtemisExport implements Contents {
     private final Consumer<Change> sink;
     private final Map<String, Set<RoutingType>> addresses = new HashMap<>();
     private final Map<String, QueueDefinition> queues = new HashMap<>();
-    private final Set<String> handedAddresses = new HashSet<>();
+    private final Set<String> writtenQueues = new HashSet<>();
+private final Set<String> handedAddresses = new HashSet<>();
     private final Set<String> handedQueues = new HashSet<>();
     private @Nullable String place;
     private long lastId;
@@ -143,7 +142,7 @@ public final class ArtemisExport implements Contents {
         }
         cursor.leave();
       }
-      disableMqttSubscriptions();
+      
       addresses.keySet().stream()
           .filter(INTERNAL.asMatchPredicate().negate())
           .forEach(this::handOver);
@@ -161,26 +160,7 @@ public final class ArtemisExport implements Contents {
       cursor.finish();
     }
 
-    /** Nothing in Leto reads them, so they would fill for ever. */
-    private void disableMqttSubscriptions() {
-      if (!queues.containsKey(MQTT_SESSIONS)) return;
-      for (QueueDefinition queue : List.copyOf(queues.values())) {
-        String suffix = "." + queue.address();
-        if (queue.routingType() != RoutingType.MULTICAST || !queue.name().endsWith(suffix))
-          continue;
-        // A JMS subscription can have such a name too, and the sessions come later in the file.
-        if (!searchedForMqttClients) {
-          searchedForMqttClients = true;
-          streamTo(change -> {});
-        }
-        if (!mqttClientIds.contains(
-            queue.name().substring(0, queue.name().length() - suffix.length()))) continue;
-        warnings.add(
-            "The queues of MQTT subscriptions keep their messages and are disabled, since Leto's MQTT does not read them. Delete them once you no longer need those.");
-        queues.put(
-            queue.name(), queue.withSettings(Settings.NONE.with(QueueSettings.ENABLED, false)));
-      }
-    }
+    
 
     private void readAddress() throws IOException {
       Set<RoutingType> types = typesOf(name("name"));
@@ -208,11 +188,13 @@ public final class ArtemisExport implements Contents {
               Origin.EXPLICIT,
               null,
               Settings.NONE);
-      if (queues.put(name, queue) != null) throw new IOException("it is bound twice");
-    }
+      QueueDefinition namesake = queues.putIfAbsent(name, queue);
+// With and without its prefix, it is one queue to Leto.
+if (!writtenQueues.add(cursor.attribute("name")) || (namesake != null && !isSame(namesake, queue)))
+ throw new IOException("it is bound twice, perhaps once with jms.queue. or jms.topic. before its name"); }
 
     private void readMessage() throws IOException {
-      ExportedHeaders headers = new ExportedHeaders(cursor);
+      ExportedHeaders headers = new ExportedHeaders(cursor, ArtemisExport.this::inLeto);
       List<QueueDefinition> targets = readTargets();
       cursor.enter("body");
       InputStream encoded = new EncodedBody(cursor);
@@ -232,8 +214,7 @@ public final class ArtemisExport implements Contents {
       Set<QueueDefinition> targets = new LinkedHashSet<>();
       cursor.enter("queues");
       while (cursor.enterIfAny("queue")) {
-        String name = cursor.attribute("name");
-        QueueDefinition queue = queues.get(name);
+        String name = name("name"); QueueDefinition queue = queues.get(name);
         if (queue == null)
           throw new IOException(
               "it waits in queue '" + name + "', which the export does not define");
@@ -259,9 +240,7 @@ public final class ArtemisExport implements Contents {
       }
       Header header = headers.header(Destination.of(home.address(), home.routingType()));
       Envelope envelope = headers.envelope();
-      if (home.name().equals(MQTT_SESSIONS)
-          && envelope.properties().get("_AMQ_LVQ_NAME") instanceof String clientId)
-        mqttClientIds.add(clientId);
+      
       Message message = withBody(header, envelope, body);
       long id = nextId();
       long dueMs = header.deliverAtMs() > nowMs ? header.deliverAtMs() : 0;
@@ -304,20 +283,14 @@ public final class ArtemisExport implements Contents {
 
     private void handOver(String address) {
       if (!handedAddresses.add(address)) return;
-      if (LEGACY_NAME.matcher(address).lookingAt()) {
-        warnings.add(
-            "Some addresses begin with jms.queue. or jms.topic., which Leto takes off the names of HornetQ and Artemis 1 clients."
-                + " Such clients will not find these queues, and will start these subscriptions afresh."
-                + " If you have any, see 'HornetQ names' in docs/from-artemis.md before you start Leto.");
-      }
+      
       sink.accept(
           new Change.PutAddress(new AddressDefinition(address, typesOf(address), Origin.EXPLICIT)));
     }
 
     private void handOver(QueueDefinition queue) {
       if (!handedQueues.add(queue.name())) return;
-      if (INTERNAL.matcher(queue.name()).matches()) {
-        warnings.add(
+      if (INTERNAL.matcher(queue.name()).matches() && !ExportedMqtt.isState(queue.name())) { warnings.add(
             "'%s' was Artemis's own. Its messages are kept in a queue of that name, and Leto does not act on them."
                 .formatted(queue.name()));
       }
@@ -330,7 +303,7 @@ public final class ArtemisExport implements Contents {
     }
 
     private String name(String attribute) throws IOException {
-      String name = cursor.attribute(attribute);
+      String name = inLeto(cursor.attribute(attribute));
       if (name.isEmpty()
           || name.indexOf('\0') >= 0
           || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
@@ -348,7 +321,18 @@ public final class ArtemisExport implements Contents {
     }
   }
 
-  private static boolean hasWildcard(String address) {
+  private String inLeto(String name) {
+String bare = JmsPrefixes.LEGACY.strip(name).name();
+if (bare.equals(name)) return name;
+warnings.add(stripsPrefixes
+ ? "Names lost their jms.queue. and jms.topic., as those of HornetQ and Artemis 1 clients do. For other clients that use them, give the acceptors anycast-prefix: jms.queue. and multicast-prefix: jms.topic."
+ : "Names keep jms.queue. and jms.topic., because broker.yaml has such names. HornetQ and Artemis 1 clients will not find these queues. If you have any, take the prefixes off in broker.yaml, and import again.");
+return stripsPrefixes ? bare : name; }
+
+private static boolean isSame(QueueDefinition one, QueueDefinition other) {
+return one.address().equals(other.address()) && one.routingType() == other.routingType() && Objects.equals(one.filter(), other.filter()); }
+
+private static boolean hasWildcard(String address) {
     return address.indexOf('*') >= 0 || address.indexOf('#') >= 0;
   }
 }

@@ -103,7 +103,7 @@ record ExportedBody(Body start, InputStream rest) {
   }
 
   /** Core's other kind of string, whose encoding depends on its length. */
-  private static String string(DataInputStream in) throws IOException {
+  static String string(DataInputStream in) throws IOException {
     int length = length(in);
     if (length >= 4095) return simpleString(in);
     if (length >= 9) return in.readUTF();

@@ -1,5 +1,7 @@
 package io.letomq.migrations.artemis;
 
+import java.util.List;
+import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.letomq.core.message.Destination;
@@ -23,7 +25,8 @@ final class ExportedHeaders {
   private static final String NULL_VALUE = "_AMQ_NULL";
   private static final String ANNOTATION_PREFIX = "JMS_AMQP_MA_";
   private static final Short AMQP_WITHOUT_BODY = 1;
-  private static final Set<String> NOTES =
+  private static final Pattern MQTT_USER_PROPERTY = Pattern.compile("^mqtt\\.ordered\\.user\\.property\\.\\d+\\.");
+private static final Set<String> NOTES =
       Set.of(
           Notes.ORIG_ADDRESS,
           Notes.ORIG_QUEUE,
@@ -48,7 +51,7 @@ final class ExportedHeaders {
   private final @Nullable String userId;
 
   /** Reads a message element up to the end of its properties. */
-  ExportedHeaders(ExportCursor cursor) throws IOException {
+  ExportedHeaders(ExportCursor cursor, UnaryOperator<String> names) throws IOException {
     type = cursor.attribute("type");
     priority = Integer.parseInt(cursor.attribute("priority"));
     expiresAtMs = Long.parseLong(cursor.attribute("expiration"));
@@ -58,10 +61,10 @@ final class ExportedHeaders {
     while (cursor.enterIfAny("property")) {
       String text = cursor.attribute("value");
       if (!text.equals(NULL_VALUE))
-        properties.put(cursor.attribute("name"), value(cursor.attribute("type"), text));
-      cursor.leave();
-    }
-  }
+        properties.put(usualName(cursor.attribute("name")), value(cursor.attribute("type"), text));
+      cursor.leave(); }
+for (String key : List.of(Notes.ORIG_ADDRESS, Notes.ORIG_QUEUE, "JMSReplyTo")) properties.computeIfPresent(key, (unused, name) -> names.apply(name.toString()));
+}
 
   /** The kind of body, in the export's words. */
   String type() {
@@ -122,7 +125,15 @@ final class ExportedHeaders {
         Payload.NONE);
   }
 
-  private long number(String name) {
+  /** Artemis has names of its own for what an MQTT 5 client sends along. */
+private static String usualName(String property) {
+return switch (property) {
+case "mqtt.content.type" -> "_AMQ_CONTENT_TYPE";
+case "mqtt.correlation.data" -> "JMSCorrelationID";
+default -> MQTT_USER_PROPERTY.matcher(property).replaceFirst("");
+}; }
+
+private long number(String name) {
     Object value = properties.getOrDefault(name, 0L);
     return value instanceof Number number ? number.longValue() : Long.parseLong(value.toString());
   }

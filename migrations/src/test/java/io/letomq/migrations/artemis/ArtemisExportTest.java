@@ -203,26 +203,12 @@ class ArtemisExportTest {
         .contains("'$sys.mqtt.sessions' was Artemis's own", "'app.all' carry its wildcard");
   }
 
-  @Test
-  void theQueueOfAnMqttSubscriptionKeepsItsMessagesAndTakesNoMore() throws IOException {
-    String session = property("_AMQ_LVQ_NAME", "simple-string", "meter");
-    String xml =
-        export(
-            message("bytes", "", "", "app.all")
-                + message("bytes", session, "", "$sys.mqtt.sessions"));
-    StoreContents store = load(xml.replace("app.all", "meter.#").replace("app.big", "jms.news"));
-    assertThat(store.entries()).hasSize(2);
-    assertThat(store.queues())
-        .filteredOn(queue -> !queue.settings().get(QueueSettings.ENABLED))
-        .extracting(queue -> queue.name())
-        .containsExactly("meter.#");
-  }
-
-  @Test
-  void namesThatHornetQClientsWouldNotFindAreMentioned() throws IOException {
-    load(export("").replace("\"q\"", "\"jms.queue.q\""));
-    assertThat(warnings).singleElement().asString().contains("HornetQ");
-  }
+  @Test void namesLoseThePrefixesOfHornetQ() throws IOException {
+String origin = property("_AMQ_ORIG_QUEUE", "simple-string", "jms.queue.first");
+StoreContents store = load(export(message("bytes", origin, "", "q")).replace("\"q\"", "\"jms.queue.q\""));
+assertThat(store.queues()).extracting(queue -> queue.name() + " on " + queue.address()).contains("q on q").noneMatch(name -> name.contains("jms.queue"));
+assertThat(store.entries()).singleElement().satisfies(entry -> assertThat(entry.message().header().notes()).containsEntry("_AMQ_ORIG_QUEUE", "first"));
+assertThat(warnings).singleElement().asString().contains("HornetQ"); }
 
   static Stream<Object[]> faults() {
     String sound = export(message("text", "", "AA==", "q"));
@@ -269,7 +255,7 @@ class ArtemisExportTest {
 
   private StoreContents load(String xml) throws IOException {
     ArtemisExport export =
-        new ArtemisExport(Files.writeString(folder.resolve("export.xml"), xml), NOW_MS);
+        new ArtemisExport(Files.writeString(folder.resolve("export.xml"), xml), NOW_MS, true);
     new Copier(Progress.UNWATCHED).load(export, this::open);
     warnings = export.warnings();
     try (StorageManager store = open()) {

@@ -79,7 +79,7 @@ final class QueueListing {
   }
 
   private static Object value(QueueView queue, String field) {
-    Object value = QueueResource.attribute(field.toLowerCase(Locale.ROOT), queue);
+    Object value = QueueResource.attribute(field.replace("_", "").toLowerCase(Locale.ROOT), queue);
     return value instanceof Optional<?> optional ? requireNonNullElse(optional.orElse(null), "") : value;
   }
 }

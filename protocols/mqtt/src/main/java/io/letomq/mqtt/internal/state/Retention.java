@@ -21,7 +21,7 @@ public record Retention(String key, @Nullable Retained kept) {
         publish.payload().length == 0 ? null : new Retained(publisher, message));
   }
 
-  Change.ToRecord change() {
+  public Change.ToRecord change() {
     return kept == null ? new Change.DeleteRecord(Retained.SPACE, key) : kept.put(key);
   }
 }

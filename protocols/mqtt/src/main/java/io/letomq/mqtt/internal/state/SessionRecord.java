@@ -16,7 +16,10 @@ import java.util.List;
 record SessionRecord(String user, long expirySeconds, long leftAtMs, List<InFlightMessage> loans) {
   static final String SPACE = "mqtt.sessions";
 
-  static SessionRecord read(StoredRecord record) {
+  /** As its user: the first one to resume it owns it. */
+static final String UNOWNED = "";
+
+static SessionRecord read(StoredRecord record) {
     BinaryReader in = RecordCodec.reader(record);
     return new SessionRecord(
         in.text(), in.number(), in.number(), in.listOf(() -> InFlightMessage.read(in)));

@@ -82,7 +82,7 @@ final class SessionSlot {
   CompletableFuture<ConnectRequest.Grant> claim(ConnectRequest claim) {
     if (isHeldAgainst(claim)) return failedFuture(anothersConnection());
     // Asked here too, so that a client that will be refused disconnects nobody.
-    if (isAnothersSession(claim) && !claim.cleanStart()) return failedFuture(anothersSession());
+    if (!mayResume(claim) && !claim.cleanStart()) return failedFuture(anothersSession());
     if (timer != null) timer.cancel();
     if (latest != null) latest.evict().run();
     latest = claim;
@@ -113,7 +113,7 @@ final class SessionSlot {
                       new ConnectRequest.Grant(
                           false, claim.expirySeconds() > 0, SessionContents.empty())));
     }
-    if (isAnothersSession(claim)) throw anothersSession();
+    if (!mayResume(claim)) throw anothersSession();
     return new SessionRecords(clientId)
         .read(background.session())
         .thenCompose(
@@ -223,7 +223,9 @@ final class SessionSlot {
     return due == null ? allOf() : background.publish(due);
   }
 
-  private boolean isAnothersSession(ConnectRequest claim) {
+  private boolean mayResume(ConnectRequest claim) { return stored == null || stored.user().equals(SessionRecord.UNOWNED) || !isAnothersSession(claim); }
+
+private boolean isAnothersSession(ConnectRequest claim) {
     return stored != null && !stored.user().equals(claim.user().name());
   }
 

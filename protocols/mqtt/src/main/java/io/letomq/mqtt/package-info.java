@@ -1,0 +1,5 @@
+/** What other modules need of MQTT. */
+@NullMarked
+package io.letomq.mqtt;
+
+import org.jspecify.annotations.NullMarked;
