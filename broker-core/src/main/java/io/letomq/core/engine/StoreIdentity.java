@@ -1,5 +1,6 @@
 package io.letomq.core.engine;
 
+import io.letomq.core.message.RoutingType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -54,7 +55,8 @@ final class StoreIdentity {
         stored == null ? Wildcards.DEFAULT : Wildcards.ofSigns(new String(stored, UTF_8));
     if (former.equals(configured)) return;
     for (QueueDefinition queue : recovered.queues()) {
-      if (queue.origin() == Origin.SUBSCRIPTION)
+      // An import has no node id yet, and was made for this configuration.
+if (facts.containsKey(StoredRecord.NODE_ID_KEY) && queue.routingType() == RoutingType.MULTICAST && queue.origin() != Origin.CONFIGURED)
         throw new StoreException(
             StoreException.Kind.FAILED,
             "The store has subscriptions, such as '%s', that were made with the delimiter %s, any-words %s and single-word %s. Set wildcard-addresses to those, and change it once they are deleted."

@@ -54,7 +54,7 @@ class ArtemisExportTest {
       <queue-binding address="q" filter-string="" name="q" id="3" routing-type="ANYCAST"/>
       <queue-binding address="news" filter-string="size &gt; 1" name="app.big" id="4" routing-type="MULTICAST"/>
       <queue-binding address="#" filter-string="" name="app.all" id="5" routing-type="MULTICAST"/>
-      <queue-binding address="$sys.mqtt.sessions" filter-string="" name="$sys.mqtt.sessions" id="6" routing-type="ANYCAST"/>
+      <queue-binding address="$sys.mqtt.queue.qos2.a" filter-string="" name="$sys.mqtt.queue.qos2.a" id="6" routing-type="ANYCAST"/>
       """;
 
   @TempDir Path folder;
@@ -196,11 +196,11 @@ class ArtemisExportTest {
     StoreContents store =
         load(
             export(
-                message("bytes", "", "", "$sys.mqtt.sessions")
+                message("bytes", "", "", "$sys.mqtt.queue.qos2.a")
                     + message("bytes", "", "", "app.all")));
     assertThat(store.entries()).hasSize(2);
     assertThat(String.join("\n", warnings))
-        .contains("'$sys.mqtt.sessions' was Artemis's own", "'app.all' carry its wildcard");
+        .contains("'$sys.mqtt.queue.qos2.a' was Artemis's own", "'app.all' carry its wildcard");
   }
 
   @Test void namesLoseThePrefixesOfHornetQ() throws IOException {
