@@ -1,5 +1,6 @@
 package io.letomq.journal;
 
+import io.letomq.core.store.DiskSpace;
 import io.letomq.journal.internal.disk.Disk;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -49,7 +50,7 @@ final class DiskInMemory implements Disk {
   public void syncNames() {}
 
   @Override
-  public Space space() {
+  public DiskSpace space() {
     throw new UnsupportedOperationException();
   }
 
