@@ -34,6 +34,7 @@
     <module>protocols/cluster</module>
     <module>console</module>
     <module>cli</module>
+    <module>embedded</module>
     <module>fuzz</module>
     <module>it</module>
   </modules>
@@ -406,7 +407,7 @@
     <profile>
       <id>dist</id>
       <modules>
-                <module>examples/embedding</module>
+        <module>examples/embedding</module>
         <module>examples/sqlite</module>
 
       </modules>

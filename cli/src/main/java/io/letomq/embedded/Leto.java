@@ -81,7 +81,7 @@ public final class Leto implements AutoCloseable {
     } catch (LinkageError clash) {
       throw new IOException(
           ("A library on the class path does not fit Leto (%s). Leto needs Netty 4.2, and many"
-                  + " clients bring 4.1: import io.netty:netty-bom, as examples/embedding does.")
+                  + " clients bring 4.1: depend on leto-embedded, or import io.netty:netty-bom.")
               .formatted(clash),
           clash);
     }

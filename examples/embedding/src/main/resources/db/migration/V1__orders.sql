@@ -1,0 +1,1 @@
+create table orders (dish varchar(100) not null);
