@@ -32,7 +32,8 @@ public final class Leto implements AutoCloseable {
         return new BrokerClassLoader();
       } catch (IOException failure) {
         throw new UncheckedIOException(
-            "Leto cannot unpack its libraries. Point java.io.tmpdir at a folder with 60 MB free.", failure);
+            "Leto cannot unpack its libraries. Point java.io.tmpdir at a folder with 60 MB free.",
+            failure);
       }
     }
   }
@@ -56,7 +57,8 @@ public final class Leto implements AutoCloseable {
    * @throws IOException if the broker cannot start; the text names the cause and the remedy
    */
   public static Leto start(Path folder, String yaml) throws IOException {
-    return started(type -> type.getMethod("start", Path.class, String.class).invoke(null, folder, yaml));
+    return started(
+        type -> type.getMethod("start", Path.class, String.class).invoke(null, folder, yaml));
   }
 
   /** The port of the first acceptor, once the broker has been live. */
@@ -87,7 +89,9 @@ public final class Leto implements AutoCloseable {
       return call.on(Libraries.LOADER.loadClass(Leto.class.getName()));
     } catch (InvocationTargetException thrown) {
       if (thrown.getCause() instanceof IOException failure) throw new UncheckedIOException(failure);
-      throw thrown.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(thrown.getCause());
+      throw thrown.getCause() instanceof RuntimeException failure
+          ? failure
+          : new IllegalStateException(thrown.getCause());
     } catch (ReflectiveOperationException impossible) {
       throw new LinkageError("leto-embedded is damaged. Install it again.", impossible);
     } finally {

@@ -123,7 +123,8 @@ final class JdbcStore implements StorageManager {
 
   private void startFileUpkeep(HeldFile file, StoreContext context) {
     DiskWatch disk = new DiskWatch(file.path(), context, committer);
-    isDiskFull = disk::isFull; gauges.add(disk::readings);
+    isDiskFull = disk::isFull;
+    gauges.add(disk::readings);
     closers.addFirst(disk::close);
 
     try {

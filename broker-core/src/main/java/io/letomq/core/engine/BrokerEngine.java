@@ -123,7 +123,7 @@ public final class BrokerEngine implements Broker {
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
   private volatile BrokerConfig config;
   private volatile String advertisedAddress = "";
-private volatile List<String> standbys = List.of();
+  private volatile List<String> standbys = List.of();
   private volatile UUID nodeId = new UUID(0, 0);
   private volatile boolean stopping;
   private boolean delivering;
@@ -288,12 +288,16 @@ private volatile List<String> standbys = List.of();
   }
 
   @Override
-public String advertisedAddress() { return advertisedAddress; }
+  public String advertisedAddress() {
+    return advertisedAddress;
+  }
 
-public void advertise(String hostAndPort) { advertisedAddress = hostAndPort; }
+  public void advertise(String hostAndPort) {
+    advertisedAddress = hostAndPort;
+  }
 
-@Override
-public List<String> standbys() {
+  @Override
+  public List<String> standbys() {
     return standbys;
   }
 

@@ -1,10 +1,10 @@
 package io.letomq.core.engine;
 
-import io.letomq.core.message.RoutingType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.Wildcards;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Origin;
@@ -56,7 +56,9 @@ final class StoreIdentity {
     if (former.equals(configured)) return;
     for (QueueDefinition queue : recovered.queues()) {
       // An import has no node id yet, and was made for this configuration.
-if (facts.containsKey(StoredRecord.NODE_ID_KEY) && queue.routingType() == RoutingType.MULTICAST && queue.origin() != Origin.CONFIGURED)
+      if (facts.containsKey(StoredRecord.NODE_ID_KEY)
+          && queue.routingType() == RoutingType.MULTICAST
+          && queue.origin() != Origin.CONFIGURED)
         throw new StoreException(
             StoreException.Kind.FAILED,
             "The store has subscriptions, such as '%s', that were made with the delimiter %s, any-words %s and single-word %s. Set wildcard-addresses to those, and change it once they are deleted."

@@ -1,12 +1,12 @@
 package io.letomq.core.management;
 
-import io.letomq.core.settings.Settings;
-import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.QueueSpec;
 import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.settings.QueueSettings;
+import io.letomq.core.settings.Settings;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -94,9 +94,9 @@ public interface Management {
   CompletableFuture<QueueView> deleteQueue(String name, boolean force);
 
   /** Changes these {@link QueueSettings} of a queue that the configuration does not declare. */
-CompletableFuture<QueueView> updateQueue(String name, Settings changed);
+  CompletableFuture<QueueView> updateQueue(String name, Settings changed);
 
-CompletableFuture<QueueView> setPaused(String queue, boolean paused);
+  CompletableFuture<QueueView> setPaused(String queue, boolean paused);
 
   CompletableFuture<AddressView> createAddress(String name, Set<RoutingType> routingTypes);
 

@@ -11,7 +11,8 @@ import java.util.List;
  */
 public record Overview(
     String name,
-    String nodeId, String address,
+    String nodeId,
+    String address,
     long atMs,
     long liveSinceMs,
     List<String> standbys,
@@ -25,6 +26,7 @@ public record Overview(
     long acknowledged,
     List<String> deadLetterQueues,
     long memoryBytes,
-    long memoryLimitBytes, int maxDiskUsagePercent,
+    long memoryLimitBytes,
+    int maxDiskUsagePercent,
     List<MemoryView> memory,
     StoreView store) {}

@@ -45,9 +45,9 @@ public interface Broker {
   UUID nodeId();
 
   /** The host:port at which clients are told to reach this node, or empty. */
-String advertisedAddress();
+  String advertisedAddress();
 
-/** The advertised host:port of each standby. Tell them only to a client that has logged in. */
+  /** The advertised host:port of each standby. Tell them only to a client that has logged in. */
   List<String> standbys();
 
   /** This broker's place in its cluster. One that is in none has no members. */

@@ -2,8 +2,6 @@ package io.letomq.core.store;
 
 import java.io.IOException;
 import java.nio.file.FileStore;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 
 /** How full the disk of a store is. */
@@ -12,7 +10,7 @@ public record DiskSpace(long usedBytes, long usableBytes) {
 
   public static final DiskSpace UNKNOWN = new DiskSpace(0, 0);
 
-public static DiskSpace of(FileStore disk) throws IOException {
+  public static DiskSpace of(FileStore disk) throws IOException {
     return new DiskSpace(disk.getTotalSpace() - disk.getUnallocatedSpace(), disk.getUsableSpace());
   }
 
@@ -28,10 +26,12 @@ public static DiskSpace of(FileStore disk) throws IOException {
   }
 
   /** The reverse of {@link #readings}, for any store. */
-public static DiskSpace in(Map<String, Long> readings) { return new DiskSpace(readings.getOrDefault(USED, 0L), readings.getOrDefault(USABLE, 0L)); }
+  public static DiskSpace in(Map<String, Long> readings) {
+    return new DiskSpace(readings.getOrDefault(USED, 0L), readings.getOrDefault(USABLE, 0L));
+  }
 
-/** For {@link StorageManager#readings()}. */
-public Map<String, Long> readings() {
+  /** For {@link StorageManager#readings()}. */
+  public Map<String, Long> readings() {
     return Map.of(USED, usedBytes, USABLE, usableBytes);
   }
 }

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * class's {@code @ExtendWith}, it lasts for the class. In an instance field it lasts for one test.
  * A test may take the {@link Leto} as a parameter.
  */
-public final class LetoExtension implements BeforeAllCallback, AfterAllCallback, AfterEachCallback, ParameterResolver {
+public final class LetoExtension
+    implements BeforeAllCallback, AfterAllCallback, AfterEachCallback, ParameterResolver {
   private interface Start {
     Leto broker() throws IOException;
   }

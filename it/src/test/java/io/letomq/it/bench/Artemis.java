@@ -42,7 +42,12 @@ public final class Artemis implements Contender {
   private Artemis(Path template, TestDatabase database, String heap, TlsAcceptor tls)
       throws IOException {
     Commands.run("cp", "-r", template, instance());
-    for (String name : List.of("bin/artemis", "etc/artemis.profile", "etc/artemis-utility.profile", "etc/bootstrap.xml")) {
+    for (String name :
+        List.of(
+            "bin/artemis",
+            "etc/artemis.profile",
+            "etc/artemis-utility.profile",
+            "etc/bootstrap.xml")) {
       edit(
           name,
           text ->

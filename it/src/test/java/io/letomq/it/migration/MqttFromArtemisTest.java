@@ -26,10 +26,23 @@ class MqttFromArtemisTest {
     try (Artemis artemis = Artemis.untuned()) {
       artemis.start();
       int port = artemis.port();
-      device(port, "meter.1").subscribe("tariffs/v1.0/urn:eu", 1 | NO_LOCAL).subscribe("commands/#", 1).disconnect();
+      device(port, "meter.1")
+          .subscribe("tariffs/v1.0/urn:eu", 1 | NO_LOCAL)
+          .subscribe("commands/#", 1)
+          .disconnect();
       device(port, "worker").subscribe("$share/crew/jobs", 1).disconnect();
-      login(port, "office").connect()
-          .publish("tariffs/v1.0/urn:eu", "cheap", 1, RETAIN, CONTENT_TYPE, string("text/csv"), USER_PROPERTY, string("unit"), string("kWh"))
+      login(port, "office")
+          .connect()
+          .publish(
+              "tariffs/v1.0/urn:eu",
+              "cheap",
+              1,
+              RETAIN,
+              CONTENT_TYPE,
+              string("text/csv"),
+              USER_PROPERTY,
+              string("unit"),
+              string("kWh"))
           .publish("commands/off", "now")
           .publish("jobs", "read")
           .disconnect();

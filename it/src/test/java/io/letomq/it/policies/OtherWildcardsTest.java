@@ -19,19 +19,22 @@ import org.junit.jupiter.api.Test;
 
 class OtherWildcardsTest {
   private static final int RESPONSE_TOPIC = 8;
-  private static final String SIGNS = "wildcard-addresses: {delimiter: /, any-words: '>', single-word: +}\n";
+  private static final String SIGNS =
+      "wildcard-addresses: {delimiter: /, any-words: '>', single-word: +}\n";
 
   @Test
   void subscriptionsAndDivertsFollowThemAndTheStoreHoldsThemFixed() throws Exception {
     String divert = "diverts: [{name: all, address: eu/>, forwarding-address: audit}]";
     try (BrokerProcess broker = BrokerProcess.on(Store.JOURNAL).yaml(SIGNS + divert).start()) {
-      RawMqtt device = login(broker.port(), "device").lasting(3600).connect().subscribe("eu/+/answers", 1);
+      RawMqtt device =
+          login(broker.port(), "device").lasting(3600).connect().subscribe("eu/+/answers", 1);
       try (Connection connection = broker.connect(Client.AMQP)) {
         connection.start();
         Session session = connection.createSession();
         MessageConsumer subscriber = session.createConsumer(session.createTopic("eu/+/orders"));
         MessageConsumer audit = session.createConsumer(session.createTopic("audit"));
-        device.publish("eu/v1.0/orders", "order", 1, RETAIN, RESPONSE_TOPIC, string("eu/v1.0/answers"));
+        device.publish(
+            "eu/v1.0/orders", "order", 1, RETAIN, RESPONSE_TOPIC, string("eu/v1.0/answers"));
         Message order = subscriber.receive(Wait.PATIENCE.toMillis());
         assertThat(order.getJMSDestination()).hasToString("eu/v1.0/orders");
         assertThat(audit.receive(Wait.PATIENCE.toMillis())).isNotNull();
@@ -40,10 +43,12 @@ class OtherWildcardsTest {
       assertThat(device.take().topic()).isEqualTo("eu/v1.0/answers");
       assertThat(device.subscribe("eu/#", 1).take().topic()).isEqualTo("eu/v1.0/orders");
 
-      Files.writeString(broker.configFile(), Files.readString(broker.configFile()).replace(SIGNS, ""));
+      Files.writeString(
+          broker.configFile(), Files.readString(broker.configFile()).replace(SIGNS, ""));
       broker.awaitOutput("a change of wildcard-addresses needs a restart").stop();
       assertThat(broker.launch().awaitExit()).isNotZero();
-      assertThat(broker.output()).contains("made with the delimiter /, any-words > and single-word +");
+      assertThat(broker.output())
+          .contains("made with the delimiter /, any-words > and single-word +");
     }
   }
 }

@@ -1,7 +1,5 @@
 package io.letomq.migrations.artemis;
 
-import io.letomq.core.message.JmsPrefixes;
-import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,12 +7,12 @@ import io.letomq.core.message.Body;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
+import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.Selector;
-import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
@@ -43,6 +41,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -62,17 +61,18 @@ public final class ArtemisExport implements Contents {
       Pattern.compile(
           "(?s)activemq\\.notifications|(\\$sys\\.mqtt\\.|\\$\\.artemis\\.internal\\.|\\$ACTIVEMQ_ARTEMIS_MIRROR_).*");
 
-  
-
   private final Path file;
-  private final long nowMs; private final boolean stripsPrefixes;
+  private final long nowMs;
+  private final boolean stripsPrefixes;
   private final Set<String> warnings = new TreeSet<>();
-  
 
   /**
    * @param nowMs a message that was scheduled for before this time takes its turn like any other
-   * @param stripsPrefixes whether names lose jms.queue. and jms.topic., as those of HornetQ clients do
-   */ public ArtemisExport(Path file, long nowMs, boolean stripsPrefixes) { this.stripsPrefixes = stripsPrefixes;
+   * @param stripsPrefixes whether names lose jms.queue. and jms.topic., as those of HornetQ clients
+   *     do
+   */
+  public ArtemisExport(Path file, long nowMs, boolean stripsPrefixes) {
+    this.stripsPrefixes = stripsPrefixes;
     this.file = file;
     this.nowMs = nowMs;
   }
@@ -117,7 +117,7 @@ public final class ArtemisExport implements Contents {
     private final Map<String, Set<RoutingType>> addresses = new HashMap<>();
     private final Map<String, QueueDefinition> queues = new HashMap<>();
     private final Set<String> writtenQueues = new HashSet<>();
-private final Set<String> handedAddresses = new HashSet<>();
+    private final Set<String> handedAddresses = new HashSet<>();
     private final Set<String> handedQueues = new HashSet<>();
     private @Nullable String place;
     private long lastId;
@@ -142,7 +142,7 @@ private final Set<String> handedAddresses = new HashSet<>();
         }
         cursor.leave();
       }
-      
+
       addresses.keySet().stream()
           .filter(INTERNAL.asMatchPredicate().negate())
           .forEach(this::handOver);
@@ -159,8 +159,6 @@ private final Set<String> handedAddresses = new HashSet<>();
       cursor.leave();
       cursor.finish();
     }
-
-    
 
     private void readAddress() throws IOException {
       Set<RoutingType> types = typesOf(name("name"));
@@ -189,9 +187,12 @@ private final Set<String> handedAddresses = new HashSet<>();
               null,
               Settings.NONE);
       QueueDefinition namesake = queues.putIfAbsent(name, queue);
-// With and without its prefix, it is one queue to Leto.
-if (!writtenQueues.add(cursor.attribute("name")) || (namesake != null && !isSame(namesake, queue)))
- throw new IOException("it is bound twice, perhaps once with jms.queue. or jms.topic. before its name"); }
+      // With and without its prefix, it is one queue to Leto.
+      if (!writtenQueues.add(cursor.attribute("name"))
+          || (namesake != null && !isSame(namesake, queue)))
+        throw new IOException(
+            "it is bound twice, perhaps once with jms.queue. or jms.topic. before its name");
+    }
 
     private void readMessage() throws IOException {
       ExportedHeaders headers = new ExportedHeaders(cursor, ArtemisExport.this::inLeto);
@@ -214,7 +215,8 @@ if (!writtenQueues.add(cursor.attribute("name")) || (namesake != null && !isSame
       Set<QueueDefinition> targets = new LinkedHashSet<>();
       cursor.enter("queues");
       while (cursor.enterIfAny("queue")) {
-        String name = name("name"); QueueDefinition queue = queues.get(name);
+        String name = name("name");
+        QueueDefinition queue = queues.get(name);
         if (queue == null)
           throw new IOException(
               "it waits in queue '" + name + "', which the export does not define");
@@ -240,7 +242,7 @@ if (!writtenQueues.add(cursor.attribute("name")) || (namesake != null && !isSame
       }
       Header header = headers.header(Destination.of(home.address(), home.routingType()));
       Envelope envelope = headers.envelope();
-      
+
       Message message = withBody(header, envelope, body);
       long id = nextId();
       long dueMs = header.deliverAtMs() > nowMs ? header.deliverAtMs() : 0;
@@ -283,14 +285,15 @@ if (!writtenQueues.add(cursor.attribute("name")) || (namesake != null && !isSame
 
     private void handOver(String address) {
       if (!handedAddresses.add(address)) return;
-      
+
       sink.accept(
           new Change.PutAddress(new AddressDefinition(address, typesOf(address), Origin.EXPLICIT)));
     }
 
     private void handOver(QueueDefinition queue) {
       if (!handedQueues.add(queue.name())) return;
-      if (INTERNAL.matcher(queue.name()).matches() && !ExportedMqtt.isState(queue.name())) { warnings.add(
+      if (INTERNAL.matcher(queue.name()).matches() && !ExportedMqtt.isState(queue.name())) {
+        warnings.add(
             "'%s' was Artemis's own. Its messages are kept in a queue of that name, and Leto does not act on them."
                 .formatted(queue.name()));
       }
@@ -322,17 +325,22 @@ if (!writtenQueues.add(cursor.attribute("name")) || (namesake != null && !isSame
   }
 
   private String inLeto(String name) {
-String bare = JmsPrefixes.LEGACY.strip(name).name();
-if (bare.equals(name)) return name;
-warnings.add(stripsPrefixes
- ? "Names lost their jms.queue. and jms.topic., as those of HornetQ and Artemis 1 clients do. For other clients that use them, give the acceptors anycast-prefix: jms.queue. and multicast-prefix: jms.topic."
- : "Names keep jms.queue. and jms.topic., because broker.yaml has such names. HornetQ and Artemis 1 clients will not find these queues. If you have any, take the prefixes off in broker.yaml, and import again.");
-return stripsPrefixes ? bare : name; }
+    String bare = JmsPrefixes.LEGACY.strip(name).name();
+    if (bare.equals(name)) return name;
+    warnings.add(
+        stripsPrefixes
+            ? "Names lost their jms.queue. and jms.topic., as those of HornetQ and Artemis 1 clients do. For other clients that use them, give the acceptors anycast-prefix: jms.queue. and multicast-prefix: jms.topic."
+            : "Names keep jms.queue. and jms.topic., because broker.yaml has such names. HornetQ and Artemis 1 clients will not find these queues. If you have any, take the prefixes off in broker.yaml, and import again.");
+    return stripsPrefixes ? bare : name;
+  }
 
-private static boolean isSame(QueueDefinition one, QueueDefinition other) {
-return one.address().equals(other.address()) && one.routingType() == other.routingType() && Objects.equals(one.filter(), other.filter()); }
+  private static boolean isSame(QueueDefinition one, QueueDefinition other) {
+    return one.address().equals(other.address())
+        && one.routingType() == other.routingType()
+        && Objects.equals(one.filter(), other.filter());
+  }
 
-private static boolean hasWildcard(String address) {
+  private static boolean hasWildcard(String address) {
     return address.indexOf('*') >= 0 || address.indexOf('#') >= 0;
   }
 }

@@ -1,7 +1,5 @@
 package io.letomq.migrations.artemis;
 
-import java.util.List;
-import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.letomq.core.message.Destination;
@@ -12,8 +10,10 @@ import io.letomq.core.message.Notes;
 import io.letomq.core.message.Payload;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +25,9 @@ final class ExportedHeaders {
   private static final String NULL_VALUE = "_AMQ_NULL";
   private static final String ANNOTATION_PREFIX = "JMS_AMQP_MA_";
   private static final Short AMQP_WITHOUT_BODY = 1;
-  private static final Pattern MQTT_USER_PROPERTY = Pattern.compile("^mqtt\\.ordered\\.user\\.property\\.\\d+\\.");
-private static final Set<String> NOTES =
+  private static final Pattern MQTT_USER_PROPERTY =
+      Pattern.compile("^mqtt\\.ordered\\.user\\.property\\.\\d+\\.");
+  private static final Set<String> NOTES =
       Set.of(
           Notes.ORIG_ADDRESS,
           Notes.ORIG_QUEUE,
@@ -62,9 +63,11 @@ private static final Set<String> NOTES =
       String text = cursor.attribute("value");
       if (!text.equals(NULL_VALUE))
         properties.put(usualName(cursor.attribute("name")), value(cursor.attribute("type"), text));
-      cursor.leave(); }
-for (String key : List.of(Notes.ORIG_ADDRESS, Notes.ORIG_QUEUE, "JMSReplyTo")) properties.computeIfPresent(key, (unused, name) -> names.apply(name.toString()));
-}
+      cursor.leave();
+    }
+    for (String key : List.of(Notes.ORIG_ADDRESS, Notes.ORIG_QUEUE, "JMSReplyTo"))
+      properties.computeIfPresent(key, (unused, name) -> names.apply(name.toString()));
+  }
 
   /** The kind of body, in the export's words. */
   String type() {
@@ -126,14 +129,15 @@ for (String key : List.of(Notes.ORIG_ADDRESS, Notes.ORIG_QUEUE, "JMSReplyTo")) p
   }
 
   /** Artemis has names of its own for what an MQTT 5 client sends along. */
-private static String usualName(String property) {
-return switch (property) {
-case "mqtt.content.type" -> "_AMQ_CONTENT_TYPE";
-case "mqtt.correlation.data" -> "JMSCorrelationID";
-default -> MQTT_USER_PROPERTY.matcher(property).replaceFirst("");
-}; }
+  private static String usualName(String property) {
+    return switch (property) {
+      case "mqtt.content.type" -> "_AMQ_CONTENT_TYPE";
+      case "mqtt.correlation.data" -> "JMSCorrelationID";
+      default -> MQTT_USER_PROPERTY.matcher(property).replaceFirst("");
+    };
+  }
 
-private long number(String name) {
+  private long number(String name) {
     Object value = properties.getOrDefault(name, 0L);
     return value instanceof Number number ? number.longValue() : Long.parseLong(value.toString());
   }

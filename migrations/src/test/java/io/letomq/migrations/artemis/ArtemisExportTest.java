@@ -14,7 +14,6 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
 import io.letomq.core.message.Payload;
 import io.letomq.core.message.RoutingType;
-import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Origin;
@@ -203,12 +202,23 @@ class ArtemisExportTest {
         .contains("'$sys.mqtt.queue.qos2.a' was Artemis's own", "'app.all' carry its wildcard");
   }
 
-  @Test void namesLoseThePrefixesOfHornetQ() throws IOException {
-String origin = property("_AMQ_ORIG_QUEUE", "simple-string", "jms.queue.first");
-StoreContents store = load(export(message("bytes", origin, "", "q")).replace("\"q\"", "\"jms.queue.q\""));
-assertThat(store.queues()).extracting(queue -> queue.name() + " on " + queue.address()).contains("q on q").noneMatch(name -> name.contains("jms.queue"));
-assertThat(store.entries()).singleElement().satisfies(entry -> assertThat(entry.message().header().notes()).containsEntry("_AMQ_ORIG_QUEUE", "first"));
-assertThat(warnings).singleElement().asString().contains("HornetQ"); }
+  @Test
+  void namesLoseThePrefixesOfHornetQ() throws IOException {
+    String origin = property("_AMQ_ORIG_QUEUE", "simple-string", "jms.queue.first");
+    StoreContents store =
+        load(export(message("bytes", origin, "", "q")).replace("\"q\"", "\"jms.queue.q\""));
+    assertThat(store.queues())
+        .extracting(queue -> queue.name() + " on " + queue.address())
+        .contains("q on q")
+        .noneMatch(name -> name.contains("jms.queue"));
+    assertThat(store.entries())
+        .singleElement()
+        .satisfies(
+            entry ->
+                assertThat(entry.message().header().notes())
+                    .containsEntry("_AMQ_ORIG_QUEUE", "first"));
+    assertThat(warnings).singleElement().asString().contains("HornetQ");
+  }
 
   static Stream<Object[]> faults() {
     String sound = export(message("text", "", "AA==", "q"));

@@ -22,28 +22,42 @@ import java.nio.ByteBuffer;
 
 /** Writes sessions and retained messages as a store holds them, for an import. */
 public record MqttRecords(Wildcards wildcards, long nowMs) {
-/** A session that never expires, and belongs to the first user who resumes it. */
-public Change session(String clientId) { return new SessionRecords(clientId).putUnowned(nowMs); }
+  /** A session that never expires, and belongs to the first user who resumes it. */
+  public Change session(String clientId) {
+    return new SessionRecords(clientId).putUnowned(nowMs);
+  }
 
-/** The options are the byte of SUBSCRIBE. */
-public Change subscription(String clientId, String filter, int options, int identifier) {
-return new SessionRecords(clientId).put(new Subscription(filter, options, identifier)); }
+  /** The options are the byte of SUBSCRIBE. */
+  public Change subscription(String clientId, String filter, int options, int identifier) {
+    return new SessionRecords(clientId).put(new Subscription(filter, options, identifier));
+  }
 
-/** The queue that this subscription will look for. */
-public QueueDefinition queue(long id, String clientId, String filter, int options) {
-TopicFilter parsed = TopicFilter.parse(filter);
-boolean noLocal = new Subscription(filter, options, 0).noLocal();
-return new QueueDefinition(id, parsed.queueName(clientId), parsed.address(wildcards), RoutingType.MULTICAST, null, Origin.EXPLICIT, null,
-noLocal ? Settings.NONE.with(QueueSettings.NO_LOCAL, clientId) : Settings.NONE); }
+  /** The queue that this subscription will look for. */
+  public QueueDefinition queue(long id, String clientId, String filter, int options) {
+    TopicFilter parsed = TopicFilter.parse(filter);
+    boolean noLocal = new Subscription(filter, options, 0).noLocal();
+    return new QueueDefinition(
+        id,
+        parsed.queueName(clientId),
+        parsed.address(wildcards),
+        RoutingType.MULTICAST,
+        null,
+        Origin.EXPLICIT,
+        null,
+        noLocal ? Settings.NONE.with(QueueSettings.NO_LOCAL, clientId) : Settings.NONE);
+  }
 
-/** Retains a message of any protocol, with no large body, on the topic of its address. */
-public Change retained(Message message) {
-Publication publication = new Publication(message, wildcards);
-FlatBody body = publication.body(null).join();
-Packet.Publish head = publication.packet(new Subscription("#", 2, 0), true, 0, body, nowMs);
-ByteBuffer whole = requireNonNull(body.whole());
-byte[] payload = new byte[whole.remaining()];
-whole.get(payload);
-var publish = new Packet.Publish(head.topic(), head.qos(), true, 0, head.properties(), payload, false);
-return requireNonNull(Retention.of("", publish, MqttFormat.message(publish, nowMs, wildcards))).change(); }
+  /** Retains a message of any protocol, with no large body, on the topic of its address. */
+  public Change retained(Message message) {
+    Publication publication = new Publication(message, wildcards);
+    FlatBody body = publication.body(null).join();
+    Packet.Publish head = publication.packet(new Subscription("#", 2, 0), true, 0, body, nowMs);
+    ByteBuffer whole = requireNonNull(body.whole());
+    byte[] payload = new byte[whole.remaining()];
+    whole.get(payload);
+    var publish =
+        new Packet.Publish(head.topic(), head.qos(), true, 0, head.properties(), payload, false);
+    return requireNonNull(Retention.of("", publish, MqttFormat.message(publish, nowMs, wildcards)))
+        .change();
+  }
 }

@@ -1,7 +1,5 @@
 package io.letomq.core.internal.admin;
 
-import io.letomq.core.settings.Settings;
-import io.letomq.core.store.Origin;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.connection.ClientConnection;
@@ -32,7 +30,9 @@ import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Catalogue;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
+import io.letomq.core.settings.Settings;
 import io.letomq.core.store.BranchId;
+import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
 import java.util.List;
 import java.util.Set;
@@ -73,16 +73,21 @@ final class AdminChanges {
     if (spec.lifetime() != Lifetime.DURABLE && spec.lifetime() != Lifetime.PROCESS)
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "Only a client can make a queue that ends with it.");
-    
-    checkSettings(spec.settings());
-return views.of(destinations.createQueue(broker, spec)); }
 
-QueueView updateQueue(Queue queue, Settings changed) {
-QueueDefinition old = queue.definition();
-if (old.origin() == Origin.CONFIGURED) throw new BrokerException(Reason.INVALID_ARGUMENT, "Queue '%s' is declared in broker.yaml. Change it there.".formatted(old.name()));
-checkSettings(changed);
-topology.update(queue, old.withSettings(old.settings().overriddenBy(changed)));
-return views.of(queue); }
+    checkSettings(spec.settings());
+    return views.of(destinations.createQueue(broker, spec));
+  }
+
+  QueueView updateQueue(Queue queue, Settings changed) {
+    QueueDefinition old = queue.definition();
+    if (old.origin() == Origin.CONFIGURED)
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT,
+          "Queue '%s' is declared in broker.yaml. Change it there.".formatted(old.name()));
+    checkSettings(changed);
+    topology.update(queue, old.withSettings(old.settings().overriddenBy(changed)));
+    return views.of(queue);
+  }
 
   QueueView deleteQueue(Queue queue, boolean force, String user) {
     QueueView last = views.of(queue);
@@ -194,14 +199,23 @@ return views.of(queue); }
   }
 
   private static void checkSettings(Settings settings) {
-List<Setting<?>> known = Catalogue.of(QueueSettings.class);
-List<String> names = known.stream().map(Setting::name).toList();
-for (String name : settings.texts().keySet()) {
-if (!names.contains(name)) throw new BrokerException(Reason.INVALID_ARGUMENT, "A queue has no setting '%s'. Choose from: %s.".formatted(name, String.join(", ", names))); }
-try { known.forEach(settings::get); } catch (IllegalArgumentException invalid) { throw new BrokerException(Reason.INVALID_ARGUMENT, String.valueOf(invalid.getMessage())); }
-}
+    List<Setting<?>> known = Catalogue.of(QueueSettings.class);
+    List<String> names = known.stream().map(Setting::name).toList();
+    for (String name : settings.texts().keySet()) {
+      if (!names.contains(name))
+        throw new BrokerException(
+            Reason.INVALID_ARGUMENT,
+            "A queue has no setting '%s'. Choose from: %s."
+                .formatted(name, String.join(", ", names)));
+    }
+    try {
+      known.forEach(settings::get);
+    } catch (IllegalArgumentException invalid) {
+      throw new BrokerException(Reason.INVALID_ARGUMENT, String.valueOf(invalid.getMessage()));
+    }
+  }
 
-private static void checkRead(boolean read) {
+  private static void checkRead(boolean read) {
     if (!read)
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED, "The broker is still reading its store. Try again shortly.");

@@ -1,6 +1,5 @@
 package io.letomq.core.internal.admin;
 
-import io.letomq.core.store.DiskSettings;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -36,6 +35,7 @@ import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.AddressDefinition;
+import io.letomq.core.store.DiskSettings;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
 import java.util.List;
@@ -76,7 +76,8 @@ final class AdminViews {
     MemoryBudget memory = context.budget();
     return new Overview(
         topology.rules().get(BrokerSettings.NAME),
-        broker.nodeId().toString(), broker.advertisedAddress(),
+        broker.nodeId().toString(),
+        broker.advertisedAddress(),
         sums.atMs(),
         liveSinceMs,
         broker.standbys(),
@@ -90,7 +91,8 @@ final class AdminViews {
         sums.acknowledged(),
         deadLetterQueues(),
         memory.usedBytes(),
-        memory.limitBytes(), topology.rules().get(DiskSettings.MAX_DISK_USAGE),
+        memory.limitBytes(),
+        topology.rules().get(DiskSettings.MAX_DISK_USAGE),
         Stream.of(MemoryUse.values())
             .map(
                 use ->

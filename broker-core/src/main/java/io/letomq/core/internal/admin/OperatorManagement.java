@@ -1,6 +1,5 @@
 package io.letomq.core.internal.admin;
 
-import io.letomq.core.settings.Settings;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.topology.Address;
@@ -33,6 +32,7 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.QueueSpec;
 import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.settings.Settings;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -178,10 +178,15 @@ final class OperatorManagement implements Management {
         () -> changes.deleteQueue(existing(name), force, actor.userName()));
   }
 
-  @Override public CompletableFuture<QueueView> updateQueue(String name, Settings changed) {
-return change("update queue '" + name + "' with " + changed.texts(), () -> changes.updateQueue(existing(name), changed)); }
+  @Override
+  public CompletableFuture<QueueView> updateQueue(String name, Settings changed) {
+    return change(
+        "update queue '" + name + "' with " + changed.texts(),
+        () -> changes.updateQueue(existing(name), changed));
+  }
 
-@Override public CompletableFuture<QueueView> setPaused(String queue, boolean paused) {
+  @Override
+  public CompletableFuture<QueueView> setPaused(String queue, boolean paused) {
     return change(
         (paused ? "pause" : "resume") + " queue '" + queue + "'",
         () -> changes.setPaused(existing(queue), paused));

@@ -1,23 +1,23 @@
 package io.letomq.cli.internal.data;
 
-import java.util.stream.Stream;
-import io.letomq.mqtt.MqttRecords;
-import io.letomq.core.settings.BrokerConfig;
-import io.letomq.core.message.JmsPrefixes;
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.instance.InstanceOption;
 import io.letomq.cli.internal.logging.Logging;
+import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.message.MessageFormats;
+import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.migrations.artemis.ArtemisExport;
 import io.letomq.migrations.copy.Archive;
 import io.letomq.migrations.copy.Contents;
 import io.letomq.migrations.copy.Copier;
+import io.letomq.mqtt.MqttRecords;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -44,21 +44,27 @@ final class ImportCommand implements Callable<Integer> {
     if (Archive.isOne(file)) load(new Archive(file, MessageFormats.installed()), target);
     else {
       long nowMs = System.currentTimeMillis();
-var export = new ArtemisExport(file, nowMs, !hasPrefixedNames(target.broker()));
-var withMqtt = new MqttImport(export, new MqttRecords(target.broker().wildcards(), nowMs));
-load(withMqtt, target);
-Stream.concat(export.warnings().stream(), withMqtt.warnings().stream()).forEach(warning -> System.out.println("Note: " + Logging.oneLine(warning)));
+      var export = new ArtemisExport(file, nowMs, !hasPrefixedNames(target.broker()));
+      var withMqtt = new MqttImport(export, new MqttRecords(target.broker().wildcards(), nowMs));
+      load(withMqtt, target);
+      Stream.concat(export.warnings().stream(), withMqtt.warnings().stream())
+          .forEach(warning -> System.out.println("Note: " + Logging.oneLine(warning)));
     }
     System.out.println("Imported and verified " + file + ".");
     return 0;
   }
 
   /** Without their prefixes, the queues would escape the rules that are written for them. */
-private static boolean hasPrefixedNames(BrokerConfig config) {
-return Stream.of(config.addresses().stream().map(BrokerConfig.Address::name), config.securitySettings().stream().map(BrokerConfig.SecurityRule::match), config.addressSettings().stream().map(BrokerConfig.Rule::match))
-.flatMap(names -> names).anyMatch(name -> JmsPrefixes.LEGACY.strip(name).routingType() != null); }
+  private static boolean hasPrefixedNames(BrokerConfig config) {
+    return Stream.of(
+            config.addresses().stream().map(BrokerConfig.Address::name),
+            config.securitySettings().stream().map(BrokerConfig.SecurityRule::match),
+            config.addressSettings().stream().map(BrokerConfig.Rule::match))
+        .flatMap(names -> names)
+        .anyMatch(name -> JmsPrefixes.LEGACY.strip(name).routingType() != null);
+  }
 
-private static void load(Contents contents, Configuration target) {
+  private static void load(Contents contents, Configuration target) {
     Totals.print(
         new Copier(new TerminalProgress())
             .load(contents, () -> Stores.open(target, Purpose.WRITE)));

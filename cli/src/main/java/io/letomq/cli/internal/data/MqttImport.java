@@ -23,81 +23,106 @@ import java.util.function.Consumer;
 
 /** An export of Artemis, with its MQTT sessions and retained messages turned into Leto's. */
 final class MqttImport implements Contents {
-private static final String SHARE = "$share/";
+  private static final String SHARE = "$share/";
 
-private final Contents export;
-private final MqttRecords records;
-private final Set<String> warnings = new TreeSet<>();
+  private final Contents export;
+  private final MqttRecords records;
+  private final Set<String> warnings = new TreeSet<>();
 
-/** By the id of the queue that each replaces. */
-private final Map<Long, QueueDefinition> subscriptionQueues = new HashMap<>();
+  /** By the id of the queue that each replaces. */
+  private final Map<Long, QueueDefinition> subscriptionQueues = new HashMap<>();
 
-private final List<Change> sessions = new ArrayList<>();
+  private final List<Change> sessions = new ArrayList<>();
 
-/** Reads the export once, since its sessions come after their queues. */
-MqttImport(Contents export, MqttRecords records) {
-this.export = export;
-this.records = records;
-Map<String, QueueDefinition> queues = new HashMap<>();
-Map<String, List<SessionFilter>> filters = new LinkedHashMap<>();
-export.streamTo(change -> {
-if (change instanceof Change.PutQueue put && put.queue().routingType() == RoutingType.MULTICAST) queues.put(unescaped(put.queue().name()), put.queue());
-if (change instanceof Change.Enqueue enqueue && enqueue.message().header().address().equals(ExportedMqtt.SESSIONS))
-filters.put(ExportedMqtt.clientId(enqueue.message()), ExportedMqtt.filters(enqueue.message()));
-});
-filters.forEach((clientId, own) -> addSession(clientId, own, queues));
-}
+  /** Reads the export once, since its sessions come after their queues. */
+  MqttImport(Contents export, MqttRecords records) {
+    this.export = export;
+    this.records = records;
+    Map<String, QueueDefinition> queues = new HashMap<>();
+    Map<String, List<SessionFilter>> filters = new LinkedHashMap<>();
+    export.streamTo(
+        change -> {
+          if (change instanceof Change.PutQueue put
+              && put.queue().routingType() == RoutingType.MULTICAST)
+            queues.put(unescaped(put.queue().name()), put.queue());
+          if (change instanceof Change.Enqueue enqueue
+              && enqueue.message().header().address().equals(ExportedMqtt.SESSIONS))
+            filters.put(
+                ExportedMqtt.clientId(enqueue.message()), ExportedMqtt.filters(enqueue.message()));
+        });
+    filters.forEach((clientId, own) -> addSession(clientId, own, queues));
+  }
 
-List<String> warnings() { return List.copyOf(warnings); }
+  List<String> warnings() {
+    return List.copyOf(warnings);
+  }
 
-@Override
-public void streamTo(Consumer<Change> sink) {
-Map<String, QueueDefinition> stateQueues = new HashMap<>();
-Set<String> addresses = new HashSet<>();
-Consumer<QueueDefinition> putQueue = queue -> {
-if (addresses.add(queue.address())) sink.accept(new Change.PutAddress(new AddressDefinition(queue.address(), Set.of(queue.routingType()), Origin.EXPLICIT)));
-sink.accept(new Change.PutQueue(queue));
-};
-export.streamTo(change -> {
-if (change instanceof Change.PutAddress put) {
-if (!ExportedMqtt.isState(put.address().name()) && addresses.add(put.address().name())) sink.accept(change);
-} else if (change instanceof Change.PutQueue put) {
-if (ExportedMqtt.isState(put.queue().name())) stateQueues.put(put.queue().address(), put.queue());
-else putQueue.accept(subscriptionQueues.getOrDefault(put.queue().id(), put.queue()));
-} else if (!(change instanceof Change.Enqueue enqueue) || !ExportedMqtt.isState(enqueue.message().header().address())) {
-sink.accept(change);
-} else if (enqueue.message().largeBody() != null) {
-String name = enqueue.message().header().address();
-warnings.add("A message is too large to be retained. It waits in the queue '%s'.".formatted(name));
-QueueDefinition queue = stateQueues.remove(name);
-if (queue != null) putQueue.accept(queue);
-sink.accept(change);
-} else retain(enqueue.message(), sink);
-});
-sessions.forEach(sink);
-}
+  @Override
+  public void streamTo(Consumer<Change> sink) {
+    Map<String, QueueDefinition> stateQueues = new HashMap<>();
+    Set<String> addresses = new HashSet<>();
+    Consumer<QueueDefinition> putQueue =
+        queue -> {
+          if (addresses.add(queue.address()))
+            sink.accept(
+                new Change.PutAddress(
+                    new AddressDefinition(
+                        queue.address(), Set.of(queue.routingType()), Origin.EXPLICIT)));
+          sink.accept(new Change.PutQueue(queue));
+        };
+    export.streamTo(
+        change -> {
+          if (change instanceof Change.PutAddress put) {
+            if (!ExportedMqtt.isState(put.address().name()) && addresses.add(put.address().name()))
+              sink.accept(change);
+          } else if (change instanceof Change.PutQueue put) {
+            if (ExportedMqtt.isState(put.queue().name()))
+              stateQueues.put(put.queue().address(), put.queue());
+            else putQueue.accept(subscriptionQueues.getOrDefault(put.queue().id(), put.queue()));
+          } else if (!(change instanceof Change.Enqueue enqueue)
+              || !ExportedMqtt.isState(enqueue.message().header().address())) {
+            sink.accept(change);
+          } else if (enqueue.message().largeBody() != null) {
+            String name = enqueue.message().header().address();
+            warnings.add(
+                "A message is too large to be retained. It waits in the queue '%s'."
+                    .formatted(name));
+            QueueDefinition queue = stateQueues.remove(name);
+            if (queue != null) putQueue.accept(queue);
+            sink.accept(change);
+          } else retain(enqueue.message(), sink);
+        });
+    sessions.forEach(sink);
+  }
 
-private void retain(Message message, Consumer<Change> sink) {
-String queue = message.header().address();
-if (!queue.startsWith(ExportedMqtt.RETAINED) || message.header().isExpiredAt(records.nowMs())) return;
-Destination topic = Destination.of(queue.substring(ExportedMqtt.RETAINED.length()), RoutingType.MULTICAST);
-sink.accept(records.retained(message.withHeader(message.header().withDestination(topic))));
-}
+  private void retain(Message message, Consumer<Change> sink) {
+    String queue = message.header().address();
+    if (!queue.startsWith(ExportedMqtt.RETAINED) || message.header().isExpiredAt(records.nowMs()))
+      return;
+    Destination topic =
+        Destination.of(queue.substring(ExportedMqtt.RETAINED.length()), RoutingType.MULTICAST);
+    sink.accept(records.retained(message.withHeader(message.header().withDestination(topic))));
+  }
 
-/** A subscription that ended with its connection has no queue in the export. */
-private void addSession(String clientId, List<SessionFilter> filters, Map<String, QueueDefinition> queues) {
-int before = sessions.size();
-for (SessionFilter each : filters) {
-String owner = each.filter().startsWith(SHARE) ? each.filter().split("/", 3)[1] : clientId;
-String address = records.queue(0, clientId, each.filter(), each.options()).address();
-QueueDefinition old = queues.get(unescaped(owner + "." + address));
-if (old == null) continue;
-subscriptionQueues.put(old.id(), records.queue(old.id(), clientId, each.filter(), each.options()));
-sessions.add(records.subscription(clientId, each.filter(), each.options(), each.identifier()));
-}
-if (sessions.size() > before) sessions.add(records.session(clientId));
-}
+  /** A subscription that ended with its connection has no queue in the export. */
+  private void addSession(
+      String clientId, List<SessionFilter> filters, Map<String, QueueDefinition> queues) {
+    int before = sessions.size();
+    for (SessionFilter each : filters) {
+      String owner = each.filter().startsWith(SHARE) ? each.filter().split("/", 3)[1] : clientId;
+      String address = records.queue(0, clientId, each.filter(), each.options()).address();
+      QueueDefinition old = queues.get(unescaped(owner + "." + address));
+      if (old == null) continue;
+      subscriptionQueues.put(
+          old.id(), records.queue(old.id(), clientId, each.filter(), each.options()));
+      sessions.add(
+          records.subscription(clientId, each.filter(), each.options(), each.identifier()));
+    }
+    if (sessions.size() > before) sessions.add(records.session(clientId));
+  }
 
-/** The two brokers escape different characters. */
-private static String unescaped(String name) { return name.replace("\\", ""); }
+  /** The two brokers escape different characters. */
+  private static String unescaped(String name) {
+    return name.replace("\\", "");
+  }
 }

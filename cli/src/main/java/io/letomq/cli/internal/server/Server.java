@@ -179,7 +179,7 @@ public final class Server implements AutoCloseable {
   private AutoCloseable openAcceptors(BrokerEngine engine) throws IOException {
     try {
       engine.advertise(config.acceptors().get(0).advertisedAddress());
-OpenAcceptors open = transport.open(engine, config.acceptors());
+      OpenAcceptors open = transport.open(engine, config.acceptors());
       acceptorAddresses = open.addresses();
       return open;
     } catch (TransportException | IllegalArgumentException refusal) {

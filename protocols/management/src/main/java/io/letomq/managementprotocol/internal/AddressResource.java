@@ -1,8 +1,8 @@
 package io.letomq.managementprotocol.internal;
 
-import io.letomq.core.management.AddressView;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.letomq.core.management.AddressView;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.Management;
 import io.letomq.core.store.Origin;
@@ -24,8 +24,7 @@ record AddressResource(Management management, String name) implements Resource {
                   case "queuecount" -> address.queues().size();
                   case "messagecount", "numberofmessages" -> address.depth();
                   case "addresssize" -> address.bytes();
-                  case "autocreated" ->
-                      isAutoCreated(address);
+                  case "autocreated" -> isAutoCreated(address);
                   default -> throw Resource.unknown("address attribute", attribute);
                 });
   }
@@ -47,9 +46,11 @@ record AddressResource(Management management, String name) implements Resource {
     };
   }
 
-  static boolean isAutoCreated(AddressView address) { return address.origin() == Origin.ON_DEMAND || address.origin() == Origin.SUBSCRIPTION; }
+  static boolean isAutoCreated(AddressView address) {
+    return address.origin() == Origin.ON_DEMAND || address.origin() == Origin.SUBSCRIPTION;
+  }
 
-/** One queue after the other, since only so many jobs may run at once. */
+  /** One queue after the other, since only so many jobs may run at once. */
   private CompletableFuture<Long> sumOverQueues(Function<String, CompletableFuture<Long>> work) {
     return management
         .address(name)

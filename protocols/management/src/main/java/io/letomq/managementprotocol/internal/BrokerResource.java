@@ -1,7 +1,5 @@
 package io.letomq.managementprotocol.internal;
 
-import io.letomq.core.store.DiskSpace;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -17,6 +15,7 @@ import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerConfig.DivertRouting;
 import io.letomq.core.settings.Quantities;
 import io.letomq.core.store.BranchId;
+import io.letomq.core.store.DiskSpace;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Base64;
@@ -28,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The resource {@code broker}. */
 record BrokerResource(Management management) implements Resource {
@@ -44,16 +44,26 @@ record BrokerResource(Management management) implements Resource {
   @Override
   public CompletableFuture<?> invoke(String operation, Arguments arguments) {
     return switch (operation) {
-      case "getQueueNames" -> queueNames(QueueOperations.routingType(arguments.expect("s").text(0)));
+      case "getQueueNames" ->
+          queueNames(QueueOperations.routingType(arguments.expect("s").text(0)));
       case "createQueue" -> QueueOperations.perform(management, arguments);
       case "updateQueue" -> QueueOperations.update(management, arguments);
-case "listQueues" -> management.queues().thenApply(queues -> QueueListing.of(queues, arguments.expect("snn")));
-case "listAddresses" -> each(management.addresses(), AddressView::name).thenApply(names -> names.stream().sorted(String.CASE_INSENSITIVE_ORDER).collect(Collectors.joining(arguments.expect("s").text(0))));
-case "getAddressInfo" -> management.address(arguments.expect("s").text(0)).thenApply(BrokerResource::describe);
-case "listBindingsForAddress" -> bindings(arguments.expect("s").text(0));
-case "updateAddress" -> updateAddress(arguments.expect("ss"));
-case "listNetworkTopology" -> management.overview().thenCombine(management.members(), NetworkTopology::of);
-case "destroyQueue" -> destroyQueue(arguments.expect("s", "sb", "sbb"));
+      case "listQueues" ->
+          management.queues().thenApply(queues -> QueueListing.of(queues, arguments.expect("snn")));
+      case "listAddresses" ->
+          each(management.addresses(), AddressView::name)
+              .thenApply(
+                  names ->
+                      names.stream()
+                          .sorted(String.CASE_INSENSITIVE_ORDER)
+                          .collect(Collectors.joining(arguments.expect("s").text(0))));
+      case "getAddressInfo" ->
+          management.address(arguments.expect("s").text(0)).thenApply(BrokerResource::describe);
+      case "listBindingsForAddress" -> bindings(arguments.expect("s").text(0));
+      case "updateAddress" -> updateAddress(arguments.expect("ss"));
+      case "listNetworkTopology" ->
+          management.overview().thenCombine(management.members(), NetworkTopology::of);
+      case "destroyQueue" -> destroyQueue(arguments.expect("s", "sb", "sbb"));
       case "createAddress" -> createAddress(arguments.expect("ss"));
       case "deleteAddress" ->
           Resource.withoutResult(
@@ -102,9 +112,9 @@ case "destroyQueue" -> destroyQueue(arguments.expect("s", "sb", "sbb"));
       case "totalmessagesacknowledged" -> broker.acknowledged();
       case "addressmemoryusage" -> broker.memoryBytes();
       case "addressmemoryusagepercentage" -> broker.memoryBytes() * 100 / broker.memoryLimitBytes();
-case "maxdiskusage" -> broker.maxDiskUsagePercent() < 0 ? 100 : broker.maxDiskUsagePercent();
-case "diskstoreusage" -> DiskSpace.in(broker.store().readings()).usage();
-case "globalmaxsize" -> broker.memoryLimitBytes();
+      case "maxdiskusage" -> broker.maxDiskUsagePercent() < 0 ? 100 : broker.maxDiskUsagePercent();
+      case "diskstoreusage" -> DiskSpace.in(broker.store().readings()).usage();
+      case "globalmaxsize" -> broker.memoryLimitBytes();
       default -> throw Resource.unknown("broker attribute", name);
     };
   }
@@ -139,26 +149,57 @@ case "globalmaxsize" -> broker.memoryLimitBytes();
   }
 
   private CompletableFuture<?> createAddress(Arguments arguments) {
-return management.createAddress(arguments.text(0), routingTypes(arguments.text(1))).thenApply(BrokerResource::describe); }
+    return management
+        .createAddress(arguments.text(0), routingTypes(arguments.text(1)))
+        .thenApply(BrokerResource::describe);
+  }
 
-private CompletableFuture<?> updateAddress(Arguments arguments) {
-Set<RoutingType> wanted = routingTypes(arguments.text(1));
-return management.address(arguments.text(0)).thenCompose(address -> {
-if (wanted.isEmpty()) return completedFuture(describe(address));
-if (!wanted.containsAll(address.routingTypes())) throw new IllegalArgumentException("An address can only gain routing types. Name those that it has too, or delete it and make it again.");
-return createAddress(arguments).thenApply(Object::toString); }); }
+  private CompletableFuture<?> updateAddress(Arguments arguments) {
+    Set<RoutingType> wanted = routingTypes(arguments.text(1));
+    return management
+        .address(arguments.text(0))
+        .thenCompose(
+            address -> {
+              if (wanted.isEmpty()) return completedFuture(describe(address));
+              if (!wanted.containsAll(address.routingTypes()))
+                throw new IllegalArgumentException(
+                    "An address can only gain routing types. Name those that it has too, or delete it and make it again.");
+              return createAddress(arguments).thenApply(Object::toString);
+            });
+  }
 
-private CompletableFuture<String> bindings(String address) {
-return management.queues().thenCombine(management.diverts(), (queues, diverts) -> Stream.concat(
-queues.stream().filter(queue -> queue.address().equals(address)).map(QueueOperations::describe),
-diverts.stream().filter(divert -> divert.address().equals(address)).map(divert -> "Divert [name=%s, forwardingAddress=%s]".formatted(divert.name(), divert.forwardingAddress())))
-.collect(Collectors.joining(","))); }
+  private CompletableFuture<String> bindings(String address) {
+    return management
+        .queues()
+        .thenCombine(
+            management.diverts(),
+            (queues, diverts) ->
+                Stream.concat(
+                        queues.stream()
+                            .filter(queue -> queue.address().equals(address))
+                            .map(QueueOperations::describe),
+                        diverts.stream()
+                            .filter(divert -> divert.address().equals(address))
+                            .map(
+                                divert ->
+                                    "Divert [name=%s, forwardingAddress=%s]"
+                                        .formatted(divert.name(), divert.forwardingAddress())))
+                    .collect(Collectors.joining(",")));
+  }
 
-private static Set<RoutingType> routingTypes(String commaSeparated) {
-return Quantities.names(commaSeparated).stream().map(QueueOperations::routingType).collect(Collectors.toSet()); }
+  private static Set<RoutingType> routingTypes(String commaSeparated) {
+    return Quantities.names(commaSeparated).stream()
+        .map(QueueOperations::routingType)
+        .collect(Collectors.toSet());
+  }
 
-private static String describe(AddressView address) {
-return "Address [name=%s, routingTypes={%s}, autoCreated=%s]".formatted(address.name(), address.routingTypes().stream().map(RoutingType::name).collect(Collectors.joining(",")), AddressResource.isAutoCreated(address)); }
+  private static String describe(AddressView address) {
+    return "Address [name=%s, routingTypes={%s}, autoCreated=%s]"
+        .formatted(
+            address.name(),
+            address.routingTypes().stream().map(RoutingType::name).collect(Collectors.joining(",")),
+            AddressResource.isAutoCreated(address));
+  }
 
   /** The second argument is a routing name, which Leto has no use for. */
   private CompletableFuture<?> createDivert(Arguments arguments) {

@@ -17,31 +17,66 @@ import tools.jackson.databind.JsonNode;
 final class QueueListing {
   private static final List<String> FIELDS =
       List.of(
-          "name", "address", "filter", "durable", "paused", "temporary", "purgeOnNoConsumers", "consumerCount", "maxConsumers",
-          "autoCreated", "routingType", "messagesAdded", "messageCount", "messagesAcked", "messagesExpired", "deliveringCount",
-          "messagesKilled", "exclusive", "lastValue", "lastValueKey", "scheduledCount", "enabled", "ringSize", "internalQueue");
+          "name",
+          "address",
+          "filter",
+          "durable",
+          "paused",
+          "temporary",
+          "purgeOnNoConsumers",
+          "consumerCount",
+          "maxConsumers",
+          "autoCreated",
+          "routingType",
+          "messagesAdded",
+          "messageCount",
+          "messagesAcked",
+          "messagesExpired",
+          "deliveringCount",
+          "messagesKilled",
+          "exclusive",
+          "lastValue",
+          "lastValueKey",
+          "scheduledCount",
+          "enabled",
+          "ringSize",
+          "internalQueue");
 
-  private enum Test { CONTAINS, NOT_CONTAINS, EQUALS, NOT_EQUALS, GREATER_THAN, LESS_THAN }
+  private enum Test {
+    CONTAINS,
+    NOT_CONTAINS,
+    EQUALS,
+    NOT_EQUALS,
+    GREATER_THAN,
+    LESS_THAN
+  }
 
   private QueueListing() {}
 
   /** The arguments are options as JSON, a page from 1, and its size. Either may be -1 for all. */
   static String of(List<QueueView> queues, Arguments arguments) {
     JsonNode options = Arguments.parse(arguments.text(0));
-    String sortField = options.path("sortField").asString(options.path("sortColumn").asString("name"));
-    Comparator<QueueView> order = (left, right) -> compare(value(left, sortField), text(right, sortField));
+    String sortField =
+        options.path("sortField").asString(options.path("sortColumn").asString("name"));
+    Comparator<QueueView> order =
+        (left, right) -> compare(value(left, sortField), text(right, sortField));
     List<QueueView> matching =
         queues.stream()
             .filter(filter(options))
-            .sorted(options.path("sortOrder").asString("").equalsIgnoreCase("desc") ? order.reversed() : order)
+            .sorted(
+                options.path("sortOrder").asString("").equalsIgnoreCase("desc")
+                    ? order.reversed()
+                    : order)
             .toList();
     boolean isPaged = arguments.number(1) > 0 && arguments.number(2) >= 0;
     return Resource.json(
         Map.of(
-            "count", matching.size(),
+            "count",
+            matching.size(),
             "data",
             matching.stream()
-                .skip(isPaged ? Math.multiplyExact(arguments.number(1) - 1, arguments.number(2)) : 0)
+                .skip(
+                    isPaged ? Math.multiplyExact(arguments.number(1) - 1, arguments.number(2)) : 0)
                 .limit(isPaged ? arguments.number(2) : Long.MAX_VALUE)
                 .map(QueueListing::row)
                 .toList()));
@@ -80,6 +115,8 @@ final class QueueListing {
 
   private static Object value(QueueView queue, String field) {
     Object value = QueueResource.attribute(field.replace("_", "").toLowerCase(Locale.ROOT), queue);
-    return value instanceof Optional<?> optional ? requireNonNullElse(optional.orElse(null), "") : value;
+    return value instanceof Optional<?> optional
+        ? requireNonNullElse(optional.orElse(null), "")
+        : value;
   }
 }

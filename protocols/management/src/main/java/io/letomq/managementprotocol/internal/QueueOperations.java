@@ -1,10 +1,9 @@
 package io.letomq.managementprotocol.internal;
 
-import io.letomq.core.management.QueueView;
-import org.jspecify.annotations.Nullable;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.letomq.core.management.Management;
+import io.letomq.core.management.QueueView;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** The forms of the broker's {@code createQueue} and {@code updateQueue}. */
@@ -51,13 +51,14 @@ final class QueueOperations {
                   "purge-on-no-consumers",
                   AUTO_CREATE_ADDRESS));
 
-  private static final List<String> UPDATE_FORM = List.of(NAME, ROUTING_TYPE, "max-consumers", "purge-on-no-consumers");
+  private static final List<String> UPDATE_FORM =
+      List.of(NAME, ROUTING_TYPE, "max-consumers", "purge-on-no-consumers");
 
-private QueueOperations() {}
+  private QueueOperations() {}
 
   static CompletableFuture<?> perform(Management management, Arguments arguments) {
     List<String> keys = FORMS.get(arguments.form());
-QueueSpec spec = spec(keys == null ? arguments.expect("s", "sb") : arguments, keys);
+    QueueSpec spec = spec(keys == null ? arguments.expect("s", "sb") : arguments, keys);
     boolean ignoreExisting = keys == null && arguments.flag(1);
     return management
         .createQueue(spec)
@@ -68,33 +69,65 @@ QueueSpec spec = spec(keys == null ? arguments.expect("s", "sb") : arguments, ke
                         && refusal.reason() == Reason.QUEUE_EXISTS
                     ? management.queue(spec.name())
                     : failedFuture(failure))
-        .thenApply(queue -> keys == null ? json(queue) : describe(queue)); }
+        .thenApply(queue -> keys == null ? json(queue) : describe(queue));
+  }
 
-/** It takes JSON, or a name and values that are each null to stay as they are. */
-static CompletableFuture<?> update(Management management, Arguments arguments) {
-boolean isJson = arguments.size() == 1;
-QueueSpec spec = spec(isJson ? arguments : arguments.expect("ssss", "ssns", "sssb", "ssnb"), isJson ? null : UPDATE_FORM);
-return management.queue(spec.name()).thenCompose(queue -> {
-if ((spec.routingType() != null && spec.routingType() != queue.routingType()) || (spec.filter() != null && !spec.filter().equals(queue.filter())))
-throw new IllegalArgumentException("A queue keeps its routing type and its filter. Make another queue, and move the messages there.");
-return management.updateQueue(spec.name(), spec.settings()); })
-.thenApply(queue -> isJson ? json(queue) : describe(queue)); }
+  /** It takes JSON, or a name and values that are each null to stay as they are. */
+  static CompletableFuture<?> update(Management management, Arguments arguments) {
+    boolean isJson = arguments.size() == 1;
+    QueueSpec spec =
+        spec(
+            isJson ? arguments : arguments.expect("ssss", "ssns", "sssb", "ssnb"),
+            isJson ? null : UPDATE_FORM);
+    return management
+        .queue(spec.name())
+        .thenCompose(
+            queue -> {
+              if ((spec.routingType() != null && spec.routingType() != queue.routingType())
+                  || (spec.filter() != null && !spec.filter().equals(queue.filter())))
+                throw new IllegalArgumentException(
+                    "A queue keeps its routing type and its filter. Make another queue, and move the messages there.");
+              return management.updateQueue(spec.name(), spec.settings());
+            })
+        .thenApply(queue -> isJson ? json(queue) : describe(queue));
+  }
 
-static String describe(QueueView queue) {
-return "Queue [name=%s, address=%s, routingType=%s%s, durable=%s, maxConsumers=%s, purgeOnNoConsumers=%s]".formatted(queue.name(), queue.address(), queue.routingType(),
-queue.filter() == null ? "" : ", filter=" + queue.filter(), queue.lifetime() == Lifetime.DURABLE, QueueResource.attribute("maxconsumers", queue), QueueResource.attribute("purgeonnoconsumers", queue)); }
+  static String describe(QueueView queue) {
+    return "Queue [name=%s, address=%s, routingType=%s%s, durable=%s, maxConsumers=%s, purgeOnNoConsumers=%s]"
+        .formatted(
+            queue.name(),
+            queue.address(),
+            queue.routingType(),
+            queue.filter() == null ? "" : ", filter=" + queue.filter(),
+            queue.lifetime() == Lifetime.DURABLE,
+            QueueResource.attribute("maxconsumers", queue),
+            QueueResource.attribute("purgeonnoconsumers", queue));
+  }
 
-private static String json(QueueView queue) { return Resource.json(Map.of(NAME, queue.name(), ADDRESS, queue.address(), ROUTING_TYPE, queue.routingType(), DURABLE, queue.lifetime() == Lifetime.DURABLE)); }
+  private static String json(QueueView queue) {
+    return Resource.json(
+        Map.of(
+            NAME,
+            queue.name(),
+            ADDRESS,
+            queue.address(),
+            ROUTING_TYPE,
+            queue.routingType(),
+            DURABLE,
+            queue.lifetime() == Lifetime.DURABLE));
+  }
 
   static RoutingType routingType(String text) {
     return Quantities.choice(text, RoutingType.class);
   }
 
   /** Without keys, the first argument is JSON. */
-private static QueueSpec spec(Arguments arguments, @Nullable List<String> keys) {
-Map<String, JsonNode> given = new HashMap<>();
-if (keys == null) Arguments.parse(arguments.text(0)).forEachEntry(given::put);
-else IntStream.range(0, keys.size()).forEach(i -> given.put(keys.get(i), arguments.values().get(i)));
+  private static QueueSpec spec(Arguments arguments, @Nullable List<String> keys) {
+    Map<String, JsonNode> given = new HashMap<>();
+    if (keys == null) Arguments.parse(arguments.text(0)).forEachEntry(given::put);
+    else
+      IntStream.range(0, keys.size())
+          .forEach(i -> given.put(keys.get(i), arguments.values().get(i)));
     Map<String, String> texts = new HashMap<>();
     given.forEach((key, value) -> texts.put(key, value.isNull() ? "" : value.asString()));
     texts.values().removeIf(String::isEmpty);

@@ -90,7 +90,7 @@ record QueueResource(Management management, String name) implements Resource {
       case "consumercount" -> queue.consumers();
       case "messagesadded" -> queue.sent();
       case "internalqueue" -> false;
-case "messagesacknowledged", "messagesacked" -> queue.acknowledged();
+      case "messagesacknowledged", "messagesacked" -> queue.acknowledged();
       case "messagesexpired" -> queue.expired();
       case "messageskilled" -> queue.deadLettered();
       case "lastvalue" ->

@@ -1,16 +1,15 @@
 package io.letomq.jdbc.internal.upkeep;
 
-import io.letomq.core.store.DiskSpace;
-import java.util.Map;
 import io.letomq.core.store.DiskSettings;
+import io.letomq.core.store.DiskSpace;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreListener;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.write.Committer;
 import java.io.IOException;
-import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +27,8 @@ public final class DiskWatch implements AutoCloseable {
   private final StoreListener listener;
   private final int maxUsagePercent;
   private final long minFreeBytes;
-  private volatile boolean full; private volatile DiskSpace space = DiskSpace.UNKNOWN;
+  private volatile boolean full;
+  private volatile DiskSpace space = DiskSpace.UNKNOWN;
 
   public DiskWatch(Path file, StoreContext context, Committer committer) {
     this.file = file;
@@ -39,9 +39,11 @@ public final class DiskWatch implements AutoCloseable {
     thread.start();
   }
 
-  public Map<String, Long> readings() { return space.readings(); }
+  public Map<String, Long> readings() {
+    return space.readings();
+  }
 
-public boolean isFull() {
+  public boolean isFull() {
     return full;
   }
 
@@ -51,7 +53,8 @@ public boolean isFull() {
 
   private void check() {
     try {
-      space = DiskSpace.of(Files.getFileStore(file)); boolean isFull = space.isOverLimit(maxUsagePercent, minFreeBytes);
+      space = DiskSpace.of(Files.getFileStore(file));
+      boolean isFull = space.isOverLimit(maxUsagePercent, minFreeBytes);
       if (isFull == full) return;
       full = isFull;
       if (full)

@@ -32,7 +32,6 @@ public interface Disk extends Closeable {
     void sync() throws IOException;
   }
 
-
   static long wholeBlocks(long bytes) {
     return (bytes + BLOCK_BYTES - 1) & -BLOCK_BYTES;
   }

@@ -1,7 +1,7 @@
 package io.letomq.journal.internal.disk;
 
-import io.letomq.core.store.DiskSpace;
 import io.letomq.core.store.DiskSettings;
+import io.letomq.core.store.DiskSpace;
 import io.letomq.core.store.StoreContext;
 
 /**
@@ -53,5 +53,7 @@ public record JournalSizes(
     return (int) ((underWayBytes + segmentBytes - 1) / segmentBytes) + 1 + RECLAIMING_SPARES;
   }
 
-  public boolean isOverLimit(DiskSpace space) { return space.isOverLimit(maxUsagePercent, minFreeBytes); }
+  public boolean isOverLimit(DiskSpace space) {
+    return space.isOverLimit(maxUsagePercent, minFreeBytes);
+  }
 }

@@ -1,6 +1,5 @@
 package io.letomq.journal.internal.disk;
 
-import io.letomq.core.store.DiskSpace;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
@@ -8,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.nio.file.ExtendedOpenOption;
+import io.letomq.core.store.DiskSpace;
 import io.letomq.core.store.Folders;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
@@ -178,7 +178,8 @@ public final class LocalDisk implements Disk {
   }
 
   @Override
-  public DiskSpace space() throws IOException { return DiskSpace.of(fileSystem);
+  public DiskSpace space() throws IOException {
+    return DiskSpace.of(fileSystem);
   }
 
   @Override

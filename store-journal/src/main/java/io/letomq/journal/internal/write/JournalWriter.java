@@ -1,7 +1,5 @@
 package io.letomq.journal.internal.write;
 
-import java.util.Map;
-import java.util.HashMap;
 import io.letomq.core.store.Gathering;
 import io.letomq.core.store.StoreException;
 import io.letomq.journal.internal.disk.JournalHealth;
@@ -15,7 +13,9 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
@@ -279,5 +279,9 @@ public final class JournalWriter implements Closeable {
     }
   }
 
-public Map<String, Long> readings() { Map<String, Long> readings = new HashMap<>(reserve.space().readings()); readings.put("groups_total", groups.sum()); return readings; }
+  public Map<String, Long> readings() {
+    Map<String, Long> readings = new HashMap<>(reserve.space().readings());
+    readings.put("groups_total", groups.sum());
+    return readings;
+  }
 }

@@ -1,8 +1,8 @@
 package io.letomq.journal.internal.write;
 
-import io.letomq.core.store.DiskSpace;
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.core.store.DiskSpace;
 import io.letomq.core.store.StoreListener;
 import io.letomq.journal.internal.disk.Disk;
 import io.letomq.journal.internal.disk.JournalFiles;
@@ -130,9 +130,11 @@ public final class SpareFiles {
   }
 
   /** As it was at the last look. */
-public DiskSpace space() { return space; }
+  public DiskSpace space() {
+    return space;
+  }
 
-/** Looks at the disk, and tells the listener if the verdict has changed. */
+  /** Looks at the disk, and tells the listener if the verdict has changed. */
   public synchronized void assess() throws IOException {
     space = disk.space();
     long missingBytes = (tuning.reserveSpares() - spares.size()) * tuning.segmentBytes();

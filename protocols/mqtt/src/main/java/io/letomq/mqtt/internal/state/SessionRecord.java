@@ -17,9 +17,9 @@ record SessionRecord(String user, long expirySeconds, long leftAtMs, List<InFlig
   static final String SPACE = "mqtt.sessions";
 
   /** As its user: the first one to resume it owns it. */
-static final String UNOWNED = "";
+  static final String UNOWNED = "";
 
-static SessionRecord read(StoredRecord record) {
+  static SessionRecord read(StoredRecord record) {
     BinaryReader in = RecordCodec.reader(record);
     return new SessionRecord(
         in.text(), in.number(), in.number(), in.listOf(() -> InFlightMessage.read(in)));

@@ -58,9 +58,12 @@ public final class SessionRecords {
   }
 
   /** The record of a session from another broker, which did not say whose it is. */
-public Change.ToRecord putUnowned(long nowMs) { return new SessionRecord(SessionRecord.UNOWNED, ConnectRequest.NEVER_EXPIRES, nowMs, List.of()).put(clientId); }
+  public Change.ToRecord putUnowned(long nowMs) {
+    return new SessionRecord(SessionRecord.UNOWNED, ConnectRequest.NEVER_EXPIRES, nowMs, List.of())
+        .put(clientId);
+  }
 
-public Change.ToRecord deleteSubscription(String filter) {
+  public Change.ToRecord deleteSubscription(String filter) {
     return new Change.DeleteRecord(SUBSCRIPTIONS, prefix + filter);
   }
 

@@ -223,9 +223,13 @@ final class SessionSlot {
     return due == null ? allOf() : background.publish(due);
   }
 
-  private boolean mayResume(ConnectRequest claim) { return stored == null || stored.user().equals(SessionRecord.UNOWNED) || !isAnothersSession(claim); }
+  private boolean mayResume(ConnectRequest claim) {
+    return stored == null
+        || stored.user().equals(SessionRecord.UNOWNED)
+        || !isAnothersSession(claim);
+  }
 
-private boolean isAnothersSession(ConnectRequest claim) {
+  private boolean isAnothersSession(ConnectRequest claim) {
     return stored != null && !stored.user().equals(claim.user().name());
   }
 
