@@ -162,8 +162,16 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+            <dependency>
+        <groupId>io.opentelemetry</groupId>
+        <artifactId>opentelemetry-bom</artifactId>
+        <version>1.68.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>org.junit</groupId>
+
         <artifactId>junit-bom</artifactId>
         <version>5.14.4</version>
         <type>pom</type>
