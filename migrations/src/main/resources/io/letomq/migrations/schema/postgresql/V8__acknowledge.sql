@@ -159,7 +159,7 @@ begin
   insert into ${schema}.store_claims (queue_key, serial, lane)
   select my_queue_key, my_serial, lane from ${schema}.store_claimable(my_queue_key, my_serial)
   where not exists (select from ${schema}.store_sql_queues where queue_id & 4294967295 = my_queue_key)
-    or ${schema}.store_reserve(my_queue_key, array[my_serial], 1, true) is not null
+    or ${schema}.store_reserve(my_queue_key, my_serial, my_serial, 1, true) is not null
   on conflict (queue_key, serial) do nothing;
   claimed := found;
 

@@ -202,52 +202,51 @@ create table ${schema}.store_sql_queues (
 create index store_sql_queues_key on ${schema}.store_sql_queues ((queue_id & 4294967295));
 
 -- Marks messages as taken until the transaction ends, so that receive() passes them and does not wait
--- for their claims. Returns the subscripts of the first that it got. A null stands for none.
+-- for their claims. Returns the first serials of the range that it got, or null if the transaction
+-- may take no more locks. Only acknowledge() waits.
 --
 -- The marks are advisory locks, and all sessions share a few thousand of those. So one exclusive lock
 -- stands for a whole block of 32 serials, and the lock on a single one comes with a shared lock on its
 -- block. A transaction that has many locks takes whole blocks even for single messages. The setting
 -- leto.locks has a number for each lock that it holds, and the key of each queue.
-create function ${schema}.store_reserve(queue_key bigint, serials bigint[], wanted integer, waits boolean)
-returns integer[] language plpgsql as $$
+create function ${schema}.store_reserve(queue_key bigint, serial bigint, last_serial bigint, wanted integer, waits boolean)
+returns bigint[] language plpgsql as $$
 declare
   seed constant bigint := queue_key # ('${schema}.store_claims'::regclass::oid::bigint << 32);
   held bigint[] := coalesce(nullif(current_setting('leto.locks', true), ''), '{}');
-  block bigint;
+  block_end bigint;
   key bigint;
   whole boolean;
-  shared boolean;
-  reserved integer[] := '{}';
+  reserved bigint[] := '{}';
   ignored text;
 begin
-  if cardinality(held) >= 1000 then
-    raise exception 'this transaction has taken too many messages'
+  if waits and cardinality(held) >= 1000 then
+    raise exception 'cannot acknowledge: this transaction has taken too many messages'
       using errcode = 'program_limit_exceeded', hint = 'Commit it, and go on in another.';
   end if;
-  for i in 1 .. cardinality(serials) loop
-    if serials[i] >> 5 is distinct from block then
-      exit when cardinality(held) >= 1000;
-      block := serials[i] >> 5;
-      key := hashint8extended(block, ~seed);
-      whole := (cardinality(held) >= 256 or wanted >= 32 and serials[i + 31] = block * 32 + 31 and serials[i] = block * 32) is true
-        and pg_try_advisory_xact_lock(key);
-      shared := not whole and case when waits then pg_advisory_xact_lock_shared(key) is not null else pg_try_advisory_xact_lock_shared(key) end;
-      if (whole or shared) and key <> all (held) then
+  while serial <= last_serial and wanted > 0 and cardinality(held) < 1000 loop
+    block_end := least(serial | 31, last_serial);
+    key := hashint8extended(serial >> 5, ~seed);
+    whole := (cardinality(held) >= 256 or wanted >= 32 and block_end - serial = 31) and pg_try_advisory_xact_lock(key);
+    if whole or (case when waits then pg_advisory_xact_lock_shared(key) is not null else pg_try_advisory_xact_lock_shared(key) end) then
+      if key <> all (held) then
         held := held || key;
       end if;
+      for i in 0 .. block_end - serial loop
+        if not whole then
+          continue when case when waits then pg_advisory_xact_lock(hashint8extended(serial + i, seed)) is null
+            else not pg_try_advisory_xact_lock(hashint8extended(serial + i, seed)) end;
+          held := held || 0::bigint;
+        end if;
+        reserved := reserved || serial + i;
+        wanted := wanted - 1;
+        exit when wanted = 0;
+      end loop;
     end if;
-    continue when (whole or shared) is not true or serials[i] is null;
-    if shared then
-      key := hashint8extended(serials[i], seed);
-      continue when case when waits then pg_advisory_xact_lock(key) is null else not pg_try_advisory_xact_lock(key) end;
-      held := held || 0::bigint;
-    end if;
-    reserved := reserved || i;
-    wanted := wanted - 1;
-    exit when wanted = 0;
+    serial := block_end + 1;
   end loop;
   ignored := set_config('leto.locks', (case when queue_key = any (held) then held else held || queue_key end)::text, true);
-  return reserved;
+  return case when reserved <> '{}' or cardinality(held) < 1000 then reserved end;
 end $$;
 
 -- A place is a number that ascends in the order of delivery: 9 less the lane, then 59 bits of position.
@@ -288,9 +287,11 @@ declare
   wanted integer := max_count;
   places bigint[];
   serials bigint[];
-  highest bigint;
-  reserved integer[];
-  tried_through bigint;
+  run record;
+  seen_through bigint;
+  highest bigint := 0;
+  reserved bigint[] := '{}';
+  one_serial bigint;
   surely_open boolean;
   found_count integer;
 begin
@@ -326,49 +327,70 @@ begin
   look := max_count + 3;
 
   loop
-    select array_agg(place), array_agg(serial), range_agg(int8range(place, place + 1)), max(position)
-    into places, serials, seen, highest
-    from (
-      select base + position as place, position, case when not exists (
-               select from ${schema}.store_branch_acks a where a.queue_id = q.id and a.position = m.position offset 0
-             ) then serial end as serial
-      from unnest(unseen) r,
-        lateral (select lower(r) >> 59 << 59 as base, 9 - (lower(r) >> 59)::integer as lane) l,
-        lateral (
-          select e.position, e.span, e.moved_by from ${schema}.store_entries e
-          where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = l.lane and e.due_ms = 0
-            and e.position between lower(r) - base and upper(r) - base + 126
-            and e.position - coalesce(e.span, 1) < upper(r) - base - 1
-            and (e.large_id is null or ${schema}.store_shows_body(q.id, e.lane, e.position))
-            and (e.expires_ms is null or e.expires_ms > date_part('epoch', clock_timestamp()) * 1000)
-          order by e.position offset 0) e (last_position),
-        lateral (
-          select position, position - coalesce(moved_by, 0) - q.id as serial
-          from (select generate_series(greatest(last_position - coalesce(span, 1) + 1, lower(r) - base),
-                                       least(last_position, upper(r) - base - 1)) as position) members) m
-      where not exists (select from ${schema}.store_claims c where c.queue_key = q.id & 4294967295 and c.serial = m.serial offset 0)
-      limit look) c;
-    exit when places is null;
+    seen_through := null;
+    seen := '{}';
+    places := '{}';
+    serials := '{}';
+    -- Neighbours are handled as one run, whose places are its serials plus a shift.
+    for run in
+      select shift, upper(stored) - 1 as last_place, free
+      from (
+        select shift, unnest(range_agg(stored)) as stored
+        from (
+          select base + q.id + coalesce(moved_by, 0) as shift, r * int8range(base + position - coalesce(span, 1), base + position, '(]') as stored
+          from unnest(unseen) r,
+            lateral (select lower(r) >> 59 << 59 as base, 9 - (lower(r) >> 59)::integer as lane) l,
+            lateral (
+              select e.position, e.span, e.moved_by from ${schema}.store_entries e
+              where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = l.lane and e.due_ms = 0
+                and e.position between lower(r) - base and upper(r) - base + 126
+                and e.position - coalesce(e.span, 1) < upper(r) - base - 1
+                and (e.large_id is null or ${schema}.store_shows_body(q.id, e.lane, e.position))
+                and (e.expires_ms is null or e.expires_ms > date_part('epoch', clock_timestamp()) * 1000)
+              order by e.position offset 0) e
+          limit look) found_rows
+        group by shift order by stored) runs
+      left join lateral unnest(multirange(stored) - (
+        select coalesce(range_agg(int8range(c.serial + shift, c.serial + shift + 1)), '{}') from ${schema}.store_claims c
+        where c.queue_key = q.id & 4294967295 and c.serial between lower(stored) - shift and upper(stored) - shift - 1)) free on true
+    loop
+      seen_through := coalesce(upper(run.free) - 1, run.last_place);
+      highest := greatest(highest, seen_through & ((1::bigint << 59) - 1));
+      continue when run.free is null;
+      seen := seen + multirange(run.free);
+      reserved := ${schema}.store_reserve(
+        q.id & 4294967295, lower(run.free) - run.shift, upper(run.free) - run.shift - 1, wanted - cardinality(serials), false);
+      exit when reserved is null;
+      foreach one_serial in array reserved loop
+        serials := serials || one_serial;
+        places := places || one_serial + run.shift;
+      end loop;
+      exit when cardinality(serials) = wanted;
+    end loop;
+    exit when seen_through is null;
     -- Entries are committed in the order of their positions, so no lane will get one below the highest that is seen.
-    open_places := open_places - unseen * multirange(int8range(null, places[look], '(]')) * ${schema}.store_places(highest) + seen;
+    open_places := open_places - unseen * multirange(int8range(null, seen_through, '(]')) * ${schema}.store_places(highest) + seen;
+    seen_through := coalesce(places[wanted], seen_through);
 
-    reserved := ${schema}.store_reserve(q.id & 4294967295, serials, wanted, false);
-    tried_through := places[coalesce(reserved[wanted], look)];
     -- As in send(), the transaction's id must come before the row's.
-    if reserved <> '{}' and pg_current_xact_id() is not null then
+    if serials <> '{}' and pg_current_xact_id() is not null then
       with claimed as (
         insert into ${schema}.store_claims (queue_key, serial, lane)
-        select q.id & 4294967295, serials[i], 9 - (places[i] >> 59) from unnest(reserved) i
+        select q.id & 4294967295, serial, 9 - (place >> 59) from unnest(places, serials) chosen (place, serial)
+        where not exists (
+          select from ${schema}.store_branch_acks a where a.queue_id = q.id and a.position = place & ((1::bigint << 59) - 1) offset 0)
         on conflict (queue_key, serial) do nothing
         returning serial)
-      select range_agg(int8range(places[i], places[i] + 1)), exists (select from ${schema}.store_send_gate g where g.xmax = '0')
+      select range_agg(int8range(place, place + 1)), exists (select from ${schema}.store_send_gate g where g.xmax = '0')
       into taken, surely_open
-      from unnest(reserved) i where serials[i] <@ (select range_agg(int8range(serial, serial + 1)) from claimed);
+      from unnest(places, serials) chosen (place, serial) where serial <@ (select range_agg(int8range(c.serial, c.serial + 1)) from claimed c);
       if not surely_open then
         perform ${schema}.store_check_gate('receive');
       end if;
+    end if;
 
-      -- Only this second look is sure, since the broker may have removed an entry and an earlier claim meanwhile.
+    -- Only this second look is sure, since the broker may have removed an entry and an earlier claim meanwhile.
+    if serials <> '{}' and taken is not null then
       return query
       select queue, m.position, m.address, m.message_id, m.correlation_id, m.protocol, m.priority, m.enqueued_at, m.expires_at,
              m.deliver_at, m.delivery_count, m.size, m.properties, m.body, m.body_text, null::text, m.id, m.receipt
@@ -388,9 +410,13 @@ begin
       wanted := wanted - found_count;
     end if;
     exit when wanted = 0;
-    exit when tried_through is null or cardinality(current_setting('leto.locks')::bigint[]) >= 1000;
-    unseen := unseen * multirange(int8range(tried_through, null, '()'));
-    look := least(look * 4 + 32, 4096);
+    if reserved is null then
+      exit when wanted < max_count;
+      raise exception 'cannot receive: this transaction has taken too many messages'
+        using errcode = 'program_limit_exceeded', hint = 'Commit it, and go on in another.';
+    end if;
+    unseen := unseen * multirange(int8range(seen_through, null, '()'));
+    look := least(look * 2 + 32, 10000);
   end loop;
 
   -- What a transaction's own claims hid is remembered only until it ends, since PREPARE TRANSACTION keeps settings.
