@@ -63,9 +63,17 @@ class DeepQueueViewsTest {
       assertThat(pagesOf("messages where queue = 'deep' order by position limit 20"))
           .isLessThan(1500);
       assertThat(pagesOf("queues where name = 'deep'")).isLessThan(200);
-      for (String view : List.of("messages", "queues"))
-        assertThat(rows(database, "explain select * from leto." + view)).doesNotContain("JIT:");
     }
+
+    // As many as thirty million messages have.
+    rows(
+        database,
+        """
+        insert into leto.store_tallies select 1, 0, n, n, 1, n from generate_series(1, 30000) n;
+        insert into leto.store_claims (queue_key, serial, lane) select 1, n, 0 from generate_series(1, 30000) n;
+        analyze leto.store_tallies, leto.store_claims""");
+    for (String view : List.of("messages", "queues"))
+      assertThat(rows(database, "explain select * from leto." + view)).doesNotContain("JIT:");
   }
 
   @Test

@@ -1,7 +1,8 @@
 -- The views messages and queues, which stay fast on a deep queue, and receive().
 --
 -- A view cannot turn JIT off, and compiling these would take longer than running them. So they have
--- bounds that exclude nothing, written as subqueries or repeated, which make the planner expect few rows.
+-- bounds that exclude nothing, written as subqueries or repeated, and pass rows through arrays. Both make
+-- the planner expect few rows.
 
 create view ${schema}.store_unpacked as
 select e.queue_id, e.lane, e.due_ms, e.position as row_position, e.xmax as deleter,
@@ -138,7 +139,7 @@ from (
 create view ${schema}.store_claimed_entries as
 select q.id as queue_id, e.lane, e.key
 from ${schema}.store_queues q,
-  lateral (select * from ${schema}.store_claims c where c.queue_key = q.id & 4294967295 limit (select null::bigint)) c,
+  pg_catalog.unnest(array(select c from ${schema}.store_claims c where c.queue_key = q.id & 4294967295)) c,
   lateral (
     select lane, q.id + c.serial as key from (
       select * from ${schema}.store_entries e
@@ -160,16 +161,18 @@ from ${schema}.store_queues q, pg_catalog.unnest(array(
 
 create view ${schema}.store_stretches as
 select l.queue_id, l.lane, s.*
-from ${schema}.store_lanes l, lateral (
-  select first_key, last_key, entries, oldest_ms from ${schema}.store_tallies t where t.queue_id = l.queue_id and t.lane = l.lane
-  union all
-  select *, null, null from (
-    select lag(last_key, 1, -1::bigint) over (order by last_key) + 1 as first_key, first_key - 1 as last_key from (
-      select first_key, last_key from ${schema}.store_tallies t where t.queue_id = l.queue_id and t.lane = l.lane
-      union all
-      select 9223372036854775807, 9223372036854775807) bounds) gaps
-  where first_key <= last_key
-  limit (select null::bigint)) s;
+from ${schema}.store_lanes l,
+  lateral (select array(select t from ${schema}.store_tallies t where t.queue_id = l.queue_id and t.lane = l.lane) as tallies offset 0) found,
+  lateral (
+    select first_key, last_key, entries, oldest_ms from pg_catalog.unnest(tallies)
+    union all
+    select *, null, null from (
+      select lag(last_key, 1, -1::bigint) over (order by last_key) + 1 as first_key, first_key - 1 as last_key from (
+        select first_key, last_key from pg_catalog.unnest(tallies)
+        union all
+        select 9223372036854775807, 9223372036854775807) bounds) gaps
+    where first_key <= last_key
+    limit (select null::bigint)) s;
 
 create or replace view ${schema}.queues as
 select q.name, q.address, lower(q.routing_type) as routing_type, q.filter,
