@@ -120,7 +120,7 @@ class OpenWireConnectionTest {
   @Test
   void aLargeMessageIsTheSameWhereverItsBytesAreCut() throws Exception {
     logIn(false);
-    String text = "\0é한🚀".repeat(70_000);
+    String text = "\0é한🚀".repeat(100_000);
     byte[] frame = bytesOf(text(text));
     Random random = new Random(1);
     for (int at = 0, length; at < frame.length; at += length) {

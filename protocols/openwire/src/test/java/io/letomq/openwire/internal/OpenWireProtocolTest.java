@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Settings;
-import io.letomq.openwire.internal.OpenWireProtocol;
 import io.letomq.openwire.internal.message.OpenWireMessageFormat;
 import io.letomq.testkit.engine.TestBroker;
 import io.letomq.transport.Protocol;
@@ -29,12 +28,20 @@ class OpenWireProtocolTest {
           }
         };
     try (var loader = new URLClassLoader(new URL[] {module}, withoutActiveMq)) {
-      var protocol = (Protocol) loader.loadClass(OpenWireProtocol.class.getName()).getConstructor().newInstance();
-      var format = (MessageFormat) loader.loadClass(OpenWireMessageFormat.class.getName()).getConstructor().newInstance();
+      var protocol =
+          (Protocol)
+              loader.loadClass(OpenWireProtocol.class.getName()).getConstructor().newInstance();
+      var format =
+          (MessageFormat)
+              loader
+                  .loadClass(OpenWireMessageFormat.class.getName())
+                  .getConstructor()
+                  .newInstance();
 
       assertThat(format.name()).isEqualTo("openwire");
       assertThat(protocol.settings()).allSatisfy(Settings.NONE::get);
-      assertThat(protocol.detect(Unpooled.copiedBuffer("AMQP", US_ASCII))).isEqualTo(Protocol.Match.NO);
+      assertThat(protocol.detect(Unpooled.copiedBuffer("AMQP", US_ASCII)))
+          .isEqualTo(Protocol.Match.NO);
       assertThat(protocol.start(new TestBroker(BrokerConfig.DEFAULT).engine())).isNotNull();
     }
   }

@@ -13,7 +13,6 @@ import io.letomq.core.session.Transaction;
 import io.letomq.core.session.Upload;
 import io.letomq.openwire.internal.message.IncomingMessage;
 import io.letomq.openwire.internal.wire.ModifiedUtf8;
-import io.letomq.transport.frames.FrameInput;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A message's content: in memory while it fits an ordinary message, and then an upload. */
 final class ArrivingContent {
+  /** Less than a turn of inflation, so that nothing is held here while that waits. */
+  private static final int MAX_GATHERED_BYTES = 1000 << 10;
+
   private final Session session;
   private final Destination destination;
   private final boolean isText;
@@ -37,7 +39,7 @@ final class ArrivingContent {
     this.session = session;
     this.destination = destination;
     this.isText = isText;
-    if (large) upload = session.upload(destination);
+    if (large) beginUpload();
   }
 
   /** Unless it is large, it keeps the buffer. */
@@ -47,11 +49,7 @@ final class ArrivingContent {
       alsoUtf8 = ModifiedUtf8.isAlsoUtf8(piece.duplicate().position(piece.position() + framing));
     }
     length += piece.remaining();
-    if (upload == null && length > FrameInput.MAX_WHOLE_BYTES) {
-      upload = session.upload(destination);
-      gathered.forEach(upload::append);
-      gathered.clear();
-    }
+    if (length > MAX_GATHERED_BYTES) beginUpload();
     if (upload == null) gathered.add(piece);
     else upload.append(piece);
   }
@@ -64,6 +62,7 @@ final class ArrivingContent {
    * @param atOnce whether the scope is no transaction
    */
   CompletableFuture<Void> send(IncomingMessage incoming, Scope scope, boolean atOnce) {
+    if (incoming.head().length + length > Message.MAX_INLINE_BYTES) beginUpload();
     List<Message> messages = incoming.toMessages(gathered);
     if (messages.size() == 1)
       return upload == null ? scope.send(messages.get(0)) : scope.send(messages.get(0), upload);
@@ -71,7 +70,7 @@ final class ArrivingContent {
       throw new BrokerException(
           Reason.MESSAGE_TOO_LARGE,
           "A message that is repeated, or sent to a composite destination, has at most %d bytes. Send each copy by itself."
-              .formatted(FrameInput.MAX_WHOLE_BYTES));
+              .formatted(MAX_GATHERED_BYTES));
     if (!atOnce)
       return allOf(messages.stream().map(scope::send).toArray(CompletableFuture<?>[]::new));
     Transaction all = session.begin();
@@ -83,6 +82,13 @@ final class ArrivingContent {
                         && refusal.reason() == Reason.DUPLICATE_ID
                     ? allOf()
                     : failedFuture(failure));
+  }
+
+  private void beginUpload() {
+    if (upload != null) return;
+    upload = session.upload(destination);
+    gathered.forEach(upload::append);
+    gathered.clear();
   }
 
   void abort() {

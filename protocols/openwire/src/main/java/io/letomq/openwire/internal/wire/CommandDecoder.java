@@ -1,7 +1,7 @@
 package io.letomq.openwire.internal.wire;
 
+import io.letomq.core.message.Message;
 import io.letomq.core.settings.Limits;
-import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -22,6 +22,9 @@ public final class CommandDecoder {
 
   /** What a message's frame holds besides its content and the headers that are stored. */
   private static final int FRAMING_BYTES = 4 << 10;
+
+  /** Twice the longest head, so the content of a longer frame is longer than any head. */
+  private static final int MAX_WHOLE_BYTES = Message.MAX_INLINE_BYTES + 2 * FRAMING_BYTES;
 
   private final Limits limits;
   private final int maxHeadBytes;
@@ -76,7 +79,7 @@ public final class CommandDecoder {
           loggedIn
               ? "a command of type " + type + " is not one that a client sends"
               : "the client has not logged in");
-    if (length > FrameInput.MAX_WHOLE_BYTES + maxHeadBytes) return start(type, length, in);
+    if (length > MAX_WHOLE_BYTES) return start(type, length, in);
     if (!in.isReadable(Integer.BYTES + length)) return null;
     return new Incoming.Whole(unmarshal(in.skipBytes(Integer.BYTES).readSlice(length)));
   }
