@@ -9,27 +9,17 @@
   <artifactId>leto-embedded</artifactId>
   <description>A broker inside any application. It carries its libraries within it, out of the application's sight.</description>
 
-  <!-- All are provided, so that an application gets none of them. -->
+  <!-- An application gets none of these. -->
   <dependencies>
     <dependency>
       <groupId>io.letomq</groupId>
       <artifactId>leto-cli</artifactId>
       <version>${project.version}</version>
-      <scope>provided</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jspecify</groupId>
-      <artifactId>jspecify</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
       <scope>provided</scope>
     </dependency>
   </dependencies>
@@ -47,8 +37,7 @@
               <goal>build-classpath</goal>
             </goals>
             <configuration>
-              <includeScope>provided</includeScope>
-              <excludeGroupIds>org.junit,org.opentest4j,org.apiguardian</excludeGroupIds>
+              <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.outputDirectory}/io/letomq/embedded/lib</outputDirectory>
               <outputFile>${project.build.outputDirectory}/io/letomq/embedded/libraries.txt</outputFile>
               <prefix>lib</prefix>
