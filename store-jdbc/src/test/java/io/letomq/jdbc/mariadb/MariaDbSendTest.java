@@ -117,6 +117,24 @@ class MariaDbSendTest {
     assertThat(drain()).isEmpty();
   }
 
+    /** Were their keys equal, the engine would delete the second with the first, unrouted. */
+  @Test
+  void aRowThatWasCopiedFromAnotherStoreIsKeptApartFromThoseSentHere() throws Exception {
+    TestDatabase old = TestMariaDb.newDatabase();
+    TestDatabase next = TestMariaDb.newDatabase();
+    try (TestNode source = TestNode.alone(settings(old)).live();
+        TestNode target = TestNode.alone(settings(next)).live()) {
+      rows(old, "call send('q', 'before the move', null)");
+      StoredRecord copied =
+          get(source.store().readRecords(StoredRecord.OUTBOX_SPACE, "0", 1)).get(0);
+      target.commit(new Change.PutRecord(copied));
+      rows(next, "call send('q', 'after the move', null)");
+      target.commit(new Change.DeleteRecord(copied.space(), copied.key()));
+
+      assertThat(get(target.store().readRecords(copied.space(), "0", 10))).hasSize(1).doesNotContain(copied);
+    }
+  }
+
   @Test
   void theLargestBodyAndPropertiesArrive() throws Exception {
     rows(

@@ -183,8 +183,13 @@ create table if not exists store_outbox (
   correlation_id text,
   duplicate_id text,
   properties mediumtext not null,
-  content longblob not null
+    content longblob not null
 ) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+-- Rows that are copied from another store keep their ids, and a row is deleted by its id. So each store has a series of its own.
+set @first_outbox_id = concat('alter table store_outbox auto_increment = ', cast(unix_timestamp(now(6)) * 1000000000 as unsigned));
+prepare first_outbox_id from @first_outbox_id;
+execute first_outbox_id;
+deallocate prepare first_outbox_id;
 
 -- Applications may write while the gate has its row. An old snapshot would not see that row go, and
 -- a lock on it would hold up the broker's commit. So they lock the latest latch instead, which no
