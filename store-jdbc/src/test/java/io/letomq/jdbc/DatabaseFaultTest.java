@@ -1,5 +1,6 @@
 package io.letomq.jdbc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static io.letomq.testkit.sql.TestNode.get;
 import static io.letomq.testkit.sql.TestNode.rows;
 import static io.letomq.testkit.sql.TestNode.settings;
@@ -29,6 +30,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.io.ByteArrayOutputStream;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterAll;
@@ -301,10 +305,18 @@ class DatabaseFaultTest {
             "ENCODING 'UTF8'",
             "jdbc:postgresql://leto:hunter2@127.0.0.1/leto",
             "store.url is not of the form",
+                        "jdbc:postgresql://127.0.0.1?password=hunter2",
+            "store.url is not of the form",
+            database.url() + "&password=hunter2/",
+            "store.url is not of the form",
             "jdbc:db2://127.0.0.1/leto?password=hunter2",
             "store.url must start with",
             "jdbc:h2:mem:leto",
             "only as a file");
+        ByteArrayOutputStream driversLog = new ByteArrayOutputStream();
+    StreamHandler handler = new StreamHandler(driversLog, new SimpleFormatter());
+    var driver = java.util.logging.Logger.getLogger("org.postgresql");
+    driver.addHandler(handler);
     for (Map.Entry<String, String> each : remedies.entrySet()) {
       try (TestNode node = TestNode.alone(settings(database.at(each.getKey())))) {
         assertThatThrownBy(node::store)
@@ -315,5 +327,8 @@ class DatabaseFaultTest {
                 refusal -> assertThat(refusal.kind()).isEqualTo(StoreException.Kind.MISCONFIGURED));
       }
     }
+    driver.removeHandler(handler);
+    handler.close();
+    assertThat(driversLog.toString(UTF_8)).doesNotContain("hunter2");
   }
 }

@@ -49,7 +49,9 @@ final class TargetStore {
     String to = requireNonNullElse(request.to(), "");
     if (!isDatabase(to) && !to.contains("://")) return "the journal in " + to;
     String schema = request.schema() == null ? "" : "schema " + request.schema() + " of ";
-    return schema + to.replaceFirst("//[^/]*@", "//").replaceFirst("(?s)[?;].*", "");
+        // A parameter may hold an @, and a password before the host any character.
+    String place = to.replaceFirst("(?s)[?;&]\\w+=.*", "").replaceFirst("(?s)//.*@", "//");
+    return schema + Secrets.maskUrls(place);
   }
 
   /** The lines to put into broker.yaml, without any secret. */

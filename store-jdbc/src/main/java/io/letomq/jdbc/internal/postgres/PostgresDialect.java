@@ -61,8 +61,11 @@ public final class PostgresDialect implements Dialect {
     password = new StorePassword(settings, instance);
     sessions = new PostgresSessions(schema);
     administration = new PostgresAdministration(url, settings, instance, schema);
-    // The driver's own complaint would quote the URL, password and all.
-    if (location().contains("@") || Driver.parseURL(url, null) == null) {
+        // The driver quotes a malformed URL, password and all, in its error and in a log of its own.
+    String server = url.replaceFirst("(?s)\\?.*", "");
+    if (server.matches("(?si).*(@|password=).*")
+        || Driver.parseURL(server, null) == null
+        || Driver.parseURL(url, null) == null) {
       throw new StoreException(
           StoreException.Kind.MISCONFIGURED,
           "store.url is not of the form jdbc:postgresql://HOST[:PORT][,HOST[:PORT]]/DATABASE. Give the login as store.user and store.password.");
