@@ -7,9 +7,11 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreProvider;
 import io.letomq.jdbc.internal.database.Dialects;
+import io.letomq.jdbc.internal.inbox.SqlOutbox;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.JdbcSettings;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,6 +28,16 @@ public final class JdbcStoreProvider implements StoreProvider {
   /** Whether a dialect takes this URL, and it names a database that several nodes can reach. */
   public static boolean isServerUrl(String url) {
     return Dialects.providerOf(url).filter(provider -> !provider.isEmbedded()).isPresent();
+  }
+
+  /** Whether applications can send in SQL to the store with these settings. It does not connect. */
+  public static boolean offersSend(Settings store, Path instance) {
+    return Dialects.of(store, instance, false).outbox().isPresent();
+  }
+
+  /** Whether a serving store with these readings has seen an application send within that time. */
+  public static boolean hasSeenSend(Map<String, Long> readings, Duration within) {
+    return readings.getOrDefault(SqlOutbox.IDLE_SECONDS, Long.MAX_VALUE) < within.toSeconds();
   }
 
   /**

@@ -1,10 +1,10 @@
 package io.letomq.jdbc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static io.letomq.testkit.sql.TestNode.get;
 import static io.letomq.testkit.sql.TestNode.rows;
 import static io.letomq.testkit.sql.TestNode.settings;
 import static io.letomq.testkit.sql.TestNode.until;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,17 +24,17 @@ import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.sql.Traffic;
 import io.letomq.testkit.store.Samples;
+import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.io.ByteArrayOutputStream;
-import java.util.logging.SimpleFormatter;
-import java.util.logging.StreamHandler;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -305,7 +305,7 @@ class DatabaseFaultTest {
             "ENCODING 'UTF8'",
             "jdbc:postgresql://leto:hunter2@127.0.0.1/leto",
             "store.url is not of the form",
-                        "jdbc:postgresql://127.0.0.1?password=hunter2",
+            "jdbc:postgresql://127.0.0.1?password=hunter2",
             "store.url is not of the form",
             database.url() + "&password=hunter2/",
             "store.url is not of the form",
@@ -313,7 +313,7 @@ class DatabaseFaultTest {
             "store.url must start with",
             "jdbc:h2:mem:leto",
             "only as a file");
-        ByteArrayOutputStream driversLog = new ByteArrayOutputStream();
+    ByteArrayOutputStream driversLog = new ByteArrayOutputStream();
     StreamHandler handler = new StreamHandler(driversLog, new SimpleFormatter());
     var driver = java.util.logging.Logger.getLogger("org.postgresql");
     driver.addHandler(handler);

@@ -25,6 +25,7 @@ import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.migrations.copy.CopyException;
 import io.letomq.migrations.copy.LiveMove;
+import io.letomq.migrations.copy.MigrationMarks;
 import io.letomq.migrations.copy.MoveClock;
 import io.letomq.migrations.copy.MoveLimits;
 import io.letomq.migrations.copy.Progress;
@@ -250,15 +251,16 @@ class LiveMoveTest {
   void theStoreInUseAndOneWithMessagesAreRefusedAsTargets() throws Exception {
     LiveMove.Target h2 = jdbc(Settings.NONE);
     serve(h2);
-    move(postgres(DATABASE, second), PATIENT).check();
+    Runnable check =
+        () -> LiveMove.requireFreeTarget(postgres(DATABASE, second), new MigrationMarks(store));
+    check.run();
     assertThat(rows(DATABASE, "select 1 from pg_namespace where nspname = '%s'".formatted(second)))
         .isEmpty();
     postgres(DATABASE, second).open(Purpose.WRITE, DEAF).close();
     try (Connection application = DATABASE.connect()) {
       send(application, second);
     }
-    assertThatThrownBy(move(postgres(DATABASE, second), PATIENT)::check)
-        .hasMessageContaining("not empty");
+    assertThatThrownBy(check::run).hasMessageContaining("not empty");
     assertThatThrownBy(move(postgres(DATABASE, second), PATIENT)::run)
         .hasMessageContaining("not empty");
     assertThatThrownBy(move(h2, PATIENT)::run).hasMessageContaining("in use");

@@ -13,6 +13,7 @@ import io.letomq.it.harness.Load;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import io.letomq.it.operations.ApiClient;
+import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import java.nio.file.Files;
@@ -30,13 +31,14 @@ class LiveMigrationTest {
   void journalToPostgresToAnotherAndToAJournalUnderTrafficLosesAndDoublesNothing()
       throws Exception {
     Ledger ledger = new Ledger();
-    try (BrokerProcess broker = BrokerProcess.on(Store.JOURNAL).start()) {
+    try (PrivatePostgres otherServer = new PrivatePostgres();
+        BrokerProcess broker = BrokerProcess.on(Store.JOURNAL).start()) {
       try (Load amqp = new Load(ledger, Client.AMQP, Wait.PATIENCE, broker).withProducers();
           Load core =
               new Load(ledger, Client.CORE, Wait.PATIENCE, broker).withProducers().withConsumer()) {
         Object[][] moves = {
           migrateTo(TestPostgres.newDatabase()),
-          migrateTo(TestPostgres.newDatabase()),
+          migrateTo(otherServer.newDatabase()),
           {"data", "migrate", "--to", folder.resolve("journal")}
         };
         for (Object[] move : moves) {
@@ -63,12 +65,20 @@ class LiveMigrationTest {
       String config = Files.readString(broker.configFile());
       TestDatabase wrong = new TestDatabase(target.url(), target.name(), "nobody", "wrong-secret");
       assertThat(failed(broker.leto(migrateTo(wrong, "--dry-run")))).contains("nobody");
-      assertThat(failed(broker.leto(migrateTo(wrong)))).contains("nobody", "old store");
-      assertThat(failed(broker.leto(migrateTo(broker.database())))).containsIgnoringCase("in use");
+      assertThat(ApiMove.start(broker, wrong).problem()).contains("nobody", "old store");
+      assertThat(ApiMove.start(broker, broker.database()).problem()).containsIgnoringCase("in use");
 
-      try (Connection application = broker.database().connect()) {
-        application.setAutoCommit(false);
-        application.createStatement().execute("select leto.send('orders', 'open')");
+      ApiClient api = new ApiClient(broker);
+      try (Connection application = ApiMove.openSend(broker.database())) {
+        ApiMove move = ApiMove.start(broker, folder.resolve("journal")).awaitSwitching();
+        api.call("POST", "/queues", "{`name`: `late`, `settings`: {`consumers`: `sql`}}");
+        application.rollback();
+        assertThat(move.problem()).contains("leto.receive", "'late'", "old store");
+      }
+      api.call("DELETE", "/queues/late", "");
+
+      try (Connection application = ApiMove.openSend(broker.database())) {
+
         Path output = folder.resolve("output");
         Process command =
             broker
@@ -83,10 +93,12 @@ class LiveMigrationTest {
         assertThat(output).content().contains("cancelled", "old store");
         application.commit();
       }
+      Wait.until("the routing", () -> api.get("/queues").toString().contains("orders"));
+      assertThat(ApiMove.start(broker, folder.resolve("journal")).problem()).contains("leto.send");
 
       Files.setPosixFilePermissions(
           broker.configFile(), PosixFilePermissions.fromString("r--r--r--"));
-      assertThat(failed(broker.leto(migrateTo(target))))
+      assertThat(ApiMove.start(broker, target).problem())
           .contains("cannot rewrite", "--keep-config");
       assertThat(broker.configFile().getParent().toFile().list())
           .containsExactlyInAnyOrder("broker.yaml", "users.yaml");
@@ -95,8 +107,7 @@ class LiveMigrationTest {
           .contains("url: " + target.url())
           .doesNotContain(target.password());
       assertThat(broker.configFile()).hasContent(config);
-      assertThat(new ApiClient(broker).get("/node").path("warnings").toString())
-          .contains("retired store");
+      assertThat(api.get("/node").path("warnings").toString()).contains("retired store");
       assertThat(succeeded(broker.leto("receive", "orders", "--count", "1"))).contains("open");
       assertThat(broker.output()).doesNotContain("wrong-secret", target.password());
     }

@@ -1,8 +1,5 @@
 package io.letomq.it.migration;
 
-import static io.letomq.it.migration.DataCommands.failed;
-import static io.letomq.it.migration.DataCommands.migrateTo;
-import static io.letomq.it.migration.DataCommands.succeeded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
@@ -49,8 +46,8 @@ class SqlDuringLiveMoveTest {
       new Thread(application).start();
       standby.awaitOutput("Standing by");
 
-      assertThat(failed(broker.leto("data", "migrate", "--to", folder))).contains("standby");
-      succeeded(broker.leto(migrateTo(next)));
+      assertThat(ApiMove.start(broker, folder).problem()).contains("standby");
+      assertThat(ApiMove.start(broker, next).problem()).isEmpty();
 
       int atTheMove = stepsDone;
       Wait.until(

@@ -47,7 +47,7 @@ public record ApiClient(BrokerProcess broker, String user, String password) {
     return broker.send(headers.length == 0 ? request : request.headers(headers));
   }
 
-  JsonNode call(String method, String path, String body) throws Exception {
+  public JsonNode call(String method, String path, String body) throws Exception {
     HttpResponse<String> response = attempt(method, path, body);
     assertThat(response.statusCode()).as(response.body()).isBetween(200, 202);
     return JsonMapper.shared().readTree(response.body());

@@ -32,9 +32,10 @@ record LiveCutover(
    * Returns with the broker on the target, and the future of the mark that says so.
    *
    * @param lineage tells the target of the move
+   * @param lastCheck runs when applications can write no more, and may refuse the switch
    * @throws CopyException with the source in service
    */
-  CompletableFuture<Void> run(Successor successor, Change lineage) {
+  CompletableFuture<Void> run(Successor successor, Change lineage, Runnable lastCheck) {
     target.commit(List.of(lineage, MigrationMarks.unfinished(Long.MAX_VALUE))).join();
     for (int attempt = 1; ; attempt++) {
       // Before the fence, so that a forgotten transaction costs the other applications nothing.
@@ -46,7 +47,7 @@ record LiveCutover(
       boolean isDecided = false;
       try {
         watch.await(move.markSource(List.of(MigrationMarks.fenced())));
-        String obstacle = retireSource(successor);
+        String obstacle = retireSource(successor, lastCheck);
         if (obstacle.isEmpty()) {
           watch.decide();
           isDecided = true;
@@ -63,7 +64,7 @@ record LiveCutover(
   }
 
   /** Returns what stood in the way, or "" with the source retired and its commits held. */
-  private String retireSource(Successor successor) {
+  private String retireSource(Successor successor, Runnable lastCheck) {
     mirror.follow();
     Set<String> open = openAfter(2 * limits.holdMs());
     if (!open.isEmpty()) return SqlSenders.refusal(open);
@@ -74,6 +75,7 @@ record LiveCutover(
       if (pass == ATTEMPTS)
         return "The target does not keep what applications have written in SQL. Make sure that nothing else writes to it.";
     }
+    lastCheck.run();
     mirror.catchUp();
     move.hold();
     long deadlineMs = watch.nowMs() + limits.holdMs();

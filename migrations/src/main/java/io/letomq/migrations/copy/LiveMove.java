@@ -27,6 +27,13 @@ public final class LiveMove {
   /** Opens the same store each time. After the move the node opens it this way too. */
   public interface Target {
     StorageManager open(Purpose purpose, StoreListener listener) throws InterruptedException;
+
+    /**
+     * Asked just before the switch, since what the broker uses may have changed during the copy.
+     *
+     * @throws CopyException if the store lacks some of that
+     */
+    default void requireSuitable() {}
   }
 
   private final SwitchableStore store;
@@ -65,11 +72,6 @@ public final class LiveMove {
     this.progress = progress;
     this.limits = limits;
     watch = new MoveWatch(clock);
-  }
-
-  /** As {@link #requireFreeTarget}, for the running broker's contents. */
-  public void check() {
-    requireFreeTarget(target, new MigrationMarks(store));
   }
 
   /**
@@ -113,6 +115,11 @@ public final class LiveMove {
     return watch.giveUp("The move was cancelled.");
   }
 
+  /** Whether the broker has left its old store, even if {@link #run} then failed. */
+  public boolean hasSwitched() {
+    return watch.isDecided();
+  }
+
   private record Switched(ContentsDigest verified, CompletableFuture<Void> marked) {}
 
   @SuppressWarnings("try") // A stage is only begun and ended.
@@ -142,7 +149,7 @@ public final class LiveMove {
         return new Switched(
             verified,
             new LiveCutover(move, awaiting(store), awaiting(copy), mirror, backlog, watch, limits)
-                .run(successor, marks.movesOfCopy(successor.moveId())));
+                .run(successor, marks.movesOfCopy(successor.moveId()), target::requireSuitable));
       }
     } catch (CopyException | StoreException | CompletionException failure) {
       String problem = messageOf(failure) + " The broker stays on its old store.";

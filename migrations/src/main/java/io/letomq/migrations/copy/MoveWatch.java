@@ -70,6 +70,10 @@ final class MoveWatch implements StoreListener {
     meanwhile = () -> {};
   }
 
+  synchronized boolean isDecided() {
+    return decided;
+  }
+
   <T> T await(CompletableFuture<T> answer) {
     awaitUntil(answer, FOREVER);
     return answer.join();

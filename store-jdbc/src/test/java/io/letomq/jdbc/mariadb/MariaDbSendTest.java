@@ -117,7 +117,7 @@ class MariaDbSendTest {
     assertThat(drain()).isEmpty();
   }
 
-    /** Were their keys equal, the engine would delete the second with the first, unrouted. */
+  /** Were their keys equal, the engine would delete the second with the first, unrouted. */
   @Test
   void aRowThatWasCopiedFromAnotherStoreIsKeptApartFromThoseSentHere() throws Exception {
     TestDatabase old = TestMariaDb.newDatabase();
@@ -131,7 +131,9 @@ class MariaDbSendTest {
       rows(next, "call send('q', 'after the move', null)");
       target.commit(new Change.DeleteRecord(copied.space(), copied.key()));
 
-      assertThat(get(target.store().readRecords(copied.space(), "0", 10))).hasSize(1).doesNotContain(copied);
+      assertThat(get(target.store().readRecords(copied.space(), "0", 10)))
+          .hasSize(1)
+          .doesNotContain(copied);
     }
   }
 

@@ -9,6 +9,9 @@ import io.letomq.cli.internal.failure.Failure;
 import io.letomq.cli.internal.users.Account;
 import io.letomq.console.StoreTransfers.NewMigration;
 import io.letomq.core.security.User;
+import io.letomq.core.store.StorageManager;
+import io.letomq.core.store.StoreContext.Purpose;
+import io.letomq.core.store.StoreListener;
 import io.letomq.core.store.StoreSnapshot;
 import io.letomq.migrations.copy.ContentsDigest;
 import io.letomq.migrations.copy.LiveMove;
@@ -55,19 +58,22 @@ final class LiveMigration {
         file.isEmpty() ? Optional.empty() : setPasswordAside(keys, file.get());
     Configuration target;
     ContentsDigest moved;
+    LiveMove move = null;
     try {
       target = running.movedTo(keys);
-      LiveMove move =
+      move =
           new LiveMove(
               broker.store(),
-              target::openStore,
+              targetOf(target),
               TargetStore.nameOf(request),
               backlogFolder(),
               transfer);
       transfer.onCancel(move::cancel);
       moved = move.run();
     } catch (IOException | RuntimeException failure) {
-      if (passwordFile.isPresent()) Files.deleteIfExists(passwordFile.get());
+      // A node that has switched logs in with that file from then on.
+      boolean hasSwitched = move != null && move.hasSwitched();
+      if (passwordFile.isPresent() && !hasSwitched) Files.deleteIfExists(passwordFile.get());
       throw failure;
     }
     List<String> report = new ArrayList<>(Totals.lines(moved));
@@ -76,7 +82,7 @@ final class LiveMigration {
         "The broker now runs on %s, and the old store is retired."
             .formatted(TargetStore.nameOf(request)));
     report.addAll(record(keys, target, file).lines().toList());
-    if (MoveRequirements.hasStandbys(running))
+    if (MoveRequirements.expectsStandbys(running))
       report.add("Give each standby the same store in its broker.yaml, and start it again.");
     return report;
   }
@@ -89,9 +95,23 @@ final class LiveMigration {
     if (!user.name().equals(Account.OWNER) && !TargetStore.isHarmless(keys))
       throw CommandException.usage(
           "That URL has options which could run code as the broker's user, so only the instance's owner may give it. Run the command on the broker's machine, without --url and --user.");
-    MoveRequirements.check(running, running.movedTo(keys), broker.node());
-
+    targetOf(running.movedTo(keys)).requireSuitable();
     return keys;
+  }
+
+  private LiveMove.Target targetOf(Configuration target) {
+    return new LiveMove.Target() {
+      @Override
+      public StorageManager open(Purpose purpose, StoreListener listener)
+          throws InterruptedException {
+        return target.openStore(purpose, listener);
+      }
+
+      @Override
+      public void requireSuitable() {
+        MoveRequirements.check(running, target, MoveRequirements.Usage.of(broker));
+      }
+    };
   }
 
   /** Only writing the file proves that it can be replaced, which a mounted one cannot. */

@@ -2,8 +2,8 @@ package io.letomq.cli.internal.data;
 
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cluster.discovery.RegisterDiscovery;
+import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.management.QueueView;
-import io.letomq.core.node.Node;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.QueueSettings;
@@ -14,31 +14,46 @@ import io.letomq.jdbc.MemberTable;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.migrations.copy.CopyException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiPredicate;
-import java.util.function.Predicate;
 
 /** What a running broker uses of its store, and so needs of the next one. */
 final class MoveRequirements {
+  /** Nothing declares a sender in SQL, so it counts for this long after its latest message. */
+  private static final Duration SENDER_MEMORY = Duration.ofMinutes(5);
+
+  /** What can change while a broker runs, and so during a move. */
+  record Usage(
+      BrokerConfig broker, List<QueueView> queues, boolean hasStandby, boolean hasSqlSender) {
+    static Usage of(MovingBroker moving) {
+      Optional<BrokerEngine> engine = moving.node().engine();
+      return new Usage(
+          moving.node().currentConfig(),
+          engine.map(live -> live.management().queues().join()).orElse(List.of()),
+          engine.filter(live -> !live.standbys().isEmpty()).isPresent(),
+          JdbcStoreProvider.hasSeenSend(moving.store().readings(), SENDER_MEMORY));
+    }
+  }
+
   private MoveRequirements() {}
 
   /**
    * @throws CopyException if the target lacks something
    */
-  static void check(Configuration running, Configuration target, Node node) {
-    List<QueueView> queues =
-        node.engine().map(engine -> engine.management().queues().join()).orElse(List.of());
-    check(running, target, node.currentConfig(), queues);
-  }
-
-  static void check(
-      Configuration running, Configuration target, BrokerConfig broker, List<QueueView> queues) {
-    if (hasStandbys(running) && !isServer(target)) {
+  static void check(Configuration running, Configuration target, Usage usage) {
+    if (usage.hasStandby() && !isServer(target)) {
+      throw refusal(
+          "no standby can share it, and one is standing by",
+          "Move to a database server, or first stop the standbys");
+    }
+    if (expectsStandbys(running) && !isServer(target)) {
       throw refusal(
           "no standby can share it, and ha.policy is shared-store",
           "Move to a database server, or first stop the standbys and restart this broker without ha.policy");
     }
-    for (QueueView queue : queues) {
+    for (QueueView queue : usage.queues()) {
       if (QueueSettings.hasSqlConsumers(Settings.of(queue.settings())))
         requireKept(
             JdbcStoreProvider::offersReceive,
@@ -47,7 +62,7 @@ final class MoveRequirements {
             "it has no leto.receive, and the queue '%s' has consumers: sql"
                 .formatted(queue.name()));
     }
-    for (BrokerConfig.Rule rule : broker.addressSettings()) {
+    for (BrokerConfig.Rule rule : usage.broker().addressSettings()) {
       if (rule.settings().get(AddressSettings.SQL_RECEIPTS))
         requireKept(
             JdbcStoreProvider::takesSqlConsumers,
@@ -55,6 +70,12 @@ final class MoveRequirements {
             target,
             "it has no leto.acknowledge, and the addresses '%s' have sql-receipts"
                 .formatted(rule.match()));
+    }
+    if (usage.hasSqlSender() && !offers(target, JdbcStoreProvider::offersSend)) {
+      throw refusal(
+          "it has no leto.send, which an application is calling",
+          "Move to a database server, or have the applications send in another way, and try again %d minutes after their last call"
+              .formatted(SENDER_MEMORY.toMinutes()));
     }
     if (meetsMembersInItsStore(running) && !urlOf(running).equals(urlOf(target))) {
       throw refusal(
@@ -64,7 +85,7 @@ final class MoveRequirements {
   }
 
   /** A standby that is down for the moment counts too. */
-  static boolean hasStandbys(Configuration running) {
+  static boolean expectsStandbys(Configuration running) {
     return isServer(running)
         && running.ha().get(HaSettings.POLICY) == HaSettings.Policy.SHARED_STORE;
   }
@@ -74,10 +95,12 @@ final class MoveRequirements {
       Configuration running,
       Configuration target,
       String lack) {
-    Predicate<Configuration> offered =
-        store -> isServer(store) && function.test(store.store(), store.folder());
-    if (offered.test(running) && !offered.test(target))
+    if (offers(running, function) && !offers(target, function))
       throw refusal(lack, "Move to PostgreSQL, or first remove that setting");
+  }
+
+  private static boolean offers(Configuration store, BiPredicate<Settings, Path> function) {
+    return isServer(store) && function.test(store.store(), store.folder());
   }
 
   private static boolean meetsMembersInItsStore(Configuration running) {
@@ -99,7 +122,6 @@ final class MoveRequirements {
 
   private static CopyException refusal(String lack, String remedy) {
     return new CopyException(
-        "The broker cannot move to that store: %s. Nothing was changed. %s."
-            .formatted(lack, remedy));
+        "The broker cannot move to that store: %s. Nothing was moved. %s.".formatted(lack, remedy));
   }
 }

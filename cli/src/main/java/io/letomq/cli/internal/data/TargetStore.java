@@ -49,7 +49,7 @@ final class TargetStore {
     String to = requireNonNullElse(request.to(), "");
     if (!isDatabase(to) && !to.contains("://")) return "the journal in " + to;
     String schema = request.schema() == null ? "" : "schema " + request.schema() + " of ";
-        // A parameter may hold an @, and a password before the host any character.
+    // A parameter may hold an @, and a password before the host any character.
     String place = to.replaceFirst("(?s)[?;&]\\w+=.*", "").replaceFirst("(?s)//.*@", "//");
     return schema + Secrets.maskUrls(place);
   }

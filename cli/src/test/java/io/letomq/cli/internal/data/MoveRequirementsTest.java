@@ -32,6 +32,16 @@ class MoveRequirementsTest {
   }
 
   @Test
+  void aStandbyOrASenderInSqlCountsThoughNoSettingTellsOfIt() {
+    for (String target : List.of(JOURNAL, H2)) {
+      assertThatThrownBy(() -> checkUse(target, true, false)).hasMessageContaining("standing by");
+      assertThatThrownBy(() -> checkUse(target, false, true)).hasMessageContaining("leto.send");
+    }
+    for (String target : List.of(OTHER_POSTGRES, MARIADB))
+      assertThatCode(() -> checkUse(target, true, true)).doesNotThrowAnyException();
+  }
+
+  @Test
   void sqlConsumersNeedTheFunctionThatTheyCall() {
     String receipts = "address-settings: [{match: 'orders.#', sql-receipts: true}]";
     QueueView readings =
@@ -77,7 +87,18 @@ class MoveRequirementsTest {
 
   private static void check(String settings, String from, String to, QueueView... queues) {
     Configuration running = configuration(settings, from);
-    MoveRequirements.check(running, configuration(settings, to), running.broker(), List.of(queues));
+    MoveRequirements.check(
+        running,
+        configuration(settings, to),
+        new MoveRequirements.Usage(running.broker(), List.of(queues), false, false));
+  }
+
+  private static void checkUse(String to, boolean hasStandby, boolean hasSqlSender) {
+    Configuration running = configuration("", POSTGRES);
+    MoveRequirements.check(
+        running,
+        configuration("", to),
+        new MoveRequirements.Usage(running.broker(), List.of(), hasStandby, hasSqlSender));
   }
 
   private static Configuration configuration(String settings, String store) {

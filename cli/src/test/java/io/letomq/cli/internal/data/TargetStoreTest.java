@@ -13,7 +13,7 @@ class TargetStoreTest {
     "jdbc:postgresql://db/leto?user=leto&password=secret, jdbc:postgresql://db/leto",
     "jdbc:postgresql://db/leto?sslpassword=sec@ret, jdbc:postgresql://db/leto",
     "jdbc:postgresql://leto:secret@db/leto, jdbc:postgresql://db/leto",
-        "jdbc:postgresql://leto:se/cr?et@db/leto, jdbc:postgresql://db/leto",
+    "jdbc:postgresql://leto:se/cr?et@db/leto, jdbc:postgresql://db/leto",
     "jdbc:postgresql://db?password=sec@ret, jdbc:postgresql://db",
     "jdbc:postgresql://db/leto&password=secret, jdbc:postgresql://db/leto",
     "jdbc:h2:file:/data/leto;PASSWORD=secret, jdbc:h2:file:/data/leto"

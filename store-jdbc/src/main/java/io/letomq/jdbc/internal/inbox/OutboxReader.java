@@ -12,6 +12,7 @@ import io.letomq.jdbc.internal.read.ReadPool;
 import io.letomq.jdbc.spi.OutboxProbe;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,8 @@ final class OutboxReader {
   private final AtomicReference<OutboxCursor> cursor = new AtomicReference<>(OutboxCursor.START);
   private final long startedNanos = System.nanoTime();
   private volatile boolean hasCopiedRows;
+  private volatile @Nullable Long lastSendSeenNanos;
+
   private @Nullable Connection polledOn;
   private volatile Backlog backlog = Backlog.NONE;
   private volatile long countDueNanos = System.nanoTime();
@@ -92,6 +95,8 @@ final class OutboxReader {
           long foundAfter =
               sent.isEmpty() ? OutboxCursor.NOWHERE : OutboxRows.lastIdUpTo(sent.get(0).key()) - 1;
           cursor.compareAndSet(known, known.advance(now, foundAfter));
+          if (!sent.isEmpty()) lastSendSeenNanos = System.nanoTime();
+
           List<StoredRecord> page = OutboxRows.withCopiedRecords(sql, sent, "", maxCount);
           // Copied rows may lie beyond a page of sent ones, and none is added while a broker runs.
           if (page.isEmpty() || !page.equals(sent)) hasCopiedRows = !page.isEmpty();
@@ -102,11 +107,13 @@ final class OutboxReader {
   Map<String, Long> readings() {
     Backlog now = backlog;
     long ageNanos = now.messages() == 0 ? 0 : System.nanoTime() - now.oldestSentNanos();
-    return Map.of(
-        "outbox_messages",
-        now.messages(),
-        "outbox_oldest_age_seconds",
-        Math.max(0, ageNanos / SECONDS.toNanos(1)));
+    Map<String, Long> readings = new HashMap<>();
+    readings.put("outbox_messages", now.messages());
+    readings.put("outbox_oldest_age_seconds", Math.max(0, NANOSECONDS.toSeconds(ageNanos)));
+    Long seenNanos = lastSendSeenNanos;
+    if (seenNanos != null)
+      readings.put(SqlOutbox.IDLE_SECONDS, NANOSECONDS.toSeconds(System.nanoTime() - seenNanos));
+    return readings;
   }
 
   private OutboxCursor currentCursor() {

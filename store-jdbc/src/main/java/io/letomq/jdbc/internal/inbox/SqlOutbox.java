@@ -27,7 +27,11 @@ public final class SqlOutbox {
   /** The time between two polls, and so the most that they add to a delivery. */
   public static final int POLL_MS = 20;
 
+  /** The reading of how long ago a send was last seen. It is absent until one has been. */
+  public static final String IDLE_SECONDS = "outbox_idle_seconds";
+
   private final Dialect dialect;
+
   private final ReadPool readers;
   private final @Nullable OutboxReader reader;
 

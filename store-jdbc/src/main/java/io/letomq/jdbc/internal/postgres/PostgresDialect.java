@@ -61,7 +61,7 @@ public final class PostgresDialect implements Dialect {
     password = new StorePassword(settings, instance);
     sessions = new PostgresSessions(schema);
     administration = new PostgresAdministration(url, settings, instance, schema);
-        // The driver quotes a malformed URL, password and all, in its error and in a log of its own.
+    // The driver quotes a malformed URL, password and all, in its error and in a log of its own.
     String server = url.replaceFirst("(?s)\\?.*", "");
     if (server.matches("(?si).*(@|password=).*")
         || Driver.parseURL(server, null) == null
