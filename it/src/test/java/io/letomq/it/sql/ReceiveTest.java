@@ -32,6 +32,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -159,6 +161,31 @@ class ReceiveTest {
       batch.commit();
       dba.commit();
       awaitDrained(0);
+    }
+  }
+
+    @Test
+  void aCallReturnsAllThatItClaimedThoughTheLastMessageLeftMeanwhile() throws Exception {
+    fill(3);
+    String last = "select id from leto.messages where queue = '%s' and body_text = '3'";
+    String claimFirst =
+        """
+        insert into leto.store_claims (queue_key, serial, lane)
+        select id & 4294967295, 1 - id, 4 from leto.store_queues where name = '%s' returning 1""";
+    try (Connection obstacle = begin(DATABASE, TRANSACTION_READ_COMMITTED);
+        Connection sql = DATABASE.connect()) {
+      // It stops the call between its two looks at the queue.
+      column(obstacle, claimFirst.formatted(queue));
+      FutureTask<List<String>> call = new FutureTask<>(() -> receive(sql, 3));
+      new Thread(call).start();
+      String waiting =
+          "select 1 from pg_stat_activity where usename = user and wait_event = 'transactionid'";
+      Wait.until("the call", () -> !rows(DATABASE, waiting).isEmpty());
+      broker.leto("queue", "purge", queue, "--id", rows(DATABASE, last.formatted(queue)).get(0));
+      assertThat(depth()).isEqualTo(2);
+      obstacle.rollback();
+
+      assertThat(call.get()).containsExactly("1", "2");
     }
   }
 
