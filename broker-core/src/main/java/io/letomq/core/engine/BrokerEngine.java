@@ -141,7 +141,7 @@ public final class BrokerEngine implements Broker {
     loop = new GuardedLoop(unguarded);
     MemoryBudget memory = new MemoryBudget(BrokerSettings.globalMaxBytes(config.settings()), loop);
     log = new CommitBatcher(loop, store, memory);
-    Ids ids = new Ids(log, recoveredMark);
+    Ids ids = new Ids(log, recoveredMark, random);
     Receipts receipts = new Receipts(loop, log, memory);
     context =
         new QueueContext(

@@ -5,6 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.message.Body;
+import io.letomq.core.management.JobSpec;
+import io.letomq.core.management.Management;
+import io.letomq.core.session.XaSession;
+import io.letomq.core.store.BranchId;
+
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.store.Change;
@@ -109,6 +114,65 @@ class ClaimsTest extends EngineFixture {
     reads.get(1).complete(records(RecordSpaces.CLAIMS));
     assertThat(records(RecordSpaces.CLAIMS)).isEmpty();
     assertThat(client.depth("jobs")).isZero();
+  }
+
+    @Test
+  void aJobLeavesAloneWhatWasClaimedBeforeItBegan() {
+    client.send(TestClient.queue("parked"), "first");
+    fill(3, EngineFixture::job);
+    claim("1"::equals);
+    Management operator = broker.engine().management();
+    broker.await(
+        operator.start(new JobSpec(JobSpec.Action.MOVE, "jobs", "", Set.of(), "parked", 0, 0)));
+    broker.advance(100);
+
+    assertThat(client.drain(TestClient.queue("parked"))).containsExactly("first", "0", "2");
+  }
+
+  @Test
+  void scheduledMessagesExpireWhileMemoryIsTight() {
+    long soon = broker.loop().nowMs() + 1000;
+    fill(300, i -> job(i, header -> header.withDeliverAtMs(soon + 600_000)));
+    client.send(
+        job("stale", header -> header.withDeliverAtMs(soon + 700_000).withExpiresAtMs(soon)));
+    fill(300, EngineFixture::job);
+    client.consume(JOBS).take(300);
+    broker.advance(40_000);
+
+    assertThat(client.drain(TestClient.queue("ExpiryQueue"))).containsExactly("stale");
+  }
+
+  @Test
+  void whatABranchSettlesAfterARestartIsRemembered() {
+    BranchId xid = new BranchId(1, "0a", "0b");
+    client.send(job("prepared"));
+    XaSession xa = client.session().xa();
+    xa.start(xid);
+    xa.acknowledge(client.consume(JOBS).take(1).get(0).delivery());
+    xa.end(xid, false);
+    broker.await(xa.prepare(xid));
+    crash();
+    broker.await(client.session().xa().commit(xid, false));
+
+    assertThat(records(RecordSpaces.SETTLED_RECEIPTS)).hasSize(1);
+  }
+
+  @Test
+  void twoStartsFromTheSameStoredStateGiveDifferentReceipts() {
+    List<List<String>> timelines = new ArrayList<>();
+    for (int seed = 1; seed <= 2; seed++) {
+      broker = new TestBroker(config, seed);
+      client = broker.connect();
+      client.send(job("in the backup"));
+      crash();
+      client.send(job("later"));
+      client.drain(JOBS);
+      timelines.add(
+          records(RecordSpaces.SETTLED_RECEIPTS).stream().map(StoredRecord::key).toList());
+    }
+
+    assertThat(timelines.get(0).get(0)).isEqualTo(timelines.get(1).get(0));
+    assertThat(timelines.get(0).get(1)).isNotEqualTo(timelines.get(1).get(1));
   }
 
   @Test

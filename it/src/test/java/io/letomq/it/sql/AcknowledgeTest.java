@@ -216,6 +216,26 @@ class AcknowledgeTest {
     }
   }
 
+    @Test
+  void aConsumerThatSettledTooLongAgoIsToldSo() throws Exception {
+    List<String> receipts = fill("r.forgetful", 2);
+    try (RawStomp consumer = RawStomp.connect(broker.port()).subscribe("/queue/r.forgetful")) {
+      consumer.texts(2);
+      Wait.until("the settlements", () -> receipts("r.forgetful").isEmpty());
+    }
+    // What the broker does after an hour, as ClaimsTest shows.
+    String key = receipts.get(0).substring(9);
+    rows(
+        DATABASE,
+        """
+        delete from leto.store_records where space = 'settled-receipts' and record_key = '%1$s';
+        update leto.store_records set content = '%1$s' where space = 'receipt-marks' and record_key like '%2$s%%'"""
+            .formatted(key, key.substring(0, 9)));
+
+    assertFails(() -> commitClaim(receipts.get(0)), "55000").hasMessageContaining("too long ago");
+    assertThat(commitClaim(receipts.get(1))).isTrue();
+  }
+
   @Test
   void aReceiptOutlastsScheduledDeliveryAndRedeliveryDelays() throws Exception {
     rows(DATABASE, "select leto.send('r.delayed', 'x', delay => '300 ms')");

@@ -5,6 +5,7 @@ import static io.letomq.it.sql.Sql.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
+import io.letomq.it.harness.Setup;
 import io.letomq.it.harness.Wait;
 import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.PrivatePostgres;
@@ -24,7 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Competing consumers keep a ledger while they, the broker and the database crash. */
+/** Competing consumers keep a ledger while they, the live broker and the database crash. */
 class ExactlyOnceTest {
   private static final int ROUNDS = 5;
   private static final int PAYMENTS_A_ROUND = 120;
@@ -44,22 +45,17 @@ class ExactlyOnceTest {
   void eachPaymentIsBookedAndAnsweredOnce() throws Exception {
     ExecutorService threads = Executors.newCachedThreadPool();
     try (PrivatePostgres server = new PrivatePostgres();
-        BrokerProcess broker =
-            BrokerProcess.on(server.newDatabase())
-                .yaml(
-                    """
-                    address-settings:
-                      - {match: "payments.*", sql-receipts: true, max-delivery-attempts: -1}
-                      - {match: "payments.delayed", redelivery-delay: 2ms}
-                    """)
-                .start()) {
-      TestDatabase database = broker.database();
+        BrokerProcess one = node(server.newDatabase()).start();
+        BrokerProcess other = node(one.database()).create().launch()) {
+      TestDatabase database = one.database();
+      List<BrokerProcess> nodes = List.of(one, other);
+      other.awaitOutput("Standing by");
       rows(database, "create table ledger (payment integer not null)");
       List<Future<?>> consumers = new ArrayList<>();
       for (int i = 0; i < ISOLATIONS.size(); i++) {
         Random random = new Random(i);
         int isolation = ISOLATIONS.get(i);
-        consumers.add(threads.submit(() -> consume(broker, isolation, random)));
+        consumers.add(threads.submit(() -> consume(nodes, isolation, random)));
       }
 
       for (int round = 0; round < ROUNDS; round++) {
@@ -72,10 +68,12 @@ class ExactlyOnceTest {
             from generate_series(%d, %d) n"""
                 .formatted(first, first + PAYMENTS_A_ROUND - 1));
         Wait.until("bookings", () -> booked.get() >= target);
+        Wait.until("a live node", () -> one.listening() || other.listening());
+        BrokerProcess broker = one.listening() ? one : other;
         if (round == 1 || round == 3) server.crash();
         if (round == 0 || round == 2 || round == 3) broker.kill();
         if (round == 1 || round == 3) server.start();
-        if (!broker.alive()) broker.start();
+        if (!broker.alive()) broker.launch();
       }
 
       String unfinished =
@@ -102,9 +100,22 @@ class ExactlyOnceTest {
     }
   }
 
-  private boolean consume(BrokerProcess broker, int isolation, Random random)
+  private static Setup node(TestDatabase database) {
+    return BrokerProcess.on(database)
+        .sharedStore()
+        .haKeys("lease: 3s")
+        .yaml(
+            """
+            address-settings:
+              - {match: "payments.*", sql-receipts: true, max-delivery-attempts: -1}
+              - {match: "payments.delayed", redelivery-delay: 2ms}
+            """);
+  }
+
+  private boolean consume(List<BrokerProcess> nodes, int isolation, Random random)
       throws InterruptedException {
     while (!ended) {
+      BrokerProcess broker = nodes.get(nodes.get(0).listening() ? 0 : 1);
       try (Connection sql = broker.database().connect();
           RawStomp stomp = RawStomp.connect(broker.port())) {
         sql.setAutoCommit(false);

@@ -54,7 +54,9 @@ final class Jobs {
                     context.loop(),
                     context.log()));
 
-    job.proceed();
+        // What has been consumed in SQL must not be moved, and so be processed again.
+    context.claims().drain().thenRun(job::proceed);
+
     return job.view();
   }
 

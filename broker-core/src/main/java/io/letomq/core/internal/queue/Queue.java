@@ -286,7 +286,11 @@ public final class Queue {
                   .filter(found -> found.slot.equals(slot))
                   .findAny()
                   .orElse(null);
-          if (entry != null) lane.hold(entry);
+                    if (entry != null) {
+            entry.receiptIssued = policy.receipts;
+            lane.hold(entry);
+          }
+
           then.accept(entry);
         });
   }
