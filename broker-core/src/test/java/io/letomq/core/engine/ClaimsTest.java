@@ -4,14 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.letomq.core.message.Body;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.Management;
+import io.letomq.core.message.Body;
 import io.letomq.core.session.XaSession;
-import io.letomq.core.store.BranchId;
-
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.QueueSettings;
+import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Claim;
 import io.letomq.core.store.Entry;
@@ -116,7 +115,7 @@ class ClaimsTest extends EngineFixture {
     assertThat(client.depth("jobs")).isZero();
   }
 
-    @Test
+  @Test
   void aJobLeavesAloneWhatWasClaimedBeforeItBegan() {
     client.send(TestClient.queue("parked"), "first");
     fill(3, EngineFixture::job);

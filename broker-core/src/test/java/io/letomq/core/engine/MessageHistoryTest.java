@@ -230,6 +230,38 @@ class MessageHistoryTest extends HistoryFixture {
   }
 
   @Test
+  void aDeletedQueueThatIsOverTheLimitPushesNothingOut() {
+    addressSettings("jobs", set(AddressSettings.HISTORY_MAX_SIZE, "100KiB"));
+    client.send(JOBS, "done");
+    client.drain(JOBS);
+    broker.advance(1);
+    fill(200, i -> job(i + " ".repeat(750)));
+
+    broker.await(operator().deleteQueue("jobs", true));
+    broker.advance(2000);
+
+    assertThat(bodies(HistoryQuery.all("jobs"))).containsExactly("done");
+  }
+
+  @Test
+  void aDatabaseThatIsTooFullToCommitCostsNoHistory() {
+    for (int n = 0; n < 8; n++) {
+      client.send(JOBS, String.valueOf(n));
+      client.drain(JOBS);
+      crash();
+    }
+    client.send(JOBS, "8");
+    TestConsumer consumer = client.consume(JOBS);
+    TestConsumer.Received held = consumer.take(1).get(0);
+    broker.engine().storeListener().reachable(false);
+    broker.engine().storeListener().full(true);
+    consumer.acknowledge(held);
+    broker.advance(60_000);
+
+    assertThat(bodies(HistoryQuery.all("jobs"))).isEqualTo(numbers(0, 9));
+  }
+
+  @Test
   void aFullStoreIsNotFilledFurther() {
     client.send(JOBS, "a");
     broker.engine().storeListener().full(true);

@@ -1,5 +1,6 @@
 package io.letomq.it.migration;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
@@ -24,7 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** An application that acknowledges and sends in SQL, and a standby, while their broker moves. */
 class SqlDuringLiveMoveTest {
-  private static final String RECEIPTS = "address-settings: [{match: steps, sql-receipts: true}]";
+  private static final String RECEIPTS =
+      "address-settings: [{match: steps, sql-receipts: true, history: 1h}]";
 
   private final TestDatabase old = TestPostgres.newDatabase();
   private final TestDatabase next = TestPostgres.newDatabase();
@@ -60,6 +62,9 @@ class SqlDuringLiveMoveTest {
           () ->
               ask("select string_agg(body_text, ?) from leto.messages", ",")
                   .equals(String.valueOf(stepsDone)));
+      String kept = "select string_agg(body_text, ? order by position) from leto.history";
+      String steps = IntStream.range(0, stepsDone).mapToObj(String::valueOf).collect(joining(","));
+      Wait.until("each step once in the history", () -> ask(kept, ",").equals(steps));
       assertThat(standby.awaitExit()).isNotZero();
       assertThat(standby.output()).contains("retired", next.name(), "Name that store");
     } finally {

@@ -216,7 +216,7 @@ class AcknowledgeTest {
     }
   }
 
-    @Test
+  @Test
   void aConsumerThatSettledTooLongAgoIsToldSo() throws Exception {
     List<String> receipts = fill("r.forgetful", 2);
     try (RawStomp consumer = RawStomp.connect(broker.port()).subscribe("/queue/r.forgetful")) {

@@ -33,7 +33,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -164,7 +163,7 @@ class ReceiveTest {
     }
   }
 
-    @Test
+  @Test
   void aCallReturnsAllThatItClaimedThoughTheLastMessageLeftMeanwhile() throws Exception {
     fill(3);
     String last = "select id from leto.messages where queue = '%s' and body_text = '3'";

@@ -54,7 +54,7 @@ final class Jobs {
                     context.loop(),
                     context.log()));
 
-        // What has been consumed in SQL must not be moved, and so be processed again.
+    // What has been consumed in SQL must not be moved, and so be processed again.
     context.claims().drain().thenRun(job::proceed);
 
     return job.view();

@@ -3,7 +3,6 @@ package io.letomq.core.internal.commit;
 import io.letomq.core.store.Change;
 import java.util.random.RandomGenerator;
 
-
 /**
  * Numbers that are never used twice in a store. The store's mark is raised ahead of them, a block
  * at a time.
@@ -22,7 +21,7 @@ public final class Ids {
   private long mark;
   private long last;
 
-    public Ids(CommitBatcher log, long storedMark, RandomGenerator random) {
+  public Ids(CommitBatcher log, long storedMark, RandomGenerator random) {
     this.log = log;
     // After a restore, the numbers that followed this mark are in receipts that clients still hold.
     this.recoveredMark = storedMark == 0 ? 0 : storedMark + random.nextLong(LEAD);

@@ -182,12 +182,17 @@ public final class MessageHistory {
 
   private boolean mayKeep(Queue queue) {
     if (Topology.isBuiltIn(queue.definition().address())) return false;
-    if (storeIsFull && !warnedOfFullStore) {
+    if (givesWay() && !warnedOfFullStore) {
       warnedOfFullStore = true;
       LOG.warn(
           "The store is full, so messages that leave their queues are not added to the history until it has room. Free some space, or lower history-max-size.");
     }
-    return !storeIsFull;
+    return !givesWay();
+  }
+
+  /** A store that is too full to commit at all would get the room only once it needs none. */
+  private boolean givesWay() {
+    return storeIsFull && context.host().mayDeliver();
   }
 
   private HistorySegment segmentFor(Queue queue, long nowMs) {
@@ -234,7 +239,7 @@ public final class MessageHistory {
       return;
     }
     byAddress.forEach(this::sweep);
-    if (storeIsFull) shed();
+    if (givesWay()) shed();
 
     byAddress.values().removeIf(history -> history.segments.isEmpty());
   }
@@ -242,7 +247,14 @@ public final class MessageHistory {
   private void sweep(String address, OfAddress history) {
     QueuePolicy policy = topology.address(address).policy().queuePolicy(Settings.NONE);
     long nowMs = context.loop().nowMs();
+    // One that is too large by itself, as a deleted queue can be, must not take the others along.
+    for (HistorySegment segment : List.copyOf(history.segments)) {
+      if (segment.pins > 0 || segment.bytes <= policy.historyMaxBytes()) continue;
+      warnOfLimit(address, history);
+      drop(history, segment);
+    }
     List<HistorySegment> dropped = new ArrayList<>();
+
     long bytes = history.bytes;
     for (HistorySegment segment : history.segments) {
       long retentionMs = policy.historyMs() > 0 ? policy.historyMs() : segment.retentionMs;

@@ -141,7 +141,7 @@ final class Lane {
   /** Takes a ready entry, or one just read from the store, out of other consumers' reach. */
   void hold(QueueEntry entry) {
     forget(entry.position());
-        // A refill reads by position, which is not the order of the scheduled lane.
+    // A refill reads by position, which is not the order of the scheduled lane.
     if (entry.isStored() && index != Slot.SCHEDULED_LANE && queue.context.memory().isTight())
       entry.message = null;
 

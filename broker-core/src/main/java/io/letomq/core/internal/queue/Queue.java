@@ -286,7 +286,7 @@ public final class Queue {
                   .filter(found -> found.slot.equals(slot))
                   .findAny()
                   .orElse(null);
-                    if (entry != null) {
+          if (entry != null) {
             entry.receiptIssued = policy.receipts;
             lane.hold(entry);
           }

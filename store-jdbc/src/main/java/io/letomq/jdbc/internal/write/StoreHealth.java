@@ -54,11 +54,12 @@ public final class StoreHealth {
     if (fault == Dialect.Fault.BLOCKED && clock.nanoTime() - sinceNanos < PATIENCE_NANOS) return;
     if (commitErrors.add(String.valueOf(error.getSQLState())))
       LOG.warn("Cannot commit to {}, so senders wait: {}", errors.name(), errors.diagnose(error));
-    if (fault == Dialect.Fault.FULL) setFull(true);
     if (committing) {
       committing = false;
       listener.reachable(false);
     }
+    // Second, so that the engine never takes it for a full store that still commits.
+    if (fault == Dialect.Fault.FULL) setFull(true);
   }
 
   /** The first is announced too: an earlier opening may have left the listener with an outage. */
