@@ -26,6 +26,7 @@ import io.letomq.core.internal.history.MessageHistory;
 import io.letomq.core.internal.intake.BlockedSenders;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.internal.intake.Interceptors;
 import io.letomq.core.internal.intake.Outbox;
 import io.letomq.core.internal.link.LinkTicketStore;
 import io.letomq.core.internal.queue.ClaimDrain;
@@ -55,6 +56,7 @@ import io.letomq.core.management.LinkView;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.Operator;
 import io.letomq.core.message.Message;
+import io.letomq.core.plugin.BrokerObserver;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.security.LoginSource;
@@ -164,10 +166,25 @@ public final class BrokerEngine implements Broker {
     duplicateIds = new DuplicateIds(context, topology);
     linkTickets = new LinkTicketStore(context, topology);
     diverts = new DivertTable(log, config.wildcards());
-    Router router = new Router(loop, log, topology, notifier, destinations, duplicateIds, diverts);
+    Interceptors interceptors = config.interceptors().isEmpty() ? null : new Interceptors(config);
+    BrokerObserver observer = config.observer();
+    if (interceptors != null)
+      for (BrokerObserver more : interceptors.observers())
+        observer = observer == null ? more : new ObserverPair(observer, more);
+    Router router =
+        new Router(loop, log, topology, notifier, destinations, duplicateIds, diverts, observer);
     flow = new FlowControl(topology, diverts, memory);
     intake =
-        new Intake(loop, topology, access, destinations, diverts, flow, router, blockedSenders);
+        new Intake(
+            loop,
+            topology,
+            access,
+            destinations,
+            diverts,
+            flow,
+            router,
+            blockedSenders,
+            interceptors);
     retroactiveReplay = new RetroactiveReplay(loop, router, blockedSenders::wake);
     autoDelete = new AutoDelete(context, topology, destinations, duplicateIds);
     transactions = new Transactions(loop, log, memory, topology::rules, intake, flow, duplicateIds);
@@ -196,7 +213,8 @@ public final class BrokerEngine implements Broker {
             services,
             new Revocation(topology, access),
             this.loginSource,
-            this::config);
+            this::config,
+            observer);
     cluster =
         new ClusterService(
             context, topology, destinations, intake, blockedSenders, this, config.cluster());

@@ -1,6 +1,7 @@
 package io.letomq.core.plugin;
 
 import io.letomq.core.message.Message;
+import io.letomq.core.message.TraceContext;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
@@ -26,6 +27,6 @@ public final class GuardedTransformer {
     if (result.bytes().length > Math.max(original.bytes().length, Message.MAX_INLINE_BYTES)
         || (result.largeBody() != null && !result.largeBody().equals(original.largeBody())))
       throw new IllegalArgumentException("its result is over 1 MiB, or has another large body");
-    return result;
+    return TraceContext.inherit(result, original);
   }
 }

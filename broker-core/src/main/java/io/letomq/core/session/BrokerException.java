@@ -25,6 +25,8 @@ public final class BrokerException extends RuntimeException {
     INVALID_ARGUMENT,
     ADDRESS_FULL,
     MESSAGE_TOO_LARGE,
+    /** An interceptor refused this message, or failed on it. Others may pass. */
+    MESSAGE_REFUSED,
     MESSAGE_GONE,
     LIMIT_EXCEEDED,
     DUPLICATE_ID,

@@ -1,6 +1,8 @@
 package io.letomq.core.settings;
 
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.plugin.BrokerObserver;
+import io.letomq.core.plugin.Interceptor;
 import io.letomq.core.plugin.Transformer;
 import io.letomq.core.security.Permission;
 import java.util.List;
@@ -65,6 +67,9 @@ public final class BrokerConfig {
     }
   }
 
+  /** An interceptor, for the addresses that match. An empty match means all. */
+  public record Interception(String match, Interceptor interceptor) {}
+
   public static final BrokerConfig DEFAULT = new BrokerConfig();
 
   // Written only on a fresh copy, before it is handed out.
@@ -78,6 +83,8 @@ public final class BrokerConfig {
   private List<Rule> userLimits = List.of();
   private List<Address> addresses = List.of();
   private List<Divert> diverts = List.of();
+  private List<Interception> interceptors = List.of();
+  private @Nullable BrokerObserver observer;
 
   private BrokerConfig() {}
 
@@ -127,6 +134,16 @@ public final class BrokerConfig {
     return diverts;
   }
 
+  /** In the order in which they are asked. A broker reads them each time that it goes live. */
+  public List<Interception> interceptors() {
+    return interceptors;
+  }
+
+  /** A broker reads it each time that it goes live. */
+  public @Nullable BrokerObserver observer() {
+    return observer;
+  }
+
   public BrokerConfig withSettings(Settings value) {
     return copy(config -> config.settings = value);
   }
@@ -168,6 +185,14 @@ public final class BrokerConfig {
     return copy(config -> config.diverts = List.copyOf(value));
   }
 
+  public BrokerConfig withInterceptors(List<Interception> value) {
+    return copy(config -> config.interceptors = List.copyOf(value));
+  }
+
+  public BrokerConfig withObserver(@Nullable BrokerObserver value) {
+    return copy(config -> config.observer = value);
+  }
+
   private BrokerConfig copy(java.util.function.Consumer<BrokerConfig> change) {
     BrokerConfig copy = new BrokerConfig();
     copy.settings = settings;
@@ -180,6 +205,8 @@ public final class BrokerConfig {
     copy.userLimits = userLimits;
     copy.addresses = addresses;
     copy.diverts = diverts;
+    copy.interceptors = interceptors;
+    copy.observer = observer;
     change.accept(copy);
     return copy;
   }

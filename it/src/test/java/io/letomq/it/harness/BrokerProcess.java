@@ -17,6 +17,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** An instance of the packaged broker in a scratch folder, with every protocol on one port. */
@@ -42,6 +43,7 @@ public final class BrokerProcess implements AutoCloseable {
   private final TestDatabase database;
   private final String javaOptions;
   private final boolean detectsLeaks;
+  private final Map<String, String> environment;
   private final Thread reaper = new Thread(this::kill);
   private volatile Process process;
   private boolean suspended;
@@ -50,6 +52,7 @@ public final class BrokerProcess implements AutoCloseable {
     database = setup.database;
     javaOptions = setup.javaOptions;
     detectsLeaks = setup.detectsLeaks;
+    environment = Map.copyOf(setup.environment);
     Runtime.getRuntime().addShutdownHook(reaper);
   }
 
@@ -173,6 +176,7 @@ public final class BrokerProcess implements AutoCloseable {
   public ProcessBuilder command(Object... arguments) {
     ProcessBuilder command =
         Commands.of(Stream.concat(Stream.of(LAUNCHER), Stream.of(arguments)).toArray());
+    command.environment().putAll(environment);
     command.environment().put("LETO_INSTANCE", instance().toString());
     command.environment().put("JAVA_OPTS", javaOptions);
     return command;

@@ -6,7 +6,9 @@ import io.letomq.testkit.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 
 /** What a broker under test is like. Start from {@link BrokerProcess#on}. */
 public final class Setup {
@@ -23,6 +25,7 @@ public final class Setup {
   TestDatabase database;
   String javaOptions = "-Xmx512m -XX:TieredStopAtLevel=1";
   boolean detectsLeaks = true;
+  final Map<String, String> environment = new HashMap<>();
   private String yaml = "";
   private String acceptorKeys = "";
   private String moreAcceptors = "";
@@ -66,6 +69,11 @@ public final class Setup {
 
   public Setup sharedStore() {
     return haKeys("policy: shared-store");
+  }
+
+  public Setup environment(String name, String value) {
+    environment.put(name, value);
+    return this;
   }
 
   public Setup heap(String size) {

@@ -2,6 +2,7 @@ package io.letomq.core.internal.access;
 
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.topology.Address;
+import io.letomq.core.plugin.ClientInfo;
 import io.letomq.core.security.LoginAnswer.Accepted;
 import io.letomq.core.security.User;
 import java.util.LinkedHashSet;
@@ -16,6 +17,9 @@ public final class Actor {
   private @Nullable User user;
   private boolean revoked;
   private String clientId = "";
+  private String connectionId = "";
+  private String protocol = "";
+  private String remoteAddress = "";
 
   private Actor(@Nullable User user, @Nullable Accepted login) {
     this.login = login;
@@ -61,6 +65,22 @@ public final class Actor {
   /** Until a client names itself, something that no other has. */
   public String clientId() {
     return clientId;
+  }
+
+  /** Says how it reaches the broker, for {@link #info}. */
+  public void comesBy(String connectionId, String protocol, String remoteAddress) {
+    this.connectionId = connectionId;
+    this.protocol = protocol;
+    this.remoteAddress = remoteAddress;
+  }
+
+  public ClientInfo info() {
+    return new ClientInfo(
+        connectionId,
+        userName(),
+        clientId.equals(connectionId) ? "" : clientId,
+        protocol,
+        remoteAddress);
   }
 
   public void setClientId(String clientId) {

@@ -126,7 +126,7 @@ final class AdminChanges {
     return last;
   }
 
-  CompletableFuture<AddressView> send(Message message) {
+  CompletableFuture<AddressView> send(Message message, String user) {
     String name = QualifiedName.parse(message.header().address()).address();
 
     if (message.largeBody() != null || message.size() > Message.MAX_INLINE_BYTES)
@@ -134,7 +134,7 @@ final class AdminChanges {
           Reason.MESSAGE_TOO_LARGE,
           "An operator's message may have 1 MiB. Send this one from a client.");
     return intake
-        .sendNow(broker, message)
+        .sendForOperator(user, message)
         .thenApply(routed -> AdminViews.of(topology.address(name)));
   }
 

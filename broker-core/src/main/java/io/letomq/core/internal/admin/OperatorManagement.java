@@ -208,7 +208,8 @@ final class OperatorManagement implements Management {
   @Override
   public CompletableFuture<AddressView> send(Message message) {
     String what = "send a message to '" + message.header().address() + "'";
-    return change(what, () -> changes.send(message)).thenCompose(service::whenDurable);
+    return change(what, () -> changes.send(message, actor.userName()))
+        .thenCompose(service::whenDurable);
   }
 
   @Override

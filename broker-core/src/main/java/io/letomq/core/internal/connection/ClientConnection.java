@@ -204,6 +204,7 @@ public final class ClientConnection implements Connection {
   void admitted(boolean isCounted) {
     id = broker.services.destinations().freshName();
     actor.setClientId(id);
+    actor.comesBy(id, client.protocol(), client.remoteAddress());
     connectedAtMs = broker.loop.nowMs();
     counted = isCounted;
     unwatch = broker.logins.watch(actor, () -> broker.revocation.review(this));

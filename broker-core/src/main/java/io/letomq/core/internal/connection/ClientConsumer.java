@@ -6,6 +6,7 @@ import io.letomq.core.internal.queue.DeliverySink;
 import io.letomq.core.internal.queue.QueueConsumer;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.message.Message;
+import io.letomq.core.plugin.BrokerObserver;
 import io.letomq.core.selector.Selector;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Consumer;
@@ -147,6 +148,14 @@ final class ClientConsumer implements Consumer, DeliverySink {
 
   @Override
   public void deliver(UnsettledEntry claim, Message message) {
+    BrokerObserver observer = session.connection.broker.observer;
+    if (observer != null && !subscriber.isBrowser())
+      claim.whenSettled(
+          observer.delivered(
+              session.connection.actor.info(),
+              subscriber.queue().name(),
+              message,
+              claim.priorFailures()));
 
     ClientDelivery delivery =
         new ClientDelivery(

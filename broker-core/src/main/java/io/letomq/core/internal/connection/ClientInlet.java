@@ -100,7 +100,8 @@ final class ClientInlet implements Inlet {
 
     @Override
     void abandon(BrokerException cause) {
-      refused = true;
+      // That one becomes a dead letter at the other end, so the rest are still in order.
+      if (cause.reason() != Reason.MESSAGE_REFUSED) refused = true;
       dropUpload();
     }
 

@@ -7,6 +7,7 @@ import io.letomq.core.internal.events.Notifier;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
+import io.letomq.core.plugin.BrokerObserver;
 import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
@@ -24,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,6 +54,7 @@ public final class Connections {
   final Notifier notifier;
   final SessionServices services;
   final Revocation revocation;
+  final @Nullable BrokerObserver observer;
   private final Supplier<Rules> rules;
 
   /** By the names of the queue and the link. */
@@ -79,7 +82,9 @@ public final class Connections {
       SessionServices services,
       Revocation revocation,
       LoginSource loginSource,
-      Supplier<BrokerConfig> config) {
+      Supplier<BrokerConfig> config,
+      @Nullable BrokerObserver observer) {
+    this.observer = observer;
     this.loop = loop;
     this.log = log;
     this.budget = budget;
@@ -136,6 +141,7 @@ public final class Connections {
   public void admit(ClientConnection connection, boolean counted) {
     open.add(connection);
     connection.admitted(counted);
+    observe(connection, true);
     if (counted) countsByUser.merge(connection.user().name(), 1, Integer::sum);
   }
 
@@ -151,6 +157,7 @@ public final class Connections {
   public void dropAll(BrokerException reason) {
     serving = false;
     open.forEach(connection -> connection.sayGoodbye(reason));
+    open.forEach(connection -> observe(connection, false));
     open.clear();
   }
 
@@ -166,6 +173,12 @@ public final class Connections {
     return serving;
   }
 
+  private void observe(ClientConnection connection, boolean opened) {
+    if (observer == null || connection.isBrokersOwn()) return;
+    if (opened) observer.connected(connection.actor.info());
+    else observer.disconnected(connection.actor.info());
+  }
+
   void claim(String clientId, ClientConnection connection) {
     if (claimedIds.getOrDefault(clientId, connection) != connection) {
       throw new BrokerException(
@@ -177,7 +190,7 @@ public final class Connections {
   }
 
   void remove(ClientConnection connection, boolean counted, List<String> claimed) {
-    open.remove(connection);
+    if (open.remove(connection)) observe(connection, false);
     claimed.forEach(claimedIds::remove);
     if (counted)
       countsByUser.computeIfPresent(

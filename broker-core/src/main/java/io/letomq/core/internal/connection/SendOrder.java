@@ -157,7 +157,7 @@ final class SendOrder implements Executor {
     if (waiting.isEmpty() || waitsForRoom()) runCalls(Long.MAX_VALUE);
     if (closed && !waiting.isEmpty() && first().compareTo(BlockReason.ADDRESS_OVERFULL) >= 0)
       refuseAll();
-    if (!waiting.isEmpty()) blockedSenders.await(retry);
+    if (!waiting.isEmpty()) blockedSenders.await(first(), retry);
     else if (onceEmpty != null) {
       Runnable last = onceEmpty;
       onceEmpty = null;

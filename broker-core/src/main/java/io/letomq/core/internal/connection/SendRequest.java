@@ -8,7 +8,8 @@ import io.letomq.core.session.Upload;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One message in a session's line: it waits for room, is admitted, and waits for its transformers.
+ * One message in a session's line: it waits for room, is admitted, and waits for its interceptors
+ * and transformers.
  */
 abstract class SendRequest extends OrderedRequest {
   /** The whole message, unless an upload has the rest. */
@@ -49,6 +50,7 @@ abstract class SendRequest extends OrderedRequest {
     if (admitted == null) admitted = admit();
     if (admitted == null) return true;
     if (!admitted.isReady()) return false;
+    admitted.checkVerdict();
     accept(admitted);
     return true;
   }

@@ -3,6 +3,8 @@ package io.letomq.core.internal.intake;
 /** Why a send has to wait. */
 public enum BlockReason {
   NONE,
+  /** An interceptor has not yet decided on it. */
+  INTERCEPTING,
   /** A transformer is still at work on it. */
   TRANSFORMING,
   /** The duplicate ids of its address are being read from the store. */

@@ -14,6 +14,7 @@ public final class BlockedSenders {
 
   private final Loop loop;
   private final Set<Runnable> waiters = new LinkedHashSet<>();
+  private final Set<Runnable> awaitingVerdicts = new LinkedHashSet<>();
   private boolean retryScheduled;
 
   public BlockedSenders(Loop loop) {
@@ -23,6 +24,19 @@ public final class BlockedSenders {
   /** Runs the task once, after the next change. */
   public void await(Runnable retry) {
     waiters.add(retry);
+  }
+
+  /** The same, but with no delay after an interceptor's verdict, which each send may need. */
+  public void await(BlockReason reason, Runnable retry) {
+    (reason == BlockReason.INTERCEPTING ? awaitingVerdicts : waiters).add(retry);
+  }
+
+  void verdictGiven() {
+    if (awaitingVerdicts.isEmpty()) return;
+    List<Runnable> woken = new ArrayList<>(awaitingVerdicts);
+    awaitingVerdicts.clear();
+    // Behind the verdicts that have come meanwhile, so that a crowd is not asked once for each.
+    loop.execute(() -> woken.forEach(Runnable::run));
   }
 
   public void wake() {

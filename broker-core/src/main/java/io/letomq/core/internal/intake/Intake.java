@@ -16,6 +16,7 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.plugin.ClientInfo;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
@@ -36,6 +37,7 @@ public final class Intake {
   private final Router router;
   private final BlockedSenders blockedSenders;
   private final UnattendedSends unattended;
+  private final @Nullable Interceptors interceptors;
   private final Actor broker = Actor.broker();
 
   public Intake(
@@ -46,7 +48,9 @@ public final class Intake {
       DivertTable diverts,
       FlowControl flow,
       Router router,
-      BlockedSenders blockedSenders) {
+      BlockedSenders blockedSenders,
+      @Nullable Interceptors interceptors) {
+    this.interceptors = interceptors;
     this.loop = loop;
     this.topology = topology;
     this.admission = new Admission(topology, access, destinations, diverts);
@@ -87,6 +91,8 @@ public final class Intake {
    */
   public Admitted admit(Actor from, String senderId, Message message) {
     Admitted admitted = letIn(from, senderId, message);
+    if (interceptors == null || !beginIntercepting(from.info(), admitted))
+      beginTransforming(admitted);
     if (admitted.transformation != null) admitted.transformation.awaitBriefly();
     return admitted;
   }
@@ -140,10 +146,29 @@ public final class Intake {
    */
   public CompletableFuture<Boolean> sendNow(Actor from, Message message) {
     Admitted admitted = admitNow(from, message);
+    beginTransforming(admitted);
+    return routeWhenReady(admitted);
+  }
+
+  /** The same for an operator's message, which an interceptor may refuse. */
+  public CompletableFuture<Boolean> sendForOperator(String user, Message message) {
+    Admitted admitted = admitNow(broker, message);
+    if (!beginIntercepting(new ClientInfo("", user, "", "operator", ""), admitted))
+      beginTransforming(admitted);
+    return routeWhenReady(admitted);
+  }
+
+  private CompletableFuture<Boolean> routeWhenReady(Admitted admitted) {
     CompletableFuture<Boolean> routed = new CompletableFuture<>();
     unattended.add(
         admitted,
         () -> {
+          try {
+            admitted.checkVerdict();
+          } catch (BrokerException refused) {
+            routed.completeExceptionally(refused);
+            return;
+          }
           route(admitted);
           routed.complete(true);
         });
@@ -158,6 +183,7 @@ public final class Intake {
   public void sendNotification(Message notification) {
     try {
       Admitted admitted = admitNow(broker, notification);
+      beginTransforming(admitted);
       unattended.add(admitted, () -> route(admitted, false));
     } catch (BrokerException noRoom) {
       // Nobody has been promised it.
@@ -219,7 +245,7 @@ public final class Intake {
               .formatted(message.header().address()));
     if (unattended.isFull())
       throw new BrokerException(
-          Reason.ADDRESS_FULL, "Too many messages wait for a transformer. Try again shortly.");
+          Reason.ADDRESS_FULL, "Too many messages wait for a plug-in. Try again shortly.");
     return letIn(from, "", message);
   }
 
@@ -231,16 +257,41 @@ public final class Intake {
           Reason.INVALID_ARGUMENT,
           "Only a client can send to the management address. Choose another.");
     flow.checkRoomFor(sent);
-    // The member that took it from its sender has stamped and diverted it.
-    if (target.address().name().equals(Cluster.ADDRESS))
-      return new Admitted(sent, target, senderId, router.duplicateIds());
-    Message message = stamped(sent, target.address(), from);
-    Admitted admitted = new Admitted(message, target, senderId, router.duplicateIds());
-    beginTransforming(admitted);
-    return admitted;
+    Message message = isFromMember(target) ? sent : stamped(sent, target.address(), from);
+    return new Admitted(message, target, senderId, router.duplicateIds());
+  }
+
+  /** The member that took it from its sender has stamped, intercepted and diverted it. */
+  private static boolean isFromMember(SendTarget target) {
+    return target.address().name().equals(Cluster.ADDRESS);
+  }
+
+  /** False if no interceptor sees it. Otherwise its transformers begin once it is accepted. */
+  private boolean beginIntercepting(ClientInfo sender, Admitted admitted) {
+    CompletableFuture<Message> verdict =
+        interceptors == null
+            ? null
+            : interceptors.intercept(sender, admitted.target.address().name(), admitted.message());
+    if (verdict == null) return false;
+    admitted.awaitVerdict();
+    verdict.whenComplete(
+        (accepted, failure) ->
+            loop.execute(
+                () -> {
+                  if (failure == null) {
+                    admitted.accept(accepted);
+                    beginTransforming(admitted);
+                    if (admitted.transformation != null) admitted.transformation.awaitBriefly();
+                  } else if (failure.getCause() instanceof BrokerException refusal)
+                    admitted.refuse(refusal);
+                  else throw new IllegalStateException("A guard let a failure through", failure);
+                  blockedSenders.verdictGiven();
+                }));
+    return true;
   }
 
   private void beginTransforming(Admitted admitted) {
+    if (isFromMember(admitted.target)) return;
     admitted.transformation = router.beginTransforming(admitted.message());
     if (admitted.transformation != null)
       admitted.transformation.done().thenRunAsync(blockedSenders::wake, loop);

@@ -52,7 +52,7 @@ public final class Outbox {
   private final MessageFormats formats = MessageFormats.installed();
   private final Actor broker = Actor.broker();
 
-  /** The row that waits for a transformer. */
+  /** The row that waits for an interceptor or a transformer. */
   private @Nullable Admitted admitted;
 
   private boolean draining;
@@ -71,6 +71,7 @@ public final class Outbox {
     this.intake = intake;
     this.flow = flow;
     this.blockedSenders = blockedSenders;
+    broker.comesBy("", "outbox", "");
   }
 
   public void drain() {
@@ -112,7 +113,9 @@ public final class Outbox {
     if (rows.isEmpty()) done.run();
     else if (!budget.hasRoom(MemoryUse.COMMITS))
       budget.await(MemoryUse.COMMITS, () -> takeAll(rows, done));
-    else blockedSenders.await(() -> takeAll(rows, done));
+    else
+      blockedSenders.await(
+          admitted == null ? BlockReason.NONE : admitted.blockReason(), () -> takeAll(rows, done));
   }
 
   /** False if it has to wait, as for a transformer or for its address to be counted. */
@@ -131,10 +134,17 @@ public final class Outbox {
       }
     }
     if (!admitted.isReady()) return false;
-    // Its sender's transaction counts on it, so only a setting that says so may discard it.
-    Settings settings = admitted.target.address().policy().settings();
-    intake.route(admitted, settings.find(AddressSettings.SEND_TO_DLA_ON_NO_ROUTE).orElse(true));
+    Admitted ready = admitted;
     admitted = null;
+    try {
+      ready.checkVerdict();
+    } catch (BrokerException refused) {
+      intake.deadLetter(ready.message(), String.valueOf(refused.getMessage()));
+      return true;
+    }
+    // Its sender's transaction counts on it, so only a setting that says so may discard it.
+    Settings settings = ready.target.address().policy().settings();
+    intake.route(ready, settings.find(AddressSettings.SEND_TO_DLA_ON_NO_ROUTE).orElse(true));
     return true;
   }
 

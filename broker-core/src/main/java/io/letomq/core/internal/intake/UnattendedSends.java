@@ -6,13 +6,13 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Lets a message wait for its transformer when it has no session to wait in, as a notification or
- * an operator's send has none. Those of one address keep their order.
+ * Lets a message wait for its plug-ins when it has no session to wait in, as a notification or an
+ * operator's send has none. Those of one address keep their order.
  */
 final class UnattendedSends {
   private static final long MAX_WAITING_BYTES = 8 << 20;
 
-  private record Waiting(Admitted admitted, Runnable route) {}
+  private record Waiting(Admitted admitted, Runnable route, long bytes) {}
 
   private final BlockedSenders blockedSenders;
   private final Map<String, ArrayDeque<Waiting>> byAddress = new HashMap<>();
@@ -30,17 +30,20 @@ final class UnattendedSends {
   void add(Admitted admitted, Runnable route) {
     String address = admitted.target.address().name();
     ArrayDeque<Waiting> line = byAddress.computeIfAbsent(address, first -> new ArrayDeque<>(1));
-    line.add(new Waiting(admitted, route));
-    waitingBytes += QueueEntry.footprint(admitted.message());
+    long bytes = QueueEntry.footprint(admitted.message());
+    line.add(new Waiting(admitted, route, bytes));
+    waitingBytes += bytes;
     if (line.size() == 1) routeWhatIsReady(address, line);
   }
 
   private void routeWhatIsReady(String address, ArrayDeque<Waiting> line) {
     while (!line.isEmpty() && line.element().admitted().isReady()) {
       line.element().route().run();
-      waitingBytes -= QueueEntry.footprint(line.remove().admitted().message());
+      waitingBytes -= line.remove().bytes();
     }
     if (line.isEmpty()) byAddress.remove(address);
-    else blockedSenders.await(() -> routeWhatIsReady(address, line));
+    else
+      blockedSenders.await(
+          line.element().admitted().blockReason(), () -> routeWhatIsReady(address, line));
   }
 }

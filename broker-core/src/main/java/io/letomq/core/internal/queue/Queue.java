@@ -7,6 +7,7 @@ import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
+import io.letomq.core.plugin.BrokerObserver.Settlement;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
 import io.letomq.core.session.Lifetime;
@@ -205,6 +206,8 @@ public final class Queue {
 
     if (entry.gone || deleted) return false;
     entry.gone = true;
+    if (entry.holdListener != null)
+      entry.endHold(why == Outcome.ACKNOWLEDGED ? Settlement.ACKNOWLEDGED : Settlement.REMOVED);
     if (lastValues != null) lastValues.removed(entry);
     if (keepsHistory() && why != Outcome.RESCHEDULED)
       context
@@ -228,6 +231,7 @@ public final class Queue {
   /** Returns a held entry as a failed delivery. */
   public void fail(QueueEntry entry) {
     if (entry.gone) return;
+    if (entry.holdListener != null) entry.endHold(Settlement.RETURNED);
     entry.failures++;
     if (policy.redelivery.isExhausted(this, entry.failures)) {
       giveUp(entry);
@@ -334,6 +338,7 @@ public final class Queue {
 
   void putBack(QueueEntry entry) {
     if (entry.gone) return;
+    if (entry.holdListener != null) entry.endHold(Settlement.RETURNED);
     onceLabelled(
         entry,
         () -> {

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.message.Message;
+import io.letomq.core.plugin.BrokerObserver.Settlement;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Receipt;
 import io.letomq.core.store.Slot;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A message's place in a queue, while the broker has it in hand. */
@@ -46,6 +48,9 @@ public final class QueueEntry {
   boolean gone;
   @Nullable UUID lastValueKey;
   @Nullable LastValues labelledBy;
+
+  /** Hears how the present consumer's hold ends. */
+  @Nullable Consumer<Settlement> holdListener;
 
   /** Null once it has been dropped to save memory; the store still has it. */
   @Nullable Message message;
@@ -96,6 +101,12 @@ public final class QueueEntry {
   /** Present in every entry that a {@link QueueScan} shows. */
   public Message message() {
     return requireNonNull(message);
+  }
+
+  void endHold(Settlement how) {
+    Consumer<Settlement> listener = holdListener;
+    holdListener = null;
+    if (listener != null) listener.accept(how);
   }
 
   long position() {

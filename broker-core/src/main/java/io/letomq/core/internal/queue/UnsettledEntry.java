@@ -1,5 +1,6 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.plugin.BrokerObserver.Settlement;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,11 @@ public final class UnsettledEntry {
 
   public int priorFailures() {
     return priorFailures;
+  }
+
+  /** Says who hears how the hold ends. A copy from a non-destructive queue is not held. */
+  public void whenSettled(@Nullable Consumer<Settlement> listener) {
+    if (subscriber.takes()) entry.holdListener = listener;
   }
 
   /** May be called from any thread. */

@@ -18,6 +18,7 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.plugin.BrokerObserver;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.AddressSettings;
@@ -71,6 +72,7 @@ public final class Router {
   private final DuplicateIds duplicateIds;
   private final DivertTable diverts;
   private final DeadLetterRouter deadLetters;
+  private final @Nullable BrokerObserver observer;
   private final Actor broker = Actor.broker();
 
   public Router(
@@ -80,7 +82,9 @@ public final class Router {
       Notifier notifier,
       Destinations destinations,
       DuplicateIds duplicateIds,
-      DivertTable diverts) {
+      DivertTable diverts,
+      @Nullable BrokerObserver observer) {
+    this.observer = observer;
     this.log = log;
     this.topology = topology;
     this.destinations = destinations;
@@ -156,6 +160,8 @@ public final class Router {
               && topology.address(address).isFull(AddressSettings.FullPolicy.PAGE);
       asked = address;
     }
+    Runnable committed = observer == null ? null : observer.enqueued(message);
+    if (committed != null) log.afterDurable(committed);
     Queue.enqueue(message, queues, failures, page);
   }
 

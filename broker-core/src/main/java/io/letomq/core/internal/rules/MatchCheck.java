@@ -41,6 +41,8 @@ public final class MatchCheck {
     MatchCheck check = new MatchCheck(config);
     config.securitySettings().forEach(check::checkSecurity);
     config.addressSettings().forEach(rule -> check.checkAddresses(rule, rule.match()));
+    for (BrokerConfig.Interception entry : config.interceptors())
+      if (!entry.match().isEmpty()) check.checkAddresses(entry, entry.match());
     for (BrokerConfig.Divert divert : config.diverts()) {
       check.checkAddresses(divert, divert.address());
       check.refuseList(divert, divert.forwardingAddress());

@@ -13,7 +13,9 @@ import io.letomq.cli.internal.instance.RunningBroker;
 import io.letomq.cli.internal.logging.Logging;
 import io.letomq.cli.internal.server.ConfigWatcher;
 import io.letomq.cli.internal.server.Server;
+import io.letomq.cli.internal.tracing.Tracing;
 import io.letomq.cli.internal.users.LocalUsers;
+import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.SecuritySettings;
 import java.io.IOException;
 import java.util.List;
@@ -81,7 +83,8 @@ public final class RunCommand implements Callable<Integer> {
       if (!users.hasUsers() && !config.broker().security().get(SecuritySettings.ALLOW_ANONYMOUS)) {
         LOG.warn("Logins are required, but there are no users. Add one with 'leto user add'.");
       }
-      try (Server server = new Server(config, users);
+      try (Tracing tracing = Tracing.start(config.broker().settings().get(BrokerSettings.NAME));
+          Server server = new Server(config, users, tracing);
           ConfigWatcher unused =
               new ConfigWatcher(instance.configFile(), content, reader, server)) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stopOnSignal(server), "leto-stop"));

@@ -192,6 +192,7 @@ public final class Configuration {
                     storeSection,
                     Schema.HA,
                     ClusterSections.CLUSTER,
+                    PluginSections.INTERCEPTORS,
                     PluginSections.CONNECTOR_SERVICES)
                 .filter(section -> !root.contentOf(section).equals(other.root.contentOf(section)))
                 .map(Section::key))

@@ -160,7 +160,8 @@ final class EngineSections {
         .withUserLimits(each(root, USER_LIMITS, EngineSections::rule))
         .withAddressSettings(each(root, ADDRESS_SETTINGS, EngineSections::rule))
         .withAddresses(each(root, ADDRESSES, this::address))
-        .withDiverts(each(root, DIVERTS, EngineSections::divert));
+        .withDiverts(each(root, DIVERTS, EngineSections::divert))
+        .withInterceptors(each(root, PluginSections.INTERCEPTORS, PluginSections::interceptor));
   }
 
   private static BrokerConfig.Rule rule(Block entry) {

@@ -1,10 +1,12 @@
 package io.letomq.cli.internal.config;
 
 import io.letomq.core.connector.ConnectorService;
+import io.letomq.core.plugin.Interceptor;
 import io.letomq.core.plugin.Plugin;
 import io.letomq.core.plugin.PluginException;
 import io.letomq.core.plugin.PluginGuard;
 import io.letomq.core.plugin.Transformer;
+import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Setting;
 import java.lang.reflect.Constructor;
 import java.util.LinkedHashMap;
@@ -37,7 +39,25 @@ final class PluginSections {
           List.of(),
           PROPERTIES);
 
+  private static final Setting<String> MATCH =
+      Setting.text(
+          "match",
+          "",
+          "The addresses whose messages it sees, as a name or a pattern. By default, all.");
+
+  static final Section INTERCEPTORS =
+      Section.list(
+          "interceptors",
+          "Each an io.letomq.core.plugin.Interceptor, which checks sends and observes clients. They are asked in this order.",
+          List.of(NAME, CLASS_NAME),
+          List.of(MATCH),
+          PROPERTIES);
+
   private PluginSections() {}
+
+  static BrokerConfig.Interception interceptor(Block entry) {
+    return new BrokerConfig.Interception(entry.get(MATCH), load(entry, Interceptor.class));
+  }
 
   static @Nullable Transformer transformer(Block divert) {
     return divert.has(TRANSFORMER) ? load(divert.child(TRANSFORMER), Transformer.class) : null;

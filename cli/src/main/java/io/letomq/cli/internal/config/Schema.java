@@ -110,6 +110,7 @@ final class Schema {
         EngineSections.DIVERTS,
         BridgeSections.BRIDGES,
         ClusterSections.CLUSTER,
+        PluginSections.INTERCEPTORS,
         PluginSections.CONNECTOR_SERVICES);
   }
 

@@ -59,8 +59,7 @@ public final class ConfigWatcher implements AutoCloseable {
       refused("a change of wildcard-addresses needs a restart");
       return;
     }
-    // The links keep the cluster that they began with, so a later activation must too.
-    server.node().reconfigure(next.broker().withCluster(server.configuration().broker().cluster()));
+    server.reconfigure(next.broker());
     server.bridges().reconfigure(next.bridges());
     Stream.of(LOG, AUDIT).forEach(log -> log.info("Applied the edited {}", file));
     List<String> fixed = server.configuration().changesThatNeedARestart(next);

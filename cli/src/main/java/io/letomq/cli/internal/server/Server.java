@@ -14,8 +14,10 @@ import io.letomq.console.Routes;
 import io.letomq.console.Site;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.node.Node;
+import io.letomq.core.plugin.BrokerObserver;
 import io.letomq.core.plugin.PluginGuard;
 import io.letomq.core.security.LoginSource;
+import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.store.StoreContext;
 import io.letomq.transport.Acceptor;
@@ -48,6 +50,7 @@ public final class Server implements AutoCloseable {
   private volatile Configuration config;
   private final Transport transport;
   private final Node node;
+  private final @Nullable BrokerObserver observer;
   private final Bridges bridges;
   private final Routes routes = new Routes();
   private final List<Listener> listeners = new ArrayList<>();
@@ -58,14 +61,15 @@ public final class Server implements AutoCloseable {
   private volatile List<InetSocketAddress> acceptorAddresses = List.of();
 
   /** Opens nothing until {@link #run}. */
-  public Server(Configuration config, LocalUsers users) {
+  public Server(Configuration config, LocalUsers users, @Nullable BrokerObserver observer) {
+    this.observer = observer;
     this.config = config;
     SharedUsers sharedUsers = new SharedUsers(users);
     transport = new Transport(config.broker().settings(), config.protocols());
     LoginSource logins = LoginPipeline.of(users, transport.brokerLoop());
     node =
         new Node(
-            config.broker(),
+            config.broker().withObserver(observer),
             listener -> config.openStore(StoreContext.Purpose.SERVE, listener),
             logins,
             transport.brokerLoop());
@@ -121,6 +125,15 @@ public final class Server implements AutoCloseable {
   /** The one that it started with, on the store that it has now. */
   Configuration configuration() {
     return config;
+  }
+
+  /** What needs a restart stays as it began, so that a later activation does not change it. */
+  void reconfigure(BrokerConfig next) {
+    BrokerConfig first = config.broker();
+    node.reconfigure(
+        next.withCluster(first.cluster())
+            .withInterceptors(first.interceptors())
+            .withObserver(observer));
   }
 
   List<String> warnings() {

@@ -34,6 +34,7 @@ public record AmqpError(
   public static final String UNKNOWN_TRANSACTION = "amqp:transaction:unknown-id";
   public static final String TRANSACTION_ROLLBACK = "amqp:transaction:rollback";
   public static final String TRANSACTION_TIMEOUT = "amqp:transaction:timeout";
+  public static final String MESSAGE_REFUSED = "leto:message-refused";
 
   public AmqpError(String condition, @Nullable String description) {
     this(condition, description, Map.of());

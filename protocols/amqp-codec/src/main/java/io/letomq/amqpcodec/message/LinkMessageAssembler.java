@@ -88,6 +88,7 @@ public final class LinkMessageAssembler {
   public static boolean blamesTheMessage(@Nullable AmqpError error) {
     return error != null
         && (error.condition().equals(AmqpError.DECODE_ERROR)
+            || error.condition().equals(AmqpError.MESSAGE_REFUSED)
             || error.condition().equals(AmqpError.MESSAGE_SIZE_EXCEEDED));
   }
 

@@ -3,6 +3,7 @@ package io.letomq.cluster.internal.link;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.amqpcodec.frame.AmqpError;
 import io.letomq.amqpcodec.frame.AmqpException;
 import io.letomq.amqpcodec.frame.DeliveryState;
 import io.letomq.amqpcodec.frame.Performative;
@@ -15,6 +16,7 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Inlet;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
@@ -142,18 +144,26 @@ final class ReceivingSession extends LinkSession {
     if (!goOn.isDone()) far.holdInputUntil(goOn);
   }
 
+  private static @Nullable AmqpError flawOf(@Nullable Throwable failure) {
+    if (failure instanceof BrokerException refusal
+        && refusal.reason() == BrokerException.Reason.MESSAGE_REFUSED)
+      return new AmqpError(AmqpError.MESSAGE_REFUSED, refusal.getMessage(), Map.of());
+    return failure instanceof AmqpException flaw ? flaw.error() : null;
+  }
+
   private void settle(int deliveryId, @Nullable Throwable failure) {
+    AmqpError flaw = flawOf(failure);
     if (failure == null) {
       frames.settle(deliveryId, DeliveryState.Plain.ACCEPTED);
       link.onMoved(far);
-    } else if (failure instanceof AmqpException flaw) {
+    } else if (flaw != null) {
       if (link.isFirstDeadLetterInAWhile())
         LOG.warn(
             "A message of queue '{}' at {} cannot be taken, and is rejected there: {}",
             route.queue(),
             far.url(),
-            flaw.getMessage());
-      frames.settle(deliveryId, new DeliveryState.Rejected(far.output.fit(flaw.error())));
+            failure.getMessage());
+      frames.settle(deliveryId, new DeliveryState.Rejected(far.output.fit(flaw)));
     } else {
       link.onRefused();
       far.fail(failure);

@@ -63,7 +63,7 @@ public final class CoreRefusal extends RuntimeException {
       case TRANSACTION_TIMED_OUT -> ROLLED_BACK;
       case CLOSED, CLOSED_BY_OPERATOR, SLOW_CONSUMER -> CLOSED;
       case SHUTTING_DOWN -> SHUTTING_DOWN;
-      case INVALID_ARGUMENT, LIMIT_EXCEEDED -> GENERIC;
+      case INVALID_ARGUMENT, MESSAGE_REFUSED, LIMIT_EXCEEDED -> GENERIC;
     };
   }
 }
