@@ -416,6 +416,7 @@
       <id>dist</id>
       <modules>
         <module>examples/embedding</module>
+        <module>examples/json-schema</module>
         <module>examples/sqlite</module>
 
       </modules>

@@ -161,10 +161,12 @@ public final class ManagementService {
    */
   <T> CompletableFuture<T> whenDurable(CompletableFuture<T> work) {
     return onLoop(
-        answer -> work.whenComplete((result, refusal) -> {
-if (refusal != null) answer.completeExceptionally(refusal);
-else log.afterDurable(() -> answer.complete(result));
-}));
+        answer ->
+            work.whenComplete(
+                (result, refusal) -> {
+                  if (refusal != null) answer.completeExceptionally(refusal);
+                  else log.afterDurable(() -> answer.complete(result));
+                }));
   }
 
   private void repeat(Setting<Long> period, Runnable task) {
