@@ -42,7 +42,7 @@ final class MariaDbDialect extends PortableDialect {
       set sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', completion_type = 0,
         innodb_lock_wait_timeout = 1, lock_wait_timeout = 1, wait_timeout = 28800, foreign_key_checks = 1, unique_checks = 1,
         sql_safe_updates = 0, sql_big_selects = 1, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0
-        /*M! , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0 */""";
+        /*M! , idle_transaction_timeout = 60, idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0 */""";
 
   /** Frees the locks of a node that froze. A session that writes is never idle for so long. */
   private static final String WRITER = ", wait_timeout = 30";

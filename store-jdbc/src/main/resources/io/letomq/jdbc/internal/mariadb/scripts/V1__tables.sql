@@ -254,8 +254,13 @@ where e.large_id is not null
 union all
 select large_id from store_branch_bodies;
 
-create or replace view store_occupied_lanes as
-select queue_id, lane from store_entries where spill_epoch = 0 group by spill_epoch, queue_id, lane;
+-- One look into the index for each lane. GROUP BY would read every entry whenever the statistics are stale.
+create or replace algorithm = temptable view store_occupied_lanes as
+select q.id as queue_id, l.lane
+from store_queues q, json_table('[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]', '$[*]' columns (lane integer path '$')) l
+where (
+  select 1 from store_entries e force index (primary) where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = l.lane limit 1
+) is not null;
 
 create or replace view store_spaces as
 select distinct space from store_records;
