@@ -15,10 +15,12 @@ import jakarta.jms.JMSException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,10 +34,25 @@ class InterceptorsTest {
   private static final String BAD = "{\"order\": 2}";
   private static final String REASON = "required property 'amount' not found";
 
+  private static final String FAULTY =
+      """
+      import io.letomq.core.message.Message;
+      import io.letomq.core.plugin.*;
+
+      public class Faulty implements Interceptor {
+        public Verdict send(ClientInfo sender, Message message) {
+          Object fault = message.envelope().properties().get("fault");
+          if ("throw".equals(fault)) throw new IllegalStateException("out of order");
+          if ("hang".equals(fault)) new java.util.concurrent.CompletableFuture<>().join();
+          return Verdict.accept(java.util.Map.of("sender", sender.user() + " " + sender.protocol()));
+        }
+      }
+      """;
+
   private BrokerProcess broker;
 
   @BeforeAll
-  void start() throws Exception {
+  void start(@TempDir Path sources) throws Exception {
     broker =
         BrokerProcess.on(Store.POSTGRES)
             .yaml(
@@ -45,6 +62,7 @@ class InterceptorsTest {
                     class-name: example.schema.JsonSchemaInterceptor
                     match: orders.#
                     properties: [{key: schema, value: '%s'}]
+                  - {name: faulty, class-name: Faulty, match: faulty}
                 """
                     .formatted(EXAMPLE.resolve("order.json")))
             .create();
@@ -57,6 +75,9 @@ class InterceptorsTest {
         EXAMPLE.resolve("src/main"),
         com.networknt.schema.Schema.class,
         com.ethlo.time.ITU.class);
+    Files.writeString(
+        Files.createDirectory(sources.resolve("java")).resolve("Faulty.java"), FAULTY);
+    PluginJar.install(broker, sources);
     broker.start();
   }
 
@@ -87,12 +108,33 @@ class InterceptorsTest {
           .hasMessageContaining("not JSON");
       assertThatThrownBy(() -> producer.send(session.createTextMessage(" ".repeat(2 << 20))))
           .hasMessageContaining("too large to be checked");
-      producer.send(session.createTextMessage(GOOD));
+      // Past the size from which the Core client streams a message.
+      String padded = GOOD + " ".repeat(300_000);
+      producer.send(session.createTextMessage(padded));
 
       var received =
           session.createConsumer(queue, "schema = 'order.json'").receive(Wait.PATIENCE.toMillis());
-      assertThat(received.getBody(String.class)).isEqualTo(GOOD);
+      assertThat(received.getBody(String.class)).isEqualTo(padded);
       assertThat(received.getStringProperty("schema")).isEqualTo("order.json");
+    }
+  }
+
+  @Test
+  void oneThatThrowsOrHangsIsNamedInTheLog() throws Exception {
+    for (String fault : List.of("throw", "hang")) {
+      try (var stomp = RawStomp.connect(broker.port())) {
+        stomp.write("SEND", fault, "destination:/queue/faulty", "fault:" + fault);
+        assertThat(stomp.expectError().header("message")).contains("The interceptor Faulty failed");
+      }
+    }
+    assertThat(broker.output())
+        .contains(
+            "The interceptor Faulty failed: java.lang.IllegalStateException: out of order",
+            "The interceptor Faulty did not answer within 5000 ms");
+    try (var stomp = RawStomp.connect(broker.port())) {
+      var next = stomp.send("/queue/faulty", "next").subscribe("/queue/faulty").message();
+      assertThat(next.text()).isEqualTo("next");
+      assertThat(next.header("sender")).isEqualTo("admin stomp");
     }
   }
 

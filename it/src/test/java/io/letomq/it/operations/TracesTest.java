@@ -197,6 +197,23 @@ class TracesTest {
   }
 
   @Test
+  void aStopExportsTheLastSpans() throws Exception {
+    String trace = newTrace();
+    try (var other =
+        BrokerProcess.on(Store.NONE)
+            .environment("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint())
+            .environment("OTEL_EXPORTER_OTLP_HEADERS", "api-key=secret")
+            .environment("OTEL_BSP_SCHEDULE_DELAY", "600000")
+            .start()) {
+      RawStomp.connect(other.port())
+          .send("/queue/last", "x", "traceparent:" + parent(trace, "01"))
+          .disconnect();
+      assertThat(other.stop()).isZero();
+    }
+    awaitSpans(trace, "commit", 1);
+  }
+
+  @Test
   void aProtocolThatItLacksIsNamedAndTheBrokerServes() throws Exception {
     try (var other =
         BrokerProcess.on(Store.NONE)

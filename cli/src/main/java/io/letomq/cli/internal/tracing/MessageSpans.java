@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * span is made when it ends, and only queued for the exporter's thread.
  */
 final class MessageSpans implements Tracing {
-  private static final long LAST_EXPORT_SECONDS = 2;
+  private static final long LAST_EXPORT_SECONDS = 5;
 
   private static final TextMapGetter<Map<String, String>> FIELDS =
       (fields, key) -> fields == null ? null : fields.get(key);
