@@ -147,8 +147,8 @@ public final class DestinationRequests {
       // Clients cannot leave these two out, and send the defaults when the application said
       // nothing.
       boolean unstated =
-          (stated.getKey() == QueueSettings.MAX_CONSUMERS
-                  || stated.getKey() == QueueSettings.PURGE_ON_NO_CONSUMERS)
+          (stated.getKey().equals(QueueSettings.MAX_CONSUMERS)
+                  || stated.getKey().equals(QueueSettings.PURGE_ON_NO_CONSUMERS))
               && stated.getKey().defaultText().equals(stated.getValue().toString());
       if (!unstated) settings = settings.with(stated.getKey(), stated.getValue());
     }
