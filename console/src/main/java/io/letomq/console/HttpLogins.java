@@ -3,6 +3,7 @@ package io.letomq.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import java.util.function.Function;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.Operator;
 import io.letomq.core.security.Credentials;
@@ -25,25 +26,30 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds out who sent a request: by Basic authentication, by the console's cookie, or as anonymous.
+ * Finds out who sent a request: by Basic authentication, by a bearer token, by the console's cookie, or as anonymous.
  */
 final class HttpLogins {
   private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
   private static final String BASIC = "Basic ";
+    private static final String BEARER = "Bearer ";
+  private static final String COOKIE = "leto-session";
+  private static final String STRICT = "SameSite=Strict";
   private static final int MAX_SESSIONS = 1000;
   private static final Duration SESSION_LIFE = Duration.ofHours(12);
 
   /**
-   * The password is checked at each request, so changing it or removing the user ends the session.
+   * It is checked at each request, given the host. So it ends with its password, its user or its token.
    */
-  private record Session(Credentials.Password login, LoginSource source, long openedAtNanos) {}
+  private record Session(Function<String, CompletableFuture<LoginAnswer>> check, long openedAtNanos) {}
 
-  private final Site.Context context;
+    private final Site.Context context;
+  private final Cookies cookies;
   private final Map<String, Session> sessions =
       Collections.synchronizedMap(new LruMap<>(MAX_SESSIONS));
 
   HttpLogins(Site.Context context) {
-    this.context = context;
+        this.context = context;
+    cookies = new Cookies(context.secure());
   }
 
   /** Whether the request claims to come from a user. */
@@ -54,14 +60,14 @@ final class HttpLogins {
   CompletableFuture<Operator> identify(Request request) {
     String header = request.headers().get("authorization");
     if (header != null)
-      return check(request, basic(request, header)).thenApply(login -> operator(request, login));
+      return check(request, credentials(request, header)).thenApply(login -> operator(request, login));
     String token = token(request);
     Session session = sessions.get(token);
     if (session != null && System.nanoTime() - session.openedAtNanos() < SESSION_LIFE.toNanos()) {
       // Straight to its source, so that nobody's guesses slow a session down.
       return session
-          .source()
-          .logIn(session.login(), request.remoteHost())
+                    .check()
+          .apply(request.remoteHost())
           .thenApply(
               answer -> {
                 Optional<Accepted> login = accepted(answer);
@@ -90,19 +96,36 @@ final class HttpLogins {
   CompletableFuture<Response> logIn(Request request, Credentials.Password login) {
     return check(request, login)
         .thenApplyAsync(
-            accepted -> {
-              String token = UUID.randomUUID().toString();
-              sessions.put(token, new Session(login, accepted.source(), System.nanoTime()));
-              AUDIT.info(
-                  "User '{}' (http {}): log in", accepted.user().name(), request.remoteHost());
-              return settingCookie(request, token, SESSION_LIFE);
-            },
+            accepted ->
+                Json.response(200, Map.of())
+                    .with(open(request, accepted, host -> accepted.source().logIn(login, host), STRICT)),
             request.executor());
+  }
+
+  /**
+   * Returns the header that begins a session for a browser that has signed on elsewhere.
+   *
+   * @param apiPath where the cookie of a login with a password applies, so that a logout ends both
+   */
+  Map<String, String> openSignedOn(Request request, Accepted login, String apiPath) {
+    return open(request, login, host -> login.source().renew(login), STRICT + "; Path=" + apiPath);
   }
 
   Response logOut(Request request) {
     sessions.remove(token(request));
-    return settingCookie(request, "", Duration.ZERO);
+    return Json.response(200, Map.of())
+        .with(cookies.header(request, COOKIE, "", Duration.ZERO, STRICT));
+  }
+
+  private Map<String, String> open(
+      Request request,
+      Accepted login,
+      Function<String, CompletableFuture<LoginAnswer>> check,
+      String cookieAttributes) {
+    String token = UUID.randomUUID().toString();
+    sessions.put(token, new Session(check, System.nanoTime()));
+    AUDIT.info("User '{}' (http {}): log in", login.user().name(), request.remoteHost());
+    return cookies.header(request, COOKIE, token, SESSION_LIFE, cookieAttributes);
   }
 
   private CompletableFuture<Accepted> check(Request request, Credentials.Password login) {
@@ -116,7 +139,12 @@ final class HttpLogins {
               if (accepted.isEmpty())
                 AUDIT.warn("A login over http from {} failed", request.remoteHost());
               return accepted.orElseThrow(
-                  () -> unknown(request, "The user name or password is wrong. Check both."));
+                  () ->
+                      unknown(
+                          request,
+                          hasBearer(request)
+                              ? "The token has expired, or is not valid here. Get a new one."
+                              : "The user name or password is wrong. Check both."));
             });
   }
 
@@ -134,9 +162,17 @@ final class HttpLogins {
     return "http " + request.remoteHost();
   }
 
-  private static Credentials.Password basic(Request request, String header) {
+    private static boolean hasBearer(Request request) {
+    String header = request.headers().get("authorization", "");
+    return header.regionMatches(true, 0, BEARER, 0, BEARER.length());
+  }
+
+  /** A token is a password that needs no name, as it is for the messaging protocols. */
+  private static Credentials.Password credentials(Request request, String header) {
+    if (hasBearer(request))
+      return new Credentials.Password("", header.substring(BEARER.length()).strip());
     HttpError malformed =
-        unknown(request, "The Authorization header must be Basic, with a user name and password.");
+        unknown(request, "The Authorization header must be Basic, with a user name and password, or Bearer, with a token.");
     if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) throw malformed;
     String[] parts;
     try {
@@ -150,25 +186,8 @@ final class HttpLogins {
     return new Credentials.Password(parts[0], parts[1]);
   }
 
-  private Response settingCookie(Request request, String token, Duration life) {
-    String cookie =
-        "%s=%s; Max-Age=%s; HttpOnly; SameSite=Strict%s"
-            .formatted(
-                cookieName(request), token, life.toSeconds(), context.secure() ? "; Secure" : "");
-    return Json.response(200, Map.of()).with(Map.of("set-cookie", cookie));
-  }
-
   private static String token(Request request) {
-    return ServerCookieDecoder.LAX.decode(request.headers().get("cookie", "")).stream()
-        .filter(cookie -> cookie.name().equals(cookieName(request)))
-        .map(Cookie::value)
-        .findFirst()
-        .orElse("");
-  }
-
-  /** Browsers share cookies among ports, and one machine may run several brokers. */
-  private static String cookieName(Request request) {
-    return "leto-session-" + request.headers().get("host", "").replaceAll("^.*:|\\D", "");
+    return Cookies.value(request, COOKIE);
   }
 
   private static HttpError unknown(Request request, String text) {
@@ -178,6 +197,6 @@ final class HttpLogins {
         text,
         request.headers().contains("x-requested-with")
             ? Map.of()
-            : Map.of("www-authenticate", "Basic realm=\"Leto\", charset=\"UTF-8\""));
+            : Map.of("www-authenticate", hasBearer(request) ? "Bearer realm=\"Leto\", error=\"invalid_token\"" : "Basic realm=\"Leto\", charset=\"UTF-8\""));
   }
 }

@@ -24,7 +24,8 @@ public final class Site implements Routes.Handler, AutoCloseable {
    */
   public record Context(
       Node node,
-      LoginSource logins,
+            LoginSource logins,
+      @Nullable SingleSignOn signOn,
       UserDirectory users,
       StoreTransfers transfers,
       Settings http,
@@ -88,7 +89,8 @@ public final class Site implements Routes.Handler, AutoCloseable {
   synchronized Routes guarded() {
     if (guarded == null) {
       guarded = new Routes();
-      Assets.addTo(guarded);
+            Assets.addTo(guarded);
+      SignOnRoutes.addTo(guarded, context, logins);
       new Api(context, guarded, logins).addRoutes();
     }
     return guarded;

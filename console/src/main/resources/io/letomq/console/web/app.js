@@ -34,7 +34,11 @@ function showLogin(reason = '') {
     call('POST', '/session', Object.fromEntries(new FormData(form))).then(open, (failure) => (refusal.textContent = failure.message));
   };
   main.replaceChildren(form);
-  form.elements.user.focus();
+    form.elements.user.focus();
+  fetch('login/methods').then((response) => response.json()).then((methods) => {
+    if (methods.singleSignOn) form.append(button('Log in with single sign-on', () => location.assign('login/oidc')));
+  }, () => {});
+
 }
 
 function showSession(session) {

@@ -3,6 +3,7 @@ package io.letomq.it.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
+import io.letomq.it.harness.Browser;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
@@ -47,21 +48,7 @@ class ConsoleTest {
             .yaml(ApiClient.VIEWERS + "address-settings: [{match: '#', max-delivery-attempts: 1}]")
             .start();
     api = new ApiClient(broker);
-    ChromeOptions options =
-        new ChromeOptions()
-            .setBinary("/usr/bin/chromium")
-            .addArguments(
-                "--headless",
-                "--no-sandbox",
-                "--disable-dev-shm-usage",
-                "--no-proxy-server",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-    browser =
-        new ChromeDriver(
-            new ChromeDriverService.Builder()
-                .usingDriverExecutable(new File("/usr/bin/chromedriver"))
-                .build(),
-            options);
+    browser = Browser.open();
   }
 
   @AfterAll

@@ -39,7 +39,7 @@ public final class Revocation {
     BrokerException reason =
         new BrokerException(
             BrokerException.Reason.NOT_PERMITTED,
-            "The login of '%s' is no longer valid: the user was removed, or has another password. Log in again."
+            "The login of '%s' is no longer valid: the user was removed, or has another password, or its token has expired. Log in again."
                 .formatted(user));
     AUDIT.info(
         "User '{}' ({} {}) was disconnected: its login is no longer valid",

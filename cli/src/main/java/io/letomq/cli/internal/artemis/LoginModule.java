@@ -56,6 +56,10 @@ record LoginModule(String className, String flag, Map<String, String> options) {
     return isStock("PropertiesLoginModule");
   }
 
+    boolean isLdap() {
+    return isStock("LDAPLoginModule");
+  }
+
   boolean isGuest() {
     return isStock("GuestLoginModule");
   }

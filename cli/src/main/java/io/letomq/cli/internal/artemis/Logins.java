@@ -36,6 +36,7 @@ final class Logins {
   private final Report report;
   private final Map<String, Account> accounts = new TreeMap<>();
   private final boolean hasCertificateDomain;
+    private @Nullable LdapConverter directory;
   private @Nullable String guestRole;
   private @Nullable String guestName;
 
@@ -61,6 +62,10 @@ final class Logins {
 
   List<Account> accounts() {
     return List.copyOf(accounts.values());
+  }
+
+    Optional<LdapConverter> directory() {
+    return Optional.ofNullable(directory);
   }
 
   /** The role of a client without a login, if such were let in. */
@@ -95,18 +100,20 @@ final class Logins {
   private void readModule(List<LoginModule> chain, int position) throws IOException {
     LoginModule module = chain.get(position);
     Optional<String> obstacle = obstacle(chain, position);
+        if (obstacle.isEmpty() && module.isLdap()) obstacle = readDirectory(module);
     if (obstacle.isPresent()) {
-      report.omitted(module.label(), obstacle.get());
+      String reason = obstacle.get();
+      report.omitted(module.label(), reason);
       module
           .options()
           .keySet()
-          .forEach(option -> report.omitted(module.label() + " " + option, obstacle.get()));
+          .forEach(option -> report.omitted(module.label() + " " + option, reason));
       return;
     }
     if (module.isGuest()) {
       guestRole = roleInLeto(option(module, GUEST_ROLE_OPTION, "guests"));
       guestName = option(module, GUEST_USER_OPTION, "guest");
-    } else {
+        } else if (module.isProperties()) {
       String base = option(module, BASE_DIR_OPTION, "");
       readAccounts(
           Path.of(base, option(module, USERS_OPTION, USERS_FILE)).toString(),
@@ -117,15 +124,27 @@ final class Logins {
       report.omitted(
           module.label(),
           "Its logins are carried over, but not its flag: no login gets roles from a second module.");
+        if (module.isLdap()) return;
     for (String option : module.options().keySet())
       whyOmitted(module, option)
           .ifPresent(reason -> report.omitted(module.label() + " " + option, reason));
   }
 
+    /** Returns why it cannot be carried over, if so. */
+  private Optional<String> readDirectory(LoginModule module) {
+    if (directory != null) return Optional.of("Leto asks one directory, that of the first module.");
+    try {
+      directory = new LdapConverter(module, folder);
+      return Optional.empty();
+    } catch (IllegalArgumentException refusal) {
+      return Optional.of("Write security.ldap yourself: " + refusal.getMessage() + ".");
+    }
+  }
+
   /** Why none of a module's logins can be carried over. */
   private Optional<String> obstacle(List<LoginModule> chain, int position) {
     LoginModule module = chain.get(position);
-    if (!module.isGuest() && !module.isProperties())
+    if (!module.isGuest() && !module.isProperties() && !module.isLdap())
       return Optional.of("Leto's users are in users.yaml. Add them with 'leto user add'.");
     String remedy =
         module.isGuest()

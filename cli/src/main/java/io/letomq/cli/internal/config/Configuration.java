@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.config;
 
+import io.letomq.cli.internal.identity.IdentityProvider;
 import io.letomq.cli.internal.failure.ConfigurationException;
 import io.letomq.cluster.bridge.Bridge;
 import io.letomq.cluster.member.ClusterPlan;
@@ -38,7 +39,9 @@ public final class Configuration {
   private final BrokerConfig broker;
   private final StoreProvider storeProvider;
   private final List<Acceptor> acceptors;
-  private final List<Bridge> bridges;
+    private final List<Bridge> bridges;
+  private final Optional<IdentityProvider> ldap;
+  private final Optional<IdentityProvider> oidc;
   private final @Nullable ClusterPlan cluster;
   private final Map<String, ConnectorService> connectorServices;
 
@@ -56,6 +59,8 @@ public final class Configuration {
     cluster =
         ClusterSections.read(root, root.child(storeSection).settings(), acceptors.get(0), folder);
     connectorServices = PluginSections.connectorServices(root);
+        ldap = LoginSections.ldap(root, folder);
+    oidc = LoginSections.oidc(root, folder);
     broker = EngineSections.read(root);
   }
 
@@ -157,6 +162,14 @@ public final class Configuration {
         : Optional.empty();
   }
 
+    public Optional<IdentityProvider> ldap() {
+    return ldap;
+  }
+
+  public Optional<IdentityProvider> oidc() {
+    return oidc;
+  }
+
   public Path folder() {
     return folder;
   }
@@ -179,7 +192,9 @@ public final class Configuration {
     Set<Setting<?>> live = new HashSet<>(Catalogue.of(BrokerSettings.class));
     live.addAll(Catalogue.of(MonitoringSettings.class));
     live.remove(BrokerSettings.NAME);
-    return Stream.concat(
+        return Stream.of(
+            Stream.of("security.ldap").filter(key -> !ldap.equals(other.ldap)),
+            Stream.of("security.oidc").filter(key -> !oidc.equals(other.oidc)),
             schema.root.settings().stream()
                 .filter(
                     setting ->
@@ -196,6 +211,8 @@ public final class Configuration {
                     PluginSections.CONNECTOR_SERVICES)
                 .filter(section -> !root.contentOf(section).equals(other.root.contentOf(section)))
                 .map(Section::key))
+        .flatMap(keys -> keys)
+
         .toList();
   }
 

@@ -69,7 +69,7 @@ final class EngineSections {
       queues("multicast", "Queues that each get every message of the address.");
 
   static final Section SECURITY =
-      Section.mapping("security", "Logins.", Catalogue.of(SecuritySettings.class));
+      Section.mapping("security", "Logins.", Catalogue.of(SecuritySettings.class), LoginSections.LDAP, LoginSections.OIDC);
   static final Section LIMITS =
       Section.mapping(
           "limits",

@@ -76,6 +76,7 @@ final class Schema {
   /** Whether the section turns something on, even if it is empty. */
   static boolean isOnWhenPresent(Section section) {
     return section.equals(HTTP_TLS)
+        || EngineSections.SECURITY.children().contains(section)
         || section.equals(ClusterSections.CLUSTER)
         || ClusterSections.CLUSTER.children().contains(section);
   }

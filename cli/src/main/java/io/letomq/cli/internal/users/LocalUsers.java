@@ -125,7 +125,7 @@ public final class LocalUsers implements LoginSource, AutoCloseable {
     return completedFuture(new LoginAnswer.Abstained());
   }
 
-  private boolean knows(String name) {
+  public boolean knows(String name) {
     return name.equals(Account.OWNER) || account(name).isPresent();
   }
 

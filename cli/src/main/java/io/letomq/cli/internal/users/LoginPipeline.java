@@ -2,6 +2,8 @@ package io.letomq.cli.internal.users;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import io.letomq.console.LruMap;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.security.Credentials;
@@ -27,14 +29,23 @@ public final class LoginPipeline implements LoginSource {
       Collections.synchronizedMap(new LruMap<>(MAX_REMEMBERED));
 
   LoginPipeline(LocalUsers local, List<LoginSource> others) {
-    this.local = local;
-    sources = new ArrayList<>(List.of(local));
-    sources.addAll(others);
+    this(Stream.concat(Stream.of(local), others.stream()).toList(), local);
   }
 
-  /** Every source of a broker's logins, behind the throttle. A new kind of login is added here. */
-  public static LoginSource of(LocalUsers local, Loop loop) {
-    return new LoginThrottle(new LoginPipeline(local, PluginLogins.installed()), loop);
+  private LoginPipeline(List<LoginSource> sources, LocalUsers local) {
+    this.sources = sources;
+    this.local = local;
+  }
+
+  /** Every source of a broker's logins. A new kind of login is added here. */
+  public static LoginSource of(
+      LocalUsers local, @Nullable LoginSource directory, @Nullable LoginSource tokens, Loop loop) {
+    List<LoginSource> others = new ArrayList<>(PluginLogins.installed());
+    // Last, so that everyone else still logs in while it is down.
+    if (directory != null) others.add(directory);
+    LoginSource passwords = new LoginThrottle(new LoginPipeline(local, others), loop);
+    // Tokens cannot be guessed, and the throttle would take many from one host for guesses.
+    return tokens == null ? passwords : new LoginPipeline(List.of(tokens, passwords), local);
   }
 
   @Override
