@@ -173,7 +173,7 @@ class LdapTest {
   }
 
   @Test
-  void theManualsBrokerOutlivesItsDirectoryAndDropsARemovedUser() throws Exception {
+  void theManualsBrokerOutlivesItsDirectoryAndDropsARemovedUser(@TempDir Path folder) throws Exception {
     String dee = slapd.addUser("dee");
     slapd.addGroup("operators", dee, slapd.addUser("eve"));
     String yaml =
@@ -181,7 +181,7 @@ class LdapTest {
             .replace("directory:636", "127.0.0.1:" + slapd.tlsPort)
             .replace("etc/directory-ca.pem", slapd.ca + "\n    cache-time: 1s\n    timeout: 8s")
             .replace("${LDAP_PASSWORD}", Slapd.SEARCHERS_PASSWORD);
-    try (BrokerProcess broker = BrokerProcess.on(Store.NONE).yaml(yaml).start();
+    try (BrokerProcess broker = BrokerProcess.on(Store.NONE).yaml(yaml).javaOptions("-Xlog:class+load:file=" + folder.resolve("classes")).start();
         RawStomp open = RawStomp.connect(broker.port(), "login:dee", "passcode:dee-pw")) {
       assertThatThrownBy(() -> Client.AMQP.factory(broker.port(), "").createContext("eve", "wrong").start())
           .isInstanceOf(JMSSecurityRuntimeException.class);
@@ -203,6 +203,7 @@ class LdapTest {
       }
       assertThat(open.expectError().header("message")).contains("no longer valid");
       assertThat(broker.output()).doesNotContain("-pw", Slapd.SEARCHERS_PASSWORD);
+      assertThat(folder.resolve("classes")).content().contains("com.unboundid").doesNotContain("com.nimbusds");
     }
   }
 

@@ -19,7 +19,9 @@ import io.letomq.it.harness.Browser;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.util.Date;
+import org.junit.jupiter.api.io.TempDir;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -31,6 +33,7 @@ import org.openqa.selenium.chrome.ChromeDriver;
 
 /** The manual's broker, with the tokens of an issuer on loopback. */
 class TokenLoginsTest {
+    @TempDir static Path folder;
   private static TestIssuer issuer;
   private static BrokerProcess broker;
   private static String valid;
@@ -40,7 +43,7 @@ class TokenLoginsTest {
   static void start() throws Exception {
     issuer = new TestIssuer();
     String yaml = Recipe.with("oidc:").replace("https://login.example.org", issuer.url);
-    broker = BrokerProcess.on(Store.NONE).yaml(yaml).start();
+    broker = BrokerProcess.on(Store.NONE).yaml(yaml).javaOptions("-Xlog:class+load:file=" + folder.resolve("classes")).start();
     valid = issuer.sign(issuer.claims().claim("padding", "x".repeat(9_000)));
     foreign = issuer.sign(issuer.claims().audience("other"));
   }
@@ -137,6 +140,11 @@ class TokenLoginsTest {
       String stolen = location(visit(authorize.replace(changed, changed + "x"), ""));
       assertThat(visit(stolen, cookie).statusCode()).as(changed).isEqualTo(403);
     }
+  }
+
+    @Test
+  void theLibraryOfWhatIsNotConfiguredIsNotLoaded() {
+    assertThat(folder.resolve("classes")).content().contains("com.nimbusds").doesNotContain("com.unboundid");
   }
 
   private static void send(ConnectionFactory factory, String token) throws JMSException {

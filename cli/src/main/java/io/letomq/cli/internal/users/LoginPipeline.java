@@ -43,7 +43,8 @@ public final class LoginPipeline implements LoginSource {
     List<LoginSource> others = new ArrayList<>(PluginLogins.installed());
     // Last, so that everyone else still logs in while it is down.
     if (directory != null) others.add(directory);
-    LoginSource passwords = new LoginThrottle(new LoginPipeline(local, others), loop);
+        // Logins that wait for a silent directory must not use up the turns of local users.
+    LoginSource passwords = new LoginThrottle(new LoginPipeline(local, others), name -> directory != null && local.knows(name), loop);
     // Tokens cannot be guessed, and the throttle would take many from one host for guesses.
     return tokens == null ? passwords : new LoginPipeline(List.of(tokens, passwords), local);
   }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /**
  * Spaces out the logins of one name from one host while its passwords keep being wrong, whatever
@@ -40,6 +41,7 @@ final class LoginThrottle implements LoginSource {
   }
 
   private final LoginSource checker;
+    private final Predicate<String> isApart;
   private final Loop loop;
   private final QuickDigest digest = new QuickDigest();
 
@@ -48,7 +50,9 @@ final class LoginThrottle implements LoginSource {
   private final Map<String, Boolean> familiar = new LruMap<>(MAX_REMEMBERED);
   private final Map<String, HostThrottle> hosts = new LruMap<>(MAX_REMEMBERED);
 
-  LoginThrottle(LoginSource checker, Loop loop) {
+    /** The names that are apart share no turns with the others of their host. */
+  LoginThrottle(LoginSource checker, Predicate<String> isApart, Loop loop) {
+    this.isApart = isApart;
     this.checker = checker;
     this.loop = loop;
   }
@@ -76,7 +80,7 @@ final class LoginThrottle implements LoginSource {
       HostThrottle throttle =
           familiar.get(guesser) != null
               ? null
-              : hosts.computeIfAbsent(host, unused -> new HostThrottle(loop));
+              : hosts.computeIfAbsent(isApart.test(name) ? host + " apart" : host, unused -> new HostThrottle(loop));
       // A client that keeps trying its outdated password is not guessing.
       boolean guess = !attempt.equals(streak.lastWrong);
       outcome =

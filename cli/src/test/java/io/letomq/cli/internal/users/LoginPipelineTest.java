@@ -10,6 +10,7 @@ import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.security.LoginAnswer.Accepted;
 import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
+import io.letomq.testkit.engine.ManualLoop;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -75,6 +76,16 @@ class LoginPipelineTest {
           .isInstanceOfSatisfying(
               LoginAnswer.Unavailable.class,
               answer -> assertThat(answer.reason()).contains(plugin.getClass().getName()));
+  }
+
+    @Test
+  void loginsThatWaitForASilentDirectoryHoldNoLocalUserUp() {
+    LoginSource silent = (credentials, host) -> new CompletableFuture<>();
+    LoginSource pipeline = LoginPipeline.of(local, silent, null, new ManualLoop());
+    for (int i = 0; i < 50; i++) pipeline.logIn(new Credentials.Password("user" + i, "pw"), "::1");
+    assertThat(pipeline.logIn(new Credentials.Password("ann", "pw"), "::1"))
+        .succeedsWithin(Duration.ofMinutes(1))
+        .isInstanceOf(Accepted.class);
   }
 
   private LoginSource pipeline(Authenticator... plugins) {

@@ -35,7 +35,7 @@ class LoginThrottleTest {
   }
 
   private final ManualLoop loop = new ManualLoop();
-  private final LoginSource throttled = new LoginThrottle(this::check, loop);
+  private final LoginSource throttled = new LoginThrottle(this::check, name -> false, loop);
   private final CompletableFuture<BrokerEngine> engine =
       BrokerEngine.start(
           BrokerConfig.DEFAULT,
