@@ -3,18 +3,14 @@ package io.letomq.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import java.util.function.Function;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.Operator;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.security.LoginAnswer.Accepted;
-import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import io.letomq.core.session.Broker;
 import io.letomq.core.settings.SecuritySettings;
-import io.netty.handler.codec.http.cookie.Cookie;
-import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Collections;
@@ -22,33 +18,37 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds out who sent a request: by Basic authentication, by a bearer token, by the console's cookie, or as anonymous.
+ * Finds out who sent a request: by Basic authentication, by a bearer token, by the console's
+ * cookie, or as anonymous.
  */
 final class HttpLogins {
   private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
   private static final String BASIC = "Basic ";
-    private static final String BEARER = "Bearer ";
+  private static final String BEARER = "Bearer ";
   private static final String COOKIE = "leto-session";
   private static final String STRICT = "SameSite=Strict";
   private static final int MAX_SESSIONS = 1000;
   private static final Duration SESSION_LIFE = Duration.ofHours(12);
 
   /**
-   * It is checked at each request, given the host. So it ends with its password, its user or its token.
+   * It is checked at each request, given the host. So it ends with its password, its user or its
+   * token.
    */
-  private record Session(Function<String, CompletableFuture<LoginAnswer>> check, long openedAtNanos) {}
+  private record Session(
+      Function<String, CompletableFuture<LoginAnswer>> check, long openedAtNanos) {}
 
-    private final Site.Context context;
+  private final Site.Context context;
   private final Cookies cookies;
   private final Map<String, Session> sessions =
       Collections.synchronizedMap(new LruMap<>(MAX_SESSIONS));
 
   HttpLogins(Site.Context context) {
-        this.context = context;
+    this.context = context;
     cookies = new Cookies(context.secure());
   }
 
@@ -60,13 +60,14 @@ final class HttpLogins {
   CompletableFuture<Operator> identify(Request request) {
     String header = request.headers().get("authorization");
     if (header != null)
-      return check(request, credentials(request, header)).thenApply(login -> operator(request, login));
+      return check(request, credentials(request, header))
+          .thenApply(login -> operator(request, login));
     String token = token(request);
     Session session = sessions.get(token);
     if (session != null && System.nanoTime() - session.openedAtNanos() < SESSION_LIFE.toNanos()) {
       // Straight to its source, so that nobody's guesses slow a session down.
       return session
-                    .check()
+          .check()
           .apply(request.remoteHost())
           .thenApply(
               answer -> {
@@ -98,7 +99,12 @@ final class HttpLogins {
         .thenApplyAsync(
             accepted ->
                 Json.response(200, Map.of())
-                    .with(open(request, accepted, host -> accepted.source().logIn(login, host), STRICT)),
+                    .with(
+                        open(
+                            request,
+                            accepted,
+                            host -> accepted.source().logIn(login, host),
+                            STRICT)),
             request.executor());
   }
 
@@ -162,7 +168,7 @@ final class HttpLogins {
     return "http " + request.remoteHost();
   }
 
-    private static boolean hasBearer(Request request) {
+  private static boolean hasBearer(Request request) {
     String header = request.headers().get("authorization", "");
     return header.regionMatches(true, 0, BEARER, 0, BEARER.length());
   }
@@ -172,7 +178,9 @@ final class HttpLogins {
     if (hasBearer(request))
       return new Credentials.Password("", header.substring(BEARER.length()).strip());
     HttpError malformed =
-        unknown(request, "The Authorization header must be Basic, with a user name and password, or Bearer, with a token.");
+        unknown(
+            request,
+            "The Authorization header must be Basic, with a user name and password, or Bearer, with a token.");
     if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) throw malformed;
     String[] parts;
     try {
@@ -197,6 +205,10 @@ final class HttpLogins {
         text,
         request.headers().contains("x-requested-with")
             ? Map.of()
-            : Map.of("www-authenticate", hasBearer(request) ? "Bearer realm=\"Leto\", error=\"invalid_token\"" : "Basic realm=\"Leto\", charset=\"UTF-8\""));
+            : Map.of(
+                "www-authenticate",
+                hasBearer(request)
+                    ? "Bearer realm=\"Leto\", error=\"invalid_token\""
+                    : "Basic realm=\"Leto\", charset=\"UTF-8\""));
   }
 }

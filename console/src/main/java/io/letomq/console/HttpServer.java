@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class HttpServer implements AutoCloseable {
   private static final int MAX_BODY_BYTES = 1 << 20;
   private static final int MAX_LINE_BYTES = 16 << 10;
-  
+
   /** A bearer token that lists many groups is long. */
   private static final int MAX_HEADER_BYTES = 32 << 10;
 
@@ -92,7 +92,9 @@ public final class HttpServer implements AutoCloseable {
             .addLast(
                 new ReadTimeoutHandler(IDLE_SECONDS),
                 new HttpServerCodec(
-                    new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES)),
+                    new HttpDecoderConfig()
+                        .setMaxInitialLineLength(MAX_LINE_BYTES)
+                        .setMaxHeaderSize(MAX_HEADER_BYTES)),
                 new HttpServerKeepAliveHandler(),
                 new HttpObjectAggregator(MAX_BODY_BYTES),
                 new FlowControlHandler(),

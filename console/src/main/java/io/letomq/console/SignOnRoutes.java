@@ -44,7 +44,9 @@ final class SignOnRoutes {
             to ->
                 redirect(to.location().toString())
                     // A strict cookie would not come back with a browser that another site sends.
-                    .with(cookies.header(request, COOKIE, to.secrets(), TIME_TO_LOG_IN, "SameSite=Lax")))
+                    .with(
+                        cookies.header(
+                            request, COOKIE, to.secrets(), TIME_TO_LOG_IN, "SameSite=Lax")))
         .exceptionally(failure -> Response.text(503, LoginAnswer.Unavailable.FOR_THE_CLIENT));
   }
 

@@ -24,7 +24,7 @@ public final class Site implements Routes.Handler, AutoCloseable {
    */
   public record Context(
       Node node,
-            LoginSource logins,
+      LoginSource logins,
       @Nullable SingleSignOn signOn,
       UserDirectory users,
       StoreTransfers transfers,
@@ -89,7 +89,7 @@ public final class Site implements Routes.Handler, AutoCloseable {
   synchronized Routes guarded() {
     if (guarded == null) {
       guarded = new Routes();
-            Assets.addTo(guarded);
+      Assets.addTo(guarded);
       SignOnRoutes.addTo(guarded, context, logins);
       new Api(context, guarded, logins).addRoutes();
     }

@@ -45,7 +45,7 @@ class OpenApiTest {
                     .forEach(
                         method -> described.add(method.toUpperCase(Locale.ROOT) + " " + path)));
     Routes routes =
-        new Site(new Site.Context(null, null,  null, null, null, Settings.NONE, false, List::of))
+        new Site(new Site.Context(null, null, null, null, null, Settings.NONE, false, List::of))
             .guarded();
     assertThat(described)
         .containsExactlyInAnyOrderElementsOf(

@@ -42,7 +42,7 @@ class LicensesTest {
           Map.entry("EPL-2.0|Eclipse Public License 2.0", "EPL-2.0"),
           Map.entry(".*GNU Classpath Exception", "GPL-2.0-only WITH Classpath-exception-2.0"),
           Map.entry("MPL 2.0", "MPL-2.0"),
-                    Map.entry(".*\\(GPLv2\\)", "GPL-2.0-only"),
+          Map.entry(".*\\(GPLv2\\)", "GPL-2.0-only"),
           Map.entry("UnboundID LDAP SDK Free Use License", "LicenseRef-UnboundID-Free-Use"),
           Map.entry("LGPL-2.1-only|.*\\(LGPLv2.1\\)", "LGPL-2.1-only"),
           Map.entry("LGPL-2.1-or-later", "LGPL-2.1-or-later"));

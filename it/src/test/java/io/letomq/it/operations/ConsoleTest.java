@@ -9,7 +9,6 @@ import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import jakarta.jms.Connection;
 import jakarta.jms.Session;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,8 +27,6 @@ import org.openqa.selenium.OutputType;
 import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
 
 /** The console in Debian's Chromium. It leaves screenshots in it/target/screenshots. */

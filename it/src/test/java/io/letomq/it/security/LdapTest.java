@@ -69,7 +69,12 @@ class LdapTest {
   @Test
   void groupsAreRolesAtAnyDepthEvenInACircle() {
     assertThat(user(source(plain()), "ANN ", "ann-pw")).isEqualTo(ANN);
-    assertThat(user(source(plain() + ", expand-roles: false, user-role-name: seeAlso"), "ann", "ann-pw").roles())
+    assertThat(
+            user(
+                    source(plain() + ", expand-roles: false, user-role-name: seeAlso"),
+                    "ann",
+                    "ann-pw")
+                .roles())
         .containsExactlyInAnyOrder("clerks", "listed");
   }
 
@@ -88,7 +93,10 @@ class LdapTest {
 
   @Test
   void tlsNeedsATrustedCertificateWithTheServersName() {
-    for (String url : List.of("urls: 'ldaps://%s:" + slapd.tlsPort + "'", "start-tls: true, urls: 'ldap://%s:" + slapd.port + "'")) {
+    for (String url :
+        List.of(
+            "urls: 'ldaps://%s:" + slapd.tlsPort + "'",
+            "start-tls: true, urls: 'ldap://%s:" + slapd.port + "'")) {
       String ca = ", timeout: 8s, ca: " + slapd.ca;
       assertThat(user(source(url.formatted("127.0.0.1") + ca), "ann", "ann-pw")).isEqualTo(ANN);
       assertThat(reason(source(url.formatted("localhost") + ca))).contains("matching localhost");
@@ -108,7 +116,8 @@ class LdapTest {
 
   @Test
   void aWrongPasswordOfTheSearcherIsNotBlamedOnTheClient() {
-    assertThat(reason(source(plain() + ", bind-dn: '" + Slapd.SEARCHER + "', bind-password: stale")))
+    assertThat(
+            reason(source(plain() + ", bind-dn: '" + Slapd.SEARCHER + "', bind-password: stale")))
         .contains("invalid credentials")
         .doesNotContain("stale");
   }
@@ -135,17 +144,24 @@ class LdapTest {
   @Test
   void mistakesInTheSettingsAreNamed() {
     Map.of(
-            "urls: ''", "needs urls",
-            "urls: 'http://directory'", "ldaps://HOST:PORT",
-            plain() + ", user-filter: '(uid={0}'", "an LDAP filter",
-            plain() + ", user-filter: '(uid=ann)'", "needs {0}",
-            plain() + ", bind-dn: 'cn=leto'", "bind-password",
-            plain() + ", ca: nowhere.pem", "nowhere.pem")
+            "urls: ''",
+            "needs urls",
+            "urls: 'http://directory'",
+            "ldaps://HOST:PORT",
+            plain() + ", user-filter: '(uid={0}'",
+            "an LDAP filter",
+            plain() + ", user-filter: '(uid=ann)'",
+            "needs {0}",
+            plain() + ", bind-dn: 'cn=leto'",
+            "bind-password",
+            plain() + ", ca: nowhere.pem",
+            "nowhere.pem")
         .forEach((keys, text) -> assertThatThrownBy(() -> source(keys)).hasMessageContaining(text));
   }
 
   @Test
-  void artemissModuleIsConvertedAndItsAdminGroupGainsNothing(@TempDir Path artemis) throws Exception {
+  void artemissModuleIsConvertedAndItsAdminGroupGainsNothing(@TempDir Path artemis)
+      throws Exception {
     slapd.addGroup("outer", slapd.addGroup("admin", slapd.addUser("cy")));
     Path etc = Files.createDirectory(artemis.resolve("etc"));
     Files.writeString(etc.resolve("broker.xml"), "<configuration><core/></configuration>");
@@ -163,8 +179,10 @@ class LdapTest {
         """
             .replace("ROOT", Slapd.ROOT)
             .formatted(Ports.free(), slapd.port, Slapd.SEARCHER, Slapd.SEARCHERS_PASSWORD));
-    Conversion result = Conversion.of(artemis, new Conversion.Options(0, Map.of(), false, Map.of()));
-    assertThat(user(sourceOf(result.brokerYaml()), "cy", "cy-pw").roles()).containsExactly("artemis-admin");
+    Conversion result =
+        Conversion.of(artemis, new Conversion.Options(0, Map.of(), false, Map.of()));
+    assertThat(user(sourceOf(result.brokerYaml()), "cy", "cy-pw").roles())
+        .containsExactly("artemis-admin");
     assertThat(result.report().lines().filter(line -> line.contains("login.config")))
         .singleElement()
         .asString()
@@ -173,7 +191,8 @@ class LdapTest {
   }
 
   @Test
-  void theManualsBrokerOutlivesItsDirectoryAndDropsARemovedUser(@TempDir Path folder) throws Exception {
+  void theManualsBrokerOutlivesItsDirectoryAndDropsARemovedUser(@TempDir Path folder)
+      throws Exception {
     String dee = slapd.addUser("dee");
     slapd.addGroup("operators", dee, slapd.addUser("eve"));
     String yaml =
@@ -181,9 +200,14 @@ class LdapTest {
             .replace("directory:636", "127.0.0.1:" + slapd.tlsPort)
             .replace("etc/directory-ca.pem", slapd.ca + "\n    cache-time: 1s\n    timeout: 8s")
             .replace("${LDAP_PASSWORD}", Slapd.SEARCHERS_PASSWORD);
-    try (BrokerProcess broker = BrokerProcess.on(Store.NONE).yaml(yaml).javaOptions("-Xlog:class+load:file=" + folder.resolve("classes")).start();
+    try (BrokerProcess broker =
+            BrokerProcess.on(Store.NONE)
+                .yaml(yaml)
+                .javaOptions("-Xlog:class+load:file=" + folder.resolve("classes"))
+                .start();
         RawStomp open = RawStomp.connect(broker.port(), "login:dee", "passcode:dee-pw")) {
-      assertThatThrownBy(() -> Client.AMQP.factory(broker.port(), "").createContext("eve", "wrong").start())
+      assertThatThrownBy(
+              () -> Client.AMQP.factory(broker.port(), "").createContext("eve", "wrong").start())
           .isInstanceOf(JMSSecurityRuntimeException.class);
       slapd.stop();
       try {
@@ -191,7 +215,8 @@ class LdapTest {
         open.send("orders", "while it is down");
         RawStomp.connect(broker.port()).close();
         try (RawStomp late = new RawStomp(broker.port())) {
-          assertThat(late.offerLogin("login:eve", "passcode:eve-pw").expectError().header("message"))
+          assertThat(
+                  late.offerLogin("login:eve", "passcode:eve-pw").expectError().header("message"))
               .contains("could not be checked");
         }
       } finally {
@@ -203,7 +228,10 @@ class LdapTest {
       }
       assertThat(open.expectError().header("message")).contains("no longer valid");
       assertThat(broker.output()).doesNotContain("-pw", Slapd.SEARCHERS_PASSWORD);
-      assertThat(folder.resolve("classes")).content().contains("com.unboundid").doesNotContain("com.nimbusds");
+      assertThat(folder.resolve("classes"))
+          .content()
+          .contains("com.unboundid")
+          .doesNotContain("com.nimbusds");
     }
   }
 

@@ -87,7 +87,9 @@ final class TestIssuer implements AutoCloseable {
           case "EC" -> JWSAlgorithm.ES256;
           default -> JWSAlgorithm.HS256;
         };
-    var token = new SignedJWT(new JWSHeader.Builder(algorithm).keyID(key.getKeyID()).build(), claims.build());
+    var token =
+        new SignedJWT(
+            new JWSHeader.Builder(algorithm).keyID(key.getKeyID()).build(), claims.build());
     try {
       token.sign(new DefaultJWSSignerFactory().createJWSSigner(key));
     } catch (JOSEException failure) {
@@ -102,12 +104,19 @@ final class TestIssuer implements AutoCloseable {
   }
 
   private void authorize(HttpExchange exchange) throws IOException {
-    Map<String, List<String>> request = URLUtils.parseParameters(exchange.getRequestURI().getRawQuery());
+    Map<String, List<String>> request =
+        URLUtils.parseParameters(exchange.getRequestURI().getRawQuery());
     String code = UUID.randomUUID().toString();
     requestsByCode.put(code, request);
     exchange
         .getResponseHeaders()
-        .set("Location", request.get("redirect_uri").get(0) + "?code=" + code + "&state=" + request.get("state").get(0));
+        .set(
+            "Location",
+            request.get("redirect_uri").get(0)
+                + "?code="
+                + code
+                + "&state="
+                + request.get("state").get(0));
     answer(exchange, 302, Map.of());
   }
 
@@ -116,18 +125,28 @@ final class TestIssuer implements AutoCloseable {
         URLUtils.parseParameters(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
     Map<String, List<String>> request = requestsByCode.remove(form.get("code").get(0));
     String challenge =
-        CodeChallenge.compute(CodeChallengeMethod.S256, new CodeVerifier(form.get("code_verifier").get(0))).getValue();
+        CodeChallenge.compute(
+                CodeChallengeMethod.S256, new CodeVerifier(form.get("code_verifier").get(0)))
+            .getValue();
     if (request == null
         || !request.get("code_challenge").equals(List.of(challenge))
         || !request.get("redirect_uri").equals(form.get("redirect_uri"))) {
       answer(exchange, 400, Map.of("error", "invalid_grant"));
       return;
     }
-    String idToken = sign(claims().audience(request.get("client_id")).claim("nonce", request.get("nonce").get(0)));
-    answer(exchange, 200, Map.of("token_type", "Bearer", "access_token", "opaque", "id_token", idToken));
+    String idToken =
+        sign(
+            claims()
+                .audience(request.get("client_id"))
+                .claim("nonce", request.get("nonce").get(0)));
+    answer(
+        exchange,
+        200,
+        Map.of("token_type", "Bearer", "access_token", "opaque", "id_token", idToken));
   }
 
-  private static void answer(HttpExchange exchange, int status, Map<String, ?> json) throws IOException {
+  private static void answer(HttpExchange exchange, int status, Map<String, ?> json)
+      throws IOException {
     byte[] body = JSONObjectUtils.toJSONString(json).getBytes(UTF_8);
     exchange.getResponseHeaders().set("Content-Type", "application/json");
     exchange.sendResponseHeaders(status, body.length);

@@ -50,10 +50,13 @@ class TokenChecksTest {
   @Test
   void onlyATokenThatIsRightInEveryWayLogsIn() throws Exception {
     String valid = issuer.sign(issuer.claims());
-    assertThat(((Accepted) logIn(valid)).user()).isEqualTo(new User("ann", Set.of("operators", "shop")));
+    assertThat(((Accepted) logIn(valid)).user())
+        .isEqualTo(new User("ann", Set.of("operators", "shop")));
     String[] parts = valid.split("\\.", -1);
     JWK publicKeyAsSecret =
-        new OctetSequenceKey.Builder(issuer.key.toRSAKey().toPublicKey().getEncoded()).keyID("first").build();
+        new OctetSequenceKey.Builder(issuer.key.toRSAKey().toPublicKey().getEncoded())
+            .keyID("first")
+            .build();
     for (String token :
         List.of(
             issuer.sign(issuer.claims().audience("other")),
@@ -67,11 +70,16 @@ class TokenChecksTest {
             TestIssuer.sign(issuer.claims(), new RSAKeyGenerator(2048).keyID("first").generate()),
             TestIssuer.sign(issuer.claims(), publicKeyAsSecret),
             new PlainJWT(issuer.claims().build()).serialize(),
-            parts[0] + "." + Base64URL.encode(issuer.claims().subject("bob").build().toString()) + "." + parts[2],
+            parts[0]
+                + "."
+                + Base64URL.encode(issuer.claims().subject("bob").build().toString())
+                + "."
+                + parts[2],
             parts[0] + "." + Base64URL.encode("[".repeat(20_000)) + "." + parts[2],
             parts[0] + "." + parts[1] + "."))
       assertThat(logIn(token)).as(token).isEqualTo(new Rejected());
-    for (String other : List.of("a password", issuer.sign(issuer.claims().issuer(issuer.url + "/other"))))
+    for (String other :
+        List.of("a password", issuer.sign(issuer.claims().issuer(issuer.url + "/other"))))
       assertThat(logIn(other)).isEqualTo(new LoginAnswer.Abstained());
     assertThat(issuer.keyRequests).hasValue(1);
   }
@@ -94,13 +102,16 @@ class TokenChecksTest {
     assertThat(logIn(issuer.sign(issuer.claims()))).isInstanceOf(Accepted.class);
     issuer.close();
     JWK unknown = new ECKeyGenerator(Curve.P_256).keyID("second").generate();
-    assertThat(logIn(TestIssuer.sign(issuer.claims(), unknown))).isInstanceOf(LoginAnswer.Unavailable.class);
+    assertThat(logIn(TestIssuer.sign(issuer.claims(), unknown)))
+        .isInstanceOf(LoginAnswer.Unavailable.class);
     assertThat(logIn(issuer.sign(issuer.claims().subject("bob")))).isInstanceOf(Accepted.class);
   }
 
   @Test
   void rolesComeFromAScopeOrFromAClaimWithDotsInItsName() {
-    String token = issuer.sign(issuer.claims().claim("scope", "a b").claim("example.org/roles", List.of("a", "b", 7)));
+    String token =
+        issuer.sign(
+            issuer.claims().claim("scope", "a b").claim("example.org/roles", List.of("a", "b", 7)));
     for (String claim : List.of("scope", "example.org/roles")) {
       source.close();
       source = source("audience: leto, roles-claim: %s, issuer: %s".formatted(claim, issuer.url));
@@ -110,7 +121,8 @@ class TokenChecksTest {
 
   @Test
   void anIssuerNeedsHttpsAndAnAudience() {
-    assertThatThrownBy(() -> read("audience: leto, issuer: http://login.example.org")).hasMessageContaining("https");
+    assertThatThrownBy(() -> read("audience: leto, issuer: http://login.example.org"))
+        .hasMessageContaining("https");
     assertThatThrownBy(() -> read("issuer: " + issuer.url)).hasMessageContaining("audience");
   }
 

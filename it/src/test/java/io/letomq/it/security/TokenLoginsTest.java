@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.letomq.it.harness.BrokerProcess;
+import io.letomq.it.harness.Browser;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
@@ -15,17 +16,16 @@ import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.Session;
-import io.letomq.it.harness.Browser;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.Date;
-import org.junit.jupiter.api.io.TempDir;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.openqa.selenium.By;
@@ -33,7 +33,7 @@ import org.openqa.selenium.chrome.ChromeDriver;
 
 /** The manual's broker, with the tokens of an issuer on loopback. */
 class TokenLoginsTest {
-    @TempDir static Path folder;
+  @TempDir static Path folder;
   private static TestIssuer issuer;
   private static BrokerProcess broker;
   private static String valid;
@@ -43,7 +43,11 @@ class TokenLoginsTest {
   static void start() throws Exception {
     issuer = new TestIssuer();
     String yaml = Recipe.with("oidc:").replace("https://login.example.org", issuer.url);
-    broker = BrokerProcess.on(Store.NONE).yaml(yaml).javaOptions("-Xlog:class+load:file=" + folder.resolve("classes")).start();
+    broker =
+        BrokerProcess.on(Store.NONE)
+            .yaml(yaml)
+            .javaOptions("-Xlog:class+load:file=" + folder.resolve("classes"))
+            .start();
     valid = issuer.sign(issuer.claims().claim("padding", "x".repeat(9_000)));
     foreign = issuer.sign(issuer.claims().audience("other"));
   }
@@ -72,7 +76,8 @@ class TokenLoginsTest {
     }
     RawStomp.connect(broker.port(), "passcode:" + valid).close();
     try (RawStomp refused = new RawStomp(broker.port())) {
-      assertThat(refused.offerLogin("passcode:" + foreign).expectError().header("message")).isNotBlank();
+      assertThat(refused.offerLogin("passcode:" + foreign).expectError().header("message"))
+          .isNotBlank();
     }
   }
 
@@ -86,7 +91,8 @@ class TokenLoginsTest {
     for (String token : new String[] {foreign, impostor, BrokerProcess.PASSWORD}) {
       HttpResponse<String> refusal = bearing(token, "/api/queues");
       assertThat(refusal.statusCode()).isEqualTo(401);
-      assertThat(refusal.headers().firstValue("www-authenticate").orElseThrow()).contains("invalid_token");
+      assertThat(refusal.headers().firstValue("www-authenticate").orElseThrow())
+          .contains("invalid_token");
     }
     assertThat(broker.send(broker.adminRequest("/api/queues")).statusCode()).isEqualTo(200);
   }
@@ -128,13 +134,16 @@ class TokenLoginsTest {
     HttpResponse<String> begun = broker.get("/login/oidc");
     String cookie = cookie(begun);
     String authorize = location(begun);
-    assertThat(authorize).contains("code_challenge_method=S256").doesNotContain(cookie.substring(cookie.lastIndexOf('.') + 1));
+    assertThat(authorize)
+        .contains("code_challenge_method=S256")
+        .doesNotContain(cookie.substring(cookie.lastIndexOf('.') + 1));
     String callback = location(visit(authorize, ""));
     assertThat(visit(callback, "").statusCode()).isEqualTo(403);
     assertThat(visit(callback, cookie(broker.get("/login/oidc"))).statusCode()).isEqualTo(403);
 
     String session = cookie(visit(callback, cookie));
-    assertThat(broker.send(broker.request("/api/queues").header("Cookie", session)).statusCode()).isEqualTo(200);
+    assertThat(broker.send(broker.request("/api/queues").header("Cookie", session)).statusCode())
+        .isEqualTo(200);
     assertThat(visit(callback, cookie).statusCode()).isEqualTo(403);
     for (String changed : new String[] {"nonce=", "code_challenge=", "client_id="}) {
       String stolen = location(visit(authorize.replace(changed, changed + "x"), ""));
@@ -142,15 +151,20 @@ class TokenLoginsTest {
     }
   }
 
-    @Test
+  @Test
   void theLibraryOfWhatIsNotConfiguredIsNotLoaded() {
-    assertThat(folder.resolve("classes")).content().contains("com.nimbusds").doesNotContain("com.unboundid");
+    assertThat(folder.resolve("classes"))
+        .content()
+        .contains("com.nimbusds")
+        .doesNotContain("com.unboundid");
   }
 
   private static void send(ConnectionFactory factory, String token) throws JMSException {
     try (Connection connection = factory.createConnection("token", token)) {
       Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
-      session.createProducer(session.createQueue("orders")).send(session.createTextMessage("order"));
+      session
+          .createProducer(session.createQueue("orders"))
+          .send(session.createTextMessage("order"));
     }
   }
 

@@ -57,7 +57,7 @@ final class LdapConverter {
     set(USER_FILTER, option("userSearchMatching"));
     set(USER_SUBTREE, flag("userSearchSubtree"));
     readRoles(root);
-        if (!option("referral").matches("|ignore")) carried.remove("referral");
+    if (!option("referral").matches("|ignore")) carried.remove("referral");
     LdapSettings.validate(settings);
   }
 

@@ -56,7 +56,7 @@ record LoginModule(String className, String flag, Map<String, String> options) {
     return isStock("PropertiesLoginModule");
   }
 
-    boolean isLdap() {
+  boolean isLdap() {
     return isStock("LDAPLoginModule");
   }
 

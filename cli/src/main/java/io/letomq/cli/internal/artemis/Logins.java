@@ -36,7 +36,7 @@ final class Logins {
   private final Report report;
   private final Map<String, Account> accounts = new TreeMap<>();
   private final boolean hasCertificateDomain;
-    private @Nullable LdapConverter directory;
+  private @Nullable LdapConverter directory;
   private @Nullable String guestRole;
   private @Nullable String guestName;
 
@@ -64,7 +64,7 @@ final class Logins {
     return List.copyOf(accounts.values());
   }
 
-    Optional<LdapConverter> directory() {
+  Optional<LdapConverter> directory() {
     return Optional.ofNullable(directory);
   }
 
@@ -100,7 +100,7 @@ final class Logins {
   private void readModule(List<LoginModule> chain, int position) throws IOException {
     LoginModule module = chain.get(position);
     Optional<String> obstacle = obstacle(chain, position);
-        if (obstacle.isEmpty() && module.isLdap()) obstacle = readDirectory(module);
+    if (obstacle.isEmpty() && module.isLdap()) obstacle = readDirectory(module);
     if (obstacle.isPresent()) {
       String reason = obstacle.get();
       report.omitted(module.label(), reason);
@@ -113,7 +113,7 @@ final class Logins {
     if (module.isGuest()) {
       guestRole = roleInLeto(option(module, GUEST_ROLE_OPTION, "guests"));
       guestName = option(module, GUEST_USER_OPTION, "guest");
-        } else if (module.isProperties()) {
+    } else if (module.isProperties()) {
       String base = option(module, BASE_DIR_OPTION, "");
       readAccounts(
           Path.of(base, option(module, USERS_OPTION, USERS_FILE)).toString(),
@@ -124,13 +124,13 @@ final class Logins {
       report.omitted(
           module.label(),
           "Its logins are carried over, but not its flag: no login gets roles from a second module.");
-        if (module.isLdap()) return;
+    if (module.isLdap()) return;
     for (String option : module.options().keySet())
       whyOmitted(module, option)
           .ifPresent(reason -> report.omitted(module.label() + " " + option, reason));
   }
 
-    /** Returns why it cannot be carried over, if so. */
+  /** Returns why it cannot be carried over, if so. */
   private Optional<String> readDirectory(LoginModule module) {
     if (directory != null) return Optional.of("Leto asks one directory, that of the first module.");
     try {

@@ -51,7 +51,7 @@ final class SecurityConverter {
               list -> list.omit(report, "Artemis ignored them, since security-enabled is false."));
       return;
     }
-        logins.directory().ifPresent(directory -> directory.write(root.child("security"), report));
+    logins.directory().ifPresent(directory -> directory.write(root.child("security"), report));
     if (logins.guestRole().isPresent()) {
       letGuestsIn(logins.guestRole().orElseThrow());
       report.note(

@@ -80,7 +80,10 @@ public final class RunCommand implements Callable<Integer> {
     try (RunFile runFile = new RunFile(instance, new RunningBroker(pid, token, "", ""));
         LocalUsers users = new LocalUsers(instance.users(), token)) {
       Logging.forBroker(instance.logFile(), config.broker().settings().get(LogSettings.FORMAT));
-      if (!users.hasUsers() && config.ldap().isEmpty() && config.oidc().isEmpty() && !config.broker().security().get(SecuritySettings.ALLOW_ANONYMOUS)) {
+      if (!users.hasUsers()
+          && config.ldap().isEmpty()
+          && config.oidc().isEmpty()
+          && !config.broker().security().get(SecuritySettings.ALLOW_ANONYMOUS)) {
         LOG.warn("Logins are required, but there are no users. Add one with 'leto user add'.");
       }
       try (Tracing tracing = Tracing.start(config.broker().settings().get(BrokerSettings.NAME));

@@ -1,7 +1,7 @@
 package io.letomq.cli.internal.config;
 
-import io.letomq.cli.internal.identity.IdentityProvider;
 import io.letomq.cli.internal.failure.ConfigurationException;
+import io.letomq.cli.internal.identity.IdentityProvider;
 import io.letomq.cluster.bridge.Bridge;
 import io.letomq.cluster.member.ClusterPlan;
 import io.letomq.core.connector.ConnectorService;
@@ -39,7 +39,7 @@ public final class Configuration {
   private final BrokerConfig broker;
   private final StoreProvider storeProvider;
   private final List<Acceptor> acceptors;
-    private final List<Bridge> bridges;
+  private final List<Bridge> bridges;
   private final Optional<IdentityProvider> ldap;
   private final Optional<IdentityProvider> oidc;
   private final @Nullable ClusterPlan cluster;
@@ -59,7 +59,7 @@ public final class Configuration {
     cluster =
         ClusterSections.read(root, root.child(storeSection).settings(), acceptors.get(0), folder);
     connectorServices = PluginSections.connectorServices(root);
-        ldap = LoginSections.ldap(root, folder);
+    ldap = LoginSections.ldap(root, folder);
     oidc = LoginSections.oidc(root, folder);
     broker = EngineSections.read(root);
   }
@@ -162,7 +162,7 @@ public final class Configuration {
         : Optional.empty();
   }
 
-    public Optional<IdentityProvider> ldap() {
+  public Optional<IdentityProvider> ldap() {
     return ldap;
   }
 
@@ -192,7 +192,7 @@ public final class Configuration {
     Set<Setting<?>> live = new HashSet<>(Catalogue.of(BrokerSettings.class));
     live.addAll(Catalogue.of(MonitoringSettings.class));
     live.remove(BrokerSettings.NAME);
-        return Stream.of(
+    return Stream.of(
             Stream.of("security.ldap").filter(key -> !ldap.equals(other.ldap)),
             Stream.of("security.oidc").filter(key -> !oidc.equals(other.oidc)),
             schema.root.settings().stream()
@@ -212,7 +212,6 @@ public final class Configuration {
                 .filter(section -> !root.contentOf(section).equals(other.root.contentOf(section)))
                 .map(Section::key))
         .flatMap(keys -> keys)
-
         .toList();
   }
 

@@ -69,7 +69,12 @@ final class EngineSections {
       queues("multicast", "Queues that each get every message of the address.");
 
   static final Section SECURITY =
-      Section.mapping("security", "Logins.", Catalogue.of(SecuritySettings.class), LoginSections.LDAP, LoginSections.OIDC);
+      Section.mapping(
+          "security",
+          "Logins.",
+          Catalogue.of(SecuritySettings.class),
+          LoginSections.LDAP,
+          LoginSections.OIDC);
   static final Section LIMITS =
       Section.mapping(
           "limits",

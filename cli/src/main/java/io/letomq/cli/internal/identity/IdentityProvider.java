@@ -34,7 +34,9 @@ public record IdentityProvider(
     Settings settings, Map<String, List<String>> roleMapping, Path folder) {
   public static final Setting<String> CA =
       Setting.text(
-          "ca", "", "A PEM file with the authorities to trust, in place of those that Java trusts.");
+          "ca",
+          "",
+          "A PEM file with the authorities to trust, in place of those that Java trusts.");
 
   /** Whether what is sent to this host stays on the machine. It looks no name up. */
   public static boolean isLoopback(String host) {

@@ -25,6 +25,8 @@ public final class RefusalLog {
       log.warn(
           "A login from {} was refused: {}",
           host,
-          reason.substring(0, Math.min(MAX_REASON_LENGTH, reason.length())).replaceAll("\\p{Cc}", " "));
+          reason
+              .substring(0, Math.min(MAX_REASON_LENGTH, reason.length()))
+              .replaceAll("\\p{Cc}", " "));
   }
 }

@@ -47,7 +47,9 @@ final class LdapServers {
                 secure ? tls : SocketFactory.getDefault(),
                 options,
                 bind,
-                startsTls ? new StartTLSPostConnectProcessor(tls) : new AggregatePostConnectProcessor()));
+                startsTls
+                    ? new StartTLSPostConnectProcessor(tls)
+                    : new AggregatePostConnectProcessor()));
       }
       FailoverServerSet failover = new FailoverServerSet(servers);
       failover.setReOrderOnFailover(true);

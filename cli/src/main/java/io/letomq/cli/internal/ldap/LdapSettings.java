@@ -26,7 +26,8 @@ public final class LdapSettings {
                   : Optional.of(Quantities.flag(text)));
   public static final Setting<String> CA = IdentityProvider.CA;
   public static final Setting<String> BIND_DN =
-      Setting.text("bind-dn", "", "The account that searches. Without one, searches are anonymous.");
+      Setting.text(
+          "bind-dn", "", "The account that searches. Without one, searches are anonymous.");
   public static final Setting<String> BIND_PASSWORD =
       Setting.secret("bind-password", "That account's password.");
   public static final Setting<String> USER_BASE = base("user-base", "Where users are searched.");
@@ -48,7 +49,9 @@ public final class LdapSettings {
       Setting.flag("role-search-subtree", true, "Whether groups may be deeper below role-base.");
   public static final Setting<String> ROLE_NAME =
       Setting.text(
-          "role-name", "cn", "The attribute of a group that names its role, or dn for its whole DN.");
+          "role-name",
+          "cn",
+          "The attribute of a group that names its role, or dn for its whole DN.");
   public static final Setting<Boolean> EXPAND_ROLES =
       Setting.flag(
           "expand-roles", true, "Whether a user also gets the groups that its groups are in.");
@@ -81,7 +84,8 @@ public final class LdapSettings {
     if (!ldap.get(USER_FILTER).contains("{0}"))
       throw new IllegalArgumentException("user-filter needs {0} where the login's name goes");
     if (!ldap.get(ROLE_FILTER).matches("(?s).*\\{[01]}.*"))
-      throw new IllegalArgumentException("role-filter needs {0} for the user's DN, or {1} for its name");
+      throw new IllegalArgumentException(
+          "role-filter needs {0} for the user's DN, or {1} for its name");
     if (ldap.get(BIND_DN).isEmpty() != ldap.get(BIND_PASSWORD).isEmpty())
       throw new IllegalArgumentException("ldap takes both bind-dn and bind-password, or neither");
   }

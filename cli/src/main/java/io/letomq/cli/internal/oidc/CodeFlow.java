@@ -80,7 +80,8 @@ final class CodeFlow implements SingleSignOn {
     Matcher kept = SECRETS.matcher(secrets);
     // Otherwise a foreign page could log this browser in as someone else.
     if (!kept.matches() || !kept.group("state").equals(state))
-      return completedFuture(tokens.reject(host, "this browser did not begin it, or took too long"));
+      return completedFuture(
+          tokens.reject(host, "this browser did not begin it, or took too long"));
     if (code.isBlank()) return completedFuture(tokens.reject(host, "the issuer gave it no code"));
     var grant =
         new AuthorizationCodeGrant(

@@ -30,7 +30,8 @@ public final class OidcSettings {
   public static final Setting<String> CLIENT_SECRET =
       Setting.secret("client-secret", "The console's secret, if the issuer gave it one.");
   public static final Setting<List<String>> SCOPES =
-      Setting.of("scopes", "profile", "What the console asks for besides openid.", Quantities::names);
+      Setting.of(
+          "scopes", "profile", "What the console asks for besides openid.", Quantities::names);
   public static final Setting<String> CONSOLE_URL =
       Setting.of(
           "console-url",

@@ -40,7 +40,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Takes a password that is a JWT of the issuer. The token names the user, whatever the login says. */
+/**
+ * Takes a password that is a JWT of the issuer. The token names the user, whatever the login says.
+ */
 public final class TokenLogins implements LoginSource, AutoCloseable {
   private static final int MAX_TOKEN_LENGTH = 32 << 10;
   private static final Pattern JWT = Pattern.compile("ey[\\w-]++\\.[\\w-]++\\.[\\w-]*+");
@@ -170,7 +172,8 @@ public final class TokenLogins implements LoginSource, AutoCloseable {
       return reject(host, "its token has no text in the user-claim, " + userClaim);
     if (isLocalUser.test(name))
       return reject(host, "its token names '%s', who is a local user".formatted(name));
-    User user = oidc.user(name, roles(claim(claims.getClaims(), oidc.get(OidcSettings.ROLES_CLAIM))));
+    User user =
+        oidc.user(name, roles(claim(claims.getClaims(), oidc.get(OidcSettings.ROLES_CLAIM))));
     LoginAnswer answer = acceptUntil(user, claims.getExpirationTime().getTime());
     return answer instanceof Accepted ? answer : reject(host, "its token has expired");
   }

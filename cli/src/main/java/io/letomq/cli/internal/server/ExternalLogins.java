@@ -1,7 +1,5 @@
 package io.letomq.cli.internal.server;
 
-import java.util.function.Predicate;
-import io.letomq.core.security.User;
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.ldap.LdapLogins;
 import io.letomq.cli.internal.oidc.TokenLogins;
@@ -10,6 +8,8 @@ import io.letomq.cli.internal.users.LoginPipeline;
 import io.letomq.console.SingleSignOn;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.security.LoginSource;
+import io.letomq.core.security.User;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The directory and the issuer that a configuration names. Without them, it loads nothing. */
@@ -20,7 +20,7 @@ final class ExternalLogins implements AutoCloseable {
 
   ExternalLogins(Configuration config, LocalUsers local) {
     this.local = local;
-        Predicate<String> taken = name -> local.knows(name) || name.equals(User.ANONYMOUS);
+    Predicate<String> taken = name -> local.knows(name) || name.equals(User.ANONYMOUS);
     directory = config.ldap().map(ldap -> new LdapLogins(ldap, taken)).orElse(null);
     tokens = config.oidc().map(oidc -> new TokenLogins(oidc, taken)).orElse(null);
   }

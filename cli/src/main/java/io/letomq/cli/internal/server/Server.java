@@ -5,7 +5,6 @@ import io.letomq.cli.internal.config.Secrets;
 import io.letomq.cli.internal.data.MovingBroker;
 import io.letomq.cli.internal.data.RunningTransfers;
 import io.letomq.cli.internal.users.LocalUsers;
-
 import io.letomq.cli.internal.users.SharedUsers;
 import io.letomq.cluster.bridge.Bridges;
 import io.letomq.cluster.member.ClusterMember;
@@ -55,7 +54,7 @@ public final class Server implements AutoCloseable {
   private final Routes routes = new Routes();
   private final List<Listener> listeners = new ArrayList<>();
   private final HttpPorts http = new HttpPorts();
-    private final Site site;
+  private final Site site;
   private final ExternalLogins externalLogins;
   private volatile @Nullable Path configFile;
   private volatile List<String> warnings = List.of();
@@ -65,10 +64,10 @@ public final class Server implements AutoCloseable {
   public Server(Configuration config, LocalUsers users, @Nullable BrokerObserver observer) {
     this.observer = observer;
     this.config = config;
-        externalLogins = new ExternalLogins(config, users);
+    externalLogins = new ExternalLogins(config, users);
     SharedUsers sharedUsers = new SharedUsers(users);
     transport = new Transport(config.broker().settings(), config.protocols());
-        LoginSource logins = externalLogins.pipeline(transport.brokerLoop());
+    LoginSource logins = externalLogins.pipeline(transport.brokerLoop());
     node =
         new Node(
             config.broker().withObserver(observer),
@@ -102,7 +101,7 @@ public final class Server implements AutoCloseable {
         new Site(
             new Site.Context(
                 node,
-                                logins,
+                logins,
                 externalLogins.singleSignOn(),
                 sharedUsers,
                 new RunningTransfers(new Moving()),
@@ -183,7 +182,7 @@ public final class Server implements AutoCloseable {
   public void close() {
     http.close();
     site.close();
-        transport.close();
+    transport.close();
     externalLogins.close();
   }
 

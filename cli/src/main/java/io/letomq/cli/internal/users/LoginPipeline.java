@@ -2,8 +2,6 @@ package io.letomq.cli.internal.users;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import io.letomq.console.LruMap;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.security.Credentials;
@@ -16,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Asks the sources of logins in their order, until one does not abstain. */
 public final class LoginPipeline implements LoginSource {
@@ -43,8 +43,10 @@ public final class LoginPipeline implements LoginSource {
     List<LoginSource> others = new ArrayList<>(PluginLogins.installed());
     // Last, so that everyone else still logs in while it is down.
     if (directory != null) others.add(directory);
-        // Logins that wait for a silent directory must not use up the turns of local users.
-    LoginSource passwords = new LoginThrottle(new LoginPipeline(local, others), name -> directory != null && local.knows(name), loop);
+    // Logins that wait for a silent directory must not use up the turns of local users.
+    LoginSource passwords =
+        new LoginThrottle(
+            new LoginPipeline(local, others), name -> directory != null && local.knows(name), loop);
     // Tokens cannot be guessed, and the throttle would take many from one host for guesses.
     return tokens == null ? passwords : new LoginPipeline(List.of(tokens, passwords), local);
   }

@@ -41,7 +41,7 @@ final class LoginThrottle implements LoginSource {
   }
 
   private final LoginSource checker;
-    private final Predicate<String> isApart;
+  private final Predicate<String> isApart;
   private final Loop loop;
   private final QuickDigest digest = new QuickDigest();
 
@@ -50,7 +50,7 @@ final class LoginThrottle implements LoginSource {
   private final Map<String, Boolean> familiar = new LruMap<>(MAX_REMEMBERED);
   private final Map<String, HostThrottle> hosts = new LruMap<>(MAX_REMEMBERED);
 
-    /** The names that are apart share no turns with the others of their host. */
+  /** The names that are apart share no turns with the others of their host. */
   LoginThrottle(LoginSource checker, Predicate<String> isApart, Loop loop) {
     this.isApart = isApart;
     this.checker = checker;
@@ -80,7 +80,8 @@ final class LoginThrottle implements LoginSource {
       HostThrottle throttle =
           familiar.get(guesser) != null
               ? null
-              : hosts.computeIfAbsent(isApart.test(name) ? host + " apart" : host, unused -> new HostThrottle(loop));
+              : hosts.computeIfAbsent(
+                  isApart.test(name) ? host + " apart" : host, unused -> new HostThrottle(loop));
       // A client that keeps trying its outdated password is not guessing.
       boolean guess = !attempt.equals(streak.lastWrong);
       outcome =

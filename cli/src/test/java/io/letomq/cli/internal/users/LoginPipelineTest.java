@@ -78,7 +78,7 @@ class LoginPipelineTest {
               answer -> assertThat(answer.reason()).contains(plugin.getClass().getName()));
   }
 
-    @Test
+  @Test
   void loginsThatWaitForASilentDirectoryHoldNoLocalUserUp() {
     LoginSource silent = (credentials, host) -> new CompletableFuture<>();
     LoginSource pipeline = LoginPipeline.of(local, silent, null, new ManualLoop());
