@@ -24,6 +24,7 @@ import java.net.http.HttpRequest;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -262,6 +263,26 @@ class ReceiveTest {
       assertThat(column(sql, "select 1 from pg_locks where locktype = 'advisory'"))
           .hasSizeLessThan(400);
     }
+  }
+
+  @Test
+  void aTransactionAtItsLimitOfLocksGetsWhatFitsAndLosesNothing() throws Exception {
+    fill(200);
+    List<String> received = new ArrayList<>();
+    try (Connection sql = begin(DATABASE, TRANSACTION_READ_COMMITTED)) {
+      // As if it had taken some 20,000 messages from another queue.
+      column(
+          sql,
+          "select leto.store_reserve(0, n * 32, n * 32, 1, false) from generate_series(1, 868) n");
+      received.addAll(receive(sql, 200));
+      assertThat(received).hasSizeBetween(1, 199);
+      Savepoint full = sql.setSavepoint();
+      assertFails(() -> receive(sql, 1), "54000").hasMessageContaining("Commit it");
+      sql.rollback(full);
+      sql.commit();
+      received.addAll(receive(sql, 200));
+    }
+    assertThat(received).isEqualTo(numbers(1, 200));
   }
 
   @ParameterizedTest

@@ -403,7 +403,7 @@ begin
           select * from ${schema}.store_waiting m
           where m.queue_id = q.id and m.lane = l.lane and m.due_ms = 0
             and m.row_position between lower(r) - base and (
-                            select coalesce(min(e.position), upper(r) - base) from ${schema}.store_entries e
+              select coalesce(min(e.position), upper(r) - base) from ${schema}.store_entries e
               where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = l.lane and e.due_ms = 0 and e.position >= upper(r) - base - 1)
             and m.position between lower(r) - base and upper(r) - base - 1
             and (m.deleter = '0' or current_setting('transaction_isolation') like 'read %'
