@@ -188,12 +188,7 @@ final class Api {
                 new Call(
                     request,
                     operator.user(),
-                    management(operator)
-                        .orElseThrow(
-                            () ->
-                                new HttpError(
-                                    503,
-                                    "This node is not live: it is starting or standing by. Ask the live one.")))));
+                    management(operator).orElseThrow(HttpError::notLive))));
   }
 
   /** What a standby answers too. */

@@ -21,6 +21,14 @@ final class HttpError extends RuntimeException {
     this.headers = headers;
   }
 
+  /** It ends the connection, so that a load balancer may lead the next one to the live node. */
+  static HttpError notLive() {
+    return new HttpError(
+        503,
+        "This node is not live: it is starting or standing by. Ask the live one.",
+        Map.of("connection", "close"));
+  }
+
   /** Throws again what is a fault and no refusal. */
   static Response response(Throwable failure) {
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
@@ -39,7 +47,7 @@ final class HttpError extends RuntimeException {
     return Json.response(status, Map.of("error", String.valueOf(getMessage()))).with(headers);
   }
 
-  private static int statusOf(Reason reason) {
+  static int statusOf(Reason reason) {
     return switch (reason) {
       case NOT_PERMITTED -> 403;
       case NO_SUCH_ADDRESS, NO_SUCH_QUEUE, NOT_FOUND -> 404;

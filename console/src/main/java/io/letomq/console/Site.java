@@ -12,8 +12,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The metrics, the API and the console. Each is set up by its first request, so a broker that
- * nobody watches spends neither time nor memory on them.
+ * The metrics, Jolokia, the API and the console. Each is set up by its first request, so a broker
+ * that nobody watches spends neither time nor memory on them.
  */
 public final class Site implements Routes.Handler, AutoCloseable {
   /**
@@ -32,10 +32,15 @@ public final class Site implements Routes.Handler, AutoCloseable {
       boolean secure,
       Supplier<List<String>> warnings) {}
 
+  /** Where Artemis and ActiveMQ have it. */
+  private static final List<List<String>> JOLOKIA =
+      List.of(List.of("console", "jolokia"), List.of("api", "jolokia"));
+
   private final Context context;
   private final CrossSiteCheck crossSite;
   private final HttpLogins logins;
   private @Nullable Metrics metrics;
+  private @Nullable Jolokia jolokia;
   private @Nullable Routes guarded;
 
   public Site(Context context) {
@@ -46,10 +51,19 @@ public final class Site implements Routes.Handler, AutoCloseable {
 
   @Override
   public CompletableFuture<Response> handle(Request request) {
-    boolean scrape = request.segments().equals(List.of("metrics")) && !request.changes();
     return completedFuture(request)
-        .thenCompose(scrape ? this::scrape : other -> guarded().answer(crossSite.check(other)))
+        .thenCompose(this::route)
         .exceptionallyAsync(HttpError::response, request.executor());
+  }
+
+  private CompletableFuture<Response> route(Request request) {
+    List<String> path = request.segments();
+    if (path.equals(List.of("metrics")) && !request.changes()) return scrape(request);
+    if (path.size() < 2 || !JOLOKIA.contains(path.subList(0, 2)))
+      return guarded().answer(crossSite.check(request));
+    // An autoscaler calls a service by any name. A foreign page could too, but has no password.
+    return jolokia()
+        .handle(request.headers().contains("authorization") ? request : crossSite.check(request));
   }
 
   private CompletableFuture<Response> scrape(Request request) {
@@ -84,6 +98,11 @@ public final class Site implements Routes.Handler, AutoCloseable {
   private synchronized Metrics metrics() {
     if (metrics == null) metrics = new Metrics(context);
     return metrics;
+  }
+
+  private synchronized Jolokia jolokia() {
+    if (jolokia == null) jolokia = new Jolokia(context, logins);
+    return jolokia;
   }
 
   synchronized Routes guarded() {

@@ -20,7 +20,6 @@ import io.letomq.core.security.User;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
-import java.util.ServiceLoader;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -92,15 +91,7 @@ public final class ManagementMessages implements Connections.ManagementHandler {
 
   /** Found at the first request, since most brokers never get one. */
   private ManagementProtocol protocol() {
-    if (protocol == null)
-      protocol =
-          ServiceLoader.load(ManagementProtocol.class, ManagementProtocol.class.getClassLoader())
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new BrokerException(
-                          Reason.INVALID_ARGUMENT,
-                          "This broker answers no management messages. Put leto-protocol-management on its class path."));
+    if (protocol == null) protocol = ManagementProtocol.installed();
     return protocol;
   }
 

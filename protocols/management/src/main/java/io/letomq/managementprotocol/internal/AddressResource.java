@@ -6,27 +6,33 @@ import io.letomq.core.management.AddressView;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.Management;
 import io.letomq.core.store.Origin;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** The resource {@code address.NAME}. */
 record AddressResource(Management management, String name) implements Resource {
+  private static final Attributes<AddressView, Object> ATTRIBUTES =
+      new Attributes<AddressView, Object>("address")
+          .with("Address", AddressView::name)
+          .with("RoutingTypes", AddressView::routingTypes)
+          .with("QueueNames", AddressView::queues)
+          .with("AllQueueNames", AddressView::queues)
+          .with("BindingNames", AddressView::queues)
+          .with("QueueCount", address -> address.queues().size())
+          .with("MessageCount", AddressView::depth)
+          .with("NumberOfMessages", AddressView::depth)
+          .with("AddressSize", AddressView::bytes)
+          .with("AutoCreated", AddressResource::isAutoCreated);
+
+  @Override
+  public List<String> attributes() {
+    return ATTRIBUTES.names();
+  }
+
   @Override
   public CompletableFuture<?> attribute(String attribute) {
-    return management
-        .address(name)
-        .thenApply(
-            address ->
-                switch (attribute) {
-                  case "address" -> address.name();
-                  case "routingtypes" -> address.routingTypes();
-                  case "queuenames", "allqueuenames", "bindingnames" -> address.queues();
-                  case "queuecount" -> address.queues().size();
-                  case "messagecount", "numberofmessages" -> address.depth();
-                  case "addresssize" -> address.bytes();
-                  case "autocreated" -> isAutoCreated(address);
-                  default -> throw Resource.unknown("address attribute", attribute);
-                });
+    return management.address(name).thenApply(address -> ATTRIBUTES.read(attribute, address));
   }
 
   @Override

@@ -9,7 +9,7 @@ import io.letomq.core.management.ManagementProtocol;
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Message;
 import java.util.Collections;
-import java.util.Locale;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +34,16 @@ public final class ArtemisManagement implements ManagementProtocol {
             failure -> reply(false, requireNonNullElse(failure.getCause(), failure).getMessage()));
   }
 
+  @Override
+  public List<String> attributes(String resource, Management management) {
+    return resource(resource, management).attributes();
+  }
+
+  @Override
+  public CompletableFuture<?> read(String resource, String attribute, Management management) {
+    return resource(resource, management).attribute(attribute);
+  }
+
   private static CompletableFuture<?> perform(Message request, Management management) {
     Map<String, Object> properties = request.envelope().properties();
     Resource resource = resource(properties.get(RESOURCE), management);
@@ -41,11 +51,10 @@ public final class ArtemisManagement implements ManagementProtocol {
       Arguments arguments = Arguments.of(operation, request.body());
       Matcher getter = GETTER.matcher(operation);
       return arguments.size() == 0 && getter.matches()
-          ? resource.attribute(getter.group(1).toLowerCase(Locale.ROOT))
+          ? resource.attribute(getter.group(1))
           : resource.invoke(operation, arguments);
     }
-    if (properties.get(ATTRIBUTE) instanceof String attribute)
-      return resource.attribute(attribute.toLowerCase(Locale.ROOT));
+    if (properties.get(ATTRIBUTE) instanceof String attribute) return resource.attribute(attribute);
     throw new IllegalArgumentException(
         "Set the property %s or %s.".formatted(ATTRIBUTE, OPERATION));
   }

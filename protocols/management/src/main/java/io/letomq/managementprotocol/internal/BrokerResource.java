@@ -31,14 +31,52 @@ import java.util.stream.Stream;
 
 /** The resource {@code broker}. */
 record BrokerResource(Management management) implements Resource {
+  private static final Attributes<Overview, Object> OF_OVERVIEW =
+      new Attributes<Overview, Object>("broker")
+          .with("Name", Overview::name)
+          .with("NodeID", Overview::nodeId)
+          .with(
+              "Version",
+              broker ->
+                  requireNonNullElse(
+                      BrokerResource.class.getPackage().getImplementationVersion(), "unknown"))
+          .with("Started", broker -> true)
+          .with("Active", broker -> true)
+          .with("Backup", broker -> false)
+          .with("UptimeMillis", broker -> broker.atMs() - broker.liveSinceMs())
+          .with("CurrentTimeMillis", Overview::atMs)
+          .with("AddressCount", Overview::addresses)
+          .with("QueueCount", Overview::queues)
+          .with("ConnectionCount", Overview::connections)
+          .with("TotalConsumerCount", Overview::consumers)
+          .with("TotalMessageCount", Overview::depth)
+          .with("TotalMessagesAdded", Overview::sent)
+          .with("TotalMessagesAcknowledged", Overview::acknowledged)
+          .with("AddressMemoryUsage", Overview::memoryBytes)
+          .with(
+              "AddressMemoryUsagePercentage",
+              broker -> broker.memoryBytes() * 100 / broker.memoryLimitBytes())
+          .with(
+              "MaxDiskUsage",
+              broker -> broker.maxDiskUsagePercent() < 0 ? 100 : broker.maxDiskUsagePercent())
+          .with("DiskStoreUsage", broker -> DiskSpace.in(broker.store().readings()).usage())
+          .with("GlobalMaxSize", Overview::memoryLimitBytes);
+  private static final Attributes<Management, CompletableFuture<?>> LISTINGS =
+      new Attributes<Management, CompletableFuture<?>>("broker")
+          .with("QueueNames", broker -> each(broker.queues(), QueueView::name))
+          .with("AddressNames", broker -> each(broker.addresses(), AddressView::name))
+          .with("DivertNames", broker -> each(broker.diverts(), DivertView::name));
+
+  @Override
+  public List<String> attributes() {
+    return Stream.concat(OF_OVERVIEW.names().stream(), LISTINGS.names().stream()).toList();
+  }
+
   @Override
   public CompletableFuture<?> attribute(String name) {
-    return switch (name) {
-      case "queuenames" -> each(management.queues(), QueueView::name);
-      case "addressnames" -> each(management.addresses(), AddressView::name);
-      case "divertnames" -> each(management.diverts(), DivertView::name);
-      default -> management.overview().thenApply(overview -> attribute(name, overview));
-    };
+    return LISTINGS.has(name)
+        ? LISTINGS.read(name, management)
+        : management.overview().thenApply(overview -> OF_OVERVIEW.read(name, overview));
   }
 
   @Override
@@ -89,33 +127,6 @@ record BrokerResource(Management management) implements Resource {
       case "commitPreparedTransaction" -> resolve(arguments.expect("s").text(0), true);
       case "rollbackPreparedTransaction" -> resolve(arguments.expect("s").text(0), false);
       default -> throw Resource.unknown("broker operation", operation);
-    };
-  }
-
-  private static Object attribute(String name, Overview broker) {
-    return switch (name) {
-      case "name" -> broker.name();
-      case "nodeid" -> broker.nodeId();
-      case "version" ->
-          requireNonNullElse(
-              BrokerResource.class.getPackage().getImplementationVersion(), "unknown");
-      case "started", "active" -> true;
-      case "backup" -> false;
-      case "uptimemillis" -> broker.atMs() - broker.liveSinceMs();
-      case "currenttimemillis" -> broker.atMs();
-      case "addresscount" -> broker.addresses();
-      case "queuecount" -> broker.queues();
-      case "connectioncount" -> broker.connections();
-      case "totalconsumercount" -> broker.consumers();
-      case "totalmessagecount" -> broker.depth();
-      case "totalmessagesadded" -> broker.sent();
-      case "totalmessagesacknowledged" -> broker.acknowledged();
-      case "addressmemoryusage" -> broker.memoryBytes();
-      case "addressmemoryusagepercentage" -> broker.memoryBytes() * 100 / broker.memoryLimitBytes();
-      case "maxdiskusage" -> broker.maxDiskUsagePercent() < 0 ? 100 : broker.maxDiskUsagePercent();
-      case "diskstoreusage" -> DiskSpace.in(broker.store().readings()).usage();
-      case "globalmaxsize" -> broker.memoryLimitBytes();
-      default -> throw Resource.unknown("broker attribute", name);
     };
   }
 

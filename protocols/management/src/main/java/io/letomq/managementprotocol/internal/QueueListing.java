@@ -7,7 +7,6 @@ import io.letomq.core.settings.Quantities;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -114,7 +113,7 @@ final class QueueListing {
   }
 
   private static Object value(QueueView queue, String field) {
-    Object value = QueueResource.attribute(field.replace("_", "").toLowerCase(Locale.ROOT), queue);
+    Object value = QueueResource.attribute(field.replace("_", ""), queue);
     return value instanceof Optional<?> optional
         ? requireNonNullElse(optional.orElse(null), "")
         : value;

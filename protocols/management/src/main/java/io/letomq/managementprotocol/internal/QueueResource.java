@@ -18,21 +18,35 @@ import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Origin;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The resource {@code queue.NAME}. */
 record QueueResource(Management management, String name) implements Resource {
+  private static final Attributes<QueueView, Object> OF_QUEUE = ofQueue();
+  private static final Attributes<QueueResource, CompletableFuture<?>> OF_ADDRESS =
+      new Attributes<QueueResource, CompletableFuture<?>>("queue")
+          .with(
+              "DeadLetterAddress",
+              queue -> queue.addressSetting(AddressSettings.DEAD_LETTER_ADDRESS))
+          .with("ExpiryAddress", queue -> queue.addressSetting(AddressSettings.EXPIRY_ADDRESS));
+
+  @Override
+  public List<String> attributes() {
+    return Stream.concat(OF_QUEUE.names().stream(), OF_ADDRESS.names().stream()).toList();
+  }
+
   @Override
   public CompletableFuture<?> attribute(String attribute) {
-    return switch (attribute) {
-      case "deadletteraddress" -> addressSetting(AddressSettings.DEAD_LETTER_ADDRESS);
-      case "expiryaddress" -> addressSetting(AddressSettings.EXPIRY_ADDRESS);
-      default -> management.queue(name).thenApply(queue -> attribute(attribute, queue));
-    };
+    return OF_ADDRESS.has(attribute)
+        ? OF_ADDRESS.read(attribute, this)
+        : management.queue(name).thenApply(queue -> attribute(attribute, queue));
   }
 
   @Override
@@ -70,39 +84,53 @@ record QueueResource(Management management, String name) implements Resource {
   }
 
   static Object attribute(String attribute, QueueView queue) {
-    Settings settings = Settings.of(queue.settings());
-    return switch (attribute) {
-      case "name" -> queue.name();
-      case "address" -> queue.address();
-      case "routingtype" -> queue.routingType();
-      case "filter" -> Optional.ofNullable(queue.filter());
-      case "durable" -> queue.lifetime() == Lifetime.DURABLE;
-      case "temporary" ->
-          queue.lifetime() == Lifetime.CONNECTION || queue.lifetime() == Lifetime.CONSUMERS;
-      case "autocreated" -> queue.origin() == Origin.ON_DEMAND;
-      case "configurationmanaged" -> queue.origin() == Origin.CONFIGURED;
-      case "paused" -> queue.paused();
-      case "messagecount" -> queue.depth();
-      case "deliveringcount" -> queue.delivering();
-      case "scheduledcount" -> queue.scheduled();
-      case "persistentsize" -> queue.bytes();
-      case "firstmessageage" -> queue.oldestAgeMs();
-      case "consumercount" -> queue.consumers();
-      case "messagesadded" -> queue.sent();
-      case "internalqueue" -> false;
-      case "messagesacknowledged", "messagesacked" -> queue.acknowledged();
-      case "messagesexpired" -> queue.expired();
-      case "messageskilled" -> queue.deadLettered();
-      case "lastvalue" ->
-          settings.get(QueueSettings.LAST_VALUE)
-              || !settings.get(QueueSettings.LAST_VALUE_KEY).isEmpty();
-      default ->
-          settings.get(
-              Catalogue.of(QueueSettings.class).stream()
-                  .filter(setting -> setting.name().replace("-", "").equals(attribute))
-                  .findAny()
-                  .orElseThrow(() -> Resource.unknown("queue attribute", attribute)));
-    };
+    return OF_QUEUE.read(attribute, queue);
+  }
+
+  private static Attributes<QueueView, Object> ofQueue() {
+    Attributes<QueueView, Object> all =
+        new Attributes<QueueView, Object>("queue")
+            .with("Name", QueueView::name)
+            .with("Address", QueueView::address)
+            .with("RoutingType", QueueView::routingType)
+            .with("Filter", queue -> Optional.ofNullable(queue.filter()))
+            .with("Durable", queue -> queue.lifetime() == Lifetime.DURABLE)
+            .with(
+                "Temporary",
+                queue ->
+                    queue.lifetime() == Lifetime.CONNECTION
+                        || queue.lifetime() == Lifetime.CONSUMERS)
+            .with("AutoCreated", queue -> queue.origin() == Origin.ON_DEMAND)
+            .with("ConfigurationManaged", queue -> queue.origin() == Origin.CONFIGURED)
+            .with("Paused", QueueView::paused)
+            .with("MessageCount", QueueView::depth)
+            .with("DeliveringCount", QueueView::delivering)
+            .with("ScheduledCount", QueueView::scheduled)
+            .with("PersistentSize", QueueView::bytes)
+            .with("FirstMessageAge", QueueView::oldestAgeMs)
+            .with("ConsumerCount", QueueView::consumers)
+            .with("MessagesAdded", QueueView::sent)
+            .with("InternalQueue", queue -> false)
+            .with("MessagesAcknowledged", QueueView::acknowledged)
+            .with("MessagesAcked", QueueView::acknowledged)
+            .with("MessagesExpired", QueueView::expired)
+            .with("MessagesKilled", QueueView::deadLettered)
+            .with(
+                "LastValue",
+                queue ->
+                    Settings.of(queue.settings()).get(QueueSettings.LAST_VALUE)
+                        || !Settings.of(queue.settings())
+                            .get(QueueSettings.LAST_VALUE_KEY)
+                            .isEmpty());
+    for (Setting<?> setting : Catalogue.of(QueueSettings.class))
+      all.with(inCamelCase(setting.name()), queue -> Settings.of(queue.settings()).get(setting));
+    return all;
+  }
+
+  private static String inCamelCase(String key) {
+    return Pattern.compile("(?:^|-)(.)")
+        .matcher(key)
+        .replaceAll(start -> start.group(1).toUpperCase(Locale.ROOT));
   }
 
   private CompletableFuture<?> addressSetting(Setting<String> setting) {

@@ -1,5 +1,6 @@
 package io.letomq.managementprotocol.internal;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.json.JsonMapper;
@@ -8,7 +9,9 @@ import tools.jackson.databind.json.JsonMapper;
  * Something that a request names. A result is a JSON value, or an empty {@link Optional} for none.
  */
 interface Resource {
-  /** Reads an attribute, by its name in lower case. */
+  List<String> attributes();
+
+  /** Reads an attribute, by its name in any letter case. */
   CompletableFuture<?> attribute(String name);
 
   CompletableFuture<?> invoke(String operation, Arguments arguments);
