@@ -1,6 +1,7 @@
 package io.letomq.transport;
 
 import io.letomq.core.settings.Settings;
+import io.letomq.transport.proxy.ProxySettings;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param settings {@link AcceptorSettings} and the protocols' own
  * @param tls {@link TlsSettings}, or null for plain sockets
+ * @param proxyProtocol {@link ProxySettings}, or null if no proxy sends a header
  * @param baseDir where relative paths start
  */
-public record Acceptor(Settings settings, @Nullable Settings tls, Path baseDir) {
+public record Acceptor(
+    Settings settings, @Nullable Settings tls, @Nullable Settings proxyProtocol, Path baseDir) {
   public String name() {
     return settings.get(AcceptorSettings.NAME);
   }
@@ -32,12 +35,17 @@ public record Acceptor(Settings settings, @Nullable Settings tls, Path baseDir) 
   }
 
   /**
-   * Checks its protocols and reads its TLS files.
+   * Checks its protocols and proxies, and reads its TLS files.
    *
    * @throws IllegalArgumentException with the cause and the remedy
    */
   public void validate(List<Protocol> installed) {
     protocolsAmong(installed);
+    if (proxyProtocol != null && proxyProtocol.get(ProxySettings.TRUSTED).isEmpty()) {
+      throw new IllegalArgumentException(
+          "Acceptor '%s' has proxy-protocol but no proxy. List the proxies' addresses under trusted."
+              .formatted(name()));
+    }
     if (tls != null) {
       new TlsFiles(name(), new KeyFiles(tls, baseDir)).load();
     }

@@ -5,6 +5,7 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Connection;
 import io.letomq.core.settings.Limits;
 import io.letomq.core.settings.Settings;
+import io.letomq.transport.proxy.RemoteAddress;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -31,6 +32,11 @@ public interface Endpoint {
   }
 
   Channel channel();
+
+  /** The client's host:port. Behind a proxy, the channel knows only the proxy's. */
+  default String remoteAddress() {
+    return RemoteAddress.of(channel());
+  }
 
   /** The acceptor's keys, among them {@link Protocol#settings()}. */
   Settings settings();

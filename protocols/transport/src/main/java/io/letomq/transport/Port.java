@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.letomq.core.session.Broker;
 import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Settings;
+import io.letomq.transport.proxy.ProxyHeader;
+import io.letomq.transport.proxy.ProxySettings;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -15,8 +17,10 @@ import io.netty.channel.ChannelPipeline;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.handler.ipfilter.IpFilterRule;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -38,6 +42,7 @@ final class Port {
   private final Acceptor acceptor;
   private final Map<Protocol, Protocol.Service> services;
   private final @Nullable Tls tls;
+  private final List<IpFilterRule> proxies;
   private final int connectionsAllowed;
   private final ChannelGroup clients =
       new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE, true);
@@ -60,6 +65,8 @@ final class Port {
         tlsSettings == null
             ? null
             : Tls.of(acceptor.name(), tlsSettings, acceptor.baseDir(), tlsWorker);
+    Settings proxyProtocol = acceptor.proxyProtocol();
+    this.proxies = proxyProtocol == null ? List.of() : proxyProtocol.get(ProxySettings.TRUSTED);
     this.connectionsAllowed = acceptor.settings().get(AcceptorSettings.CONNECTIONS_ALLOWED);
   }
 
@@ -118,11 +125,20 @@ final class Port {
         new SocketEndpoint(
             channel, transport.loopOf(channel.eventLoop()), broker, acceptor, preLogin);
     ChannelPipeline pipeline = channel.pipeline();
+    // The peer's address decides, never its bytes, or a client could choose its own address.
+    if (isProxy((InetSocketAddress) channel.remoteAddress())) {
+      ProxyHeader.require(pipeline);
+    }
     if (tls != null) {
       pipeline.addLast(tls.newHandler(channel.alloc()));
     }
     pipeline.addLast(new ProtocolDetector(endpoint, services, true), new TailHandler(endpoint));
     clients.add(channel);
+  }
+
+  private boolean isProxy(InetSocketAddress peer) {
+    for (IpFilterRule network : proxies) if (network.matches(peer)) return true;
+    return false;
   }
 
   private void refuse(Channel channel, String cause) {

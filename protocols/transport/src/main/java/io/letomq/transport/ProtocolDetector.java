@@ -47,7 +47,7 @@ final class ProtocolDetector extends ByteToMessageDecoder {
     }
     if (!undecided || in.readableBytes() > UNDECIDED_BYTES_MAX) {
       LOG.info(
-          "Closing the connection from {}, which speaks none of {}. Check its port, and whether it should use TLS.",
+          "Closing the connection from {}, which speaks none of {}. Check its port, whether it should use TLS and, if it is a proxy, proxy-protocol.trusted.",
           endpoint.remoteAddress(),
           services.keySet().stream().map(Protocol::name).toList());
       in.skipBytes(in.readableBytes());

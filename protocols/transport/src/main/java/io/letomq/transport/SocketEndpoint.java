@@ -13,6 +13,7 @@ import io.letomq.core.settings.Limits;
 import io.letomq.core.settings.Settings;
 import io.letomq.transport.memory.InputMeter;
 import io.letomq.transport.memory.OutputMeter;
+import io.letomq.transport.proxy.RemoteAddress;
 import io.netty.channel.Channel;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
@@ -38,7 +39,6 @@ final class SocketEndpoint implements Endpoint {
   private final ReadGate gate;
   private final InputMeter input;
   private final OutputMeter output;
-  private final String remoteAddress;
   private final List<Connection> connections = new ArrayList<>(1);
   private String protocol = "";
   private boolean textual;
@@ -65,7 +65,6 @@ final class SocketEndpoint implements Endpoint {
     this.input = new InputMeter(channel, broker.memory(), gate::hold);
     this.output = new OutputMeter(channel, broker.memory());
     channel.pipeline().addLast(gate, input);
-    this.remoteAddress = NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
     this.maxBytesBeforeLogin =
         AcceptorSettings.sizeLimit(
             acceptor.settings(), AcceptorSettings.MAX_BYTES_BEFORE_LOGIN, Long.MAX_VALUE);
@@ -165,10 +164,6 @@ final class SocketEndpoint implements Endpoint {
     return limitMs;
   }
 
-  String remoteAddress() {
-    return remoteAddress;
-  }
-
   void speak(Protocol detected, Protocol.Service service) {
     protocol = detected.name();
     textual = detected.isTextual();
@@ -240,7 +235,7 @@ final class SocketEndpoint implements Endpoint {
                 LOG.info(
                     "Closing the {} connection from {}, which was silent for {} ms",
                     protocol,
-                    remoteAddress,
+                    remoteAddress(),
                     silentMs);
                 sayGoodbye.run();
                 closeAfterWrites();
@@ -250,7 +245,7 @@ final class SocketEndpoint implements Endpoint {
   }
 
   private void drop(String reason) {
-    LOG.debug("Closing the connection from {}, which {}", remoteAddress, reason);
+    LOG.debug("Closing the connection from {}, which {}", remoteAddress(), reason);
     channel.close();
   }
 
@@ -263,6 +258,7 @@ final class SocketEndpoint implements Endpoint {
   /** The broker's view of one login on this socket. */
   private final class Login implements Client {
     private final Listener listener;
+    private final String remoteAddress = RemoteAddress.of(channel);
     private boolean paused;
 
     Login(Listener listener) {

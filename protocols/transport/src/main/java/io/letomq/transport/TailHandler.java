@@ -1,5 +1,6 @@
 package io.letomq.transport;
 
+import io.letomq.transport.proxy.RemoteAddress;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
@@ -44,7 +45,7 @@ final class TailHandler extends ChannelInboundHandlerAdapter {
         failure instanceof DecoderException && failure.getCause() != null
             ? failure.getCause()
             : failure;
-    Object peer = context.channel().remoteAddress();
+    String peer = RemoteAddress.of(context.channel());
     // Only the kind is logged, since Netty quotes the bytes, and they may hold a password.
     if (cause instanceof SSLHandshakeException) {
       LOG.info("The TLS handshake with {} failed: {}", peer, cause.getMessage());

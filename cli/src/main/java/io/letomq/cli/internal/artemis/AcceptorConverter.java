@@ -146,6 +146,11 @@ final class AcceptorConverter {
     if (protocols != null) keys.putNames("protocols", spoken(protocols, acceptor));
     if (Boolean.parseBoolean(parameters.remove("sslEnabled")))
       convertTls(parameters, keys.child("tls"));
+    if (Boolean.parseBoolean(parameters.remove("proxyProtocolEnabled"))) {
+      keys.child("proxy-protocol").putNames("trusted", List.of("0.0.0.0/0", "::/0"));
+      report.note(
+          "An acceptor with proxyProtocolEnabled believes anyone's PROXY header, as in Artemis. Narrow its proxy-protocol.trusted to your proxies.");
+    }
     parameters.forEach(
         (name, value) -> {
           String key =

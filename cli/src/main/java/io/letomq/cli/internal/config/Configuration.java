@@ -268,7 +268,10 @@ public final class Configuration {
 
   private static Acceptor checkedAcceptor(Block entry, Path folder, List<Protocol> installed) {
     Settings tls = entry.has(Schema.TLS) ? entry.child(Schema.TLS).settings() : null;
+    Settings proxyProtocol =
+        entry.has(Schema.PROXY_PROTOCOL) ? entry.child(Schema.PROXY_PROTOCOL).settings() : null;
     return entry.checked(
-        new Acceptor(entry.settings(), tls, folder), acceptor -> acceptor.validate(installed));
+        new Acceptor(entry.settings(), tls, proxyProtocol, folder),
+        acceptor -> acceptor.validate(installed));
   }
 }

@@ -16,6 +16,7 @@ import io.letomq.transport.Protocol;
 import io.letomq.transport.TlsSettings;
 import io.letomq.transport.Transport;
 import io.letomq.transport.TransportSettings;
+import io.letomq.transport.proxy.ProxySettings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -27,6 +28,11 @@ final class Schema {
       Setting.text("type", "journal", "journal (files), jdbc (a SQL database) or none (memory).");
   static final Section TLS =
       Section.mapping("tls", "Makes the acceptor speak TLS.", Catalogue.of(TlsSettings.class));
+  static final Section PROXY_PROTOCOL =
+      Section.mapping(
+          "proxy-protocol",
+          "Takes the address of each client from the load balancer in front.",
+          Catalogue.of(ProxySettings.class));
   static final Section HTTP_TLS =
       Section.mapping(
           "tls",
@@ -70,7 +76,8 @@ final class Schema {
                       .sorted(Comparator.comparing(Protocol::name))
                       .flatMap(protocol -> protocol.settings().stream()))
               .toList(),
-          TLS);
+          TLS,
+          PROXY_PROTOCOL);
   final Section root = rootFor(stores);
 
   /** Whether the section turns something on, even if it is empty. */

@@ -285,6 +285,22 @@ class ConversionTest {
   }
 
   @Test
+  void anAcceptorBehindAProxyStillTakesItsHeaders() throws IOException {
+    Configuration result =
+        convert(
+            """
+        <acceptors>
+          <acceptor name="proxied">tcp://127.0.0.1:7001?proxyProtocolEnabled=true</acceptor>
+          <acceptor name="direct">tcp://127.0.0.1:7002?proxyProtocolEnabled=false</acceptor>
+        </acceptors>
+        """);
+    assertThat(result.acceptors().get(0).proxyProtocol().texts().get("trusted"))
+        .contains("0.0.0.0/0", "::/0");
+    assertThat(result.acceptors().get(1).proxyProtocol()).isNull();
+    assertThat(conversion.report()).contains("Narrow its proxy-protocol.trusted");
+  }
+
+  @Test
   void anAcceptorWithLoginsOfItsOwnIsNotOpenedToTheOthers() throws IOException {
     writeLoginConfig("Guest sufficient");
     Configuration result =

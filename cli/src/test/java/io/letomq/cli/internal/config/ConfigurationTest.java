@@ -137,7 +137,9 @@ class ConfigurationTest {
           acceptors:~  url: tcp://a:1                     | 2 | is a list
           acceptors:~- {url: 'tcp://u:hunter2@a'}         | 2 | tcp://HOST:PORT
           acceptors:~- {url: 'tcp://a:1', protocols: [x]} | 2 | protocol 'x'
-          addresses:~- anycast: []                        | 2 | needs 'name'
+                    acceptors:~- {url: 'tcp://a:1', proxy-protocol: {}} | 2 | under trusted
+          acceptors:~- {url: 'tcp://a:1', proxy-protocol: {trusted: [lb]}} | 2 | no host names
+          addresses:~- anycast: []                         | 2 | needs 'name'
           addresses:~- name: a~- name: a                  | 3 | also on line 2
           address-settings:~- match: #                    | 2 | needs 'match'
           ha:~  policy: shared-store~  lease: 10ms        | 3 | at least 1s

@@ -108,9 +108,7 @@ final class AmqpSocket implements FrameInput.Reader, FrameReader.Listener, Endpo
     AmqpError error = Errors.of(cause);
     if (!(Failures.unwrap(cause) instanceof BrokerException)) {
       LOG.info(
-          "Closing the AMQP connection from {}: {}",
-          endpoint.channel().remoteAddress(),
-          error.description());
+          "Closing the AMQP connection from {}: {}", endpoint.remoteAddress(), error.description());
     }
     try {
       if (inAmqpLayer) {

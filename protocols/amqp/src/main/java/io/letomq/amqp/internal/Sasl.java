@@ -123,9 +123,7 @@ final class Sasl {
       return Optional.of(exchange.answer(heard));
     } catch (MemberLogin.NotAMemberException refusal) {
       LOG.debug(
-          "{} is not let into the cluster: {}",
-          endpoint.channel().remoteAddress(),
-          refusal.getMessage());
+          "{} is not let into the cluster: {}", endpoint.remoteAddress(), refusal.getMessage());
       return Optional.empty();
     }
   }

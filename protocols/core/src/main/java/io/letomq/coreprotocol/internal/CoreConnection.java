@@ -118,7 +118,7 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
   @Override
   public void abandon(String reason) {
     if (ended) return;
-    Object peer = endpoint.channel().remoteAddress();
+    String peer = endpoint.remoteAddress();
     if (loggedIn) LOG.warn("Closing the Core connection from {}: {}", peer, reason);
     else LOG.debug("Closing the Core connection from {}: {}", peer, reason);
     writer.finishBurst();

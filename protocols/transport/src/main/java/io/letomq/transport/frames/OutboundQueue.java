@@ -8,6 +8,7 @@ import io.letomq.transport.Failures;
 import io.letomq.transport.body.FlatBody;
 import io.letomq.transport.body.PieceReader;
 import io.letomq.transport.memory.OutputMeter;
+import io.letomq.transport.proxy.RemoteAddress;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -198,7 +199,7 @@ public final class OutboundQueue {
   }
 
   private void abandon(String reason) {
-    LOG.info("Closing the connection from {}: {}", channel.remoteAddress(), reason);
+    LOG.info("Closing the connection from {}: {}", RemoteAddress.of(channel), reason);
     close();
     channel.close();
   }

@@ -3,6 +3,7 @@ package io.letomq.transport.memory;
 import static io.letomq.core.budget.MemoryUse.ARRIVING;
 
 import io.letomq.core.budget.MemoryBudget;
+import io.letomq.transport.proxy.RemoteAddress;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -208,14 +209,14 @@ public final class InputMeter extends ChannelInboundHandlerAdapter {
   private void dropRest() {
     LOG.warn(
         "The client at {} left without waiting for the broker, which has no memory for its last requests, so they were not carried out. Have it wait for confirmations, or raise global-max-size.",
-        channel.remoteAddress());
+        RemoteAddress.of(channel));
     channel.close();
   }
 
   private void disconnect() {
     LOG.warn(
         "Closing the connection with {}, which stopped in the middle of a message while other senders wait for its memory. Raising global-max-size would give such clients more time.",
-        channel.remoteAddress());
+        RemoteAddress.of(channel));
     channel.close();
   }
 }

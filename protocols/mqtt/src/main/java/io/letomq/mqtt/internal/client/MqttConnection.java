@@ -236,10 +236,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
         decoder.version() != MqttVersion.V5
             && (established != null || why.reason() == Reason.QUOTA_EXCEEDED);
     LOG.atLevel(untold && why.reason() != Reason.SHUTTING_DOWN ? Level.INFO : Level.DEBUG)
-        .log(
-            "Closing the MQTT connection from {}: {}",
-            endpoint.channel().remoteAddress(),
-            why.text());
+        .log("Closing the MQTT connection from {}: {}", endpoint.remoteAddress(), why.text());
     PacketEncoder known =
         encoder != null
             ? encoder

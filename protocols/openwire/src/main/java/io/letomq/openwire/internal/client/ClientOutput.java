@@ -5,6 +5,7 @@ import io.letomq.openwire.internal.wire.CommandEncoder;
 import io.letomq.openwire.internal.wire.Negotiation;
 import io.letomq.openwire.internal.wire.ProtocolViolation;
 import io.letomq.transport.frames.OutboundQueue;
+import io.letomq.transport.proxy.RemoteAddress;
 import io.netty.channel.Channel;
 import org.apache.activemq.command.Command;
 import org.apache.activemq.command.Response;
@@ -49,7 +50,7 @@ final class ClientOutput {
   /** Answers a command or, if nobody waits for an answer, tells the client's exception listener. */
   void failed(@Nullable Command command, Throwable cause) {
     if (!(cause instanceof BrokerException || cause instanceof ProtocolViolation))
-      LOG.warn("An OpenWire command from {} failed", channel.remoteAddress(), cause);
+      LOG.warn("An OpenWire command from {} failed", RemoteAddress.of(channel), cause);
     queue.reply(encoder.error(command, cause));
   }
 }

@@ -246,10 +246,8 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
     if (ended) return;
     boolean expected = cause instanceof StompRefusal || cause instanceof BrokerException;
     if (expected)
-      LOG.debug(
-          "Closing the STOMP connection from {} with an ERROR", endpoint.channel().remoteAddress());
-    else
-      LOG.warn("Closing the STOMP connection from {}", endpoint.channel().remoteAddress(), cause);
+      LOG.debug("Closing the STOMP connection from {} with an ERROR", endpoint.remoteAddress());
+    else LOG.warn("Closing the STOMP connection from {}", endpoint.remoteAddress(), cause);
     String text =
         expected
             ? String.valueOf(cause.getMessage()).replace('\0', '\uFFFD')
