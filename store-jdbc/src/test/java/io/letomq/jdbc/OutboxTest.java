@@ -231,7 +231,7 @@ class OutboxTest {
   }
 
   @Test
-  void copiedRecordsAndSentRowsAreOneSpace() throws Exception {
+  void copiedRecordsAndSentRowsAreOneSpaceInWhichTheCopiedAreRoutedFirst() throws Exception {
     rows(DATABASE, "select leto.send('orders', 'm' || n) from generate_series(1, 3) n");
     node.commit(
         LongStream.of(1, 2, 3, Long.MAX_VALUE)
@@ -240,12 +240,15 @@ class OutboxTest {
 
     List<String> keys = new ArrayList<>();
     for (List<StoredRecord> page;
-        !(page = page(keys.isEmpty() ? "" : keys.get(keys.size() - 1))).isEmpty(); )
+        !(page = page(keys.isEmpty() ? "0" : keys.get(keys.size() - 1))).isEmpty(); )
       page.forEach(record -> keys.add(record.key()));
     assertThat(keys).hasSize(7).isSorted().doesNotHaveDuplicates();
     assertThat(rows(DATABASE, "select count(*) from leto.outbox")).containsExactly("7");
     TestNode.until(() -> reading("outbox_messages") == 7);
-    assertThat(drain()).hasSize(7);
+        assertThat(drain())
+        .map(Message::body)
+        .hasSize(7)
+        .endsWith(new Body.Text("m1"), new Body.Text("m2"), new Body.Text("m3"));
   }
 
   @Test

@@ -97,10 +97,10 @@ final class OutboxReader {
           cursor.compareAndSet(known, known.advance(now, foundAfter));
           if (!sent.isEmpty()) lastSendSeenNanos = System.nanoTime();
 
-          List<StoredRecord> page = OutboxRows.withCopiedRecords(sql, sent, "", maxCount);
-          // Copied rows may lie beyond a page of sent ones, and none is added while a broker runs.
-          if (page.isEmpty() || !page.equals(sent)) hasCopiedRows = !page.isEmpty();
-          return page;
+          // Copied rows were sent first, though their keys are higher if their store is the younger.
+          List<StoredRecord> copied = OutboxRows.withCopiedRecords(sql, List.of(), "", maxCount);
+          hasCopiedRows = !copied.isEmpty();
+          return copied.isEmpty() ? sent : copied;
         });
   }
 
