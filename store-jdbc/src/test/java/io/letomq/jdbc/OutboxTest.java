@@ -245,7 +245,7 @@ class OutboxTest {
     assertThat(keys).hasSize(7).isSorted().doesNotHaveDuplicates();
     assertThat(rows(DATABASE, "select count(*) from leto.outbox")).containsExactly("7");
     TestNode.until(() -> reading("outbox_messages") == 7);
-        assertThat(drain())
+    assertThat(drain())
         .map(Message::body)
         .hasSize(7)
         .endsWith(new Body.Text("m1"), new Body.Text("m2"), new Body.Text("m3"));

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
+import io.letomq.it.harness.LongTest;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import io.letomq.it.operations.ApiClient;
@@ -39,6 +40,7 @@ class LiveExportTest {
   @TempDir Path folder;
 
   @Test
+  @LongTest
   void theLiveNodeOfAPairExportsWholeTransactionsAndItsStandbySaysWhereToAsk() throws Exception {
     TestDatabase database = TestPostgres.newDatabase();
     Path archive = folder.resolve("archive");
@@ -79,6 +81,7 @@ class LiveExportTest {
   }
 
   @Test
+  @LongTest
   void anInterruptedExportNeverLooksGood() throws Exception {
     try (BrokerProcess broker = FilledJournal.with(40_000).start()) {
       ApiClient api = new ApiClient(broker);

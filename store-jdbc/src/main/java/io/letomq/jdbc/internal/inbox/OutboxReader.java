@@ -97,7 +97,8 @@ final class OutboxReader {
           cursor.compareAndSet(known, known.advance(now, foundAfter));
           if (!sent.isEmpty()) lastSendSeenNanos = System.nanoTime();
 
-          // Copied rows were sent first, though their keys are higher if their store is the younger.
+          // Copied rows were sent first, though their keys are higher if their store is the
+          // younger.
           List<StoredRecord> copied = OutboxRows.withCopiedRecords(sql, List.of(), "", maxCount);
           hasCopiedRows = !copied.isEmpty();
           return copied.isEmpty() ? sent : copied;
