@@ -29,7 +29,9 @@ final class Branch extends Item {
 
   /** At least what the broker charges for it. */
   long bytes() {
-    return 64L * acks.size() + sends.stream().mapToLong(Sent::footprintBytes).sum();
+    return (id == null ? 0 : 500)
+        + 64L * acks.size()
+        + sends.stream().mapToLong(Sent::footprintBytes).sum();
   }
 
   @Override
