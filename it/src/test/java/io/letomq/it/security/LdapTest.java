@@ -235,6 +235,13 @@ class LdapTest {
     }
   }
 
+    @Test
+  void theManualsFiltersForActiveDirectoryAreValid() throws Exception {
+    String keys = plain() + "\nuser-base: " + Slapd.ROOT + "\n" + Recipe.with("sAMAccountName");
+    assertThat(logIn(sourceOf("security:\n  ldap:\n" + keys.indent(4)), "ann", "ann-pw"))
+        .isEqualTo(new Abstained());
+  }
+
   private static String plain() {
     return "urls: 'ldap://127.0.0.1:" + slapd.port + "'";
   }

@@ -30,7 +30,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** An OpenID Connect issuer on loopback, at which every browser is logged in as ann. */
 final class TestIssuer implements AutoCloseable {
-  final String url;
+    final String url;
+  volatile String clientLogin;
   final AtomicInteger keyRequests = new AtomicInteger();
   volatile JWK key = new RSAKeyGenerator(2048).keyID("first").generate();
 
@@ -38,8 +39,13 @@ final class TestIssuer implements AutoCloseable {
   private final Map<String, Map<String, List<String>>> requestsByCode = new ConcurrentHashMap<>();
 
   TestIssuer() throws IOException, JOSEException {
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    url = "http://127.0.0.1:" + server.getAddress().getPort();
+    this("http", HttpServer.create());
+  }
+
+  TestIssuer(String scheme, HttpServer server) throws IOException, JOSEException {
+    this.server = server;
+    server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    url = scheme + "://127.0.0.1:" + server.getAddress().getPort();
     server.createContext(
         "/.well-known/openid-configuration",
         exchange ->
@@ -120,7 +126,8 @@ final class TestIssuer implements AutoCloseable {
     answer(exchange, 302, Map.of());
   }
 
-  private void redeem(HttpExchange exchange) throws IOException {
+    private void redeem(HttpExchange exchange) throws IOException {
+    clientLogin = exchange.getRequestHeaders().getFirst("Authorization");
     Map<String, List<String>> form =
         URLUtils.parseParameters(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
     Map<String, List<String>> request = requestsByCode.remove(form.get("code").get(0));

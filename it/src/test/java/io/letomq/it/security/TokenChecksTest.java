@@ -19,6 +19,16 @@ import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.security.LoginAnswer.Accepted;
 import io.letomq.core.security.LoginAnswer.Rejected;
 import io.letomq.core.security.User;
+import java.net.URI;
+import javax.net.ssl.SSLContext;
+import com.sun.net.httpserver.HttpsServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import io.letomq.it.transport.Identity;
+import io.letomq.console.SingleSignOn;
+import com.nimbusds.oauth2.sdk.http.HTTPRequest;
+import com.nimbusds.oauth2.sdk.AuthorizationSuccessResponse;
+import com.nimbusds.jose.util.Base64;
+import org.junit.jupiter.api.io.TempDir;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -124,6 +134,34 @@ class TokenChecksTest {
     assertThatThrownBy(() -> read("audience: leto, issuer: http://login.example.org"))
         .hasMessageContaining("https");
     assertThatThrownBy(() -> read("issuer: " + issuer.url)).hasMessageContaining("audience");
+  }
+
+    @Test
+  void aPrivateAuthoritysIssuerSignsAConfidentialClientOn(@TempDir Path folder) throws Exception {
+    Identity authority = Identity.of("authority", null);
+    SSLContext tls = authority.trustedBy(Identity.of("issuer", authority));
+    HttpsServer https = HttpsServer.create();
+    https.setHttpsConfigurator(new HttpsConfigurator(tls));
+    try (TestIssuer secure = new TestIssuer("https", https)) {
+      String keys = "audience: leto, client-id: console, client-secret: hush, issuer: " + secure.url;
+      source.close();
+      source = source(keys);
+      assertThat(logIn(secure.sign(secure.claims()))).isInstanceOf(LoginAnswer.Unavailable.class);
+
+      source.close();
+      source = source(keys + ", ca: " + Identity.pem(folder.resolve("ca"), authority.certificate()));
+      SingleSignOn flow = source.codeFlow();
+      URI callback = URI.create("http://127.0.0.1/login/callback");
+      SingleSignOn.Redirect begun = flow.begin(callback, "127.0.0.1").join();
+      HTTPRequest visit = new HTTPRequest(HTTPRequest.Method.GET, begun.location());
+      visit.setSSLSocketFactory(tls.getSocketFactory());
+      visit.setFollowRedirects(false);
+      var back = AuthorizationSuccessResponse.parse(visit.send().getLocation());
+      String code = back.getAuthorizationCode().getValue();
+      assertThat(flow.finish(callback, begun.secrets(), back.getState().getValue(), code, "127.0.0.1").join())
+          .isInstanceOf(Accepted.class);
+      assertThat(secure.clientLogin).isEqualTo("Basic " + Base64.encode("console:hush"));
+    }
   }
 
   private static Configuration read(String keys) {
