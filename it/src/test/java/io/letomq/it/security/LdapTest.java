@@ -235,7 +235,7 @@ class LdapTest {
     }
   }
 
-    @Test
+  @Test
   void theManualsFiltersForActiveDirectoryAreValid() throws Exception {
     String keys = plain() + "\nuser-base: " + Slapd.ROOT + "\n" + Recipe.with("sAMAccountName");
     assertThat(logIn(sourceOf("security:\n  ldap:\n" + keys.indent(4)), "ann", "ann-pw"))

@@ -30,7 +30,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** An OpenID Connect issuer on loopback, at which every browser is logged in as ann. */
 final class TestIssuer implements AutoCloseable {
-    final String url;
+  final String url;
   volatile String clientLogin;
   final AtomicInteger keyRequests = new AtomicInteger();
   volatile JWK key = new RSAKeyGenerator(2048).keyID("first").generate();
@@ -126,7 +126,7 @@ final class TestIssuer implements AutoCloseable {
     answer(exchange, 302, Map.of());
   }
 
-    private void redeem(HttpExchange exchange) throws IOException {
+  private void redeem(HttpExchange exchange) throws IOException {
     clientLogin = exchange.getRequestHeaders().getFirst("Authorization");
     Map<String, List<String>> form =
         URLUtils.parseParameters(new String(exchange.getRequestBody().readAllBytes(), UTF_8));

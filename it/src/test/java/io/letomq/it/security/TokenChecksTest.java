@@ -10,25 +10,23 @@ import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.OctetSequenceKey;
 import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
 import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
+import com.nimbusds.jose.util.Base64;
 import com.nimbusds.jose.util.Base64URL;
 import com.nimbusds.jwt.PlainJWT;
+import com.nimbusds.oauth2.sdk.AuthorizationSuccessResponse;
+import com.nimbusds.oauth2.sdk.http.HTTPRequest;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.oidc.TokenLogins;
+import io.letomq.console.SingleSignOn;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.security.LoginAnswer.Accepted;
 import io.letomq.core.security.LoginAnswer.Rejected;
 import io.letomq.core.security.User;
-import java.net.URI;
-import javax.net.ssl.SSLContext;
-import com.sun.net.httpserver.HttpsServer;
-import com.sun.net.httpserver.HttpsConfigurator;
 import io.letomq.it.transport.Identity;
-import io.letomq.console.SingleSignOn;
-import com.nimbusds.oauth2.sdk.http.HTTPRequest;
-import com.nimbusds.oauth2.sdk.AuthorizationSuccessResponse;
-import com.nimbusds.jose.util.Base64;
-import org.junit.jupiter.api.io.TempDir;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +34,11 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Which tokens count, without a broker. */
 class TokenChecksTest {
@@ -136,20 +136,22 @@ class TokenChecksTest {
     assertThatThrownBy(() -> read("issuer: " + issuer.url)).hasMessageContaining("audience");
   }
 
-    @Test
+  @Test
   void aPrivateAuthoritysIssuerSignsAConfidentialClientOn(@TempDir Path folder) throws Exception {
     Identity authority = Identity.of("authority", null);
     SSLContext tls = authority.trustedBy(Identity.of("issuer", authority));
     HttpsServer https = HttpsServer.create();
     https.setHttpsConfigurator(new HttpsConfigurator(tls));
     try (TestIssuer secure = new TestIssuer("https", https)) {
-      String keys = "audience: leto, client-id: console, client-secret: hush, issuer: " + secure.url;
+      String keys =
+          "audience: leto, client-id: console, client-secret: hush, issuer: " + secure.url;
       source.close();
       source = source(keys);
       assertThat(logIn(secure.sign(secure.claims()))).isInstanceOf(LoginAnswer.Unavailable.class);
 
       source.close();
-      source = source(keys + ", ca: " + Identity.pem(folder.resolve("ca"), authority.certificate()));
+      source =
+          source(keys + ", ca: " + Identity.pem(folder.resolve("ca"), authority.certificate()));
       SingleSignOn flow = source.codeFlow();
       URI callback = URI.create("http://127.0.0.1/login/callback");
       SingleSignOn.Redirect begun = flow.begin(callback, "127.0.0.1").join();
@@ -158,7 +160,9 @@ class TokenChecksTest {
       visit.setFollowRedirects(false);
       var back = AuthorizationSuccessResponse.parse(visit.send().getLocation());
       String code = back.getAuthorizationCode().getValue();
-      assertThat(flow.finish(callback, begun.secrets(), back.getState().getValue(), code, "127.0.0.1").join())
+      assertThat(
+              flow.finish(callback, begun.secrets(), back.getState().getValue(), code, "127.0.0.1")
+                  .join())
           .isInstanceOf(Accepted.class);
       assertThat(secure.clientLogin).isEqualTo("Basic " + Base64.encode("console:hush"));
     }

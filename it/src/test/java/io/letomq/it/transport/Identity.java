@@ -73,7 +73,7 @@ public record Identity(PrivateKey key, X509Certificate certificate) {
   }
 
   /** For a client that trusts this authority, and shows a certificate if it has one. */
-    public SSLContext trustedBy(Identity client) throws Exception {
+  public SSLContext trustedBy(Identity client) throws Exception {
     var trust = TrustManagerFactory.getInstance("PKIX");
     trust.init(keyStore());
     var keys = KeyManagerFactory.getInstance("SunX509");
