@@ -9,34 +9,25 @@ import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.transport.body.ArrivingMessage;
+import io.letomq.transport.body.BodyInflater;
 import io.letomq.transport.body.UnfinishedSends;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.concurrent.CompletableFuture;
-import java.util.zip.DataFormatException;
-import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A message whose body arrives in pieces or compressed. It becomes an ordinary message if it fits
- * one, and an upload otherwise. A compressed body is inflated on the way, so that selectors, SQL
- * and the other protocols need to know nothing of compression.
+ * one, and an upload otherwise.
  */
 final class LargeSend {
-  private static final int INFLATE_STEP_BYTES = 64 * 1024;
-
-  /** A few bytes can inflate to very many, so after this much the store must catch up. */
-  private static final int INFLATE_TURN_BYTES = 1024 * 1024;
-
   /** What zlib holds outside the heap. */
   private static final int INFLATER_BYTES = 48 * 1024;
 
   private final SessionContext context;
   private final IncomingMessage incoming;
   private final Header header;
-  private final @Nullable Inflater inflater;
-  private final long maxInflatedBytes;
+  private final @Nullable BodyInflater inflater;
   private final UnfinishedSends unfinished;
   private long chargedBytes;
   private ByteBuf start = Unpooled.buffer(0);
@@ -47,9 +38,15 @@ final class LargeSend {
     this.context = context;
     this.incoming = incoming;
     this.header = header;
-    this.inflater = incoming.isCompressed() ? new Inflater() : null;
-    this.maxInflatedBytes =
-        context.connection().endpoint().settings().get(CoreSettings.MAX_INFLATED_SIZE);
+    this.inflater =
+        incoming.isCompressed()
+            ? new BodyInflater(
+                context.session(),
+                context.connection().endpoint().settings(),
+                CoreSettings.MAX_INFLATED_SIZE,
+                step -> keep(Unpooled.wrappedBuffer(step)),
+                this::refuse)
+            : null;
     this.unfinished = context.connection().unfinishedSends();
     Limit passed = unfinished.isFull() ? unfinished.limit() : incoming.passedLimit();
     if (passed != null) refuse(passed.refusal());
@@ -63,22 +60,16 @@ final class LargeSend {
   /** Completes when the next piece may follow. A refusal shows only at the end. */
   CompletableFuture<Void> append(ByteBuf piece) {
     if (refusal != null) return CompletableFuture.allOf();
-    if (inflater == null) {
-      keep(piece);
-      return CompletableFuture.allOf();
-    }
-    inflater.setInput(ByteBufUtil.getBytes(piece));
-    return inflate(inflater);
+    if (inflater != null) return inflater.append(piece.nioBuffer());
+    keep(piece);
+    return CompletableFuture.allOf();
   }
 
   /**
    * @throws CoreRefusal if the body was unsound
    */
   CompletableFuture<Void> finish(Scope scope) {
-    if (inflater != null && refusal == null) {
-      if (inflater.finished()) inflater.end();
-      else refuse("The message's compressed body ends too soon.");
-    }
+    if (inflater != null) inflater.finish();
     if (refusal != null) throw refusal;
     charge(0);
     return upload == null ? scope.send(incoming.toMessage(header, start)) : upload.sendIn(scope);
@@ -86,31 +77,6 @@ final class LargeSend {
 
   void abort() {
     refuse("The large message was given up before its end.");
-  }
-
-  private CompletableFuture<Void> inflate(Inflater from) {
-    byte[] step = new byte[INFLATE_STEP_BYTES];
-    try {
-      for (int turnBytes = 0; refusal == null && turnBytes < INFLATE_TURN_BYTES; ) {
-        int bytes = from.inflate(step);
-        if (bytes == 0) return CompletableFuture.allOf();
-        turnBytes += bytes;
-        if (maxInflatedBytes < 0 || from.getBytesWritten() <= maxInflatedBytes)
-          keep(Unpooled.wrappedBuffer(step, 0, bytes));
-        else {
-          refuse(
-              "The message's compressed body grows past %d bytes. Send it uncompressed, or raise %s."
-                  .formatted(maxInflatedBytes, CoreSettings.MAX_INFLATED_SIZE));
-        }
-      }
-    } catch (DataFormatException damaged) {
-      refuse(
-          "The message is marked as compressed, but its body is not zlib data: "
-              + damaged.getMessage());
-    }
-    return refusal != null
-        ? CompletableFuture.allOf()
-        : context.session().sync().thenCompose(stored -> inflate(from));
   }
 
   private void keep(ByteBuf piece) {
@@ -151,6 +117,6 @@ final class LargeSend {
     start = Unpooled.EMPTY_BUFFER;
     charge(0);
     if (upload != null) upload.abort();
-    if (inflater != null) inflater.end();
+    if (inflater != null) inflater.close();
   }
 }

@@ -10,7 +10,7 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.Scope;
 import io.letomq.openwire.internal.message.IncomingMessage;
-import io.letomq.transport.AcceptorSettings;
+import io.letomq.transport.body.BodyInflater;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -96,11 +96,9 @@ final class IncomingSend {
     begun = true;
     if (!start.isCompressed() || !first.hasRemaining()) plain = newContent();
     if ((large || start.isCompressed()) && CompressedContent.mayBegin(start, first)) {
-      long maxBytes =
-          AcceptorSettings.sizeLimit(
-              context.endpoint.settings(), OpenWireSettings.MAX_INFLATED_SIZE, Long.MAX_VALUE);
       compressed =
-          new CompressedContent(start, requireNonNull(work).session(), newContent(), maxBytes);
+          new CompressedContent(
+              start, requireNonNull(work).session(), newContent(), context.endpoint.settings());
     }
   }
 
@@ -118,9 +116,7 @@ final class IncomingSend {
       return compressed.finish();
     }
     if (plain == null || (large && whole.isCompressed()))
-      throw new BrokerException(
-          Reason.INVALID_ARGUMENT,
-          "The message is marked as compressed, but its body is not zlib data.");
+      throw new BrokerException(Reason.INVALID_ARGUMENT, BodyInflater.NOT_ZLIB);
     if (compressed != null) compressed.abort();
     return plain;
   }
