@@ -11,6 +11,7 @@ import io.letomq.it.harness.JmsFixture;
 import io.letomq.it.harness.Setup;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
+import io.letomq.testkit.Relay;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
@@ -69,6 +70,7 @@ class OpenWireClientTest extends JmsFixture {
             """
             address-settings:
               - {match: "#", dead-letter-address: DLQ, expiry-address: expired}
+              - {match: "lasting.#", default-non-destructive: true}
               - {match: "blocking.#", max-size-bytes: 20KiB, address-full-policy: block}
               - {match: "failing.#", max-size-bytes: 20KiB, address-full-policy: fail}
             addresses:
@@ -431,6 +433,68 @@ class OpenWireClientTest extends JmsFixture {
   }
 
   @Test
+  void aBranchReceivesBeforeAndAfterItIsSuspended() throws Exception {
+    send(queue, "a", "b", "c", "later");
+    XASession worker = xaSession();
+    XAResource resource = worker.getXAResource();
+    MessageConsumer consumer = worker.createConsumer(queue);
+    Xid xid = xid(1);
+    resource.start(xid, XAResource.TMNOFLAGS);
+    expect(consumer, "a");
+    resource.end(xid, XAResource.TMSUSPEND);
+    resource.start(xid, XAResource.TMRESUME);
+    expect(consumer, "b", "c");
+    resource.end(xid, XAResource.TMSUCCESS);
+    resource.commit(xid, true);
+
+    consumer.close();
+    assertHolds(queue, "later");
+  }
+
+  @Test
+  void aBranchThatIsReplayedAfterItsEndSendsNothingTwice() throws Exception {
+    try (Relay relay = new Relay(broker.port())) {
+      var factory = new ActiveMQXAConnectionFactory(failover(relay.port()));
+      XASession worker = ((XAConnection) connect(factory)).createXASession();
+      XAResource resource = worker.getXAResource();
+      assertThat(
+              resource.isSameRM(
+                  ((XAConnection) connect(factory)).createXASession().getXAResource()))
+          .isFalse();
+      Xid xid = xid(1);
+      resource.start(xid, XAResource.TMNOFLAGS);
+      send(worker, queue, "once");
+      resource.end(xid, XAResource.TMSUCCESS);
+      relay.cut();
+
+      resource.prepare(xid);
+      resource.commit(xid, false);
+      assertHolds(queue, "once");
+      closeClients();
+    }
+  }
+
+  @Test
+  void aClientThatFailsOverTakesOneMessageFromEachQueueThatHasIt() throws Exception {
+    Session reader =
+        connect(new org.apache.activemq.ActiveMQConnectionFactory(failover(broker.port())))
+            .createSession();
+    MessageConsumer exact = reader.createConsumer(reader.createQueue(name + ".eu"));
+    MessageConsumer wild = reader.createConsumer(reader.createQueue(name + ".>"));
+    send(session.createQueue(name + ".eu"), "shared");
+    expect(exact, "shared");
+    expect(wild, "shared");
+
+    Queue lasting = session.createQueue("lasting." + name);
+    send(lasting, "price");
+    for (int i = 0; i < 2; i++) {
+      try (MessageConsumer consumer = reader.createConsumer(lasting)) {
+        expect(consumer, "price");
+      }
+    }
+  }
+
+  @Test
   void anIdleConnectionIsKeptAlive() throws Exception {
     Session idle =
         with("wireFormat.maxInactivityDuration=1500&wireFormat.maxInactivityDurationInitalDelay=1")
@@ -449,6 +513,10 @@ class OpenWireClientTest extends JmsFixture {
 
   private Connection with(String options) throws JMSException {
     return connect(Client.OPENWIRE.factory(broker.port(), options));
+  }
+
+  private static String failover(int port) {
+    return "failover:(tcp://127.0.0.1:%d)?maxReconnectAttempts=3".formatted(port);
   }
 
   private Session sessionOf(Client client) throws JMSException {

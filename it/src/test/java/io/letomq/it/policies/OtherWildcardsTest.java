@@ -28,7 +28,10 @@ class OtherWildcardsTest {
     try (BrokerProcess broker = BrokerProcess.on(Store.JOURNAL).yaml(SIGNS + divert).start()) {
       RawMqtt device =
           login(broker.port(), "device").lasting(3600).connect().subscribe("eu/+/answers", 1);
-      try (Connection connection = broker.connect(Client.AMQP)) {
+      try (Connection connection = broker.connect(Client.AMQP);
+          Connection openWire = broker.connect(Client.OPENWIRE)) {
+        Session other = openWire.createSession();
+        MessageConsumer dotted = other.createConsumer(other.createTopic("eu.*.>"));
         connection.start();
         Session session = connection.createSession();
         MessageConsumer subscriber = session.createConsumer(session.createTopic("eu/+/orders"));
@@ -37,6 +40,7 @@ class OtherWildcardsTest {
             "eu/v1.0/orders", "order", 1, RETAIN, RESPONSE_TOPIC, string("eu/v1.0/answers"));
         Message order = subscriber.receive(Wait.PATIENCE.toMillis());
         assertThat(order.getJMSDestination()).hasToString("eu/v1.0/orders");
+        assertThat(dotted.receive(Wait.PATIENCE.toMillis())).isNotNull();
         assertThat(audit.receive(Wait.PATIENCE.toMillis())).isNotNull();
         session.createProducer(order.getJMSReplyTo()).send(session.createTextMessage("done"));
       }

@@ -150,6 +150,13 @@ class OpenWireConnectionTest {
   }
 
   @Test
+  void thePlaceholderThatAClientRepeatsAfterAFailoverIsIgnored() throws Exception {
+    logIn(true);
+    assertThat(exchange(new Response())).isEmpty();
+    assertThat(socket.channel().isOpen()).isTrue();
+  }
+
+  @Test
   void workInATransactionThatWasNeverBegunTakesNoEffect() throws Exception {
     logIn(false);
     XATransactionId xid = new XATransactionId();
@@ -180,6 +187,7 @@ class OpenWireConnectionTest {
   private static ConnectionInfo login(boolean again) {
     ConnectionInfo info = new ConnectionInfo(CONNECTION);
     info.setFailoverReconnect(again);
+    info.setFaultTolerant(again);
     info.setResponseRequired(true);
     return info;
   }

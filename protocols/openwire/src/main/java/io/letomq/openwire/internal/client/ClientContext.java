@@ -59,7 +59,8 @@ final class ClientContext {
     destinations =
         new OpenWireDestinations(
             Prefixes.of(endpoint.settings()),
-            endpoint.settings().get(OpenWireSettings.VIRTUAL_TOPIC_CONSUMER_WILDCARDS));
+            endpoint.settings().get(OpenWireSettings.VIRTUAL_TOPIC_CONSUMER_WILDCARDS),
+            service.broker.config().wildcards());
   }
 
   /**

@@ -98,6 +98,7 @@ final class Commands {
 
   CompletableFuture<Void> close(boolean orderly, long lastDelivered) {
     producers.abort();
+    if (!orderly) transactions.socketLost();
     temporaries.close();
     consumers.closeAll(orderly, lastDelivered);
     return context.connection.close(orderly);

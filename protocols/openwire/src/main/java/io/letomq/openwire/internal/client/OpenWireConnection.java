@@ -20,6 +20,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -128,12 +129,21 @@ final class OpenWireConnection implements FrameInput.Reader, Endpoint.Listener {
     long silenceMs = endpoint.closeWhenSilentFor(agreed.inactivityMs(), () -> {});
     output.write(agreed.answer(silenceMs));
     // An XA resource may ask which broker it has reached before it logs in.
-    BrokerInfo broker = new BrokerInfo();
-    broker.setBrokerId(new BrokerId(service.broker.nodeId().toString()));
-    broker.setBrokerName("leto");
-    output.write(broker);
+    introduceAs(UUID.randomUUID());
     if (agreed.inactivityMs() > 0)
       keepAlive(Math.max(LEAST_KEEP_ALIVE_MS, Math.min(silenceMs, agreed.inactivityMs()) / 3));
+  }
+
+  /**
+   * A transaction manager lets connections with the same broker id share a branch. Those that fail
+   * over must not: each repeats its own work in its own time, and the branch could commit without
+   * some of it.
+   */
+  private void introduceAs(UUID id) {
+    BrokerInfo broker = new BrokerInfo();
+    broker.setBrokerId(new BrokerId(id.toString()));
+    broker.setBrokerName("leto");
+    output.write(broker);
   }
 
   private void keepAlive(long periodMs) {
@@ -202,6 +212,7 @@ final class OpenWireConnection implements FrameInput.Reader, Endpoint.Listener {
               login = key;
               service.connections.put(key, this);
               decoder.setLoggedIn(true);
+              if (!failsOver) introduceAs(service.broker.nodeId());
               topologyChanged();
             });
   }

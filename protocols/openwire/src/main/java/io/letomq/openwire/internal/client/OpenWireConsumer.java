@@ -60,6 +60,9 @@ final class OpenWireConsumer {
   /** Whether its queue ends with it, so that acknowledging too much loses nothing. */
   private final boolean fleeting;
 
+  /** The latest acknowledgement in a transaction, if all of it is still held there. */
+  private @Nullable MessageAck enlisted;
+
   private int prefetch;
   private @Nullable Pull pull;
   private boolean seekingEnd;
@@ -93,7 +96,7 @@ final class OpenWireConsumer {
     for (ConsumerSpec spec : specs) {
       QueueFeed feed = new QueueFeed(this);
       feeds.add(feed);
-      opening.add(feed.open(session, spec));
+      opening.add(feed.open(session, spec, ids));
     }
     return allOf(opening.toArray(CompletableFuture<?>[]::new)).thenRun(() -> giveCredit(true));
   }
@@ -130,13 +133,16 @@ final class OpenWireConsumer {
       note(ack);
       return true;
     }
-    List<Dispatched> meant = take(ack);
+    MessageAck fresh = inTransaction ? withoutEnlisted(ack) : ack;
+    List<Dispatched> meant = take(fresh);
     for (Dispatched message : meant) {
       if (inTransaction) message.delivery.keepOnRollback(() -> rolledBack(message));
       scope.acknowledge(message.delivery);
     }
     giveCredit(false);
-    return meant.size() >= ack.getMessageCount();
+    boolean heldAll = meant.size() >= fresh.getMessageCount();
+    enlisted = inTransaction && heldAll ? ack : null;
+    return heldAll;
   }
 
   /** Takes an acknowledgement that consumes nothing. No transaction has a say in it. */
@@ -190,6 +196,19 @@ final class OpenWireConsumer {
     return Math.max(browser ? 1 : 0, prefetchSize);
   }
 
+  /** Each time that a client leaves an XA branch, it acknowledges all that it has had in it. */
+  private MessageAck withoutEnlisted(MessageAck ack) {
+    if (enlisted == null
+        || !ack.isStandardAck()
+        || ack.getFirstMessageId() == null
+        || !ack.getFirstMessageId().equals(enlisted.getFirstMessageId())
+        || !ack.getTransactionId().equals(enlisted.getTransactionId())) return ack;
+    MessageAck rest = new MessageAck();
+    ack.copy(rest);
+    rest.setMessageCount(ack.getMessageCount() - enlisted.getMessageCount());
+    return rest;
+  }
+
   private List<Dispatched> inRange(MessageAck ack) {
     List<Dispatched> range = dispatched.range(ack);
     range.forEach(Dispatched::leaveWindow);
@@ -205,6 +224,7 @@ final class OpenWireConsumer {
   }
 
   private void rolledBack(Dispatched message) {
+    enlisted = null;
     message.delivered = true;
     if (!closed) dispatched.add(message);
   }
@@ -303,7 +323,7 @@ final class OpenWireConsumer {
       if (prefetch == 0 && pull == null) return drop(delivery::release);
       if (message.header().isExpiredAt(System.currentTimeMillis()))
         return drop(browser ? delivery::sent : delivery::expire);
-      MessageId messageId = ids.next(delivery);
+      MessageId messageId = ids.next(feed.source(), delivery);
       ActiveMQMessage command = requireNonNull(outgoing).toCommand(messageId, consumedAs);
       OutboundQueue.Frame frame =
           OpenWireConsumer.this.frame(command, delivery.priorAttempts(), content, delivery::sent);

@@ -11,12 +11,14 @@ import io.letomq.core.session.Delivery;
 import io.letomq.core.session.Receiver;
 import io.letomq.core.session.Session;
 import java.util.concurrent.CompletableFuture;
+import org.apache.activemq.command.ProducerId;
 import org.jspecify.annotations.Nullable;
 
 /** One queue's part in a consumer, and the credit that the queue is given. */
 final class QueueFeed implements Receiver {
   private final OpenWireConsumer owner;
   private @Nullable Consumer controls;
+  private @Nullable ProducerId source;
   private long received;
   private long written;
   private long freed;
@@ -26,8 +28,18 @@ final class QueueFeed implements Receiver {
     this.owner = owner;
   }
 
-  CompletableFuture<Void> open(Session session, ConsumerSpec spec) {
-    return session.consume(spec, this).thenAccept(started -> controls = started);
+  CompletableFuture<Void> open(Session session, ConsumerSpec spec, DispatchIds ids) {
+    return session
+        .consume(spec, this)
+        .thenAccept(
+            started -> {
+              controls = started;
+              source = ids.sourceFor(started.queue().definition());
+            });
+  }
+
+  ProducerId source() {
+    return requireNonNull(source);
   }
 
   @Override

@@ -100,6 +100,10 @@ final class Transactions {
     return commit ? ending.transaction().commit() : ending.transaction().rollback();
   }
 
+  void socketLost() {
+    branches.interruptUnprepared();
+  }
+
   private static BrokerException notOpen() {
     return new BrokerException(
         Reason.CLOSED, "The transaction is not open here, so none of it took effect. Do it again.");

@@ -14,8 +14,10 @@ import io.letomq.transport.Failures;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import javax.transaction.xa.XAException;
@@ -35,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class XaBranches {
   private static final int MAX_IDLE_SESSIONS = 8;
+  private static final int MAX_UNPREPARED = 1000;
 
   /** A branch in which the connection works, on a session that serves nothing else meanwhile. */
   private static final class Association implements Transactions.Work {
@@ -70,6 +73,9 @@ final class XaBranches {
   private final Map<BranchId, Association> associations = new HashMap<>();
   private final ArrayDeque<Session> idle = new ArrayDeque<>(0);
 
+  /** Those that a client that fails over has ended, and has not been seen to take further. */
+  private final Set<BranchId> unprepared = new LinkedHashSet<>(0);
+
   XaBranches(ClientContext context) {
     this.context = context;
   }
@@ -88,13 +94,25 @@ final class XaBranches {
       case TransactionInfo.BEGIN -> begin(id);
       case TransactionInfo.END -> end(id);
       case TransactionInfo.PREPARE ->
-          finish(xa -> xa.prepare(id)).thenApply(done -> new IntegerResponse(XAResource.XA_OK));
-      case TransactionInfo.COMMIT_ONE_PHASE -> finish(xa -> xa.commit(id, true));
-      case TransactionInfo.COMMIT_TWO_PHASE -> finish(xa -> xa.commit(id, false));
+          finish(id, xa -> xa.prepare(id)).thenApply(done -> new IntegerResponse(XAResource.XA_OK));
+      case TransactionInfo.COMMIT_ONE_PHASE -> finish(id, xa -> xa.commit(id, true));
+      case TransactionInfo.COMMIT_TWO_PHASE -> finish(id, xa -> xa.commit(id, false));
       case TransactionInfo.ROLLBACK -> rollBack(id);
-      case TransactionInfo.FORGET -> finish(xa -> xa.forget(id));
+      case TransactionInfo.FORGET -> finish(id, xa -> xa.forget(id));
       default -> throw new ProtocolViolation("a transaction has no step " + info.getType());
     };
+  }
+
+  /**
+   * The socket is lost, and the client will repeat these branches from their start. They roll back
+   * as their sessions close.
+   */
+  void interruptUnprepared() {
+    try {
+      List.copyOf(unprepared).forEach(id -> takeSession().xa().interrupted(id));
+    } catch (BrokerException noSession) {
+      // The duplicate ids of the repeated sends then make the others roll back.
+    }
   }
 
   /** Nobody waits for it, so a failure shows when the work ends. */
@@ -127,6 +145,8 @@ final class XaBranches {
     Session session = association.session;
     if (--association.begins > 0) return session.sync();
     associations.remove(id);
+    if (context.failsOver && unprepared.add(id) && unprepared.size() > MAX_UNPREPARED)
+      unprepared.remove(unprepared.iterator().next());
     CompletableFuture<Void> ended =
         association.notBegun != null
             ? failedFuture(association.notBegun)
@@ -140,15 +160,16 @@ final class XaBranches {
 
   private CompletableFuture<Void> rollBack(BranchId id) {
     Association association = associations.get(id);
-    if (association == null) return finish(xa -> xa.rollback(id));
+    if (association == null) return finish(id, xa -> xa.rollback(id));
     association.begins = 1;
     return end(id).exceptionally(failure -> null).thenCompose(ended -> rollBack(id));
   }
 
   /** On a session of its own, since one that waits for room must not hold up another. */
-  private CompletableFuture<Void> finish(Function<XaSession, CompletableFuture<Void>> step) {
+  private CompletableFuture<Void> finish(
+      BranchId id, Function<XaSession, CompletableFuture<Void>> step) {
     Session session = takeSession();
-    return giveBackAfter(step.apply(session.xa()), session);
+    return giveBackAfter(step.apply(session.xa()).thenRun(() -> unprepared.remove(id)), session);
   }
 
   private Session takeSession() {

@@ -8,10 +8,11 @@ import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.openwire.internal.wire.ProtocolViolation;
 import io.letomq.transport.Prefixes;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTempQueue;
@@ -22,14 +23,16 @@ import org.jspecify.annotations.Nullable;
 /** Between a client's destinations and the broker's, by the rules of one acceptor. */
 public final class OpenWireDestinations {
   private static final int MAX_PARTS = 100;
-  private static final Pattern ANY_WORDS = Pattern.compile("(?<=^|\\.)>$");
+  private static final Wildcards ACTIVEMQ = new Wildcards(".", ">", "*");
 
   private final Prefixes prefixes;
   private final VirtualTopics virtualTopics;
+  private final Wildcards wildcards;
   private @Nullable ActiveMQDestination latest;
   private List<Destination> latestResolved = List.of();
 
-  public OpenWireDestinations(Prefixes prefixes, VirtualTopics virtualTopics) {
+  public OpenWireDestinations(Prefixes prefixes, VirtualTopics virtualTopics, Wildcards wildcards) {
+    this.wildcards = wildcards;
     this.prefixes = prefixes;
     this.virtualTopics = virtualTopics;
   }
@@ -58,9 +61,10 @@ public final class OpenWireDestinations {
   /** For a destination that is not composite. */
   public Destination resolveOne(ActiveMQDestination named) {
     VirtualTopics.Match virtual = virtualTopicOf(named);
-    if (virtual == null) return prefixes.resolve(plain(named, wildcards(named.getPhysicalName())));
+    if (virtual == null)
+      return prefixes.resolve(plain(named, withBrokersSigns(named.getPhysicalName())));
     return Destination.of(
-        wildcards(virtual.topic()) + "::" + named.getPhysicalName(), RoutingType.MULTICAST);
+        withBrokersSigns(virtual.topic()) + "::" + named.getPhysicalName(), RoutingType.MULTICAST);
   }
 
   public VirtualTopics.@Nullable Match virtualTopicOf(ActiveMQDestination named) {
@@ -101,7 +105,17 @@ public final class OpenWireDestinations {
         named.isTemporary());
   }
 
-  private static String wildcards(String name) {
-    return name.endsWith(">") ? ANY_WORDS.matcher(name).replaceFirst("#") : name;
+  /**
+   * A pattern may be written in ActiveMQ's way or in the broker's. Any other name stays as it is.
+   */
+  private String withBrokersSigns(String name) {
+    if (!ACTIVEMQ.isPattern(name)) return name;
+    return ACTIVEMQ.words(name).stream()
+        .map(
+            word ->
+                word.equals(ACTIVEMQ.any())
+                    ? wildcards.any()
+                    : word.equals(ACTIVEMQ.one()) ? wildcards.one() : word)
+        .collect(Collectors.joining(wildcards.delimiter()));
   }
 }

@@ -102,6 +102,9 @@ public final class CommandDecoder {
           CommandTypes.MESSAGE_PULL,
           CommandTypes.MESSAGE_ACK ->
           loggedIn;
+      // After a failover a client sends its own placeholder for each step of a transaction that
+      // awaits an answer.
+      case CommandTypes.RESPONSE -> loggedIn;
       default -> loggedIn && isMessage(type);
     };
   }
