@@ -77,7 +77,7 @@ final class OpenWireConnection implements FrameInput.Reader, Endpoint.Listener {
     } catch (ProtocolViolation violation) {
       LOG.info(
           "Closing the OpenWire connection from {}: {}",
-          endpoint.channel().remoteAddress(),
+          endpoint.remoteAddress(),
           violation.getMessage());
       if (negotiated) output.failed(null, violation);
       end();
