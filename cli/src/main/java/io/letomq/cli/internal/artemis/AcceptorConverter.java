@@ -98,19 +98,22 @@ final class AcceptorConverter {
     }
   }
 
+  int portOffset() {
+    return portOffset;
+  }
+
   /**
    * Puts first the acceptor that the other members call at this host:port.
    *
    * @throws IllegalArgumentException if none fits
    */
   void advertise(String address, Keys root) {
-    int colon = address.lastIndexOf(':');
-    int port = Integer.parseInt(address.substring(colon + 1)) + portOffset;
+    String port = address.substring(address.lastIndexOf(':'));
     Map<String, Keys> all = root.list("acceptors");
     // Behind a port mapping, no acceptor has the connector's port.
     String called =
         all.entrySet().stream()
-            .filter(entry -> entry.getValue().text("url").endsWith(":" + port))
+            .filter(entry -> entry.getValue().text("url").endsWith(port))
             .map(Map.Entry::getKey)
             .findFirst()
             .or(() -> all.keySet().stream().findFirst())
@@ -121,7 +124,7 @@ final class AcceptorConverter {
     Map<String, Keys> others = new LinkedHashMap<>(all);
     all.clear();
     Keys first =
-        requireNonNull(others.get(called)).put("advertise", address.substring(0, colon + 1) + port);
+        requireNonNull(others.get(called)).put("advertise", address);
     all.put(called, first);
     all.putAll(others);
     if (first.has("protocols")) first.addName("protocols", "amqp");
@@ -144,6 +147,11 @@ final class AcceptorConverter {
           "Its saslMechanisms keep plain passwords out, which Leto would take. Add it by hand if it may.");
     String protocols = parameters.remove("protocols");
     if (protocols != null) keys.putNames("protocols", spoken(protocols, acceptor));
+    // Artemis has none unless it is told, and a queue of such a name must stay a queue.
+    if (protocols == null || protocols.toLowerCase(Locale.ROOT).contains("openwire"))
+      parameters.putIfAbsent("virtualTopicConsumerWildcards", "");
+    if (parameters.remove("amqpDuplicateDetection", "false"))
+      report.omitted(acceptor.path() + " amqpDuplicateDetection", "Leto drops a message whose duplicate id it has seen, on every protocol. Make sure that senders do not reuse ids.");
     if (Boolean.parseBoolean(parameters.remove("sslEnabled")))
       convertTls(parameters, keys.child("tls"));
     if (Boolean.parseBoolean(parameters.remove("proxyProtocolEnabled"))) {

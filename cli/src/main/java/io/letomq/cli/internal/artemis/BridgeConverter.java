@@ -39,7 +39,7 @@ record BridgeConverter(
     keys.put("queue-name", queue);
     keys.put(
         "forwarding-address", bridge.take("forwarding-address").orElseGet(() -> addressOf(queue)));
-    keys.putNames("url", connectors.urlsOf(bridge, keys));
+    keys.putNames("url", connectors.urlsOf(bridge, keys, 0));
     Optional<String> user = bridge.take("user");
     Optional<String> password = bridge.take("password");
     if (user.isPresent()) {

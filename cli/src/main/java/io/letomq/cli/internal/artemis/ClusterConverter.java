@@ -55,7 +55,7 @@ final class ClusterConverter {
     Keys cluster = root.child(CLUSTER);
     // One that lists nobody waits to be called.
     if (!connection.entries("static-connectors", "connector-ref").isEmpty())
-      cluster.putNames("members", connectors.urlsOf(connection, cluster));
+      cluster.putNames("members", connectors.urlsOf(connection, cluster, acceptors.portOffset()));
     String ownAddress = connectors.addressOf(connection.require("connector-ref"));
     String user = core.take("cluster-user").orElse(STOCK_USER);
     String password = password();

@@ -30,9 +30,10 @@ final class Connectors {
   /**
    * The URLs of a link's static connectors. Their TLS settings go into its keys.
    *
+   * @param portOffset for brokers that are converted along with this one
    * @throws IllegalArgumentException if it has none, or one cannot be converted
    */
-  List<String> urlsOf(XmlElement link, Keys keys) {
+  List<String> urlsOf(XmlElement link, Keys keys, int portOffset) {
     List<XmlElement> own =
         link.entries("static-connectors", "connector-ref").stream()
             .map(reference -> byName.get(reference.takeText()))
@@ -40,7 +41,7 @@ final class Connectors {
     if (own.isEmpty() || own.stream().anyMatch(Objects::isNull))
       throw new IllegalArgumentException(
           "It does not list its connectors, and Leto needs their URLs. Add it by hand.");
-    List<String> urls = own.stream().map(connector -> url(connector, keys)).toList();
+    List<String> urls = own.stream().map(connector -> url(connector, keys, portOffset)).toList();
     if (keys.has("tls") && urls.stream().anyMatch(url -> url.startsWith("amqp:")))
       throw new IllegalArgumentException("Only some of its connectors have TLS. Add it by hand.");
     used.addAll(own);
@@ -48,7 +49,7 @@ final class Connectors {
   }
 
   /**
-   * The host:port of a connector.
+   * The host:port that one of this broker's own connectors now stands for.
    *
    * @throws IllegalArgumentException if there is no such connector
    */
@@ -56,7 +57,7 @@ final class Connectors {
     XmlElement connector = byName.get(name);
     if (connector == null) throw new IllegalArgumentException("Its own connector is missing.");
     used.add(connector);
-    return address(parse(connector));
+    return address(parse(connector), acceptors.portOffset());
   }
 
   void reportUnused() {
@@ -65,7 +66,7 @@ final class Connectors {
         connector.omit(report, "No bridge or cluster that was carried over uses it.");
   }
 
-  private String url(XmlElement connector, Keys link) {
+  private String url(XmlElement connector, Keys link, int portOffset) {
     Matcher url = parse(connector);
     Map<String, String> parameters =
         AcceptorConverter.parameters(requireNonNullElse(url.group(3), ""));
@@ -79,7 +80,7 @@ final class Connectors {
     }
     parameters.keySet().forEach(key -> Reasons.report(report, connector.path() + " " + key, key));
     try {
-      return Remote.parseUrls((secure ? "amqps://" : "amqp://") + address(url)).get(0).toString();
+      return Remote.parseUrls((secure ? "amqps://" : "amqp://") + address(url, portOffset)).get(0).toString();
     } catch (IllegalArgumentException refusal) {
       throw new IllegalArgumentException(NOT_TCP, refusal);
     }
@@ -91,7 +92,8 @@ final class Connectors {
     return url;
   }
 
-  private static String address(Matcher url) {
-    return url.group(1) + ":" + requireNonNullElse(url.group(2), AcceptorConverter.DEFAULT_PORT);
+  private static String address(Matcher url, int portOffset) {
+    int port = url.group(2) == null ? AcceptorConverter.DEFAULT_PORT : Integer.parseInt(url.group(2));
+    return url.group(1) + ":" + (port + portOffset);
   }
 }

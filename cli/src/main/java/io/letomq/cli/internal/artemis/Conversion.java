@@ -76,9 +76,9 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
     bootstrap.ifPresent(Conversion::requireUsualConfiguration);
     Logins logins = new Logins(folder, bootstrap, report);
 
-    boolean lostPrefixes = HornetQNames.strip(document, report);
     Keys root = new Keys(Configuration.schema(), report).carry(core);
     Wildcards wildcards = wildcards(core, root, report);
+    boolean lostPrefixes = HornetQNames.strip(document, core, wildcards, report);
     MaskedPasswords passwords = new MaskedPasswords(core);
     var acceptors = new AcceptorConverter(folder, passwords, logins, options.portOffset(), report);
     acceptors.convert(core, root);
@@ -184,6 +184,8 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
             "broker.properties " + key,
             "Broker properties are not converted. Write the setting into broker.yaml.");
     }
+    if (folder.text("jolokia-access.xml").orElse("").contains("<remote>"))
+      report.omitted("jolokia-access.xml remote", "Leto's HTTP port takes logins from any host that reaches it. Narrow http.bind, or use a firewall.");
     OTHER_FILES.stream().filter(name -> Files.exists(folder.etc(name))).forEach(report::tuning);
   }
 }

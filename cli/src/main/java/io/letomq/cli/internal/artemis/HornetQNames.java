@@ -1,5 +1,9 @@
 package io.letomq.cli.internal.artemis;
 
+import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.List;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.core.message.JmsPrefixes;
 import java.util.Map;
 import java.util.Set;
@@ -15,7 +19,6 @@ final class HornetQNames {
           "match",
           "address",
           "queue-name",
-          "forwarding-address",
           "dead-letter-address",
           "expiry-address");
 
@@ -26,26 +29,68 @@ final class HornetQNames {
           "multicast-prefix",
           JmsPrefixes.LEGACY.topic());
 
+  /** They stand for the names that clients make. */
+  private static final List<String> UNDECLARED =
+      List.of("?", JmsPrefixes.LEGACY.queue() + "?", JmsPrefixes.LEGACY.topic() + "?");
+
   private HornetQNames() {}
 
   /** Before anything is taken from the document. Says whether it changed a name. */
-  static boolean strip(XmlElement document, Report report) {
-    if (document.wouldJoinSiblings(KEYS, HornetQNames::stripped)) {
+  static boolean strip(XmlElement document, XmlElement core, Wildcards wildcards, Report report) {
+    Optional<String> hindrance =
+        document.wouldJoinSiblings(KEYS, HornetQNames::stripped)
+            ? Optional.of("two entries would otherwise have the same name or match")
+            : matchThatWouldChange(document, wildcards)
+                .map("the match '%s' would otherwise apply to other addresses"::formatted);
+    if (hindrance.isPresent()) {
       report.note(
-          "Names keep jms.queue. and jms.topic., because two entries would otherwise have the same name or match."
-              + " HornetQ and Artemis 1 clients will not find these queues. If you have any, join or rename those entries, and convert again.");
+          "Names keep jms.queue. and jms.topic., because %s. HornetQ and Artemis 1 clients will not find these queues. If you have any, write that without the prefixes, and convert again."
+              .formatted(hindrance.get()));
       return false;
     }
     boolean changed = document.rewrite(KEYS, HornetQNames::stripped);
+    // That of a bridge is another broker's name.
+    for (XmlElement divert : core.entries("diverts", "divert"))
+      changed |= divert.rewrite(Set.of("forwarding-address"), HornetQNames::stripped);
     if (changed)
       report.note(
-          "Names and matches lost their jms.queue. and jms.topic. Core, AMQP and STOMP clients may still use those, and other clients must not.");
+          "Names and matches lost their jms.queue. and jms.topic. All clients but MQTT's may still use those.");
     return changed;
   }
 
   /** So that the clients of other protocols can go on using the old names. */
   static void accept(Keys acceptor) {
     ACCEPTOR_PREFIXES.forEach(acceptor::addName);
+  }
+
+  /** No right may reach more addresses or fewer, and no address may lose its settings. */
+  private static Optional<String> matchThatWouldChange(XmlElement document, Wildcards wildcards) {
+    List<String> rights = document.attributesOf("security-setting", "match").toList();
+    List<String> names =
+        Stream.of(
+                UNDECLARED.stream(),
+                rights.stream(),
+                document.attributesOf("address", "name"),
+                document.attributesOf("queue", "name").filter(name -> name.startsWith("jms.")),
+ document.children("jms").stream().flatMap(jms -> jms.attributesOf("queue", "name")).map(JmsPrefixes.LEGACY.queue()::concat),
+ document.attributesOf("topic", "name").map(JmsPrefixes.LEGACY.topic()::concat))
+            .flatMap(each -> each)
+            .filter(name -> !name.equals(wildcards.any()))
+            .toList();
+    List<String> matches = Stream.concat(rights.stream(), document.attributesOf("address-setting", "match")).toList();
+    if (Stream.concat(names.stream().skip(UNDECLARED.size()), matches.stream())
+        .noneMatch(name -> name.startsWith("jms."))) return Optional.empty();
+    return matches.stream()
+        .filter(
+            match ->
+                names.stream()
+                    .anyMatch(
+                        name -> {
+                          boolean before = wildcards.overlap(match, name);
+                          return (before || rights.contains(match))
+                              && before != wildcards.overlap(stripped(match), stripped(name));
+                        }))
+        .findFirst();
   }
 
   private static String stripped(String name) {

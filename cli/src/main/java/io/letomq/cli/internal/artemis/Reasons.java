@@ -17,7 +17,7 @@ final class Reasons {
       Pattern.compile(
           ".*-directory|create-.*-dir|journal-.*|.*page.*|.*paging.*|large-message-sync|max-redelivery-records|disk-scan-period|jdbc-.*|.*-table-name"
               + "|tcp.*|useEpoll|useKQueue|.*Threads|.*thread-pool.*|batchDelay|directDeliver|.*MinLargeMessageSize|amqpDuplicateDetection"
-              + "|suppressInternalManagementObjects|message-counter-.*|management-message-attribute-size-limit|management-browse-page-size"
+              + "|message-counter-.*|management-message-attribute-size-limit|management-browse-page-size"
               + "|use-duplicate-detection|check-period|connection-ttl|call-timeout|call-failover-timeout|(confirmation|producer)-window-size|min-large-message-size|notification-(interval|attempts)"
               + "|async-connection-execution-enabled|server-dump-interval|memory-(measure-interval|warning-threshold)|log-.*|perf-blast-pages|run-sync-speed-test");
 

@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.artemis;
 
+import java.util.stream.Stream;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.core.settings.Quantities;
 import java.util.HashMap;
@@ -75,6 +76,13 @@ final class XmlElement {
       if (child.wouldJoinSiblings(keys, change)) return true;
     }
     return false;
+  }
+
+  /** This attribute as it is written, in the elements of that name at any depth. */
+  Stream<String> attributesOf(String elementName, String key) {
+    return Stream.concat(
+        Stream.ofNullable(name.equals(elementName) ? attributes.get(key) : null),
+        children.stream().flatMap(child -> child.attributesOf(elementName, key)));
   }
 
   List<XmlElement> children(String childName) {

@@ -61,7 +61,7 @@ final class ImportCommand implements Callable<Integer> {
             config.securitySettings().stream().map(BrokerConfig.SecurityRule::match),
             config.addressSettings().stream().map(BrokerConfig.Rule::match))
         .flatMap(names -> names)
-        .anyMatch(name -> JmsPrefixes.LEGACY.strip(name).routingType() != null);
+        .anyMatch(name -> name.startsWith("jms."));
   }
 
   private static void load(Contents contents, Configuration target) {

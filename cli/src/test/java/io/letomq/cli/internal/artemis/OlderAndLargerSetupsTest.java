@@ -1,5 +1,7 @@
 package io.letomq.cli.internal.artemis;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.cli.internal.config.Configuration;
@@ -115,6 +117,7 @@ class OlderAndLargerSetupsTest {
           </jms>
           <core xmlns="urn:activemq:core">
             <acceptors><acceptor name="all">tcp://127.0.0.1:7001?anycastPrefix=q.</acceptor></acceptors>
+            <security-settings><security-setting match="jms.queue.rush"/></security-settings>
             <queues><queue name="jms.queue.jobs"><address>jms.queue.jobs</address></queue></queues>
             <address-settings><address-setting match="jms.queue.jobs"><dead-letter-address>jms.queue.DLQ</dead-letter-address></address-setting></address-settings>
           </core>
@@ -150,6 +153,79 @@ class OlderAndLargerSetupsTest {
         .extracting(BrokerConfig.SecurityRule::match)
         .containsExactly("jms.queue.a", "jms.topic.a");
     assertThat(conversion.report()).contains("Names keep jms.queue.");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "jms.queue.#, other, true",
+    "jms.#, other, true",
+    "jms.topic.news.#, jms.queue.news.secret, true",
+    "payroll.#, jms.queue.payroll.eu, true",
+    "jms.topic.news.#, jms.topic.news.eu, false",
+    "'#', jms.queue.jobs, false"
+  })
+  void prefixesStayWhereARightWouldReachOtherAddresses(String match, String address, boolean stay)
+      throws IOException {
+    BrokerConfig broker =
+        convert(
+                "<security-settings><security-setting match='%s'/></security-settings><addresses><address name='%s'><multicast/></address></addresses>"
+                    .formatted(match, address))
+            .broker();
+
+    assertThat(broker.securitySettings().get(0).match())
+        .isEqualTo(stay ? match : match.replace("jms.topic.", ""));
+    assertThat(broker.addresses().get(0).name().equals(address)).isEqualTo(stay);
+    assertThat(conversion.report().contains("the match '" + match + "'")).isEqualTo(stay);
+  }
+
+  @Test
+  void aBridgeKeepsTheOtherBrokersPrefix() throws IOException {
+    convert(
+        """
+        <connectors><connector name="far">tcp://far.example:7002</connector></connectors>
+        <bridges><bridge name="out"><queue-name>jms.queue.out</queue-name><forwarding-address>jms.queue.in</forwarding-address>
+          <static-connectors><connector-ref>far</connector-ref></static-connectors></bridge></bridges>
+        """);
+    assertThat(conversion.brokerYaml()).contains("jms.queue.in").doesNotContain("jms.queue.out");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      com.mysql.jdbc.Driver    | jdbc:mysql://db:3306/mq?useSSL=false | jdbc:mysql://db:3306/mq_leto?useSSL=false
+      com.mysql.cj.jdbc.Driver | jdbc:mysql:replication://a,b/mq      | jdbc:mysql://a,b/mq_leto
+      com.mysql.cj.jdbc.Driver | jdbc:mysql:///mq                     | jdbc:mysql://localhost/mq_leto
+      org.mariadb.jdbc.Driver  | jdbc:mariadb:sequential://a:1,b:2/mq | jdbc:mariadb://a:1,b:2/mq_leto
+      """)
+  void aStoreOnMySqlGetsADatabaseBesideArtemiss(String driver, String url, String converted)
+      throws IOException {
+    convert(
+        """
+        <store><database-store><data-source-properties>
+          <data-source-property key="driverClassName" value="%s"/><data-source-property key="url" value="%s"/>
+          <data-source-property key="username" value="mover"/><data-source-property key="connectionProperties" value="sslMode=REQUIRED"/>
+        </data-source-properties></database-store></store>
+        """
+            .formatted(driver, url));
+
+    assertThat(conversion.brokerYaml()).contains(converted, "user: mover");
+    assertThat(conversion.report())
+        .containsSubsequence("connectionProperties", "Also different", "Create 'mq_leto'")
+        .doesNotContain(driver, "driverClassName");
+  }
+
+  @Test
+  void whatGuardsMessagesOrAPortIsNoTuning() throws IOException {
+new ArtemisInstance(folder).write("jolokia-access.xml", "<restrict><remote><host>localhost</host></remote></restrict>");
+    convert(
+        """
+        <journal-directory>/mnt/lasting/journal</journal-directory>
+        <acceptors><acceptor name="a">tcp://127.0.0.1:7001?amqpDuplicateDetection=false</acceptor></acceptors>
+        """);
+    assertThat(conversion.report())
+        .containsSubsequence("amqpDuplicateDetection", "store.directory", "http.bind", "Also different");
   }
 
   @Test
