@@ -235,8 +235,10 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
     boolean untold =
         decoder.version() != MqttVersion.V5
             && (established != null || why.reason() == Reason.QUOTA_EXCEEDED);
-    LOG.atLevel(untold && why.reason() != Reason.SHUTTING_DOWN ? Level.INFO : Level.DEBUG)
-        .log("Closing the MQTT connection from {}: {}", endpoint.remoteAddress(), why.text());
+    // Not atLevel: an application that embeds the broker may have SLF4J 1.7.
+    String line = "Closing the MQTT connection from {}: {}";
+    if (untold && why.reason() != Reason.SHUTTING_DOWN) LOG.info(line, endpoint.remoteAddress(), why.text());
+    else LOG.debug(line, endpoint.remoteAddress(), why.text());
     PacketEncoder known =
         encoder != null
             ? encoder
