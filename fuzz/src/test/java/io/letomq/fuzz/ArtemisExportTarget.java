@@ -2,6 +2,7 @@ package io.letomq.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.letomq.core.settings.Wildcards;
 import io.letomq.core.store.Change;
 import io.letomq.migrations.artemis.ArtemisExport;
 import io.letomq.migrations.copy.Copier;
@@ -50,7 +51,8 @@ final class ArtemisExportTarget implements Target {
 
   @Override
   public void run(byte[] input) throws IOException {
-    ArtemisExport export = new ArtemisExport(Files.write(file, input), Messages.NOW_MS, true);
+    ArtemisExport export =
+        new ArtemisExport(Files.write(file, input), Messages.NOW_MS, true, Wildcards.DEFAULT);
     try {
       new Copier(Progress.UNWATCHED)
           .load(sink -> export.streamTo(sink.andThen(ArtemisExportTarget::read)), Stores.empty());

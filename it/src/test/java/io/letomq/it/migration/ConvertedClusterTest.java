@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
+import io.letomq.it.harness.Wait;
 import io.letomq.testkit.Commands;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestMariaDb;
-import io.letomq.it.harness.Wait;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -89,7 +89,12 @@ class ConvertedClusterTest {
     Files.delete(broker.instance().resolve("etc/users.yaml"));
     Commands.Result result =
         broker.leto(
-            "create", broker.instance(), "--from-artemis", etc.getParent(), "--port-offset", OFFSET);
+            "create",
+            broker.instance(),
+            "--from-artemis",
+            etc.getParent(),
+            "--port-offset",
+            OFFSET);
     assertThat(result.exit()).as(result.output()).isZero();
     return broker;
   }

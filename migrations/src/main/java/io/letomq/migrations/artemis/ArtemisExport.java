@@ -14,6 +14,7 @@ import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.Selector;
 import io.letomq.core.settings.Settings;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Origin;
@@ -64,6 +65,7 @@ public final class ArtemisExport implements Contents {
   private final Path file;
   private final long nowMs;
   private final boolean stripsPrefixes;
+  private final Wildcards wildcards;
   private final Set<String> warnings = new TreeSet<>();
 
   /**
@@ -71,7 +73,8 @@ public final class ArtemisExport implements Contents {
    * @param stripsPrefixes whether names lose jms.queue. and jms.topic., as those of HornetQ clients
    *     do
    */
-  public ArtemisExport(Path file, long nowMs, boolean stripsPrefixes) {
+  public ArtemisExport(Path file, long nowMs, boolean stripsPrefixes, Wildcards wildcards) {
+    this.wildcards = wildcards;
     this.stripsPrefixes = stripsPrefixes;
     this.file = file;
     this.nowMs = nowMs;
@@ -232,10 +235,10 @@ public final class ArtemisExport implements Contents {
       // The export does not say where a message was sent. A queue without a wildcard tells.
       QueueDefinition home =
           targets.stream()
-              .filter(queue -> !hasWildcard(queue.address()))
+              .filter(queue -> !wildcards.isPattern(queue.address()))
               .findFirst()
               .orElse(targets.get(0));
-      if (hasWildcard(home.address())) {
+      if (wildcards.isPattern(home.address())) {
         warnings.add(
             "Messages in '%s' carry its wildcard as their address, since the export has no other."
                 .formatted(home.name()));
@@ -338,9 +341,5 @@ public final class ArtemisExport implements Contents {
     return one.address().equals(other.address())
         && one.routingType() == other.routingType()
         && Objects.equals(one.filter(), other.filter());
-  }
-
-  private static boolean hasWildcard(String address) {
-    return address.indexOf('*') >= 0 || address.indexOf('#') >= 0;
   }
 }

@@ -14,6 +14,7 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
 import io.letomq.core.message.Payload;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.settings.Wildcards;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Origin;
@@ -265,7 +266,8 @@ class ArtemisExportTest {
 
   private StoreContents load(String xml) throws IOException {
     ArtemisExport export =
-        new ArtemisExport(Files.writeString(folder.resolve("export.xml"), xml), NOW_MS, true);
+        new ArtemisExport(
+            Files.writeString(folder.resolve("export.xml"), xml), NOW_MS, true, Wildcards.DEFAULT);
     new Copier(Progress.UNWATCHED).load(export, this::open);
     warnings = export.warnings();
     try (StorageManager store = open()) {

@@ -123,8 +123,7 @@ final class AcceptorConverter {
                         "No acceptor was carried over for its members to call."));
     Map<String, Keys> others = new LinkedHashMap<>(all);
     all.clear();
-    Keys first =
-        requireNonNull(others.get(called)).put("advertise", address);
+    Keys first = requireNonNull(others.get(called)).put("advertise", address);
     all.put(called, first);
     all.putAll(others);
     if (first.has("protocols")) first.addName("protocols", "amqp");
@@ -151,7 +150,9 @@ final class AcceptorConverter {
     if (protocols == null || protocols.toLowerCase(Locale.ROOT).contains("openwire"))
       parameters.putIfAbsent("virtualTopicConsumerWildcards", "");
     if (parameters.remove("amqpDuplicateDetection", "false"))
-      report.omitted(acceptor.path() + " amqpDuplicateDetection", "Leto drops a message whose duplicate id it has seen, on every protocol. Make sure that senders do not reuse ids.");
+      report.omitted(
+          acceptor.path() + " amqpDuplicateDetection",
+          "Leto drops a message whose duplicate id it has seen, on every protocol. Make sure that senders do not reuse ids.");
     if (Boolean.parseBoolean(parameters.remove("sslEnabled")))
       convertTls(parameters, keys.child("tls"));
     if (Boolean.parseBoolean(parameters.remove("proxyProtocolEnabled"))) {

@@ -80,7 +80,9 @@ final class Connectors {
     }
     parameters.keySet().forEach(key -> Reasons.report(report, connector.path() + " " + key, key));
     try {
-      return Remote.parseUrls((secure ? "amqps://" : "amqp://") + address(url, portOffset)).get(0).toString();
+      return Remote.parseUrls((secure ? "amqps://" : "amqp://") + address(url, portOffset))
+          .get(0)
+          .toString();
     } catch (IllegalArgumentException refusal) {
       throw new IllegalArgumentException(NOT_TCP, refusal);
     }
@@ -93,7 +95,8 @@ final class Connectors {
   }
 
   private static String address(Matcher url, int portOffset) {
-    int port = url.group(2) == null ? AcceptorConverter.DEFAULT_PORT : Integer.parseInt(url.group(2));
+    int port =
+        url.group(2) == null ? AcceptorConverter.DEFAULT_PORT : Integer.parseInt(url.group(2));
     return url.group(1) + ":" + (port + portOffset);
   }
 }

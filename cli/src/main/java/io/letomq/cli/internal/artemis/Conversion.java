@@ -185,7 +185,9 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
             "Broker properties are not converted. Write the setting into broker.yaml.");
     }
     if (folder.text("jolokia-access.xml").orElse("").contains("<remote>"))
-      report.omitted("jolokia-access.xml remote", "Leto's HTTP port takes logins from any host that reaches it. Narrow http.bind, or use a firewall.");
+      report.omitted(
+          "jolokia-access.xml remote",
+          "Leto's HTTP port takes logins from any host that reaches it. Narrow http.bind, or use a firewall.");
     OTHER_FILES.stream().filter(name -> Files.exists(folder.etc(name))).forEach(report::tuning);
   }
 }

@@ -1,12 +1,12 @@
 package io.letomq.cli.internal.artemis;
 
-import java.util.stream.Stream;
-import java.util.Optional;
-import java.util.List;
-import io.letomq.core.settings.Wildcards;
 import io.letomq.core.message.JmsPrefixes;
+import io.letomq.core.settings.Wildcards;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Takes jms.queue. and jms.topic. off the names in broker.xml, as Leto does for the clients that
@@ -14,13 +14,7 @@ import java.util.Set;
  */
 final class HornetQNames {
   private static final Set<String> KEYS =
-      Set.of(
-          "name",
-          "match",
-          "address",
-          "queue-name",
-          "dead-letter-address",
-          "expiry-address");
+      Set.of("name", "match", "address", "queue-name", "dead-letter-address", "expiry-address");
 
   private static final Map<String, String> ACCEPTOR_PREFIXES =
       Map.of(
@@ -72,12 +66,15 @@ final class HornetQNames {
                 rights.stream(),
                 document.attributesOf("address", "name"),
                 document.attributesOf("queue", "name").filter(name -> name.startsWith("jms.")),
- document.children("jms").stream().flatMap(jms -> jms.attributesOf("queue", "name")).map(JmsPrefixes.LEGACY.queue()::concat),
- document.attributesOf("topic", "name").map(JmsPrefixes.LEGACY.topic()::concat))
+                document.children("jms").stream()
+                    .flatMap(jms -> jms.attributesOf("queue", "name"))
+                    .map(JmsPrefixes.LEGACY.queue()::concat),
+                document.attributesOf("topic", "name").map(JmsPrefixes.LEGACY.topic()::concat))
             .flatMap(each -> each)
             .filter(name -> !name.equals(wildcards.any()))
             .toList();
-    List<String> matches = Stream.concat(rights.stream(), document.attributesOf("address-setting", "match")).toList();
+    List<String> matches =
+        Stream.concat(rights.stream(), document.attributesOf("address-setting", "match")).toList();
     if (Stream.concat(names.stream().skip(UNDECLARED.size()), matches.stream())
         .noneMatch(name -> name.startsWith("jms."))) return Optional.empty();
     return matches.stream()

@@ -1,18 +1,19 @@
 package io.letomq.cli.internal.artemis;
 
-import java.util.regex.Pattern;
 import io.letomq.jdbc.JdbcStoreProvider;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Converts the choice of store and, where Leto can do the same, the HA policy. */
 final class StoreConverter {
   /** Those of a pool that say nothing of where or how safely it connects. */
   private static final Pattern POOL_TUNING =
-      Pattern.compile("(?i)driverClassName|(max|min|initial|test|validation|pool|timeBetween).*|.*Timeout");
+      Pattern.compile(
+          "(?i)driverClassName|(max|min|initial|test|validation|pool|timeBetween).*|.*Timeout");
 
   private final MaskedPasswords passwords;
   private final Report report;
@@ -40,8 +41,12 @@ final class StoreConverter {
     Keys store = root.child("store");
     keys.forEach(store::put);
     if ("journal".equals(keys.get("type"))) {
-      if (core.take("journal-directory").filter(path -> !path.matches("(\\./)?data/journal")).isPresent())
-        report.omitted(core.path() + " journal-directory", "Leto's journal is in its own instance. If that is not on the disk that you chose for messages, set store.directory to a new folder there.");
+      if (core.take("journal-directory")
+          .filter(path -> !path.matches("(\\./)?data/journal"))
+          .isPresent())
+        report.omitted(
+            core.path() + " journal-directory",
+            "Leto's journal is in its own instance. If that is not on the disk that you chose for messages, set store.directory to a new folder there.");
       for (String key : List.of("journal-type", "journal-file-size")) {
         core.take(key).ifPresent(text -> store.carry(key, text, core.path() + " " + key));
       }
@@ -65,7 +70,10 @@ final class StoreConverter {
         pool.put(usual, property.take("value").orElse(""));
       else if (POOL_TUNING.matcher(key).matches()) property.omitAsTuning(report);
       else
-        property.omit(report, "Leto has a pool of its own. If the database needs %s, as for TLS, write it into store.url.".formatted(key));
+        property.omit(
+            report,
+            "Leto has a pool of its own. If the database needs %s, as for TLS, write it into store.url."
+                .formatted(key));
     }
     String url = database.take("jdbc-connection-url").orElse(pool.getOrDefault("url", ""));
     if (!JdbcStoreProvider.isServerUrl(url)) {
@@ -76,12 +84,11 @@ final class StoreConverter {
     }
     Map<String, String> keys = new LinkedHashMap<>();
     keys.put("type", "jdbc");
-    keys.put("url", MySqlUrls.inLeto(url, database.take("message-table-name").orElse("messages"), report));
+    keys.put(
+        "url",
+        MySqlUrls.inLeto(url, database.take("message-table-name").orElse("messages"), report));
     for (String key : List.of("user", "password")) {
-      String text =
-          database
-              .take("jdbc-" + key)
-              .orElse(pool.getOrDefault(key, ""));
+      String text = database.take("jdbc-" + key).orElse(pool.getOrDefault(key, ""));
       if (text.isEmpty()) continue;
       passwords
           .inConfiguration(text)

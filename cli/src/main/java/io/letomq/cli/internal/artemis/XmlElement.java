@@ -1,6 +1,5 @@
 package io.letomq.cli.internal.artemis;
 
-import java.util.stream.Stream;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.core.settings.Quantities;
 import java.util.HashMap;
@@ -9,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * An element of one of Artemis's files. It remembers what has been taken from it, so that whatever

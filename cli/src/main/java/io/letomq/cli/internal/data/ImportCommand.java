@@ -4,7 +4,6 @@ import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.instance.InstanceOption;
 import io.letomq.cli.internal.logging.Logging;
-import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.store.StoreContext.Purpose;
@@ -44,7 +43,9 @@ final class ImportCommand implements Callable<Integer> {
     if (Archive.isOne(file)) load(new Archive(file, MessageFormats.installed()), target);
     else {
       long nowMs = System.currentTimeMillis();
-      var export = new ArtemisExport(file, nowMs, !hasPrefixedNames(target.broker()));
+      var export =
+          new ArtemisExport(
+              file, nowMs, !hasPrefixedNames(target.broker()), target.broker().wildcards());
       var withMqtt = new MqttImport(export, new MqttRecords(target.broker().wildcards(), nowMs));
       load(withMqtt, target);
       Stream.concat(export.warnings().stream(), withMqtt.warnings().stream())

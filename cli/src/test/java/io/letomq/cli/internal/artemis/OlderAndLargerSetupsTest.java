@@ -1,7 +1,5 @@
 package io.letomq.cli.internal.artemis;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.cli.internal.config.Configuration;
@@ -14,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OlderAndLargerSetupsTest {
   private static final String CLUSTER =
@@ -218,14 +218,17 @@ class OlderAndLargerSetupsTest {
 
   @Test
   void whatGuardsMessagesOrAPortIsNoTuning() throws IOException {
-new ArtemisInstance(folder).write("jolokia-access.xml", "<restrict><remote><host>localhost</host></remote></restrict>");
+    new ArtemisInstance(folder)
+        .write(
+            "jolokia-access.xml", "<restrict><remote><host>localhost</host></remote></restrict>");
     convert(
         """
         <journal-directory>/mnt/lasting/journal</journal-directory>
         <acceptors><acceptor name="a">tcp://127.0.0.1:7001?amqpDuplicateDetection=false</acceptor></acceptors>
         """);
     assertThat(conversion.report())
-        .containsSubsequence("amqpDuplicateDetection", "store.directory", "http.bind", "Also different");
+        .containsSubsequence(
+            "amqpDuplicateDetection", "store.directory", "http.bind", "Also different");
   }
 
   @Test

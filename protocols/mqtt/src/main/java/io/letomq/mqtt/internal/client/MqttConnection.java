@@ -29,7 +29,6 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /** One client's socket, from CONNECT to its end. */
 public final class MqttConnection implements FrameInput.Reader, Endpoint.Listener {
@@ -237,7 +236,8 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
             && (established != null || why.reason() == Reason.QUOTA_EXCEEDED);
     // Not atLevel: an application that embeds the broker may have SLF4J 1.7.
     String line = "Closing the MQTT connection from {}: {}";
-    if (untold && why.reason() != Reason.SHUTTING_DOWN) LOG.info(line, endpoint.remoteAddress(), why.text());
+    if (untold && why.reason() != Reason.SHUTTING_DOWN)
+      LOG.info(line, endpoint.remoteAddress(), why.text());
     else LOG.debug(line, endpoint.remoteAddress(), why.text());
     PacketEncoder known =
         encoder != null
