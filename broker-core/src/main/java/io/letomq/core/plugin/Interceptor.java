@@ -7,7 +7,9 @@ import java.util.Map;
  * Checks what is sent, and observes clients, whatever their protocol.
  *
  * <p>Calls come off the broker's threads, and may block for up to 5 s. Those of {@link #send} come
- * one at a time. So do the others, in the order of their events, but on a second thread: the broker
+ * on several threads at once, though one after another for each session. The others come one at a
+ * time, in the order of their events: the broker
+
  * does not wait for them, and skips some if they fall far behind.
  */
 public interface Interceptor extends Plugin {

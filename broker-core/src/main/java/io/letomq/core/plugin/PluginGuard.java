@@ -4,7 +4,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -17,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The only way in which the broker calls a plug-in. Calls run off the broker's threads, one at a
- * time and in order. Whatever a call throws, a null, or a missed deadline fails that call alone
+ * The only way in which the broker calls a plug-in. Calls run off the broker's threads, and by
+ * default one at a time and in order. Whatever a call throws, a null, or a missed deadline fails that call alone
  * with a {@link PluginException}. A late call is interrupted and abandoned, and the next goes on.
  *
  * <p>Keep one guard for each plug-in, since it bounds the threads that the plug-in can hold. Any
@@ -30,7 +32,7 @@ public final class PluginGuard {
   /** For making a plug-in and for starting it. */
   public static final Duration START_DEADLINE = Duration.ofSeconds(30);
 
-  /** While so many abandoned calls have not returned, new ones fail at once. */
+  /** While so many abandoned calls for each worker have not returned, new ones fail at once. */
   static final int MAX_ABANDONED = 4;
 
   private static final Executor THREADS =
@@ -44,31 +46,41 @@ public final class PluginGuard {
   private record Call<T>(Callable<T> work, CompletableFuture<T> result) {}
 
   private final String name;
-  private final long deadlineMs;
+    private final long deadlineMs;
+  private final int maxWorkers;
+
 
   // Guarded by this.
   private final Queue<Call<?>> waiting = new ArrayDeque<>();
-  private @Nullable Call<?> running;
-  private boolean working;
+    private final Set<Call<?>> running = new HashSet<>();
+  private int workers;
   private int abandoned;
 
   /**
    * @param name begins a sentence, such as "The transformer com.example.Redact"
    */
   public PluginGuard(String name, Duration deadline) {
+    this(name, deadline, 1);
+  }
+
+  /** For calls that need no order, so that one which hangs does not hold up the others. */
+  public PluginGuard(String name, Duration deadline, int maxWorkers) {
+    this.maxWorkers = maxWorkers;
     this.name = name;
     this.deadlineMs = deadline.toMillis();
   }
 
   /**
-   * Runs the work after all earlier calls; its deadline starts when it does. Check the answer
+   * Runs the work in its turn; its deadline starts when it does. Check the answer
    * within the work, and throw if it is wrong. The caller bounds how many calls wait.
    */
   public synchronized <T> CompletableFuture<T> call(Callable<T> work) {
     Call<T> call = new Call<>(work, new CompletableFuture<>());
     waiting.add(call);
-    if (!working) THREADS.execute(this::work);
-    working = true;
+        if (workers < maxWorkers) {
+      THREADS.execute(this::work);
+      workers++;
+    }
     return call.result();
   }
 
@@ -101,14 +113,16 @@ public final class PluginGuard {
   }
 
   private synchronized @Nullable Call<?> next() {
-    running = waiting.poll();
-    working = running != null;
-    return running;
+        Call<?> call = waiting.poll();
+    while (call != null && call.result().isDone()) call = waiting.poll();
+    if (call == null) workers--;
+    else running.add(call);
+    return call;
   }
 
   /** Returns false if the call was abandoned, so that another thread has taken over. */
   private <T> boolean run(Call<T> call) {
-    if (call.result().isDone()) return true;
+    
     Thread thread = Thread.currentThread();
     CompletableFuture<Boolean> returned = new CompletableFuture<>();
     returned
@@ -128,7 +142,7 @@ public final class PluginGuard {
   private <T> Runnable attempt(Call<T> call) {
     try {
       if (isStuck())
-        throw problem("is not called, because " + MAX_ABANDONED + " earlier calls still hang");
+        throw problem("is not called, because too many earlier calls still hang");
       T answer = call.work().call();
       if (answer == null) throw problem("answered null");
       return () -> call.result().complete(answer);
@@ -138,22 +152,20 @@ public final class PluginGuard {
   }
 
   private synchronized boolean isStuck() {
-    return abandoned >= MAX_ABANDONED;
+    return abandoned >= MAX_ABANDONED * maxWorkers;
   }
 
   private synchronized boolean finish(Call<?> call) {
     Thread.interrupted();
-    boolean inTime = call.equals(running);
-    if (inTime) running = null;
-    else abandoned--;
+    boolean inTime = running.remove(call);
+    if (!inTime) abandoned--;
     return inTime;
   }
 
   private void abandon(Call<?> call, Thread thread) {
     PluginException late = named(new TimeoutException());
     synchronized (this) {
-      if (!call.equals(running)) return;
-      running = null;
+            if (!running.remove(call)) return;
       abandoned++;
       late.setStackTrace(thread.getStackTrace());
       thread.interrupt();

@@ -95,6 +95,16 @@ class InterceptionTest {
     assertThat(client.drain(queue("orders"))).containsExactly("next");
   }
 
+    @Test
+  void aSlowVerdictHoldsUpNoOtherSenderToTheSameAddress() {
+    start(new Interception("orders", new Obedient()));
+    CompletableFuture<Void> slow = send("orders", "hang");
+    finish(broker.connect().session().send(text(queue("orders"), "quick")));
+    released.complete(Interceptor.Verdict.accept());
+    finish(slow);
+    assertThat(client.drain(queue("orders"))).containsExactly("quick", "hang");
+  }
+
   @Test
   void aRefusalFailsItsTransaction() {
     start(new Interception("", new Obedient()));
