@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class GuardedInterceptor {
   private static final Logger LOG = LoggerFactory.getLogger(GuardedInterceptor.class);
   private static final Duration DEADLINE = Duration.ofSeconds(5);
-    private static final int SENDS_AT_ONCE = 16;
+  private static final int SENDS_AT_ONCE = 16;
   private static final int MAX_REASON_CHARS = 1000;
   private static final int MAX_PROPERTIES = 32;
   private static final int MAX_PROPERTY_CHARS = 4096;

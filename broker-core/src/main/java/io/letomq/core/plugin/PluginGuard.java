@@ -20,8 +20,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The only way in which the broker calls a plug-in. Calls run off the broker's threads, and by
- * default one at a time and in order. Whatever a call throws, a null, or a missed deadline fails that call alone
- * with a {@link PluginException}. A late call is interrupted and abandoned, and the next goes on.
+ * default one at a time and in order. Whatever a call throws, a null, or a missed deadline fails
+ * that call alone with a {@link PluginException}. A late call is interrupted and abandoned, and the
+ * next goes on.
  *
  * <p>Keep one guard for each plug-in, since it bounds the threads that the plug-in can hold. Any
  * thread may use it. Its futures complete on its own threads, so hop back to yours.
@@ -46,13 +47,12 @@ public final class PluginGuard {
   private record Call<T>(Callable<T> work, CompletableFuture<T> result) {}
 
   private final String name;
-    private final long deadlineMs;
+  private final long deadlineMs;
   private final int maxWorkers;
-
 
   // Guarded by this.
   private final Queue<Call<?>> waiting = new ArrayDeque<>();
-    private final Set<Call<?>> running = new HashSet<>();
+  private final Set<Call<?>> running = new HashSet<>();
   private int workers;
   private int abandoned;
 
@@ -71,13 +71,13 @@ public final class PluginGuard {
   }
 
   /**
-   * Runs the work in its turn; its deadline starts when it does. Check the answer
-   * within the work, and throw if it is wrong. The caller bounds how many calls wait.
+   * Runs the work in its turn; its deadline starts when it does. Check the answer within the work,
+   * and throw if it is wrong. The caller bounds how many calls wait.
    */
   public synchronized <T> CompletableFuture<T> call(Callable<T> work) {
     Call<T> call = new Call<>(work, new CompletableFuture<>());
     waiting.add(call);
-        if (workers < maxWorkers) {
+    if (workers < maxWorkers) {
       THREADS.execute(this::work);
       workers++;
     }
@@ -113,7 +113,7 @@ public final class PluginGuard {
   }
 
   private synchronized @Nullable Call<?> next() {
-        Call<?> call = waiting.poll();
+    Call<?> call = waiting.poll();
     while (call != null && call.result().isDone()) call = waiting.poll();
     if (call == null) workers--;
     else running.add(call);
@@ -122,7 +122,7 @@ public final class PluginGuard {
 
   /** Returns false if the call was abandoned, so that another thread has taken over. */
   private <T> boolean run(Call<T> call) {
-    
+
     Thread thread = Thread.currentThread();
     CompletableFuture<Boolean> returned = new CompletableFuture<>();
     returned
@@ -141,8 +141,7 @@ public final class PluginGuard {
   /** Returns what completes the call, which runs the caller's code and so is not timed. */
   private <T> Runnable attempt(Call<T> call) {
     try {
-      if (isStuck())
-        throw problem("is not called, because too many earlier calls still hang");
+      if (isStuck()) throw problem("is not called, because too many earlier calls still hang");
       T answer = call.work().call();
       if (answer == null) throw problem("answered null");
       return () -> call.result().complete(answer);
@@ -165,7 +164,7 @@ public final class PluginGuard {
   private void abandon(Call<?> call, Thread thread) {
     PluginException late = named(new TimeoutException());
     synchronized (this) {
-            if (!running.remove(call)) return;
+      if (!running.remove(call)) return;
       abandoned++;
       late.setStackTrace(thread.getStackTrace());
       thread.interrupt();

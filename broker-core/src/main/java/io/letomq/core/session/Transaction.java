@@ -15,6 +15,12 @@ public interface Transaction extends Scope {
   void write(Change.ToRecord change);
 
   /**
+   * The same for the one record that keeps a copy of a message that is sent here. If the broker or
+   * an interceptor gives that message notes, they follow the record's value, as a binary map.
+   */
+  void writeCopy(Change.PutRecord copy);
+
+  /**
    * Makes everything take effect or, when it fails, rolls back. A duplicate id among the sends
    * fails it with DUPLICATE_ID.
    */

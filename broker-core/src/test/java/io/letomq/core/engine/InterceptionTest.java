@@ -95,7 +95,7 @@ class InterceptionTest {
     assertThat(client.drain(queue("orders"))).containsExactly("next");
   }
 
-    @Test
+  @Test
   void aSlowVerdictHoldsUpNoOtherSenderToTheSameAddress() {
     start(new Interception("orders", new Obedient()));
     CompletableFuture<Void> slow = send("orders", "hang");

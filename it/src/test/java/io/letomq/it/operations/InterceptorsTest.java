@@ -159,6 +159,27 @@ class InterceptorsTest {
   }
 
   @Test
+  void aPublisherCannotForgeAnAddedPropertyNorShedItByRetaining() throws Exception {
+    try (var mqtt = RawMqtt.login(broker.port(), "forger").connect();
+        var early = RawMqtt.login(broker.port(), "early").connect();
+        var late = RawMqtt.login(broker.port(), "late").connect()) {
+      early.subscribe("orders/forged", 1);
+      mqtt.publish(
+          "orders/forged",
+          GOOD,
+          1,
+          RawMqtt.RETAIN,
+          0x26,
+          RawMqtt.string("schema"),
+          RawMqtt.string("forged"));
+      late.subscribe("orders/forged", 1);
+      for (RawMqtt subscriber : List.of(early, late))
+        assertThat(subscriber.take().properties())
+            .isEqualTo(RawMqtt.bytes(0x26, RawMqtt.string("schema"), RawMqtt.string("order.json")));
+    }
+  }
+
+  @Test
   void anOperatorHearsTheReason() throws Exception {
     var answer =
         new ApiClient(broker).attempt("POST", "/addresses/orders.api/messages", "{`text`: `{}`}");

@@ -4,10 +4,14 @@ import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.internal.transaction.PendingTransaction;
 import io.letomq.core.internal.transaction.Transactions;
+import io.letomq.core.message.BinaryWriter;
+import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Delivery;
 import io.letomq.core.session.Transaction;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.StoredRecord;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +26,7 @@ final class ClientTransaction extends ClientScope implements Transaction {
 
   // The loop's side.
   private @Nullable PendingTransaction work;
+  private Change.@Nullable PutRecord copy;
   private boolean ended;
 
   ClientTransaction(ClientSession session, Transactions transactions) {
@@ -84,6 +89,12 @@ final class ClientTransaction extends ClientScope implements Transaction {
   }
 
   @Override
+  public void writeCopy(Change.PutRecord copy) {
+    write(copy);
+    session.handoff.post(() -> this.copy = copy);
+  }
+
+  @Override
   public CompletableFuture<Void> commit(Runnable tookEffect) {
     leaveQuota();
     return session.inLine(
@@ -96,6 +107,7 @@ final class ClientTransaction extends ClientScope implements Transaction {
           @Override
           boolean run() {
             session.checkNotStopped();
+            if (copy != null) addNotesTo(copy);
             end().commit();
             tookEffect.run();
             return true;
@@ -117,6 +129,20 @@ final class ClientTransaction extends ClientScope implements Transaction {
   public CompletableFuture<Void> rollback() {
     leaveQuota();
     return session.inTurn(() -> end().rollBack());
+  }
+
+  private void addNotesTo(Change.PutRecord bare) {
+    List<Message> sent = work().messages();
+    if (sent.isEmpty() || sent.get(0).header().notes().isEmpty()) return;
+    StoredRecord record = bare.record();
+    byte[] value =
+        new BinaryWriter(record.value().length + 64)
+            .raw(record.value())
+            .map(sent.get(0).header().notes())
+            .toByteArray();
+    var noted = new Change.PutRecord(new StoredRecord(record.space(), record.key(), value));
+    ClientSession.checkStorable(noted);
+    work().replace(bare, noted);
   }
 
   private void markRollbackOnly(BrokerException refusal) {

@@ -128,6 +128,11 @@ public final class PendingTransaction {
     records.add(change);
   }
 
+  public void replace(Change.ToRecord written, Change.ToRecord change) {
+    records.remove(written);
+    write(change);
+  }
+
   /** From now on it can only roll back. */
   public void markRollbackOnly(BrokerException cause) {
     if (rollbackCause == null) rollbackCause = cause;

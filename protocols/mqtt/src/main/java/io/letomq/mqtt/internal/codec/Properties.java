@@ -135,6 +135,14 @@ public record Properties(List<Item> items) {
     return new Properties(items.stream().filter(item -> item.property() != property).toList());
   }
 
+  public Properties withoutPairs(Set<String> names) {
+    if (names.isEmpty()) return this;
+    return new Properties(
+        items.stream()
+            .filter(item -> !(item.value() instanceof Pair pair && names.contains(pair.name())))
+            .toList());
+  }
+
   private Properties plusAll(List<Item> more) {
     List<Item> all = new ArrayList<>(items);
     all.addAll(more);

@@ -72,7 +72,7 @@ public final class Publication {
       Subscription subscription, boolean retained, int packetId, FlatBody body, long nowMs) {
     Header header = message.header();
     Properties properties = foreign == null ? head.properties() : converted(foreign, body);
-    properties = properties.plusPairs(pairs(header.notes()));
+    properties = properties.withoutPairs(header.notes().keySet()).plusPairs(pairs(header.notes()));
     if (header.expiresAtMs() != 0) {
       long secondsLeft = (header.expiresAtMs() - nowMs - 1) / 1000 + 1;
       properties =
@@ -101,7 +101,7 @@ public final class Publication {
       user.computeIfAbsent("JMSType", name -> envelope.type());
       user.computeIfAbsent("JMSXGroupID", name -> message.header().groupId());
     }
-    user.keySet().removeAll(message.header().notes().keySet());
+
     return (body.isText() ? Properties.NONE.plus(Property.PAYLOAD_FORMAT, 1) : Properties.NONE)
         .plus(Property.CONTENT_TYPE, body.contentType(envelope.contentType()))
         .plus(

@@ -39,6 +39,8 @@ public record Retained(String publisher, Message message) {
     Header header =
         Header.of(Topics.destination(topicOf(record.key()), MqttFormat.wildcards(bytes)), false)
             .withExpiresAtMs(expiresAtMs);
+    // Transaction.writeCopy has put them there.
+    if (in.hasRemaining()) header = header.plusNotes(in.properties());
     return new Retained(publisher, Message.of(MqttFormat.INSTANCE, header, bytes));
   }
 

@@ -3,6 +3,7 @@ package io.letomq.mqtt.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.session.Transaction;
+import io.letomq.core.store.Change;
 import io.letomq.mqtt.internal.codec.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
@@ -61,7 +62,9 @@ public final class RetainedTopics {
     if (retention == null) return transaction.commit();
     long topic = hash(retention.key());
     Retained kept = retention.kept();
-    transaction.write(retention.change());
+    Change.ToRecord change = retention.change();
+    if (change instanceof Change.PutRecord copy) transaction.writeCopy(copy);
+    else transaction.write(change);
     boolean isNew = beginWrite(topic, kept);
     CompletableFuture<Void> commit = transaction.commit(() -> countWrite(topic, kept == null));
     commit.whenComplete((done, failure) -> endWrite(topic, kept, isNew, failure == null));
