@@ -157,6 +157,24 @@ class OpenWireConnectionTest {
   }
 
   @Test
+  void anAcknowledgementFromBeforeAFailoverSparesWhatNowLiesBetweenItsEnds() throws Exception {
+    logIn(false);
+    exchange(text("first"), text("unseen"), text("last"));
+    ConsumerInfo consumer = new ConsumerInfo(new ConsumerId(SESSION, 1));
+    consumer.setDestination(new ActiveMQQueue("q"));
+    consumer.setPrefetchSize(3);
+    List<Object> dispatches = exchange(consumer);
+    MessageAck ack =
+        new MessageAck((MessageDispatch) dispatches.get(2), MessageAck.STANDARD_ACK_TYPE, 3);
+    ack.setFirstMessageId(((MessageDispatch) dispatches.get(0)).getMessage().getMessageId());
+    ack.getFirstMessageId().setBrokerSequenceId(1);
+    ack.getLastMessageId().setBrokerSequenceId(3);
+
+    exchange(ack);
+    assertThat(depth()).isEqualTo(1);
+  }
+
+  @Test
   void workInATransactionThatWasNeverBegunTakesNoEffect() throws Exception {
     logIn(false);
     XATransactionId xid = new XATransactionId();

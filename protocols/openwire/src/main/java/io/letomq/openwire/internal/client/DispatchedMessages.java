@@ -88,12 +88,23 @@ final class DispatchedMessages {
    * sorts by priority, others may lie between them, and settling one of those would lose it.
    */
   List<Dispatched> meantBy(MessageAck ack, List<Dispatched> range) {
-    if (range.size() <= Math.max(1, ack.getMessageCount())) return range;
+    if (range.size() <= 1 || (range.size() <= ack.getMessageCount() && !isLeftOver(ack)))
+      return range;
     Dispatched first = find(ack.getFirstMessageId());
     Dispatched last = find(ack.getLastMessageId());
     Predicate<Dispatched> named = message -> message.equals(first) || message.equals(last);
     List<Dispatched> known = range.stream().filter(named.or(message -> message.delivered)).toList();
     return known.size() == ack.getMessageCount() ? known : range.stream().filter(named).toList();
+  }
+
+  /**
+   * One from before a failover counts other deliveries than these. In a transaction the client
+   * itself checks that it got the same again.
+   */
+  private boolean isLeftOver(MessageAck ack) {
+    return ack.isStandardAck()
+        && !ack.isInTransaction()
+        && !bySequence.containsKey(ack.getLastMessageId().getBrokerSequenceId());
   }
 
   /** An id from before a failover has another sequence. */
