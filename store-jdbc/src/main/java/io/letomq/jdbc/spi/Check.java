@@ -1,6 +1,5 @@
 package io.letomq.jdbc.spi;
 
-
 import java.util.Locale;
 
 /** A topic that {@code leto db doctor} looks into. */
