@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.unboundid.ldap.listener.InMemoryDirectoryServer;
+import com.unboundid.ldap.listener.InMemoryDirectoryServerConfig;
+import com.unboundid.ldap.listener.InMemoryListenerConfig;
+import com.unboundid.ldap.listener.interceptor.InMemoryInterceptedSearchRequest;
+import com.unboundid.ldap.listener.interceptor.InMemoryOperationInterceptor;
 import com.unboundid.ldap.sdk.LDAPConnection;
 import com.unboundid.ldap.sdk.Modification;
 import com.unboundid.ldap.sdk.ModificationType;
@@ -31,6 +36,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -115,6 +121,32 @@ class LdapTest {
   }
 
   @Test
+  void theReasonForALateSearchQuotesNoName() throws Exception {
+    var released = new CompletableFuture<Boolean>();
+    var config = new InMemoryDirectoryServerConfig(Slapd.ROOT);
+    config.setListenerConfigs(
+        InMemoryListenerConfig.createLDAPConfig("slow", InetAddress.getLoopbackAddress(), 0, null));
+    config.addInMemoryOperationInterceptor(
+        new InMemoryOperationInterceptor() {
+          @Override
+          public void processSearchRequest(InMemoryInterceptedSearchRequest request) {
+            released.join();
+          }
+        });
+    var slow = new InMemoryDirectoryServer(config);
+    slow.startListening();
+    try {
+      assertThat(
+              reason(
+                  source("timeout: 500ms, urls: 'ldap://127.0.0.1:" + slow.getListenPort() + "'")))
+          .doesNotContain("=ann");
+    } finally {
+      released.complete(true);
+      slow.shutDown(true);
+    }
+  }
+
+  @Test
   void aWrongPasswordOfTheSearcherIsNotBlamedOnTheClient() {
     assertThat(
             reason(source(plain() + ", bind-dn: '" + Slapd.SEARCHER + "', bind-password: stale")))
@@ -132,7 +164,8 @@ class LdapTest {
     try (LDAPConnection directory = slapd.connect()) {
       directory.modify(bob, new Modification(ModificationType.REPLACE, "userPassword", "new"));
       slapd.addGroup("late", bob);
-      assertThat(logIn(patient, "bob", "bob-pw")).isEqualTo(login);
+      assertThat(logIn(patient, "bob", "bob-pw"))
+          .isEqualTo(new Accepted(login.user(), patient, login.credentials(), Accepted.BRIEFLY));
       Wait.until("the cache's end", () -> logIn(brief, "bob", "bob-pw").equals(new Abstained()));
       assertThat(((Accepted) patient.renew(login).join()).user().roles()).containsExactly("late");
       directory.delete(bob);

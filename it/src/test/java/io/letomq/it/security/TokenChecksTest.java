@@ -89,7 +89,8 @@ class TokenChecksTest {
             parts[0] + "." + parts[1] + "."))
       assertThat(logIn(token)).as(token).isEqualTo(new Rejected());
     for (String other :
-        List.of("a password", issuer.sign(issuer.claims().issuer(issuer.url + "/other"))))
+        List.of(
+            "a password", "eyes.on.me", issuer.sign(issuer.claims().issuer(issuer.url + "/other"))))
       assertThat(logIn(other)).isEqualTo(new LoginAnswer.Abstained());
     assertThat(issuer.keyRequests).hasValue(1);
   }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.unboundid.ldap.sdk.Entry;
 import com.unboundid.ldap.sdk.LDAPException;
+import com.unboundid.ldap.sdk.ResultCode;
 import io.letomq.cli.internal.identity.IdentityProvider;
 import io.letomq.cli.internal.identity.LoginWorkers;
 import io.letomq.cli.internal.identity.RefusalLog;
@@ -67,7 +68,8 @@ public final class LdapLogins implements LoginSource, AutoCloseable {
       return completedFuture(NOT_LET_IN);
     CompletableFuture<LoginAnswer> outcome = new CompletableFuture<>();
     CompletableFuture<LoginAnswer> earlier = cache.putIfAbsent(login, outcome);
-    if (earlier != null) return earlier.copy();
+    if (earlier != null)
+      return earlier.isDone() ? earlier.thenApply(LdapLogins::aged) : earlier.copy();
     logins
         .ask(() -> check(login.user(), login.password()))
         .exceptionally(failure -> new Unavailable(failure.toString()))
@@ -135,9 +137,21 @@ public final class LdapLogins implements LoginSource, AutoCloseable {
     }
   }
 
+  /** Or a login at the end of its time in the cache would keep its rights for twice that. */
+  private static LoginAnswer aged(LoginAnswer cached) {
+    return cached instanceof Accepted login
+        ? new Accepted(login.user(), login.source(), login.credentials(), Accepted.BRIEFLY)
+        : cached;
+  }
+
   private static String describe(LDAPException failure) {
+    // The library would quote the filter, and people type their password as their name.
+    boolean late = failure.getResultCode().equals(ResultCode.TIMEOUT);
+
     return "%s (%s). Check the server, and security.ldap."
-        .formatted(failure.getMessage(), failure.getResultCode().getName());
+        .formatted(
+            late ? "A server did not answer in time" : failure.getMessage(),
+            failure.getResultCode().getName());
   }
 
   private static void after(long delayMs, Runnable task) {

@@ -3,6 +3,7 @@ package io.letomq.cli.internal.oidc;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.nimbusds.jose.Header;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jose.JWSAlgorithm;
@@ -14,6 +15,7 @@ import com.nimbusds.jose.proc.BadJOSEException;
 import com.nimbusds.jose.proc.DefaultJOSEObjectTypeVerifier;
 import com.nimbusds.jose.proc.JWSVerificationKeySelector;
 import com.nimbusds.jose.proc.SecurityContext;
+import com.nimbusds.jose.util.Base64URL;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
 import com.nimbusds.jwt.proc.DefaultJWTClaimsVerifier;
@@ -74,7 +76,7 @@ public final class TokenLogins implements LoginSource, AutoCloseable {
 
   @Override
   public CompletableFuture<LoginAnswer> logIn(Credentials credentials, String host) {
-    if (!(credentials instanceof Password login) || !JWT.matcher(login.password()).matches())
+    if (!(credentials instanceof Password login) || !isToken(login.password()))
       return completedFuture(new LoginAnswer.Abstained());
     return check(login.password(), oidc.get(OidcSettings.AUDIENCE), Map.of(), host);
   }
@@ -82,7 +84,10 @@ public final class TokenLogins implements LoginSource, AutoCloseable {
   @Override
   public CompletableFuture<LoginAnswer> renew(Accepted login) {
     long endMs = Long.parseLong(((Password) requireNonNull(login.credentials())).password());
-    return completedFuture(acceptUntil(login.user(), endMs));
+    return completedFuture(
+        lookUp(login.user())
+            .map(user -> acceptUntil(user, endMs))
+            .orElseGet(LoginAnswer.Rejected::new));
   }
 
   @Override
@@ -138,6 +143,17 @@ public final class TokenLogins implements LoginSource, AutoCloseable {
             .formatted(Failures.unwrap(failure));
     log.refused(host, reason);
     return new LoginAnswer.Unavailable(reason);
+  }
+
+  /** A password may have a token's shape by chance, but not its header. */
+  private static boolean isToken(String password) {
+    if (!JWT.matcher(password).matches()) return false;
+    try {
+      Header.parse(new Base64URL(password.substring(0, password.indexOf('.'))));
+      return true;
+    } catch (ParseException | RuntimeException noHeader) {
+      return false;
+    }
   }
 
   private LoginAnswer verify(
