@@ -18,6 +18,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The routes under /api, which openapi.json describes. {@link Management} checks the permissions.
@@ -27,8 +29,16 @@ final class Api {
   private static final long JOB_WAIT_MS = 2_000;
   private static final int PAGE_MESSAGES = 50;
 
+  /** What takes maxMessages when it is deleted. */
+  private static final Set<String> BOUNDED = Set.of("queues", "members");
+
   /** The node that answers, which may be a standby. */
-  record NodeView(String name, Node.Role role, boolean ready, List<String> warnings) {}
+  record NodeView(
+      String name,
+      Node.Role role,
+      boolean ready,
+      List<String> warnings,
+      @Nullable String liveNode) {}
 
   record SessionView(String user, boolean anonymous, boolean mayChange) {}
 
@@ -49,6 +59,10 @@ final class Api {
 
     int pageSize() {
       return (int) Math.min(Integer.MAX_VALUE, number("limit", PAGE_MESSAGES));
+    }
+
+    long maxMessages() {
+      return number("maxMessages", Long.MAX_VALUE);
     }
 
     boolean force() {
@@ -101,7 +115,10 @@ final class Api {
         call -> call.broker.createDivert(call.body(Forms.NewDivert.class).divert()));
     add("DELETE", "/diverts/{name}", call -> call.broker.deleteDivert(call.name()));
     add("GET", "/members", call -> call.broker.members());
-    add("DELETE", "/members/{id}", call -> call.broker.forgetMember(call.name()));
+    add(
+        "DELETE",
+        "/members/{id}",
+        call -> call.broker.forgetMember(call.name(), call.maxMessages()));
     add("GET", "/links", call -> call.broker.links());
     add("GET", "/transactions", call -> call.broker.preparedTransactions());
     add("POST", "/transactions/{xid}/commit", call -> call.broker.resolve(call.name(), true));
@@ -121,12 +138,25 @@ final class Api {
     add("GET", "/queues", call -> call.broker.queues());
     add("POST", "/queues", call -> call.broker.createQueue(call.body(Forms.NewQueue.class).spec()));
     add("GET", "/queues/{name}", call -> call.broker.queue(call.name()));
-    add("DELETE", "/queues/{name}", call -> call.broker.deleteQueue(call.name(), call.force()));
+    add(
+        "DELETE",
+        "/queues/{name}",
+        call -> call.broker.deleteQueue(call.name(), call.force(), call.maxMessages()));
     add("GET", "/queues/{name}/history", call -> call.broker.history(call.name()));
     add("GET", "/queues/{name}/messages", Api::browse);
+    add(
+        "GET",
+        "/queues/{name}/held",
+        call ->
+            call.broker
+                .held(call.name())
+                .thenApplyAsync(
+                    held -> held.stream().map(MessageView::held).toList(),
+                    call.request.executor()));
     add("GET", "/queues/{name}/dead-letters", call -> call.broker.deadLetters(call.name()));
     add("POST", "/queues/{name}/pause", call -> call.broker.setPaused(call.name(), true));
     add("POST", "/queues/{name}/resume", call -> call.broker.setPaused(call.name(), false));
+    add("POST", "/queues/{name}/count", call -> startJob(call, Action.COUNT));
     add("POST", "/queues/{name}/purge", call -> startJob(call, Action.DELETE));
     add("POST", "/queues/{name}/move", call -> startJob(call, Action.MOVE));
     add("POST", "/queues/{name}/retry", call -> startJob(call, Action.RETRY));
@@ -188,7 +218,7 @@ final class Api {
                 new Call(
                     request,
                     operator.user(),
-                    management(operator).orElseThrow(HttpError::notLive))));
+                    management(operator).orElseThrow(() -> HttpError.notLive(context.node())))));
   }
 
   /** What a standby answers too. */
@@ -242,7 +272,8 @@ final class Api {
         node.currentConfig().settings().get(BrokerSettings.NAME),
         node.role(),
         node.isReady(),
-        context.warnings().get());
+        Stream.concat(node.storeWarning().stream(), context.warnings().get().stream()).toList(),
+        node.liveNode().orElse(null));
   }
 
   private static CompletableFuture<?> browse(Call call) {
@@ -287,7 +318,11 @@ final class Api {
 
   /** A filter that was put in the URL and ignored would purge every message. */
   private static Request withoutStrayQuery(Request request) {
-    if (request.changes() && !Set.of("force").containsAll(request.query().keySet()))
+    Set<String> known =
+        request.method().toString().equals("DELETE") && BOUNDED.contains(request.segments().get(1))
+            ? Set.of("force", "maxMessages")
+            : Set.of("force");
+    if (request.changes() && !known.containsAll(request.query().keySet()))
       throw new HttpError(
           400,
           "A change takes its parameters as a JSON body, not in the URL. See /api/openapi.json.");

@@ -106,7 +106,8 @@ final class Forms {
       @Nullable List<Long> ids,
       @Nullable String to,
       @Nullable Long limit,
-      int perSecond) {
+      int perSecond,
+      @Nullable String mark) {
     JobSpec spec(JobSpec.Action action, String queue) {
       if (ids != null && ids.isEmpty())
         throw new HttpError(400, "'ids' is empty. Name a message, or leave it out for all.");
@@ -121,7 +122,8 @@ final class Forms {
           Set.copyOf(whole(requireNonNullElse(ids, List.of()))),
           requireNonNullElse(to, ""),
           requireNonNullElse(limit, 0L),
-          perSecond);
+          perSecond,
+          requireNonNullElse(mark, ""));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.letomq.console;
 
+import io.letomq.core.node.Node;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import java.util.Map;
@@ -22,10 +23,15 @@ final class HttpError extends RuntimeException {
   }
 
   /** It ends the connection, so that a load balancer may lead the next one to the live node. */
-  static HttpError notLive() {
+  static HttpError notLive(Node node) {
     return new HttpError(
         503,
-        "This node is not live: it is starting or standing by. Ask the live one.",
+        "This node is not live: it is starting or standing by. "
+            + node.storeWarning()
+                .orElse(
+                    "Ask the live one"
+                        + node.liveNode().map(name -> ", '" + name + "'").orElse("")
+                        + "."),
         Map.of("connection", "close"));
   }
 

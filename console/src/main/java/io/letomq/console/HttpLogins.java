@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.management.Management;
 import io.letomq.core.management.Operator;
+import io.letomq.core.node.Node;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.security.LoginAnswer.Accepted;
@@ -72,10 +73,12 @@ final class HttpLogins {
           .thenApply(
               answer -> {
                 Optional<Accepted> login = accepted(answer);
-                if (login.isEmpty()) sessions.remove(token);
+                // A shared user's session goes on once this node is live again.
+                if (login.isEmpty() && knowsSharedUsers()) sessions.remove(token);
                 return login
                     .map(current -> operator(request, current))
-                    .orElseThrow(() -> unknown(request, "The session has ended. Log in again."));
+                    .orElseThrow(
+                        () -> unknown(request, refusal("The session has ended. Log in again.")));
               });
     }
     return completedFuture(
@@ -128,6 +131,8 @@ final class HttpLogins {
       Accepted login,
       Function<String, CompletableFuture<LoginAnswer>> check,
       String cookieAttributes) {
+    // The new cookie replaces the old one, whose session no logout could then end.
+    sessions.remove(token(request));
     String token = UUID.randomUUID().toString();
     sessions.put(token, new Session(check, System.nanoTime()));
     AUDIT.info("User '{}' (http {}): log in", login.user().name(), request.remoteHost());
@@ -150,8 +155,19 @@ final class HttpLogins {
                           request,
                           hasBearer(request)
                               ? "The token has expired, or is not valid here. Get a new one."
-                              : "The user name or password is wrong. Check both."));
+                              : refusal("The user name or password is wrong. Check both.")));
             });
+  }
+
+  private boolean knowsSharedUsers() {
+    return context.node().role() == Node.Role.LIVE;
+  }
+
+  private String refusal(String ifCertain) {
+    return knowsSharedUsers()
+        ? ifCertain
+        : "This node is not live, so it cannot check shared users. Log in on the live node, or with a name and password of this node's users.yaml."
+            + context.node().storeWarning().map(warning -> " " + warning).orElse("");
   }
 
   private static Optional<Accepted> accepted(LoginAnswer answer) {

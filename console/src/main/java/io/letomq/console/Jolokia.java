@@ -35,7 +35,11 @@ final class Jolokia {
             operator -> {
               logins.checkMayLook(operator.user());
               Management broker =
-                  context.node().engine().orElseThrow(HttpError::notLive).management(operator);
+                  context
+                      .node()
+                      .engine()
+                      .orElseThrow(() -> HttpError.notLive(context.node()))
+                      .management(operator);
               return answer(request, broker).thenApply(Object.class::cast);
             },
             request.executor())

@@ -2,6 +2,8 @@ package io.letomq.console;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.core.management.ConsumerView;
+import io.letomq.core.management.HeldMessage;
 import io.letomq.core.management.MessagePage;
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Destination;
@@ -33,6 +35,7 @@ record MessageView(
     @Nullable String messageId,
     @Nullable Object correlationId,
     @Nullable String replyTo,
+    @Nullable String subject,
     @Nullable String contentType,
     Map<String, Object> properties,
     BodyView body) {
@@ -43,6 +46,13 @@ record MessageView(
   /** A body, or its beginning. A map or a list is given as JSON text. */
   record BodyView(
       String kind, @Nullable String text, byte @Nullable [] base64, boolean truncated) {}
+
+  record HeldView(ConsumerView holder, long enqueuedAtMs, @Nullable MessageView message) {}
+
+  static HeldView held(HeldMessage held) {
+    MessagePage.Item item = held.item();
+    return new HeldView(held.holder(), held.enqueuedAtMs(), item == null ? null : of(item));
+  }
 
   static PageView page(MessagePage page) {
     return new PageView(page.items().stream().map(MessageView::of).toList(), page.next());
@@ -80,6 +90,7 @@ record MessageView(
         envelope.messageId(),
         envelope.correlationId(),
         replyTo == null ? null : replyTo.name(),
+        envelope.type(),
         envelope.contentType(),
         properties,
         body);

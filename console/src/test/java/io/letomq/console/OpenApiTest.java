@@ -73,6 +73,7 @@ class OpenApiTest {
         DeadLetters.Group.class,
         MessageView.class,
         MessageView.PageView.class,
+        MessageView.HeldView.class,
         MessageView.BodyView.class,
         StoreTransfers.TransferView.class,
         StoreTransfers.NewMigration.class,

@@ -65,6 +65,7 @@ final class StoreOpener {
         return attempt();
       } catch (SQLException error) {
         if (!isWorthWaitingFor(error)) throw database.errors().explain(error);
+        context.listener().opening(dialect.classify(error) == Dialect.Fault.BLOCKED);
         String complaint = database.errors().diagnose(error);
         if (!complaint.equals(lastComplaint))
           LOG.warn("Waiting for {}: {}", dialect.location(), complaint);
@@ -100,6 +101,7 @@ final class StoreOpener {
       isDistant =
           context.purpose() == StoreContext.Purpose.SERVE
               && Committer.isDistant(dialect.overlappableNanos(connection));
+      context.listener().opening(true);
       if (usableVersion(connection) == 0) upgrade.run(() -> true);
       if (upgrades()) upgrade.awaitRights(connection, node.standsBy());
       LeaseSession session = new JdbcLeaseSession(database, node, connection);

@@ -11,6 +11,7 @@ import java.util.Set;
  * @param target the queue that {@link Action#MOVE} moves to
  * @param limit the most messages, or 0 for any number
  * @param perSecond the most messages each second, or 0 for as fast as possible
+ * @param mark the {@link JobView#mark} of a count, to leave alone what arrived since; or empty
  */
 public record JobSpec(
     Action action,
@@ -19,7 +20,20 @@ public record JobSpec(
     Set<Long> ids,
     String target,
     long limit,
-    int perSecond) {
+    int perSecond,
+    String mark) {
+  /** For the messages that wait when the job starts. */
+  public JobSpec(
+      Action action,
+      String queue,
+      String filter,
+      Set<Long> ids,
+      String target,
+      long limit,
+      int perSecond) {
+    this(action, queue, filter, ids, target, limit, perSecond, "");
+  }
+
   /** What becomes of a message. */
   public enum Action {
     COUNT,

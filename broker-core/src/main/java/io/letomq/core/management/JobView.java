@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param skipped those that were chosen and had to stay
  * @param problem why the latest of those stayed or why the job stopped early; otherwise empty
  * @param total how many a replay has to do in all, once it has counted them
+ * @param mark where the queue ended for this job; empty for a replay
  */
 public record JobView(
     long id,
@@ -21,7 +22,8 @@ public record JobView(
     long done,
     long skipped,
     String problem,
-    @Nullable Long total) {
+    @Nullable Long total,
+    String mark) {
   /** Whether it goes on. */
   public enum State {
     RUNNING,

@@ -75,6 +75,12 @@ public interface Management {
    */
   CompletableFuture<MessagePage> browse(String queue, String filter, String after, int maxCount);
 
+  /**
+   * The oldest messages that the queue's consumers have not settled, {@link HeldMessage#MAX_LISTED}
+   * at most.
+   */
+  CompletableFuture<List<HeldMessage>> held(String queue);
+
   CompletableFuture<DeadLetters> deadLetters(String queue);
 
   /**
@@ -91,7 +97,12 @@ public interface Management {
    *
    * @param force also if it has consumers, which are closed
    */
-  CompletableFuture<QueueView> deleteQueue(String name, boolean force);
+  default CompletableFuture<QueueView> deleteQueue(String name, boolean force) {
+    return deleteQueue(name, force, Long.MAX_VALUE);
+  }
+
+  /** The same, but refuses if the queue has more messages than the operator was shown. */
+  CompletableFuture<QueueView> deleteQueue(String name, boolean force, long maxMessages);
 
   /** Changes these {@link QueueSettings} of a queue that the configuration does not declare. */
   CompletableFuture<QueueView> updateQueue(String name, Settings changed);
@@ -154,7 +165,12 @@ public interface Management {
    * Drops a member that is gone for good. The messages that waited for it are routed again or
    * become dead letters. It completes with their counts, after 20 s at the latest.
    */
-  CompletableFuture<ForgottenMemberView> forgetMember(String idOrName);
+  default CompletableFuture<ForgottenMemberView> forgetMember(String idOrName) {
+    return forgetMember(idOrName, Long.MAX_VALUE);
+  }
+
+  /** The same, but refuses if more messages wait for it than the operator was shown. */
+  CompletableFuture<ForgottenMemberView> forgetMember(String idOrName, long maxMessages);
 
   CompletableFuture<List<StoredUser>> storedUsers();
 

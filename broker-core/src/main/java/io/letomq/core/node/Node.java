@@ -71,6 +71,8 @@ public final class Node {
 
   private volatile Role role = Role.STARTING;
   private volatile @Nullable Live live;
+  private volatile @Nullable String otherLiveNode;
+  private volatile boolean awaitsDatabase;
   private volatile @Nullable NodeException stall;
 
   /** A move to another store replaces it. Only for the thread that runs the node. */
@@ -115,6 +117,25 @@ public final class Node {
   public boolean isReady() {
     Live now = live;
     return role == Role.LIVE && now != null && now.events().isReachable();
+  }
+
+  /** On a standby that reaches its store, the name of the node that it stands by for. */
+  public Optional<String> liveNode() {
+    return role == Role.STANDBY && !awaitsDatabase
+        ? Optional.ofNullable(otherLiveNode)
+        : Optional.empty();
+  }
+
+  /** What an operator must know if the store is out of reach. The log has the cause. */
+  public Optional<String> storeWarning() {
+    if (role == Role.LIVE)
+      return isReady()
+          ? Optional.empty()
+          : Optional.of("The store is unreachable, so clients wait. The broker's log says why.");
+    return awaitsDatabase
+        ? Optional.of(
+            "The database is unreachable, and no node is live unless another reaches it. The broker's log says why.")
+        : Optional.empty();
   }
 
   /** The engine of this term, or empty on a standby. */
@@ -173,7 +194,7 @@ public final class Node {
 
   /** Returns how long to keep away from the store afterwards. */
   private long serveOneTerm() throws IOException {
-    StoreEvents events = new StoreEvents(this::standBy);
+    StoreEvents events = new StoreEvents(this::standBy, reached -> awaitsDatabase = !reached);
     CompletableFuture<Object> end =
         CompletableFuture.anyOf(events.loss(), events.handOver(), nextWakeUp());
     SwitchableStore opened = null;
@@ -268,6 +289,7 @@ public final class Node {
   }
 
   private void standBy(String liveNode) {
+    otherLiveNode = liveNode;
     role = Role.STANDBY;
     LOG.info("Standing by: {} is live. This standby opens no acceptor meanwhile.", liveNode);
     stoodBy.complete(true);

@@ -10,12 +10,14 @@ import java.util.function.Consumer;
  */
 final class StoreEvents extends StoreRelay {
   private final Consumer<String> onStandingBy;
+  private final Consumer<Boolean> onOpening;
   private final CompletableFuture<Throwable> loss = new CompletableFuture<>();
   private final CompletableFuture<Boolean> handOver = new CompletableFuture<>();
 
-  StoreEvents(Consumer<String> onStandingBy) {
+  StoreEvents(Consumer<String> onStandingBy, Consumer<Boolean> onOpening) {
     super(new StoreListener() {});
     this.onStandingBy = onStandingBy;
+    this.onOpening = onOpening;
   }
 
   /** Completes with the reason why this node can no longer use the store. */
@@ -30,6 +32,11 @@ final class StoreEvents extends StoreRelay {
   @Override
   public synchronized void standingBy(String liveNode) {
     onStandingBy.accept(liveNode);
+  }
+
+  @Override
+  public synchronized void opening(boolean reached) {
+    onOpening.accept(reached);
   }
 
   @Override

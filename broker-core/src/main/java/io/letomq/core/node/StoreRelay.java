@@ -45,6 +45,11 @@ class StoreRelay implements StoreListener {
   }
 
   @Override
+  public synchronized void opening(boolean reached) {
+    listener.opening(reached);
+  }
+
+  @Override
   public synchronized void reachable(boolean now) {
     reachable = now;
     listener.reachable(now);

@@ -7,6 +7,9 @@ public interface StoreListener {
   /** While opening: another node is live, and this one waits for the lease. */
   default void standingBy(String liveNode) {}
 
+  /** While opening: whether the latest attempt reached the database. */
+  default void opening(boolean reached) {}
+
   /** The store cannot be reached, or can again. Commits and reads wait meanwhile. */
   default void reachable(boolean reachable) {}
 

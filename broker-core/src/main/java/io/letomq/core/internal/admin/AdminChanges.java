@@ -22,6 +22,7 @@ import io.letomq.core.management.QueueView;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
+import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.Lifetime;
@@ -89,12 +90,14 @@ final class AdminChanges {
     return views.of(queue);
   }
 
-  QueueView deleteQueue(Queue queue, boolean force, String user) {
+  QueueView deleteQueue(Queue queue, boolean force, long maxMessages, String user) {
     QueueView last = views.of(queue);
     if (!force && last.consumers() > 0)
       throw new BrokerException(
           Reason.QUEUE_IN_USE,
           "Queue '%s' has consumers. Close them first, or force it.".formatted(queue.name()));
+    checkRead(last.counted() || maxMessages == Long.MAX_VALUE);
+    checkAtMost(last.depth(), maxMessages);
     destinations.delete(queue, user);
     return last;
   }
@@ -133,6 +136,7 @@ final class AdminChanges {
       throw new BrokerException(
           Reason.MESSAGE_TOO_LARGE,
           "An operator's message may have 1 MiB. Send this one from a client.");
+    checkNamedQueueTakes(message);
     return intake
         .sendForOperator(user, message)
         .thenApply(routed -> AdminViews.of(topology.address(name)));
@@ -194,6 +198,14 @@ final class AdminChanges {
             () -> notFound("No transaction '%s' is prepared. List those that are.".formatted(xid)));
   }
 
+  static void checkAtMost(long messages, long maxMessages) {
+    if (messages > maxMessages)
+      throw new BrokerException(
+          Reason.QUEUE_IN_USE,
+          "Nothing was changed: the number of messages has grown from %d to %d. Count again."
+              .formatted(maxMessages, messages));
+  }
+
   static BrokerException notFound(String text) {
     return new BrokerException(Reason.NOT_FOUND, text);
   }
@@ -212,6 +224,28 @@ final class AdminChanges {
       known.forEach(settings::get);
     } catch (IllegalArgumentException invalid) {
       throw new BrokerException(Reason.INVALID_ARGUMENT, String.valueOf(invalid.getMessage()));
+    }
+  }
+
+  /** Routing drops such a message in silence, and the operator would take it for sent. */
+  private void checkNamedQueueTakes(Message message) {
+    QualifiedName to = QualifiedName.parse(message.header().address());
+    Address address = topology.address(to.address());
+    for (Queue queue : address.queues()) {
+      if (!queue.name().equals(to.queue())) continue;
+      if (address.isDropping())
+        throw new BrokerException(
+            Reason.ADDRESS_FULL,
+            "Nothing was sent: '%s' is full, and drops messages. Make room."
+                .formatted(to.address()));
+      if (!queue.admits(new MessageFields(message), ""))
+        throw new BrokerException(
+            Reason.INVALID_ARGUMENT,
+            queue.isOpenToSenders()
+                ? "Nothing was sent: queue '%s' takes only messages where %s."
+                    .formatted(queue.name(), queue.definition().filter())
+                : "Nothing was sent: queue '%s' is disabled, or keeps nothing without a consumer."
+                    .formatted(queue.name()));
     }
   }
 

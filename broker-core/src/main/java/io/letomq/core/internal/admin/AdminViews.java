@@ -20,7 +20,9 @@ import io.letomq.core.management.AddressView;
 import io.letomq.core.management.ConnectionView;
 import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DivertView;
+import io.letomq.core.management.HeldMessage;
 import io.letomq.core.management.MemoryView;
+import io.letomq.core.management.MessagePage;
 import io.letomq.core.management.Overview;
 import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
@@ -38,6 +40,8 @@ import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.DiskSettings;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -136,6 +140,35 @@ final class AdminViews {
             connection ->
                 connection.subscribers().entrySet().stream()
                     .map(consumer -> of(connection, consumer.getKey(), consumer.getValue())))
+        .toList();
+  }
+
+  List<HeldMessage> held(Queue queue) {
+    List<HeldMessage> held = new ArrayList<>();
+    for (ClientConnection connection : connections.all()) {
+      connection
+          .subscribers()
+          .forEach(
+              (id, consumer) -> {
+                if (consumer.queue() != queue) return;
+                ConsumerView holder = of(connection, id, consumer);
+                consumer
+                    .held()
+                    .limit(HeldMessage.MAX_LISTED)
+                    .forEach(
+                        entry ->
+                            held.add(
+                                new HeldMessage(
+                                    holder,
+                                    entry.enqueuedAtMs(),
+                                    entry.hasMessage()
+                                        ? new MessagePage.Item(entry.message(), entry.failures())
+                                        : null)));
+              });
+    }
+    return held.stream()
+        .sorted(Comparator.comparingLong(HeldMessage::enqueuedAtMs))
+        .limit(HeldMessage.MAX_LISTED)
         .toList();
   }
 

@@ -65,8 +65,9 @@ abstract class Job {
         });
   }
 
-  final JobView view(JobSpec.Action action, String queue, long examined, @Nullable Long total) {
+  final JobView view(
+      JobSpec.Action action, String queue, long examined, @Nullable Long total, String mark) {
     return new JobView(
-        id, action, queue, user, startedAtMs, state, examined, done, skipped, problem, total);
+        id, action, queue, user, startedAtMs, state, examined, done, skipped, problem, total, mark);
   }
 }

@@ -9,6 +9,7 @@ import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DeadLetters;
 import io.letomq.core.management.DivertView;
 import io.letomq.core.management.ForgottenMemberView;
+import io.letomq.core.management.HeldMessage;
 import io.letomq.core.management.HistoryPage;
 import io.letomq.core.management.HistoryQuery;
 import io.letomq.core.management.JobSpec;
@@ -132,8 +133,16 @@ final class OperatorManagement implements Management {
   }
 
   @Override
-  public CompletableFuture<ForgottenMemberView> forgetMember(String idOrName) {
-    return change("forget member '" + idOrName + "'", () -> service.cluster.forget(idOrName))
+  public CompletableFuture<ForgottenMemberView> forgetMember(String idOrName, long maxMessages) {
+    return change(
+            "forget member '" + idOrName + "'",
+            () -> {
+              for (MemberView member : service.cluster.views()) {
+                if (member.id().equalsIgnoreCase(idOrName) || member.name().equals(idOrName))
+                  AdminChanges.checkAtMost(member.backlog(), maxMessages);
+              }
+              return service.cluster.forget(idOrName);
+            })
         .thenCompose(forgotten -> forgotten);
   }
 
@@ -155,6 +164,11 @@ final class OperatorManagement implements Management {
   }
 
   @Override
+  public CompletableFuture<List<HeldMessage>> held(String queue) {
+    return look(() -> views.held(existing(queue)));
+  }
+
+  @Override
   public CompletableFuture<DeadLetters> deadLetters(String queue) {
     return lookSlowly(then -> service.browser.deadLetters(existing(queue), then));
   }
@@ -172,10 +186,10 @@ final class OperatorManagement implements Management {
   }
 
   @Override
-  public CompletableFuture<QueueView> deleteQueue(String name, boolean force) {
+  public CompletableFuture<QueueView> deleteQueue(String name, boolean force, long maxMessages) {
     return change(
         "delete queue '" + name + "'",
-        () -> changes.deleteQueue(existing(name), force, actor.userName()));
+        () -> changes.deleteQueue(existing(name), force, maxMessages, actor.userName()));
   }
 
   @Override

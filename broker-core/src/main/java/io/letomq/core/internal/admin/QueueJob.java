@@ -68,7 +68,7 @@ final class QueueJob extends Job implements QueueScan.Visitor {
             spec.limit() == 0 ? Long.MAX_VALUE : spec.limit(),
             spec.ids().isEmpty() ? Long.MAX_VALUE : spec.ids().size());
     nextDueNanos = loop.nanoTime();
-    lastPosition = queue.lastPosition();
+    lastPosition = spec.mark().isEmpty() ? queue.lastPosition() : positionOf(spec.mark(), queue);
     cursor = QueueBrowser.head(queue);
   }
 
@@ -110,7 +110,7 @@ final class QueueJob extends Job implements QueueScan.Visitor {
 
   @Override
   JobView view() {
-    return view(spec.action(), queue.name(), examined, null);
+    return view(spec.action(), queue.name(), examined, null, queue.id() + "-" + lastPosition);
   }
 
   private boolean isPrepared(MessageFields fields) {
@@ -144,5 +144,14 @@ final class QueueJob extends Job implements QueueScan.Visitor {
     preparedId = 0;
     if (whyItStays.isEmpty()) done++;
     else skip(1, whyItStays.get());
+  }
+
+  /** A mark names its queue by id, since a new queue of the same name uses the positions again. */
+  private static long positionOf(String mark, Queue queue) {
+    String prefix = queue.id() + "-";
+    if (!mark.matches(prefix + "\\d{1,18}"))
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT, "The mark is not from a count of this queue. Count again.");
+    return Math.min(queue.lastPosition(), Long.parseLong(mark.substring(prefix.length())));
   }
 }

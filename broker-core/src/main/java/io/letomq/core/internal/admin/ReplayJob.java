@@ -67,7 +67,8 @@ final class ReplayJob extends Job {
         dryRun ? JobSpec.Action.COUNT : JobSpec.Action.REPLAY,
         began.query().queue(),
         order.examined(),
-        total);
+        total,
+        "");
   }
 
   @Override

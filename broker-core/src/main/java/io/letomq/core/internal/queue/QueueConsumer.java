@@ -10,7 +10,9 @@ import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer, as its queue sees it: its credit, and what it has not settled. */
@@ -71,6 +73,14 @@ public final class QueueConsumer {
 
   public int unsettledCount() {
     return unsettled.size();
+  }
+
+  /** What it has taken and not settled, in the order of delivery. */
+  public Stream<QueueEntry> held() {
+    return unsettled.stream()
+        .map(UnsettledEntry::entry)
+        .filter(Objects::nonNull)
+        .filter(entry -> !entry.gone);
   }
 
   public long deliveredCount() {

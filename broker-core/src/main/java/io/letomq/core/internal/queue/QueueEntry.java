@@ -90,6 +90,14 @@ public final class QueueEntry {
     return slot;
   }
 
+  public long enqueuedAtMs() {
+    return enqueuedAtMs;
+  }
+
+  public boolean hasMessage() {
+    return message != null;
+  }
+
   public int failures() {
     return failures;
   }
