@@ -249,6 +249,11 @@ final class JdbcStore implements StorageManager {
   }
 
   @Override
+  public boolean offersReceive() {
+    return committer.term().hasReceive();
+  }
+
+  @Override
   public Map<String, Long> readings() {
     Map<String, Long> readings = new TreeMap<>(Map.of("groups_total", committer.groups()));
     gauges.forEach(gauge -> readings.putAll(gauge.get()));

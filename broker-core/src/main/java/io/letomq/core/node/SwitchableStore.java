@@ -135,6 +135,11 @@ public final class SwitchableStore implements StorageManager {
   }
 
   @Override
+  public boolean offersReceive() {
+    return current.store().offersReceive();
+  }
+
+  @Override
   public Map<String, Long> readings() {
     return current.store().readings();
   }

@@ -76,6 +76,11 @@ public interface StorageManager extends StoreReader, AutoCloseable {
     return true;
   }
 
+  /** Whether applications can take messages from it with no client, by calling receive in SQL. */
+  default boolean offersReceive() {
+    return false;
+  }
+
   /**
    * What the store measures about itself, from memory, by names such as "pool_active_connections".
    * A name that ends in "_total" only ever grows.

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.queue.QueuePolicy;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.internal.topology.Address;
@@ -83,7 +82,7 @@ public final class Destinations {
               .formatted(name, existing.definition().address()));
     }
     QueueSpec spec = checked(actor, address, name, asked);
-    QueuePolicy.check(spec.settings(), spec.lifetime() == Lifetime.DURABLE);
+    topology.checkQueueSettings(spec.settings(), spec.lifetime());
     RoutingType type = requireNonNull(spec.routingType());
     if (!address.exists() && spec.lifetime() == Lifetime.CONNECTION && name.equals(address.name()))
       topology.defineTemporary(name, type, Origin.SUBSCRIPTION);

@@ -86,7 +86,9 @@ final class AdminChanges {
           Reason.INVALID_ARGUMENT,
           "Queue '%s' is declared in broker.yaml. Change it there.".formatted(old.name()));
     checkSettings(changed);
-    topology.update(queue, old.withSettings(old.settings().overriddenBy(changed)));
+    Settings settings = old.settings().overriddenBy(changed);
+    topology.checkQueueSettings(settings, queue.lifetime());
+    topology.update(queue, old.withSettings(settings));
     return views.of(queue);
   }
 

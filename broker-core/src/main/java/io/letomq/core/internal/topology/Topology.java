@@ -13,9 +13,12 @@ import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.Broker;
+import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Lifetime;
 import io.letomq.core.session.QueueSpec;
 import io.letomq.core.settings.AddressSettings.FullPolicy;
+import io.letomq.core.settings.QueueSettings;
+import io.letomq.core.settings.Settings;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Origin;
@@ -283,6 +286,19 @@ public final class Topology {
     notifier.tell(
         Notifier.Type.ADDRESS_REMOVED, details -> details.put(Notifier.ADDRESS, address.name));
     if (otherMembers != null) otherMembers.addressDeleted(address.name);
+  }
+
+  /**
+   * Checks a queue's own settings against each other and against the store.
+   *
+   * @throws BrokerException INVALID_ARGUMENT
+   */
+  public void checkQueueSettings(Settings own, Lifetime lifetime) {
+    QueuePolicy.check(own, lifetime == Lifetime.DURABLE);
+    if (QueueSettings.hasSqlConsumers(own) && !context.log().store().offersReceive())
+      throw new BrokerException(
+          BrokerException.Reason.INVALID_ARGUMENT,
+          "A queue with consumers: sql needs the store to be in PostgreSQL, since no other has leto.receive. Move the store, or remove that setting.");
   }
 
   /** The address must exist, the name must be free, and the filter must be valid. */
