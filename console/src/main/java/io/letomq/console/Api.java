@@ -139,6 +139,10 @@ final class Api {
     add("POST", "/queues", call -> call.broker.createQueue(call.body(Forms.NewQueue.class).spec()));
     add("GET", "/queues/{name}", call -> call.broker.queue(call.name()));
     add(
+        "PATCH",
+        "/queues/{name}",
+        call -> call.broker.updateQueue(call.name(), call.body(Forms.QueueUpdate.class).changed()));
+    add(
         "DELETE",
         "/queues/{name}",
         call -> call.broker.deleteQueue(call.name(), call.force(), call.maxMessages()));

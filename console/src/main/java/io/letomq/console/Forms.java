@@ -70,8 +70,7 @@ final class Forms {
     QueueSpec spec() {
       // A bare name, or address::queue.
       String[] halves = Json.required(name, "a name").split("::", 2);
-      Map<String, String> texts = requireNonNullElse(settings, Map.of());
-      whole(texts.values());
+
       return new QueueSpec(
           halves[halves.length - 1],
           requireNonNullElse(address, halves[0]),
@@ -79,8 +78,20 @@ final class Forms {
           filter,
           requireNonNullElse(durable, true) ? Lifetime.DURABLE : Lifetime.PROCESS,
           false,
-          Settings.of(texts));
+          queueSettings(settings));
     }
+  }
+
+  record QueueUpdate(@Nullable Map<String, String> settings) {
+    Settings changed() {
+      return queueSettings(settings);
+    }
+  }
+
+  private static Settings queueSettings(@Nullable Map<String, String> given) {
+    Map<String, String> texts = requireNonNullElse(given, Map.of());
+    whole(texts.values());
+    return Settings.of(texts);
   }
 
   record NewDivert(

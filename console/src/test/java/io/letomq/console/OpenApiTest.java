@@ -84,6 +84,7 @@ class OpenApiTest {
         Forms.NewUser.class,
         Forms.NewAddress.class,
         Forms.NewQueue.class,
+        Forms.QueueUpdate.class,
         Forms.NewDivert.class,
         Forms.NewMessage.class,
         Forms.Selection.class,
