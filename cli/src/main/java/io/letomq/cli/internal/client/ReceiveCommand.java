@@ -8,10 +8,12 @@ import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.apache.qpid.protonj2.client.Delivery;
+import org.apache.qpid.protonj2.client.Message;
 import org.apache.qpid.protonj2.client.Receiver;
 import org.apache.qpid.protonj2.client.ReceiverOptions;
 import org.apache.qpid.protonj2.client.exceptions.ClientException;
 import org.apache.qpid.protonj2.types.Binary;
+import org.apache.qpid.protonj2.types.Symbol;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,10 +31,12 @@ import picocli.CommandLine.Parameters;
       "Examples:",
       "  leto receive orders",
       "  leto receive orders --count 1 --timeout 30s",
+      "  leto receive orders --filter \"region = 'EU'\" --headers",
       "  leto receive orders --timeout -1    # until Ctrl-C"
     })
 public final class ReceiveCommand implements Callable<Integer> {
   private static final long QUIET_MS = 1_000;
+  private static final Symbol SELECTOR_FILTER = Symbol.valueOf("apache.org:selector-filter:string");
 
   @Parameters(paramLabel = "QUEUE", description = "Made if it does not exist.")
   private String queue = "";
@@ -46,17 +50,35 @@ public final class ReceiveCommand implements Callable<Integer> {
       description = "How long to wait for each, such as 5s; -1 is for ever.")
   private @Nullable String timeout;
 
+  @Option(
+      names = "--filter",
+      paramLabel = "SELECTOR",
+      description = "Only the messages that match. The others stay.")
+  private @Nullable String filter;
+
+  @Option(
+      names = "--headers",
+      description = "Prints the headers, the properties and an empty line before each body.")
+  private boolean headers;
+
   @Mixin private BrokerLink link = new BrokerLink();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (count != null && count < 1) throw CommandException.usage("--count must be at least 1.");
+    // An unset shell variable must not mean every message.
+    if (filter != null && filter.isBlank())
+      throw CommandException.usage("--filter is empty. Leave it out for all messages.");
     long waitMs = waitMs();
+
     link.connected(
         connection -> {
           // Credit for one at a time: a message fetched and never printed would count as an
           // attempt.
           ReceiverOptions options = new ReceiverOptions().autoAccept(false).creditWindow(0);
+          if (filter != null)
+            options.sourceOptions().addFilter("jms-selector", SELECTOR_FILTER, filter);
+
           try (Receiver receiver = connection.openReceiver(queue, options).openFuture().get()) {
             take(receiver, waitMs);
           }
@@ -74,7 +96,9 @@ public final class ReceiveCommand implements Callable<Integer> {
         throw CommandException.failed(
             "Only %s of %s messages came in time. Raise --timeout.".formatted(taken, count));
       }
-      print(delivery.message().body());
+      Message<?> message = delivery.message();
+      if (headers) System.out.writeBytes(HeaderLines.of(message).getBytes(UTF_8));
+      print(message.body());
       if (System.out.checkError()) {
         delivery.release();
         throw CommandException.failed("Cannot print. The remaining messages stay in the queue.");

@@ -6,7 +6,6 @@ import io.letomq.cli.internal.failure.CommandException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -26,7 +25,7 @@ import picocli.CommandLine.Parameters;
     footer = {
       "",
       "Examples:",
-      "  leto send orders 'two pizzas' --property region=EU",
+      "  leto send orders 'two pizzas' --property region=EU --int-property n=2",
       "  leto send orders < order.json",
       "  leto send photos --bytes < cat.jpg"
     })
@@ -46,19 +45,20 @@ public final class SendCommand implements Callable<Integer> {
   @Option(names = "--bytes", description = "Sends the body as bytes, not as UTF-8 text.")
   private boolean asBytes;
 
-  @Option(names = "--property", paramLabel = "NAME=TEXT", description = "Sets a text property.")
-  private Map<String, String> properties = new LinkedHashMap<>();
+  @Mixin private PropertyOptions properties = new PropertyOptions();
 
   @Mixin private BrokerLink link = new BrokerLink();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    Map<String, Object> values = properties.all();
     byte[] content = body != null ? body.getBytes(UTF_8) : standardInput();
     Object payload = asBytes ? content : text(content);
     link.connected(
         connection -> {
           Sender sender = connection.openSender(queue).openFuture().get();
-          DeliveryState outcome = sender.send(message(payload)).awaitSettlement().remoteState();
+          DeliveryState outcome =
+              sender.send(message(payload, values)).awaitSettlement().remoteState();
           if (outcome == null || !outcome.isAccepted()) {
             throw CommandException.failed(
                 "The broker did not take the message: the address may be full, or closed to you.");
@@ -68,7 +68,8 @@ public final class SendCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Message<?> message(Object payload) throws ClientException {
+  private static Message<?> message(Object payload, Map<String, Object> properties)
+      throws ClientException {
     Message<?> message =
         payload instanceof byte[] raw ? Message.create(raw) : Message.create(payload);
     message.durable(true).messageId(UUID.randomUUID()).creationTime(System.currentTimeMillis());
