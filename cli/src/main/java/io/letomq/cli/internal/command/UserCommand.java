@@ -1,6 +1,7 @@
 package io.letomq.cli.internal.command;
 
 import io.letomq.cli.internal.failure.CommandException;
+import io.letomq.cli.internal.failure.ConfigurationException;
 import io.letomq.cli.internal.instance.InstanceOption;
 import io.letomq.cli.internal.manage.SharedUserCommand;
 import io.letomq.cli.internal.output.Columns;
@@ -49,6 +50,17 @@ public final class UserCommand {
       if (account != null) return account;
       throw CommandException.failed("There is no user '" + name + "'. See 'leto user list'.");
     }
+
+    /** Each node has its own file, so a failover would undo an edit of only one. */
+    void tellIfOneOfAPair(String consequence) throws IOException {
+      try {
+        if (instance.get().isOneOfAPair())
+          System.err.println("This changed only this node of the pair. " + consequence);
+      } catch (ConfigurationException unreadable) {
+        // The edit is done, and must not fail for a fault in another file.
+        System.err.println("If this node is one of a pair, do the same on the other.");
+      }
+    }
   }
 
   @Command(name = "add", description = "Adds a user.")
@@ -76,6 +88,9 @@ public final class UserCommand {
             }
           });
       System.out.println("Added " + name + ".");
+      tellIfOneOfAPair(
+          "The other node lacks the user until you add it there too. 'leto user shared set' adds one for both.");
+
       return 0;
     }
   }
@@ -106,7 +121,10 @@ public final class UserCommand {
                     hash == null ? old.password() : hash,
                     roles.isEmpty() ? old.roles() : roles));
           });
-      System.out.println("Changed " + name + ". Its open connections stay as they are.");
+      System.out.println("Changed " + name + ".");
+      tellIfOneOfAPair(
+          "The other node keeps the old password and roles until you do the same there.");
+
       return 0;
     }
   }
@@ -116,7 +134,9 @@ public final class UserCommand {
     @Override
     public Integer call() throws IOException {
       instance.get().users().edit(accounts -> accounts.remove(existing(accounts).name()));
-      System.out.println("Removed " + name + ". Its open connections stay open.");
+      System.out.println("Removed " + name + ".");
+      tellIfOneOfAPair("The other node keeps the user until you remove it there too.");
+
       return 0;
     }
   }

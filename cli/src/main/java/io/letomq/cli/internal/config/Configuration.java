@@ -84,6 +84,14 @@ public final class Configuration {
     return new Configuration(schema, root, folder);
   }
 
+  /**
+   * A file's {@link #ha()} alone, for which its plug-ins and its store's secrets need not be there.
+   */
+  public static Settings readHa(String file, byte[] content, Map<String, String> environment) {
+    return new YamlReader(file, text -> Variables.substitute(text, environment))
+        .readOnly(content, schema(), Schema.HA);
+  }
+
   /** With other keys under {@code store}. Another type of store takes none of the file's. */
   public Configuration withStore(Map<String, String> keys) {
     if (keys.isEmpty()) return this;

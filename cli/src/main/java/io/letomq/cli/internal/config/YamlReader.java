@@ -65,6 +65,15 @@ public final class YamlReader {
         .orElseGet(() -> new Block(file, 0, Settings.NONE, Map.of(), Map.of()));
   }
 
+  /** The settings of one section at the top of a file, whose others need not be valid. */
+  Settings readOnly(byte[] content, Section root, Section wanted) {
+    for (NodeTuple pair : parse(content).map(file -> pairs(file, root)).orElse(List.of())) {
+      if (scalar(pair.getKeyNode(), "a key").equalsIgnoreCase(wanted.key()))
+        return block(pair.getValueNode(), wanted, lineOf(pair.getKeyNode())).settings();
+    }
+    return Settings.NONE;
+  }
+
   private Optional<Node> parse(byte[] content) {
     LoadSettings settings =
         LoadSettings.builder()

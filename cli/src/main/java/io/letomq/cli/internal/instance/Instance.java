@@ -4,6 +4,7 @@ import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.config.YamlReader;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.users.UsersFile;
+import io.letomq.core.store.HaSettings;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreListener;
@@ -41,6 +42,14 @@ public record Instance(Path folder) {
   /** What this content would mean as the instance's broker.yaml. */
   public Configuration configuration(byte[] content) {
     return Configuration.read(configFile().toString(), content, folder, System.getenv());
+  }
+
+  /** Whether broker.yaml makes this a node that shares its store with another. */
+  public boolean isOneOfAPair() throws IOException {
+    byte[] content = YamlReader.bytesOf(configFile());
+    return Configuration.readHa(configFile().toString(), content, System.getenv())
+            .get(HaSettings.POLICY)
+        == HaSettings.Policy.SHARED_STORE;
   }
 
   /** Opens the store for a tool, which is refused while a broker has it. */
