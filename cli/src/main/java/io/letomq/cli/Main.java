@@ -20,6 +20,7 @@ import io.letomq.cli.internal.manage.ClusterCommand;
 import io.letomq.cli.internal.manage.ConnectionCommand;
 import io.letomq.cli.internal.manage.DivertCommand;
 import io.letomq.cli.internal.manage.QueueCommand;
+import io.letomq.cli.internal.manage.StatusCommand;
 import io.letomq.cli.internal.manage.TransactionCommand;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -83,6 +84,7 @@ public final class Main {
     commands.put("stop", StopCommand.class);
     commands.put("kill", StopCommand.Kill.class);
 
+    commands.put("status", StatusCommand.class);
     commands.put("send", SendCommand.class);
     commands.put("receive", ReceiveCommand.class);
 

@@ -5,6 +5,7 @@ import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.instance.InstanceOption;
 import io.letomq.cli.internal.instance.LoginOptions;
 import io.letomq.cli.internal.instance.RunningBroker;
+import io.letomq.cli.internal.manage.ApiCaller;
 import io.letomq.cli.internal.users.Account;
 import java.io.IOException;
 import java.net.URI;
@@ -18,6 +19,7 @@ import org.apache.qpid.protonj2.client.exceptions.ClientException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
 
 /** A mixin that connects over AMQP: to the instance's own broker, or to the one at a URL. */
 public final class BrokerLink {
@@ -59,6 +61,8 @@ public final class BrokerLink {
   private String ownBroker(ConnectionOptions options) throws IOException {
     RunningBroker broker = instance.get().running();
     if (broker.amqpUrl().isEmpty()) {
+      refuseOnAStandby();
+
       throw CommandException.failed(
           "This broker has no open AMQP acceptor without TLS: it may be starting or standing by."
               + " Try again, or name an acceptor with --url.");
@@ -67,10 +71,29 @@ public final class BrokerLink {
     return broker.amqpUrl();
   }
 
-  private static void awaitOpen(Connection connection, URI address) throws InterruptedException {
+  private void refuseOnAStandby() {
+    if (url != null) return;
+    ApiCaller api = ApiCaller.of(instance);
+    api.expectQuickAnswers();
+    JsonNode node;
+    try {
+      node = api.get("/node");
+    } catch (CommandException noApi) {
+      return; // The caller's own failure says more.
+    }
+    if (node.hasNonNull("liveNode"))
+      throw CommandException.failed(
+          "This node stands by. Run this on the live one, '%s', or reach that with --url."
+              .formatted(node.path("liveNode").asString()));
+  }
+
+  private void awaitOpen(Connection connection, URI address) throws InterruptedException {
     try {
       connection.openFuture().get();
     } catch (ExecutionException refused) {
+      // A node that has stepped down still lists the acceptor that it had.
+      refuseOnAStandby();
+
       throw CommandException.failed(
               refused.getCause() instanceof ClientConnectionSecurityException
                   ? address + " refused the login. Check the user and the password."

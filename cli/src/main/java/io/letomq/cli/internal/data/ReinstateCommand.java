@@ -3,12 +3,12 @@ package io.letomq.cli.internal.data;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.instance.InstanceOption;
 import io.letomq.cli.internal.logging.Logging;
+import io.letomq.cli.internal.output.Question;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.core.store.Successor;
 import io.letomq.migrations.copy.MigrationMarks;
 import io.letomq.migrations.copy.StoreScan;
-import java.io.Console;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -48,12 +48,8 @@ final class ReinstateCommand implements Callable<Integer> {
     return 0;
   }
 
-  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
   private void confirm() {
-    Console console = System.console();
-    if (yes || console == null) return;
-    String answer = console.readLine("Reinstate this store? [y/N] ");
-    if (answer == null || !answer.strip().matches("(?i)y|yes"))
+    if (!yes && Question.canBeAsked() && !Question.isAffirmed("Reinstate this store?"))
       throw CommandException.failed("Nothing was changed.");
   }
 }

@@ -16,6 +16,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
@@ -33,6 +34,7 @@ import tools.jackson.databind.json.JsonMapper;
 public class ApiCaller {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(90);
+  private static final Duration QUICK_ANSWER_TIMEOUT = Duration.ofSeconds(15);
 
   @Mixin private InstanceOption instance = new InstanceOption();
 
@@ -45,6 +47,19 @@ public class ApiCaller {
   @Mixin private LoginOptions login = new LoginOptions();
 
   private @Nullable HttpClient client;
+  private Duration answerTimeout = ANSWER_TIMEOUT;
+
+  /** For a command whose own options lead elsewhere: it calls this instance, as its owner. */
+  public static ApiCaller of(InstanceOption instance) {
+    ApiCaller caller = new ApiCaller();
+    caller.instance = instance;
+    return caller;
+  }
+
+  /** For questions that a broker answers from memory, unless it hangs. */
+  public void expectQuickAnswers() {
+    answerTimeout = QUICK_ANSWER_TIMEOUT;
+  }
 
   /** Whether there is a broker to call, and not only a stopped instance. */
   public boolean hasBroker() throws IOException {
@@ -93,6 +108,11 @@ public class ApiCaller {
       throw response.statusCode() == 400
           ? CommandException.usage(problem)
           : CommandException.failed(problem);
+    } catch (HttpTimeoutException silence) {
+      throw CommandException.failed(
+              "Leto's API at %s has not answered in time. The node may hang, or be out of reach."
+                  .formatted(broker))
+          .causedBy(silence);
     } catch (IOException | JacksonException | InterruptedException failure) {
       throw CommandException.failed(
               "No answer from Leto's API at %s (%s). Check that it is a running broker's HTTP port."
@@ -116,7 +136,7 @@ public class ApiCaller {
     }
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(base.replaceFirst("/+$", "") + "/api" + path))
-            .timeout(ANSWER_TIMEOUT);
+            .timeout(answerTimeout);
     // Without a challenge, the client hands over the broker's own explanation.
     request.header("X-Requested-With", "leto");
     request.header("Prefer", "respond-async");

@@ -41,20 +41,31 @@ final class JobOptions {
       description = "At most this many messages each second.")
   private int perSecond;
 
+  String queue() {
+    return queue;
+  }
+
+  /** The finished job whose {@code done} is how many are chosen now. It changes nothing. */
+  JsonNode count(ApiLink api) {
+    JsonNode count =
+        JobFollower.runToItsEnd(
+            api,
+            QueueCommand.path(queue) + "/count",
+            selection(),
+            running -> "Searched " + messages(running.path("examined").asLong()));
+    if (count.path("state").asString().equals("FINISHED")) return count;
+    throw CommandException.failed(
+        "The count stopped early, and nothing was changed. " + count.path("problem").asString());
+  }
+
   /**
+   * @param more overrides the options
    * @param verb what it did, such as "Moved"
    */
-  void run(ApiLink api, String action, Map<String, String> more, String verb) {
-    // An unset shell variable must not mean every message.
-    if (filter != null && filter.isBlank())
-      throw CommandException.usage("--filter is empty. Leave it out for all messages.");
-    if (limit != null && limit < 1)
-      throw CommandException.usage("--limit must be at least 1. Leave it out for all.");
-    Map<String, Object> body = new HashMap<>(more);
+  void run(ApiLink api, String action, Map<String, ?> more, String verb) {
+    Map<String, Object> body = selection();
     body.put("perSecond", perSecond);
-    if (filter != null) body.put("filter", filter);
-    if (limit != null) body.put("limit", limit);
-    if (!ids.isEmpty()) body.put("ids", ids);
+    body.putAll(more);
     JsonNode job =
         JobFollower.runToItsEnd(
             api,
@@ -66,5 +77,18 @@ final class JobOptions {
     String problem = job.path("problem").asString();
     if (skipped > 0) throw CommandException.failed(messages(skipped) + " had to stay. " + problem);
     if (!problem.isEmpty()) throw CommandException.failed("It stopped early. " + problem);
+  }
+
+  private Map<String, Object> selection() {
+    // An unset shell variable must not mean every message.
+    if (filter != null && filter.isBlank())
+      throw CommandException.usage("--filter is empty. Leave it out for all messages.");
+    if (limit != null && limit < 1)
+      throw CommandException.usage("--limit must be at least 1. Leave it out for all.");
+    Map<String, Object> body = new HashMap<>();
+    if (filter != null) body.put("filter", filter);
+    if (limit != null) body.put("limit", limit);
+    if (!ids.isEmpty()) body.put("ids", ids);
+    return body;
   }
 }

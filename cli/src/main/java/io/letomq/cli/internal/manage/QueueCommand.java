@@ -16,7 +16,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** {@code leto queue}. */
 @Command(
     description = "Shows and changes a running broker's queues and their messages.",
-    subcommands = {HistoryCommand.class, ReplayCommand.class},
+    subcommands = {PurgeCommand.class, HistoryCommand.class, ReplayCommand.class},
     footer = {
       "",
       "Examples:",
@@ -55,6 +55,8 @@ public final class QueueCommand {
             .age("OLDEST", "oldestAgeMs")
             .number("SENT", "sent")
             .number("ACKED", "acknowledged")
+            .number("SCHEDULED", "scheduled")
+            .number("BYTES", "bytes")
             .text("STATE", QueueCommand::state);
     api.show(JsonMapper.shared().createArrayNode().addAll(queues), () -> table.print(queues));
   }
@@ -93,6 +95,19 @@ public final class QueueCommand {
     api.change("POST", "/queues", body, "Created " + name + ".");
   }
 
+  @Command(description = "Changes settings of a queue, which keeps its messages.")
+  void update(
+      @Parameters(paramLabel = "QUEUE", description = "The queue.") String name,
+      @Option(
+              names = "--set",
+              paramLabel = "KEY=VALUE",
+              required = true,
+              description = "A queue setting, such as max-consumers=1.")
+          Map<String, String> settings,
+      @Mixin ApiLink api) {
+    api.change("PATCH", path(name), Map.of("settings", settings), "Updated " + name + ".");
+  }
+
   @Command(description = "Deletes a queue with its messages.")
   void delete(
       @Parameters(paramLabel = "QUEUE", description = "The queue.") String name,
@@ -113,11 +128,6 @@ public final class QueueCommand {
       @Parameters(paramLabel = "QUEUE", description = "The queue.") String name,
       @Mixin ApiLink api) {
     api.change("POST", "/queues/%s/resume", name, "Resumed");
-  }
-
-  @Command(description = "Deletes waiting messages.")
-  void purge(@Mixin JobOptions job, @Mixin ApiLink api) {
-    job.run(api, "purge", Map.of(), "Deleted");
   }
 
   @Command(description = "Moves waiting messages to another queue.")

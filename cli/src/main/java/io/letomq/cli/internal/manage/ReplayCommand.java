@@ -4,7 +4,7 @@ import static io.letomq.cli.internal.manage.JobFollower.messages;
 
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.logging.Logging;
-import java.io.Console;
+import io.letomq.cli.internal.output.Question;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
@@ -85,12 +85,8 @@ final class ReplayCommand implements Runnable {
           messages(skipped) + " could not be replayed. " + job.path("problem").asString());
   }
 
-  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
   private void confirm(JsonNode count) {
-    if (yes) return;
-    Console console = System.console();
-    String answer = console == null ? null : console.readLine("Replay them? [y/N] ");
-    if (answer != null && answer.strip().matches("(?i)y|yes")) return;
+    if (yes || Question.isAffirmed("Replay them?")) return;
     api.show(count, () -> {});
     throw CommandException.failed("Nothing was changed. Give --yes to replay without a question.");
   }
