@@ -89,7 +89,8 @@ class ApiTest {
                 .request("/api" + path)
                 .method(method, java.net.http.HttpRequest.BodyPublishers.noBody());
         assertThat(broker.send(bare).statusCode()).as(method + path).isEqualTo(401);
-        int expected = !method.equals("GET") ? 403 : path.endsWith("/1") ? 404 : 200;
+        boolean looks = method.equals("GET") || path.endsWith("/count");
+        int expected = !looks ? 403 : path.endsWith("/1") ? 404 : 200;
         assertThat(viewer.attempt(method, path, bodies.getOrDefault(path, "")).statusCode())
             .as(method + path)
             .isEqualTo(expected);
