@@ -7,13 +7,27 @@ export class Refusal extends Error {
   }
 }
 
+/** A little longer than the broker waits for its store. */
+const TIMEOUT_MS = 70_000;
+
+/** A number that JavaScript would round keeps its digits, as text. */
+const exact = (_, value, context) => (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER ? (context?.source ?? value) : value);
+
+export const SILENCE = 'The broker does not answer. What is shown may be out of date.';
+
 export async function call(method, path, body) {
-  const response = await fetch(`api${path}`, { method, headers: { 'X-Requested-With': 'console' }, body: JSON.stringify(body) })
-    .catch(() => Promise.reject(new Refusal(0, 'The broker does not answer. What is shown may be out of date.')));
-  const answer = await response.json().catch(() => ({}));
+  const request = { method, headers: { 'X-Requested-With': 'console' }, body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) };
+  const silence = method === 'GET' ? SILENCE : 'The broker does not answer, and may or may not have done this.';
+  const [response, text] = await fetch(`api${path}`, request)
+    .then(async (head) => [head, await head.text()])
+    .catch(() => Promise.reject(new Refusal(0, silence)));
+  const answer = response.headers.get('content-type')?.includes('json') ? JSON.parse(text, exact) : {};
   if (!response.ok) throw new Refusal(response.status, answer.error ?? `The broker answered with the status ${response.status}.`);
   return answer;
 }
 
 export const get = (path) => call('GET', path);
 export const queuePath = (name) => `/queues/${encodeURIComponent(name)}`;
+
+/** Differs whenever a message has entered or left the queue, or changed hands. */
+export const contentsOf = (queue) => [queue.name, queue.depth, queue.sent, queue.delivering, queue.scheduled].join();

@@ -1,6 +1,7 @@
 // Logging in, choosing the page, and keeping it fresh.
-// A page is { nodes, refresh, load }: refresh is cheap and repeats, load runs at first and after each change.
-import { call, get } from './api.js';
+// A page is { nodes, refresh, load }: refresh is cheap and repeats. load reads the store, so it runs only at first,
+// after each change made here, and when refresh returns something else than before.
+import { call, get, SILENCE } from './api.js';
 import { clusterPage } from './cluster.js';
 import { connectionsPage } from './connections.js';
 import { deadLettersPage } from './dead-letters.js';
@@ -9,18 +10,28 @@ import { overviewPage } from './overview.js';
 import { queuePage, queuesPage } from './queues.js';
 
 const REFRESH_MS = 2000;
+const PATIENCE_MS = 5000;
+/** A page spends at most a tenth of its time on loads that nobody asked for. */
+const RESTS_PER_LOAD = 9;
 const PAGES = new Map([['queues', queuesPage], ['dead-letters', deadLettersPage], ['connections', connectionsPage], ['cluster', clusterPage]]);
 
 const [main, nav, account, problem] = ['main', 'nav', '#account', '#problem'].map((selector) => document.querySelector(selector));
 let page = null;
-let loaded = false;
+let loaded = null;
 let timer;
+
+/** With a problem, what is shown is marked as stale, or hidden if there is no such thing here. */
+function showProblem(text = '', gone = false) {
+  if (problem.textContent !== text) problem.textContent = text;
+  main.classList.toggle('stale', text !== '');
+  main.hidden = gone;
+}
 
 function showLogin(reason = '') {
   page = null;
   nav.hidden = true;
   account.replaceChildren();
-  problem.replaceChildren();
+  showProblem();
   const refusal = element('p', { className: 'bad', role: 'alert' }, reason);
   const field = (label, properties) => element('label', {}, label, element('input', { required: true, ...properties }));
   const form = element('form', { className: 'card login' },
@@ -34,7 +45,7 @@ function showLogin(reason = '') {
     call('POST', '/session', Object.fromEntries(new FormData(form))).then(open, (failure) => (refusal.textContent = failure.message));
   };
   main.replaceChildren(form);
-    form.elements.user.focus();
+  form.elements.user.focus();
   fetch('login/methods').then((response) => response.json()).then((methods) => {
     if (methods.singleSignOn) form.append(button('Log in with single sign-on', () => location.assign('login/oidc')));
   }, () => {});
@@ -49,23 +60,32 @@ function showSession(session) {
   account.replaceChildren(session.user, session.anonymous ? button('Log in', () => showLogin()) : button('Log out', logOut));
 }
 
+async function load(current, state) {
+  const began = Date.now();
+  if (loaded && (loaded.state === state || began < loaded.restsUntil)) return;
+  const mine = (loaded = { state, restsUntil: Infinity });
+  await current.load?.();
+  mine.restsUntil = Date.now() + RESTS_PER_LOAD * Math.min(Date.now() - began, PATIENCE_MS);
+}
+
 async function update() {
   const current = page;
   if (!current || document.hidden) return;
   clearTimeout(timer);
+  const watchdog = setTimeout(() => current === page && showProblem(SILENCE, main.hidden), PATIENCE_MS);
   try {
     showSession(await get('/session'));
-    await current.refresh();
-    if (!loaded && current === page) {
-      loaded = true;
-      await current.load?.();
-    }
-    problem.replaceChildren();
+    const state = await current.refresh();
+    if (current === page) await load(current, state);
+    if (current === page) showProblem();
   } catch (failure) {
     if (current !== page) return;
+    loaded = null;
     if (failure.status === 401) showLogin(nav.hidden ? '' : failure.message);
     else if (failure.status === 403) showLogin(failure.message);
-    else problem.textContent = failure.message;
+    else showProblem(failure.message, [404, 503].includes(failure.status));
+  } finally {
+    clearTimeout(watchdog);
   }
   clearTimeout(timer);
   timer = setTimeout(update, REFRESH_MS);
@@ -74,7 +94,8 @@ async function update() {
 function open() {
   const [, section = '', name] = location.hash.split('/');
   page = section === 'queues' && name ? queuePage(decodeURIComponent(name)) : (PAGES.get(section) ?? overviewPage)();
-  loaded = false;
+  loaded = null;
+  showProblem();
   for (const link of nav.children) link.ariaCurrent = link.hash === `#/${section}` ? 'page' : null;
   main.replaceChildren(...page.nodes);
   main.focus({ preventScroll: true });
@@ -83,7 +104,7 @@ function open() {
 
 addEventListener('hashchange', open);
 addEventListener('changed', () => {
-  loaded = false;
+  loaded = null;
   update();
 });
 document.addEventListener('visibilitychange', update);

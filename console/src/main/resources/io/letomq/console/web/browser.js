@@ -4,6 +4,8 @@ import { bar, button, card, element, empty, facts } from './dom.js';
 import { size, time } from './format.js';
 import { askToRun } from './jobs.js';
 
+const MAX_INDENT = 40;
+
 function hexDump(bytes) {
   const lines = [];
   for (let offset = 0; offset < bytes.length; offset += 16) {
@@ -15,13 +17,21 @@ function hexDump(bytes) {
   return lines.join('\n');
 }
 
-/** Null if it is not JSON. Numbers keep their digits, which JavaScript would round past 2^53. */
+/** Null if it is not JSON. Only white space changes: a parsed copy would round numbers, and reorder and drop keys. */
 function indented(text) {
   try {
-    return JSON.stringify(JSON.parse(text, (_, value, context) => (typeof value === 'number' && context ? JSON.rawJSON(context.source) : value)), null, 2);
+    JSON.parse(text);
   } catch {
     return null;
   }
+  let depth = 0;
+  const newLine = (step) => `\n${'  '.repeat(Math.min(MAX_INDENT, (depth += step)))}`;
+  return text.trim().replace(/"(?:[^"\\]|\\.)*"|[{[]\s*[}\]]|[{}[\],:]|\s+/g, (token) => {
+    if (token === '{' || token === '[') return token + newLine(1);
+    if (token === '}' || token === ']') return newLine(-1) + token;
+    if (token === ',') return token + newLine(0);
+    return token === ':' ? ': ' : token.trim();
+  });
 }
 
 function contentOf(body) {
@@ -51,10 +61,11 @@ function actions(queue, selection, which) {
   return [action('retry', 'Retry…'), action('move', 'Move…'), action('purge', 'Delete…', 'danger')];
 }
 
-function details(queue, message) {
+function details(message) {
   const about = facts([
     ['Message id', message.messageId],
     ['Correlation id', message.correlationId],
+    ['Subject', message.subject],
     ['Sent with', message.protocol],
     ['Durable', message.durable],
     ['Priority', message.priority],
@@ -66,20 +77,52 @@ function details(queue, message) {
     ['Content type', message.contentType],
     ...Object.entries(message.properties),
   ]);
-  return element('div', {}, about, ...bodyViewer(message.body), bar(...actions(queue, () => ({ ids: [message.id] }), () => `message ${message.id}`)));
+  return [about, ...bodyViewer(message.body)];
 }
 
-function messageRow(queue, message) {
+const muted = (value) => element('span', { className: 'muted' }, value);
+
+function messageRow(message, note, buttons) {
   const { text, isBinary } = contentOf(message.body);
-  const muted = (value) => element('span', { className: 'muted' }, value);
   const start = isBinary || !text ? muted(`(${message.body.kind})`) : text.slice(0, 200);
-  const row = element('details', { className: 'message' }, element('summary', {}, muted(time(message.enqueuedAtMs)), muted(size(message.size)), start));
-  row.addEventListener('toggle', () => row.append(details(queue, message)), { once: true });
+  const row = element('details', { className: 'message' }, element('summary', {}, muted(time(message.enqueuedAtMs)), muted(note), start));
+  row.addEventListener('toggle', () => row.append(element('div', {}, ...details(message), bar(...buttons))), { once: true });
   return row;
+}
+
+/** Rows that are listed again stay in place, so that a refresh closes none and takes no focus away. Each entry is [key, draw]. */
+function showRows(list, entries) {
+  const drawn = new Map([...list.children].map((row) => [row.dataset.key, row]));
+  const rows = entries.map(([key, draw]) => drawn.get(key) ?? draw());
+  for (const row of [...list.children]) if (!rows.includes(row)) row.remove();
+  rows.forEach((row, index) => {
+    row.dataset.key = entries[index][0];
+    if (list.children[index] !== row) list.insertBefore(row, list.children[index] ?? null);
+  });
+}
+
+export function heldMessages(queue) {
+  const list = element('div');
+  const node = Object.assign(card('Held by consumers, oldest first', list), { hidden: true });
+
+  function entry({ holder, enqueuedAtMs, message }, index) {
+    const note = `with ${holder.user} at ${holder.remoteAddress}`;
+    const draw = () => (message ? messageRow(message, note, []) : empty(`${time(enqueuedAtMs)}, ${note}. Its content is not in memory.`));
+    return [`${holder.id} ${enqueuedAtMs} ${message?.id ?? index} ${message?.failures}`, draw];
+  }
+
+  async function load() {
+    const held = await get(`${queuePath(queue)}/held`);
+    node.hidden = held.length === 0;
+    showRows(list, held.map(entry));
+  }
+
+  return { node, load };
 }
 
 export function messageBrowser(queue) {
   let filter = '';
+  let after = '';
   let next = null;
   let latest = 0;
   const input = element('input', { className: 'grow', placeholder: "Filter, such as region = 'EU'", 'aria-label': 'Filter' });
@@ -92,17 +135,24 @@ export function messageBrowser(queue) {
   form.onsubmit = (event) => {
     event.preventDefault();
     filter = typed();
-    load();
+    load('');
   };
 
-  async function load(after = '') {
+  function entry(message) {
+    const buttons = () => actions(queue, () => ({ ids: [message.id] }), () => `message ${message.id}`);
+    return [`${message.id} ${message.failures}`, () => messageRow(message, size(message.size), buttons())];
+  }
+
+  async function load(from = after) {
+    after = from;
     const mine = ++latest;
     const page = await get(`${queuePath(queue)}/messages?${new URLSearchParams({ filter, after })}`).catch((failure) => ({ failure }));
     if (mine !== latest) return;
+    if (after && !page.next && page.messages?.length === 0) return load('');
     next = page.next;
     more.hidden = !next;
     if (page.failure) list.replaceChildren(element('p', { className: 'bad', role: 'alert' }, page.failure.message));
-    else if (page.messages.length) list.replaceChildren(...page.messages.map((message) => messageRow(queue, message)));
+    else if (page.messages.length) showRows(list, page.messages.map(entry));
     else list.replaceChildren(empty(next ? 'No match so far. The next page searches on.' : `No waiting message${filter ? ' matches' : ''}.`));
   }
 

@@ -9,16 +9,22 @@ const verdict = (label, good) => element('span', { className: good ? '' : 'bad' 
 
 function forgetButton(state, member) {
   if (state !== 'UNREACHABLE') return '';
-  return button('Forget…', () => ask({
+  return button('Forget…', () => askToForget(member.id), 'changes danger');
+}
+
+async function askToForget(id) {
+  const member = (await get('/members')).find((known) => known.id === id);
+  if (!member) return notify('That member has been forgotten already.');
+  ask({
     title: `Forget ${member.name || member.id}?`,
     text: `Do this only if it is gone for good. Of the ${messages(member.backlog)} waiting for it, those that it may have got already or that have nowhere to go become dead letters, and the rest are routed again.`,
     verb: 'Forget',
     danger: true,
     async action() {
-      const { routed, inDoubt, undeliverable, ended, finished } = await call('DELETE', `/members/${member.id}`);
+      const { routed, inDoubt, undeliverable, ended, finished } = await call('DELETE', `/members/${id}?maxMessages=${member.backlog}`);
       notify(`Routed ${messages(routed)} again${finished ? '' : ' so far'}. Dead letters: ${inDoubt} in doubt, ${undeliverable} with nowhere to go. Ended with non-durable queues: ${ended}.`);
     },
-  }), 'changes danger');
+  });
 }
 
 export function clusterPage() {

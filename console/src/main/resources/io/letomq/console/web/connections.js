@@ -1,7 +1,7 @@
 // Who is connected, and what they consume.
 import { call, get } from './api.js';
 import { ask, bar, button, card, element, queueLink } from './dom.js';
-import { time } from './format.js';
+import { messages, time } from './format.js';
 import { number, search, table, text } from './table.js';
 
 export function consumerTable(whenEmpty) {
@@ -21,13 +21,17 @@ export function consumerTable(whenEmpty) {
 }
 
 function closeButton(kind, describe) {
-  return (id, row) => button('Close…', () => ask({
-    title: `Close ${describe(row)}?`,
-    text: 'What it has not acknowledged returns to its queues. The client may come back.',
-    verb: 'Close',
-    danger: true,
-    action: () => call('DELETE', `/${kind}/${id}`),
-  }), 'changes danger');
+  return (id, row) => button('Close…', async () => {
+    const closing = (await get('/consumers')).filter((consumer) => id === (kind === 'consumers' ? consumer.id : consumer.connectionId));
+    const held = closing.reduce((sum, consumer) => sum + consumer.unsettled, 0);
+    ask({
+      title: `Close ${describe(row)}?`,
+      text: `It holds ${messages(held)} now. What it holds when it closes counts as a failed delivery: a message on its last attempt becomes a dead letter, and the others return to their queue. A temporary queue or non-durable subscription that ends with it loses its messages. The client may come back.`,
+      verb: 'Close',
+      danger: true,
+      action: () => call('DELETE', `/${kind}/${id}`),
+    });
+  }, 'changes danger');
 }
 
 export function connectionsPage() {

@@ -1,5 +1,5 @@
 // Dead and expired messages, by origin and reason.
-import { get, queuePath } from './api.js';
+import { contentsOf, get, queuePath } from './api.js';
 import { bar, button, card, element, empty, queueLink } from './dom.js';
 import { askToRun, runningJobs } from './jobs.js';
 import { number, table, text } from './table.js';
@@ -24,20 +24,25 @@ async function groupsOf(queue) {
     whenEmpty: 'Its messages are with a consumer.',
   });
   list.show(groups);
-  return card(queueLink(queue), list.node, complete ? '' : empty('Only the head of this queue was counted. Retrying and deleting cover all of it.'));
+  return card(queueLink(queue), list.node, complete ? '' : empty('Only the head of this queue was counted. Retry and Delete count all of it before they ask.'));
 }
 
 export function deadLettersPage() {
   const cards = element('div', { className: 'stack' }, empty('Loading…'));
   const jobs = runningJobs();
+  let queues = [];
 
-  // Counting reads the store, so it is done on request and not every two seconds.
+  async function refresh() {
+    const [broker, all] = await Promise.all([get('/overview'), get('/queues'), jobs.refresh()]);
+    queues = all.filter((queue) => queue.depth > 0 && broker.deadLetterQueues.includes(queue.name));
+    return queues.map(contentsOf).join();
+  }
+
   async function load() {
-    const [broker, queues] = await Promise.all([get('/overview'), get('/queues')]);
     const counted = [];
-    for (const queue of queues) if (queue.depth > 0 && broker.deadLetterQueues.includes(queue.name)) counted.push(await groupsOf(queue.name));
+    for (const queue of queues) counted.push(await groupsOf(queue.name));
     cards.replaceChildren(...(counted.length ? counted : [element('div', { className: 'card' }, empty('There are no dead letters.'))]));
   }
 
-  return { nodes: [bar(element('h1', {}, 'Dead letters'), button('Count again', load)), jobs.node, cards], refresh: jobs.refresh, load };
+  return { nodes: [element('h1', {}, 'Dead letters'), jobs.node, cards], refresh, load };
 }

@@ -15,18 +15,27 @@ export const card = (title, ...children) => element('section', { className: 'car
 export const empty = (text) => element('p', { className: 'empty' }, text);
 export const queueLink = (name) => element('a', { href: `#/queues/${encodeURIComponent(name)}`, title: name }, name);
 
+/** One that changes something acts once, however often it is clicked meanwhile. */
 export function button(text, action, className = '') {
-  const onclick = () => Promise.resolve().then(action).catch((failure) => notify(failure.message));
+  let busy = false;
+  async function onclick(event) {
+    if (className.includes('changes') && (busy || event.detail > 1)) return;
+    busy = true;
+    await Promise.resolve().then(action).catch((failure) => notify(failure.message));
+    busy = false;
+  }
   return element('button', { type: 'button', className, onclick }, text);
 }
 
 let noticeTimer;
 
-export function notify(text) {
+/** A lasting notice stays until it is dismissed, for whoever has looked away. */
+export function notify(text, lasting = false) {
   const notice = document.querySelector('#notice');
-  notice.textContent = text;
+  const dismiss = () => notice.replaceChildren();
+  notice.replaceChildren(text, ...(lasting ? [' ', button('Dismiss', dismiss)] : []));
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => notice.replaceChildren(), 10_000);
+  if (!lasting) noticeTimer = setTimeout(dismiss, 10_000);
 }
 
 /** Asks first. A refusal is shown in the dialog, so that what was typed is not lost. */
@@ -37,16 +46,18 @@ export function ask({ title, text = '', fields = [], verb, danger = false, actio
   const inputs = fields.map(({ label, tag = 'input', ...properties }) => element('label', {}, label, element(tag, properties)));
   const form = element('form', {}, element('h2', {}, title), element('p', {}, text), ...inputs, problem, bar(cancel, confirm));
   const dialog = element('dialog', { 'aria-label': title, onclose: () => dialog.remove() }, form);
+  // What has been sent cannot be called back.
+  dialog.oncancel = () => !cancel.disabled;
   form.onsubmit = async (event) => {
     event.preventDefault();
-    confirm.disabled = true;
+    confirm.disabled = cancel.disabled = true;
     try {
       await action(Object.fromEntries(new FormData(form)));
       dialog.close();
       dispatchEvent(new Event('changed'));
     } catch (failure) {
       problem.textContent = failure.message;
-      confirm.disabled = false;
+      confirm.disabled = cancel.disabled = false;
     }
   };
   document.body.append(dialog);

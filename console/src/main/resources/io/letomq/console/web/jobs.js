@@ -15,22 +15,42 @@ const KINDS = {
   },
 };
 
-/** The selection is { filter } or { ids }; "which" says the same in words. */
-export function askToRun(action, queue, selection, which) {
+/** The broker answers when the job has ended, or after two seconds. */
+async function ended(job) {
+  while (job.state === 'RUNNING') job = await get(`/jobs/${job.id}`);
+  return job;
+}
+
+function outcome(kind, job) {
+  const how = { RUNNING: ' so far, and going on', STOPPED: ', and stopped early', FINISHED: '' }[job.state];
+  return `${kind.past} ${messages(job.done)} of ${job.queue}${how}. ${job.skipped ? `${messages(job.skipped)} had to stay. ` : ''}${job.problem}`;
+}
+
+/** The selection is { filter } or { ids }; "which" says the same in words. The job takes no more than is counted here. */
+export async function askToRun(action, queue, selection, which) {
   const kind = KINDS[action];
+  const counting = await call('POST', `${queuePath(queue)}/count`, selection);
+  if (counting.state === 'RUNNING') notify('Counting…');
+  const { state, done: limit, mark, problem } = await ended(counting);
+  if (state !== 'FINISHED') return notify(problem);
+  if (limit === 0) return notify(`Nothing to ${kind.verb.toLowerCase()}: no such message is waiting in ${queue}.`);
   ask({
     ...kind,
-    title: `${kind.verb} ${which} in ${queue}?`,
+    title: `${kind.verb} ${messages(limit)} in ${queue}?`,
+    text: `Counted just now: ${which}. Those that arrive later are left alone. ${kind.text ?? ''}`,
     async action({ to, perSecond }) {
-      const job = await call('POST', `${queuePath(queue)}/${action}`, { ...selection, to, perSecond: Number(perSecond ?? 0) });
-      const stayed = job.skipped ? `${messages(job.skipped)} had to stay. ` : '';
-      notify(`${kind.past} ${messages(job.done)}${job.state === 'RUNNING' ? ' so far, and going on' : ''}. ${stayed}${job.problem}`);
+      const job = await call('POST', `${queuePath(queue)}/${action}`, { ...selection, limit, mark, to, perSecond: Number(perSecond ?? 0) });
+      notify(outcome(kind, job));
+      if (job.state !== 'RUNNING') return;
+      ended(job)
+        .then((last) => outcome(kind, last), (failure) => `It is not known how the job on ${queue} ended. ${failure.message}`)
+        .then((words) => notify(words, true));
     },
   });
 }
 
 export function runningJobs() {
-  const stop = (id) => button('Stop', () => call('DELETE', `/jobs/${id}`).then((job) => notify(`Stopped after ${messages(job.done)}.`)), 'changes');
+  const stop = (id) => button('Stop', () => call('DELETE', `/jobs/${id}`).then((job) => notify(`Stopped after ${messages(job.done)}.`, true)), 'changes');
   const list = table({
     columns: [text('Queue', 'queue'), text('Action', 'action'), text('User', 'user'), number('Done', 'done'), text('', 'id', stop)],
     key: (job) => job.id,

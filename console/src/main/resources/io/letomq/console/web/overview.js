@@ -14,6 +14,16 @@ function storeHealth(node, store) {
   return store.pendingCommitMs > SLOW_COMMIT_MS ? ['Store', `Stalled ${age(store.pendingCommitMs)}`, 'warn'] : ['Store', 'Healthy', 'good'];
 }
 
+/** Nothing for a broker that stands alone. */
+function linkHealth(members, links) {
+  const lost = members.filter((member) => member.state === 'UNREACHABLE').length;
+  const down = links.filter((link) => !link.connected).length;
+  return [
+    ...(members.length ? [lost ? ['Members', `${count(lost)} unreachable`, 'bad'] : ['Members', count(members.length), 'good']] : []),
+    ...(links.length ? [down ? ['Links and bridges', `${count(down)} down`, 'bad'] : ['Links and bridges', 'Connected', 'good']] : []),
+  ];
+}
+
 function resolveButtons(xid) {
   const resolve = (verb, action) => button(verb, () => ask({
     title: `${verb} this transaction?`,
@@ -33,7 +43,7 @@ export function overviewPage() {
   const plots = charts();
   const jobs = runningJobs();
   const waiting = table({
-    columns: [text('Queue', 'name', queueLink), number('Depth', 'depth'), number('Oldest', 'oldestAgeMs', age), number('Consumers', 'consumers')],
+    columns: [text('Queue', 'name', queueLink), number('Depth', 'depth'), number('Oldest', 'oldestAgeMs', age), number('Held', 'delivering'), number('Consumers', 'consumers')],
     key: (queue) => queue.name,
     sortBy: 2,
     whenEmpty: 'No message is waiting.',
@@ -44,7 +54,7 @@ export function overviewPage() {
   });
   const preparedCard = Object.assign(card('Prepared transactions', prepared.node), { hidden: true });
   const live = [plots.node, card('Waiting longest', waiting.node)];
-  const standby = Object.assign(empty('This node serves no clients now. Open the console of the live node.'), { hidden: true });
+  const standby = Object.assign(empty(''), { hidden: true });
 
   async function refresh() {
     const node = await get('/node');
@@ -53,15 +63,22 @@ export function overviewPage() {
     warning.hidden = node.warnings.length === 0;
     standby.hidden = node.role === 'LIVE';
     live.forEach((part) => (part.hidden = node.role !== 'LIVE'));
-    if (node.role !== 'LIVE') return numbers.show([['Role', node.role === 'STANDBY' ? 'Standby' : 'Starting', 'warn']]);
+    if (node.role !== 'LIVE') {
+      subtitle.textContent = '';
+      preparedCard.hidden = jobs.node.hidden = true;
+      standby.textContent = `This node serves no clients now.${node.liveNode ? ` The live node is ${node.liveNode}.` : ''}`;
+      return numbers.show([['Role', node.role === 'STANDBY' ? 'Standby' : 'Starting', 'warn']]);
+    }
 
     if (plots.isEmpty()) plots.add(...(await get('/history')));
-    const [broker, queues, branches] = await Promise.all([get('/overview'), get('/queues'), get('/transactions'), jobs.refresh()]);
+    const [broker, queues, branches, members, links] =
+      await Promise.all([...['/overview', '/queues', '/transactions', '/members', '/links'].map(get), jobs.refresh()]);
     const dead = queues.filter((queue) => broker.deadLetterQueues.includes(queue.name)).reduce((sum, queue) => sum + queue.depth, 0);
     subtitle.textContent = `Live since ${time(broker.liveSinceMs)} · ${broker.standbys.length ? `standby: ${broker.standbys.join(', ')}` : 'no standby'}`;
     numbers.show([
       ['Role', 'Live', 'good'],
       storeHealth(node, broker.store),
+      ...linkHealth(members, links),
       ['Messages', count(broker.depth)],
       ['Dead letters', count(dead), dead ? 'bad' : ''],
       ['Connections', count(broker.connections)],

@@ -1,6 +1,6 @@
 // The list of queues, and one queue's page.
-import { call, get, queuePath } from './api.js';
-import { messageBrowser } from './browser.js';
+import { call, contentsOf, get, queuePath } from './api.js';
+import { heldMessages, messageBrowser } from './browser.js';
 import { charts } from './charts.js';
 import { consumerTable } from './connections.js';
 import { ask, bar, button, card, element, figures, notify, queueLink } from './dom.js';
@@ -8,11 +8,14 @@ import { age, count, messages, perSecond, size } from './format.js';
 import { runningJobs } from './jobs.js';
 import { number, search, table, text } from './table.js';
 
-const STATE_CLASSES = { Paused: 'warn', 'No consumer': 'warn', Consumed: 'good' };
+const LONG_WAIT_MS = 5000;
+const STATE_CLASSES = { Paused: 'warn', Held: 'warn', Behind: 'warn', 'No consumer': 'warn', Consumed: 'good' };
 
 function stateOf(queue) {
   if (queue.paused) return 'Paused';
   if (!queue.counted) return 'Being counted';
+  if (queue.delivering && queue.delivering + queue.scheduled >= queue.depth && queue.oldestAgeMs > LONG_WAIT_MS) return 'Held';
+  if (queue.consumers && queue.oldestAgeMs > LONG_WAIT_MS) return 'Behind';
   if (queue.consumers) return 'Consumed';
   return queue.depth ? 'No consumer' : 'Idle';
 }
@@ -68,6 +71,7 @@ export function queuePage(name) {
   const jobs = runningJobs();
   const consumers = consumerTable('Nobody consumes from this queue.');
   const browser = messageBrowser(name);
+  const held = heldMessages(name);
   const pause = button('Pause', () => call('POST', `${path}/${queue.paused ? 'resume' : 'pause'}`).then(refresh), 'changes');
   const send = button('Send', () => ask({
     title: `Send a message to ${name}`,
@@ -75,18 +79,25 @@ export function queuePage(name) {
     verb: 'Send',
     action: (message) => call('POST', `/addresses/${encodeURIComponent(`${queue.address}::${name}`)}/messages`, message).then(() => notify('Sent.')),
   }), 'changes');
-  const remove = button('Delete queue', () => ask({
-    title: `Delete the queue ${name}?`,
-    text: `It has ${messages(queue.depth)}, and its consumers are closed. This cannot be undone.`,
-    verb: 'Delete',
-    danger: true,
-    action: () => call('DELETE', `${path}?force=true`).then(() => (location.hash = '#/queues')),
-  }), 'danger changes');
+  const remove = button('Delete queue', async () => {
+    const { depth, counted, consumers: attached } = await get(path);
+    if (!counted) return notify('The queue is still being counted. Try again shortly.');
+    ask({
+      title: `Delete the queue ${name}?`,
+      text: `It has ${messages(depth)}${attached ? ', and its consumers are closed' : ''}. This cannot be undone.`,
+      verb: 'Delete',
+      danger: true,
+      action: () => call('DELETE', `${path}?force=${attached > 0}&maxMessages=${depth}`).then(() => (location.hash = '#/queues')),
+    });
+  }, 'danger changes');
+  const buttons = [pause, send, remove];
+  buttons.forEach((each) => (each.disabled = true));
 
   async function refresh() {
     if (plots.isEmpty()) plots.add(...(await get(`${path}/history`)));
     const [now, all] = await Promise.all([get(path), get('/consumers'), jobs.refresh()]);
     queue = now;
+    buttons.forEach((each) => (each.disabled = false));
     about.textContent = `${queue.routingType.toLowerCase()} on ${queue.address}${queue.filter ? ` where ${queue.filter}` : ''}`;
     pause.textContent = queue.paused ? 'Resume' : 'Pause';
     numbers.show([
@@ -98,12 +109,14 @@ export function queuePage(name) {
       ['Size', size(queue.bytes)],
     ]);
     plots.add({ ...queue, atMs: Date.now() });
-    consumers.show(all.filter((consumer) => consumer.queue === name));
+    const attached = all.filter((consumer) => consumer.queue === name);
+    consumers.show(attached);
+    return `${contentsOf(queue)} ${attached.map((consumer) => consumer.delivered)}`;
   }
 
   return {
-    nodes: [bar(element('h1', {}, name), about, pause, send, remove), numbers.node, jobs.node, plots.node, card('Consumers', consumers.node), browser.node],
+    nodes: [bar(element('h1', {}, name), about, ...buttons), numbers.node, jobs.node, plots.node, card('Consumers', consumers.node), held.node, browser.node],
     refresh,
-    load: browser.load,
+    load: () => Promise.all([held.load(), browser.load()]),
   };
 }

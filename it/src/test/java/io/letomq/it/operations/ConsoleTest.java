@@ -7,9 +7,14 @@ import io.letomq.it.harness.Browser;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
+import io.letomq.testkit.Relay;
 import jakarta.jms.Connection;
+import jakarta.jms.Message;
+import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -27,6 +32,7 @@ import org.openqa.selenium.OutputType;
 import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 
 /** The console in Debian's Chromium. It leaves screenshots in it/target/screenshots. */
@@ -167,6 +173,115 @@ class ConsoleTest {
   }
 
   @Test
+  void deletingDeadLettersTakesOnlyThoseThatWereCounted() throws Exception {
+    open("dead-letters");
+    awaitText("There are no dead letters.");
+    api.fill("refunds", 3);
+    api.poison("refunds");
+    find("//td[.='3']");
+    press("//button[.='Delete…']");
+    awaitText("Delete 3 messages in DLQ?");
+    api.fill("refunds", 20);
+    api.poison("refunds");
+    press("//dialog//button[.='Delete']");
+    awaitText("Deleted 3 messages");
+    find("//td[.='20']");
+
+    press("//button[.='Retry…']");
+    find("//dialog//input").sendKeys("5", Keys.ENTER);
+    awaitText("Retried 20 messages of DLQ.");
+  }
+
+  @Test
+  void aMarkSparesLaterMessagesThoughTheCountedOnesHaveGone() throws Exception {
+    api.fill("marked", 3);
+    String counted =
+        "{`limit`: 3, `mark`: %s}"
+            .formatted(api.call("POST", "/queues/marked/count", "").path("mark"));
+    api.call("POST", "/queues/marked/purge", "");
+    api.fill("marked", 2);
+    assertThat(api.call("POST", "/queues/marked/purge", counted).path("done").asInt()).isZero();
+    api.call("DELETE", "/queues/marked", "");
+    api.fill("marked", 2);
+    assertThat(api.attempt("POST", "/queues/marked/purge", counted).statusCode()).isEqualTo(400);
+  }
+
+  @Test
+  void aQueueThatHasGrownIsNotDeletedAndItsPageFollowsIt() throws Exception {
+    api.call("POST", "/queues", "{`name`: `growing`, `filter`: `n >= 0`}");
+    open("queues/growing");
+    awaitText("No waiting message.");
+    press("//button[.='Send']");
+    press("//dialog//button[.='Send']");
+    awaitText("takes only messages where n >= 0");
+    press("//dialog//button[.='Cancel']");
+    new Actions(browser).doubleClick(find("//button[.='Pause']")).perform();
+    find("//button[.='Resume']");
+
+    press("//button[.='Delete queue']");
+    awaitText("It has 0 messages");
+    api.fill("growing", 25);
+    press("//dialog//button[.='Delete']");
+    awaitText("has grown from 0 to 25");
+    press("//dialog//button[.='Cancel']");
+    awaitText("m24");
+    assertThat(api.get("/queues/growing").path("paused").asBoolean()).isTrue();
+    api.call("DELETE", "/queues/growing?maxMessages=25", "");
+    Wait.until("the page to go", () -> !browser.findElement(By.tagName("main")).isDisplayed());
+  }
+
+  @Test
+  void aHeldMessageIsShownExactlyAndWithItsHolder() throws Exception {
+    try (Connection connection = broker.connect(Client.AMQP)) {
+      Session session = connection.createSession(Session.CLIENT_ACKNOWLEDGE);
+      Queue queue = session.createQueue("held");
+      Message message = session.createTextMessage("{\"b\":1,\"2\":[],\"b\":\"a, {b}\"}");
+      message.setLongProperty("order", 1234567890123461021L);
+      message.setJMSType("invoice");
+      session.createProducer(queue).send(message);
+      Message received = session.createConsumer(queue).receive(Wait.PATIENCE.toMillis());
+      open("queues/held");
+      press("//summary[contains(., 'with admin at')]");
+      find("//dd[.='1234567890123461021']");
+      find("//dd[.='invoice']");
+      awaitText("{\n  \"b\": 1,\n  \"2\": [],\n  \"b\": \"a, {b}\"\n}");
+      find("//dd[.='Held']");
+      press("//td/button[.='Close…']");
+      awaitText("It holds 1 message now");
+      received.acknowledge();
+    }
+  }
+
+  @Test
+  void aFrozenNodeIsNotCalledHealthy() {
+    broker.signal("STOP");
+    try {
+      awaitText("The broker does not answer");
+      assertThat(find("//main").getText()).doesNotContain("Healthy");
+    } finally {
+      broker.signal("CONT");
+    }
+    awaitText("Healthy");
+  }
+
+  @Test
+  void aLoginEndsTheSessionThatItReplaces() throws Exception {
+    HttpRequest.Builder login =
+        broker
+            .request("/api/session")
+            .POST(
+                HttpRequest.BodyPublishers.ofString(
+                    "{\"user\": \"%s\", \"password\": \"%s\"}"
+                        .formatted(BrokerProcess.USER, BrokerProcess.PASSWORD)));
+    String first =
+        broker.send(login).headers().firstValue("set-cookie").orElseThrow().split(";", 2)[0];
+    HttpRequest.Builder look = broker.request("/api/node").header("Cookie", first);
+    assertThat(broker.send(look).statusCode()).isEqualTo(200);
+    broker.send(login.header("Cookie", first));
+    assertThat(broker.send(look).statusCode()).isEqualTo(401);
+  }
+
+  @Test
   void aConsumerIsClosedFromItsQueuesPage() throws Exception {
     try (Connection connection = broker.connect(Client.AMQP)) {
       Session session = connection.createSession();
@@ -182,18 +297,40 @@ class ConsoleTest {
   @Test
   void onAStandbyItSaysSoAndComesAliveWithItsNode() throws Exception {
     try (BrokerProcess live = BrokerProcess.on(Store.POSTGRES).sharedStore().start();
-        BrokerProcess standby = BrokerProcess.on(live.database()).sharedStore().create()) {
+        Relay relay =
+            new Relay(URI.create(live.database().url().substring("jdbc:".length())).getPort());
+        BrokerProcess standby =
+            BrokerProcess.on(live.database().via(relay.port()))
+                .sharedStore()
+                .yaml(
+                    "bridges: [{name: out, queue-name: ExpiryQueue, forwarding-address: x, url: 'amqp://127.0.0.1:%d'}]"
+                        .formatted(live.port()))
+                .create()) {
+      new ApiClient(live).call("PUT", "/users/shared", "{`password`: `right`, `roles`: [`admin`]}");
       standby.launch().awaitOutput("Standing by");
+      logIn(standby, "shared", "right");
+      awaitText("cannot check shared users");
       logIn(standby, BrokerProcess.USER, BrokerProcess.PASSWORD);
       awaitText("Standby");
       screenshot("standby");
+      relay.silence();
+      relay.cut();
+      awaitText("The database is unreachable");
+      relay.heal();
+      awaitText("The live node is " + new ApiClient(live).get("/node").path("name").asString());
       press("//nav/a[.='Queues']");
       awaitText("This node is not live");
       live.stop();
       awaitText("ExpiryQueue");
       find("//button[.='New queue']");
+      open("");
+      awaitText("1 down");
       browser.get("about:blank");
     }
+  }
+
+  private static void open(String page) {
+    browser.executeScript("location.hash = arguments[0]", "#/" + page);
   }
 
   private static void logIn(String user, String password) {
