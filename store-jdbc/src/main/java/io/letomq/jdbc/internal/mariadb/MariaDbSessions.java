@@ -46,7 +46,10 @@ final class MariaDbSessions implements LockControl {
             .collect(joining(";")));
   }
 
-  /** Without the right PROCESS, it sees only the sessions of its own account. */
+    /**
+   * Without the right PROCESS, it sees only the sessions of its own account. So any statement that
+   * queues behind another's DDL counts, a query too: a commit that removes entries begins with one.
+   */
   @Override
   public Optional<String> waiter(Connection connection) throws SQLException {
     return MariaDbSql.column(
@@ -54,7 +57,7 @@ final class MariaDbSessions implements LockControl {
             """
             select concat('the session ', id) from information_schema.processlist
             where state in ('Waiting for table metadata lock', 'Waiting for table flush') and info like '%store!_%' escape '!'
-              and info not like 'select %' limit 1""")
+              and db = database() limit 1""")
         .stream()
         .findFirst();
   }
