@@ -138,6 +138,23 @@ class MariaDbTest {
     }
   }
 
+    /** As Go's and .NET's drivers begin a transaction. The session's variable does not show it. */
+  @Test
+  void soDoesOneWhoseIsolationIsNotItsSessions() throws Exception {
+    try (Connection sql = DATABASE.connect()) {
+      sql.setTransactionIsolation(TRANSACTION_READ_COMMITTED);
+      sql.createStatement().execute("set transaction isolation level repeatable read");
+      sql.createStatement().execute("start transaction with consistent snapshot");
+      String receipt = fill("r.early.own", 1).get(0);
+      assertThatThrownBy(() -> acknowledge(sql, receipt))
+          .hasFieldOrPropertyWithValue("SQLState", "40001");
+      sql.createStatement().execute("rollback");
+      assertThat(acknowledge(sql, receipt)).isTrue();
+      String ofNoQueue = receipt.substring(0, 9) + "7fffffff" + receipt.substring(17);
+      assertThat(acknowledge(sql, ofNoQueue)).isFalse();
+    }
+  }
+
   @Test
   void aConsumerThatSettlesFirstStillGetsTrueOnce() throws Exception {
     fill("r.hasty", 1);
@@ -161,8 +178,13 @@ class MariaDbTest {
   void whatCannotBeDoneIsRefusedByName() throws Exception {
     try (Connection sql = begin(TRANSACTION_SERIALIZABLE)) {
       assertThatThrownBy(() -> acknowledge(sql, "00000000-00000001-4000000000000001"))
-          .hasMessageContaining("SERIALIZABLE");
+                    .hasMessageContaining("SERIALIZABLE");
     }
+    try (Connection sql = begin(Connection.TRANSACTION_READ_UNCOMMITTED)) {
+      assertThatThrownBy(() -> acknowledge(sql, "00000000-00000001-4000000000000001"))
+          .hasMessageContaining("READ UNCOMMITTED");
+    }
+
     assertThatThrownBy(() -> commitClaim("nonsense")).hasMessageContaining("not a receipt");
     assertThatThrownBy(() -> commitClaim("00000000-00000001-4000000000000001"))
         .hasMessageContaining("another store");

@@ -5,7 +5,9 @@
 set names utf8mb4 collate utf8mb4_bin, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION';
 
 drop procedure if exists store_check_gate;
+drop procedure if exists store_check_caller;
 drop procedure if exists store_send;
+
 drop procedure if exists send;
 drop procedure if exists send_with;
 drop procedure if exists send_bytes;
@@ -34,6 +36,13 @@ begin
     signal sqlstate '40001' set message_text = problem;
   end if;
 end //
+
+-- Does nothing. But it holds dynamic SQL, so the server raises 1336 if a trigger or a function calls it.
+create procedure store_check_caller()
+sql security invoker
+if false then
+  prepare store_nothing from 'do 0';
+end if //
 
 -- Checks everything here, in the caller's transaction, so that the broker meets no row that it cannot read.
 create procedure store_send(
@@ -156,11 +165,19 @@ call store_send(address, body, false, properties, options) //
 create procedure acknowledge(receipt longtext character set utf8mb4, out claimed boolean)
 modifies sql data comment 'Takes a message out of its queue if the calling transaction commits. True for only one committed transaction.'
 body: begin
-  declare my_queue_key, my_serial, my_queue_id, latch, seen_commit, horizon bigint;
+    declare my_queue_key, my_serial, my_queue_id, latch, seen_commit, later_commit, horizon bigint;
+  -- The session's. The servers do not show what SET TRANSACTION has chosen for one transaction.
+  declare isolation_level varchar(16) character set utf8mb4
+    default replace(/*M! @@tx_isolation */ /*!80000 @@transaction_isolation */, '-', ' ');
+  declare looks integer default 0;
+
   declare receipt_key, mark, forgotten varbinary(32);
   declare my_lane integer;
   declare is_ours, is_old, is_drained boolean;
-  declare continue handler for 1062 set claimed = false;
+    declare continue handler for 1062 set claimed = false;
+  declare exit handler for 1336 signal sqlstate '0A000'
+    set message_text = 'acknowledge is not offered in a trigger or a function unless binlog_format is ROW. Call it directly';
+
   -- The insert found its latch shut.
   declare exit handler for 1048 signal sqlstate '40001'
     set message_text = 'cannot acknowledge: the store was closed after this transaction began. Run it again';
@@ -169,9 +186,15 @@ body: begin
     signal sqlstate '22023'
       set message_text = 'cannot acknowledge: that is not a receipt. Pass the property _LETO_RECEIPT, or the column messages.receipt';
   end if;
-  -- Its reads would lock the rows that every commit of the broker's needs.
-  if /*M! @@tx_isolation */ /*!80000 @@transaction_isolation */ = 'SERIALIZABLE' then
-    signal sqlstate '0A000' set message_text = 'acknowledge is not offered under SERIALIZABLE. Use REPEATABLE READ or READ COMMITTED';
+    -- The one would lock the rows that every commit of the broker's needs. The other would believe a claim that is then rolled back.
+  if isolation_level in ('SERIALIZABLE', 'READ UNCOMMITTED') then
+    signal sqlstate '0A000'
+      set message_text = 'acknowledge is not offered under SERIALIZABLE or READ UNCOMMITTED. Use REPEATABLE READ or READ COMMITTED';
+
+  end if;
+    -- Where statements may be logged as text, each read within a trigger or a function locks as well.
+  if @@log_bin and @@binlog_format <> 'ROW' then
+    call store_check_caller();
   end if;
   set claimed = false, receipt_key = substring(receipt, 10), my_queue_key = conv(substring(receipt, 10, 8), 16, 10),
       my_serial = cast(conv(substring(receipt, 19), 16, 10) as signed) - 4611686018427387904;
@@ -211,11 +234,19 @@ body: begin
       signal sqlstate '55000'
         set message_text = 'cannot acknowledge: the message left its queue too long ago to tell whether it was acknowledged in SQL';
     end if;
-    if coalesce(mark < receipt_key, my_queue_id is null)
-        and /*M! @@tx_isolation */ /*!80000 @@transaction_isolation */ not like 'READ-%' then
-      signal sqlstate '40001'
-        set message_text = 'cannot acknowledge: the message or its queue is not in the snapshot. Begin the transaction after it has arrived';
+        if coalesce(mark < receipt_key, my_queue_id is null) then
+      -- False is the answer only if the transaction has no old snapshot. It shows that by seeing the broker's next commit.
+      set later_commit = seen_commit;
+      while isolation_level = 'READ COMMITTED' and later_commit = seen_commit and looks < 100 do
+        do sleep(0.02);
+        select max(n), looks + 1 into later_commit, looks from store_commits;
+      end while;
+      if later_commit = seen_commit then
+        signal sqlstate '40001'
+          set message_text = 'cannot acknowledge: the message or its queue is not in the snapshot. Begin the transaction after it has arrived';
+      end if;
     end if;
+
     leave body;
   end if;
 
