@@ -36,6 +36,7 @@ import org.slf4j.LoggerFactory;
 final class StoreOpener {
   private static final Logger LOG = LoggerFactory.getLogger(StoreOpener.class);
   private static final long RETRY_MS = 250;
+  private static final String CONNECTION_REJECTED = "08004";
 
   private final StoreContext context;
   private final Database database;
@@ -84,9 +85,23 @@ final class StoreOpener {
     return switch (dialect.classify(error)) {
       case BLOCKED -> true;
       case TRANSIENT, FULL -> serves;
-      case REFUSED, FORBIDDEN -> serves && (isReopening || lease.hasStoodBy());
+      case REFUSED, FORBIDDEN -> hasBeenHere();
       case IN_USE, FATAL -> false;
     };
+  }
+
+  private boolean hasBeenHere() {
+    return context.purpose() == StoreContext.Purpose.SERVE && (isReopening || lease.hasStoodBy());
+  }
+
+  /** A setting that has gone wrong under a running node is waited out, like an outage. */
+  private String vet(Connection connection) throws SQLException {
+    try {
+      return dialect.vet(connection);
+    } catch (StoreException unfit) {
+      if (!hasBeenHere()) throw unfit;
+      throw new SQLException(unfit.getMessage(), CONNECTION_REJECTED, unfit);
+    }
   }
 
   private StorageManager attempt() throws SQLException, InterruptedException {
@@ -97,7 +112,7 @@ final class StoreOpener {
     ClaimProbe claims;
 
     try {
-      String durability = dialect.vet(connection);
+      String durability = vet(connection);
       isDistant =
           context.purpose() == StoreContext.Purpose.SERVE
               && Committer.isDistant(dialect.overlappableNanos(connection));

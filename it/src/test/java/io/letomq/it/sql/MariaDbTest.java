@@ -138,7 +138,7 @@ class MariaDbTest {
     }
   }
 
-    /** As Go's and .NET's drivers begin a transaction. The session's variable does not show it. */
+  /** As Go's and .NET's drivers begin a transaction. The session's variable does not show it. */
   @Test
   void soDoesOneWhoseIsolationIsNotItsSessions() throws Exception {
     try (Connection sql = DATABASE.connect()) {
@@ -178,7 +178,7 @@ class MariaDbTest {
   void whatCannotBeDoneIsRefusedByName() throws Exception {
     try (Connection sql = begin(TRANSACTION_SERIALIZABLE)) {
       assertThatThrownBy(() -> acknowledge(sql, "00000000-00000001-4000000000000001"))
-                    .hasMessageContaining("SERIALIZABLE");
+          .hasMessageContaining("SERIALIZABLE");
     }
     try (Connection sql = begin(Connection.TRANSACTION_READ_UNCOMMITTED)) {
       assertThatThrownBy(() -> acknowledge(sql, "00000000-00000001-4000000000000001"))

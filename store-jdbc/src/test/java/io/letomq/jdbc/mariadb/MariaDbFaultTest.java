@@ -5,6 +5,7 @@ import static io.letomq.testkit.sql.TestNode.settings;
 import static io.letomq.testkit.sql.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.settings.Settings;
@@ -37,7 +38,7 @@ class MariaDbFaultTest extends ServerContract {
 
   @BeforeAll
   static void startServer() {
-    server = new PrivateMariaDb();
+    server = new PrivateMariaDb("--log-bin=binlog", "--sync-binlog=1", "--binlog-format=MIXED");
   }
 
   @AfterAll
@@ -110,7 +111,7 @@ class MariaDbFaultTest extends ServerContract {
   }
 
   @ParameterizedTest
-  @CsvSource({"read_only, 1, 0", "innodb_flush_log_at_trx_commit, 2, 1"})
+  @CsvSource({"read_only, 1, 0", "innodb_flush_log_at_trx_commit, 2, 1", "sync_binlog, 0, 1"})
   void nothingIsConfirmedWhileASettingMakesTheServerUnfit(String setting, int bad, int good)
       throws Exception {
     try (TestNode node = TestNode.alone(settings(database)).live()) {
@@ -128,6 +129,43 @@ class MariaDbFaultTest extends ServerContract {
     }
   }
 
+  @Test
+  void aStandbyThatReconnectsWaitsForAnUnfitServer() throws Exception {
+    String checks = "show global status like 'Com_show_variables'";
+    try (TestNode first = TestNode.sharing("first", database, "5s").live();
+        TestNode second = TestNode.sharing("second", relayed(), "5s");
+        Connection dba = server.superuser("")) {
+      get(second.standingBy);
+      server.administer("set global max_allowed_packet = 1048576");
+      try {
+        List<String> before = TestNode.rows(dba, checks);
+        relay.cut();
+        until(() -> !TestNode.rows(dba, checks).equals(before));
+      } finally {
+        server.administer("set global max_allowed_packet = default");
+      }
+      first.store().close();
+      get(second.send(1));
+    }
+  }
+
+  @Test
+  void aSettingThatIsPutRightJustAfterItRefusedACommitEndsNothing() throws Exception {
+    String flush = "set global innodb_flush_log_at_trx_commit = ";
+    try (TestNode node = TestNode.alone(settings(database)).live();
+        Connection dba = server.superuser("")) {
+      for (int number = 1; number <= 15; number++) {
+        CompletableFuture<Void> sent = node.send(number);
+        while (!sent.isDone()) {
+          TestNode.rows(dba, flush + 2);
+          TestNode.rows(dba, flush + 1);
+        }
+        get(sent);
+      }
+      assertThat(node.positions()).hasSize(15);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"innodb_flush_log_at_trx_commit = 2", "max_allowed_packet = 1048576"})
   void aServerThatCouldLoseAMessageIsRefusedAndTheDoctorMendsIt(String setting) throws Exception {
@@ -140,6 +178,31 @@ class MariaDbFaultTest extends ServerContract {
         server.administer(finding.sql().toArray(String[]::new));
     }
     TestNode.alone(settings(database)).live().close();
+  }
+
+  /** With this server's binlog_format, its reads would lock what every commit needs. */
+  @Test
+  void acknowledgeIsRefusedInATrigger() throws Exception {
+    new JdbcAdmin(settings(database), Path.of(".")).migrate();
+    String call = "call acknowledge('00000000-00000001-4000000000000001', @claimed)";
+    try (Connection dba = server.superuser(database.name())) {
+      TestNode.rows(dba, "create table orders (id integer primary key)");
+      TestNode.rows(dba, "create trigger paid after insert on orders for each row " + call);
+      assertThatThrownBy(() -> TestNode.rows(dba, "insert into orders values (1)"))
+          .hasMessageContaining("not offered in a trigger");
+      assertThatThrownBy(() -> TestNode.rows(dba, call)).hasMessageContaining("another store");
+    }
+  }
+
+  @Test
+  void mySqlWithoutItsRedoLogIsRefused() throws Exception {
+    assumeTrue(PrivateMariaDb.isMySql());
+    server.administer("alter instance disable innodb redo_log");
+    try (TestNode node = TestNode.alone(settings(database))) {
+      assertThatThrownBy(node::store).hasMessageContaining("enable innodb redo_log");
+    } finally {
+      server.administer("alter instance enable innodb redo_log");
+    }
   }
 
   @Test

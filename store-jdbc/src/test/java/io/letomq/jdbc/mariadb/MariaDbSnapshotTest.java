@@ -14,7 +14,6 @@ import io.letomq.testkit.TestMariaDb;
 import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.Samples;
 import java.sql.Connection;
-
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;

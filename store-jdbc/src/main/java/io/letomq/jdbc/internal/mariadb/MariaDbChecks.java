@@ -101,7 +101,7 @@ final class MariaDbChecks {
           "the server cannot log the broker's transactions");
   }
 
-  private void checkDurability() {
+  private void checkDurability() throws SQLException {
     String loss = "a power cut can lose confirmed messages";
     if (!Set.of("1", "3").contains(get("innodb_flush_log_at_trx_commit")))
       mend(Check.DURABILITY, ERROR, "innodb_flush_log_at_trx_commit", 1, loss);
@@ -113,6 +113,12 @@ final class MariaDbChecks {
           Check.DURABILITY,
           ERROR,
           "With this innodb_flush_method, %s. Remove the setting.".formatted(loss));
+    if (status("Innodb_redo_log_enabled").equals("OFF"))
+      add(
+          Check.DURABILITY,
+          ERROR,
+          "With the redo log disabled, a crash loses the whole database.",
+          "alter instance enable innodb redo_log");
     if (get("innodb_doublewrite").equals("OFF"))
       add(
           Check.DURABILITY,
@@ -219,11 +225,8 @@ final class MariaDbChecks {
   }
 
   private void checkRoom() throws SQLException {
-    long used =
-        Long.parseLong(
-            MariaDbSql.rows(connection, "show global status like 'Threads_connected'")
-                .get(0)
-                .get(1));
+    long used = Long.parseLong(status("Threads_connected"));
+
     if (number("max_connections") - used < SPARE_CONNECTIONS)
       mend(
           Check.ROOM,
@@ -276,6 +279,12 @@ final class MariaDbChecks {
   private boolean isSemiSynchronous() {
     return get("rpl_semi_sync_master_enabled").equals("ON")
         || get("rpl_semi_sync_source_enabled").equals("ON");
+  }
+
+  /** Empty if this server has no such status. */
+  private String status(String name) throws SQLException {
+    List<List<String>> rows = MariaDbSql.rows(connection, "show global status like ?", name);
+    return rows.isEmpty() ? "" : rows.get(0).get(1);
   }
 
   private long number(String variable) {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import io.letomq.jdbc.spi.Column;
 import io.letomq.jdbc.spi.Dialect.Outcome;
 import io.letomq.jdbc.spi.Fence;
+import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.Rows;
 import io.letomq.jdbc.spi.Writes;
 import java.io.ByteArrayOutputStream;
@@ -17,7 +18,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +72,7 @@ final class MariaDbCommit {
       return Outcome.DURABLE;
     } catch (SQLException error) {
       if (error.getErrorCode() != NULL_VALUE && error.getErrorCode() != DUPLICATE_KEY) throw error;
-      return whyRefused(fence).orElseThrow(() -> error);
+      return whyRefused(fence, error);
     }
   }
 
@@ -93,8 +93,8 @@ final class MariaDbCommit {
           .append(';');
   }
 
-  /** Empty if it was not the fence that refused. */
-  private Optional<Outcome> whyRefused(Fence fence) throws SQLException {
+  /** Throws the error if it was not the fence that refused. */
+  private Outcome whyRefused(Fence fence, SQLException error) throws SQLException {
     List<String> state =
         MariaDbSql.rows(
                 connection,
@@ -104,15 +104,19 @@ final class MariaDbCommit {
                 fence.epoch(),
                 fence.token())
             .get(0);
-    if (state.get(2).equals("0")) {
-      throw MariaDbErrors.unfit(
-          "the server is read-only or no longer syncs each commit; 'leto db doctor' names the setting");
-    }
-    if (state.get(0).equals("0")) return Optional.of(Outcome.FENCED_OFF);
+    if (state.get(2).equals("0")) throw unfitServer();
+    if (state.get(0).equals("0")) return Outcome.FENCED_OFF;
     long last = Long.parseLong(state.get(1));
-    if (last >= fence.number()) return Optional.of(Outcome.APPLIED);
-    if (last < fence.number() - 1) return Optional.of(Outcome.REWOUND);
-    return Optional.empty();
+    if (last >= fence.number()) return Outcome.APPLIED;
+    if (last < fence.number() - 1) return Outcome.REWOUND;
+    // If the commit's number was null all the same, a setting has been put right since the fence.
+    boolean hadNoNumber = error.getErrorCode() == NULL_VALUE && Jdbc.summary(error).contains("'n'");
+    throw hadNoNumber ? unfitServer() : error;
+  }
+
+  private static SQLException unfitServer() {
+    return MariaDbErrors.unfit(
+        "the server is read-only or no longer syncs each commit; 'leto db doctor' names the setting");
   }
 
   /** By the index, since a scan would wait for the rows of applications' open transactions. */

@@ -46,7 +46,7 @@ final class MariaDbSessions implements LockControl {
             .collect(joining(";")));
   }
 
-    /**
+  /**
    * Without the right PROCESS, it sees only the sessions of its own account. So any statement that
    * queues behind another's DDL counts, a query too: a commit that removes entries begins with one.
    */
