@@ -51,11 +51,11 @@ class DbaCommandsTest {
   }
 
   @Test
-  void onH2TheDoctorSaysThatItIsForPostgres() throws Exception {
+  void onH2TheDoctorSaysThatItIsForAServer() throws Exception {
     try (BrokerProcess broker = BrokerProcess.on(Store.H2).create()) {
       Commands.Result refused = broker.leto("db", "doctor");
       assertThat(refused.exit()).isEqualTo(2);
-      assertThat(refused.stderr()).contains("is for PostgreSQL");
+      assertThat(refused.stderr()).contains("is for a database server");
     }
   }
 }
