@@ -16,7 +16,6 @@ import io.letomq.core.internal.cluster.ClusterService;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.commit.GuardedLoop;
 import io.letomq.core.internal.commit.Ids;
-import io.letomq.core.internal.connection.ClientConnection;
 import io.letomq.core.internal.connection.Connections;
 import io.letomq.core.internal.connection.Revocation;
 import io.letomq.core.internal.connection.SessionServices;
@@ -58,12 +57,9 @@ import io.letomq.core.management.Operator;
 import io.letomq.core.message.Message;
 import io.letomq.core.plugin.BrokerObserver;
 import io.letomq.core.security.Credentials;
-import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.security.LoginSource;
 import io.letomq.core.security.User;
 import io.letomq.core.session.Broker;
-import io.letomq.core.session.BrokerException;
-import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.Client;
 import io.letomq.core.session.Connection;
 import io.letomq.core.settings.BrokerConfig;
@@ -77,19 +73,14 @@ import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One activation of a broker: from the moment that it has its store until it stops or loses it. */
 public final class BrokerEngine implements Broker {
-  private static final Logger LOG = LoggerFactory.getLogger(BrokerEngine.class);
 
   /**
    * A small store is counted before the first client arrives; a large one must not delay a
@@ -101,11 +92,11 @@ public final class BrokerEngine implements Broker {
   private static final long CONFIRM_WAIT_MS = 500;
 
   private final GuardedLoop loop;
-  private final LoginSource loginSource;
+
   private final CommitBatcher log;
   private final QueueContext context;
   private final BlockedSenders blockedSenders;
-  private final Notifier notifier;
+
   private final Topology topology;
   private final MessageHistory history;
   private final DuplicateIds duplicateIds;
@@ -119,6 +110,7 @@ public final class BrokerEngine implements Broker {
   private final PreparedBranches prepared;
   private final Branches branches;
   private final Connections connections;
+  private final ClientLogins logins;
   private final Outbox outbox;
   private final ClusterService cluster;
   private final ManagementService management;
@@ -139,7 +131,7 @@ public final class BrokerEngine implements Broker {
       Loop unguarded,
       RandomGenerator random) {
     this.config = config;
-    this.loginSource = new AnonymousLogins(loginSource, () -> config().security());
+    LoginSource loginsOrGuests = new AnonymousLogins(loginSource, () -> config().security());
     loop = new GuardedLoop(unguarded);
     MemoryBudget memory = new MemoryBudget(BrokerSettings.globalMaxBytes(config.settings()), loop);
     log = new CommitBatcher(loop, store, memory);
@@ -158,7 +150,7 @@ public final class BrokerEngine implements Broker {
             random,
             new Host());
     blockedSenders = new BlockedSenders(loop);
-    notifier = new Notifier(loop, this::wantsNotifications, this::sendNotification);
+    Notifier notifier = new Notifier(loop, this::wantsNotifications, this::sendNotification);
     topology = new Topology(context, new Rules(config), notifier, this::queueCreated);
     history = new MessageHistory(context, topology);
     Access access = new Access(topology, notifier);
@@ -212,9 +204,10 @@ public final class BrokerEngine implements Broker {
             topology::rules,
             services,
             new Revocation(topology, access),
-            this.loginSource,
+            loginsOrGuests,
             this::config,
             observer);
+    logins = new ClientLogins(loop, loginsOrGuests, connections, notifier, () -> stopping);
     cluster =
         new ClusterService(
             context, topology, destinations, intake, blockedSenders, this, config.cluster());
@@ -271,33 +264,17 @@ public final class BrokerEngine implements Broker {
 
   @Override
   public CompletableFuture<Connection> connect(Credentials credentials, Client client) {
-    CompletableFuture<Connection> connected = new CompletableFuture<>();
-    loginSource
-        .logIn(credentials, hostOf(client))
-        .whenComplete(
-            (answer, failure) -> {
-              Throwable cause =
-                  failure instanceof CompletionException ? failure.getCause() : failure;
-              if (cause != null && !(cause instanceof BrokerException))
-                LOG.error("A login from {} could not be checked", client.remoteAddress(), cause);
-              if (stopping)
-                Connections.answer(client, () -> connected.completeExceptionally(shuttingDown()));
-              else if (cause != null || answer instanceof LoginAnswer.Unavailable)
-                Connections.answer(client, () -> connected.completeExceptionally(unchecked(cause)));
-              else loop.execute(() -> admit(answer, credentials, client, connected));
-            });
-    return connected;
+    return logins.logIn(credentials, client);
   }
 
   @Override
   public Connection connectAs(User user, Client client) {
-    User current = loginSource.lookUp(user).orElseGet(() -> new User(user.name(), Set.of()));
-    return connectWithoutLogin(Actor.of(current, null), client);
+    return logins.connectAs(user, client);
   }
 
   @Override
   public Connection connectAsBroker(Client client) {
-    return connectWithoutLogin(Actor.broker(), client);
+    return logins.connectWithoutLogin(Actor.broker(), client);
   }
 
   @Override
@@ -427,7 +404,8 @@ public final class BrokerEngine implements Broker {
           delivering = false;
           connections.stopServing();
           Loop.Timer impatience =
-              loop.schedule(() -> connections.dropAll(shuttingDown()), CONFIRM_WAIT_MS);
+              loop.schedule(
+                  () -> connections.dropAll(ClientLogins.shuttingDown()), CONFIRM_WAIT_MS);
           log.afterDurable(
               () -> {
                 impatience.cancel();
@@ -551,68 +529,12 @@ public final class BrokerEngine implements Broker {
     loop.repeat(() -> config.settings().get(period), task);
   }
 
-  private Connection connectWithoutLogin(Actor actor, Client client) {
-    ClientConnection connection = connections.create(actor, client);
-    loop.execute(() -> connections.admit(connection, false));
-    return connection;
-  }
-
-  private void admit(
-      LoginAnswer answer,
-      Credentials credentials,
-      Client client,
-      CompletableFuture<Connection> connected) {
-    try {
-      if (stopping) throw shuttingDown();
-      if (!(answer instanceof LoginAnswer.Accepted login)) throw loginFailed(credentials, client);
-      connections.checkLimit(login.user());
-      ClientConnection connection = connections.create(Actor.of(login.user(), login), client);
-      connections.admit(connection, true);
-      Connections.answer(client, () -> connected.complete(connection));
-    } catch (BrokerException refusal) {
-      Connections.answer(client, () -> connected.completeExceptionally(refusal));
-    }
-  }
-
-  private BrokerException loginFailed(Credentials credentials, Client client) {
-    notifier.tell(
-        Notifier.Type.SECURITY_AUTHENTICATION_VIOLATION,
-        details -> {
-          details.put(Notifier.REMOTE_ADDRESS, client.remoteAddress());
-          if (credentials instanceof Credentials.Password password)
-            details.put(Notifier.USER, password.user());
-        });
-    return new BrokerException(
-        Reason.LOGIN_FAILED,
-        credentials instanceof Credentials.Anonymous
-            ? "This broker needs a login. Give a user name and password."
-            : "The user name or password is wrong. Check both.");
-  }
-
   @SuppressWarnings("NullAway") // Null is the only value of Void.
   private void end() {
     stopping = true;
-    connections.dropAll(shuttingDown());
+    connections.dropAll(ClientLogins.shuttingDown());
     management.close();
     stopped.complete(null);
-  }
-
-  private static String hostOf(Client client) {
-    String address = client.remoteAddress();
-    int colon = address.lastIndexOf(':');
-    return (colon < 0 ? address : address.substring(0, colon)).replace("[", "").replace("]", "");
-  }
-
-  private static BrokerException unchecked(@Nullable Throwable cause) {
-    return cause instanceof BrokerException refusal
-        ? refusal
-        : new BrokerException(Reason.LOGIN_UNAVAILABLE, LoginAnswer.Unavailable.FOR_THE_CLIENT);
-  }
-
-  private static BrokerException shuttingDown() {
-    return new BrokerException(
-        Reason.SHUTTING_DOWN,
-        "This broker has stopped serving. Connect again, here or to its standby.");
   }
 
   // The parts that are made first call those that are made later through these.
