@@ -38,7 +38,8 @@ final class Api {
       Node.Role role,
       boolean ready,
       List<String> warnings,
-      @Nullable String liveNode) {}
+      @Nullable String liveNode,
+      @Nullable String liveAddress) {}
 
   record SessionView(String user, boolean anonymous, boolean mayChange) {}
 
@@ -277,7 +278,8 @@ final class Api {
         node.role(),
         node.isReady(),
         Stream.concat(node.storeWarning().stream(), context.warnings().get().stream()).toList(),
-        node.liveNode().orElse(null));
+        node.liveNode().orElse(null),
+        node.liveAddress().orElse(null));
   }
 
   private static CompletableFuture<?> browse(Call call) {

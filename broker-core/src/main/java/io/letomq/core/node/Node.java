@@ -63,6 +63,23 @@ public final class Node {
 
   private record Live(BrokerEngine engine, SwitchableStore store, StoreEvents events) {}
 
+  private final class WhileOpening implements StoreListener {
+    @Override
+    public void standingBy(String liveNode) {
+      standBy(liveNode);
+    }
+
+    @Override
+    public void liveAddress(String address) {
+      otherLiveAddress = address;
+    }
+
+    @Override
+    public void opening(boolean reached) {
+      awaitsDatabase = !reached;
+    }
+  }
+
   private final LoginSource loginSource;
   private final Loop loop;
   private final CriticalAnalyzer analyzer;
@@ -72,6 +89,7 @@ public final class Node {
   private volatile Role role = Role.STARTING;
   private volatile @Nullable Live live;
   private volatile @Nullable String otherLiveNode;
+  private volatile String otherLiveAddress = "";
   private volatile boolean awaitsDatabase;
   private volatile @Nullable NodeException stall;
 
@@ -124,6 +142,11 @@ public final class Node {
     return role == Role.STANDBY && !awaitsDatabase
         ? Optional.ofNullable(otherLiveNode)
         : Optional.empty();
+  }
+
+  /** The host:port at which clients reach {@link #liveNode}, if it has said so. */
+  public Optional<String> liveAddress() {
+    return liveNode().map(name -> otherLiveAddress).filter(address -> !address.isEmpty());
   }
 
   /** What an operator must know if the store is out of reach. The log has the cause. */
@@ -194,7 +217,7 @@ public final class Node {
 
   /** Returns how long to keep away from the store afterwards. */
   private long serveOneTerm() throws IOException {
-    StoreEvents events = new StoreEvents(this::standBy, reached -> awaitsDatabase = !reached);
+    StoreEvents events = new StoreEvents(new WhileOpening());
     CompletableFuture<Object> end =
         CompletableFuture.anyOf(events.loss(), events.handOver(), nextWakeUp());
     SwitchableStore opened = null;

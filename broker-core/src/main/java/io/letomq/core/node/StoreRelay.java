@@ -45,6 +45,11 @@ class StoreRelay implements StoreListener {
   }
 
   @Override
+  public synchronized void liveAddress(String address) {
+    listener.liveAddress(address);
+  }
+
+  @Override
   public synchronized void opening(boolean reached) {
     listener.opening(reached);
   }

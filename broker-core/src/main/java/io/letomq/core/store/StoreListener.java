@@ -7,6 +7,9 @@ public interface StoreListener {
   /** While opening: another node is live, and this one waits for the lease. */
   default void standingBy(String liveNode) {}
 
+  /** While standing by: where clients reach the live node, or empty if that is not known. */
+  default void liveAddress(String address) {}
+
   /** While opening: whether the latest attempt reached the database. */
   default void opening(boolean reached) {}
 

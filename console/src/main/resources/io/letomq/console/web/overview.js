@@ -66,7 +66,8 @@ export function overviewPage() {
     if (node.role !== 'LIVE') {
       subtitle.textContent = '';
       preparedCard.hidden = jobs.node.hidden = true;
-      standby.textContent = `This node serves no clients now.${node.liveNode ? ` The live node is ${node.liveNode}.` : ''}`;
+      const where = node.liveAddress ? `, which serves them at ${node.liveAddress}` : '';
+      standby.textContent = `This node serves no clients now.${node.liveNode ? ` The live node is ${node.liveNode}${where}.` : ''}`;
       return numbers.show([['Role', node.role === 'STANDBY' ? 'Standby' : 'Starting', 'warn']]);
     }
 

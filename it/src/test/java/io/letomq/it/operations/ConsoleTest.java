@@ -312,6 +312,8 @@ class ConsoleTest {
       awaitText("cannot check shared users");
       logIn(standby, BrokerProcess.USER, BrokerProcess.PASSWORD);
       awaitText("Standby");
+      awaitText(
+          "serves them at " + new ApiClient(live).get("/overview").path("address").asString());
       screenshot("standby");
       relay.silence();
       relay.cut();

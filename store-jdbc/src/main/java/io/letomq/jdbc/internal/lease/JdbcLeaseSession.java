@@ -71,8 +71,20 @@ public final class JdbcLeaseSession implements LeaseSession {
   }
 
   @Override
+  public Optional<String> addressOf(long token) throws SQLException {
+    return read(
+        LockSet.STANDBYS,
+        sql ->
+            sql.select(STORE_STANDBYS.ADDRESS)
+                .from(STORE_STANDBYS)
+                .where(STORE_STANDBYS.TOKEN.eq(token))
+                .fetchOptional(STORE_STANDBYS.ADDRESS)
+                .orElse(""));
+  }
+
+  @Override
   public void signIn() throws SQLException {
-    change((sql, unused) -> replaceOwnRow(sql));
+    change((sql, unused) -> replaceOwnRow(sql, node.preferred(), node.leaseMs()));
   }
 
   @Override
@@ -128,6 +140,8 @@ public final class JdbcLeaseSession implements LeaseSession {
     sql.deleteFrom(STORE_STANDBYS)
         .where(STORE_STANDBYS.TOKEN.eq(node.token()).or(STORE_STANDBYS.TOKEN.in(gone)))
         .execute();
+    // Tells standbys the owner's address. With no lease, no release takes the row for a standby.
+    if (node.standsBy()) replaceOwnRow(sql, false, 0);
     return true;
   }
 
@@ -189,14 +203,14 @@ public final class JdbcLeaseSession implements LeaseSession {
                     true));
   }
 
-  private int replaceOwnRow(DSLContext sql) {
+  private int replaceOwnRow(DSLContext sql, boolean preferred, long leaseMs) {
     deleteOwnRow(sql);
     return sql.insertInto(STORE_STANDBYS)
         .set(STORE_STANDBYS.TOKEN, node.token())
         .set(STORE_STANDBYS.NODE_NAME, node.name())
         .set(STORE_STANDBYS.ADDRESS, node.address())
-        .set(STORE_STANDBYS.PREFERRED, node.preferred())
-        .set(STORE_STANDBYS.LEASE_MS, node.leaseMs())
+        .set(STORE_STANDBYS.PREFERRED, preferred)
+        .set(STORE_STANDBYS.LEASE_MS, leaseMs)
         .set(
             STORE_STANDBYS.LAST_SEEN_AT,
             DSL.field(database.dialect().currentTimeSql(), OffsetDateTime.class))

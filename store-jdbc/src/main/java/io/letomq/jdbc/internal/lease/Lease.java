@@ -42,6 +42,7 @@ public final class Lease {
   private final MaintenanceWatch maintenance;
   private String announcedOwner = "";
 
+  private long locatedOwner;
   private boolean hasLooked;
   private long blockedEpoch = -1;
 
@@ -164,6 +165,10 @@ public final class Lease {
       announcedOwner = owner.nodeName();
       listener.standingBy(announcedOwner);
     }
+    if (owner.released() || owner.token() == locatedOwner) return;
+    Optional<String> address = session.addressOf(owner.token());
+    if (address.isPresent()) locatedOwner = owner.token();
+    listener.liveAddress(address.orElse(""));
   }
 
   private void pause(LeaseSession session) throws InterruptedException {

@@ -19,6 +19,9 @@ public interface LeaseSession {
 
   boolean hasPreferredStandby(OffsetDateTime seenAfter) throws SQLException;
 
+  /** Where clients reach that node, or "" if it has not said. Empty if a lock is in the way. */
+  Optional<String> addressOf(long token) throws SQLException;
+
   /** Lists this node as a standby, unless a lock is in the way. */
   void signIn() throws SQLException;
 

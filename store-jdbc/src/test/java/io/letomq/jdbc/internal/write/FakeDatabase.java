@@ -298,6 +298,11 @@ final class FakeDatabase {
     public void rollBack() {}
 
     @Override
+    public Optional<String> addressOf(long token) {
+      return Optional.of("");
+    }
+
+    @Override
     public void signIn() {}
 
     @Override
