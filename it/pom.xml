@@ -92,8 +92,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- These tests spend half of their time waiting for a broker. -->
-          <forkCount>2</forkCount>
+          <!-- These tests spend most of their time waiting for a broker. -->
+          <forkCount>3</forkCount>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>

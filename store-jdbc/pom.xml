@@ -129,6 +129,13 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests spend most of their time waiting for a lease or a timeout. -->
+          <forkCount>3</forkCount>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

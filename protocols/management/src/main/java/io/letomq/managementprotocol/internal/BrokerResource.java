@@ -31,6 +31,8 @@ import java.util.stream.Stream;
 
 /** The resource {@code broker}. */
 record BrokerResource(Management management) implements Resource {
+  private static final int MAX_SEPARATOR = 100;
+
   private static final Attributes<Overview, Object> OF_OVERVIEW =
       new Attributes<Overview, Object>("broker")
           .with("Name", Overview::name)
@@ -88,13 +90,7 @@ record BrokerResource(Management management) implements Resource {
       case "updateQueue" -> QueueOperations.update(management, arguments);
       case "listQueues" ->
           management.queues().thenApply(queues -> QueueListing.of(queues, arguments.expect("snn")));
-      case "listAddresses" ->
-          each(management.addresses(), AddressView::name)
-              .thenApply(
-                  names ->
-                      names.stream()
-                          .sorted(String.CASE_INSENSITIVE_ORDER)
-                          .collect(Collectors.joining(arguments.expect("s").text(0))));
+      case "listAddresses" -> addressNames(arguments.expect("s").text(0));
       case "getAddressInfo" ->
           management.address(arguments.expect("s").text(0)).thenApply(BrokerResource::describe);
       case "listBindingsForAddress" -> bindings(arguments.expect("s").text(0));
@@ -139,6 +135,18 @@ record BrokerResource(Management management) implements Resource {
                     .filter(queue -> queue.routingType() == type)
                     .map(QueueView::name)
                     .toList());
+  }
+
+  private CompletableFuture<String> addressNames(String separator) {
+    if (separator.length() > MAX_SEPARATOR)
+      throw new IllegalArgumentException(
+          "A separator may have " + MAX_SEPARATOR + " characters. Use a shorter one.");
+    return each(management.addresses(), AddressView::name)
+        .thenApply(
+            names ->
+                names.stream()
+                    .sorted(String.CASE_INSENSITIVE_ORDER)
+                    .collect(Collectors.joining(separator)));
   }
 
   private CompletableFuture<?> remoteAddresses(String part) {
