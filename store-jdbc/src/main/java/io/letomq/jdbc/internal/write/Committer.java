@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Gathering;
+import io.letomq.core.store.Polling;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
 import io.letomq.jdbc.internal.database.DatabaseErrors;
@@ -51,6 +52,7 @@ public final class Committer {
   private final GroupQueue queue;
   private final CommitPipeline pipeline;
   private final Gathering gathering;
+  private final Polling polling = new Polling();
   private final Runnable turn = guarded(this::takeTurn);
   private final AtomicBoolean busy = new AtomicBoolean();
   private final AtomicInteger unencodedChanges = new AtomicInteger();
@@ -244,6 +246,7 @@ public final class Committer {
       link.release();
       end(closed());
     }
+    if (!pipeline.isOpen()) polling.until(busy::get);
   }
 
   private void sendAlone() throws InterruptedException {

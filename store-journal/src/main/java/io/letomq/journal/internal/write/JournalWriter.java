@@ -1,6 +1,7 @@
 package io.letomq.journal.internal.write;
 
 import io.letomq.core.store.Gathering;
+import io.letomq.core.store.Polling;
 import io.letomq.core.store.StoreException;
 import io.letomq.journal.internal.disk.JournalHealth;
 import io.letomq.journal.internal.index.Frame;
@@ -39,6 +40,7 @@ public final class JournalWriter implements Closeable {
 
   private final Executor thread;
   private final Gathering gathering;
+  private final Polling polling = new Polling();
   private final JournalHealth health;
   private final Index index;
   private final SpareFiles reserve;
@@ -57,7 +59,7 @@ public final class JournalWriter implements Closeable {
   private final Deque<Commit> waiting = new ArrayDeque<>();
 
   private long waitingBytes;
-  private boolean turnIsQueued;
+  private volatile boolean turnIsQueued;
 
   /**
    * Damage to the very last group looks like a torn write, so an empty group is put after one that
@@ -165,6 +167,7 @@ public final class JournalWriter implements Closeable {
     if (reclaimFirst && !reclaimed) written = writeCommits();
     reserve.noteStuckCommit(commitIsStuck && !reclaimed);
     if (reclaimed || (written > 0 && hasWaiting())) wake();
+    if (written > 0) polling.until(() -> turnIsQueued);
   }
 
   private boolean hasWaiting() {
