@@ -204,7 +204,7 @@ public final class Journal implements StorageManager {
     if (closing.get()) return CompletableFuture.failedFuture(health.closed());
     try {
       // Encoding here overlaps the sync that the writer is waiting for.
-      return writer.submit(ChangeEncoder.encode(changes));
+      return writer.submit(ChangeEncoder.encode(changes), changes.size());
     } catch (RuntimeException unwritable) {
       // Later commits build on this one, so none of them may be written either.
       health.fail(unwritable);
@@ -214,7 +214,7 @@ public final class Journal implements StorageManager {
 
   /** Commits frames that were copied from another journal. */
   public CompletableFuture<Void> append(List<Frame> frames) {
-    return requireNonNull(writer).submit(frames);
+    return requireNonNull(writer).submit(frames, frames.size());
   }
 
   @Override

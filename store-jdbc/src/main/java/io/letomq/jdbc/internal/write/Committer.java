@@ -122,6 +122,7 @@ public final class Committer {
   }
 
   public CompletableFuture<Void> commit(List<Change> changes) {
+    gathering.count(changes.size());
     boolean writerIsBusy = busy.get();
     CompletableFuture<Void> durable = submit(group -> group.apply(changes));
     if (writerIsBusy && unencodedChanges.addAndGet(changes.size()) >= WORTH_ENCODING_AHEAD) {
@@ -257,11 +258,10 @@ public final class Committer {
     }
     long sentAtNanos = clock.nanoTime();
     if (!inFlight.getFirst().tryOnce()) return;
-    List<CommitGroup> written = inFlight.remove().groups;
-    written.forEach(this::confirm);
+    inFlight.remove().groups.forEach(this::confirm);
 
     pipeline.consider(answeredAtNanos - sentAtNanos);
-    gathering.await(written.get(0).bytes(), queue::gathered);
+    gathering.await(queue::gathered);
   }
 
   private @Nullable CommitGroup takeGroup() {

@@ -93,7 +93,8 @@ public final class JournalWriter implements Closeable {
     health.whenStopped(this::failWaiting);
   }
 
-  public CompletableFuture<Void> submit(List<Frame> frames) {
+  public CompletableFuture<Void> submit(List<Frame> frames, int changeCount) {
+    gathering.count(changeCount);
     return submit(new Commit(frames, Frame.totalBytes(frames), new CompletableFuture<>(), false));
   }
 
@@ -216,7 +217,7 @@ public final class JournalWriter implements Closeable {
       waitingBytes -= bytes;
     }
     for (Commit commit : group) commit.done().complete(null);
-    gathering.await(bytes, this::gathered);
+    gathering.await(this::gathered);
     return GroupHeader.groupBytes(bytes);
   }
 
