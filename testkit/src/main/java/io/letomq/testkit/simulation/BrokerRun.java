@@ -50,7 +50,11 @@ final class BrokerRun implements StoreListener {
         BrokerEngine.start(config, store, nobody, threads, random),
         started -> {
           engine = started;
-          memory = new MemoryCheck(engine.memory());
+          memory =
+              new MemoryCheck(
+                  engine.memory(),
+                  engine.config().addressSettings().stream()
+                      .anyMatch(rule -> rule.settings().texts().containsKey("history")));
           if (full) engine.storeListener().full(true);
           engine
               .failure()

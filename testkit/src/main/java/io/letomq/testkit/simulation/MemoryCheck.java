@@ -21,7 +21,10 @@ final class MemoryCheck {
   /** What was taken under a higher limit may outlast it. */
   private final Map<MemoryUse, Long> largestShares = new EnumMap<>(MemoryUse.class);
 
-  MemoryCheck(MemoryBudget budget) {
+  private final boolean keepsHistory;
+
+  MemoryCheck(MemoryBudget budget, boolean keepsHistory) {
+    this.keepsHistory = keepsHistory;
     this.budget = budget;
   }
 
@@ -29,6 +32,9 @@ final class MemoryCheck {
     for (MemoryUse use : MemoryUse.values()) {
       long used = budget.usedBytes(use);
       long share = largestShares.merge(use, budget.shareBytes(use), Math::max);
+      // Acknowledgements cannot wait, and with history they commit a copy of what consumers held.
+      if (keepsHistory && use == MemoryUse.COMMITS)
+        share += 2 * budget.shareBytes(MemoryUse.DELIVERIES);
       if (used < 0 || used - share > STEP_BYTES.getOrDefault(use, Long.MAX_VALUE))
         throw new AssertionError("%s uses %d bytes of a share of %d".formatted(use, used, share));
     }
