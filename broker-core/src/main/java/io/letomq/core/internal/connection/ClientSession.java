@@ -35,7 +35,6 @@ import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.StoredRecord;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +56,7 @@ final class ClientSession extends ClientScope implements Session {
   final SessionServices services;
 
   // The client's side.
-  final Set<ClientUpload> unfinishedUploads = new HashSet<>(0);
+  final Set<ClientUpload> unfinishedUploads = new LinkedHashSet<>(0);
   int openTransactions;
   private @Nullable ClientXaSession xa;
   private boolean closing;

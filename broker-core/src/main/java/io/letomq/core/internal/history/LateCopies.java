@@ -12,7 +12,7 @@ import io.letomq.core.store.Slot;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,7 +37,7 @@ final class LateCopies implements LateChanges {
   private final long sliceBytes;
   private final List<HistoryCopy> inCommit = new ArrayList<>();
   private final ArrayDeque<HistoryCopy> staged = new ArrayDeque<>();
-  private final Set<HistorySegment> stagedSegments = new HashSet<>();
+  private final Set<HistorySegment> stagedSegments = new LinkedHashSet<>();
   private final List<Change> stagedDefinitions = new ArrayList<>();
   private long inCommitBytes;
   private long mark;
