@@ -330,8 +330,10 @@ public final class RawMqtt implements AutoCloseable {
   }
 
   private Received readPublish(int firstByte) throws IOException {
-    DataInputStream packet =
-        new DataInputStream(new ByteArrayInputStream(in.readNBytes(variable(in))));
+    // A connection that ends within a packet has delivered no message.
+    byte[] whole = new byte[variable(in)];
+    in.readFully(whole);
+    DataInputStream packet = new DataInputStream(new ByteArrayInputStream(whole));
     String topic = new String(packet.readNBytes(packet.readUnsignedShort()), UTF_8);
     int packetId = (firstByte & 6) == 0 ? 0 : packet.readUnsignedShort();
     return new Received(
