@@ -54,8 +54,7 @@ final class Api {
     }
 
     long number(String parameter, long ifAbsent) {
-      String text = request.parameter(parameter);
-      return text.isEmpty() ? ifAbsent : Api.number(text);
+      return request.number(parameter, ifAbsent);
     }
 
     int pageSize() {
@@ -125,8 +124,11 @@ final class Api {
     add("POST", "/transactions/{xid}/commit", call -> call.broker.resolve(call.name(), true));
     add("POST", "/transactions/{xid}/rollback", call -> call.broker.resolve(call.name(), false));
     add("GET", "/jobs", call -> call.broker.jobs());
-    add("GET", "/jobs/{id}", call -> call.broker.awaitJob(number(call.name()), JOB_WAIT_MS));
-    add("DELETE", "/jobs/{id}", call -> call.broker.cancelJob(number(call.name())));
+    add(
+        "GET",
+        "/jobs/{id}",
+        call -> call.broker.awaitJob(Request.number(call.name()), JOB_WAIT_MS));
+    add("DELETE", "/jobs/{id}", call -> call.broker.cancelJob(Request.number(call.name())));
     add("GET", "/users", call -> context.users().list(call.broker));
     add(
         "PUT",
@@ -170,7 +172,7 @@ final class Api {
         "POST",
         "/queues/{name}/replay",
         call -> answer(call, call.broker.replay(call.body(Forms.Replay.class).spec(call.name()))));
-    add("DELETE", "/replays/{id}", call -> call.broker.forgetReplay(number(call.name())));
+    add("DELETE", "/replays/{id}", call -> call.broker.forgetReplay(Request.number(call.name())));
   }
 
   private void addTransfers() {
@@ -211,7 +213,7 @@ final class Api {
   }
 
   private static long transferId(Request request) {
-    return number(request.segments().get(3));
+    return Request.number(request.segments().get(3));
   }
 
   private void add(String method, String path, Function<Call, CompletableFuture<?>> handler) {
@@ -252,9 +254,14 @@ final class Api {
                             .thenApply(Object.class::cast),
                     request.executor())
                 .orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
-                .thenApplyAsync(
-                    result -> result instanceof Response whole ? whole : Json.response(200, result),
-                    request.executor()));
+                .thenApplyAsync(result -> response(request, result), request.executor()));
+  }
+
+  private static Response response(Request request, Object result) {
+    if (result instanceof Response whole) return whole;
+    return result instanceof List<?> rows
+        ? Listing.response(request, rows)
+        : Json.response(200, result);
   }
 
   private Optional<Management> management(Operator operator) {
@@ -333,10 +340,5 @@ final class Api {
           400,
           "A change takes its parameters as a JSON body, not in the URL. See /api/openapi.json.");
     return request;
-  }
-
-  private static long number(String text) {
-    if (text.matches("\\d{1,18}")) return Long.parseLong(text);
-    throw new HttpError(400, "'%s' must be a whole number.".formatted(text));
   }
 }

@@ -72,7 +72,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
               raw.method().name(),
               Stream.of(target.rawPath().split("/", -1))
                   .skip(1)
-                  .map(segment -> new QueryStringDecoder(segment).path())
+                  .map(HttpConnection::decoded)
                   .toList(),
               target.parameters(),
               raw.headers(),
@@ -83,6 +83,13 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
       return completedFuture(MALFORMED);
     }
     return completedFuture(request).thenCompose(routes::answer);
+  }
+
+  /** Browsers and proxies resolve . and .. even when escaped, so =. and =.. stand for those. */
+  private static String decoded(String segment) {
+    return segment.equals("=.") || segment.equals("=..")
+        ? segment.substring(1)
+        : new QueryStringDecoder(segment).path();
   }
 
   private void write(ChannelHandlerContext context, Response response) {

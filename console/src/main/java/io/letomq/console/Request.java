@@ -26,6 +26,16 @@ public record Request(
     return query.getOrDefault(name, List.of("")).get(0);
   }
 
+  long number(String parameter, long ifAbsent) {
+    String text = parameter(parameter);
+    return text.isEmpty() ? ifAbsent : number(text);
+  }
+
+  static long number(String text) {
+    if (text.matches("\\d{1,18}")) return Long.parseLong(text);
+    throw new HttpError(400, "'%s' must be a whole number.".formatted(text));
+  }
+
   boolean changes() {
     return !method.equals("GET") && !method.equals("HEAD");
   }

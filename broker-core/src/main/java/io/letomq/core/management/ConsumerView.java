@@ -10,6 +10,7 @@ public record ConsumerView(
     String protocol,
     String remoteAddress,
     String user,
+    String clientId,
     @Nullable String filter,
     boolean browser,
     long delivered,

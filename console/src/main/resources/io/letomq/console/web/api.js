@@ -1,4 +1,6 @@
 // Calls to the broker's API.
+import { segment } from './url.js';
+
 
 export class Refusal extends Error {
   constructor(status, text) {
@@ -15,7 +17,7 @@ const exact = (_, value, context) => (typeof value === 'number' && Math.abs(valu
 
 export const SILENCE = 'The broker does not answer. What is shown may be out of date.';
 
-export async function call(method, path, body) {
+async function exchange(method, path, body) {
   const request = { method, headers: { 'X-Requested-With': 'console' }, body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) };
   const silence = method === 'GET' ? SILENCE : 'The broker does not answer, and may or may not have done this.';
   const [response, text] = await fetch(`api${path}`, request)
@@ -23,11 +25,20 @@ export async function call(method, path, body) {
     .catch(() => Promise.reject(new Refusal(0, silence)));
   const answer = response.headers.get('content-type')?.includes('json') ? JSON.parse(text, exact) : {};
   if (!response.ok) throw new Refusal(response.status, answer.error ?? `The broker answered with the status ${response.status}.`);
-  return answer;
+    return { answer, headers: response.headers };
 }
 
+export const call = async (method, path, body) => (await exchange(method, path, body)).answer;
+
+/** Part of a list, and how many rows match in all. The query may have search, sort, offset, limit and any field. */
+export async function list(path, query) {
+  const { answer, headers } = await exchange('GET', `${path}${path.includes('?') ? '&' : '?'}${new URLSearchParams(query)}`);
+  return { rows: answer, total: Number(headers.get('x-total-count')) };
+}
+
+
 export const get = (path) => call('GET', path);
-export const queuePath = (name) => `/queues/${encodeURIComponent(name)}`;
+export const queuePath = (name) => `/queues/${segment(name)}`;
 
 /** Differs whenever a message has entered or left the queue, or changed hands. */
 export const contentsOf = (queue) => [queue.name, queue.depth, queue.sent, queue.delivering, queue.scheduled].join();

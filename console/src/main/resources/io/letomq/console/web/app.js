@@ -1,19 +1,14 @@
 // Logging in, choosing the page, and keeping it fresh.
-// A page is { nodes, refresh, load }: refresh is cheap and repeats. load reads the store, so it runs only at first,
-// after each change made here, and when refresh returns something else than before.
 import { call, get, SILENCE } from './api.js';
-import { clusterPage } from './cluster.js';
-import { connectionsPage } from './connections.js';
-import { deadLettersPage } from './dead-letters.js';
-import { button, element } from './dom.js';
-import { overviewPage } from './overview.js';
-import { queuePage, queuesPage } from './queues.js';
+import { button, element, field } from './dom.js';
+import { visible } from './format.js';
+import { SECTIONS } from './pages.js';
+import { pageUrl, route } from './url.js';
 
 const REFRESH_MS = 2000;
 const PATIENCE_MS = 5000;
 /** A page spends at most a tenth of its time on loads that nobody asked for. */
 const RESTS_PER_LOAD = 9;
-const PAGES = new Map([['queues', queuesPage], ['dead-letters', deadLettersPage], ['connections', connectionsPage], ['cluster', clusterPage]]);
 
 const [main, nav, account, problem] = ['main', 'nav', '#account', '#problem'].map((selector) => document.querySelector(selector));
 let page = null;
@@ -33,11 +28,11 @@ function showLogin(reason = '') {
   account.replaceChildren();
   showProblem();
   const refusal = element('p', { className: 'bad', role: 'alert' }, reason);
-  const field = (label, properties) => element('label', {}, label, element('input', { required: true, ...properties }));
+  
   const form = element('form', { className: 'card login' },
     element('h1', {}, 'Log in'),
-    field('User', { name: 'user', autocomplete: 'username' }),
-    field('Password', { name: 'password', type: 'password', autocomplete: 'current-password' }),
+    field({ label: 'User', required: true, name: 'user', autocomplete: 'username' }),
+    field({ label: 'Password', required: true, name: 'password', type: 'password', autocomplete: 'current-password' }),
     refusal,
     element('button', { className: 'primary' }, 'Log in'));
   form.onsubmit = (event) => {
@@ -92,16 +87,19 @@ async function update() {
 }
 
 function open() {
-  const [, section = '', name] = location.hash.split('/');
-  page = section === 'queues' && name ? queuePage(decodeURIComponent(name)) : (PAGES.get(section) ?? overviewPage)();
+  const { section, name } = route();
+  const { path, title, list, item } = SECTIONS.find((each) => each.path === section) ?? SECTIONS[0];
+  page = name && item ? item(name) : list();
+  document.title = [visible(name), title, 'Leto'].filter(Boolean).join(' · ');
   loaded = null;
   showProblem();
-  for (const link of nav.children) link.ariaCurrent = link.hash === `#/${section}` ? 'page' : null;
+  for (const link of nav.children) link.ariaCurrent = link.hash === pageUrl(path) ? 'page' : null;
   main.replaceChildren(...page.nodes);
   main.focus({ preventScroll: true });
   update();
 }
 
+nav.append(...SECTIONS.filter(({ title }) => title).map(({ path, title }) => element('a', { href: pageUrl(path) }, title)));
 addEventListener('hashchange', open);
 addEventListener('changed', () => {
   loaded = null;

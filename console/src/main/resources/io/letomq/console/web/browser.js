@@ -3,6 +3,9 @@ import { get, queuePath } from './api.js';
 import { bar, button, card, element, empty, facts } from './dom.js';
 import { size, time } from './format.js';
 import { askToRun } from './jobs.js';
+import { cursorPager } from './pager.js';
+import { remember, remembered } from './url.js';
+
 
 const MAX_INDENT = 40;
 
@@ -121,21 +124,23 @@ export function heldMessages(queue) {
 }
 
 export function messageBrowser(queue) {
-  let filter = '';
-  let after = '';
-  let next = null;
+    let filter = remembered('filter');
+
   let latest = 0;
-  const input = element('input', { className: 'grow', placeholder: "Filter, such as region = 'EU'", 'aria-label': 'Filter' });
+  const input = element('input', { className: 'grow', placeholder: "Filter, such as region = 'EU'", 'aria-label': 'Filter', value: filter });
   const list = element('div', {}, empty('Loading…'));
-  const more = Object.assign(button('Next page', () => load(next)), { hidden: true });
+    const pages = cursorPager('after', load);
+  const hint = element('p', { className: 'warning', role: 'status', hidden: true });
+
   const form = element('form', { className: 'bar' }, input, element('button', {}, 'Show'));
   // These follow the box as it is now: a filter that was typed and not yet shown must still count.
   const typed = () => input.value.trim();
   form.append(...actions(queue, () => ({ filter: typed() }), () => (typed() ? `the messages where ${typed()}` : 'all waiting messages')));
   form.onsubmit = (event) => {
     event.preventDefault();
-    filter = typed();
-    load('');
+        filter = typed();
+    remember('filter', filter);
+    pages.first();
   };
 
   function entry(message) {
@@ -143,18 +148,21 @@ export function messageBrowser(queue) {
     return [`${message.id} ${message.failures}`, () => messageRow(message, size(message.size), buttons())];
   }
 
-  async function load(from = after) {
-    after = from;
+    async function load() {
+    const after = pages.after();
+
     const mine = ++latest;
     const page = await get(`${queuePath(queue)}/messages?${new URLSearchParams({ filter, after })}`).catch((failure) => ({ failure }));
     if (mine !== latest) return;
-    if (after && !page.next && page.messages?.length === 0) return load('');
-    next = page.next;
-    more.hidden = !next;
+    if (after && !page.next && page.messages?.length === 0) return pages.back();
+    pages.show(page.next);
+    hint.textContent = page.hint ?? '';
+    hint.hidden = !page.hint;
+
     if (page.failure) list.replaceChildren(element('p', { className: 'bad', role: 'alert' }, page.failure.message));
     else if (page.messages.length) showRows(list, page.messages.map(entry));
-    else list.replaceChildren(empty(next ? 'No match so far. The next page searches on.' : `No waiting message${filter ? ' matches' : ''}.`));
+    else list.replaceChildren(empty(page.next ? 'No match so far. The next page searches on.' : `No waiting message${filter ? ' matches' : ''}.`));
   }
 
-  return { node: card('Messages', form, list, more), load };
+  return { node: card('Messages', form, hint, list, pages.node), load };
 }

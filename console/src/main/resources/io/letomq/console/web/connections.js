@@ -1,28 +1,30 @@
 // Who is connected, and what they consume.
 import { call, get } from './api.js';
-import { ask, bar, button, card, element, queueLink } from './dom.js';
-import { messages, time } from './format.js';
-import { number, search, table, text } from './table.js';
+import { ask, button, card, element, queueLink } from './dom.js';
+import { messages, time, visible } from './format.js';
+import { number, table, text } from './table.js';
 
-export function consumerTable(whenEmpty) {
+export function consumerTable(path, whenEmpty) {
   return table({
     columns: [
       text('Queue', 'queue', queueLink),
       text('From', 'remoteAddress'),
       text('User', 'user'),
+      text('Client id', 'clientId'),
       text('Filter', 'filter'),
       number('Delivered', 'delivered'),
       number('Unsettled', 'unsettled'),
-      text('', 'id', closeButton('consumers', (consumer) => `the consumer of ${consumer.queue} from ${consumer.remoteAddress}`)),
+      text('', 'id', closeButton('consumers', (consumer) => `the consumer of ${visible(consumer.queue)} from ${consumer.remoteAddress}`)),
     ],
     key: (consumer) => consumer.id,
+    path,
     whenEmpty,
   });
 }
 
 function closeButton(kind, describe) {
   return (id, row) => button('Close…', async () => {
-    const closing = (await get('/consumers')).filter((consumer) => id === (kind === 'consumers' ? consumer.id : consumer.connectionId));
+    const closing = await get(`/consumers?${kind === 'consumers' ? 'id' : 'connectionId'}=${encodeURIComponent(id)}`);
     const held = closing.reduce((sum, consumer) => sum + consumer.unsettled, 0);
     ask({
       title: `Close ${describe(row)}?`,
@@ -35,10 +37,7 @@ function closeButton(kind, describe) {
 }
 
 export function connectionsPage() {
-  let connections = [];
-  let consumers = [];
-  const box = search('Search by address, user or client id', show);
-  const consumerList = consumerTable('There are no consumers to show.');
+  const consumers = consumerTable('/consumers', 'There are no consumers.');
   const list = table({
     columns: [
       text('From', 'remoteAddress'),
@@ -50,21 +49,14 @@ export function connectionsPage() {
       text('', 'id', closeButton('connections', (connection) => `the connection from ${connection.remoteAddress}`)),
     ],
     key: (connection) => connection.id,
-    whenEmpty: 'There are no connections to show.',
+    path: '/connections',
+    search: 'Search by address, user, client id or queue',
+    onSearch: consumers.find,
+    whenEmpty: 'There are no connections.',
   });
 
-  function show() {
-    const matching = connections.filter((connection) => box.matches(connection.remoteAddress, connection.user, connection.clientId));
-    const ids = new Set(matching.map((connection) => connection.id));
-    list.show(matching);
-    consumerList.show(consumers.filter((consumer) => ids.has(consumer.connectionId)));
-  }
-
-  async function refresh() {
-    [connections, consumers] = await Promise.all([get('/connections'), get('/consumers')]);
-    show();
-  }
-
-  const nodes = [element('h1', {}, 'Connections'), element('section', { className: 'card' }, bar(box.node), list.node), card('Consumers', consumerList.node)];
-  return { nodes, refresh };
+  return {
+    nodes: [element('h1', {}, 'Connections'), element('section', { className: 'card' }, list.node), card('Consumers', consumers.node)],
+    refresh: () => Promise.all([list.refresh(), consumers.refresh()]),
+  };
 }

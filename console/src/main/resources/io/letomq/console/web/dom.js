@@ -1,4 +1,7 @@
 // Builds elements. Text only ever enters as text nodes, so no name or body can become markup.
+import { visible } from './format.js';
+import { pageUrl } from './url.js';
+
 
 export function element(tag, properties = {}, ...children) {
   const node = document.createElement(tag);
@@ -13,7 +16,8 @@ export function element(tag, properties = {}, ...children) {
 export const bar = (...children) => element('div', { className: 'bar' }, ...children);
 export const card = (title, ...children) => element('section', { className: 'card' }, element('h2', {}, title), ...children);
 export const empty = (text) => element('p', { className: 'empty' }, text);
-export const queueLink = (name) => element('a', { href: `#/queues/${encodeURIComponent(name)}`, title: name }, name);
+export const link = (section, name) => element('a', { href: pageUrl(section, name) }, visible(name));
+export const queueLink = (name) => link('queues', name);
 
 /** One that changes something acts once, however often it is clicked meanwhile. */
 export function button(text, action, className = '') {
@@ -38,12 +42,25 @@ export function notify(text, lasting = false) {
   if (!lasting) noticeTimer = setTimeout(dismiss, 10_000);
 }
 
-/** Asks first. A refusal is shown in the dialog, so that what was typed is not lost. */
+/**
+ * A labelled input. With options it is a select. A form's data has a checkbox only if it is ticked.
+ * @param {{ label: string, tag?: string, options?: string[], [property: string]: unknown }} description
+ * @returns {HTMLLabelElement}
+ */
+export function field({ label, options, tag = options ? 'select' : 'input', ...properties }) {
+  const input = element(tag, properties, ...(options ?? []).map((option) => new Option(option, option, false, option === properties.value)));
+  return element('label', {}, label, input);
+}
+
+/**
+ * Asks first. A refusal is shown in the dialog, so that what was typed is not lost.
+ * @param {{ title: string, text?: string, fields?: Parameters<typeof field>[0][], verb: string, danger?: boolean, action: (values: any) => unknown }} question
+ */
 export function ask({ title, text = '', fields = [], verb, danger = false, action }) {
   const problem = element('p', { className: 'bad', role: 'alert' });
   const confirm = element('button', { className: danger ? 'danger' : 'primary' }, verb);
   const cancel = button('Cancel', () => dialog.close());
-  const inputs = fields.map(({ label, tag = 'input', ...properties }) => element('label', {}, label, element(tag, properties)));
+  const inputs = fields.map(field);
   const form = element('form', {}, element('h2', {}, title), element('p', {}, text), ...inputs, problem, bar(cancel, confirm));
   const dialog = element('dialog', { 'aria-label': title, onclose: () => dialog.remove() }, form);
   // What has been sent cannot be called back.

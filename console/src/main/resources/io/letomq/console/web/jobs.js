@@ -1,7 +1,7 @@
 // Starting work on many messages, and following it.
 import { call, get, queuePath } from './api.js';
 import { ask, button, card, notify } from './dom.js';
-import { messages } from './format.js';
+import { messages, visible } from './format.js';
 import { number, table, text } from './table.js';
 
 const KINDS = {
@@ -23,27 +23,27 @@ async function ended(job) {
 
 function outcome(kind, job) {
   const how = { RUNNING: ' so far, and going on', STOPPED: ', and stopped early', FINISHED: '' }[job.state];
-  return `${kind.past} ${messages(job.done)} of ${job.queue}${how}. ${job.skipped ? `${messages(job.skipped)} had to stay. ` : ''}${job.problem}`;
+  return `${kind.past} ${messages(job.done)} of ${visible(job.queue)}${how}. ${job.skipped ? `${messages(job.skipped)} had to stay. ` : ''}${job.problem}`;
 }
 
 /** The selection is { filter } or { ids }; "which" says the same in words. The job takes no more than is counted here. */
-export async function askToRun(action, queue, selection, which) {
-  const kind = KINDS[action];
+export async function askToRun(action, queue, selection, which, words = {}) {
+  const kind = { ...KINDS[action], ...words };
   const counting = await call('POST', `${queuePath(queue)}/count`, selection);
   if (counting.state === 'RUNNING') notify('Counting…');
   const { state, done: limit, mark, problem } = await ended(counting);
   if (state !== 'FINISHED') return notify(problem);
-  if (limit === 0) return notify(`Nothing to ${kind.verb.toLowerCase()}: no such message is waiting in ${queue}.`);
+  if (limit === 0) return notify(`Nothing to ${kind.verb.toLowerCase()}: no such message is waiting in ${visible(queue)}.`);
   ask({
     ...kind,
-    title: `${kind.verb} ${messages(limit)} in ${queue}?`,
+    title: `${kind.verb} ${messages(limit)} in ${visible(queue)}?`,
     text: `Counted just now: ${which}. Those that arrive later are left alone. ${kind.text ?? ''}`,
     async action({ to, perSecond }) {
       const job = await call('POST', `${queuePath(queue)}/${action}`, { ...selection, limit, mark, to, perSecond: Number(perSecond ?? 0) });
       notify(outcome(kind, job));
       if (job.state !== 'RUNNING') return;
       ended(job)
-        .then((last) => outcome(kind, last), (failure) => `It is not known how the job on ${queue} ended. ${failure.message}`)
+        .then((last) => outcome(kind, last), (failure) => `It is not known how the job on ${visible(queue)} ended. ${failure.message}`)
         .then((words) => notify(words, true));
     },
   });

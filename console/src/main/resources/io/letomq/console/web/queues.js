@@ -4,9 +4,10 @@ import { heldMessages, messageBrowser } from './browser.js';
 import { charts } from './charts.js';
 import { consumerTable } from './connections.js';
 import { ask, bar, button, card, element, figures, notify, queueLink } from './dom.js';
-import { age, count, messages, perSecond, size } from './format.js';
-import { runningJobs } from './jobs.js';
-import { number, search, table, text } from './table.js';
+import { age, count, messages, perSecond, size, visible } from './format.js';
+import { askToRun, runningJobs } from './jobs.js';
+import { number, table, text } from './table.js';
+import { segment } from './url.js';
 
 const LONG_WAIT_MS = 5000;
 const STATE_CLASSES = { Paused: 'warn', Held: 'warn', Behind: 'warn', 'No consumer': 'warn', Consumed: 'good' };
@@ -20,9 +21,10 @@ function stateOf(queue) {
   return queue.depth ? 'No consumer' : 'Idle';
 }
 
+const rate = (title, total) => ({ title, numeric: true, value: (queue) => perSecond(queue.before, queue, total) });
+
 export function queuesPage() {
-  let queues = new Map();
-  const box = search('Search by name or address', show);
+  let seen = new Map();
   const list = table({
     columns: [
       text('Name', 'name', queueLink),
@@ -30,13 +32,16 @@ export function queuesPage() {
       number('Oldest', 'oldestAgeMs', age),
       number('Delivering', 'delivering'),
       number('Consumers', 'consumers'),
-      number('In/s', 'sentRate'),
-      number('Out/s', 'acknowledgedRate'),
+      rate('In/s', 'sent'),
+      rate('Out/s', 'acknowledged'),
       { title: 'State', value: stateOf, render: (state) => element('span', { className: STATE_CLASSES[state] ?? 'muted' }, state) },
       text('Address', 'address'),
     ],
     key: (queue) => queue.name,
-    whenEmpty: 'No queue matches.',
+    path: '/queues',
+    derive: withLastSample,
+    search: 'Search by name or address',
+    whenEmpty: 'There are no queues.',
   });
   const create = button('New queue', () => ask({
     title: 'New queue',
@@ -45,21 +50,14 @@ export function queuesPage() {
     action: (queue) => call('POST', '/queues', queue),
   }), 'primary changes');
 
-  function show() {
-    list.show([...queues.values()].filter((queue) => box.matches(queue.name, queue.address)));
+  function withLastSample(queues) {
+    const before = seen;
+    const atMs = Date.now();
+    seen = new Map(queues.map((queue) => [queue.name, { ...queue, atMs }]));
+    return [...seen.values()].map((now) => ({ ...now, before: before.get(now.name) ?? now }));
   }
 
-  async function refresh() {
-    const listed = await get('/queues');
-    queues = new Map(listed.map((queue) => {
-      const now = { ...queue, atMs: Date.now() };
-      const before = queues.get(queue.name) ?? now;
-      return [queue.name, { ...now, sentRate: perSecond(before, now, 'sent'), acknowledgedRate: perSecond(before, now, 'acknowledged') }];
-    }));
-    show();
-  }
-
-  return { nodes: [bar(element('h1', {}, 'Queues'), create), element('section', { className: 'card' }, bar(box.node), list.node)], refresh };
+  return { nodes: [bar(element('h1', {}, 'Queues'), create), element('section', { className: 'card' }, list.node)], refresh: list.refresh };
 }
 
 export function queuePage(name) {
@@ -69,36 +67,37 @@ export function queuePage(name) {
   const numbers = figures();
   const plots = charts();
   const jobs = runningJobs();
-  const consumers = consumerTable('Nobody consumes from this queue.');
+  const consumers = consumerTable(`/consumers?queue=${encodeURIComponent(name)}`, 'Nobody consumes from this queue.');
   const browser = messageBrowser(name);
   const held = heldMessages(name);
   const pause = button('Pause', () => call('POST', `${path}/${queue.paused ? 'resume' : 'pause'}`).then(refresh), 'changes');
   const send = button('Send', () => ask({
-    title: `Send a message to ${name}`,
+    title: `Send a message to ${visible(name)}`,
     fields: [{ label: 'Text', name: 'text', tag: 'textarea', rows: 6 }],
     verb: 'Send',
-    action: (message) => call('POST', `/addresses/${encodeURIComponent(`${queue.address}::${name}`)}/messages`, message).then(() => notify('Sent.')),
+    action: (message) => call('POST', `/addresses/${segment(`${queue.address}::${name}`)}/messages`, message).then(() => notify('Sent.')),
   }), 'changes');
+    const purge = button('Purge', () => askToRun('purge', name, {}, 'all waiting messages', { verb: 'Purge', past: 'Purged' }), 'danger changes');
   const remove = button('Delete queue', async () => {
     const { depth, counted, consumers: attached } = await get(path);
     if (!counted) return notify('The queue is still being counted. Try again shortly.');
     ask({
-      title: `Delete the queue ${name}?`,
+      title: `Delete the queue ${visible(name)}?`,
       text: `It has ${messages(depth)}${attached ? ', and its consumers are closed' : ''}. This cannot be undone.`,
       verb: 'Delete',
       danger: true,
       action: () => call('DELETE', `${path}?force=${attached > 0}&maxMessages=${depth}`).then(() => (location.hash = '#/queues')),
     });
   }, 'danger changes');
-  const buttons = [pause, send, remove];
+  const buttons = [pause, send, purge, remove];
   buttons.forEach((each) => (each.disabled = true));
 
   async function refresh() {
     if (plots.isEmpty()) plots.add(...(await get(`${path}/history`)));
-    const [now, all] = await Promise.all([get(path), get('/consumers'), jobs.refresh()]);
+    const [now, attached] = await Promise.all([get(path), consumers.refresh(), jobs.refresh()]);
     queue = now;
     buttons.forEach((each) => (each.disabled = false));
-    about.textContent = `${queue.routingType.toLowerCase()} on ${queue.address}${queue.filter ? ` where ${queue.filter}` : ''}`;
+    about.textContent = `${queue.routingType.toLowerCase()} on ${visible(queue.address)}${queue.filter ? ` where ${queue.filter}` : ''}`;
     pause.textContent = queue.paused ? 'Resume' : 'Pause';
     numbers.show([
       ['State', stateOf(queue), STATE_CLASSES[stateOf(queue)]],
@@ -109,13 +108,11 @@ export function queuePage(name) {
       ['Size', size(queue.bytes)],
     ]);
     plots.add({ ...queue, atMs: Date.now() });
-    const attached = all.filter((consumer) => consumer.queue === name);
-    consumers.show(attached);
     return `${contentsOf(queue)} ${attached.map((consumer) => consumer.delivered)}`;
   }
 
   return {
-    nodes: [bar(element('h1', {}, name), about, ...buttons), numbers.node, jobs.node, plots.node, card('Consumers', consumers.node), held.node, browser.node],
+    nodes: [bar(element('h1', {}, visible(name)), about, ...buttons), numbers.node, jobs.node, plots.node, card('Consumers', consumers.node), held.node, browser.node],
     refresh,
     load: () => Promise.all([held.load(), browser.load()]),
   };

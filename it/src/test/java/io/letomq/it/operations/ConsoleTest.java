@@ -76,6 +76,7 @@ class ConsoleTest {
     browser.screenshot("queues");
     browser.find("//input").sendKeys("SHOP.");
     browser.find("//th/button[.='Depth']").sendKeys(Keys.ENTER);
+    browser.find("//tbody[count(tr) = 2]/tr[1]//a[.='shop.many']");
     assertThat(browser.driver().findElements(By.cssSelector("tbody a")))
         .map(WebElement::getText)
         .containsExactly("shop.many", "shop.few");

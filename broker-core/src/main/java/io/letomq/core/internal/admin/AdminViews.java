@@ -273,6 +273,7 @@ final class AdminViews {
         connection.client().protocol(),
         connection.client().remoteAddress(),
         connection.user().name(),
+        connection.clientId(),
         selector == null ? null : selector.text(),
         subscriber.isBrowser(),
         subscriber.deliveredCount(),

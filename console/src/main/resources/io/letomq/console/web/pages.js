@@ -1,0 +1,31 @@
+// Every page of the console, in the order of the navigation.
+import { clusterPage } from './cluster.js';
+import { connectionsPage } from './connections.js';
+import { deadLettersPage } from './dead-letters.js';
+import { overviewPage } from './overview.js';
+import { queuePage, queuesPage } from './queues.js';
+
+/**
+ * @typedef {object} Page
+ * @property {Node[]} nodes
+ * @property {() => Promise<unknown>} refresh is cheap, and repeats
+ * @property {() => Promise<unknown>} [load] reads the store, so it runs only at first, after each change made here, and when refresh
+ *   returns something else than before
+ */
+
+/**
+ * @typedef {object} Section
+ * @property {string} path
+ * @property {string} [title] without one it is not in the navigation
+ * @property {() => Page} list the page at #/path
+ * @property {(name: string) => Page} [item] the page at #/path/name
+ */
+
+/** @type {Section[]} */
+export const SECTIONS = [
+  { path: '', title: 'Overview', list: overviewPage },
+  { path: 'queues', title: 'Queues', list: queuesPage, item: queuePage },
+  { path: 'dead-letters', title: 'Dead letters', list: deadLettersPage },
+  { path: 'connections', title: 'Connections', list: connectionsPage },
+  { path: 'cluster', title: 'Cluster', list: clusterPage },
+];
