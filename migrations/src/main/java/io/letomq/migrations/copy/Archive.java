@@ -95,7 +95,7 @@ public final class Archive implements Contents {
 
   private Change decode(byte[] item, long offset) {
     try {
-      return ChangeCodec.decode(item, formats);
+      return ChangeCodec.decodeAddition(item, formats);
     } catch (MalformedMessageException | IllegalArgumentException unreadable) {
       throw damaged(offset, "an item cannot be read");
     }

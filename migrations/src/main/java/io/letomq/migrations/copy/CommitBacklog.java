@@ -134,7 +134,7 @@ final class CommitBacklog implements SwitchableStore.Follower, AutoCloseable {
     while (isWorthSpilling()) {
       Batch batch = takeFromMemory(lastTaken < boundary ? boundary : Long.MAX_VALUE);
       if (batch == null) return;
-      byte[] encoded = CommitCodec.encode(batch.changes(), (int) batch.bytes());
+      byte[] encoded = ChangeCodec.encodeCommit(batch.changes(), (int) batch.bytes());
       if (writeAt + encoded.length > mostFileBytes) {
         throw new CopyException(
             "The target cannot keep up: the commits that it has yet to get fill %d MiB in %s, which is all that they may have. Try again when there is less traffic, or with a faster target."
@@ -193,7 +193,7 @@ final class CommitBacklog implements SwitchableStore.Follower, AutoCloseable {
       readAt = 0;
       writeAt = 0;
     }
-    return new Batch(CommitCodec.decode(encoded, formats), last, encoded.length);
+    return new Batch(ChangeCodec.decodeCommit(encoded, formats), last, encoded.length);
   }
 
   private void write(byte[] bytes) throws IOException {

@@ -8,9 +8,9 @@ import java.util.function.Consumer;
  */
 public interface Contents {
   /**
-   * Hands over the changes that build it in an empty store: see {@link ContentsSink}. A mark comes
-   * before the ids that it covers, a queue before its messages, and chunks before the first message
-   * that refers to them. Each call starts from the beginning.
+   * Hands over the changes that build it in an empty store, which add and never take away. A mark
+   * comes before the ids that it covers, a queue before its messages, and chunks before the first
+   * message that refers to them. Each call starts from the beginning.
    *
    * @throws CopyException if the contents are damaged
    */

@@ -22,13 +22,14 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
  * Counts and digests contents, for each queue and each other kind of state. A digest is a sum of
  * hashes, so the order of reading does not matter; the order within a queue is in the hashed slots.
  */
-public final class ContentsDigest implements ContentsSink {
+public final class ContentsDigest implements Consumer<Change> {
   /** The messages of one queue, with the sum of their sizes. */
   public record QueueTotal(String name, long count, long bytes, long digest) {}
 
@@ -48,13 +49,6 @@ public final class ContentsDigest implements ContentsSink {
       return "%d with the digest %016x".formatted(count, digest);
     }
   }
-
-  private static final String ADDRESSES = "addresses";
-  private static final String QUEUES = "queues";
-  private static final String CHUNKS = "chunks of large bodies";
-  private static final String BRANCHES = "prepared transactions";
-  private static final String RECORDS = "records";
-  private static final String OUTBOX = "outbox rows";
 
   private final MessageDigest sha256;
   private final Map<Long, String> queueNames = new HashMap<>();
@@ -137,25 +131,26 @@ public final class ContentsDigest implements ContentsSink {
   }
 
   @Override
-  public void raiseMark(Change.RaiseMark change) {
-    mark = change.mark();
+  public void accept(Change change) {
+    if (change instanceof Change.Enqueue enqueue) enqueue(enqueue);
+    else if (change instanceof Change.RaiseMark raise) mark = raise.mark();
+    else if (change instanceof Change.PutQueue put) putQueue(put);
+    else if (change instanceof Change.PutAddress) add("addresses", change);
+    else if (change instanceof Change.PutChunk) add("chunks of large bodies", change);
+    else if (change instanceof Change.Prepare) add("prepared transactions", change);
+    else if (change instanceof Change.PutRecord put)
+      add(put.record().space().equals(StoredRecord.OUTBOX_SPACE) ? "outbox rows" : "records", put);
+    else throw new IllegalArgumentException(change + " cannot be part of a store's contents");
   }
 
-  @Override
-  public void putAddress(Change.PutAddress change) {
-    add(ADDRESSES, change);
-  }
-
-  @Override
-  public void putQueue(Change.PutQueue change) {
+  private void putQueue(Change.PutQueue change) {
     queueNames.put(change.queue().id(), change.queue().name());
     boolean isHistory = change.queue().origin() == Origin.HISTORY;
     if (isHistory) historyQueues.add(change.queue().id());
-    add(isHistory ? "segments of history" : QUEUES, change);
+    add(isHistory ? "segments of history" : "queues", change);
   }
 
-  @Override
-  public void enqueue(Change.Enqueue change) {
+  private void enqueue(Change.Enqueue change) {
     Message message = change.message();
     sha256.update(new BinaryWriter(128).messagePrefix(message).toByteArray());
     long messageHash = finishHash(message.bytes());
@@ -169,21 +164,6 @@ public final class ContentsDigest implements ContentsSink {
       if (placement.spilled()) hash = ~hash;
       entries.computeIfAbsent(slot.queueId(), id -> new Sum()).add(message.size(), hash);
     }
-  }
-
-  @Override
-  public void putChunk(Change.PutChunk change) {
-    add(CHUNKS, change);
-  }
-
-  @Override
-  public void putRecord(Change.PutRecord change) {
-    add(change.record().space().equals(StoredRecord.OUTBOX_SPACE) ? OUTBOX : RECORDS, change);
-  }
-
-  @Override
-  public void prepare(Change.Prepare change) {
-    add(BRANCHES, change);
   }
 
   private void add(String kind, Change change) {

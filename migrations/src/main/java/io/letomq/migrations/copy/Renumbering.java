@@ -7,69 +7,54 @@ import io.letomq.core.store.Placement;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Slot;
-import java.util.List;
 import java.util.function.Consumer;
 
 /**
  * Adds an offset to every id and position. A store never sees one twice, so contents that go into a
  * store with a past must stay clear of all that it has used.
  */
-record Renumbering(long offset, Consumer<Change> sink) implements ContentsSink {
+record Renumbering(long offset, Consumer<Change> sink) implements Consumer<Change> {
   @Override
-  public void raiseMark(Change.RaiseMark change) {
-    sink.accept(new Change.RaiseMark(Math.addExact(change.mark(), offset)));
+  public void accept(Change change) {
+    sink.accept(shifted(change));
   }
 
-  @Override
-  public void putAddress(Change.PutAddress change) {
-    sink.accept(change);
+  private Change shifted(Change change) {
+    if (change instanceof Change.RaiseMark raise)
+      return new Change.RaiseMark(Math.addExact(raise.mark(), offset));
+    if (change instanceof Change.PutQueue put) return new Change.PutQueue(shifted(put.queue()));
+    if (change instanceof Change.Enqueue old)
+      return new Change.Enqueue(
+          shifted(old.message()), old.placements().stream().map(this::shifted).toList());
+    if (change instanceof Change.PutChunk old)
+      return new Change.PutChunk(old.largeBodyId() + offset, old.index(), old.bytes());
+    if (change instanceof Change.Prepare old) return new Change.Prepare(shifted(old.branch()));
+    if (change instanceof Change.PutAddress || change instanceof Change.PutRecord) return change;
+    throw new IllegalArgumentException(change + " cannot be part of a store's contents");
   }
 
-  @Override
-  public void putQueue(Change.PutQueue change) {
-    QueueDefinition old = change.queue();
-    sink.accept(
-        new Change.PutQueue(
-            new QueueDefinition(
-                old.id() + offset,
-                old.name(),
-                old.address(),
-                old.routingType(),
-                old.filter(),
-                old.origin(),
-                old.user(),
-                old.settings())));
+  private QueueDefinition shifted(QueueDefinition old) {
+    return new QueueDefinition(
+        old.id() + offset,
+        old.name(),
+        old.address(),
+        old.routingType(),
+        old.filter(),
+        old.origin(),
+        old.user(),
+        old.settings());
   }
 
-  @Override
-  public void enqueue(Change.Enqueue change) {
-    List<Placement> placements =
-        change.placements().stream()
-            .map(old -> new Placement(shifted(old.slot()), old.deliveryCount(), old.spilled()))
-            .toList();
-    sink.accept(new Change.Enqueue(shifted(change.message()), placements));
+  private Placement shifted(Placement old) {
+    return new Placement(shifted(old.slot()), old.deliveryCount(), old.spilled());
   }
 
-  @Override
-  public void putChunk(Change.PutChunk change) {
-    sink.accept(new Change.PutChunk(change.largeBodyId() + offset, change.index(), change.bytes()));
-  }
-
-  @Override
-  public void putRecord(Change.PutRecord change) {
-    sink.accept(change);
-  }
-
-  @Override
-  public void prepare(Change.Prepare change) {
-    PreparedBranch old = change.branch();
-    sink.accept(
-        new Change.Prepare(
-            new PreparedBranch(
-                old.id(),
-                old.preparedAtMs(),
-                old.sends().stream().map(this::shifted).toList(),
-                old.acks().stream().map(this::shifted).toList())));
+  private PreparedBranch shifted(PreparedBranch old) {
+    return new PreparedBranch(
+        old.id(),
+        old.preparedAtMs(),
+        old.sends().stream().map(this::shifted).toList(),
+        old.acks().stream().map(this::shifted).toList());
   }
 
   private Slot shifted(Slot slot) {
@@ -80,12 +65,9 @@ record Renumbering(long offset, Consumer<Change> sink) implements ContentsSink {
     LargeBody body = message.largeBody();
     // The send of a prepared branch may have no id yet.
     long id = message.id() == 0 ? 0 : message.id() + offset;
-    return new Message(
-        id,
-        message.enqueuedAtMs(),
-        message.format(),
-        message.header(),
-        message.bytes(),
-        body == null ? null : new LargeBody(body.id() + offset, body.size()));
+    return message
+        .withIdentity(id, message.enqueuedAtMs())
+        .withContent(
+            message.bytes(), body == null ? null : new LargeBody(body.id() + offset, body.size()));
   }
 }

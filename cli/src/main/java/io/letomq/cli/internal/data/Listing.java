@@ -15,7 +15,6 @@ import io.letomq.core.store.Placement;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.StoredRecord;
-import io.letomq.migrations.copy.ContentsSink;
 import java.nio.charset.Charset;
 import java.time.Instant;
 import java.util.HashMap;
@@ -27,7 +26,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a store's contents, item by item. */
-final class Listing implements ContentsSink {
+final class Listing implements Consumer<Change> {
   static final String KIND = "kind";
   private static final int PREVIEW_BYTES = 200;
 
@@ -41,24 +40,23 @@ final class Listing implements ContentsSink {
   }
 
   @Override
-  public void raiseMark(Change.RaiseMark change) {}
-
-  @Override
-  public void putChunk(Change.PutChunk change) {}
-
-  @Override
-  public void putAddress(Change.PutAddress change) {
+  public void accept(Change change) {
+    if (change instanceof Change.PutQueue put) list(put.queue());
+    if (change instanceof Change.Enqueue enqueue) list(enqueue);
     if (onlyQueue != null) return;
-    AddressDefinition address = change.address();
+    if (change instanceof Change.PutAddress put) list(put.address());
+    if (change instanceof Change.Prepare prepare) list(prepare.branch());
+    if (change instanceof Change.PutRecord put) list(put.record());
+  }
+
+  private void list(AddressDefinition address) {
     new Item("address")
         .with("name", address.name())
         .with("routingTypes", new TreeSet<>(address.routingTypes()))
         .print();
   }
 
-  @Override
-  public void putQueue(Change.PutQueue change) {
-    QueueDefinition queue = change.queue();
+  private void list(QueueDefinition queue) {
     if (onlyQueue != null && !onlyQueue.equals(queue.name())) return;
     listedQueues.put(queue.id(), queue.name());
     new Item("queue")
@@ -70,8 +68,7 @@ final class Listing implements ContentsSink {
         .print();
   }
 
-  @Override
-  public void enqueue(Change.Enqueue change) {
+  private void list(Change.Enqueue change) {
     Message message = change.message();
     Header header = message.header();
     for (Placement placement : change.placements()) {
@@ -92,10 +89,7 @@ final class Listing implements ContentsSink {
     }
   }
 
-  @Override
-  public void prepare(Change.Prepare change) {
-    if (onlyQueue != null) return;
-    PreparedBranch branch = change.branch();
+  private void list(PreparedBranch branch) {
     new Item("prepared")
         .with("xid", branch.id().toString())
         .withTime("preparedAt", branch.preparedAtMs())
@@ -104,10 +98,7 @@ final class Listing implements ContentsSink {
         .print();
   }
 
-  @Override
-  public void putRecord(Change.PutRecord change) {
-    if (onlyQueue != null) return;
-    StoredRecord record = change.record();
+  private void list(StoredRecord record) {
     new Item("record")
         .with("space", record.space())
         .with("key", record.key())
