@@ -3,6 +3,7 @@ package io.letomq.journal;
 import io.letomq.core.store.Gathering;
 import io.letomq.journal.internal.threads.Workers;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
@@ -39,6 +40,13 @@ final class SteppedWorkers implements Workers {
   private final Worker reader = new Worker();
   private final Worker maintenance = new Worker();
   private final List<Worker> all = List.of(writer, reader, maintenance);
+
+  /**
+   * The journal reads a shared message again only if it has been collected. These keep their
+   * answers alive, so that the garbage collector has no say in a history.
+   */
+  private final List<Runnable> reads = new ArrayList<>();
+
   private Runnable everySecond = () -> {};
   private boolean readAtOnce;
 
@@ -91,6 +99,7 @@ final class SteppedWorkers implements Workers {
   @Override
   public Executor reader() {
     return task -> {
+      reads.add(task);
       reader.execute(task);
       while (readAtOnce && reader.step()) {}
     };

@@ -2,6 +2,7 @@ package io.letomq.testkit.simulation;
 
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
+import io.letomq.core.message.Message;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Map;
@@ -32,12 +33,21 @@ final class MemoryCheck {
     for (MemoryUse use : MemoryUse.values()) {
       long used = budget.usedBytes(use);
       long share = largestShares.merge(use, budget.shareBytes(use), Math::max);
-      // Acknowledgements cannot wait, and with history they commit a copy of what consumers held.
-      if (keepsHistory && use == MemoryUse.COMMITS)
-        share += 2 * budget.shareBytes(MemoryUse.DELIVERIES);
+      if (keepsHistory) share += historyBytes(use);
       if (used < 0 || used - share > STEP_BYTES.getOrDefault(use, Long.MAX_VALUE))
         throw new AssertionError("%s uses %d bytes of a share of %d".formatted(use, used, share));
     }
+  }
+
+  /** Acknowledgements cannot wait, and with history they commit copies of their messages. */
+  private long historyBytes(MemoryUse use) {
+    return switch (use) {
+      // Those that consumers held.
+      case COMMITS -> 2 * budget.shareBytes(MemoryUse.DELIVERIES);
+      // One slice of those that are only in the store.
+      case READS -> largestShares.get(MemoryUse.COMMITS) + Message.MAX_INLINE_BYTES;
+      default -> 0;
+    };
   }
 
   void requireAllGivenBack() {
