@@ -63,7 +63,7 @@ final class JdbcStore implements StorageManager {
   private final StoreContext.Purpose purpose;
   private final Database database;
   private final Committer committer;
-  private final ReadPool readers;
+
   private final SqlOutbox outbox;
   private final @Nullable SqlClaims claims;
 
@@ -93,7 +93,7 @@ final class JdbcStore implements StorageManager {
     this.committer = committer;
     purpose = context.purpose();
     int cededConnections = isDistant ? 1 : 0;
-    readers = new ReadPool(database, committer, READ_CONNECTIONS - cededConnections);
+    ReadPool readers = new ReadPool(database, committer, READ_CONNECTIONS - cededConnections);
     tables = new TableReader(database, readers, committer.term(), context.formats());
     claims =
         claimProbe == null ? null : new SqlClaims(database.dialect().schema(), claimProbe, readers);

@@ -16,14 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Decides on anonymous clients by the settings in force, and passes all others on. */
-final class AnonymousLogins implements LoginSource {
-  private final LoginSource named;
-  private final Supplier<Settings> security;
-
-  AnonymousLogins(LoginSource named, Supplier<Settings> security) {
-    this.named = named;
-    this.security = security;
-  }
+record AnonymousLogins(LoginSource named, Supplier<Settings> security) implements LoginSource {
 
   @Override
   public CompletableFuture<LoginAnswer> logIn(Credentials credentials, String host) {

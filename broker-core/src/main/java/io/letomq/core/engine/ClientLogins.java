@@ -22,27 +22,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Turns a login into a connection, or into a refusal. Any thread may call it. */
-final class ClientLogins {
+record ClientLogins(
+    GuardedLoop loop,
+    LoginSource loginSource,
+    Connections connections,
+    Notifier notifier,
+    BooleanSupplier stopping) {
   private static final Logger LOG = LoggerFactory.getLogger(ClientLogins.class);
-
-  private final GuardedLoop loop;
-  private final LoginSource loginSource;
-  private final Connections connections;
-  private final Notifier notifier;
-  private final BooleanSupplier stopping;
-
-  ClientLogins(
-      GuardedLoop loop,
-      LoginSource loginSource,
-      Connections connections,
-      Notifier notifier,
-      BooleanSupplier stopping) {
-    this.loop = loop;
-    this.loginSource = loginSource;
-    this.connections = connections;
-    this.notifier = notifier;
-    this.stopping = stopping;
-  }
 
   CompletableFuture<Connection> logIn(Credentials credentials, Client client) {
     CompletableFuture<Connection> connected = new CompletableFuture<>();

@@ -1,7 +1,6 @@
 package io.letomq.core.plugin;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
+import io.letomq.core.loop.LogPace;
 import io.letomq.core.message.Message;
 import io.letomq.core.plugin.Interceptor.Verdict;
 import java.time.Duration;
@@ -45,25 +44,13 @@ public final class GuardedInterceptor {
   private static final Set<String> EVENTS =
       Set.of("connected", "disconnected", "delivered", "acknowledged");
 
-  /** Lets one line a second into the log. */
-  private static final class LogPace {
-    private long dueNanos = System.nanoTime();
-
-    synchronized boolean isDue() {
-      long nowNanos = System.nanoTime();
-      if (nowNanos - dueNanos < 0) return false;
-      dueNanos = nowNanos + SECONDS.toNanos(1);
-      return true;
-    }
-  }
-
   private final Interceptor interceptor;
   private final String name;
   private final PluginGuard sends;
   private final PluginGuard events;
   private final AtomicLong backlogBytes = new AtomicLong();
-  private final LogPace sendWarnings = new LogPace();
-  private final LogPace eventWarnings = new LogPace();
+  private final LogPace sendWarnings = new LogPace(Duration.ofSeconds(1), System::nanoTime);
+  private final LogPace eventWarnings = new LogPace(Duration.ofSeconds(1), System::nanoTime);
 
   public GuardedInterceptor(Interceptor interceptor) {
     this.interceptor = interceptor;

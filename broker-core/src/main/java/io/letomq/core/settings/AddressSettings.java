@@ -246,40 +246,44 @@ public final class AddressSettings {
           text -> Quantities.millis(text.strip().matches("\\d+") ? text.strip() + "s" : text));
 
   public static final Setting<Integer> DEFAULT_MAX_CONSUMERS =
-      Setting.count("default-max-consumers", -1, -1, "Default of a queue's max-consumers.");
+      defaultOf(QueueSettings.MAX_CONSUMERS);
   public static final Setting<Boolean> DEFAULT_PURGE_ON_NO_CONSUMERS =
-      Setting.flag(
-          "default-purge-on-no-consumers", false, "Default of a queue's purge-on-no-consumers.");
-  public static final Setting<Boolean> DEFAULT_EXCLUSIVE_QUEUE =
-      Setting.flag("default-exclusive-queue", false, "Default of a queue's exclusive.");
+      defaultOf(QueueSettings.PURGE_ON_NO_CONSUMERS);
+  public static final Setting<Boolean> DEFAULT_EXCLUSIVE_QUEUE = defaultOf(QueueSettings.EXCLUSIVE);
   public static final Setting<Boolean> DEFAULT_LAST_VALUE_QUEUE =
-      Setting.flag("default-last-value-queue", false, "Default of a queue's last-value.");
+      defaultOf(QueueSettings.LAST_VALUE);
   public static final Setting<String> DEFAULT_LAST_VALUE_KEY =
-      Setting.text("default-last-value-key", "", "Default of a queue's last-value-key.");
+      defaultOf(QueueSettings.LAST_VALUE_KEY);
   public static final Setting<Boolean> DEFAULT_NON_DESTRUCTIVE =
-      Setting.flag("default-non-destructive", false, "Default of a queue's non-destructive.");
-  public static final Setting<Integer> DEFAULT_RING_SIZE =
-      Setting.count("default-ring-size", -1, -1, "Default of a queue's ring-size.");
+      defaultOf(QueueSettings.NON_DESTRUCTIVE);
+  public static final Setting<Integer> DEFAULT_RING_SIZE = defaultOf(QueueSettings.RING_SIZE);
   public static final Setting<Integer> DEFAULT_CONSUMERS_BEFORE_DISPATCH =
-      Setting.count(
-          "default-consumers-before-dispatch",
-          0,
-          0,
-          "Default of a queue's consumers-before-dispatch.");
+      defaultOf(QueueSettings.CONSUMERS_BEFORE_DISPATCH);
   public static final Setting<Long> DEFAULT_DELAY_BEFORE_DISPATCH =
-      Setting.millis(
-          "default-delay-before-dispatch", "-1", "Default of a queue's delay-before-dispatch.");
+      defaultOf(QueueSettings.DELAY_BEFORE_DISPATCH);
   public static final Setting<Integer> DEFAULT_GROUP_BUCKETS =
-      Setting.count("default-group-buckets", -1, -1, "Default of a queue's group-buckets.");
+      defaultOf(QueueSettings.GROUP_BUCKETS);
   public static final Setting<Boolean> DEFAULT_GROUP_REBALANCE =
-      Setting.flag("default-group-rebalance", false, "Default of a queue's group-rebalance.");
+      defaultOf(QueueSettings.GROUP_REBALANCE);
   public static final Setting<Boolean> DEFAULT_GROUP_REBALANCE_PAUSE_DISPATCH =
-      Setting.flag(
-          "default-group-rebalance-pause-dispatch",
-          false,
-          "Default of a queue's group-rebalance-pause-dispatch.");
+      defaultOf(QueueSettings.GROUP_REBALANCE_PAUSE_DISPATCH);
   public static final Setting<String> DEFAULT_GROUP_FIRST_KEY =
-      Setting.text("default-group-first-key", "", "Default of a queue's group-first-key.");
+      defaultOf(QueueSettings.GROUP_FIRST_KEY);
 
   private AddressSettings() {}
+
+  private static <T> Setting<T> defaultOf(Setting<T> own) {
+    String description = "Default of a queue's %s.".formatted(own.name());
+    return Setting.of(defaultName(own), own.defaultText(), description, own.parser());
+  }
+
+  /** The name under which an address gives the default of a queue's setting, if it can. */
+  public static String defaultName(Setting<?> ofQueue) {
+    return switch (ofQueue.name()) {
+      case "exclusive", "last-value" -> "default-" + ofQueue.name() + "-queue";
+      case "auto-delete-delay" -> AUTO_DELETE_QUEUES_DELAY.name();
+      case "auto-delete-message-count" -> AUTO_DELETE_QUEUES_MESSAGE_COUNT.name();
+      default -> "default-" + ofQueue.name();
+    };
+  }
 }

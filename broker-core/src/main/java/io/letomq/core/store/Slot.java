@@ -36,4 +36,9 @@ public record Slot(long queueId, int lane, long dueMs, long position) implements
     if (dueMs != other.dueMs) return Long.compare(dueMs, other.dueMs);
     return Long.compare(position, other.position);
   }
+
+  /** So many positions further along, or back. */
+  public Slot shifted(long positions) {
+    return new Slot(queueId, lane, dueMs, position + positions);
+  }
 }

@@ -6,6 +6,7 @@ import io.letomq.cli.internal.instance.Instance;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
+import io.letomq.core.store.StoreListener;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Setup;
@@ -39,7 +40,10 @@ class WriteReleasedStores {
     for (Store kind : List.of(Store.JOURNAL, Store.H2)) {
       try (BrokerProcess broker = filled(kind)) {
         // These stores get outbox rows only from a migration, which puts them in like this.
-        try (StorageManager store = new Instance(broker.instance()).openStore(Purpose.WRITE)) {
+        try (StorageManager store =
+            new Instance(broker.instance())
+                .configuration()
+                .openStore(Purpose.WRITE, new StoreListener() {})) {
           store.recover();
           store.commit(outbox).join();
         }
@@ -58,7 +62,10 @@ class WriteReleasedStores {
   }
 
   private static List<Change> outboxOf(BrokerProcess broker) throws Exception {
-    try (StorageManager store = new Instance(broker.instance()).openStore(Purpose.READ)) {
+    try (StorageManager store =
+        new Instance(broker.instance())
+            .configuration()
+            .openStore(Purpose.READ, new StoreListener() {})) {
       store.recover();
       return store.readRecords(StoredRecord.OUTBOX_SPACE, "", 100).join().stream()
           .<Change>map(Change.PutRecord::new)

@@ -5,6 +5,7 @@ import io.letomq.core.message.Body;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
+import io.letomq.core.store.StoreListener;
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Store;
 import io.letomq.testkit.store.Samples;
@@ -26,7 +27,10 @@ final class FilledJournal {
             .heap("128m")
             .javaOptions("-XX:TieredStopAtLevel=4")
             .create();
-    try (StorageManager store = new Instance(broker.instance()).openStore(Purpose.WRITE)) {
+    try (StorageManager store =
+        new Instance(broker.instance())
+            .configuration()
+            .openStore(Purpose.WRITE, new StoreListener() {})) {
       store.recover();
       List<Change> batch =
           new ArrayList<>(

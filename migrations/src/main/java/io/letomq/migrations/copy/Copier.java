@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Copies contents into a store or an archive, and proves each copy by reading it back. */
-public final class Copier {
+public record Copier(Progress progress) {
   /** Opens the same store each time, for writing. */
   public interface Target {
     StorageManager open();
@@ -20,12 +20,6 @@ public final class Copier {
 
   private static final int REOPEN_ATTEMPTS = 60;
   private static final Duration REOPEN_PAUSE = Duration.ofMillis(500);
-
-  private final Progress progress;
-
-  public Copier(Progress progress) {
-    this.progress = progress;
-  }
 
   /**
    * Moves the contents of a store that has just been opened, and retires it. After a crash at any

@@ -9,14 +9,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A Netty event loop as the broker sees it. */
-public final class NettyLoop implements Loop {
+public record NettyLoop(EventExecutor executor) implements Loop {
   private static final Logger LOG = LoggerFactory.getLogger(NettyLoop.class);
-
-  private final EventExecutor executor;
-
-  public NettyLoop(EventExecutor executor) {
-    this.executor = executor;
-  }
 
   @Override
   public void execute(Runnable task) {

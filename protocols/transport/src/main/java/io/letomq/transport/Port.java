@@ -2,6 +2,7 @@ package io.letomq.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.core.loop.LogPace;
 import io.letomq.core.session.Broker;
 import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Settings;
@@ -20,11 +21,10 @@ import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.handler.ipfilter.IpFilterRule;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,7 +34,7 @@ final class Port {
   private static final Logger LOG = LoggerFactory.getLogger(Port.class);
   private static final WriteBufferWaterMark UNSENT_BYTES =
       new WriteBufferWaterMark(128 * 1024, 512 * 1024);
-  private static final long WARNING_PERIOD_NANOS = TimeUnit.MINUTES.toNanos(1);
+
   private static final long CLOSE_WAIT_MS = 2 * Endpoint.LINGER_MS;
 
   private final Transport transport;
@@ -47,7 +47,7 @@ final class Port {
   private final ChannelGroup clients =
       new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE, true);
   private final PreLoginLimits preLogin = new PreLoginLimits();
-  private final AtomicLong nextWarningAtNanos = new AtomicLong(System.nanoTime());
+  private final LogPace warnings = new LogPace(Duration.ofMinutes(1), System::nanoTime);
   private @Nullable Channel listener;
 
   Port(
@@ -142,12 +142,8 @@ final class Port {
   }
 
   private void refuse(Channel channel, String cause) {
-    long nowNanos = System.nanoTime();
-    long dueNanos = nextWarningAtNanos.get();
-    if (nowNanos - dueNanos >= 0
-        && nextWarningAtNanos.compareAndSet(dueNanos, nowNanos + WARNING_PERIOD_NANOS)) {
+    if (warnings.isDue())
       LOG.warn("Acceptor '{}' refuses new connections. {}", acceptor.name(), cause);
-    }
     channel.close();
   }
 }

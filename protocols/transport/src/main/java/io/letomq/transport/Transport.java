@@ -37,10 +37,6 @@ public final class Transport implements AutoCloseable {
   private final Map<EventExecutor, Loop> loops = new LinkedHashMap<>();
 
   /** Takes {@link TransportSettings}, and speaks every installed protocol. */
-  public Transport(Settings settings) {
-    this(settings, installedProtocols());
-  }
-
   public Transport(Settings settings, List<Protocol> protocols) {
     this.protocols = List.copyOf(protocols);
     int ioThreads = ioThreads(settings);

@@ -19,15 +19,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Checks permissions. */
-public final class Access {
-  private final Topology topology;
-
-  private final Notifier notifier;
-
-  public Access(Topology topology, Notifier notifier) {
-    this.notifier = notifier;
-    this.topology = topology;
-  }
+public record Access(Topology topology, Notifier notifier) {
 
   /**
    * Refuses an actor who lacks the permission.

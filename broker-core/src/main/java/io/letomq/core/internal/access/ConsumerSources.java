@@ -25,19 +25,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, or makes, the queue that a consumer reads. */
-public final class ConsumerSources {
+public record ConsumerSources(Topology topology, Access access, Destinations destinations) {
   /** The selector is null if the queue's own filter does its job. */
   public record Found(Queue queue, @Nullable Selector selector) {}
-
-  private final Topology topology;
-  private final Access access;
-  private final Destinations destinations;
-
-  public ConsumerSources(Topology topology, Access access, Destinations destinations) {
-    this.topology = topology;
-    this.access = access;
-    this.destinations = destinations;
-  }
 
   public Found find(Actor actor, ConsumerSpec spec) {
     Selector selector = Selectors.parse(spec.selector(), topology.rules().limits());

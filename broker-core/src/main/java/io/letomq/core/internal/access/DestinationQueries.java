@@ -21,14 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Tells a client about an address or a queue. A user with no permission there learns only that it
  * exists: clients ask before anything else, and expect the refusal from what they do next.
  */
-public final class DestinationQueries {
-  private final Topology topology;
-  private final Access access;
-
-  public DestinationQueries(Topology topology, Access access) {
-    this.topology = topology;
-    this.access = access;
-  }
+public record DestinationQueries(Topology topology, Access access) {
 
   public AddressInfo address(Actor actor, String name) {
     Address address = topology.address(QualifiedName.parse(name).address());

@@ -40,35 +40,15 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** An operator's changes that take one step. Each refuses before it touches anything. */
-final class AdminChanges {
-  private final Actor broker = Actor.broker();
-  private final Topology topology;
-  private final Destinations destinations;
-  private final DivertTable diverts;
-  private final DuplicateIds duplicateIds;
-  private final Intake intake;
-  private final Connections connections;
-  private final PreparedBranches prepared;
-  private final AdminViews views;
-
-  AdminChanges(
-      Topology topology,
-      Destinations destinations,
-      DivertTable diverts,
-      DuplicateIds duplicateIds,
-      Intake intake,
-      Connections connections,
-      PreparedBranches prepared,
-      AdminViews views) {
-    this.topology = topology;
-    this.destinations = destinations;
-    this.diverts = diverts;
-    this.duplicateIds = duplicateIds;
-    this.intake = intake;
-    this.connections = connections;
-    this.prepared = prepared;
-    this.views = views;
-  }
+record AdminChanges(
+    Topology topology,
+    Destinations destinations,
+    DivertTable diverts,
+    DuplicateIds duplicateIds,
+    Intake intake,
+    Connections connections,
+    PreparedBranches prepared,
+    AdminViews views) {
 
   QueueView createQueue(QueueSpec spec) {
     if (spec.lifetime() != Lifetime.DURABLE && spec.lifetime() != Lifetime.PROCESS)
@@ -76,7 +56,7 @@ final class AdminChanges {
           Reason.INVALID_ARGUMENT, "Only a client can make a queue that ends with it.");
 
     checkSettings(spec.settings());
-    return views.of(destinations.createQueue(broker, spec));
+    return views.of(destinations.createQueue(Actor.broker(), spec));
   }
 
   QueueView updateQueue(Queue queue, Settings changed) {
@@ -112,7 +92,7 @@ final class AdminChanges {
 
   AddressView createAddress(String name, Set<RoutingType> routingTypes) {
     if (QualifiedName.parse(name).queue() != null) throw reserved(name);
-    destinations.createAddress(broker, name, routingTypes, false);
+    destinations.createAddress(Actor.broker(), name, routingTypes, false);
     return AdminViews.of(topology.address(name));
   }
 

@@ -21,7 +21,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a message's way back, which must lead to no queue that has had it without failing. */
-final class Retry {
+record Retry(Topology topology, DivertTable diverts, Intake intake) {
   /**
    * @param restored the message as it was before it left
    * @param homes the queues that take it back; none if it has to stay
@@ -37,16 +37,6 @@ final class Retry {
           Notes.ORIG_ROUTING_TYPE,
           Notes.DEAD_LETTER_REASON,
           Notes.ACTUAL_EXPIRY);
-
-  private final Topology topology;
-  private final DivertTable diverts;
-  private final Intake intake;
-
-  Retry(Topology topology, DivertTable diverts, Intake intake) {
-    this.topology = topology;
-    this.diverts = diverts;
-    this.intake = intake;
-  }
 
   /** Null unless a transformer failed on the message, and its divert is still in force. */
   Router.@Nullable Transformation beginDivert(Message message, MessageOrigin origin) {

@@ -17,16 +17,8 @@ import org.slf4j.LoggerFactory;
  * that leaves consumers and open transactions. What they held returns without a failed delivery:
  * the messages are not to blame, and must not become dead letters.
  */
-public final class Revocation {
+public record Revocation(Topology topology, Access access) {
   private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
-
-  private final Topology topology;
-  private final Access access;
-
-  public Revocation(Topology topology, Access access) {
-    this.topology = topology;
-    this.access = access;
-  }
 
   /** On the loop, when the user's roles or the security settings have changed. */
   void review(ClientConnection connection) {

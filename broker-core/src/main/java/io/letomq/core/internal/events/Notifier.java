@@ -19,7 +19,7 @@ import java.util.function.Consumer;
  * Tells the subscribers of {@code activemq.notifications} what happens. With none, it costs
  * nothing.
  */
-public final class Notifier {
+public record Notifier(Loop loop, BooleanSupplier isHeard, Consumer<Message> publisher) {
   public static final String TYPE = "_AMQ_NotifType";
   public static final String ADDRESS = "_AMQ_Address";
   public static final String ROUTING_NAME = "_AMQ_RoutingName";
@@ -49,16 +49,6 @@ public final class Notifier {
     MESSAGE_EXPIRED,
     SECURITY_AUTHENTICATION_VIOLATION,
     SECURITY_PERMISSION_VIOLATION
-  }
-
-  private final Loop loop;
-  private final BooleanSupplier isHeard;
-  private final Consumer<Message> publisher;
-
-  public Notifier(Loop loop, BooleanSupplier isHeard, Consumer<Message> publisher) {
-    this.loop = loop;
-    this.isHeard = isHeard;
-    this.publisher = publisher;
   }
 
   /**

@@ -131,9 +131,9 @@ final class LateCopies implements LateChanges {
       return;
     }
     Slot first = wanted.first();
-    int near = wanted.headSet(shifted(first, PAGE_ENTRIES)).size();
+    int near = wanted.headSet(first.shifted(PAGE_ENTRIES)).size();
     log.await(
-        log.store().read(Page.after(shifted(first, -1), near, sliceBytes)),
+        log.store().read(Page.after(first.shifted(-1), near, sliceBytes)),
         page -> {
           for (Entry entry : page) {
             if (wanted.remove(entry.slot())) found.put(entry.slot(), entry);
@@ -141,10 +141,6 @@ final class LateCopies implements LateChanges {
           wanted.remove(first);
           read(wanted, found, done);
         });
-  }
-
-  private static Slot shifted(Slot slot, long positions) {
-    return new Slot(slot.queueId(), slot.lane(), slot.dueMs(), slot.position() + positions);
   }
 
   private static long weight(HistoryCopy copy) {

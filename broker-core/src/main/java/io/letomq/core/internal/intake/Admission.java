@@ -23,18 +23,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether someone may send to a destination, and makes the queue that a send needs. */
-final class Admission {
-  private final Topology topology;
-  private final Access access;
-  private final Destinations destinations;
-  private final DivertTable diverts;
-
-  Admission(Topology topology, Access access, Destinations destinations, DivertTable diverts) {
-    this.topology = topology;
-    this.access = access;
-    this.destinations = destinations;
-    this.diverts = diverts;
-  }
+record Admission(Topology topology, Access access, Destinations destinations, DivertTable diverts) {
 
   /** Readies a producer. Unlike a lone send, it also makes a topic. */
   Destination open(Actor actor, Destination destination) {

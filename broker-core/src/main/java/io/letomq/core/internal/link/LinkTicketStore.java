@@ -4,10 +4,12 @@ import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.commit.Digests;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.loop.LogPace;
 import io.letomq.core.session.Ticket;
 import io.letomq.core.settings.Limit;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoredRecord;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +29,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class LinkTicketStore {
   private static final Logger LOG = LoggerFactory.getLogger(LinkTicketStore.class);
-  private static final long WARNING_GAP_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   /** What one user's links hold. */
   public final class Share {
@@ -40,7 +40,7 @@ public final class LinkTicketStore {
 
     private String userName = "";
     private long ticketCount;
-    private long warnedAtNanos = context.loop().nanoTime() - WARNING_GAP_NANOS;
+    private final LogPace warnings = new LogPace(Duration.ofMinutes(1), context.loop()::nanoTime);
 
     private Share(UUID user) {
       this.user = user;
@@ -105,9 +105,7 @@ public final class LinkTicketStore {
     }
 
     private void warn(Limit passed) {
-      long nowNanos = context.loop().nanoTime();
-      if (nowNanos - warnedAtNanos < WARNING_GAP_NANOS) return;
-      warnedAtNanos = nowNanos;
+      if (!warnings.isDue()) return;
       LOG.warn(
           "The quietest link of user '{}' is forgotten, and may repeat messages. {}",
           userName,

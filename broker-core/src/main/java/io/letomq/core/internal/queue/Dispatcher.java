@@ -84,7 +84,7 @@ public final class Dispatcher {
           "Queue '%s' allows %d consumers at a time. Close one, or raise its max-consumers."
               .formatted(queue.name(), policy.maxConsumers));
     }
-    QueueConsumer subscriber = new QueueConsumer(queue, selector, browse, priority, sink);
+    QueueConsumer subscriber = new QueueConsumer(queue, selector, browse, sink);
     if (browse) {
       browsers.add(subscriber);
       return subscriber;

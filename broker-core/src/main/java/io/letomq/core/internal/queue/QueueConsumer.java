@@ -27,7 +27,7 @@ public final class QueueConsumer {
   final QueueCursor cursor;
   private final @Nullable Selector selector;
   private final boolean browse;
-  private final int priority;
+
   private final DeliverySink sink;
   private final Set<UnsettledEntry> unsettled = new LinkedHashSet<>();
   private final LongSet refused = new LongOpenHashSet(0);
@@ -41,12 +41,11 @@ public final class QueueConsumer {
   private boolean overloaded;
   private boolean closed;
 
-  QueueConsumer(
-      Queue queue, @Nullable Selector selector, boolean browse, int priority, DeliverySink sink) {
+  QueueConsumer(Queue queue, @Nullable Selector selector, boolean browse, DeliverySink sink) {
     this.queue = queue;
     this.selector = selector;
     this.browse = browse;
-    this.priority = priority;
+
     this.sink = sink;
     this.cursor =
         browse || queue.policy().nonDestructive
@@ -65,10 +64,6 @@ public final class QueueConsumer {
 
   public boolean isBrowser() {
     return browse;
-  }
-
-  public int priority() {
-    return priority;
   }
 
   public int unsettledCount() {

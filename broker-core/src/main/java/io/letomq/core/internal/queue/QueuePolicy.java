@@ -1,8 +1,11 @@
 package io.letomq.core.internal.queue;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerSettings;
+import io.letomq.core.settings.Catalogue;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
@@ -12,31 +15,9 @@ import java.util.Map;
 /** A queue's settings, with its address's defaults filled in, read once. */
 public final class QueuePolicy {
   private static final String DEFAULT_LAST_VALUE_KEY = "_AMQ_LVQ_NAME";
-  private static final Map<Setting<?>, Setting<?>> DEFAULTS =
-      Map.ofEntries(
-          Map.entry(QueueSettings.MAX_CONSUMERS, AddressSettings.DEFAULT_MAX_CONSUMERS),
-          Map.entry(
-              QueueSettings.PURGE_ON_NO_CONSUMERS, AddressSettings.DEFAULT_PURGE_ON_NO_CONSUMERS),
-          Map.entry(QueueSettings.EXCLUSIVE, AddressSettings.DEFAULT_EXCLUSIVE_QUEUE),
-          Map.entry(QueueSettings.LAST_VALUE, AddressSettings.DEFAULT_LAST_VALUE_QUEUE),
-          Map.entry(QueueSettings.LAST_VALUE_KEY, AddressSettings.DEFAULT_LAST_VALUE_KEY),
-          Map.entry(QueueSettings.NON_DESTRUCTIVE, AddressSettings.DEFAULT_NON_DESTRUCTIVE),
-          Map.entry(QueueSettings.RING_SIZE, AddressSettings.DEFAULT_RING_SIZE),
-          Map.entry(
-              QueueSettings.CONSUMERS_BEFORE_DISPATCH,
-              AddressSettings.DEFAULT_CONSUMERS_BEFORE_DISPATCH),
-          Map.entry(
-              QueueSettings.DELAY_BEFORE_DISPATCH, AddressSettings.DEFAULT_DELAY_BEFORE_DISPATCH),
-          Map.entry(QueueSettings.GROUP_BUCKETS, AddressSettings.DEFAULT_GROUP_BUCKETS),
-          Map.entry(QueueSettings.GROUP_REBALANCE, AddressSettings.DEFAULT_GROUP_REBALANCE),
-          Map.entry(
-              QueueSettings.GROUP_REBALANCE_PAUSE_DISPATCH,
-              AddressSettings.DEFAULT_GROUP_REBALANCE_PAUSE_DISPATCH),
-          Map.entry(QueueSettings.GROUP_FIRST_KEY, AddressSettings.DEFAULT_GROUP_FIRST_KEY),
-          Map.entry(QueueSettings.AUTO_DELETE_DELAY, AddressSettings.AUTO_DELETE_QUEUES_DELAY),
-          Map.entry(
-              QueueSettings.AUTO_DELETE_MESSAGE_COUNT,
-              AddressSettings.AUTO_DELETE_QUEUES_MESSAGE_COUNT));
+  private static final Map<String, String> DEFAULT_NAMES =
+      Catalogue.of(QueueSettings.class).stream()
+          .collect(toMap(Setting::name, AddressSettings::defaultName));
 
   private final Settings settings;
   private final Settings addressSettings;
@@ -66,10 +47,10 @@ public final class QueuePolicy {
 
   public QueuePolicy(Settings own, Settings addressSettings, Settings broker) {
     Map<String, String> defaults = new HashMap<>();
-    DEFAULTS.forEach(
-        (setting, source) -> {
-          String text = addressSettings.texts().get(source.name());
-          if (text != null) defaults.put(setting.name(), text);
+    DEFAULT_NAMES.forEach(
+        (name, source) -> {
+          String text = addressSettings.texts().get(source);
+          if (text != null) defaults.put(name, text);
         });
     this.settings = Settings.of(defaults).overriddenBy(own);
     this.addressSettings = addressSettings;

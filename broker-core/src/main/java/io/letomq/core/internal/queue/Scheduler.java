@@ -56,7 +56,7 @@ final class Scheduler {
     queue
         .lane(Slot.SCHEDULED_LANE)
         .peek(
-            shifted(from, -1),
+            from.shifted(-1),
             pageEntries,
             0,
             stretch -> {
@@ -80,11 +80,7 @@ final class Scheduler {
     if (!stretch.end()) {
       if (stretch.entries().size() == pageEntries)
         pageEntries = Math.min(Lane.PAGE_ENTRIES, pageEntries * 4);
-      note(shifted(stretch.through(), 1));
+      note(stretch.through().shifted(1));
     }
-  }
-
-  private static Slot shifted(Slot slot, int by) {
-    return new Slot(slot.queueId(), slot.lane(), slot.dueMs(), slot.position() + by);
   }
 }

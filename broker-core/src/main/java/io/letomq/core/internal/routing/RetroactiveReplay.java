@@ -10,16 +10,7 @@ import io.letomq.core.selector.MessageFields;
 import java.util.List;
 
 /** Starts a new queue off with its address's latest messages, which a hidden ring queue keeps. */
-public final class RetroactiveReplay {
-  private final Loop loop;
-  private final Router router;
-  private final Runnable ended;
-
-  public RetroactiveReplay(Loop loop, Router router, Runnable ended) {
-    this.loop = loop;
-    this.router = router;
-    this.ended = ended;
-  }
+public record RetroactiveReplay(Loop loop, Router router, Runnable ended) {
 
   public void replay(Address address, Queue queue) {
     Queue history = address.history();

@@ -96,10 +96,6 @@ public final class PendingTransaction {
     addressesWithRoom.add(address);
   }
 
-  public void acknowledge(UnsettledEntry claim) {
-    acknowledge(claim, claim.enlist());
-  }
-
   /** For a claim that was enlisted earlier, with that result. */
   public void acknowledge(UnsettledEntry claim, boolean enlisted) {
     if (enlisted) {

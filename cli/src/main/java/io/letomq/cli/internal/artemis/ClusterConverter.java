@@ -8,23 +8,11 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Converts a cluster connection that lists its members' connectors. */
-final class ClusterConverter {
+record ClusterConverter(
+    XmlElement core, Connectors connectors, AcceptorConverter acceptors, Report report) {
   private static final String CLUSTER = "cluster";
   private static final String STOCK_USER = "ACTIVEMQ.CLUSTER.ADMIN.USER";
   private static final String STOCK_PASSWORD = "CHANGE ME!!";
-
-  private final XmlElement core;
-  private final Connectors connectors;
-  private final AcceptorConverter acceptors;
-  private final Report report;
-
-  ClusterConverter(
-      XmlElement core, Connectors connectors, AcceptorConverter acceptors, Report report) {
-    this.core = core;
-    this.connectors = connectors;
-    this.acceptors = acceptors;
-    this.report = report;
-  }
 
   /** After the acceptors. Returns the account that members log in with, if there is a cluster. */
   Optional<Account> convert(Keys root) {

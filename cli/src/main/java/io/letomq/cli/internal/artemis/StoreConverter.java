@@ -9,19 +9,11 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Converts the choice of store and, where Leto can do the same, the HA policy. */
-final class StoreConverter {
+record StoreConverter(MaskedPasswords passwords, Report report) {
   /** Those of a pool that say nothing of where or how safely it connects. */
   private static final Pattern POOL_TUNING =
       Pattern.compile(
           "(?i)driverClassName|(max|min|initial|test|validation|pool|timeBetween).*|.*Timeout");
-
-  private final MaskedPasswords passwords;
-  private final Report report;
-
-  StoreConverter(MaskedPasswords passwords, Report report) {
-    this.passwords = passwords;
-    this.report = report;
-  }
 
   /**
    * @param chosen keys from the command line, which replace Artemis's store

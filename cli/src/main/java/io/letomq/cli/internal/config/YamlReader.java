@@ -32,20 +32,15 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
-/** Reads a YAML file against its {@link Section}. Values stay the text that was typed. */
-public final class YamlReader {
+/**
+ * Reads a YAML file against its {@link Section}. Values stay the text that was typed.
+ *
+ * @param substitution sees every value, and may refuse it with IllegalArgumentException
+ */
+public record YamlReader(String file, UnaryOperator<String> substitution) {
   private static final int MAX_FILE_BYTES = 16 << 20;
   private static final int MAX_ALIASES = 10_000;
   private static final Pattern PASTED = Pattern.compile("^[“”„‘’\\u00a0]|\\u00a0$");
-
-  private final String file;
-  private final UnaryOperator<String> substitution;
-
-  /** The substitution sees every value, and may refuse it with IllegalArgumentException. */
-  public YamlReader(String file, UnaryOperator<String> substitution) {
-    this.file = file;
-    this.substitution = substitution;
-  }
 
   public static byte[] bytesOf(Path path) throws IOException {
     if (Files.size(path) > MAX_FILE_BYTES) {

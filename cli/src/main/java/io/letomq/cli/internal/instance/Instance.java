@@ -5,9 +5,6 @@ import io.letomq.cli.internal.config.YamlReader;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.users.UsersFile;
 import io.letomq.core.store.HaSettings;
-import io.letomq.core.store.StorageManager;
-import io.letomq.core.store.StoreContext;
-import io.letomq.core.store.StoreListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,12 +47,6 @@ public record Instance(Path folder) {
     return Configuration.readHa(configFile().toString(), content, System.getenv())
             .get(HaSettings.POLICY)
         == HaSettings.Policy.SHARED_STORE;
-  }
-
-  /** Opens the store for a tool, which is refused while a broker has it. */
-  public StorageManager openStore(StoreContext.Purpose purpose)
-      throws IOException, InterruptedException {
-    return configuration().openStore(purpose, new StoreListener() {});
   }
 
   /** How to reach the broker that runs here, and log in as the instance's owner. */

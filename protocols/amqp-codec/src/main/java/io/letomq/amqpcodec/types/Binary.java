@@ -5,16 +5,7 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes that compare by content. The array is shared, and nobody changes it. */
-public final class Binary implements Comparable<Binary> {
-  private final byte[] bytes;
-
-  public Binary(byte[] bytes) {
-    this.bytes = bytes;
-  }
-
-  public byte[] bytes() {
-    return bytes;
-  }
+public record Binary(byte[] bytes) implements Comparable<Binary> {
 
   @Override
   public int compareTo(Binary other) {

@@ -2,9 +2,6 @@ package io.letomq.amqpcodec.types;
 
 /** A ubyte, ushort, uint or ulong, told apart by the format code of its full-width encoding. */
 public record Unsigned(int code, long bits) implements Comparable<Unsigned> {
-  public static Unsigned ubyte(int value) {
-    return new Unsigned(Codes.UBYTE, value);
-  }
 
   public static Unsigned uint(long value) {
     return new Unsigned(Codes.UINT, value);

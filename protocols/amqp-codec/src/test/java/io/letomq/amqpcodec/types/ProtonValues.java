@@ -55,7 +55,8 @@ public final class ProtonValues {
       case 7 -> same(random.nextGaussian());
       case 8 -> same(new UUID(bits, random.nextLong()));
       case 9 -> same(text(random, 0x1f700));
-      case 10 -> new Pair(UnsignedByte.valueOf((byte) bits), Unsigned.ubyte((int) bits & 0xff));
+      case 10 ->
+          new Pair(UnsignedByte.valueOf((byte) bits), new Unsigned(Codes.UBYTE, bits & 0xff));
       case 11 ->
           new Pair(UnsignedShort.valueOf((short) bits), new Unsigned(Codes.USHORT, bits & 0xffff));
       case 12 -> new Pair(UnsignedInteger.valueOf((int) bits), Unsigned.uint(bits & 0xffff_ffffL));

@@ -1,6 +1,7 @@
 package io.letomq.cluster.discovery;
 
 import io.letomq.core.cluster.MemberAddress;
+import io.letomq.core.loop.LogPace;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.netty.util.NetUtil;
@@ -12,8 +13,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.StandardSocketOptions;
+import java.time.Duration;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -85,7 +86,7 @@ public final class BroadcastDiscovery implements Discovery {
     private final Self self;
     private final Consumer<MemberAddress> found;
     private @Nullable DatagramSocket receiver;
-    private volatile long quietUntilNanos = System.nanoTime();
+    private final LogPace warnings = new LogPace(Duration.ofMinutes(1), System::nanoTime);
 
     HeartbeatSocket(Self self, Consumer<MemberAddress> found) {
       this.self = self;
@@ -146,8 +147,7 @@ public final class BroadcastDiscovery implements Discovery {
     private void hear(Heartbeat heartbeat, DatagramPacket packet) {
       if (Heartbeat.isSigned(packet.getData(), packet.getLength(), self.login())) {
         found.accept(heartbeat.listensAt());
-      } else if (System.nanoTime() - quietUntilNanos >= 0) {
-        quietUntilNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+      } else if (warnings.isDue()) {
         LOG.warn(
             "A heartbeat from {} is ignored, since it is not signed with this cluster's user and password. If a member sent it, give that the same ones, or upgrade it.",
             packet.getAddress().getHostAddress());

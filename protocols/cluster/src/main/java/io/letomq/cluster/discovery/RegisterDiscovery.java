@@ -7,8 +7,13 @@ import io.letomq.core.settings.Settings;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Finds members in a register that all of them sign, such as a table in a database. */
-public final class RegisterDiscovery implements Discovery {
+/**
+ * Finds members in a register that all of them sign, such as a table in a database.
+ *
+ * @param settings with those that say where the register is
+ */
+public record RegisterDiscovery(Supplier<MemberRegister> registers, Settings settings)
+    implements Discovery {
   public static final Setting<Long> REFRESH_PERIOD =
       Setting.millis(
           "refresh-period",
@@ -16,19 +21,6 @@ public final class RegisterDiscovery implements Discovery {
           "100ms",
           LONGEST_PERIOD,
           "How often this member renews its row and reads the others.");
-
-  private final Supplier<MemberRegister> registers;
-  private final Settings settings;
-
-  public RegisterDiscovery(Supplier<MemberRegister> registers, Settings settings) {
-    this.registers = registers;
-    this.settings = settings;
-  }
-
-  /** With those that say where the register is. */
-  public Settings settings() {
-    return settings;
-  }
 
   @Override
   public Search start(Self self, Consumer<MemberAddress> found) {

@@ -19,23 +19,15 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Keeps a node connected to its cluster while it is live. */
-public final class ClusterMember implements Activation {
+/**
+ * Keeps a node connected to its cluster while it is live.
+ *
+ * @param listening where the plan's acceptor listens, once the node is live
+ */
+public record ClusterMember(
+    Transport transport, ClusterPlan plan, Supplier<InetSocketAddress> listening)
+    implements Activation {
   private static final long STOP_WAIT_SECONDS = 5;
-
-  private final Transport transport;
-  private final ClusterPlan plan;
-  private final Supplier<InetSocketAddress> listening;
-
-  /**
-   * @param listening where the plan's acceptor listens, once the node is live
-   */
-  public ClusterMember(
-      Transport transport, ClusterPlan plan, Supplier<InetSocketAddress> listening) {
-    this.transport = transport;
-    this.plan = plan;
-    this.listening = listening;
-  }
 
   @Override
   public AutoCloseable activate(BrokerEngine engine) throws IOException {

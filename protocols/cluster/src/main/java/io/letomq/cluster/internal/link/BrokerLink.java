@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.Remote;
 import io.letomq.cluster.link.Route;
+import io.letomq.core.loop.LogPace;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.Client;
@@ -13,6 +14,7 @@ import io.letomq.core.session.LocalClient;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.Session;
 import io.letomq.transport.Transport;
+import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -31,6 +33,10 @@ public final class BrokerLink {
   final Broker broker;
   final Route route;
   final int window;
+
+  /** Each dead letter has its reason with it, and there may be thousands. */
+  final LogPace deadLetterWarnings = new LogPace(Duration.ofMinutes(1), System::nanoTime);
+
   private final boolean pulls;
   private final @Nullable UUID expectedNode;
   private final Dialer dialer;
@@ -40,7 +46,6 @@ public final class BrokerLink {
   // The loop's side.
   private @Nullable Connection watcher;
   private boolean refused;
-  private long quietUntilNanos = System.nanoTime();
 
   /**
    * @param label starts its lines in the log
@@ -114,14 +119,6 @@ public final class BrokerLink {
   void onMoved(LinkConnection connection) {
     forwarded.incrementAndGet();
     onUnblocked(connection);
-  }
-
-  /** Whether to log this one: each has its reason with it, and there may be thousands. */
-  boolean isFirstDeadLetterInAWhile() {
-    long now = System.nanoTime();
-    if (now - quietUntilNanos < 0) return false;
-    quietUntilNanos = now + TimeUnit.MINUTES.toNanos(1);
-    return true;
   }
 
   private void startWatching() {

@@ -157,7 +157,7 @@ final class ReceivingSession extends LinkSession {
       frames.settle(deliveryId, DeliveryState.Plain.ACCEPTED);
       link.onMoved(far);
     } else if (flaw != null) {
-      if (link.isFirstDeadLetterInAWhile())
+      if (link.deadLetterWarnings.isDue())
         LOG.warn(
             "A message of queue '{}' at {} cannot be taken, and is rejected there: {}",
             route.queue(),

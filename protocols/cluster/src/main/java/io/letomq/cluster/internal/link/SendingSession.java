@@ -281,7 +281,7 @@ final class SendingSession extends LinkSession implements Receiver, TransferWrit
 
   /** Trying again would never help, and would hold up every message behind it. */
   private void deadLetter(Delivery delivery, String why) {
-    if (link.isFirstDeadLetterInAWhile())
+    if (link.deadLetterWarnings.isDue())
       LOG.warn(
           "A message of queue '{}' cannot go to {}, and becomes a dead letter: {}",
           route.queue(),
