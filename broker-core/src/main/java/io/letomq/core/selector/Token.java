@@ -27,10 +27,14 @@ record Token(Kind kind, String text, int index) {
   }
 
   InvalidSelectorException insteadOf(String expected) {
-    String shown =
-        text.length() > SHOWN_CHARACTERS ? text.substring(0, SHOWN_CHARACTERS) + "..." : text;
-    // The text goes into logs, where a line break would forge an entry.
-    String found = kind == Kind.END ? "the end" : "'" + shown.replaceAll("\\p{Cntrl}", "?") + "'";
+    String found = kind == Kind.END ? "the end" : "'" + shown(text) + "'";
     return refusal("expected " + expected + " but found " + found);
+  }
+
+  /** The text goes into logs, where a line break would forge an entry. */
+  static String shown(String text) {
+    String start =
+        text.length() > SHOWN_CHARACTERS ? text.substring(0, SHOWN_CHARACTERS) + "..." : text;
+    return start.replaceAll("\\p{Cntrl}", "?");
   }
 }

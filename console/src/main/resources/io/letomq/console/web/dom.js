@@ -69,7 +69,9 @@ export function ask({ title, text = '', fields = [], verb, danger = false, actio
     event.preventDefault();
     confirm.disabled = cancel.disabled = true;
     try {
-      await action(Object.fromEntries(new FormData(form)));
+            const answer = await action(Object.fromEntries(new FormData(form)));
+      if (answer?.hint) notify(answer.hint, true);
+
       dialog.close();
       dispatchEvent(new Event('changed'));
     } catch (failure) {

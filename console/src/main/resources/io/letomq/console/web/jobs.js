@@ -33,11 +33,11 @@ export async function askToRun(action, queue, selection, which, words = {}) {
   if (counting.state === 'RUNNING') notify('Counting…');
   const { state, done: limit, mark, problem } = await ended(counting);
   if (state !== 'FINISHED') return notify(problem);
-  if (limit === 0) return notify(`Nothing to ${kind.verb.toLowerCase()}: no such message is waiting in ${visible(queue)}.`);
+  if (limit === 0) return notify(`Nothing to ${kind.verb.toLowerCase()}: no such message is waiting in ${visible(queue)}. ${counting.hint ?? ''}`);
   ask({
     ...kind,
     title: `${kind.verb} ${messages(limit)} in ${visible(queue)}?`,
-    text: `Counted just now: ${which}. Those that arrive later are left alone. ${kind.text ?? ''}`,
+    text: `Counted just now: ${which}. Those that arrive later are left alone. ${kind.text ?? ''} ${counting.hint ?? ''}`,
     async action({ to, perSecond }) {
       const job = await call('POST', `${queuePath(queue)}/${action}`, { ...selection, limit, mark, to, perSecond: Number(perSecond ?? 0) });
       notify(outcome(kind, job));

@@ -47,6 +47,7 @@ public class ApiCaller {
   @Mixin private LoginOptions login = new LoginOptions();
 
   private @Nullable HttpClient client;
+    private boolean hinted;
   private Duration answerTimeout = ANSWER_TIMEOUT;
 
   /** For a command whose own options lead elsewhere: it calls this instance, as its owner. */
@@ -76,7 +77,13 @@ public class ApiCaller {
   }
 
   public JsonNode call(String method, String path, Object body) {
-    return exchange(method, path, body, response -> JsonMapper.shared().readTree(response.body()));
+        JsonNode answer =
+        exchange(method, path, body, response -> JsonMapper.shared().readTree(response.body()));
+    if (answer.has("hint") && !hinted) {
+      System.err.println(answer.path("hint").asString());
+      hinted = true;
+    }
+    return answer;
   }
 
   /** For an answer that is too large to hold. The caller closes its body. */
