@@ -139,6 +139,7 @@ final class Api {
 
   private void addQueues() {
     add("GET", "/queues", call -> call.broker.queues());
+    add("GET", "/dead-letter-queues", call -> call.broker.deadLetterQueues());
     add("POST", "/queues", call -> call.broker.createQueue(call.body(Forms.NewQueue.class).spec()));
     add("GET", "/queues/{name}", call -> call.broker.queue(call.name()));
     add(
@@ -254,7 +255,9 @@ final class Api {
                             .thenApply(Object.class::cast),
                     request.executor())
                 .orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
-                .thenApplyAsync(result -> response(request, result), request.executor()));
+                .thenApplyAsync(
+                    result -> FilterHint.addTo(response(request, result), request),
+                    request.executor()));
   }
 
   private static Response response(Request request, Object result) {

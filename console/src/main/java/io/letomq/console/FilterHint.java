@@ -11,7 +11,7 @@ final class FilterHint {
   private FilterHint() {}
 
   static Response addTo(Response response, Request request) {
-        if (!"application/json".equals(response.headers().get("content-type"))) return response;
+    if (!"application/json".equals(response.headers().get("content-type"))) return response;
     Optional<String> hint = SelectorHint.of(filterOf(request));
     return hint.isPresent()
             && JsonMapper.shared().readTree(response.body()) instanceof ObjectNode answer

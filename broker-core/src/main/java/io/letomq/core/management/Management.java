@@ -45,6 +45,9 @@ public interface Management {
 
   CompletableFuture<List<QueueView>> queues();
 
+  /** The queues of every dead-letter and expiry address. */
+  CompletableFuture<List<QueueView>> deadLetterQueues();
+
   CompletableFuture<QueueView> queue(String name);
 
   CompletableFuture<List<AddressView>> addresses();

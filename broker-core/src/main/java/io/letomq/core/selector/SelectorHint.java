@@ -36,7 +36,9 @@ public final class SelectorHint {
   /** The name with the words that hyphens join to it. In n-1 a subtraction is what was meant. */
   private static String hyphenatedAt(String text, Token name) {
     int end = name.index() + name.text().length();
-    if (text.startsWith("-", end) && end + 1 < text.length() && Character.isLetter(text.charAt(end + 1))) {
+    if (text.startsWith("-", end)
+        && end + 1 < text.length()
+        && Character.isLetter(text.charAt(end + 1))) {
       while (end < text.length()
           && (text.charAt(end) == '-' || Character.isJavaIdentifierPart(text.charAt(end)))) end++;
     }

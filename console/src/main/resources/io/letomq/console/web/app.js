@@ -86,7 +86,7 @@ async function update() {
   timer = setTimeout(update, REFRESH_MS);
 }
 
-function open() {
+async function open() {
   const { section, name } = route();
   const { path, title, list, item } = SECTIONS.find((each) => each.path === section) ?? SECTIONS[0];
   page = name && item ? item(name) : list();
@@ -95,9 +95,26 @@ function open() {
   showProblem();
   for (const link of nav.children) link.ariaCurrent = link.hash === pageUrl(path) ? 'page' : null;
   main.replaceChildren(...page.nodes);
-  main.focus({ preventScroll: true });
-  update();
+    main.focus({ preventScroll: true });
+  scrollTo(0, 0);
+  const [opened, left] = [page, history.state];
+    main.ariaBusy = 'true';
+  await update();
+  if (!page || opened === page) main.ariaBusy = null;
+  if (left && opened === page && document.activeElement === main) returnTo(left);
 }
+
+/** The browser cannot restore these itself, because a page is empty until the broker has answered. */
+function returnTo({ top, href }) {
+  scrollTo(0, top);
+  [...main.querySelectorAll('a')].find((link) => link.href === href)?.focus({ preventScroll: true });
+}
+
+history.scrollRestoration = 'manual';
+main.addEventListener('click', ({ target }) => {
+  const link = target.closest('a');
+  if (link) history.replaceState({ top: scrollY, href: link.href }, '');
+});
 
 nav.append(...SECTIONS.filter(({ title }) => title).map(({ path, title }) => element('a', { href: pageUrl(path) }, title)));
 addEventListener('hashchange', open);

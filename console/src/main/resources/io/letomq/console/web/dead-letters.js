@@ -33,8 +33,8 @@ export function deadLettersPage() {
   let queues = [];
 
   async function refresh() {
-    const [broker, all] = await Promise.all([get('/overview'), get('/queues'), jobs.refresh()]);
-    queues = all.filter((queue) => queue.depth > 0 && broker.deadLetterQueues.includes(queue.name));
+    const [all] = await Promise.all([get('/dead-letter-queues'), jobs.refresh()]);
+    queues = all.filter((queue) => queue.depth > 0 );
     return queues.map(contentsOf).join();
   }
 

@@ -72,9 +72,9 @@ export function overviewPage() {
     }
 
     if (plots.isEmpty()) plots.add(...(await get('/history')));
-    const [broker, queues, branches, members, links] =
-      await Promise.all([...['/overview', '/queues', '/transactions', '/members', '/links'].map(get), jobs.refresh()]);
-    const dead = queues.filter((queue) => broker.deadLetterQueues.includes(queue.name)).reduce((sum, queue) => sum + queue.depth, 0);
+        const paths = ['/overview', '/queues?sort=-oldestAgeMs&limit=10', '/dead-letter-queues', '/transactions', '/members', '/links'];
+    const [broker, oldest, deadLetterQueues, branches, members, links] = await Promise.all([...paths.map(get), jobs.refresh()]);
+    const dead = deadLetterQueues.reduce((sum, queue) => sum + queue.depth, 0);
     subtitle.textContent = `Live since ${time(broker.liveSinceMs)} · ${broker.standbys.length ? `standby: ${broker.standbys.join(', ')}` : 'no standby'}`;
     numbers.show([
       ['Role', 'Live', 'good'],
@@ -86,7 +86,7 @@ export function overviewPage() {
       ['In memory', size(broker.memoryBytes)],
     ]);
     plots.add(broker);
-    waiting.show(queues.filter((queue) => queue.depth > 0).sort((a, b) => b.oldestAgeMs - a.oldestAgeMs).slice(0, 10));
+    waiting.show(oldest.filter((queue) => queue.depth > 0));
     prepared.show(branches);
     preparedCard.hidden = branches.length === 0;
   }

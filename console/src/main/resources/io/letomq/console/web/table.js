@@ -9,7 +9,10 @@ const PAGE_ROWS = 50;
 const TYPING_PAUSE_MS = 150;
 /** A longer text may be broken across lines. */
 const SHORT_TEXT = 24;
+/** No name is longer, but a filter or a client's id may be. */
+const MAX_TEXT = 1000;
 
+const plain = (text) => visible(text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}…` : text);
 const folded = (text) => text.normalize('NFKD').replace(/\p{M}/gu, '').toUpperCase();
 
 /**
@@ -114,7 +117,7 @@ export function table({ columns, key, whenEmpty = '', sortBy = 0, search, onSear
       if (value === line.values[index]) return;
       line.values[index] = value;
       const node = line.node.children[index];
-      node.replaceChildren((each.render ?? (each.numeric ? count : visible))(value, row));
+      node.replaceChildren((each.render ?? (each.numeric ? count : plain))(value, row));
       node.classList.toggle('long', Boolean(each.title) && node.textContent.length > SHORT_TEXT);
     });
     return [key(row), line];
@@ -134,7 +137,11 @@ export function table({ columns, key, whenEmpty = '', sortBy = 0, search, onSear
     if (focused !== document.activeElement) focused.focus({ preventScroll: true });
     heads.forEach((head, index) => (head.ariaSort = columns[index] !== column ? null : descending ? 'descending' : 'ascending'));
     grid.hidden = total === 0;
+        // Short texts are broken too, but only if a column would be out of view otherwise.
+    grid.classList.remove('tight');
+    grid.classList.toggle('tight', grid.offsetWidth > node.offsetWidth);
     note.hidden = total > 0;
+
     note.textContent = wanted.trim() ? `Nothing here matches “${wanted.trim()}”.` : whenEmpty;
     pages.show(`${count(page * PAGE_ROWS + 1)}–${count(page * PAGE_ROWS + rows.length)} of ${count(total)}`, page > 0, page < last);
     return rows;

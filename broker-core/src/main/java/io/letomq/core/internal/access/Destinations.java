@@ -119,6 +119,12 @@ public final class Destinations {
         "There is no queue '%s'. Check the name, or create it first.".formatted(Names.check(name)));
   }
 
+  /** An operator names a queue as it is listed, and its own name may hold "::". */
+  public Queue listedQueue(String name) {
+    Queue queue = topology.queue(name);
+    return queue != null ? queue : existingQueue(name);
+  }
+
   public Destination createTemporary(Actor actor, RoutingType type) {
     return createTemporary(actor, type, TemporaryNames.PREFIX + freshName());
   }

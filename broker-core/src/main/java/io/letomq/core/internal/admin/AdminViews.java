@@ -93,7 +93,7 @@ final class AdminViews {
         sums.depth(),
         sums.sent(),
         sums.acknowledged(),
-        deadLetterQueues(),
+        deadLetterQueues().map(Queue::name).toList(),
         memory.usedBytes(),
         memory.limitBytes(),
         topology.rules().get(DiskSettings.MAX_DISK_USAGE),
@@ -293,7 +293,7 @@ final class AdminViews {
         log.store().readings());
   }
 
-  private List<String> deadLetterQueues() {
+  Stream<Queue> deadLetterQueues() {
     return Stream.concat(
             Stream.of(Settings.NONE),
             topology.rules().config().addressSettings().stream().map(BrokerConfig.Rule::settings))
@@ -304,9 +304,7 @@ final class AdminViews {
                     settings.get(AddressSettings.EXPIRY_ADDRESS)))
         .filter(name -> !name.isEmpty())
         .distinct()
-        .flatMap(name -> topology.address(name).queues().stream())
-        .map(Queue::name)
-        .toList();
+        .flatMap(name -> topology.address(name).queues().stream());
   }
 
   private long nowMs() {

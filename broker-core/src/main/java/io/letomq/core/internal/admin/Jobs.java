@@ -35,9 +35,9 @@ final class Jobs {
     if (spec.action() == JobSpec.Action.REPLAY)
       throw new BrokerException(Reason.INVALID_ARGUMENT, "A replay is started with a ReplaySpec.");
     // The store's ids are never reused, so nobody takes a job of the next live node for their own.
-    Queue queue = destinations.existingQueue(spec.queue());
+    Queue queue = destinations.listedQueue(spec.queue());
     Queue target =
-        spec.action() == JobSpec.Action.MOVE ? destinations.existingQueue(spec.target()) : null;
+        spec.action() == JobSpec.Action.MOVE ? destinations.listedQueue(spec.target()) : null;
     if (target == queue)
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "The messages are in that queue already. Name another.");

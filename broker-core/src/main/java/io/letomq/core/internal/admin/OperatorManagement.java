@@ -93,6 +93,11 @@ final class OperatorManagement implements Management {
   }
 
   @Override
+  public CompletableFuture<List<QueueView>> deadLetterQueues() {
+    return look(() -> views.deadLetterQueues().map(views::of).toList());
+  }
+
+  @Override
   public CompletableFuture<QueueView> queue(String name) {
     return look(() -> views.of(existing(name)));
   }
@@ -317,7 +322,7 @@ final class OperatorManagement implements Management {
   }
 
   private Queue existing(String name) {
-    return service.destinations.existingQueue(name);
+    return service.destinations.listedQueue(name);
   }
 
   private <T> CompletableFuture<T> look(Supplier<T> request) {

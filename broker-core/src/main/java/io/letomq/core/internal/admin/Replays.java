@@ -154,7 +154,7 @@ final class Replays {
 
   private JobView run(ReplayProgress from, String user, boolean dryRun) {
     var scan = history.scan(from.query().upTo(from.countedAtMs()));
-    Queue target = destinations.existingQueue(from.target());
+    Queue target = destinations.listedQueue(from.target());
     if (target.lifetime() != Lifetime.DURABLE)
       throw new BrokerException(
           Reason.INVALID_ARGUMENT,

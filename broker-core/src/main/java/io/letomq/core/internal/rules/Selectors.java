@@ -2,7 +2,6 @@ package io.letomq.core.internal.rules;
 
 import io.letomq.core.selector.Selector;
 import io.letomq.core.selector.SelectorHint;
-
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.Limits;
 import java.util.function.Function;
@@ -28,12 +27,13 @@ public final class Selectors {
 
   private static @Nullable Selector parse(
       @Nullable String text, Function<String, Selector> parser) {
-        if (text == null || text.isBlank()) return null;
+    if (text == null || text.isBlank()) return null;
     try {
       return parser.apply(text);
     } catch (IllegalArgumentException invalid) {
       throw new BrokerException(
-          BrokerException.Reason.INVALID_SELECTOR, invalid.getMessage() + SelectorHint.of(text).map(hint -> ". " + hint).orElse(""));
+          BrokerException.Reason.INVALID_SELECTOR,
+          invalid.getMessage() + SelectorHint.of(text).map(hint -> ". " + hint).orElse(""));
     }
   }
 }

@@ -3,8 +3,8 @@ package io.letomq.cli.internal.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.cli.internal.failure.CommandException;
-import io.letomq.core.settings.Quantities;
 import io.letomq.core.selector.SelectorHint;
+import io.letomq.core.settings.Quantities;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -70,7 +70,7 @@ public final class ReceiveCommand implements Callable<Integer> {
     // An unset shell variable must not mean every message.
     if (filter != null && filter.isBlank())
       throw CommandException.usage("--filter is empty. Leave it out for all messages.");
-        if (filter != null) SelectorHint.of(filter).ifPresent(System.err::println);
+    if (filter != null) SelectorHint.of(filter).ifPresent(System.err::println);
     long waitMs = waitMs();
 
     link.connected(

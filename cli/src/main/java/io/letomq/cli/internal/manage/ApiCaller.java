@@ -47,7 +47,7 @@ public class ApiCaller {
   @Mixin private LoginOptions login = new LoginOptions();
 
   private @Nullable HttpClient client;
-    private boolean hinted;
+  private boolean hinted;
   private Duration answerTimeout = ANSWER_TIMEOUT;
 
   /** For a command whose own options lead elsewhere: it calls this instance, as its owner. */
@@ -77,7 +77,7 @@ public class ApiCaller {
   }
 
   public JsonNode call(String method, String path, Object body) {
-        JsonNode answer =
+    JsonNode answer =
         exchange(method, path, body, response -> JsonMapper.shared().readTree(response.body()));
     if (answer.has("hint") && !hinted) {
       System.err.println(answer.path("hint").asString());
