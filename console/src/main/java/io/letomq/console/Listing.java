@@ -17,7 +17,7 @@ final class Listing {
   private static final Pattern ACCENTS = Pattern.compile("\\p{M}");
 
   /** A row, with what it is sorted by. */
-  private record Keyed(Object row, double number, String text) {}
+  private record Keyed(Object row, double number, String text, String id) {}
 
   private final Map<String, Method> fields = new LinkedHashMap<>();
 
@@ -71,17 +71,15 @@ final class Listing {
           "This list cannot be sorted by '%s'. Choose from %s.".formatted(sort, fields.keySet()));
     Method first = fields.values().iterator().next();
     Comparator<Keyed> order = Comparator.comparingDouble(Keyed::number).thenComparing(Keyed::text);
-    return rows.map(row -> keyed(row, read(field, row)))
-        .sorted(
-            (descending ? order.reversed() : order)
-                .thenComparing(keyed -> read(first, keyed.row).toString()))
+    return rows.map(row -> keyed(row, read(field, row), read(first, row).toString()))
+        .sorted((descending ? order.reversed() : order).thenComparing(Keyed::id))
         .map(Keyed::row);
   }
 
-  private static Keyed keyed(Object row, Object value) {
+  private static Keyed keyed(Object row, Object value, String id) {
     return value instanceof Number number
-        ? new Keyed(row, number.doubleValue(), "")
-        : new Keyed(row, 0, folded(value.toString()));
+        ? new Keyed(row, number.doubleValue(), "", id)
+        : new Keyed(row, 0, folded(value.toString()), id);
   }
 
   /** Without case and accents. Unicode does not take the stroke off a letter. */

@@ -137,15 +137,20 @@ export function table({ columns, key, whenEmpty = '', sortBy = 0, search, onSear
     if (focused !== document.activeElement) focused.focus({ preventScroll: true });
     heads.forEach((head, index) => (head.ariaSort = columns[index] !== column ? null : descending ? 'descending' : 'ascending'));
     grid.hidden = total === 0;
-        // Short texts are broken too, but only if a column would be out of view otherwise.
-    grid.classList.remove('tight');
-    grid.classList.toggle('tight', grid.offsetWidth > node.offsetWidth);
+            fit();
+
     note.hidden = total > 0;
 
     note.textContent = wanted.trim() ? `Nothing here matches “${wanted.trim()}”.` : whenEmpty;
     pages.show(`${count(page * PAGE_ROWS + 1)}–${count(page * PAGE_ROWS + rows.length)} of ${count(total)}`, page > 0, page < last);
     return rows;
 
+  }
+
+    /** Short texts are broken too, but only if a column would be out of view otherwise. */
+  function fit() {
+    grid.classList.remove('tight');
+    grid.classList.toggle('tight', grid.offsetWidth > node.offsetWidth);
   }
 
   /** @param {any[]} rows */
@@ -155,5 +160,6 @@ export function table({ columns, key, whenEmpty = '', sortBy = 0, search, onSear
   }
 
   const node = element('div', { className: 'table' }, search ? bar(box) : '', element('div', { className: 'scroller' }, grid), note, pages.node);
+    new ResizeObserver(fit).observe(node);
   return { node, show, refresh, find };
 }

@@ -108,8 +108,8 @@ class ConsoleAccessibilityTest {
   }
 
   private void audit(String page, int width, String colours) throws IOException {
-    browser.resize(width, 1000);
     prefer(colours);
+    browser.resize(width, 1000);
     // The charts follow the new width in the next frame.
     browser.script(
         "return new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))");

@@ -52,9 +52,10 @@ class ConsoleUsabilityTest {
   void aQueueIsFoundAndPurgedByKeyboardAlone() throws Exception {
     api.fill("typed", 3);
     tabTo("Queues", Keys.ENTER);
-    browser.awaitText("typed");
+    browser.find("//h1[.='Queues']");
+
     tabTo("Search by name or address", "typed");
-    browser.find("//tbody[count(tr) = 1]");
+    browser.find("//tbody[count(tr) = 1]//a[.='typed']");
     tabTo("typed", Keys.ENTER);
     browser.awaitText("m2");
     tabTo("Purge", Keys.SPACE);
