@@ -31,8 +31,11 @@ final class HttpError extends RuntimeException {
                 .orElse(
                     "Ask the live one"
                         + node.liveNode().map(name -> ", '" + name + "'").orElse("")
+                        + node.liveConsole().map(url -> ", at " + url).orElse("")
                         + "."),
-        Map.of("connection", "close"));
+        node.liveConsole()
+            .map(url -> Map.of("connection", "close", "x-live-console", url))
+            .orElse(Map.of("connection", "close")));
   }
 
   /** Throws again what is a fault and no refusal. */

@@ -73,12 +73,13 @@ final class HttpLogins {
           .thenApply(
               answer -> {
                 Optional<Accepted> login = accepted(answer);
-                // A shared user's session goes on once this node is live again.
-                if (login.isEmpty() && knowsSharedUsers()) sessions.remove(token);
+                // A shared user's session outlasts the moment in which the node reads its users.
+                if (login.isEmpty() && isGoingLive()) throw HttpError.notLive(context.node());
+                if (login.isEmpty()) sessions.remove(token);
                 return login
                     .map(current -> operator(request, current))
                     .orElseThrow(
-                        () -> unknown(request, refusal("The session has ended. Log in again.")));
+                        () -> unknown(request, "The session has ended. Log in again."));
               });
     }
     return completedFuture(
@@ -155,19 +156,19 @@ final class HttpLogins {
                           request,
                           hasBearer(request)
                               ? "The token has expired, or is not valid here. Get a new one."
-                              : refusal("The user name or password is wrong. Check both.")));
+                              : wrongPassword()));
             });
   }
 
-  private boolean knowsSharedUsers() {
-    return context.node().role() == Node.Role.LIVE;
+  private boolean isGoingLive() {
+    return context.node().engine().isPresent() && context.node().role() != Node.Role.LIVE;
   }
 
-  private String refusal(String ifCertain) {
-    return knowsSharedUsers()
-        ? ifCertain
-        : "This node is not live, so it cannot check shared users. Log in on the live node, or with a name and password of this node's users.yaml."
-            + context.node().storeWarning().map(warning -> " " + warning).orElse("");
+  private String wrongPassword() {
+    return context.node().knowsStoredUsers()
+        ? "The user name or password is wrong. Check both."
+        : "This login is not in users.yaml, and this node cannot check shared users now. "
+            + context.node().storeWarning().orElse("It is starting. Try again shortly.");
   }
 
   private static Optional<Accepted> accepted(LoginAnswer answer) {

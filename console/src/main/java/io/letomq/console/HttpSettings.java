@@ -1,5 +1,7 @@
 package io.letomq.console;
 
+import java.util.ArrayList;
+import io.letomq.core.settings.Settings;
 import io.letomq.core.settings.Quantities;
 import io.letomq.core.settings.Setting;
 import java.net.InetSocketAddress;
@@ -27,7 +29,17 @@ public final class HttpSettings {
 
   private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[[^]]+]|[^:/\\s]+):(\\d{1,5})");
 
+  private static final Pattern HOST_OF_URL = Pattern.compile("//([\\w.-]+)");
+
   private HttpSettings() {}
+
+  /** These settings, with the host of a URL among the allowed ones. The URL may be empty. */
+  public static Settings allowing(Settings http, String url) {
+    List<String> hosts = new ArrayList<>(http.get(ALLOWED_HOSTS));
+    Matcher host = HOST_OF_URL.matcher(url);
+    if (host.find()) hosts.add(host.group(1));
+    return http.with(ALLOWED_HOSTS, String.join(",", hosts));
+  }
 
   private static Optional<InetSocketAddress> address(String text) {
     if (text.strip().equalsIgnoreCase("off")) return Optional.empty();

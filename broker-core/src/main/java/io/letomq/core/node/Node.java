@@ -2,6 +2,9 @@ package io.letomq.core.node;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.util.function.Consumer;
+import io.letomq.core.management.StoredUser;
+import io.letomq.core.store.StoredRecord;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.loop.Loop;
@@ -70,13 +73,21 @@ public final class Node {
     }
 
     @Override
-    public void liveAddress(String address) {
-      otherLiveAddress = address;
+    public void liveAddress(String hostAndPort, String consoleUrl) {
+      otherLiveAddress = hostAndPort;
+      otherLiveConsole = consoleUrl;
+    }
+
+    @Override
+    public void usersRead(List<StoredRecord> users) {
+      standbyUsers.accept(users.stream().map(StoredUser::of).toList());
+      hasReadUsers = true;
     }
 
     @Override
     public void opening(boolean reached) {
       awaitsDatabase = !reached;
+      if (!reached) hasReadUsers = false;
     }
   }
 
@@ -90,7 +101,10 @@ public final class Node {
   private volatile @Nullable Live live;
   private volatile @Nullable String otherLiveNode;
   private volatile String otherLiveAddress = "";
+  private volatile String otherLiveConsole = "";
   private volatile boolean awaitsDatabase;
+  private volatile boolean hasReadUsers;
+  private volatile Consumer<List<StoredUser>> standbyUsers = users -> {};
   private volatile @Nullable NodeException stall;
 
   /** A move to another store replaces it. Only for the thread that runs the node. */
@@ -123,6 +137,19 @@ public final class Node {
     stoodBy.thenRun(task);
   }
 
+  /**
+   * Registers who hears of the store's users while the node stands by. It hears that there are none
+   * just before the node has an engine, since a list of some age must not give a right to manage.
+   */
+  public void onStandbyUsers(Consumer<List<StoredUser>> listener) {
+    standbyUsers = listener;
+  }
+
+  /** Whether what it knows of the store's users is current. */
+  public boolean knowsStoredUsers() {
+    return role == Role.LIVE || hasReadUsers;
+  }
+
   public CriticalAnalyzer criticalAnalyzer() {
     return analyzer;
   }
@@ -147,6 +174,11 @@ public final class Node {
   /** The host:port at which clients reach {@link #liveNode}, if it has said so. */
   public Optional<String> liveAddress() {
     return liveNode().map(name -> otherLiveAddress).filter(address -> !address.isEmpty());
+  }
+
+  /** The URL of the console of {@link #liveNode}, if it has said so. */
+  public Optional<String> liveConsole() {
+    return liveNode().map(name -> otherLiveConsole).filter(url -> !url.isEmpty());
   }
 
   /** What an operator must know if the store is out of reach. The log has the cause. */
@@ -279,6 +311,8 @@ public final class Node {
       activated.push(
           analyzer.watch(
               "The store", () -> events.explainsDelay() ? 0 : engine.oldestPendingCommitNanos()));
+      hasReadUsers = false;
+      standbyUsers.accept(List.of());
       synchronized (this) {
         live = term;
         if (!config.equals(initial)) engine.reconfigure(config);

@@ -1,5 +1,6 @@
 package io.letomq.core.node;
 
+import io.letomq.core.store.StoredRecord;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
 import java.util.List;
@@ -45,8 +46,13 @@ class StoreRelay implements StoreListener {
   }
 
   @Override
-  public synchronized void liveAddress(String address) {
-    listener.liveAddress(address);
+  public synchronized void liveAddress(String hostAndPort, String consoleUrl) {
+    listener.liveAddress(hostAndPort, consoleUrl);
+  }
+
+  @Override
+  public synchronized void usersRead(List<StoredRecord> users) {
+    listener.usersRead(users);
   }
 
   @Override

@@ -20,8 +20,19 @@ public final class HaSettings {
       Setting.of("lease", "5s", "How long a silent live node keeps the store.", HaSettings::lease);
   public static final Setting<Boolean> PREFERRED =
       Setting.flag("preferred", false, "Asks the live node to hand over once this one stands by.");
+  public static final Setting<String> CONSOLE_URL =
+      Setting.of(
+          "console-url",
+          "",
+          "The URL of this node's console, to which a standby links. By default it follows from http.bind and the first acceptor.",
+          HaSettings::url);
 
   private HaSettings() {}
+
+  private static String url(String text) {
+    if (text.strip().matches("|(?i)https?://[\\w.:\\[\\]-]+(/\\p{Graph}*)?")) return text.strip();
+    throw new IllegalArgumentException("write a URL such as https://leto-1.example.com:8161/");
+  }
 
   private static long lease(String text) {
     long leaseMs = Quantities.millis(text);

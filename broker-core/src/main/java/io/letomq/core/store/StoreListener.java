@@ -7,8 +7,11 @@ public interface StoreListener {
   /** While opening: another node is live, and this one waits for the lease. */
   default void standingBy(String liveNode) {}
 
-  /** While standing by: where clients reach the live node, or empty if that is not known. */
-  default void liveAddress(String address) {}
+  /** While standing by: where clients and operators reach the live node. Either may be empty. */
+  default void liveAddress(String hostAndPort, String consoleUrl) {}
+
+  /** While standing by, repeatedly: all records of {@link RecordSpaces#USERS}. */
+  default void usersRead(List<StoredRecord> users) {}
 
   /** While opening: whether the latest attempt reached the database. */
   default void opening(boolean reached) {}

@@ -30,7 +30,7 @@ final class StoredUsers {
   }
 
   void load(Recovered recovered) {
-    log.readSpace(recovered, SPACE, this::read).thenAccept(loaded::complete);
+    log.readSpace(recovered, SPACE, record -> byName.put(record.key(), StoredUser.of(record))).thenAccept(loaded::complete);
   }
 
   void list(java.util.function.Consumer<List<StoredUser>> then) {
@@ -43,8 +43,8 @@ final class StoredUsers {
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED,
           "The store holds %d users, the most allowed. Remove one.".formatted(MAX_USERS));
-    byte[] value = new BinaryWriter(128).text(user.passwordHash()).list(user.roles()).toByteArray();
-    log.add(new Change.PutRecord(new StoredRecord(SPACE, Names.check(user.name()), value)));
+    Names.check(user.name());
+    log.add(new Change.PutRecord(user.toRecord()));
     byName.put(user.name(), user);
     return user;
   }
@@ -62,12 +62,5 @@ final class StoredUsers {
     if (!loaded.isDone())
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED, "The broker is still reading its users. Try again shortly.");
-  }
-
-  private void read(StoredRecord record) {
-    BinaryReader in = new BinaryReader(record.value());
-    byName.put(
-        record.key(),
-        new StoredUser(record.key(), in.text(), in.list().stream().map(String::valueOf).toList()));
   }
 }

@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.config;
 
+import io.letomq.core.store.HaSettings;
 import io.letomq.cli.internal.failure.ConfigurationException;
 import io.letomq.cli.internal.identity.IdentityProvider;
 import io.letomq.cluster.bridge.Bridge;
@@ -239,7 +240,7 @@ public final class Configuration {
     return new StoreContext(
         purpose,
         store(),
-        ha(),
+        ha().with(HaSettings.CONSOLE_URL, ConsoleUrl.of(this)),
         broker.settings(),
         folder,
         acceptors.get(0).advertisedAddress(),

@@ -12,12 +12,14 @@ import tools.jackson.databind.JsonNode;
  * How a node is doing, gathered from its API.
  *
  * @param liveNode the name of the node that serves clients, if that is known
+ * @param liveConsole on a standby, the URL of that node's console and API
  * @param store its health in a few words; only the live node knows it
  */
 record NodeStatus(
     String name,
     String role,
     @Nullable String liveNode,
+    @Nullable String liveConsole,
     List<String> standbys,
     @Nullable String store,
     List<String> warnings) {
@@ -35,7 +37,7 @@ record NodeStatus(
     List<String> warnings = new ArrayList<>(texts(node.path("warnings")));
     if (!role.equals("LIVE"))
       return new NodeStatus(
-          name, role, node.path("liveNode").stringValue(null), List.of(), null, warnings);
+          name, role, node.path("liveNode").stringValue(null), node.path("liveConsole").stringValue(null), List.of(), null, warnings);
     JsonNode broker = api.get("/overview");
     warnings.addAll(storeWarnings(broker.at("/store/readings")));
     warnings.addAll(lostMembers(api.get("/members")));
@@ -44,6 +46,7 @@ record NodeStatus(
         name,
         role,
         name,
+        null,
         texts(broker.path("standbys")),
         storeHealth(node.path("ready").asBoolean(), broker.path("store")),
         warnings);
@@ -61,6 +64,7 @@ record NodeStatus(
     lines.add("Node:      " + name);
     lines.add("Role:      " + role.toLowerCase(Locale.ROOT));
     lines.add("Live node: " + (liveNode == null ? "none" : liveNode));
+    if (liveConsole != null) lines.add("Console:   " + liveConsole);
     if (store != null) {
       lines.add("Standbys:  " + (standbys.isEmpty() ? "none" : String.join(", ", standbys)));
       lines.add("Store:     " + store);

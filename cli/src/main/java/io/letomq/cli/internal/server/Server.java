@@ -1,5 +1,7 @@
 package io.letomq.cli.internal.server;
 
+import io.letomq.cli.internal.config.ConsoleUrl;
+import io.letomq.console.HttpSettings;
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.config.Secrets;
 import io.letomq.cli.internal.data.MovingBroker;
@@ -76,6 +78,7 @@ public final class Server implements AutoCloseable {
             transport.brokerLoop());
     transport.loops().forEach(loop -> node.criticalAnalyzer().watchLoop("An event loop", loop));
     node.whenFirstStandingBy(this::preload);
+    node.onStandbyUsers(users::share);
     node.whileLive(sharedUsers);
     node.whileLive(this::openAcceptors);
     bridges = new Bridges(transport, config.bridges());
@@ -105,7 +108,7 @@ public final class Server implements AutoCloseable {
                 externalLogins.singleSignOn(),
                 sharedUsers,
                 new RunningTransfers(new Moving()),
-                config.http(),
+                HttpSettings.allowing(config.http(), ConsoleUrl.of(config)),
                 config.httpTls().isPresent(),
                 this::warnings));
     routes.otherwise(site);

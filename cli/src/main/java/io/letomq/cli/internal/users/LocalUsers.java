@@ -66,7 +66,7 @@ public final class LocalUsers implements LoginSource, AutoCloseable {
   }
 
   /** Sets the users that come from the store. The file wins where both have a name. */
-  void share(List<StoredUser> users) {
+  public void share(List<StoredUser> users) {
     shared =
         users.stream()
             .map(

@@ -27,8 +27,8 @@ public record SharedUsers(LocalUsers authenticator) implements UserDirectory, Ac
       throw new IOException(
           "The users in the store cannot be read: " + unreadable.getCause(), unreadable);
     }
-    // A standby would not hear that one of them has been removed.
-    return () -> authenticator.share(List.of());
+    // They outlast the term, so that operators can log in to learn why it ended.
+    return () -> {};
   }
 
   @Override

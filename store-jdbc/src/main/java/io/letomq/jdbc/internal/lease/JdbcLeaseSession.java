@@ -3,8 +3,11 @@ package io.letomq.jdbc.internal.lease;
 import static io.letomq.jdbc.internal.Tables.STORE_COMMITS;
 import static io.letomq.jdbc.internal.Tables.STORE_LEASE;
 import static io.letomq.jdbc.internal.Tables.STORE_OWNER;
+import static io.letomq.jdbc.internal.Tables.STORE_RECORDS;
 import static io.letomq.jdbc.internal.Tables.STORE_STANDBYS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.jdbc.spi.Dialect;
@@ -83,8 +86,28 @@ public final class JdbcLeaseSession implements LeaseSession {
   }
 
   @Override
+  public Optional<List<StoredRecord>> records(String space, String afterKey, int maxCount)
+      throws SQLException {
+    try {
+      return read(LockSet.RECORDS, sql ->
+              sql.select(STORE_RECORDS.RECORD_KEY, STORE_RECORDS.CONTENT)
+                  .from(STORE_RECORDS)
+                  .where(STORE_RECORDS.SPACE.eq(space))
+                  .and(STORE_RECORDS.RECORD_KEY.gt(afterKey.getBytes(UTF_8)))
+                  .orderBy(STORE_RECORDS.SPACE, STORE_RECORDS.RECORD_KEY)
+                  .limit(maxCount)
+                  .fetch(row -> new StoredRecord(space, new String(row.value1(), UTF_8), row.value2())));
+    } catch (SQLException error) {
+      // A standby needs only the lease's tables, and a later release may change any other.
+      if (database.errors().classify(error) == Dialect.Fault.TRANSIENT) throw error;
+      Jdbc.rollBack(connection);
+      return Optional.empty();
+    }
+  }
+
+  @Override
   public void signIn() throws SQLException {
-    change((sql, unused) -> replaceOwnRow(sql, node.preferred(), node.leaseMs()));
+    change((sql, unused) -> replaceOwnRow(sql, node.address(), node.preferred(), node.leaseMs()));
   }
 
   @Override
@@ -141,7 +164,7 @@ public final class JdbcLeaseSession implements LeaseSession {
         .where(STORE_STANDBYS.TOKEN.eq(node.token()).or(STORE_STANDBYS.TOKEN.in(gone)))
         .execute();
     // Tells standbys the owner's address. With no lease, no release takes the row for a standby.
-    if (node.standsBy()) replaceOwnRow(sql, false, 0);
+    if (node.standsBy()) replaceOwnRow(sql, node.addressesAsOwner(), false, 0);
     return true;
   }
 
@@ -203,12 +226,12 @@ public final class JdbcLeaseSession implements LeaseSession {
                     true));
   }
 
-  private int replaceOwnRow(DSLContext sql, boolean preferred, long leaseMs) {
+  private int replaceOwnRow(DSLContext sql, String address, boolean preferred, long leaseMs) {
     deleteOwnRow(sql);
     return sql.insertInto(STORE_STANDBYS)
         .set(STORE_STANDBYS.TOKEN, node.token())
         .set(STORE_STANDBYS.NODE_NAME, node.name())
-        .set(STORE_STANDBYS.ADDRESS, node.address())
+        .set(STORE_STANDBYS.ADDRESS, address)
         .set(STORE_STANDBYS.PREFERRED, preferred)
         .set(STORE_STANDBYS.LEASE_MS, leaseMs)
         .set(

@@ -40,6 +40,7 @@ public final class Lease {
   private final StoreListener listener;
   private final AtomicLong highestCommit;
   private final MaintenanceWatch maintenance;
+  private final UserWatch users;
   private String announcedOwner = "";
 
   private long locatedOwner;
@@ -58,6 +59,7 @@ public final class Lease {
     this.listener = listener;
     this.highestCommit = highestCommit;
     maintenance = new MaintenanceWatch(errors.name(), node, clock);
+    users = new UserWatch(listener);
   }
 
   /**
@@ -161,6 +163,7 @@ public final class Lease {
 
   private void announce(LeaseSession session, LeaseState owner) throws SQLException {
     session.signIn();
+    users.takeTurn(session);
     if (!owner.released() && !owner.nodeName().equals(announcedOwner)) {
       announcedOwner = owner.nodeName();
       listener.standingBy(announcedOwner);
@@ -168,7 +171,8 @@ public final class Lease {
     if (owner.released() || owner.token() == locatedOwner) return;
     Optional<String> address = session.addressOf(owner.token());
     if (address.isPresent()) locatedOwner = owner.token();
-    listener.liveAddress(address.orElse(""));
+    String[] addresses = address.orElse("").split(" ", 2);
+    listener.liveAddress(addresses[0], addresses.length > 1 ? addresses[1] : "");
   }
 
   private void pause(LeaseSession session) throws InterruptedException {

@@ -1,5 +1,6 @@
 package io.letomq.jdbc.internal.lease;
 
+import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.spi.LockControl;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
@@ -19,8 +20,17 @@ public interface LeaseSession {
 
   boolean hasPreferredStandby(OffsetDateTime seenAfter) throws SQLException;
 
-  /** Where clients reach that node, or "" if it has not said. Empty if a lock is in the way. */
+  /**
+   * That owner's {@link LocalNode#addressesAsOwner}, or "" if it has not said. Empty if a lock is in
+   * the way.
+   */
   Optional<String> addressOf(long token) throws SQLException;
+
+  /** The next page of a space. Empty if it cannot be read now. */
+  default Optional<List<StoredRecord>> records(String space, String afterKey, int maxCount)
+      throws SQLException {
+    return Optional.empty();
+  }
 
   /** Lists this node as a standby, unless a lock is in the way. */
   void signIn() throws SQLException;

@@ -15,7 +15,7 @@ import java.security.SecureRandom;
  * @param standsBy whether it waits for a store that is in use
  */
 public record LocalNode(
-    long token, String name, String address, boolean standsBy, boolean preferred, long leaseMs) {
+    long token, String name, String address, String consoleUrl, boolean standsBy, boolean preferred, long leaseMs) {
 
   public static LocalNode of(StoreContext context) {
     boolean serves = context.purpose() == StoreContext.Purpose.SERVE;
@@ -28,9 +28,15 @@ public record LocalNode(
         new SecureRandom().nextLong(),
         name,
         SqlSafe.text(context.advertisedAddress()),
+        SqlSafe.text(context.ha().get(HaSettings.CONSOLE_URL)),
         standsBy,
         standsBy && context.ha().get(HaSettings.PREFERRED),
         context.ha().get(HaSettings.LEASE));
+  }
+
+  /** Both in one text, with a space between them, since the lease's tables can get no column. */
+  String addressesAsOwner() {
+    return address + " " + consoleUrl;
   }
 
   public long leaseNanos() {

@@ -62,7 +62,7 @@ final class FakeDatabase {
   private final Deque<Mishap> mishaps = new ArrayDeque<>();
   private final Deque<Runnable> lateCopies = new ArrayDeque<>();
   private final Map<Condition, Long> endsAtMs = new HashMap<>();
-  private LocalNode owner = new LocalNode(0, "nobody", "", false, false, 0);
+  private LocalNode owner = new LocalNode(0, "nobody", "", "", false, false, 0);
   private long epoch;
   private boolean released = true;
   private long lastCommit;

@@ -260,7 +260,7 @@ final class SimulatedSqlStore implements SimulatedStorage, StoreClock {
 
   private LocalNode newNode() {
     tokens++;
-    return new LocalNode(tokens, "node-" + tokens, "", true, false, LEASE_MS);
+    return new LocalNode(tokens, "node-" + tokens, "", "", true, false, LEASE_MS);
   }
 
   private <T> T pick(T[] choices) {
