@@ -2,6 +2,7 @@ package io.letomq.console;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.letomq.core.management.CloseCount;
 import io.letomq.core.management.HistoryQuery;
 import io.letomq.core.management.JobSpec.Action;
 import io.letomq.core.management.JobView;
@@ -10,6 +11,7 @@ import io.letomq.core.management.Operator;
 import io.letomq.core.node.Node;
 import io.letomq.core.security.User;
 import io.letomq.core.settings.BrokerSettings;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +34,8 @@ final class Api {
   /** What takes maxMessages when it is deleted. */
   private static final Set<String> BOUNDED = Set.of("queues", "members");
 
+  private static final Set<String> CLOSED = Set.of("connections", "consumers");
+
   /** The node that answers, which may be a standby. */
   record NodeView(
       String name,
@@ -39,7 +43,8 @@ final class Api {
       boolean ready,
       List<String> warnings,
       @Nullable String liveNode,
-      @Nullable String liveAddress) {}
+      @Nullable String liveAddress,
+      @Nullable String liveConsole) {}
 
   record SessionView(String user, boolean anonymous, boolean mayChange) {}
 
@@ -63,6 +68,14 @@ final class Api {
 
     long maxMessages() {
       return number("maxMessages", Long.MAX_VALUE);
+    }
+
+    CloseCount maxClosed() {
+      return new CloseCount(
+          number("maxReturned", Long.MAX_VALUE),
+          number("maxDeadLettered", Long.MAX_VALUE),
+          number("maxLost", Long.MAX_VALUE),
+          true);
     }
 
     boolean force() {
@@ -105,9 +118,20 @@ final class Api {
         "/addresses/{name}/messages",
         call -> call.broker.send(call.body(Forms.NewMessage.class).to(call.name())));
     add("GET", "/connections", call -> call.broker.connections());
-    add("DELETE", "/connections/{id}", call -> call.broker.closeConnection(call.name()));
+    add(
+        "GET",
+        "/connections/{id}/close-count",
+        call -> call.broker.countConnectionClose(call.name()));
+    add(
+        "DELETE",
+        "/connections/{id}",
+        call -> call.broker.closeConnection(call.name(), call.maxClosed()));
     add("GET", "/consumers", call -> call.broker.consumers());
-    add("DELETE", "/consumers/{id}", call -> call.broker.closeConsumer(call.name()));
+    add("GET", "/consumers/{id}/close-count", call -> call.broker.countConsumerClose(call.name()));
+    add(
+        "DELETE",
+        "/consumers/{id}",
+        call -> call.broker.closeConsumer(call.name(), call.maxClosed()));
     add("GET", "/diverts", call -> call.broker.diverts());
     add(
         "POST",
@@ -289,7 +313,8 @@ final class Api {
         node.isReady(),
         Stream.concat(node.storeWarning().stream(), context.warnings().get().stream()).toList(),
         node.liveNode().orElse(null),
-        node.liveAddress().orElse(null));
+        node.liveAddress().orElse(null),
+        node.liveConsole().orElse(null));
   }
 
   private static CompletableFuture<?> browse(Call call) {
@@ -334,10 +359,10 @@ final class Api {
 
   /** A filter that was put in the URL and ignored would purge every message. */
   private static Request withoutStrayQuery(Request request) {
-    Set<String> known =
-        request.method().toString().equals("DELETE") && BOUNDED.contains(request.segments().get(1))
-            ? Set.of("force", "maxMessages")
-            : Set.of("force");
+    String deleted = request.method().toString().equals("DELETE") ? request.segments().get(1) : "";
+    Set<String> known = new HashSet<>(Set.of("force"));
+    if (BOUNDED.contains(deleted)) known.add("maxMessages");
+    if (CLOSED.contains(deleted)) known.addAll(Set.of("maxReturned", "maxDeadLettered", "maxLost"));
     if (request.changes() && !known.containsAll(request.query().keySet()))
       throw new HttpError(
           400,

@@ -78,8 +78,7 @@ final class HttpLogins {
                 if (login.isEmpty()) sessions.remove(token);
                 return login
                     .map(current -> operator(request, current))
-                    .orElseThrow(
-                        () -> unknown(request, "The session has ended. Log in again."));
+                    .orElseThrow(() -> unknown(request, "The session has ended. Log in again."));
               });
     }
     return completedFuture(

@@ -1,10 +1,10 @@
 package io.letomq.console;
 
-import java.util.ArrayList;
-import io.letomq.core.settings.Settings;
 import io.letomq.core.settings.Quantities;
 import io.letomq.core.settings.Setting;
+import io.letomq.core.settings.Settings;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -150,10 +150,17 @@ public interface Management {
   /** Those that run, and the latest that have ended. */
   CompletableFuture<List<JobView>> jobs();
 
-  CompletableFuture<ConnectionView> closeConnection(String id);
+  CompletableFuture<CloseCount> countConnectionClose(String id);
 
-  /** What it has not settled returns to its queue, as failed deliveries. */
-  CompletableFuture<ConsumerView> closeConsumer(String id);
+  CompletableFuture<CloseCount> countConsumerClose(String id);
+
+  /**
+   * Refuses if that would return, dead-letter or lose more messages than the operator was shown.
+   */
+  CompletableFuture<ConnectionView> closeConnection(String id, CloseCount most);
+
+  /** The same for one consumer. What it has not settled counts as failed deliveries. */
+  CompletableFuture<ConsumerView> closeConsumer(String id, CloseCount most);
 
   /** Keeps a divert, which has no transformer, in the store. */
   CompletableFuture<DivertView> createDivert(BrokerConfig.Divert divert);

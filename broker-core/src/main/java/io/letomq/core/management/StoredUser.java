@@ -1,7 +1,7 @@
 package io.letomq.core.management;
 
-import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.BinaryReader;
+import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.StoredRecord;
 import java.util.List;
@@ -20,7 +20,9 @@ public record StoredUser(String name, String passwordHash, List<String> roles) {
 
   public StoredRecord toRecord() {
     return new StoredRecord(
-        RecordSpaces.USERS, name, new BinaryWriter(128).text(passwordHash).list(roles).toByteArray());
+        RecordSpaces.USERS,
+        name,
+        new BinaryWriter(128).text(passwordHash).list(roles).toByteArray());
   }
 
   @Override

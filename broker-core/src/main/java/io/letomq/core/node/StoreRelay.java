@@ -1,8 +1,8 @@
 package io.letomq.core.node;
 
-import io.letomq.core.store.StoredRecord;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
+import io.letomq.core.store.StoredRecord;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

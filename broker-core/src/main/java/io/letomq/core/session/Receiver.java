@@ -20,4 +20,9 @@ public interface Receiver {
   default boolean failsWhenLost() {
     return true;
   }
+
+  /** Whether its protocol can end it only by closing the connection. Asked on that thread too. */
+  default boolean endsWithConnection() {
+    return false;
+  }
 }

@@ -3,9 +3,10 @@ import { segment } from './url.js';
 
 
 export class Refusal extends Error {
-  constructor(status, text) {
+  constructor(status, text, liveConsole = null) {
     super(text);
     this.status = status;
+    this.liveConsole = liveConsole;
   }
 }
 
@@ -17,18 +18,18 @@ const exact = (_, value, context) => (typeof value === 'number' && Math.abs(valu
 
 export const SILENCE = 'The broker does not answer. What is shown may be out of date.';
 
-async function exchange(method, path, body) {
-  const request = { method, headers: { 'X-Requested-With': 'console' }, body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) };
+async function exchange(method, path, body, headers = {}) {
+  const request = { method, headers: { 'X-Requested-With': 'console', ...headers }, body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) };
   const silence = method === 'GET' ? SILENCE : 'The broker does not answer, and may or may not have done this.';
   const [response, text] = await fetch(`api${path}`, request)
     .then(async (head) => [head, await head.text()])
     .catch(() => Promise.reject(new Refusal(0, silence)));
   const answer = response.headers.get('content-type')?.includes('json') ? JSON.parse(text, exact) : {};
-  if (!response.ok) throw new Refusal(response.status, answer.error ?? `The broker answered with the status ${response.status}.`);
+  if (!response.ok) throw new Refusal(response.status, answer.error ?? `The broker answered with the status ${response.status}.`, response.headers.get('x-live-console'));
     return { answer, headers: response.headers };
 }
 
-export const call = async (method, path, body) => (await exchange(method, path, body)).answer;
+export const call = async (method, path, body, headers) => (await exchange(method, path, body, headers)).answer;
 
 /** Part of a list, and how many rows match in all. The query may have search, sort, offset, limit and any field. */
 export async function list(path, query) {

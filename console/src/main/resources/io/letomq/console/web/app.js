@@ -3,6 +3,7 @@ import { call, get, SILENCE } from './api.js';
 import { button, element, field } from './dom.js';
 import { visible } from './format.js';
 import { SECTIONS } from './pages.js';
+import { consoleLink } from './standby.js';
 import { pageUrl, route } from './url.js';
 
 const REFRESH_MS = 2000;
@@ -16,11 +17,16 @@ let loaded = null;
 let timer;
 
 /** With a problem, what is shown is marked as stale, or hidden if there is no such thing here. */
-function showProblem(text = '', gone = false) {
-  if (problem.textContent !== text) problem.textContent = text;
+function showProblem(text = '', gone = false, link = '') {
+  const shown = element('span', {}, text, ...(link ? [' ', link] : []));
+  if (!text) problem.replaceChildren();
+  else if (!shown.isEqualNode(problem.firstChild)) problem.replaceChildren(shown);
   main.classList.toggle('stale', text !== '');
   main.hidden = gone;
 }
+
+/** The return from the identity provider carries no cookie, so the broker could not end an earlier session then. */
+const signOn = () => call('DELETE', '/session').then(() => location.assign('login/oidc'));
 
 function showLogin(reason = '') {
   page = null;
@@ -42,7 +48,7 @@ function showLogin(reason = '') {
   main.replaceChildren(form);
   form.elements.user.focus();
   fetch('login/methods').then((response) => response.json()).then((methods) => {
-    if (methods.singleSignOn) form.append(button('Log in with single sign-on', () => location.assign('login/oidc')));
+    if (methods.singleSignOn) form.append(button('Log in with single sign-on', signOn));
   }, () => {});
 
 }
@@ -78,7 +84,7 @@ async function update() {
     loaded = null;
     if (failure.status === 401) showLogin(nav.hidden ? '' : failure.message);
     else if (failure.status === 403) showLogin(failure.message);
-    else showProblem(failure.message, [404, 503].includes(failure.status));
+    else showProblem(failure.message, [404, 503].includes(failure.status), consoleLink(failure.liveConsole));
   } finally {
     clearTimeout(watchdog);
   }
@@ -95,10 +101,10 @@ async function open() {
   showProblem();
   for (const link of nav.children) link.ariaCurrent = link.hash === pageUrl(path) ? 'page' : null;
   main.replaceChildren(...page.nodes);
-    main.focus({ preventScroll: true });
+  main.focus({ preventScroll: true });
   scrollTo(0, 0);
   const [opened, left] = [page, history.state];
-    main.ariaBusy = 'true';
+  main.ariaBusy = 'true';
   await update();
   if (!page || opened === page) main.ariaBusy = null;
   if (left && opened === page && document.activeElement === main) returnTo(left);

@@ -1,6 +1,7 @@
 // The other members of the cluster, and the links and bridges to other brokers.
 import { call, get } from './api.js';
-import { ask, button, card, element, notify } from './dom.js';
+import { askCounted } from './counted.js';
+import { button, card, element, notify } from './dom.js';
 import { messages, size } from './format.js';
 import { number, table, text } from './table.js';
 
@@ -9,20 +10,20 @@ const verdict = (label, good) => element('span', { className: good ? '' : 'bad' 
 
 function forgetButton(state, member) {
   if (state !== 'UNREACHABLE') return '';
-  return button('Forget…', () => askToForget(member.id), 'changes danger');
+  return button('Forget…', () => askToForget(member), 'changes danger');
 }
 
-async function askToForget(id) {
-  const member = (await get('/members')).find((known) => known.id === id);
-  if (!member) return notify('That member has been forgotten already.');
-  ask({
-    title: `Forget ${member.name || member.id}?`,
-    text: `Do this only if it is gone for good. Of the ${messages(member.backlog)} waiting for it, those that it may have got already or that have nowhere to go become dead letters, and the rest are routed again.`,
+function askToForget({ id, name }) {
+  return askCounted({
+    title: `Forget ${name || id}?`,
     verb: 'Forget',
-    danger: true,
-    async action() {
-      const { routed, inDoubt, undeliverable, ended, finished } = await call('DELETE', `/members/${id}?maxMessages=${member.backlog}`);
-      notify(`Routed ${messages(routed)} again${finished ? '' : ' so far'}. Dead letters: ${inDoubt} in doubt, ${undeliverable} with nowhere to go. Ended with non-durable queues: ${ended}.`);
+    count: async () => (await get('/members')).find((known) => known.id === id) ?? Promise.reject(new Error('That member has been forgotten already.')),
+    describe: ({ backlog }) =>
+      `Do this only if it is gone for good. Of the ${messages(backlog)} waiting for it, those that it may have got already or that have nowhere to go become dead letters, those for its non-durable queues are lost, and the rest are routed again.`,
+    bounds: ({ backlog }) => ({ maxMessages: backlog }),
+    async act(bounds) {
+      const { routed, inDoubt, undeliverable, ended, finished } = await call('DELETE', `/members/${id}?${bounds}`);
+      notify(`Routed ${messages(routed)} again${finished ? '' : ' so far'}. Dead letters: ${inDoubt} in doubt, ${undeliverable} with nowhere to go. Ended with non-durable queues: ${ended}.`, true);
     },
   });
 }

@@ -1,7 +1,7 @@
 // Who is connected, and what they consume.
-import { call, get } from './api.js';
-import { ask, button, card, element, queueLink } from './dom.js';
-import { messages, time, visible } from './format.js';
+import { askToClose } from './closing.js';
+import { button, card, element, queueLink } from './dom.js';
+import { time, visible } from './format.js';
 import { number, table, text } from './table.js';
 
 export function consumerTable(path, whenEmpty) {
@@ -23,17 +23,7 @@ export function consumerTable(path, whenEmpty) {
 }
 
 function closeButton(kind, describe) {
-  return (id, row) => button('Close…', async () => {
-    const closing = await get(`/consumers?${kind === 'consumers' ? 'id' : 'connectionId'}=${encodeURIComponent(id)}`);
-    const held = closing.reduce((sum, consumer) => sum + consumer.unsettled, 0);
-    ask({
-      title: `Close ${describe(row)}?`,
-      text: `It holds ${messages(held)} now. What it holds when it closes counts as a failed delivery: a message on its last attempt becomes a dead letter, and the others return to their queue. A temporary queue or non-durable subscription that ends with it loses its messages. The client may come back.`,
-      verb: 'Close',
-      danger: true,
-      action: () => call('DELETE', `/${kind}/${id}`),
-    });
-  }, 'changes danger');
+  return (id, row) => button('Close…', () => askToClose(kind, id, describe(row)), 'changes danger');
 }
 
 export function connectionsPage() {

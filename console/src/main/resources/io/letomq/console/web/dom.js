@@ -31,6 +31,11 @@ export function button(text, action, className = '') {
   return element('button', { type: 'button', className, onclick }, text);
 }
 
+// A held Enter would press a button again and again, and confirm the dialog that it opens.
+addEventListener('keydown', (event) => {
+  if (event.repeat && event.key === 'Enter' && event.target.tagName !== 'TEXTAREA') event.preventDefault();
+});
+
 let noticeTimer;
 
 /** A lasting notice stays until it is dismissed, for whoever has looked away. */
@@ -54,29 +59,43 @@ export function field({ label, options, tag = options ? 'select' : 'input', ...p
 
 /**
  * Asks first. A refusal is shown in the dialog, so that what was typed is not lost.
- * @param {{ title: string, text?: string, fields?: Parameters<typeof field>[0][], verb: string, danger?: boolean, action: (values: any) => unknown }} question
+ * Once the action has begun, Cancel is offered only if the action is stoppable: it then aborts the signal.
+ * @param {{ title: string, text?: string | Node, fields?: Parameters<typeof field>[0][], verb: string, danger?: boolean, stoppable?: boolean,
+ *   action: (values: any, signal: AbortSignal) => unknown }} question
  */
-export function ask({ title, text = '', fields = [], verb, danger = false, action }) {
+export function ask({ title, text = '', fields = [], verb, danger = false, stoppable = false, action }) {
+  let running = null;
   const problem = element('p', { className: 'bad', role: 'alert' });
-  const confirm = element('button', { className: danger ? 'danger' : 'primary' }, verb);
-  const cancel = button('Cancel', () => dialog.close());
+  // The second half of a double click must not answer the question that the first half raised.
+  const confirm = element('button', { className: danger ? 'danger' : 'primary', onclick: (event) => event.detail < 2 }, verb);
+  const cancel = button('Cancel', () => (running ? running.abort() : dialog.close()));
   const inputs = fields.map(field);
   const form = element('form', {}, element('h2', {}, title), element('p', {}, text), ...inputs, problem, bar(cancel, confirm));
   const dialog = element('dialog', { 'aria-label': title, onclose: () => dialog.remove() }, form);
-  // What has been sent cannot be called back.
-  dialog.oncancel = () => !cancel.disabled;
+  dialog.oncancel = () => {
+    running?.abort();
+    return !running;
+  };
   form.onsubmit = async (event) => {
     event.preventDefault();
-    confirm.disabled = cancel.disabled = true;
+    running = new AbortController();
+    confirm.disabled = true;
+    cancel.disabled = !stoppable;
+    const slow = setTimeout(() => (problem.textContent = stoppable ? '' : 'Waiting for the broker. This can no longer be cancelled.'), 1000);
     try {
-            const answer = await action(Object.fromEntries(new FormData(form)));
+      const answer = await action(Object.fromEntries(new FormData(form)), running.signal);
       if (answer?.hint) notify(answer.hint, true);
-
       dialog.close();
       dispatchEvent(new Event('changed'));
     } catch (failure) {
-      problem.textContent = failure.message;
+      // Browsers close a dialog at the second Escape, whatever it says.
+      if (dialog.open) problem.textContent = failure.message;
+      else notify(failure.message, true);
       confirm.disabled = cancel.disabled = false;
+      (danger ? cancel : confirm).focus();
+    } finally {
+      running = null;
+      clearTimeout(slow);
     }
   };
   document.body.append(dialog);

@@ -15,6 +15,12 @@ const KINDS = {
   },
 };
 
+const KIND_OF_ACTION = { DELETE: KINDS.purge, MOVE: KINDS.move, RETRY: KINDS.retry };
+
+/** The ids of the jobs that were started here, and of those that were seen running. */
+const followed = new Set();
+const seenRunning = new Set();
+
 /** The broker answers when the job has ended, or after two seconds. */
 async function ended(job) {
   while (job.state === 'RUNNING') job = await get(`/jobs/${job.id}`);
@@ -38,13 +44,20 @@ export async function askToRun(action, queue, selection, which, words = {}) {
     ...kind,
     title: `${kind.verb} ${messages(limit)} in ${visible(queue)}?`,
     text: `Counted just now: ${which}. Those that arrive later are left alone. ${kind.text ?? ''} ${counting.hint ?? ''}`,
-    async action({ to, perSecond }) {
-      const job = await call('POST', `${queuePath(queue)}/${action}`, { ...selection, limit, mark, to, perSecond: Number(perSecond ?? 0) });
-      notify(outcome(kind, job));
-      if (job.state !== 'RUNNING') return;
-      ended(job)
-        .then((last) => outcome(kind, last), (failure) => `It is not known how the job on ${visible(queue)} ended. ${failure.message}`)
-        .then((words) => notify(words, true));
+    stoppable: true,
+    async action({ to, perSecond }, signal) {
+      const spec = { ...selection, limit, mark, to, perSecond: Number(perSecond ?? 0) };
+      const { id } = await call('POST', `${queuePath(queue)}/${action}`, spec, { Prefer: 'respond-async' });
+      followed.add(id);
+      const cancelled = new Promise((resolve) => (signal.aborted ? resolve() : (signal.onabort = () => resolve())));
+      const unknown = (failure) => `It is not known how the job on ${visible(queue)} ended. ${failure.message}`;
+      try {
+        const job = (await Promise.race([cancelled, get(`/jobs/${id}`)])) ?? (await call('DELETE', `/jobs/${id}`));
+        notify(outcome(kind, job), job.state === 'STOPPED');
+        if (job.state === 'RUNNING') ended(job).then((last) => outcome(kind, last), unknown).then((words) => notify(words, true));
+      } catch (failure) {
+        notify(unknown(failure), true);
+      }
     },
   });
 }
@@ -59,7 +72,12 @@ export function runningJobs() {
   return {
     node,
     async refresh() {
-      const running = (await get('/jobs')).filter((job) => job.state === 'RUNNING');
+      const all = await get('/jobs');
+      const running = all.filter((job) => job.state === 'RUNNING');
+      for (const job of all.filter(({ id, action }) => KIND_OF_ACTION[action] && !followed.has(id))) {
+        if (job.state === 'RUNNING') seenRunning.add(job.id);
+        else if (seenRunning.delete(job.id)) notify(outcome(KIND_OF_ACTION[job.action], job), true);
+      }
       const someEnded = !node.hidden && running.length === 0;
       node.hidden = running.length === 0;
       list.show(running);

@@ -1,9 +1,10 @@
 // The first page: is the broker well, and what is stuck?
 import { call, get } from './api.js';
 import { charts } from './charts.js';
-import { ask, bar, button, card, element, empty, figures, queueLink } from './dom.js';
+import { ask, bar, button, card, element, figures, queueLink } from './dom.js';
 import { age, count, size, time } from './format.js';
 import { runningJobs } from './jobs.js';
+import { liveNodeNote } from './standby.js';
 import { number, table, text } from './table.js';
 
 const SLOW_COMMIT_MS = 1000;
@@ -54,25 +55,24 @@ export function overviewPage() {
   });
   const preparedCard = Object.assign(card('Prepared transactions', prepared.node), { hidden: true });
   const live = [plots.node, card('Waiting longest', waiting.node)];
-  const standby = Object.assign(empty(''), { hidden: true });
+  const standby = liveNodeNote();
 
   async function refresh() {
     const node = await get('/node');
     title.textContent = node.name;
     warning.textContent = node.warnings.join(' ');
     warning.hidden = node.warnings.length === 0;
-    standby.hidden = node.role === 'LIVE';
+    standby.node.hidden = node.role === 'LIVE';
     live.forEach((part) => (part.hidden = node.role !== 'LIVE'));
     if (node.role !== 'LIVE') {
       subtitle.textContent = '';
       preparedCard.hidden = jobs.node.hidden = true;
-      const where = node.liveAddress ? `, which serves them at ${node.liveAddress}` : '';
-      standby.textContent = `This node serves no clients now.${node.liveNode ? ` The live node is ${node.liveNode}${where}.` : ''}`;
-      return numbers.show([['Role', node.role === 'STANDBY' ? 'Standby' : 'Starting', 'warn']]);
+      standby.show(node);
+      return numbers.show([['Role', node.role === 'STANDBY' ? 'Standby' : 'Not live', node.liveNode ? 'warn' : 'bad']]);
     }
 
     if (plots.isEmpty()) plots.add(...(await get('/history')));
-        const paths = ['/overview', '/queues?sort=-oldestAgeMs&limit=10', '/dead-letter-queues', '/transactions', '/members', '/links'];
+    const paths = ['/overview', '/queues?sort=-oldestAgeMs&limit=10', '/dead-letter-queues', '/transactions', '/members', '/links'];
     const [broker, oldest, deadLetterQueues, branches, members, links] = await Promise.all([...paths.map(get), jobs.refresh()]);
     const dead = deadLetterQueues.reduce((sum, queue) => sum + queue.depth, 0);
     subtitle.textContent = `Live since ${time(broker.liveSinceMs)} · ${broker.standbys.length ? `standby: ${broker.standbys.join(', ')}` : 'no standby'}`;
@@ -91,5 +91,5 @@ export function overviewPage() {
     preparedCard.hidden = branches.length === 0;
   }
 
-  return { nodes: [bar(title, subtitle), warning, numbers.node, standby, jobs.node, preparedCard, ...live], refresh };
+  return { nodes: [bar(title, subtitle), warning, numbers.node, standby.node, jobs.node, preparedCard, ...live], refresh };
 }

@@ -3,6 +3,7 @@ import { call, contentsOf, get, queuePath } from './api.js';
 import { heldMessages, messageBrowser } from './browser.js';
 import { charts } from './charts.js';
 import { consumerTable } from './connections.js';
+import { askCounted } from './counted.js';
 import { ask, bar, button, card, element, figures, notify, queueLink } from './dom.js';
 import { age, count, messages, perSecond, size, visible } from './format.js';
 import { askToRun, runningJobs } from './jobs.js';
@@ -78,17 +79,14 @@ export function queuePage(name) {
     action: (message) => call('POST', `/addresses/${segment(`${queue.address}::${name}`)}/messages`, message).then(() => notify('Sent.')),
   }), 'changes');
     const purge = button('Purge', () => askToRun('purge', name, {}, 'all waiting messages', { verb: 'Purge', past: 'Purged' }), 'danger changes');
-  const remove = button('Delete queue', async () => {
-    const { depth, counted, consumers: attached } = await get(path);
-    if (!counted) return notify('The queue is still being counted. Try again shortly.');
-    ask({
-      title: `Delete the queue ${visible(name)}?`,
-      text: `It has ${messages(depth)}${attached ? ', and its consumers are closed' : ''}. This cannot be undone.`,
-      verb: 'Delete',
-      danger: true,
-      action: () => call('DELETE', `${path}?force=${attached > 0}&maxMessages=${depth}`).then(() => (location.hash = '#/queues')),
-    });
-  }, 'danger changes');
+  const remove = button('Delete queue', () => askCounted({
+    title: `Delete the queue ${visible(name)}?`,
+    verb: 'Delete',
+    count: () => get(path).then((now) => (now.counted ? now : Promise.reject(new Error('The queue is still being counted. Try again shortly.')))),
+    describe: (now) => `It has ${messages(now.depth)}${now.consumers ? ', and its consumers are closed' : ''}. This cannot be undone.`,
+    bounds: (now) => ({ maxMessages: now.depth }),
+    act: (bounds, now) => call('DELETE', `${path}?force=${now.consumers > 0}&${bounds}`).then(() => (location.hash = '#/queues')),
+  }), 'danger changes');
   const buttons = [pause, send, purge, remove];
   buttons.forEach((each) => (each.disabled = true));
 

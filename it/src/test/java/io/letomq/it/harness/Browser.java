@@ -97,6 +97,13 @@ public final class Browser implements BeforeEachCallback, AfterEachCallback {
     find("//input[@name='user']").sendKeys(user, Keys.TAB, password, Keys.ENTER);
   }
 
+  /** Until the next login, the page refreshes five times a second, and not once in two. */
+  public void refreshOften() {
+    script(
+        "const slow = setTimeout; setTimeout = (task, ms) => slow(task, ms === 2000 ? 200 : ms)");
+    script("dispatchEvent(new Event('changed'))");
+  }
+
   /** Goes to a page such as "queues/orders". */
   public void go(String page) {
     script("location.hash = arguments[0]", "#/" + page);

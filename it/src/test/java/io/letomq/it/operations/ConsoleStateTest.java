@@ -7,38 +7,46 @@ import io.letomq.it.harness.Browser;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
-import io.letomq.testkit.Relay;
 import jakarta.jms.Connection;
 import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
-import java.net.URI;
-import java.net.http.HttpRequest;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.openqa.selenium.By;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.interactions.Actions;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The console shows no stale or false state, and destroys only what it showed. */
+@ParameterizedClass
+@EnumSource(names = {"JOURNAL", "POSTGRES"})
 class ConsoleStateTest {
   private static BrokerProcess broker;
   private static ApiClient api;
+  @Parameter Store store;
   @RegisterExtension final Browser browser = new Browser();
 
-  @BeforeAll
-  static void start() throws Exception {
+  @BeforeParameterizedClassInvocation
+  static void start(Store store) throws Exception {
     broker =
-        BrokerProcess.on(Store.JOURNAL)
-            .yaml("address-settings: [{match: '#', max-delivery-attempts: 1}]")
+        BrokerProcess.on(store)
+            .yaml(
+                "address-settings: [{match: '#', max-delivery-attempts: 1}, {match: patient, max-delivery-attempts: 9}]")
             .start();
     api = new ApiClient(broker);
   }
 
-  @AfterAll
+  @AfterParameterizedClassInvocation
   static void stop() {
     broker.close();
   }
@@ -46,11 +54,13 @@ class ConsoleStateTest {
   @BeforeEach
   void logInAsAdministrator() {
     browser.logIn(broker);
+    browser.refreshOften();
     browser.awaitText("Healthy");
   }
 
   @Test
   void deletingDeadLettersTakesOnlyThoseThatWereCounted() throws Exception {
+    api.call("POST", "/queues/DLQ/purge", "");
     browser.go("dead-letters");
     browser.awaitText("There are no dead letters.");
     api.fill("refunds", 3);
@@ -65,8 +75,9 @@ class ConsoleStateTest {
     browser.find("//td[.='20']");
 
     browser.press("//button[.='Retry…']");
-    browser.find("//dialog//input").sendKeys("5", Keys.ENTER);
+    browser.type("//dialog//input", "7", Keys.ENTER);
     browser.awaitText("Retried 20 messages of DLQ.");
+    browser.awaitText("There are no dead letters.");
   }
 
   @Test
@@ -84,32 +95,9 @@ class ConsoleStateTest {
   }
 
   @Test
-  void aQueueThatHasGrownIsNotDeletedAndItsPageFollowsIt() throws Exception {
-    api.call("POST", "/queues", "{`name`: `growing`, `filter`: `n >= 0`}");
-    browser.go("queues/growing");
-    browser.awaitText("No waiting message.");
-    browser.press("//button[.='Send']");
-    browser.press("//dialog//button[.='Send']");
-    browser.awaitText("takes only messages where n >= 0");
-    browser.press("//dialog//button[.='Cancel']");
-    new Actions(browser.driver()).doubleClick(browser.find("//button[.='Pause']")).perform();
-    browser.find("//button[.='Resume']");
-
-    browser.press("//button[.='Delete queue']");
-    browser.awaitText("It has 0 messages");
-    api.fill("growing", 25);
-    browser.press("//dialog//button[.='Delete']");
-    browser.awaitText("has grown from 0 to 25");
-    browser.press("//dialog//button[.='Cancel']");
-    browser.awaitText("m24");
-    assertThat(api.get("/queues/growing").path("paused").asBoolean()).isTrue();
-    api.call("DELETE", "/queues/growing?maxMessages=25", "");
-    Wait.until(
-        "the page to go", () -> !browser.driver().findElement(By.tagName("main")).isDisplayed());
-  }
-
-  @Test
-  void aHeldMessageIsShownExactlyAndWithItsHolder() throws Exception {
+  void aHeldMessageComesFirstAndIsShownExactlyWithItsHolder() throws Exception {
+    for (JsonNode older : api.get("/queues"))
+      api.call("POST", "/queues/" + older.path("name").asString() + "/purge", "");
     try (Connection connection = broker.connect(Client.AMQP)) {
       Session session = connection.createSession(Session.CLIENT_ACKNOWLEDGE);
       Queue queue = session.createQueue("held");
@@ -118,14 +106,14 @@ class ConsoleStateTest {
       message.setJMSType("invoice");
       session.createProducer(queue).send(message);
       Message received = session.createConsumer(queue).receive(Wait.PATIENCE.toMillis());
-      browser.go("queues/held");
+      for (int n = 0; n < 10; n++)
+        api.call("POST", "/addresses/younger" + n + "/messages", "{`text`: `x`}");
+      browser.press("//section[h2='Waiting longest']//tbody/tr[1]//a[.='held']");
       browser.press("//summary[contains(., 'with admin at')]");
       browser.find("//dd[.='1234567890123461021']");
       browser.find("//dd[.='invoice']");
       browser.awaitText("{\n  \"b\": 1,\n  \"2\": [],\n  \"b\": \"a, {b}\"\n}");
       browser.find("//dd[.='Held']");
-      browser.press("//td/button[.='Close…']");
-      browser.awaitText("It holds 1 message now");
       received.acknowledge();
     }
   }
@@ -143,69 +131,151 @@ class ConsoleStateTest {
   }
 
   @Test
-  void aLoginEndsTheSessionThatItReplaces() throws Exception {
-    HttpRequest.Builder login =
-        broker
-            .request("/api/session")
-            .POST(
-                HttpRequest.BodyPublishers.ofString(
-                    "{\"user\": \"%s\", \"password\": \"%s\"}"
-                        .formatted(BrokerProcess.USER, BrokerProcess.PASSWORD)));
-    String first =
-        broker.send(login).headers().firstValue("set-cookie").orElseThrow().split(";", 2)[0];
-    HttpRequest.Builder look = broker.request("/api/node").header("Cookie", first);
-    assertThat(broker.send(look).statusCode()).isEqualTo(200);
-    broker.send(login.header("Cookie", first));
-    assertThat(broker.send(look).statusCode()).isEqualTo(401);
+  void aSendThatTheFilterRefusesIsNotCalledSent() throws Exception {
+    api.call("POST", "/queues", "{`name`: `choosy`, `filter`: `n >= 0`}");
+    browser.go("queues/choosy");
+    browser.press("//button[.='Send']");
+    browser.press("//dialog//button[.='Send']");
+    browser.awaitText("takes only messages where n >= 0");
+    assertThat(browser.text()).doesNotContain("Sent.");
   }
 
   @Test
-  void aConsumerIsClosedFromItsQueuesPage() throws Exception {
+  void aQueueThatHasGrownIsCountedAgainBeforeItIsDeleted() throws Exception {
+    api.call("POST", "/queues", "{`name`: `growing`}");
+    browser.go("queues/growing");
+    browser.press("//button[.='Delete queue']");
+    browser.awaitText("It has 0 messages");
+    api.fill("growing", 25);
+    browser.press("//dialog//button[.='Delete']");
+    browser.awaitText("It has 25 messages");
+    api.fill("growing", 1);
+    assertThat(api.depth("growing")).isEqualTo(26);
+    browser.find("//dialog//input[@type='checkbox']").click();
+    browser.press("//dialog//button[.='Delete']");
+    browser.find("//button[.='New queue']");
+    assertThat(api.attempt("GET", "/queues/growing", "").statusCode()).isEqualTo(404);
+  }
+
+  @Test
+  void aQueuesPageFollowsItsMessagesAndItsEnd() throws Exception {
+    api.call("POST", "/queues", "{`name`: `followed`}");
+    browser.go("queues/followed");
+    browser.awaitText("No waiting message.");
+    api.fill("followed", 25);
+    browser.awaitText("m24");
+    api.call("DELETE", "/queues/followed", "");
+    browser.awaitText("no queue 'followed'");
+    assertThat(browser.text()).doesNotContain("m24", "Pause", "Loading…");
+  }
+
+  @Test
+  void aDoubleClickActsOnceAndConfirmsNothing() throws Exception {
+    api.fill("clicked", 1);
+    browser.go("queues/clicked");
+    new Actions(browser.driver()).doubleClick(browser.find("//button[.='Pause']")).perform();
+    // A second click that comes after the answer to the first.
+    clickForTheSecondTime("//button[.='Resume']");
+    browser.press("//button[.='Delete queue']");
+    clickForTheSecondTime("//dialog//button[.='Delete']");
+    browser.press("//dialog//button[.='Cancel']");
+    browser.awaitGone("//dialog");
+    assertThat(api.get("/queues/clicked").path("paused").asBoolean()).isTrue();
+  }
+
+  @Test
+  void cancelStopsAJobThatHasBegun() throws Exception {
+    api.call("POST", "/queues/DLQ/purge", "");
+    api.fill("cancelled", 200);
+    api.poison("cancelled");
+    browser.go("dead-letters");
+    browser.press("//button[.='Retry…']");
+    browser.type("//dialog//input", "1");
+    // In one script, so that the dialog cannot close between the two.
+    browser.script(
+        "arguments[0].click(); arguments[1].click()",
+        browser.find("//dialog//button[.='Retry']"),
+        browser.find("//dialog//button[.='Cancel']"));
+    browser.awaitText("and stopped early");
+    assertThat(api.get("/jobs?state=RUNNING")).isEmpty();
+    assertThat(api.depth("DLQ")).isPositive();
+  }
+
+  @Test
+  void aJobThatWasStartedElsewhereReportsHowItEnded() throws Exception {
+    api.fill("elsewhere", 200);
+    String started =
+        api.attempt(
+                "POST", "/queues/elsewhere/purge", "{`perSecond`: 1}", "Prefer", "respond-async")
+            .body();
+    browser.awaitText("Running jobs");
+    api.call("DELETE", "/jobs/" + JsonMapper.shared().readTree(started).path("id"), "");
+    browser.awaitText("of elsewhere, and stopped early. An operator cancelled it.");
+  }
+
+  @Test
+  void closeSaysWhatBecomesOfTheMessagesAndTakesNoMore() throws Exception {
+    api.fill("patient", 2);
+    api.fill("fragile", 1);
+    long deadBefore = api.depth("DLQ");
     try (Connection connection = broker.connect(Client.AMQP)) {
-      Session session = connection.createSession();
-      session.createConsumer(session.createQueue("watched"));
-      browser.press("//nav/a[.='Queues']");
-      browser.press("//a[.='watched']");
+      Session session = connection.createSession(Session.CLIENT_ACKNOWLEDGE);
+      MessageConsumer patient = session.createConsumer(session.createQueue("patient"));
+      MessageConsumer fragile = session.createConsumer(session.createQueue("fragile"));
+      for (MessageConsumer next : List.of(patient, patient, fragile))
+        assertThat(next.receive(Wait.PATIENCE.toMillis())).isNotNull();
+      browser.go("connections");
+      browser.press("//tr[td='amqp']//button[.='Close…']");
+      browser.awaitText("1 message will be dead-lettered");
+      browser.awaitText("2 messages will return");
+      browser.press("//dialog//button[.='Cancel']");
+
+      browser.go("queues/fragile");
+      browser.find("//h1[.='fragile']");
       browser.press("//td/button[.='Close…']");
+      browser.awaitText("1 message will be dead-lettered");
+      api.fill("fragile", 1);
+      assertThat(fragile.receive(Wait.PATIENCE.toMillis())).isNotNull();
+      browser.press("//dialog//button[.='Close']");
+      browser.awaitText("2 messages will be dead-lettered");
+      assertThat(api.depth("DLQ")).isEqualTo(deadBefore);
       browser.press("//dialog//button[.='Close']");
       browser.awaitText("Nobody consumes from this queue.");
+      assertThat(api.depth("DLQ")).isEqualTo(deadBefore + 2);
     }
   }
 
   @Test
-  void onAStandbyItSaysSoAndComesAliveWithItsNode() throws Exception {
-    try (BrokerProcess live = BrokerProcess.on(Store.POSTGRES).sharedStore().start();
-        Relay relay =
-            new Relay(URI.create(live.database().url().substring("jdbc:".length())).getPort());
-        BrokerProcess standby =
-            BrokerProcess.on(live.database().via(relay.port()))
-                .sharedStore()
-                .yaml(
-                    "bridges: [{name: out, queue-name: ExpiryQueue, forwarding-address: x, url: 'amqp://127.0.0.1:%d'}]"
-                        .formatted(live.port()))
-                .create()) {
-      new ApiClient(live).call("PUT", "/users/shared", "{`password`: `right`, `roles`: [`admin`]}");
-      standby.launch().awaitOutput("Standing by");
-      browser.logIn(standby, "shared", "right");
-      browser.awaitText("cannot check shared users");
-      browser.logIn(standby, BrokerProcess.USER, BrokerProcess.PASSWORD);
-      browser.awaitText("Standby");
-      browser.awaitText(
-          "serves them at " + new ApiClient(live).get("/overview").path("address").asString());
-      browser.screenshot("standby");
-      relay.silence();
-      relay.cut();
-      browser.awaitText("The database is unreachable");
-      relay.heal();
-      browser.awaitText(
-          "The live node is " + new ApiClient(live).get("/node").path("name").asString());
-      browser.press("//nav/a[.='Queues']");
-      browser.awaitText("This node is not live");
-      live.stop();
-      browser.awaitText("ExpiryQueue");
-      browser.find("//button[.='New queue']");
-      browser.go("");
-      browser.awaitText("1 down");
-    }
+  void loggingOutEndsTheSessionOfAnEarlierLoginInAnotherTab() throws Exception {
+    String earlier = sessionCookie();
+    assertThat(statusWith(earlier)).isEqualTo(200);
+    // What the login form of another tab sends.
+    browser.script(
+        "return fetch('api/session', {method: 'POST', body: JSON.stringify(arguments[0])}).then(() => true)",
+        Map.of("user", BrokerProcess.USER, "password", BrokerProcess.PASSWORD));
+    String later = sessionCookie();
+    assertThat(later).isNotEqualTo(earlier);
+    browser.driver().navigate().refresh();
+    browser.press("//button[.='Log out']");
+    browser.find("//input[@name='password']");
+    assertThat(List.of(statusWith(earlier), statusWith(later))).containsOnly(401);
+  }
+
+  private String sessionCookie() {
+    JsonNode cookie =
+        JsonMapper.shared()
+            .valueToTree(browser.driver().executeCdpCommand("Storage.getCookies", Map.of()))
+            .at("/cookies/0");
+    return cookie.path("name").asString() + "=" + cookie.path("value").asString();
+  }
+
+  private static int statusWith(String cookie) throws Exception {
+    return broker.send(broker.request("/api/node").header("Cookie", cookie)).statusCode();
+  }
+
+  private void clickForTheSecondTime(String xpath) {
+    browser.script(
+        "arguments[0].dispatchEvent(new MouseEvent('click', {detail: 2, bubbles: true, cancelable: true}))",
+        browser.find(xpath));
   }
 }

@@ -7,6 +7,7 @@ import io.letomq.core.security.LoginAnswer.Accepted;
 import io.letomq.core.security.User;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Whoever asks for something: a connection, or the broker itself. Compared by identity. */
@@ -34,6 +35,13 @@ public final class Actor {
   /** The broker, which needs no permission. */
   public static Actor broker() {
     return new Actor(null, null);
+  }
+
+  /** The queues that end with its connection. */
+  public Stream<Queue> temporaries() {
+    return Stream.concat(
+        temporaryQueues.stream(),
+        temporaryAddresses.stream().flatMap(address -> address.queues().stream()));
   }
 
   public @Nullable User user() {

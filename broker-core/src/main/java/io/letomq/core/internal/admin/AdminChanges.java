@@ -7,13 +7,13 @@ import io.letomq.core.internal.connection.Connections;
 import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.queue.QueueConsumer;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.DuplicateIds;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.internal.transaction.PreparedBranches;
 import io.letomq.core.management.AddressView;
+import io.letomq.core.management.CloseCount;
 import io.letomq.core.management.ConnectionView;
 import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DivertView;
@@ -36,8 +36,10 @@ import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
 /** An operator's changes that take one step. Each refuses before it touches anything. */
 record AdminChanges(
@@ -124,31 +126,40 @@ record AdminChanges(
         .thenApply(routed -> AdminViews.of(topology.address(name)));
   }
 
-  ConnectionView closeConnection(String id) {
-    ClientConnection connection =
-        connections.all().stream()
-            .filter(open -> open.id().equals(id))
-            .findAny()
-            .orElseThrow(
-                () ->
-                    notFound(
-                        "There is no connection '%s'. It may have closed already.".formatted(id)));
+  ConnectionView closeConnection(String id, CloseCount most) {
+    ClientConnection connection = connection(id);
+    checkAtMost(connection.countDisconnect(), most);
     ConnectionView last = AdminViews.of(connection);
     connection.disconnect(
         new BrokerException(Reason.CLOSED_BY_OPERATOR, "An operator closed this connection."));
     return last;
   }
 
-  ConsumerView closeConsumer(String id) {
-    for (ClientConnection connection : connections.all()) {
-      QueueConsumer subscriber = connection.subscribers().get(id);
-      if (subscriber == null) continue;
-      ConsumerView last = AdminViews.of(connection, id, subscriber);
-      connection.dismiss(
-          id, new BrokerException(Reason.CLOSED_BY_OPERATOR, "An operator closed this consumer."));
-      return last;
-    }
-    throw notFound("There is no consumer '%s'. It may have closed already.".formatted(id));
+  ConsumerView closeConsumer(String id, CloseCount most) {
+    ClientConnection connection = connectionOfConsumer(id);
+    checkAtMost(connection.countDismissal(id), most);
+    ConsumerView last =
+        AdminViews.of(connection, id, Objects.requireNonNull(connection.subscribers().get(id)));
+    connection.dismiss(
+        id, new BrokerException(Reason.CLOSED_BY_OPERATOR, "An operator closed this consumer."));
+    return last;
+  }
+
+  ClientConnection connection(String id) {
+    return findConnection(open -> open.id().equals(id), "connection", id);
+  }
+
+  ClientConnection connectionOfConsumer(String id) {
+    return findConnection(open -> open.subscribers().containsKey(id), "consumer", id);
+  }
+
+  private ClientConnection findConnection(
+      Predicate<ClientConnection> wanted, String kind, String id) {
+    return connections.all().stream()
+        .filter(wanted)
+        .findAny()
+        .orElseThrow(
+            () -> notFound("There is no %s '%s'. It may have closed already.".formatted(kind, id)));
   }
 
   DivertView createDivert(BrokerConfig.Divert divert) {
@@ -178,6 +189,12 @@ record AdminChanges(
         .findAny()
         .orElseThrow(
             () -> notFound("No transaction '%s' is prepared. List those that are.".formatted(xid)));
+  }
+
+  private static void checkAtMost(CloseCount count, CloseCount most) {
+    checkAtMost(count.lost(), most.lost());
+    checkAtMost(count.deadLettered(), most.deadLettered());
+    checkAtMost(count.returned(), most.returned());
   }
 
   static void checkAtMost(long messages, long maxMessages) {

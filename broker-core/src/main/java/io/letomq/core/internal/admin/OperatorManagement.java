@@ -4,6 +4,7 @@ import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.management.AddressView;
+import io.letomq.core.management.CloseCount;
 import io.letomq.core.management.ConnectionView;
 import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DeadLetters;
@@ -269,13 +270,23 @@ final class OperatorManagement implements Management {
   }
 
   @Override
-  public CompletableFuture<ConnectionView> closeConnection(String id) {
-    return change("close connection " + id, () -> changes.closeConnection(id));
+  public CompletableFuture<ConnectionView> closeConnection(String id, CloseCount most) {
+    return change("close connection " + id, () -> changes.closeConnection(id, most));
   }
 
   @Override
-  public CompletableFuture<ConsumerView> closeConsumer(String id) {
-    return change("close consumer " + id, () -> changes.closeConsumer(id));
+  public CompletableFuture<CloseCount> countConnectionClose(String id) {
+    return look(() -> changes.connection(id).countDisconnect());
+  }
+
+  @Override
+  public CompletableFuture<CloseCount> countConsumerClose(String id) {
+    return look(() -> changes.connectionOfConsumer(id).countDismissal(id));
+  }
+
+  @Override
+  public CompletableFuture<ConsumerView> closeConsumer(String id, CloseCount most) {
+    return change("close consumer " + id, () -> changes.closeConsumer(id, most));
   }
 
   @Override

@@ -3,14 +3,11 @@ package io.letomq.core.internal.admin;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.management.StoredUser;
-import io.letomq.core.message.BinaryReader;
-import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
-import io.letomq.core.store.StoredRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,7 +27,8 @@ final class StoredUsers {
   }
 
   void load(Recovered recovered) {
-    log.readSpace(recovered, SPACE, record -> byName.put(record.key(), StoredUser.of(record))).thenAccept(loaded::complete);
+    log.readSpace(recovered, SPACE, record -> byName.put(record.key(), StoredUser.of(record)))
+        .thenAccept(loaded::complete);
   }
 
   void list(java.util.function.Consumer<List<StoredUser>> then) {

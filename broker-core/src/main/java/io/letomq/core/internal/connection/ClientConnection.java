@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.events.Notifier;
+import io.letomq.core.internal.queue.CloseForecast;
 import io.letomq.core.internal.queue.QueueConsumer;
 import io.letomq.core.internal.transaction.PendingTransaction;
+import io.letomq.core.management.CloseCount;
 import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Client;
@@ -157,10 +159,31 @@ public final class ClientConnection implements Connection {
 
   /** Closes one of its consumers against its client's will. */
   public void dismiss(String consumerId, BrokerException reason) {
-    consumers()
-        .filter(consumer -> consumer.id.equals(consumerId))
-        .findAny()
-        .ifPresent(consumer -> consumer.dismiss(reason));
+    ClientConsumer consumer = consumer(consumerId);
+    if (consumer.endsWithConnection()) disconnect(reason);
+    else consumer.dismiss(reason);
+  }
+
+  /** What {@link #dismiss} would do now. */
+  public CloseCount countDismissal(String consumerId) {
+    ClientConsumer consumer = consumer(consumerId);
+    if (consumer.endsWithConnection()) return countDisconnect();
+    CloseForecast forecast = new CloseForecast();
+    forecast.closes(consumer.subscriber(), consumer.failsWhenLost());
+    return forecast.count(false);
+  }
+
+  /** What {@link #disconnect} would do now. */
+  public CloseCount countDisconnect() {
+    CloseForecast forecast = new CloseForecast();
+    workOfSessions().forEach(work -> work.forecastRollback(forecast));
+    consumers().forEach(each -> forecast.closes(each.subscriber(), each.failsWhenLost()));
+    actor.temporaries().forEach(forecast::deletes);
+    return forecast.count(true);
+  }
+
+  private ClientConsumer consumer(String consumerId) {
+    return consumers().filter(each -> each.id.equals(consumerId)).findAny().orElseThrow();
   }
 
   String nextConsumerId() {
@@ -177,13 +200,17 @@ public final class ClientConnection implements Connection {
 
   /** Its local transactions, and its XA branches that are not prepared. */
   List<PendingTransaction> openWork() {
-    Set<PendingTransaction> open = new LinkedHashSet<>(detachedBranches);
+    return Stream.concat(detachedBranches.stream(), workOfSessions().stream()).distinct().toList();
+  }
+
+  private Set<PendingTransaction> workOfSessions() {
+    Set<PendingTransaction> open = new LinkedHashSet<>();
     for (ClientSession session : sessions) {
       open.addAll(session.transactions);
       PendingTransaction branch = session.branch.work();
       if (branch != null) open.add(branch);
     }
-    return List.copyOf(open);
+    return open;
   }
 
   Stream<ClientConsumer> consumers() {

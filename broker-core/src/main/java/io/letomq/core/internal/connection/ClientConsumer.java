@@ -207,9 +207,17 @@ final class ClientConsumer implements Consumer, DeliverySink {
 
   void end(boolean countAsFailed) {
     if (subscriber.isClosed()) return;
-    subscriber.close(countAsFailed && countsAttempts() && receiver.failsWhenLost());
+    subscriber.close(countAsFailed && failsWhenLost());
     forget();
     sources.left(subscriber.queue());
+  }
+
+  boolean failsWhenLost() {
+    return countsAttempts() && receiver.failsWhenLost();
+  }
+
+  boolean endsWithConnection() {
+    return receiver.endsWithConnection();
   }
 
   void describe(Map<String, Object> details) {

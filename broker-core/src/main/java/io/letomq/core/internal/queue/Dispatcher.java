@@ -65,6 +65,10 @@ public final class Dispatcher {
     return consumers.stream().map(QueueConsumer::selector).filter(Objects::nonNull).toList();
   }
 
+  int browserCount() {
+    return browsers.size();
+  }
+
   public boolean hasSubscribers() {
     return !consumers.isEmpty() || !browsers.isEmpty();
   }

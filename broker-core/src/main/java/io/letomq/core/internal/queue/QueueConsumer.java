@@ -122,14 +122,23 @@ public final class QueueConsumer {
     closed = true;
     cursor.close();
     boolean oldest = true;
-    for (UnsettledEntry claim : List.copyOf(unsettled)) {
-      // Those behind the oldest may only have been prefetched, and must not go down with it.
-      if (countAsFailed && claim.wasSent() && (oldest || !isLastRedelivery(claim))) claim.fail();
+    for (UnsettledEntry claim : unsettled()) {
+      if (countAsFailed && failsAtClose(claim, oldest)) claim.fail();
       else claim.release();
       oldest = false;
     }
     queue.dispatcher.leave(this);
     finishDrains();
+  }
+
+  /** A copy, oldest first. */
+  List<UnsettledEntry> unsettled() {
+    return new ArrayList<>(unsettled);
+  }
+
+  /** Those behind the oldest may only have been prefetched, and must not go down with it. */
+  boolean failsAtClose(UnsettledEntry claim, boolean oldest) {
+    return claim.wasSent() && (oldest || !isLastRedelivery(claim));
   }
 
   /** Whether it is marked as redelivered already, and one more failure would make a dead letter. */

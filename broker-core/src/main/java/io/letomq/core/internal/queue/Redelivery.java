@@ -30,6 +30,10 @@ final class Redelivery {
     return queue.definition().address().equals(deadLetterAddress);
   }
 
+  boolean keepsDeadLetters() {
+    return !deadLetterAddress.isEmpty();
+  }
+
   boolean isExhausted(Queue queue, int failures) {
     return maxAttempts >= 0 && failures >= Math.max(1, maxAttempts) && !holdsDeadLetters(queue);
   }

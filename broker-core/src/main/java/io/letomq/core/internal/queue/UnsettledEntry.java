@@ -142,6 +142,10 @@ public final class UnsettledEntry {
     if (settle() && subscriber.takes()) entry.queue.expire(entry, subscriber.user());
   }
 
+  QueueConsumer consumer() {
+    return subscriber;
+  }
+
   boolean wasSent() {
     return sent;
   }

@@ -7,6 +7,7 @@ import io.letomq.core.internal.intake.Admitted;
 import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.internal.queue.CloseForecast;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.internal.routing.DuplicateIds;
@@ -178,6 +179,10 @@ public final class PendingTransaction {
   /** The entries that a commit would remove. */
   public List<QueueEntry> acknowledged() {
     return acks.stream().map(UnsettledEntry::entry).filter(Objects::nonNull).toList();
+  }
+
+  public void forecastRollback(CloseForecast forecast) {
+    acks.forEach(forecast::rollsBack);
   }
 
   /** From now on its rollback counts as no failed delivery. */

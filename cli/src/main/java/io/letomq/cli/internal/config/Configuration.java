@@ -1,6 +1,5 @@
 package io.letomq.cli.internal.config;
 
-import io.letomq.core.store.HaSettings;
 import io.letomq.cli.internal.failure.ConfigurationException;
 import io.letomq.cli.internal.identity.IdentityProvider;
 import io.letomq.cluster.bridge.Bridge;
@@ -14,6 +13,7 @@ import io.letomq.core.settings.Catalogue;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
+import io.letomq.core.store.HaSettings;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreListener;

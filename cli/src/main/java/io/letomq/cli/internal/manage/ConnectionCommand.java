@@ -35,7 +35,8 @@ public final class ConnectionCommand {
             .text("FILTER", "filter"));
   }
 
-  @Command(description = "Closes a connection. What it has not settled returns to its queues.")
+  @Command(
+      description = "Closes a connection. What it has not settled counts as a failed delivery.")
   void close(
       @Parameters(paramLabel = "ID", description = "As 'list' shows it.") String id,
       @Mixin ApiLink api) {
@@ -44,7 +45,7 @@ public final class ConnectionCommand {
 
   @Command(
       name = "close-consumer",
-      description = "Closes one consumer. What it has not settled returns to its queue.")
+      description = "Closes one consumer. What it has not settled counts as a failed delivery.")
   void closeConsumer(
       @Parameters(paramLabel = "ID", description = "As 'consumers' shows it.") String id,
       @Mixin ApiLink api) {

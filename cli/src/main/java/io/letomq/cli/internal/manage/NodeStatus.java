@@ -37,7 +37,13 @@ record NodeStatus(
     List<String> warnings = new ArrayList<>(texts(node.path("warnings")));
     if (!role.equals("LIVE"))
       return new NodeStatus(
-          name, role, node.path("liveNode").stringValue(null), node.path("liveConsole").stringValue(null), List.of(), null, warnings);
+          name,
+          role,
+          node.path("liveNode").stringValue(null),
+          node.path("liveConsole").stringValue(null),
+          List.of(),
+          null,
+          warnings);
     JsonNode broker = api.get("/overview");
     warnings.addAll(storeWarnings(broker.at("/store/readings")));
     warnings.addAll(lostMembers(api.get("/members")));

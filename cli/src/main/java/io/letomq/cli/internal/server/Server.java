@@ -1,8 +1,7 @@
 package io.letomq.cli.internal.server;
 
-import io.letomq.cli.internal.config.ConsoleUrl;
-import io.letomq.console.HttpSettings;
 import io.letomq.cli.internal.config.Configuration;
+import io.letomq.cli.internal.config.ConsoleUrl;
 import io.letomq.cli.internal.config.Secrets;
 import io.letomq.cli.internal.data.MovingBroker;
 import io.letomq.cli.internal.data.RunningTransfers;
@@ -11,6 +10,7 @@ import io.letomq.cli.internal.users.SharedUsers;
 import io.letomq.cluster.bridge.Bridges;
 import io.letomq.cluster.member.ClusterMember;
 import io.letomq.console.Health;
+import io.letomq.console.HttpSettings;
 import io.letomq.console.Routes;
 import io.letomq.console.Site;
 import io.letomq.core.engine.BrokerEngine;

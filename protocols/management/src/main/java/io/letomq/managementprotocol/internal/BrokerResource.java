@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.management.AddressView;
+import io.letomq.core.management.CloseCount;
 import io.letomq.core.management.ConnectionView;
 import io.letomq.core.management.DivertView;
 import io.letomq.core.management.Management;
@@ -247,7 +248,9 @@ record BrokerResource(Management management) implements Resource {
               CompletableFuture<?>[] closing =
                   connections.stream()
                       .filter(connection -> field.apply(connection).equals(value))
-                      .map(connection -> management.closeConnection(connection.id()))
+                      .map(
+                          connection ->
+                              management.closeConnection(connection.id(), CloseCount.UNLIMITED))
                       .toArray(CompletableFuture<?>[]::new);
               return CompletableFuture.allOf(closing).thenApply(unused -> closing.length > 0);
             });

@@ -89,14 +89,18 @@ public final class JdbcLeaseSession implements LeaseSession {
   public Optional<List<StoredRecord>> records(String space, String afterKey, int maxCount)
       throws SQLException {
     try {
-      return read(LockSet.RECORDS, sql ->
+      return read(
+          LockSet.RECORDS,
+          sql ->
               sql.select(STORE_RECORDS.RECORD_KEY, STORE_RECORDS.CONTENT)
                   .from(STORE_RECORDS)
                   .where(STORE_RECORDS.SPACE.eq(space))
                   .and(STORE_RECORDS.RECORD_KEY.gt(afterKey.getBytes(UTF_8)))
                   .orderBy(STORE_RECORDS.SPACE, STORE_RECORDS.RECORD_KEY)
                   .limit(maxCount)
-                  .fetch(row -> new StoredRecord(space, new String(row.value1(), UTF_8), row.value2())));
+                  .fetch(
+                      row ->
+                          new StoredRecord(space, new String(row.value1(), UTF_8), row.value2())));
     } catch (SQLException error) {
       // A standby needs only the lease's tables, and a later release may change any other.
       if (database.errors().classify(error) == Dialect.Fault.TRANSIENT) throw error;

@@ -21,8 +21,8 @@ public interface LeaseSession {
   boolean hasPreferredStandby(OffsetDateTime seenAfter) throws SQLException;
 
   /**
-   * That owner's {@link LocalNode#addressesAsOwner}, or "" if it has not said. Empty if a lock is in
-   * the way.
+   * That owner's {@link LocalNode#addressesAsOwner}, or "" if it has not said. Empty if a lock is
+   * in the way.
    */
   Optional<String> addressOf(long token) throws SQLException;
 

@@ -15,7 +15,13 @@ import java.security.SecureRandom;
  * @param standsBy whether it waits for a store that is in use
  */
 public record LocalNode(
-    long token, String name, String address, String consoleUrl, boolean standsBy, boolean preferred, long leaseMs) {
+    long token,
+    String name,
+    String address,
+    String consoleUrl,
+    boolean standsBy,
+    boolean preferred,
+    long leaseMs) {
 
   public static LocalNode of(StoreContext context) {
     boolean serves = context.purpose() == StoreContext.Purpose.SERVE;

@@ -110,6 +110,11 @@ final class SubscriptionConsumer implements Receiver, OutboundPublishes.Source {
    * MQTT cannot end one subscription from the server's side. A client that returns subscribes anew.
    */
   @Override
+  public boolean endsWithConnection() {
+    return true;
+  }
+
+  @Override
   public void ended(BrokerException reason) {
     context.disconnect().accept(Violation.of(reason, Reason.UNSPECIFIED));
   }

@@ -143,6 +143,11 @@ final class StompSubscription implements Receiver {
   }
 
   @Override
+  public boolean endsWithConnection() {
+    return true;
+  }
+
+  @Override
   public void ended(BrokerException reason) {
     context.disconnect().accept(reason);
   }
