@@ -11,7 +11,7 @@ const PATIENCE_MS = 5000;
 /** A page spends at most a tenth of its time on loads that nobody asked for. */
 const RESTS_PER_LOAD = 9;
 
-const [main, nav, account, problem] = ['main', 'nav', '#account', '#problem'].map((selector) => document.querySelector(selector));
+const [main, absent, nav, account, problem] = ['main', '#absent', 'nav', '#account', '#problem'].map((selector) => document.querySelector(selector));
 let page = null;
 let loaded = null;
 let timer;
@@ -22,7 +22,9 @@ function showProblem(text = '', gone = false, link = '') {
   if (!text) problem.replaceChildren();
   else if (!shown.isEqualNode(problem.firstChild)) problem.replaceChildren(shown);
   main.classList.toggle('stale', text !== '');
-  main.hidden = gone;
+    main.hidden = gone;
+  absent.hidden = !gone;
+
 }
 
 /** The return from the identity provider carries no cookie, so the broker could not end an earlier session then. */
@@ -34,6 +36,7 @@ function showLogin(reason = '') {
   account.replaceChildren();
   showProblem();
   const refusal = element('p', { className: 'bad', role: 'alert' }, reason);
+
   
   const form = element('form', { className: 'card login' },
     element('h1', {}, 'Log in'),
@@ -49,7 +52,8 @@ function showLogin(reason = '') {
   form.elements.user.focus();
   fetch('login/methods').then((response) => response.json()).then((methods) => {
     if (methods.singleSignOn) form.append(button('Log in with single sign-on', signOn));
-  }, () => {});
+    }, () => {});
+
 
 }
 

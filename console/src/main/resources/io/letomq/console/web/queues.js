@@ -22,7 +22,13 @@ function stateOf(queue) {
   return queue.depth ? 'No consumer' : 'Idle';
 }
 
-const rate = (title, total) => ({ title, numeric: true, value: (queue) => perSecond(queue.before, queue, total) });
+/** It is known from a row's second sample on. */
+const rate = (title, total) => ({
+  title,
+  numeric: true,
+  value: (queue) => (queue.before ? perSecond(queue.before, queue, total) : -1),
+  render: (value) => (value < 0 ? '–' : count(value)),
+});
 
 export function queuesPage() {
   let seen = new Map();
@@ -55,7 +61,7 @@ export function queuesPage() {
     const before = seen;
     const atMs = Date.now();
     seen = new Map(queues.map((queue) => [queue.name, { ...queue, atMs }]));
-    return [...seen.values()].map((now) => ({ ...now, before: before.get(now.name) ?? now }));
+    return [...seen.values()].map((now) => ({ ...now, before: before.get(now.name) }));
   }
 
   return { nodes: [bar(element('h1', {}, 'Queues'), create), element('section', { className: 'card' }, list.node)], refresh: list.refresh };

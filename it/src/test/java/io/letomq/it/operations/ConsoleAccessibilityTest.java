@@ -83,6 +83,9 @@ class ConsoleAccessibilityTest {
       browser.find("//dialog");
       audit("Dialog");
       browser.driver().switchTo().activeElement().sendKeys(Keys.ESCAPE);
+      browser.go("queues/missing");
+      browser.awaitText("There is no queue 'missing'");
+      audit("Missing");
       browser.press("//button[.='Log out']");
       browser.find("//h1[.='Log in']");
       audit("Login");
