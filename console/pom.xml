@@ -16,6 +16,10 @@
       <artifactId>leto-broker-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.letomq</groupId>
+      <artifactId>leto-transport</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
     </dependency>

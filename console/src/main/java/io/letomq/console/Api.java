@@ -48,7 +48,7 @@ final class Api {
 
   record SessionView(String user, boolean anonymous, boolean mayChange) {}
 
-  private record Call(Request request, User user, Management broker) {
+  record Call(Request request, User user, Management broker) {
     /** What the path names. */
     String name() {
       return request.segments().get(2);
@@ -105,6 +105,7 @@ final class Api {
     add("GET", "/overview", call -> call.broker.overview());
     add("GET", "/history", call -> call.broker.history(null));
     addQueues();
+    MessageRoutes.addTo(this);
     addTransfers();
     add("GET", "/addresses", call -> call.broker.addresses());
     add("POST", "/addresses", call -> call.body(Forms.NewAddress.class).create(call.broker));
@@ -116,7 +117,7 @@ final class Api {
     add(
         "POST",
         "/addresses/{name}/messages",
-        call -> call.broker.send(call.body(Forms.NewMessage.class).to(call.name())));
+        call -> call.broker.send(call.body(MessageForms.NewMessage.class).to(call.name())));
     add("GET", "/connections", call -> call.broker.connections());
     add(
         "GET",
@@ -241,7 +242,7 @@ final class Api {
     return Request.number(request.segments().get(3));
   }
 
-  private void add(String method, String path, Function<Call, CompletableFuture<?>> handler) {
+  void add(String method, String path, Function<Call, CompletableFuture<?>> handler) {
     loggedIn(
         method,
         path,
@@ -345,7 +346,7 @@ final class Api {
         call, call.broker.start(call.body(Forms.Selection.class).spec(action, call.name())));
   }
 
-  private static CompletableFuture<?> answer(Call call, CompletableFuture<JobView> started) {
+  static CompletableFuture<?> answer(Call call, CompletableFuture<JobView> started) {
 
     // Whoever may have to cancel a job needs its id at once.
     boolean waits = !call.request.headers().containsValue("prefer", "respond-async", true);

@@ -7,13 +7,6 @@ import io.letomq.core.management.HistoryQuery;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.ReplaySpec;
-import io.letomq.core.message.Body;
-import io.letomq.core.message.Destination;
-import io.letomq.core.message.Envelope;
-import io.letomq.core.message.Header;
-import io.letomq.core.message.Message;
-import io.letomq.core.message.NeutralFormat;
-import io.letomq.core.message.Payload;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.session.Lifetime;
@@ -26,7 +19,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -175,51 +167,7 @@ final class Forms {
     }
   }
 
-  record NewMessage(
-      @Nullable String text,
-      byte @Nullable [] base64,
-      @Nullable Map<String, Object> properties,
-      @Nullable Boolean durable,
-      @Nullable Integer priority,
-      @Nullable String contentType,
-      @Nullable String correlationId) {
-    Message to(String address) {
-      if (text != null && base64 != null)
-        throw new HttpError(400, "A message has 'text' or 'base64', not both.");
-      Map<String, Object> values = requireNonNullElse(properties, Map.of());
-      if (!values.values().stream().allMatch(Forms::isPlain))
-        throw new HttpError(
-            400, "A property must be a text, a boolean or a number of at most 64 bits.");
-      Header header =
-          Header.of(Destination.of(address, null), requireNonNullElse(durable, true))
-              .withPriority(requireNonNullElse(priority, Header.DEFAULT_PRIORITY));
-      Envelope envelope =
-          new Envelope(
-              "ID:" + UUID.randomUUID(),
-              correlationId,
-              null,
-              null,
-              contentType,
-              System.currentTimeMillis(),
-              values,
-              Map.of(),
-              Payload.NONE);
-      return NeutralFormat.message(
-          header,
-          envelope,
-          base64 != null ? new Body.Bytes(base64) : new Body.Text(requireNonNullElse(text, "")));
-    }
-  }
-
-  private static boolean isPlain(@Nullable Object value) {
-    return value instanceof String
-        || value instanceof Boolean
-        || value instanceof Integer
-        || value instanceof Long
-        || value instanceof Double;
-  }
-
-  private static <C extends Collection<?>> C whole(C values) {
+  static <C extends Collection<?>> C whole(C values) {
     values.forEach(value -> Json.required(value, "a value in place of null"));
     return values;
   }

@@ -38,6 +38,7 @@ record MessageView(
     @Nullable String subject,
     @Nullable String contentType,
     Map<String, Object> properties,
+    Map<String, PropertyType> propertyTypes,
     BodyView body) {
   private static final int PREVIEW_LENGTH = 64 * 1024;
 
@@ -93,6 +94,7 @@ record MessageView(
         envelope.type(),
         envelope.contentType(),
         properties,
+        PropertyType.ofEach(properties),
         body);
   }
 

@@ -1,5 +1,6 @@
 package io.letomq.core.management;
 
+import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.BrokerException;
@@ -8,6 +9,7 @@ import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Settings;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -93,6 +95,16 @@ public interface Management {
    */
   CompletableFuture<HistoryPage> messageHistory(HistoryQuery query, String after, int maxCount);
 
+  /**
+   * The next messages that match, of all queues and then of all histories.
+   *
+   * @param after {@link SearchPage#next()}, or empty to start
+   */
+  CompletableFuture<SearchPage> search(SearchQuery query, String after, int maxCount);
+
+  /** A part of a large body, or empty if its message is gone. */
+  CompletableFuture<Optional<byte[]>> readChunk(LargeBody body, int index);
+
   CompletableFuture<QueueView> createQueue(QueueSpec spec);
 
   /**
@@ -130,6 +142,15 @@ public interface Management {
    * Starts work on a queue's waiting messages, which goes on whether or not anyone waits for it.
    */
   CompletableFuture<JobView> start(JobSpec spec);
+
+  /**
+   * Starts a job that removes a waiting message, and enqueues its edited form in the same commit.
+   * It does nothing if the message waits no more.
+   *
+   * @param edited has the id of the message
+   * @param target a queue, or empty for the one that it came from
+   */
+  CompletableFuture<JobView> resend(String queue, Message edited, String target);
 
   /** Starts a job that enqueues copies from a history, and that outlives a restart. */
   CompletableFuture<JobView> replay(ReplaySpec spec);

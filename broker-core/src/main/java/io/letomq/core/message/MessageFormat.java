@@ -19,6 +19,11 @@ public interface MessageFormat {
   /** The body of a message that has no large body. */
   Body body(Message message);
 
+  /** The message with an edit. A format that says more than the neutral model keeps that too. */
+  default Message edited(Message message, MessageEdit edit) {
+    return edit.inNeutralFormat(message);
+  }
+
   /** Reads a large body whose payload is {@link Payload.Kind#STRUCTURED}. */
   default BodyParser parser(Message message, BodyVisitor visitor) {
     throw new MalformedMessageException(

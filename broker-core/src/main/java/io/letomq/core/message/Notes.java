@@ -49,6 +49,12 @@ public final class Notes {
   /** Long: the id of the message that it is a copy of. */
   public static final String REPLAY_OF = "_LETO_REPLAY_OF";
 
+  /** Text: the operator who edited it. */
+  public static final String EDITED_BY = "_LETO_EDITED_BY";
+
+  /** Long, in selectors only: {@link Message#id}. */
+  public static final String ID = "_LETO_ID";
+
   private Notes() {}
 
   /** Without those about its place in its queue, which no consumer or operator sees. */

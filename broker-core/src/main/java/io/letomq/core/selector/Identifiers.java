@@ -27,6 +27,7 @@ final class Identifiers {
       case "JMSMessageID", "AMQUserID", "HQUserID" -> fields -> fields.envelope().messageId();
       case "JMSCorrelationID" ->
           either(fields -> fields.envelope().correlationId(), property(name));
+      case Notes.ID -> fields -> fields.message().id();
       case "JMSType" -> either(fields -> fields.envelope().type(), property(name));
       case "JMSDestination", "AMQAddress" -> fields -> header(fields).address();
       case "JMSReplyTo" -> Identifiers::replyTo;

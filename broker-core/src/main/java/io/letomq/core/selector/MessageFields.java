@@ -29,7 +29,7 @@ public final class MessageFields {
     return note != null ? note : envelope().properties().get(name);
   }
 
-  Envelope envelope() {
+  public Envelope envelope() {
     if (envelope == null) {
       try {
         envelope = message.envelope();

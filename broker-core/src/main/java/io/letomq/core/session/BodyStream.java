@@ -12,14 +12,14 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class BodyStream implements BodyPieces {
 
-  private final Delivery delivery;
+  private final BodySource source;
   private final byte[] inline;
   private final long end;
   private long position;
 
   /** The offset counts from the start of the sender's bytes, as in {@link Payload}. */
-  public BodyStream(Delivery delivery, Message message, long offset, long length) {
-    this.delivery = delivery;
+  public BodyStream(BodySource source, Message message, long offset, long length) {
+    this.source = source;
     this.inline = message.bytes();
     this.position = offset;
     this.end = offset + length;
@@ -40,7 +40,7 @@ public final class BodyStream implements BodyPieces {
     long inLargeBody = position - inline.length;
     int start = (int) (inLargeBody % LargeBody.CHUNK_BYTES);
     int length = advance(LargeBody.CHUNK_BYTES - start);
-    return delivery
+    return source
         .readChunk((int) (inLargeBody / LargeBody.CHUNK_BYTES))
         .thenApply(chunk -> ByteBuffer.wrap(chunk, start, length));
   }

@@ -1,13 +1,12 @@
 package io.letomq.core.session;
 
 import io.letomq.core.message.Message;
-import java.util.concurrent.CompletableFuture;
 
 /**
  * One attempt to deliver a message. It is settled once: by {@link Scope#acknowledge} or by a method
  * here. Settling it again, or after its consumer has closed, does nothing.
  */
-public interface Delivery {
+public interface Delivery extends BodySource {
   /** {@link Message#id()}. */
   long messageId();
 
@@ -23,21 +22,6 @@ public interface Delivery {
    * from feeding one that does not read.
    */
   void sent();
-
-  /**
-   * Reads a chunk of the large body. Ask before settling; fails with MESSAGE_GONE if the message
-   * was removed.
-   */
-  CompletableFuture<byte[]> readChunk(int index);
-
-  /**
-   * Completes when there is memory for a converted copy of that size, which may then be kept until
-   * the delivery is sent or settled. A second call asks for no more. Fails as {@link #readChunk}
-   * does if the delivery has ended meanwhile.
-   */
-  default CompletableFuture<Void> reserveConversion(long bytes) {
-    return CompletableFuture.allOf();
-  }
 
   /**
    * For a client that redelivers by itself; call it before acknowledging in a transaction. If that

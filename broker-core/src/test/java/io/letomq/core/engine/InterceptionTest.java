@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.MessageEdit;
 import io.letomq.core.message.TraceContext;
 import io.letomq.core.plugin.ClientInfo;
 import io.letomq.core.plugin.Interceptor;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -81,6 +83,21 @@ class InterceptionTest {
         .hasMessageContaining(Obedient.class.getName())
         .hasMessageNotContaining("secret");
     assertThat(client.drain(queue("orders"))).containsExactly("next");
+  }
+
+  @Test
+  void anEditedDeadLetterIsCheckedAsItsOriginsSendsAre() {
+    start(new Interception("orders", new Obedient()));
+    finish(send("orders", "first"));
+    var consumer = client.consume(queue("orders"));
+    consumer.take(1).get(0).delivery().reject("unreadable");
+    consumer.close();
+    var operator = broker.engine().management();
+    Message dead = broker.await(operator.browse("DLQ", "", "", 1)).items().get(0).message();
+    Message edited = new MessageEdit(Map.of(), Set.of(), new Body.Text("refuse")).applyTo(dead);
+
+    assertThatThrownBy(() -> finish(operator.resend("DLQ", edited, ""))).hasMessage("Not today.");
+    assertThat(client.drain(queue("DLQ"))).containsExactly("first");
   }
 
   @Test

@@ -18,14 +18,18 @@ const exact = (_, value, context) => (typeof value === 'number' && Math.abs(valu
 
 export const SILENCE = 'The broker does not answer. What is shown may be out of date.';
 
+const HEADERS = { 'X-Requested-With': 'console' };
+const refusalOf = ({ status, headers }, answer) =>
+  new Refusal(status, answer.error ?? `The broker answered with the status ${status}.`, headers.get('x-live-console'));
+
 async function exchange(method, path, body, headers = {}) {
-  const request = { method, headers: { 'X-Requested-With': 'console', ...headers }, body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) };
+  const request = { method, headers: { ...HEADERS, ...headers }, body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) };
   const silence = method === 'GET' ? SILENCE : 'The broker does not answer, and may or may not have done this.';
   const [response, text] = await fetch(`api${path}`, request)
     .then(async (head) => [head, await head.text()])
     .catch(() => Promise.reject(new Refusal(0, silence)));
   const answer = response.headers.get('content-type')?.includes('json') ? JSON.parse(text, exact) : {};
-  if (!response.ok) throw new Refusal(response.status, answer.error ?? `The broker answered with the status ${response.status}.`, response.headers.get('x-live-console'));
+  if (!response.ok) throw refusalOf(response, answer);
     return { answer, headers: response.headers };
 }
 
@@ -38,7 +42,23 @@ export async function list(path, query) {
 }
 
 
-export const get = (path) => call('GET', path);
+/**
+ * An answer of any size, which may take any time once it has begun.
+ * @type {(method: string, path: string) => Promise<File>}
+ */
+export async function fetchFile(method, path) {
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), TIMEOUT_MS);
+  const response = await fetch(`api${path}`, { method, headers: HEADERS, signal: patience.signal })
+    .catch(() => Promise.reject(new Refusal(0, 'The broker does not answer.')))
+    .finally(() => clearTimeout(timer));
+  if (!response.ok) throw refusalOf(response, await response.json().catch(() => ({})));
+  const content = await response.blob().catch(() => Promise.reject(new Refusal(0, 'The download broke off, and nothing was saved.')));
+  const [, name = ''] = /filename="(.*)"/.exec(response.headers.get('content-disposition')) ?? [];
+  return new File([content], name, { type: 'application/octet-stream' });
+}
+
+export const get =  (path) => call('GET', path);
 export const queuePath = (name) => `/queues/${segment(name)}`;
 
 /** Differs whenever a message has entered or left the queue, or changed hands. */

@@ -1,9 +1,11 @@
 // A queue's messages, a page at a time.
 import { get, queuePath } from './api.js';
 import { bar, button, card, element, empty, facts } from './dom.js';
+import { downloadButton } from './download.js';
 import { size, time } from './format.js';
 import { askToRun } from './jobs.js';
 import { cursorPager } from './pager.js';
+import { askToResend } from './resend.js';
 import { remember, remembered } from './url.js';
 
 
@@ -45,7 +47,7 @@ function contentOf(body) {
 
 function bodyViewer(body) {
   if (body.kind === 'none') return [empty('This message has no body.')];
-  if (body.kind === 'large') return [empty('The body is over 1 MiB, so it is not shown.')];
+  if (body.kind === 'large') return [empty('The body is over 1 MiB, so it is not shown. Download it.')];
   const { bytes, text, isBinary } = contentOf(body);
   const json = indented(text);
   const views = { ...(json && { JSON: () => json }), Text: () => text, Hex: () => hexDump(bytes) };
@@ -64,8 +66,16 @@ function actions(queue, selection, which) {
   return [action('retry', 'Retry…'), action('move', 'Move…'), action('purge', 'Delete…', 'danger')];
 }
 
+/** For a message that waits. */
+export function messageButtons(queue, message) {
+  const others = actions(queue, () => ({ ids: [message.id] }), () => `message ${message.id}`);
+  return [downloadButton(queue, message), button('Edit and resend…', () => askToResend(queue, message), 'changes'), ...others];
+}
+
 function details(message) {
+    const withType = (name) => (message.propertyTypes[name] === 'STRING' ? name : `${name} (${message.propertyTypes[name]?.toLowerCase()})`);
   const about = facts([
+        ['Id', message.id || null],
     ['Message id', message.messageId],
     ['Correlation id', message.correlationId],
     ['Subject', message.subject],
@@ -78,23 +88,23 @@ function details(message) {
     ['Group', message.groupId],
     ['Reply to', message.replyTo],
     ['Content type', message.contentType],
-    ...Object.entries(message.properties),
+        ...Object.entries(message.properties).map(([name, value]) => [withType(name), value]),
   ]);
   return [about, ...bodyViewer(message.body)];
 }
 
 const muted = (value) => element('span', { className: 'muted' }, value);
 
-function messageRow(message, note, buttons) {
+export function messageRow(message, note, buttons) {
   const { text, isBinary } = contentOf(message.body);
   const start = isBinary || !text ? muted(`(${message.body.kind})`) : text.slice(0, 200);
-  const row = element('details', { className: 'message' }, element('summary', {}, muted(time(message.enqueuedAtMs)), muted(note), start));
+  const row = element('details', { className: 'message' }, element('summary', {}, message.enqueuedAtMs ? muted(time(message.enqueuedAtMs)) : '', muted(note), start));
   row.addEventListener('toggle', () => row.append(element('div', {}, ...details(message), bar(...buttons))), { once: true });
   return row;
 }
 
 /** Rows that are listed again stay in place, so that a refresh closes none and takes no focus away. Each entry is [key, draw]. */
-function showRows(list, entries) {
+export function showRows(list, entries) {
   const drawn = new Map([...list.children].map((row) => [row.dataset.key, row]));
   const rows = entries.map(([key, draw]) => drawn.get(key) ?? draw());
   for (const row of [...list.children]) if (!rows.includes(row)) row.remove();
@@ -110,7 +120,7 @@ export function heldMessages(queue) {
 
   function entry({ holder, enqueuedAtMs, message }, index) {
     const note = `with ${holder.user} at ${holder.remoteAddress}`;
-    const draw = () => (message ? messageRow(message, note, []) : empty(`${time(enqueuedAtMs)}, ${note}. Its content is not in memory.`));
+    const draw = () => (message ? messageRow(message, note, [downloadButton(queue, message)]) : empty(`${time(enqueuedAtMs)}, ${note}. Its content is not in memory.`));
     return [`${holder.id} ${enqueuedAtMs} ${message?.id ?? index} ${message?.failures}`, draw];
   }
 
@@ -144,8 +154,8 @@ export function messageBrowser(queue) {
   };
 
   function entry(message) {
-    const buttons = () => actions(queue, () => ({ ids: [message.id] }), () => `message ${message.id}`);
-    return [`${message.id} ${message.failures}`, () => messageRow(message, size(message.size), buttons())];
+    
+    return [`${message.id} ${message.failures}`, () => messageRow(message, size(message.size), messageButtons(queue, message))];
   }
 
     async function load() {

@@ -60,7 +60,7 @@ export function field({ label, options, tag = options ? 'select' : 'input', ...p
 /**
  * Asks first. A refusal is shown in the dialog, so that what was typed is not lost.
  * Once the action has begun, Cancel is offered only if the action is stoppable: it then aborts the signal.
- * @param {{ title: string, text?: string | Node, fields?: Parameters<typeof field>[0][], verb: string, danger?: boolean, stoppable?: boolean,
+ * @param {{ title: string, text?: string | Node, fields?: (Parameters<typeof field>[0] | Node)[], verb: string, danger?: boolean, stoppable?: boolean,
  *   action: (values: any, signal: AbortSignal) => unknown }} question
  */
 export function ask({ title, text = '', fields = [], verb, danger = false, stoppable = false, action }) {
@@ -69,7 +69,7 @@ export function ask({ title, text = '', fields = [], verb, danger = false, stopp
   // The second half of a double click must not answer the question that the first half raised.
   const confirm = element('button', { className: danger ? 'danger' : 'primary', onclick: (event) => event.detail < 2 }, verb);
   const cancel = button('Cancel', () => (running ? running.abort() : dialog.close()));
-  const inputs = fields.map(field);
+  const inputs = fields.map((each) => (each instanceof Node ? each : field(each)));
   const form = element('form', {}, element('h2', {}, title), element('p', {}, text), ...inputs, problem, bar(cancel, confirm));
   const dialog = element('dialog', { 'aria-label': title, onclose: () => dialog.remove() }, form);
   dialog.oncancel = () => {

@@ -22,7 +22,7 @@ const followed = new Set();
 const seenRunning = new Set();
 
 /** The broker answers when the job has ended, or after two seconds. */
-async function ended(job) {
+export async function ended(job) {
   while (job.state === 'RUNNING') job = await get(`/jobs/${job.id}`);
   return job;
 }

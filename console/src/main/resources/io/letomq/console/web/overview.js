@@ -9,7 +9,7 @@ import { number, table, text } from './table.js';
 
 const SLOW_COMMIT_MS = 1000;
 
-function storeHealth(node, store) {
+export function storeHealth(node, store) {
   if (!node.ready) return ['Store', 'Unreachable', 'bad'];
   if (store.full) return ['Store', 'Full', 'bad'];
   return store.pendingCommitMs > SLOW_COMMIT_MS ? ['Store', `Stalled ${age(store.pendingCommitMs)}`, 'warn'] : ['Store', 'Healthy', 'good'];

@@ -2,8 +2,12 @@
 import { clusterPage } from './cluster.js';
 import { connectionsPage } from './connections.js';
 import { deadLettersPage } from './dead-letters.js';
+import { historyPage } from './history.js';
 import { overviewPage } from './overview.js';
 import { queuePage, queuesPage } from './queues.js';
+import { searchPage } from './search.js';
+import { storePage } from './store.js';
+
 
 /**
  * @typedef {object} Page
@@ -26,6 +30,11 @@ export const SECTIONS = [
   { path: '', title: 'Overview', list: overviewPage },
   { path: 'queues', title: 'Queues', list: queuesPage, item: queuePage },
   { path: 'dead-letters', title: 'Dead letters', list: deadLettersPage },
+  { path: 'search', title: 'Search', list: searchPage },
+  { path: 'history', list: searchPage, item: historyPage },
+
   { path: 'connections', title: 'Connections', list: connectionsPage },
   { path: 'cluster', title: 'Cluster', list: clusterPage },
+  { path: 'store', title: 'Store', list: storePage },
+
 ];

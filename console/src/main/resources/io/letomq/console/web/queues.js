@@ -4,11 +4,12 @@ import { heldMessages, messageBrowser } from './browser.js';
 import { charts } from './charts.js';
 import { consumerTable } from './connections.js';
 import { askCounted } from './counted.js';
-import { ask, bar, button, card, element, figures, notify, queueLink } from './dom.js';
+import { ask, bar, button, card, element, figures, queueLink } from './dom.js';
 import { age, count, messages, perSecond, size, visible } from './format.js';
 import { askToRun, runningJobs } from './jobs.js';
+import { askToSend } from './send.js';
 import { number, table, text } from './table.js';
-import { segment } from './url.js';
+import { pageUrl } from './url.js';
 
 const LONG_WAIT_MS = 5000;
 const STATE_CLASSES = { Paused: 'warn', Held: 'warn', Behind: 'warn', 'No consumer': 'warn', Consumed: 'good' };
@@ -78,13 +79,9 @@ export function queuePage(name) {
   const browser = messageBrowser(name);
   const held = heldMessages(name);
   const pause = button('Pause', () => call('POST', `${path}/${queue.paused ? 'resume' : 'pause'}`).then(refresh), 'changes');
-  const send = button('Send', () => ask({
-    title: `Send a message to ${visible(name)}`,
-    fields: [{ label: 'Text', name: 'text', tag: 'textarea', rows: 6 }],
-    verb: 'Send',
-    action: (message) => call('POST', `/addresses/${segment(`${queue.address}::${name}`)}/messages`, message).then(() => notify('Sent.')),
-  }), 'changes');
-    const purge = button('Purge', () => askToRun('purge', name, {}, 'all waiting messages', { verb: 'Purge', past: 'Purged' }), 'danger changes');
+  const send = button('Send', () => askToSend(queue.address, name), 'changes');
+  const history = element('a', { href: pageUrl('history', name) }, 'History');
+  const purge = button('Purge', () => askToRun('purge', name, {}, 'all waiting messages', { verb: 'Purge', past: 'Purged' }), 'danger changes');
   const remove = button('Delete queue', () => askCounted({
     title: `Delete the queue ${visible(name)}?`,
     verb: 'Delete',
@@ -116,7 +113,7 @@ export function queuePage(name) {
   }
 
   return {
-    nodes: [bar(element('h1', {}, visible(name)), about, ...buttons), numbers.node, jobs.node, plots.node, card('Consumers', consumers.node), held.node, browser.node],
+    nodes: [bar(element('h1', {}, visible(name)), about, history, ...buttons), numbers.node, jobs.node, plots.node, card('Consumers', consumers.node), held.node, browser.node],
     refresh,
     load: () => Promise.all([held.load(), browser.load()]),
   };

@@ -116,10 +116,8 @@ record AdminChanges(
   CompletableFuture<AddressView> send(Message message, String user) {
     String name = QualifiedName.parse(message.header().address()).address();
 
-    if (message.largeBody() != null || message.size() > Message.MAX_INLINE_BYTES)
-      throw new BrokerException(
-          Reason.MESSAGE_TOO_LARGE,
-          "An operator's message may have 1 MiB. Send this one from a client.");
+    checkSize(message);
+
     checkNamedQueueTakes(message);
     return intake
         .sendForOperator(user, message)
@@ -195,6 +193,13 @@ record AdminChanges(
     checkAtMost(count.lost(), most.lost());
     checkAtMost(count.deadLettered(), most.deadLettered());
     checkAtMost(count.returned(), most.returned());
+  }
+
+  static void checkSize(Message message) {
+    if (message.largeBody() != null || message.size() > Message.MAX_INLINE_BYTES)
+      throw new BrokerException(
+          Reason.MESSAGE_TOO_LARGE,
+          "An operator's message may have 1 MiB. Send this one from a client.");
   }
 
   static void checkAtMost(long messages, long maxMessages) {

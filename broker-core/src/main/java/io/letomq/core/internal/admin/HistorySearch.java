@@ -3,8 +3,6 @@ package io.letomq.core.internal.admin;
 import io.letomq.core.internal.history.HistoryScan;
 import io.letomq.core.internal.history.KeptMessage;
 import io.letomq.core.management.HistoryPage;
-import io.letomq.core.session.BrokerException;
-import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.store.Slot;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,25 +52,16 @@ final class HistorySearch {
   }
 
   private HistoryPage pageBefore(HistoryScan.@Nullable Cursor next) {
-    if (next == null) return new HistoryPage(items, null);
-    Slot slot = next.after();
-    return new HistoryPage(
-        items,
-        next.sinceMs()
-            + "-"
-            + slot.queueId()
-            + "-"
-            + slot.lane()
-            + "-"
-            + slot.dueMs()
-            + "-"
-            + slot.position());
+    return new HistoryPage(items, next == null ? null : text(next));
   }
 
-  private static HistoryScan.Cursor parse(String text) {
-    if (!text.matches(CURSOR))
-      throw new BrokerException(
-          Reason.INVALID_ARGUMENT, "'after' takes the 'next' of an earlier page.");
+  static String text(HistoryScan.Cursor cursor) {
+    Slot slot = cursor.after();
+    return cursor.sinceMs() + "-" + slot.queueId() + "-" + QueueBrowser.cursorOf(slot);
+  }
+
+  static HistoryScan.Cursor parse(String text) {
+    if (!text.matches(CURSOR)) throw QueueBrowser.notACursor();
     long[] parts =
         Arrays.stream(text.split("-", -1))
             .mapToLong(Long::parseUnsignedLong)

@@ -1,6 +1,7 @@
 package io.letomq.core.internal.admin;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
@@ -14,13 +15,17 @@ import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.Notes;
 import io.letomq.core.message.QualifiedName;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.Lifetime;
 import io.letomq.core.settings.AddressSettings;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +55,24 @@ final class JobAction {
         : Optional.empty();
   }
 
+  /**
+   * Has the interceptors of its next address see an edited message, which they have never checked.
+   * Completes on any thread.
+   *
+   * @param target null for its origin
+   */
+  CompletableFuture<Message> intercept(Message edited, @Nullable Queue target, String user) {
+    Header header = edited.header().plusNotes(Map.of(Notes.EDITED_BY, user));
+    String origin = MessageOrigin.of(new MessageFields(edited)).address();
+    Destination next =
+        target != null
+            ? destinationIn(target, edited)
+            : Destination.of(requireNonNullElse(origin, header.address()), null);
+    return intake
+        .interceptForOperator(user, edited.withHeader(header.withDestination(next)))
+        .thenApply(seen -> seen.withHeader(seen.header().withDestination(header.destination())));
+  }
+
   /** Starts the transformer that acting on this message has to wait for, if there is one. */
   Router.@Nullable Transformation prepare(JobSpec.Action action, MessageFields fields) {
     return action == JobSpec.Action.RETRY
@@ -60,6 +83,7 @@ final class JobAction {
   /**
    * Acts on a waiting entry, or says why it has to stay.
    *
+   * @param fields of its message, or of the edited one that is moved or retried in its place
    * @param prepared from {@link #prepare}, and done
    */
   Optional<String> apply(
@@ -75,11 +99,8 @@ final class JobAction {
         entry.queue().remove(entry, spec.ids().isEmpty() ? Outcome.PURGED : Outcome.DELETED, user);
         yield Optional.empty();
       }
-      case MOVE -> move(entry, requireNonNull(target), user);
-      case RETRY ->
-          prepared == null
-              ? retry(entry, MessageOrigin.of(fields), user)
-              : divert(entry, prepared, user);
+      case MOVE -> move(entry, fields.message(), requireNonNull(target), user);
+      case RETRY -> prepared == null ? retry(entry, fields, user) : divert(entry, prepared, user);
       case EXPIRE -> {
         entry.queue().expire(entry, user);
         yield Optional.empty();
@@ -88,13 +109,13 @@ final class JobAction {
     };
   }
 
-  private Optional<String> move(QueueEntry entry, Queue to, String user) {
+  private Optional<String> move(QueueEntry entry, Message message, Queue to, String user) {
     if (entry.isDurable() && to.lifetime() != Lifetime.DURABLE)
       return Optional.of(
           "Queue '%s' is not durable, and could lose a durable message. Name one that is."
               .formatted(to.name()));
     Queue queue = entry.queue();
-    Message message = entry.message();
+
     Message moved =
         OriginNotes.moved(
             message,
@@ -135,8 +156,9 @@ final class JobAction {
     return !address.isAtLimit() && !address.awaitsCount();
   }
 
-  private Optional<String> retry(QueueEntry entry, MessageOrigin origin, String user) {
-    Retry.Way back = retry.wayBack(entry.message(), origin);
+  private Optional<String> retry(QueueEntry entry, MessageFields fields, String user) {
+    MessageOrigin origin = MessageOrigin.of(fields);
+    Retry.Way back = retry.wayBack(fields.message(), origin);
     return back.homes().isEmpty()
         ? Optional.of(origin.whyHomeless())
         : transfer(entry, back.restored(), back.homes(), user);

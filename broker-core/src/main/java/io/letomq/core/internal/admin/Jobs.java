@@ -5,6 +5,7 @@ import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobView;
+import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import java.util.Iterator;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,13 +33,21 @@ final class Jobs {
     this.action = action;
   }
 
-  JobView start(JobSpec spec, String user) {
+  /** As {@link JobAction#intercept}, for the job that will resend it. */
+  CompletableFuture<Message> intercept(JobSpec spec, Message edited, String user) {
+    AdminChanges.checkSize(edited);
+    return action.intercept(edited, targetOf(spec), user);
+  }
+
+  /**
+   * @param edited takes the place of the message that has its id
+   */
+  JobView start(JobSpec spec, @Nullable Message edited, String user) {
     if (spec.action() == JobSpec.Action.REPLAY)
       throw new BrokerException(Reason.INVALID_ARGUMENT, "A replay is started with a ReplaySpec.");
     // The store's ids are never reused, so nobody takes a job of the next live node for their own.
     Queue queue = destinations.listedQueue(spec.queue());
-    Queue target =
-        spec.action() == JobSpec.Action.MOVE ? destinations.listedQueue(spec.target()) : null;
+    Queue target = targetOf(spec);
     if (target == queue)
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "The messages are in that queue already. Name another.");
@@ -54,6 +64,7 @@ final class Jobs {
                     context.loop(),
                     context.log()));
 
+    job.edited = edited;
     // What has been consumed in SQL must not be moved, and so be processed again.
     context.claims().drain().thenRun(job::proceed);
 
@@ -113,6 +124,10 @@ final class Jobs {
         + "'"
         + (spec.filter().isBlank() ? "" : " where " + spec.filter())
         + (spec.target().isEmpty() ? "" : " to '" + spec.target() + "'");
+  }
+
+  private @Nullable Queue targetOf(JobSpec spec) {
+    return spec.action() == JobSpec.Action.MOVE ? destinations.listedQueue(spec.target()) : null;
   }
 
   private Job existing(long id) {

@@ -1,5 +1,7 @@
 package io.letomq.core.internal.admin;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.cluster.ClusterService;
@@ -19,12 +21,14 @@ import io.letomq.core.management.LinkView;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.MonitoringSettings;
 import io.letomq.core.management.Operator;
+import io.letomq.core.message.LargeBody;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.store.Recovered;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,6 +42,7 @@ public final class ManagementService {
   final Access access;
   final Destinations destinations;
   final CommitBatcher log;
+  private final MemoryBudget budget;
   final AdminViews views;
   final AdminChanges changes;
   final Jobs jobs;
@@ -81,6 +86,7 @@ public final class ManagementService {
     this.access = access;
     this.destinations = destinations;
     log = context.log();
+    budget = context.budget();
     memoryWaits = new MemoryWaitLog(context.budget());
     views = new AdminViews(broker, context, topology, diverts, flow, connections, prepared);
     changes =
@@ -167,6 +173,12 @@ public final class ManagementService {
                   if (refusal != null) answer.completeExceptionally(refusal);
                   else log.afterDurable(() -> answer.complete(result));
                 }));
+  }
+
+  /** Answers with empty if the body is gone. */
+  void readChunk(LargeBody body, int index, java.util.function.Consumer<Optional<byte[]>> then) {
+    budget.whenRoom(
+        MemoryUse.READS, () -> log.await(log.store().readChunk(body.id(), index), then));
   }
 
   private void repeat(Setting<Long> period, Runnable task) {

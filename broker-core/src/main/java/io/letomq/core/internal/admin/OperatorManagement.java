@@ -25,7 +25,10 @@ import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
 import io.letomq.core.management.ReplaySpec;
 import io.letomq.core.management.Sample;
+import io.letomq.core.management.SearchPage;
+import io.letomq.core.management.SearchQuery;
 import io.letomq.core.management.StoredUser;
+import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.Permission;
@@ -36,6 +39,7 @@ import io.letomq.core.session.QueueSpec;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Settings;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -187,6 +191,19 @@ final class OperatorManagement implements Management {
   }
 
   @Override
+  public CompletableFuture<SearchPage> search(SearchQuery query, String after, int maxCount) {
+    return lookSlowly(
+        then ->
+            service.browser.page(
+                new MessageSearch(service, query, after, maxCount), maxCount, then));
+  }
+
+  @Override
+  public CompletableFuture<Optional<byte[]>> readChunk(LargeBody body, int index) {
+    return lookSlowly(then -> service.readChunk(body, index, then));
+  }
+
+  @Override
   public CompletableFuture<QueueView> createQueue(QueueSpec spec) {
     return change("create queue '" + spec.name() + "'", () -> changes.createQueue(spec));
   }
@@ -237,7 +254,26 @@ final class OperatorManagement implements Management {
     return startJob(
         Jobs.describe(spec),
         spec.action() == JobSpec.Action.COUNT,
-        () -> service.jobs.start(spec, actor.userName()));
+        () -> service.jobs.start(spec, null, actor.userName()));
+  }
+
+  @Override
+  public CompletableFuture<JobView> resend(String queue, Message edited, String target) {
+    JobSpec.Action action = target.isEmpty() ? JobSpec.Action.RETRY : JobSpec.Action.MOVE;
+    JobSpec spec = new JobSpec(action, queue, "", Set.of(edited.id()), target, 0, 0);
+    String user = actor.userName();
+    // No interceptor hears of one whom the job is going to refuse.
+    return look(() ->
+            mayChangeAnything()
+                ? service.jobs.intercept(spec, edited, user)
+                : CompletableFuture.completedFuture(edited))
+        .thenCompose(verdict -> verdict)
+        .thenCompose(
+            accepted ->
+                startJob(
+                    "edit and " + Jobs.describe(spec),
+                    false,
+                    () -> service.jobs.start(spec, accepted, user)));
   }
 
   @Override

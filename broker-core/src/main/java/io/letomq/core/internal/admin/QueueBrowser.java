@@ -8,6 +8,7 @@ import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.management.DeadLetters;
 import io.letomq.core.management.HistoryPage;
 import io.letomq.core.management.MessagePage;
+import io.letomq.core.management.SearchPage;
 import io.letomq.core.message.Header;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
@@ -30,9 +31,14 @@ final class QueueBrowser {
   static final int MAX_PAGE_BYTES = 4 << 20;
   private static final int MAX_GROUPS = 1000;
   private static final int MAX_AT_ONCE = 32;
+
+  /** Each keeps one read of the store going, and consumers need the store too. */
+  private static final int MAX_SEARCHES = 4;
+
   private static final Pattern CURSOR = Pattern.compile("(\\d|10)-(\\d{1,19})-(\\d{1,19})");
 
   private int underWay;
+  private int searches;
 
   void page(
       Queue queue,
@@ -62,6 +68,18 @@ final class QueueBrowser {
         });
   }
 
+  /** The same for a search across queues. */
+  void page(MessageSearch search, int maxCount, java.util.function.Consumer<SearchPage> then) {
+    checkPageSize(maxCount);
+    checkRoom(searches, MAX_SEARCHES);
+    searches++;
+    search.run(
+        page -> {
+          searches--;
+          then.accept(page);
+        });
+  }
+
   void deadLetters(Queue queue, java.util.function.Consumer<DeadLetters> then) {
     GroupCollector groups = new GroupCollector();
     walk(queue, head(queue), groups, () -> then.accept(groups.result()));
@@ -79,11 +97,14 @@ final class QueueBrowser {
   }
 
   private void begin() {
-    if (underWay == MAX_AT_ONCE)
-      throw new BrokerException(
-          Reason.LIMIT_EXCEEDED,
-          MAX_AT_ONCE + " searches are under way. Try again when one has ended.");
+    checkRoom(underWay, MAX_AT_ONCE);
     underWay++;
+  }
+
+  private static void checkRoom(int running, int most) {
+    if (running == most)
+      throw new BrokerException(
+          Reason.LIMIT_EXCEEDED, most + " searches are under way. Try again when one has ended.");
   }
 
   private void walk(Queue queue, Slot after, QueueScan.Visitor visitor, Runnable done) {
@@ -98,7 +119,11 @@ final class QueueBrowser {
         });
   }
 
-  private static Slot slotOf(Queue queue, String cursor) {
+  static String cursorOf(Slot slot) {
+    return slot.lane() + "-" + slot.dueMs() + "-" + slot.position();
+  }
+
+  static Slot slotOf(Queue queue, String cursor) {
     Matcher parts = CURSOR.matcher(cursor);
     if (parts.matches()) {
       int lane = Integer.parseInt(parts.group(1));
@@ -107,7 +132,11 @@ final class QueueBrowser {
       if (position >= 0 && (lane == Slot.SCHEDULED_LANE ? dueMs >= 0 : dueMs == 0))
         return new Slot(queue.id(), lane, dueMs, Math.min(position, queue.lastPosition()));
     }
-    throw new BrokerException(
+    throw notACursor();
+  }
+
+  static BrokerException notACursor() {
+    return new BrokerException(
         Reason.INVALID_ARGUMENT, "'after' takes the 'next' of an earlier page.");
   }
 
@@ -139,9 +168,7 @@ final class QueueBrowser {
     }
 
     MessagePage result() {
-      return new MessagePage(
-          items,
-          more && last != null ? last.lane() + "-" + last.dueMs() + "-" + last.position() : null);
+      return new MessagePage(items, more && last != null ? cursorOf(last) : null);
     }
   }
 

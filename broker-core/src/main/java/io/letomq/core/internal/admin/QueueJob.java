@@ -9,6 +9,7 @@ import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobView;
+import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
 import io.letomq.core.session.BrokerException;
@@ -34,6 +35,9 @@ final class QueueJob extends Job implements QueueScan.Visitor {
    * What comes later is left alone, or a retried message that fails again would circle for ever.
    */
   private final long lastPosition;
+
+  /** Takes the place of the message that has its id. */
+  @Nullable Message edited;
 
   private Slot cursor;
   private Router.@Nullable Transformation prepared;
@@ -96,9 +100,11 @@ final class QueueJob extends Job implements QueueScan.Visitor {
   public boolean visit(QueueEntry entry) {
     if (isEnding()) return false;
     if (entry.slot().position() <= lastPosition) {
-      MessageFields fields = new MessageFields(entry.message());
+      Message message = entry.message();
+      MessageFields fields =
+          new MessageFields(edited != null && edited.id() == message.id() ? edited : message);
       boolean chosen =
-          (spec.ids().isEmpty() || spec.ids().contains(entry.message().id()))
+          (spec.ids().isEmpty() || spec.ids().contains(message.id()))
               && (selector == null || selector.matches(fields));
       if (chosen && !(isPrepared(fields) && mayActNow())) return false;
       examined++;
@@ -111,6 +117,12 @@ final class QueueJob extends Job implements QueueScan.Visitor {
   @Override
   JobView view() {
     return view(spec.action(), queue.name(), examined, null, queue.id() + "-" + lastPosition);
+  }
+
+  @Override
+  void ending(JobView.State outcome) {
+    // An ended job is kept for long.
+    edited = null;
   }
 
   private boolean isPrepared(MessageFields fields) {

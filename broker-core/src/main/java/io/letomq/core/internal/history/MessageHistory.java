@@ -164,11 +164,8 @@ public final class MessageHistory {
     List<HistorySegment> segments =
         segments().filter(segment -> segment.queue.equals(query.queue())).toList();
     Queue queue = topology.queue(query.queue());
-    if (segments.isEmpty() && queue == null)
-      throw new BrokerException(
-          Reason.NO_SUCH_QUEUE,
-          "There is no queue '%s', and no history of one. Check the name."
-              .formatted(query.queue()));
+    if (segments.isEmpty() && queue == null) throw unknown(query.queue());
+
     if (segments.isEmpty() && queue != null && !queue.keepsHistory())
       throw new BrokerException(
           Reason.INVALID_ARGUMENT,
@@ -178,6 +175,17 @@ public final class MessageHistory {
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "The time span ends before it begins. Swap the two times.");
     return new HistoryScan(context, segments, query);
+  }
+
+  /** Of the queues that have a history now. */
+  public List<String> queueNames() {
+    return segments().map(segment -> segment.queue).distinct().toList();
+  }
+
+  public static BrokerException unknown(String queue) {
+    return new BrokerException(
+        Reason.NO_SUCH_QUEUE,
+        "There is no queue '%s', and no history of one. Check the name.".formatted(queue));
   }
 
   private boolean mayKeep(Queue queue) {

@@ -153,9 +153,22 @@ public final class Intake {
   /** The same for an operator's message, which an interceptor may refuse. */
   public CompletableFuture<Boolean> sendForOperator(String user, Message message) {
     Admitted admitted = admitNow(broker, message);
-    if (!beginIntercepting(new ClientInfo("", user, "", "operator", ""), admitted))
-      beginTransforming(admitted);
+    if (!beginIntercepting(operator(user), admitted)) beginTransforming(admitted);
     return routeWhenReady(admitted);
+  }
+
+  /** Checks what an operator has made of a message that was let in. Completes on any thread. */
+  public CompletableFuture<Message> interceptForOperator(String user, Message message) {
+    topology.rules().checkMessageSize(message.size());
+    CompletableFuture<Message> verdict =
+        interceptors == null
+            ? null
+            : interceptors.intercept(operator(user), message.header().address(), message);
+    return verdict == null ? CompletableFuture.completedFuture(message) : verdict;
+  }
+
+  private static ClientInfo operator(String user) {
+    return new ClientInfo("", user, "", "operator", "");
   }
 
   private CompletableFuture<Boolean> routeWhenReady(Admitted admitted) {

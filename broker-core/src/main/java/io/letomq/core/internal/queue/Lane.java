@@ -9,6 +9,7 @@ import io.letomq.core.store.Slot;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,10 @@ final class Lane {
 
   Slot slot(long position) {
     return new Slot(queue.id(), index, 0, position);
+  }
+
+  Collection<QueueEntry> held() {
+    return held.values();
   }
 
   int heldCount() {

@@ -2,6 +2,9 @@ package io.letomq.core.internal.queue;
 
 import io.letomq.core.message.Header;
 import io.letomq.core.store.Slot;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
 
 /**
  * Shows each message that waits in a queue now, in delivery order, scheduled ones last. It goes a
@@ -38,6 +41,16 @@ public final class QueueScan {
   /** Goes on after a slot that an earlier walk has shown. */
   public static void from(Queue queue, Slot after, Visitor visitor, Runnable done) {
     new QueueScan(queue, 0, visitor, done).continueAfter(after);
+  }
+
+  /** Some of what no scan shows: the entries that are with a consumer or in a transaction. */
+  public static List<QueueEntry> held(Queue queue, int maxCount) {
+    return IntStream.range(0, Slot.LANE_COUNT)
+        .mapToObj(queue::existingLane)
+        .filter(Objects::nonNull)
+        .flatMap(lane -> lane.held().stream())
+        .limit(maxCount)
+        .toList();
   }
 
   static void overExpired(Queue queue, long nowMs, Visitor visitor, Runnable done) {

@@ -8,6 +8,7 @@ import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.MessageEdit;
 import io.letomq.core.message.MessageFormat;
 import java.util.Map;
 
@@ -64,6 +65,15 @@ public final class AmqpFormat implements MessageFormat {
   @Override
   public BodyParser parser(Message message, BodyVisitor visitor) {
     return bodyReader(message).parser(message.size(), visitor);
+  }
+
+  @Override
+  public Message edited(Message message, MessageEdit edit) {
+    try {
+      return message.withContent(EditedSections.of(message.bytes(), edit), null);
+    } catch (DecodeException malformed) {
+      throw unreadable(malformed);
+    }
   }
 
   private BodyReader bodyReader(Message message) {

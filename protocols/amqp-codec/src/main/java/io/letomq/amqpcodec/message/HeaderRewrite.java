@@ -8,6 +8,7 @@ import io.letomq.core.message.Header;
 import io.netty.buffer.ByteBuf;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,13 +104,22 @@ final class HeaderRewrite {
 
   private static void merge(
       byte[] bytes, Decoder entries, Map<Object, @Nullable Object> changes, Encoder out) {
+    merge(bytes, entries, changes::containsKey, changes, out);
+  }
+
+  static void merge(
+      byte[] bytes,
+      Decoder entries,
+      Predicate<@Nullable Object> dropped,
+      Map<Object, @Nullable Object> changes,
+      Encoder out) {
     Encoder merged = out.map();
     while (entries.hasNext()) {
       int keyStart = entries.position();
       Object key = entries.value();
       int valueStart = entries.position();
       entries.skip();
-      if (!changes.containsKey(key)) {
+      if (!dropped.test(key)) {
         merged.encoded(bytes, keyStart, valueStart).encoded(bytes, valueStart, entries.position());
       }
     }

@@ -12,6 +12,7 @@ import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.MessageEdit;
 import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.Notes;
 import io.letomq.core.message.Payload;
@@ -23,6 +24,7 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -159,6 +161,34 @@ class MessageTest {
         .isEqualTo(new Body.Named(Map.of("1", 2)));
     assertThatThrownBy(arrive(ProtonValues.encode(new AmqpValue(Map.of(List.of(), 2))))::body)
         .isInstanceOf(MalformedMessageException.class);
+  }
+
+  @Test
+  void anEditKeepsTheTypesAndSectionsThatOnlyAmqpHas() {
+    var properties = new Properties();
+    properties.setUserId(new Binary(new byte[] {7}));
+    properties.setContentType(Symbol.valueOf("application/json"));
+    UUID order = new UUID(1, 2);
+    Map<Symbol, Object> footer = Map.of(Symbol.valueOf("x-sum"), 3);
+    Message sent =
+        arrive(
+            ProtonValues.encode(
+                properties,
+                new ApplicationProperties(Map.of("order", order, "n", UnsignedInteger.ONE, "x", 1)),
+                new Data(new Binary("{".getBytes(UTF_8))),
+                new Data(new Binary("]".getBytes(UTF_8))),
+                new Footer(footer)));
+
+    var edit = new MessageEdit(Map.of("y", (short) 2), Set.of("x"), new Body.Text("{}"));
+    var edited = parse(depart(edit.applyTo(sent)));
+
+    assertThat(edited.getApplicationProperties().getValue())
+        .isEqualTo(Map.of("order", order, "n", UnsignedInteger.ONE, "y", (short) 2));
+    assertThat(edited.getUserId()).containsExactly(7);
+    assertThat(((Data) edited.getBody()).getValue()).isEqualTo(new Binary("{}".getBytes(UTF_8)));
+    assertThat(edited.getFooter().getValue()).isEqualTo(footer);
+    assertThat(new MessageEdit(Map.of(), Set.of("x"), null).applyTo(sent).body())
+        .isEqualTo(new Body.Text("{]"));
   }
 
   static List<Body> bodies() {

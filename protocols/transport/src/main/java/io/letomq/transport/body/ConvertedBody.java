@@ -11,8 +11,8 @@ import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Payload;
 import io.letomq.core.session.BodyPieces;
+import io.letomq.core.session.BodySource;
 import io.letomq.core.session.BodyStream;
-import io.letomq.core.session.Delivery;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +27,7 @@ public final class ConvertedBody implements BodyPieces {
 
   /** One way to convert a message. */
   private record Plan(
-      Delivery delivery,
+      BodySource source,
       Message message,
       BodyEncoding encoding,
       boolean json,
@@ -38,29 +38,29 @@ public final class ConvertedBody implements BodyPieces {
     final BodyWriter writer;
     final JsonVisitor json;
     final BodyParser parser;
-    final BodyStream source;
+    final BodyStream stream;
 
     Pass(Plan plan, List<BodyWriter.Extent> measured) {
       writer = new BodyWriter(plan.encoding(), measured);
       json = new JsonVisitor(writer);
       parser = parser(plan.message(), plan.json() ? json : writer);
       if (plan.utf8AsBytes()) parser.readUtf8AsBytes();
-      source = new BodyStream(plan.delivery(), plan.message(), parser.offset(), parser.length());
+      stream = new BodyStream(plan.source(), plan.message(), parser.offset(), parser.length());
     }
 
     CompletableFuture<ByteBuffer> next() {
-      return source
+      return stream
           .next()
           .thenApply(
               piece -> {
-                parser.parse(piece, !source.hasNext());
+                parser.parse(piece, !stream.hasNext());
                 return writer.take();
               });
     }
 
     /** Not a chain of composed futures, which would keep a link for each of thousands of chunks. */
     void readToEnd(CompletableFuture<Pass> done) {
-      if (!source.hasNext() || writer.isNested()) {
+      if (!stream.hasNext() || writer.isNested()) {
         done.complete(this);
         return;
       }
@@ -95,11 +95,11 @@ public final class ConvertedBody implements BodyPieces {
    * MalformedMessageException} if it cannot be converted.
    */
   public static CompletableFuture<ConvertedBody> of(
-      Delivery delivery, Message message, BodyEncoding encoding) {
+      BodySource source, Message message, BodyEncoding encoding) {
     boolean json = !(encoding instanceof BodyEncoding.Structured);
-    return delivery
+    return source
         .reserveConversion(WORKING_BYTES)
-        .thenCompose(now -> measure(new Plan(delivery, message, encoding, json, false)));
+        .thenCompose(now -> measure(new Plan(source, message, encoding, json, false)));
   }
 
   private static CompletableFuture<ConvertedBody> measure(Plan plan) {
@@ -110,7 +110,7 @@ public final class ConvertedBody implements BodyPieces {
           boolean nested = measured.writer.isNested();
           boolean notUtf8 = measured.parser.isFalselyCalledUtf8();
           return nested || notUtf8
-              ? measure(new Plan(plan.delivery(), plan.message(), plan.encoding(), nested, notUtf8))
+              ? measure(new Plan(plan.source(), plan.message(), plan.encoding(), nested, notUtf8))
               : CompletableFuture.completedFuture(new ConvertedBody(plan, measured));
         });
   }

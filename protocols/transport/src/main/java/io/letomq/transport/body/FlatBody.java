@@ -11,8 +11,8 @@ import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Payload;
 import io.letomq.core.session.BodyPieces;
+import io.letomq.core.session.BodySource;
 import io.letomq.core.session.BodyStream;
-import io.letomq.core.session.Delivery;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
@@ -74,29 +74,29 @@ public final class FlatBody {
   /**
    * Fails with {@link MalformedMessageException} if the body cannot be converted.
    *
-   * @param delivery where a large body is read from; needed for no other
+   * @param source where a large body is read from; needed for no other
    */
   public static CompletableFuture<FlatBody> read(
-      @Nullable Delivery delivery, Message message, Payload payload) {
+      @Nullable BodySource source, Message message, Payload payload) {
     return switch (payload.kind()) {
       case NONE -> completedFuture(of(new byte[0]));
-      case BYTES, UTF8, SERIALIZED -> completedFuture(unchanged(delivery, message, payload));
+      case BYTES, UTF8, SERIALIZED -> completedFuture(unchanged(source, message, payload));
       case UTF16LE, STRUCTURED ->
           message.largeBody() == null
-              ? roomToConvert(delivery, message).thenApply(room -> converted(message.body()))
-              : ConvertedBody.of(requireNonNull(delivery), message, UNFRAMED)
+              ? roomToConvert(source, message).thenApply(room -> converted(message.body()))
+              : ConvertedBody.of(requireNonNull(source), message, UNFRAMED)
                   .thenApply(FlatBody::streamed);
     };
   }
 
   private static CompletableFuture<Void> roomToConvert(
-      @Nullable Delivery delivery, Message message) {
-    return delivery == null
+      @Nullable BodySource source, Message message) {
+    return source == null
         ? CompletableFuture.allOf()
-        : delivery.reserveConversion(2 * message.size());
+        : source.reserveConversion(2 * message.size());
   }
 
-  private static FlatBody unchanged(@Nullable Delivery delivery, Message message, Payload payload) {
+  private static FlatBody unchanged(@Nullable BodySource source, Message message, Payload payload) {
     boolean text = payload.kind() == Payload.Kind.UTF8;
     String type = payload.kind() == Payload.Kind.SERIALIZED ? SERIALIZED : null;
     if (payload.offset() + payload.length() <= message.bytes().length) {
@@ -105,7 +105,7 @@ public final class FlatBody {
       return new FlatBody(whole, null, payload.length(), text, type);
     }
     BodyStream stream =
-        new BodyStream(requireNonNull(delivery), message, payload.offset(), payload.length());
+        new BodyStream(requireNonNull(source), message, payload.offset(), payload.length());
     return new FlatBody(null, stream, payload.length(), text, type);
   }
 

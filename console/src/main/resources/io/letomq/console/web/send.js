@@ -1,0 +1,49 @@
+// Sending a new message.
+import { call } from './api.js';
+import { ask, element, field, notify } from './dom.js';
+import { visible } from './format.js';
+import { bodyOf, propertyEditor, withinLimit } from './message-form.js';
+import { segment } from './url.js';
+
+/** @param {...Parameters<typeof field>[0]} fields */
+const sideBySide = (...fields) => element('div', { className: 'fields' }, ...fields.map(field));
+
+/**
+ * @param {string} address
+ * @param {string} [queue] the one queue of the address that gets it
+ */
+export function askToSend(address, queue) {
+  const editor = propertyEditor([]);
+  ask({
+    title: `Send a message to ${visible(queue ?? address)}`,
+    text: queue ? '' : 'It is routed as a client’s message is. If no queue takes it, it is dropped or becomes a dead letter.',
+    fields: [
+      { label: 'Text', name: 'text', tag: 'textarea', rows: 5 },
+      sideBySide({ label: 'Or a file', name: 'file', type: 'file' }, { label: 'Send the file as', name: 'fileAs', options: ['bytes', 'text'] }),
+      editor.node,
+      sideBySide(
+        { label: 'Priority', name: 'priority', type: 'number', min: 0, max: 9, value: 4, required: true },
+        { label: 'Delay in seconds', name: 'delay', type: 'number', min: 0, step: 'any', placeholder: 'none' },
+        { label: 'Content type', name: 'contentType' },
+        { label: 'Correlation id', name: 'correlationId' }),
+      { label: 'Durable', name: 'durable', type: 'checkbox', checked: true },
+    ],
+    verb: 'Send',
+    async action({ text, file, fileAs, priority, delay, contentType, correlationId, durable }) {
+      if (file.name && text) throw new Error('A message has one body. Clear the text, or choose no file.');
+      const { properties, propertyTypes } = editor.changes();
+      const delayMs = Math.round(1000 * Number(delay));
+      await call('POST', `/addresses/${segment(queue ? `${address}::${queue}` : address)}/messages`, withinLimit({
+        ...(file.name ? await bodyOf(file, fileAs === 'text') : { text }),
+        properties,
+        propertyTypes,
+        priority: Number(priority),
+        delayMs,
+        contentType: contentType.trim() || (file.name && file.type) || null,
+        correlationId: correlationId || null,
+        durable: Boolean(durable),
+      }));
+      notify(`${queue ? 'Sent.' : 'The address has routed it.'}${delayMs ? ` It is due in ${delay} s.` : ''}`);
+    },
+  });
+}
