@@ -8,9 +8,8 @@ import java.util.Map;
  *
  * <p>Calls come off the broker's threads, and may block for up to 5 s. Those of {@link #send} come
  * on several threads at once, though one after another for each session. The others come one at a
- * time, in the order of their events: the broker
- *
- * <p>does not wait for them, and skips some if they fall far behind.
+ * time, in the order of their events: the broker does not wait for them, and skips some if they
+ * fall far behind.
  */
 public interface Interceptor extends Plugin {
   /**

@@ -21,7 +21,7 @@ final class ProducerCredit {
   private static final long MAX_BYTES_PER_ADDRESS = 4 << 20;
   private static final int MAX_ADDRESSES = 1024;
 
-  private record OrderedRequest(String address, long bytes, Runnable granted) {}
+  private record CreditRequest(String address, long bytes, Runnable granted) {}
 
   private final FlowControl flow;
   private final BlockedSenders blockedSenders;
@@ -30,7 +30,7 @@ final class ProducerCredit {
   /** Full addresses behind a divert's filter, which a request for credit cannot foresee. */
   private final Map<String, Address> metFull = new HashMap<>(0);
 
-  private final List<OrderedRequest> waiting = new ArrayList<>(0);
+  private final List<CreditRequest> waiting = new ArrayList<>(0);
   private final Runnable retry = this::grantWaiting;
 
   ProducerCredit(FlowControl flow, BlockedSenders blockedSenders) {
@@ -39,7 +39,7 @@ final class ProducerCredit {
   }
 
   void request(String address, long bytes, Runnable granted) {
-    OrderedRequest request = new OrderedRequest(address, bytes, granted);
+    CreditRequest request = new CreditRequest(address, bytes, granted);
     if (!flow.mayBlock()) granted.run();
     else if (!grant(request)) {
       waiting.add(request);
@@ -77,7 +77,7 @@ final class ProducerCredit {
     if (!waiting.isEmpty()) blockedSenders.await(retry);
   }
 
-  private boolean grant(OrderedRequest request) {
+  private boolean grant(CreditRequest request) {
     String address = request.address();
     Header probe = Header.of(Destination.of(address, null), false);
     Address met = metFull.get(address);

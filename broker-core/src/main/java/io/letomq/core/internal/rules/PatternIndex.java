@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
  * do not.
  */
 public final class PatternIndex<T> {
-  private static final class Node<T> {
-    final Map<String, Node<T>> children = new HashMap<>(2);
+  private static final class TrieNode<T> {
+    final Map<String, TrieNode<T>> children = new HashMap<>(2);
     final List<T> values = new ArrayList<>(1);
     final boolean repeats;
 
-    Node(boolean repeats) {
+    TrieNode(boolean repeats) {
       this.repeats = repeats;
     }
   }
 
-  private final Node<T> root = new Node<>(false);
+  private final TrieNode<T> root = new TrieNode<>(false);
   private final Wildcards wildcards;
 
   public PatternIndex(Wildcards wildcards) {
@@ -33,9 +33,10 @@ public final class PatternIndex<T> {
   }
 
   public void add(String pattern, T value) {
-    Node<T> node = root;
+    TrieNode<T> node = root;
     for (String word : wildcards.words(pattern))
-      node = node.children.computeIfAbsent(word, key -> new Node<>(key.equals(wildcards.any())));
+      node =
+          node.children.computeIfAbsent(word, key -> new TrieNode<>(key.equals(wildcards.any())));
     node.values.add(value);
   }
 
@@ -46,11 +47,11 @@ public final class PatternIndex<T> {
   public List<T> matching(String name) {
     if (root.children.isEmpty()) return List.of();
     // All partial matches advance together, so many # cost no backtracking.
-    Set<Node<T>> reached = new LinkedHashSet<>();
+    Set<TrieNode<T>> reached = new LinkedHashSet<>();
     enter(root, reached);
     for (String word : wildcards.words(name)) {
-      Set<Node<T>> next = new LinkedHashSet<>();
-      for (Node<T> node : reached) {
+      Set<TrieNode<T>> next = new LinkedHashSet<>();
+      for (TrieNode<T> node : reached) {
         if (node.repeats) enter(node, next);
         enter(node.children.get(word), next);
         // A name that is itself a pattern: one word cannot stand for its any number.
@@ -63,18 +64,18 @@ public final class PatternIndex<T> {
     return values;
   }
 
-  private void enter(@Nullable Node<T> first, Set<Node<T>> reached) {
-    Node<T> node = first;
+  private void enter(@Nullable TrieNode<T> first, Set<TrieNode<T>> reached) {
+    TrieNode<T> node = first;
     while (node != null && reached.add(node)) node = node.children.get(wildcards.any());
   }
 
-  private static <T> void remove(Node<T> node, Iterator<String> words, T value) {
+  private static <T> void remove(TrieNode<T> node, Iterator<String> words, T value) {
     if (!words.hasNext()) {
       node.values.remove(value);
       return;
     }
     String word = words.next();
-    Node<T> child = node.children.get(word);
+    TrieNode<T> child = node.children.get(word);
     if (child == null) return;
     remove(child, words, value);
     if (child.values.isEmpty() && child.children.isEmpty()) node.children.remove(word);

@@ -24,7 +24,7 @@ import tools.jackson.databind.json.JsonMapper;
     description = "Edits who may log in. A running broker picks changes up within two seconds.",
     subcommands = {
       UserCommand.Add.class,
-      UserCommand.Listing.class,
+      UserCommand.ListUsers.class,
       UserCommand.Remove.class,
       UserCommand.Reset.class,
       SharedUserCommand.class
@@ -142,7 +142,7 @@ public final class UserCommand {
   }
 
   @Command(name = "list", description = "Lists the users and their roles.")
-  static final class Listing implements Callable<Integer> {
+  static final class ListUsers implements Callable<Integer> {
     record Row(String name, List<String> roles) {}
 
     @Mixin private InstanceOption instance = new InstanceOption();

@@ -39,7 +39,7 @@ final class H2File {
   private static final int LEAST_LIVE_PERCENT = 60;
 
   /** A transaction's statements. */
-  interface Statements<T> {
+  interface TransactionBody<T> {
     T run() throws SQLException;
   }
 
@@ -91,7 +91,8 @@ final class H2File {
    * session's rollback, as after a failed query, one table after another. Beside a running write
    * that would store some of its rows without the log that undoes them.
    */
-  static <T> T commitAlone(Connection connection, Statements<T> statements) throws SQLException {
+  static <T> T commitAlone(Connection connection, TransactionBody<T> statements)
+      throws SQLException {
     // H2 would close the store for an exception that reached it. The task keeps it.
     FutureTask<T> task =
         new FutureTask<>(

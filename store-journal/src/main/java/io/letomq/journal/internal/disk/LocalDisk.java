@@ -92,8 +92,8 @@ public final class LocalDisk implements Disk {
 
   private void take(boolean writable, JournalSettings.Type type) throws IOException {
     // Closing any channel to a file drops the process's lock on it. So a second user in this JVM
-    // must be
-    // turned away before it opens the lock file, which the JVM's own table of locks does here.
+    // must be turned away before it opens the lock file, which the JVM's own table of locks does
+    // here.
     if (folderChannel != null) lock(folderChannel, true);
     Path lockFile = folder.resolve(LOCK_NAME);
     if (writable) {

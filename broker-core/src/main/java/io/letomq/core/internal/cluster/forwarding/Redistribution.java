@@ -45,9 +45,9 @@ public final class Redistribution {
 
   public void stop(SharedQueue queue) {
     if (queue.delay != null) queue.delay.cancel();
-    if (queue.siphon != null) queue.siphon.close();
+    if (queue.redistributor != null) queue.redistributor.close();
     queue.delay = null;
-    queue.siphon = null;
+    queue.redistributor = null;
   }
 
   private void reviewChanged() {
@@ -60,14 +60,14 @@ public final class Redistribution {
   public void review(SharedQueue queue) {
     Queue local = queue.local;
     long waitMs = !enabled || local == null ? -1 : waitMs(queue, local);
-    if (waitMs == 0 && queue.siphon != null) {
-      queue.siphon.rescan();
+    if (waitMs == 0 && queue.redistributor != null) {
+      queue.redistributor.rescan();
       return;
     }
     stop(queue);
     if (waitMs > 0) queue.delay = loop.schedule(() -> review(queue), waitMs);
     else if (waitMs == 0)
-      queue.siphon = new Redistributor(requireNonNull(local), new ToOtherMembers(queue));
+      queue.redistributor = new Redistributor(requireNonNull(local), new ToOtherMembers(queue));
   }
 
   /** How long until it may begin, or -1 if there is no call for it. */

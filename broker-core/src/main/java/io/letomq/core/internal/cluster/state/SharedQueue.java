@@ -27,7 +27,7 @@ public final class SharedQueue {
   public @Nullable Queue local;
 
   /** Present while the local twin is being redistributed. */
-  public @Nullable Redistributor siphon;
+  public @Nullable Redistributor redistributor;
 
   public Loop.@Nullable Timer delay;
 
@@ -67,7 +67,7 @@ public final class SharedQueue {
 
   /** Whether a message must join the local backlog so as not to overtake it on its way out. */
   public boolean isQueuedBehindBacklog(MessageFields message) {
-    return siphon != null
+    return redistributor != null
         && local != null
         && (local.counters().count() > 0 || !local.counters().isComplete())
         && !localDemand().wants(message);
