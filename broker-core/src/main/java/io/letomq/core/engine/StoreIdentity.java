@@ -68,9 +68,7 @@ final class StoreIdentity {
   }
 
   private static void put(CommitBatcher log, String key, String value) {
-    log.add(
-        new Change.PutRecord(
-            new StoredRecord(StoredRecord.STORE_SPACE, key, value.getBytes(UTF_8))));
+    log.add(new Change.PutRecord(StoredRecord.STORE_SPACE, key, value.getBytes(UTF_8)));
   }
 
   /** The move that fenced applications out ended with its broker, before it was decided. */

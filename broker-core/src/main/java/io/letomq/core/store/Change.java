@@ -144,6 +144,10 @@ public sealed interface Change {
 
   /** Adds the record, or replaces the one with that space and key. */
   record PutRecord(StoredRecord record) implements ToRecord {
+    public PutRecord(String space, String key, byte[] value) {
+      this(new StoredRecord(space, key, value));
+    }
+
     @Override
     public void applyTo(Target target) {
       target.putRecord(this);

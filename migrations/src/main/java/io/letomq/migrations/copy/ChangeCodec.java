@@ -108,7 +108,7 @@ record ChangeCodec(BinaryWriter out) implements Change.Target {
       case QUEUE -> new Change.PutQueue(StoredForms.readQueue(in));
       case MESSAGE -> new Change.Enqueue(in.message(formats), placements(in, false));
       case CHUNK -> new Change.PutChunk(in.number(), (int) in.number(), in.bytes());
-      case RECORD -> new Change.PutRecord(new StoredRecord(in.text(), in.text(), in.bytes()));
+      case RECORD -> new Change.PutRecord(in.text(), in.text(), in.bytes());
       case BRANCH -> new Change.Prepare(StoredForms.readBranch(in, formats));
       default -> throw new IllegalArgumentException("an item is of an unknown kind");
     };

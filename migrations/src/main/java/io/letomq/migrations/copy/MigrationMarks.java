@@ -58,17 +58,17 @@ public final class MigrationMarks {
   /** For the verified copy of this store: this store's migrations, and the one that made it. */
   Change movesOfCopy(UUID moveId) {
     String ids = Stream.concat(moveIds(), Stream.of(moveId.toString())).collect(joining("\n"));
-    return new Change.PutRecord(new StoredRecord(STORE_SPACE, MOVES_KEY, ids.getBytes(UTF_8)));
+    return new Change.PutRecord(STORE_SPACE, MOVES_KEY, ids.getBytes(UTF_8));
   }
 
   static Change unfinished(long copiedOutboxRows) {
     byte[] value = new BinaryWriter(Long.BYTES).number(copiedOutboxRows).toByteArray();
-    return new Change.PutRecord(new StoredRecord(STORE_SPACE, INCOMPLETE_KEY, value));
+    return new Change.PutRecord(STORE_SPACE, INCOMPLETE_KEY, value);
   }
 
   /** Keeps applications out of a store that its broker still serves. */
   static Change fenced() {
-    return new Change.PutRecord(new StoredRecord(STORE_SPACE, FENCED_KEY, new byte[] {1}));
+    return new Change.PutRecord(STORE_SPACE, FENCED_KEY, new byte[] {1});
   }
 
   /** The fence stays until the successor is in service, which a broker's refusal then tells. */

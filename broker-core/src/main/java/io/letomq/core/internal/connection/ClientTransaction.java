@@ -140,7 +140,7 @@ final class ClientTransaction extends ClientScope implements Transaction {
             .raw(record.value())
             .map(sent.get(0).header().notes())
             .toByteArray();
-    var noted = new Change.PutRecord(new StoredRecord(record.space(), record.key(), value));
+    var noted = new Change.PutRecord(record.space(), record.key(), value);
     ClientSession.checkStorable(noted);
     work().replace(bare, noted);
   }

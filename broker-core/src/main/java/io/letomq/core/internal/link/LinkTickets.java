@@ -190,9 +190,7 @@ public final class LinkTickets {
   private void seal(Filling full) {
     filling = null;
     if (full.batch().remembered > 0)
-      log.add(
-          new Change.PutRecord(
-              new StoredRecord(SPACE, full.batch().key, full.tickets().toByteArray())));
+      log.add(new Change.PutRecord(SPACE, full.batch().key, full.tickets().toByteArray()));
   }
 
   private void trim(Map<Identity, @Nullable Batch> lane, int most) {

@@ -107,8 +107,7 @@ public final class Receipts {
     byte[] value =
         ByteBuffer.allocate(Long.BYTES + name.length).putLong(loop.nowMs()).put(name).array();
     log.addLazily(
-        new Change.PutRecord(
-            new StoredRecord(RecordSpaces.SETTLED_RECEIPTS, entry.receipt().key(), value)));
+        new Change.PutRecord(RecordSpaces.SETTLED_RECEIPTS, entry.receipt().key(), value));
   }
 
   /** A claim has come for a message that was no longer in its queue. */
@@ -154,8 +153,7 @@ public final class Receipts {
   private void store(Mark mark) {
     log.addLazily(
         new Change.PutRecord(
-            new StoredRecord(
-                RecordSpaces.RECEIPT_MARKS, mark.through.key(), mark.forgotten.getBytes(UTF_8))));
+            RecordSpaces.RECEIPT_MARKS, mark.through.key(), mark.forgotten.getBytes(UTF_8)));
   }
 
   private void erase(Mark mark) {

@@ -52,7 +52,7 @@ final class IdRecords {
     value.putLong(activation);
     for (long at = start; at < end; at++)
       value.put(ring.kindAt(at)).putLong(ring.highAt(at)).putLong(ring.lowAt(at));
-    log.add(new Change.PutRecord(new StoredRecord(SPACE, key(address, start), value.array())));
+    log.add(new Change.PutRecord(SPACE, key(address, start), value.array()));
   }
 
   void delete(String address, long start) {

@@ -5,13 +5,10 @@ import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.intake.Admitted;
 import io.letomq.core.internal.intake.BlockReason;
-import io.letomq.core.internal.intake.FlowControl;
-import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.CloseForecast;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.internal.routing.DuplicateIds;
-import io.letomq.core.loop.Loop;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
@@ -36,12 +33,7 @@ public final class PendingTransaction {
   private static final long LEAST_COMMIT_BYTES = 2 << 20;
 
   private final Transactions transactions;
-  private final Loop loop;
-  private final CommitBatcher log;
   private final MemoryBudget memory;
-  private final Intake intake;
-  private final FlowControl flow;
-  private final DuplicateIds duplicateIds;
   private final DuplicateIds.Lookup idLookup;
   final List<Admitted> sends = new ArrayList<>();
   final List<UnsettledEntry> acks = new ArrayList<>();
@@ -59,23 +51,10 @@ public final class PendingTransaction {
   private boolean excused;
   private @Nullable BrokerException rollbackCause;
 
-  PendingTransaction(
-      Transactions transactions,
-      Loop loop,
-      CommitBatcher log,
-      MemoryBudget memory,
-      Intake intake,
-      FlowControl flow,
-      DuplicateIds duplicateIds,
-      long timeoutMs) {
+  PendingTransaction(Transactions transactions, long timeoutMs) {
     this.transactions = transactions;
-    this.loop = loop;
-    this.log = log;
-    this.memory = memory;
-    this.intake = intake;
-    this.flow = flow;
-    this.duplicateIds = duplicateIds;
-    this.idLookup = duplicateIds.new Lookup();
+    this.memory = transactions.memory;
+    this.idLookup = transactions.duplicateIds.new Lookup();
     this.timeoutMs = timeoutMs;
   }
 
@@ -86,7 +65,7 @@ public final class PendingTransaction {
    */
   public void send(Admitted admitted) {
     if (rollbackCause != null) throw rollbackCause;
-    commitBytes += (long) CommitBatcher.CHANGE_BYTES * flow.fanOut(admitted.message());
+    commitBytes += (long) CommitBatcher.CHANGE_BYTES * transactions.flow.fanOut(admitted.message());
     if (isTooLargeToCommit()) throw tooLargeToCommit();
     reserve(QueueEntry.footprint(admitted.message()));
     sends.add(admitted);
@@ -142,9 +121,9 @@ public final class PendingTransaction {
     List<Message> messages = messages();
     if (!idLookup.isAtHand(messages)) return BlockReason.READING_IDS;
     BlockReason found = BlockReason.NONE;
-    Set<String> consumedFrom = flow.mayBlock() ? consumedFrom() : Set.of();
+    Set<String> consumedFrom = transactions.flow.mayBlock() ? consumedFrom() : Set.of();
     for (Message message : messages) {
-      BlockReason obstacle = flow.blockReason(message, consumedFrom);
+      BlockReason obstacle = transactions.flow.blockReason(message, consumedFrom);
       if (obstacle == BlockReason.BROKER_NOT_READY) return obstacle;
       if (obstacle.isFullAddress() && addressesWithRoom.contains(message.header().address()))
         continue;
@@ -160,9 +139,9 @@ public final class PendingTransaction {
    */
   public void commit() {
     checkCommittable();
-    sends.forEach(intake::route);
+    sends.forEach(transactions.intake::route);
     acks.forEach(UnsettledEntry::commit);
-    records.forEach(log::add);
+    records.forEach(transactions.log::add);
     finish();
   }
 
@@ -203,14 +182,14 @@ public final class PendingTransaction {
 
   /** Rolls back, and throws, if a commit would fail. */
   void checkCommittable() {
-    if (rollbackCause == null && duplicateIds.anyIn(messages())) {
+    if (rollbackCause == null && transactions.duplicateIds.anyIn(messages())) {
       rollbackCause =
           new BrokerException(
               Reason.DUPLICATE_ID,
               "A message in this transaction has a duplicate id that was seen before, so the whole transaction was rolled back. If this was a resend, the first attempt had succeeded.");
     }
     try {
-      flow.checkRoomFor(messages(), this::consumedFrom);
+      transactions.flow.checkRoomFor(messages(), this::consumedFrom);
     } catch (BrokerException full) {
       markRollbackOnly(full);
     }
@@ -245,7 +224,7 @@ public final class PendingTransaction {
   void startTimer() {
     if (timed || timeoutMs <= 0) return;
     timed = true;
-    beganAtNanos = loop.nanoTime();
+    beganAtNanos = transactions.loop.nanoTime();
     transactions.timed.add(this);
   }
 
@@ -302,7 +281,7 @@ public final class PendingTransaction {
       freed += QueueEntry.footprint(message);
 
       LargeBody large = message.largeBody();
-      if (large != null) log.add(new Change.DropChunks(large.id()));
+      if (large != null) transactions.log.add(new Change.DropChunks(large.id()));
     }
     sends.clear();
     bytes -= freed;

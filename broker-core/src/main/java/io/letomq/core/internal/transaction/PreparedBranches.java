@@ -110,8 +110,7 @@ public final class PreparedBranches {
     heuristics.put(id, commit);
     log.add(
         new Change.PutRecord(
-            new StoredRecord(
-                HEURISTIC_SPACE, id.toString(), new BinaryWriter(1).flag(commit).toByteArray())));
+            HEURISTIC_SPACE, id.toString(), new BinaryWriter(1).flag(commit).toByteArray()));
     return true;
   }
 

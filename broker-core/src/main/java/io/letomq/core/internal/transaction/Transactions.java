@@ -17,13 +17,13 @@ import java.util.function.Supplier;
 /** Begins transactions, and rolls back the XA branches that take too long. */
 public final class Transactions {
   final Set<PendingTransaction> timed = new LinkedHashSet<>();
-  private final Loop loop;
-  private final CommitBatcher log;
-  private final MemoryBudget memory;
+  final Loop loop;
+  final CommitBatcher log;
+  final MemoryBudget memory;
   private final Supplier<Rules> rules;
-  private final Intake intake;
-  private final FlowControl flow;
-  private final DuplicateIds duplicateIds;
+  final Intake intake;
+  final FlowControl flow;
+  final DuplicateIds duplicateIds;
 
   public Transactions(
       Loop loop,
@@ -44,18 +44,15 @@ public final class Transactions {
 
   /** A local transaction, which lasts as long as its session wants. */
   public PendingTransaction begin() {
-    return begin(0);
+    return new PendingTransaction(this, 0);
   }
 
   /**
    * @param timeoutMs 0 for the configured one
    */
   PendingTransaction beginBranch(long timeoutMs) {
-    return begin(timeoutMs > 0 ? timeoutMs : rules.get().get(BrokerSettings.TRANSACTION_TIMEOUT));
-  }
-
-  private PendingTransaction begin(long timeoutMs) {
-    return new PendingTransaction(this, loop, log, memory, intake, flow, duplicateIds, timeoutMs);
+    return new PendingTransaction(
+        this, timeoutMs > 0 ? timeoutMs : rules.get().get(BrokerSettings.TRANSACTION_TIMEOUT));
   }
 
   Limits limits() {

@@ -88,10 +88,9 @@ public final class Salvage {
         ChangeEncoder.encode(
             List.of(
                 new Change.PutRecord(
-                    new StoredRecord(
-                        StoredRecord.STORE_SPACE,
-                        StoredRecord.INCOMPLETE_KEY,
-                        "salvage".getBytes(UTF_8))))));
+                    StoredRecord.STORE_SPACE,
+                    StoredRecord.INCOMPLETE_KEY,
+                    "salvage".getBytes(UTF_8)))));
     for (long base : source.segments()) {
       SegmentSummary summary = source.summarise(base);
       try (SegmentScanner segment = source.open(base, window)) {

@@ -12,7 +12,6 @@ import io.letomq.core.selector.MessageFields;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
-import io.letomq.core.store.StoredRecord;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -183,8 +182,7 @@ public final class GroupOwners {
     owners.put(group, owner);
     log.addLazily(
         new Change.PutRecord(
-            new StoredRecord(
-                SPACE, group.toString(), new BinaryWriter(20).id(owner).toByteArray())));
+            SPACE, group.toString(), new BinaryWriter(20).id(owner).toByteArray()));
     if (owners.size() > MAX_REMEMBERED) forget(owners.keySet().iterator().next());
   }
 

@@ -10,7 +10,6 @@ import io.letomq.core.session.Ticket;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Slot;
-import io.letomq.core.store.StoredRecord;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
@@ -62,7 +61,7 @@ public final class InDoubtMessages {
     BinaryWriter out = new BinaryWriter(32);
     for (int lane = 0; lane < counts.length; lane++)
       out.number(Math.max(counts[lane], inherited[lane]));
-    log.add(new Change.PutRecord(new StoredRecord(SPACE, link.name(), out.toByteArray())));
+    log.add(new Change.PutRecord(SPACE, link.name(), out.toByteArray()));
   }
 
   public void erase() {

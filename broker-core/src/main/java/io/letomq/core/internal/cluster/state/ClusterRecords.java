@@ -10,7 +10,6 @@ import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
-import io.letomq.core.store.StoredRecord;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -80,7 +79,7 @@ public final class ClusterRecords {
   }
 
   private void put(String space, String key, BinaryWriter value) {
-    log.addLazily(new Change.PutRecord(new StoredRecord(space, key, value.toByteArray())));
+    log.addLazily(new Change.PutRecord(space, key, value.toByteArray()));
   }
 
   private static String keyOf(Peer peer, long key) {

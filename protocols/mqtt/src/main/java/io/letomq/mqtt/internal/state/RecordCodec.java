@@ -36,7 +36,7 @@ final class RecordCodec {
   }
 
   static Change.ToRecord put(String space, String key, BinaryWriter value) {
-    return new Change.PutRecord(new StoredRecord(space, key, value.toByteArray()));
+    return new Change.PutRecord(space, key, value.toByteArray());
   }
 
   static BinaryWriter write(BinaryWriter out, Packet.Publish publish) {
