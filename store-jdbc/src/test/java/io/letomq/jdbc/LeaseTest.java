@@ -7,6 +7,11 @@ import static io.letomq.testkit.sql.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.letomq.core.store.RecordSpaces;
+import io.letomq.core.store.StoredRecord;
+import io.letomq.core.store.Change;
+import java.util.Map;
+import java.util.ArrayList;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.settings.Settings;
 import io.letomq.jdbc.admin.JdbcAdmin;
@@ -49,6 +54,23 @@ class LeaseTest extends ServerContract {
   protected List<List<String>> query(Settings store, Path instance, String sql)
       throws SQLException {
     return new JdbcAdmin(store, instance).query(sql, 1000).rows();
+  }
+
+  @Test
+  void aStandbyHearsOfTheOwnersConsoleAndOfEveryUser() throws Exception {
+    Map<String, String> ha =
+        Map.of("policy", "shared-store", "lease", ENDLESS_LEASE, "console-url", "https://one/leto/");
+    try (TestNode first = TestNode.withHa("first", database, ha).live();
+        TestNode second = TestNode.sharing("second", database, ENDLESS_LEASE)) {
+      until(() -> second.liveAddresses.equals("first:61616, https://one/leto/"));
+      List<Change> users = new ArrayList<>();
+      for (int n = 0; n < 1500; n++)
+        users.add(new Change.PutRecord(new StoredRecord(RecordSpaces.USERS, "é" + n, new byte[1])));
+      get(first.store().commit(users));
+      until(() -> second.users.size() == 1500);
+      get(first.store().commit(List.of(new Change.DeleteRecord(RecordSpaces.USERS, "é7"))));
+      until(() -> second.users.size() == 1499);
+    }
   }
 
   @Test

@@ -77,10 +77,12 @@ async function update() {
   const current = page;
   if (!current || document.hidden) return;
   clearTimeout(timer);
-  const watchdog = setTimeout(() => current === page && showProblem(SILENCE, main.hidden), PATIENCE_MS);
+  let excuse = SILENCE;
+  const watchdog = setTimeout(() => current === page && showProblem(excuse, main.hidden), PATIENCE_MS);
   try {
     showSession(await get('/session'));
     const state = await current.refresh();
+    excuse = 'The broker is slow to read its store, or does not answer. What is shown may be out of date.';
     if (current === page) await load(current, state);
     if (current === page) showProblem();
   } catch (failure) {

@@ -12,7 +12,7 @@ const isLoopback = (url) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostnam
  * @returns {Node | string}
  */
 export function consoleLink(liveConsole) {
-  if (!liveConsole || !/^https?:/i.test(liveConsole)) return '';
+  if (!liveConsole || !/^https?:/i.test(liveConsole) || !URL.canParse(liveConsole)) return '';
   const url = new URL(location.hash, liveConsole);
   if (isLoopback(url) && (!isLoopback(location) || url.origin === location.origin))
     return `Its console is at ${liveConsole} on its own machine. To reach it from here, set its http.bind or ha.console-url.`;

@@ -126,7 +126,9 @@ class TerminalOperatorTest {
       Result status = standby.leto("status");
       assertThat(status.exit()).as(status.output()).isZero();
       assertThat(status.stdout()).containsPattern("Role: +standby\nLive node: " + name);
-      assertThat(standby.leto("queue", "stat").output()).contains("not live", name);
+      String console = "http://127.0.0.1:" + live.httpPort() + "/";
+      assertThat(status.stdout()).contains("Console:   " + console);
+      assertThat(standby.leto("queue", "stat").output()).contains("not live", name, console);
       assertThat(standby.leto("send", "q", "x").output()).contains("stands by", name);
 
       // As in a shell that lacks the broker's secrets.

@@ -3,6 +3,7 @@ package io.letomq.testkit.sql;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.awaitility.Awaitility.await;
 
+import io.letomq.core.store.StoredRecord;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.settings.BrokerSettings;
@@ -52,6 +53,8 @@ public final class TestNode implements StoreListener, AutoCloseable {
   public volatile boolean readable = true;
   public volatile boolean full;
   public volatile List<String> standbys = List.of();
+  public volatile List<StoredRecord> users = List.of();
+  public volatile String liveAddresses = "";
   public volatile Recovered recovered;
   private final Thread opener;
 
@@ -189,6 +192,16 @@ public final class TestNode implements StoreListener, AutoCloseable {
       page.forEach(entry -> positions.add(entry.slot().position()));
       after = page.get(page.size() - 1).slot();
     }
+  }
+
+  @Override
+  public void usersRead(List<StoredRecord> read) {
+    users = read;
+  }
+
+  @Override
+  public void liveAddress(String hostAndPort, String consoleUrl) {
+    liveAddresses = hostAndPort + ", " + consoleUrl;
   }
 
   @Override

@@ -100,6 +100,7 @@ public final class Lease {
                 .formatted(errors.name(), seen.nodeName()));
       }
       if (node.standsBy() && nowMs - announcedAtMs >= ANNOUNCE_MS) {
+        if (!isQuiet) users.takeTurn(session);
         announce(session, seen);
         announcedAtMs = nowMs;
       }
@@ -163,7 +164,6 @@ public final class Lease {
 
   private void announce(LeaseSession session, LeaseState owner) throws SQLException {
     session.signIn();
-    users.takeTurn(session);
     if (!owner.released() && !owner.nodeName().equals(announcedOwner)) {
       announcedOwner = owner.nodeName();
       listener.standingBy(announcedOwner);
