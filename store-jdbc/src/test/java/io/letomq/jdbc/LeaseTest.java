@@ -7,13 +7,11 @@ import static io.letomq.testkit.sql.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.letomq.core.store.RecordSpaces;
-import io.letomq.core.store.StoredRecord;
-import io.letomq.core.store.Change;
-import java.util.Map;
-import java.util.ArrayList;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.settings.Settings;
+import io.letomq.core.store.Change;
+import io.letomq.core.store.RecordSpaces;
+import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.admin.JdbcAdmin;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.testkit.DatabaseServer;
@@ -27,7 +25,9 @@ import io.letomq.testkit.sql.Traffic;
 import io.letomq.testkit.store.Samples;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -59,7 +59,8 @@ class LeaseTest extends ServerContract {
   @Test
   void aStandbyHearsOfTheOwnersConsoleAndOfEveryUser() throws Exception {
     Map<String, String> ha =
-        Map.of("policy", "shared-store", "lease", ENDLESS_LEASE, "console-url", "https://one/leto/");
+        Map.of(
+            "policy", "shared-store", "lease", ENDLESS_LEASE, "console-url", "https://one/leto/");
     try (TestNode first = TestNode.withHa("first", database, ha).live();
         TestNode second = TestNode.sharing("second", database, ENDLESS_LEASE)) {
       until(() -> second.liveAddresses.equals("first:61616, https://one/leto/"));

@@ -3,7 +3,6 @@ package io.letomq.testkit.sql;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.awaitility.Awaitility.await;
 
-import io.letomq.core.store.StoredRecord;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.settings.BrokerSettings;
@@ -18,6 +17,7 @@ import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreException;
 import io.letomq.core.store.StoreListener;
 import io.letomq.core.store.StoreProvider;
+import io.letomq.core.store.StoredRecord;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.store.Samples;
 import java.nio.file.Path;
