@@ -26,8 +26,7 @@ public final class Gathering {
   /** Commits that keep arriving for this many steps are a stream. */
   static final int STREAM_STEPS = 2;
 
-  /** So that fewer than one group in a hundred waits in vain. */
-  static final int MAX_SKIPS = 255;
+  
 
   /**
    * About 7,000 messages a second, sent and acknowledged. With a sync for each, they fill a core.
@@ -39,10 +38,10 @@ public final class Gathering {
   private final LongConsumer pause;
   private final LongSupplier nanoClock;
   private final AtomicLong changes = new AtomicLong();
+  private final WaitBackoff backoff = new WaitBackoff();
   private long periodStartNanos;
   private boolean isHeavy;
-  private int skips;
-  private int skipsLeft;
+  
 
   /** The consumer is given the nanoseconds to pause for. */
   public Gathering(LongConsumer pause, LongSupplier nanoClock) {
@@ -69,11 +68,7 @@ public final class Gathering {
   public void await(LongSupplier gathered) {
     if (!isHeavy()) return;
     long before = gathered.getAsLong();
-    if (before == 0) return;
-    if (skipsLeft > 0) {
-      skipsLeft--;
-      return;
-    }
+    if (before == 0 || backoff.skipsGroup()) return;
     int fruitfulSteps = 0;
     while (fruitfulSteps < MAX_STEPS) {
       pause.accept(STEP_NANOS);
@@ -82,8 +77,7 @@ public final class Gathering {
       before = now;
       fruitfulSteps++;
     }
-    skips = fruitfulSteps >= STREAM_STEPS ? 0 : Math.min(2 * skips + 1, MAX_SKIPS);
-    skipsLeft = skips;
+    backoff.waited(fruitfulSteps >= STREAM_STEPS);
   }
 
   private boolean isHeavy() {

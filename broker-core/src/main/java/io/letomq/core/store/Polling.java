@@ -11,29 +11,24 @@ public final class Polling {
   /** Long enough for a client on the same network to answer its confirmation with a send. */
   private static final long MAX_NANOS = 250_000;
 
-  static final int MAX_SKIPS = 255;
+  
 
   /** So many groups in a row with nothing behind them show that a sender is alone. */
   private static final int LONE_GROUPS = 8;
 
-  private int skips;
-  private int skipsLeft;
+  private final WaitBackoff backoff = new WaitBackoff();
 
   /** Returns when there is work, or soon. Any other thread that can run gets the core meanwhile. */
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the scheduler.
   public void until(BooleanSupplier hasWork) {
     if (hasWork.getAsBoolean()) {
       // With several senders the time asleep lets a larger group gather, and they need the core.
-      skipsLeft = Math.max(skipsLeft - 1, LONE_GROUPS);
+      backoff.skipAtLeast(LONE_GROUPS);
       return;
     }
-    if (skipsLeft > 0) {
-      skipsLeft--;
-      return;
-    }
+    if (backoff.skipsGroup()) return;
     long startNanos = System.nanoTime();
     while (!hasWork.getAsBoolean() && System.nanoTime() - startNanos < MAX_NANOS) Thread.yield();
-    skips = hasWork.getAsBoolean() ? 0 : Math.min(2 * skips + 1, MAX_SKIPS);
-    skipsLeft = skips;
+    backoff.waited(hasWork.getAsBoolean());
   }
 }

@@ -54,7 +54,7 @@ class GatheringTest {
   @Test
   void aStreamIsNoticedAfterAnyTimeWithoutOne() {
     for (int group = 0; group < GROUPS; group++) gathering.await(() -> 1);
-    for (int group = 0; group < Gathering.MAX_SKIPS; group++) gathering.await(() -> 1 + pauses);
+    for (int group = 0; group < WaitBackoff.MAX_SKIPS; group++) gathering.await(() -> 1 + pauses);
     pauses = 0;
     gathering.await(() -> 1 + pauses);
     assertThat(pauses).isEqualTo(Gathering.MAX_STEPS);

@@ -16,7 +16,7 @@ class PollingTest {
   @Test
   void closeCommitsAreNoticedAfterAnyTimeWithoutThem() {
     polls(10_000, false);
-    polls(Polling.MAX_SKIPS + 1, true);
+    polls(WaitBackoff.MAX_SKIPS + 1, true);
     assertThat(polls(100, true)).isEqualTo(100);
   }
 
