@@ -26,8 +26,6 @@ public final class Gathering {
   /** Commits that keep arriving for this many steps are a stream. */
   static final int STREAM_STEPS = 2;
 
-  
-
   /**
    * About 7,000 messages a second, sent and acknowledged. With a sync for each, they fill a core.
    */
@@ -41,7 +39,6 @@ public final class Gathering {
   private final WaitBackoff backoff = new WaitBackoff();
   private long periodStartNanos;
   private boolean isHeavy;
-  
 
   /** The consumer is given the nanoseconds to pause for. */
   public Gathering(LongConsumer pause, LongSupplier nanoClock) {

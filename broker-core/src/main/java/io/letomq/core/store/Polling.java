@@ -11,8 +11,6 @@ public final class Polling {
   /** Long enough for a client on the same network to answer its confirmation with a send. */
   private static final long MAX_NANOS = 250_000;
 
-  
-
   /** So many groups in a row with nothing behind them show that a sender is alone. */
   private static final int LONE_GROUPS = 8;
 
