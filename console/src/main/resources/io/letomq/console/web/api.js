@@ -30,7 +30,7 @@ async function exchange(method, path, body, headers = {}) {
     .catch(() => Promise.reject(new Refusal(0, silence)));
   const answer = response.headers.get('content-type')?.includes('json') ? JSON.parse(text, exact) : {};
   if (!response.ok) throw refusalOf(response, answer);
-    return { answer, headers: response.headers };
+  return { answer, headers: response.headers };
 }
 
 export const call = async (method, path, body, headers) => (await exchange(method, path, body, headers)).answer;
@@ -58,7 +58,12 @@ export async function fetchFile(method, path) {
   return new File([content], name, { type: 'application/octet-stream' });
 }
 
-export const get =  (path) => call('GET', path);
+/** Tells the page if it failed for a reason that may pass. */
+export const get = (path) => call('GET', path).catch((failure) => {
+  if (failure.status === 0 || failure.status >= 429) dispatchEvent(new Event('unread'));
+  throw failure;
+});
+
 export const queuePath = (name) => `/queues/${segment(name)}`;
 
 /** Differs whenever a message has entered or left the queue, or changed hands. */

@@ -134,5 +134,6 @@ addEventListener('changed', () => {
   loaded = null;
   update();
 });
+addEventListener('unread', () => (loaded = null));
 document.addEventListener('visibilitychange', update);
 open();

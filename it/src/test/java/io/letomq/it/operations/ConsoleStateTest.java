@@ -170,6 +170,21 @@ class ConsoleStateTest {
   }
 
   @Test
+  void aListThatCouldNotBeReadIsReadAgain() throws Exception {
+    api.fill("retried", 1);
+    browser.script(
+        """
+        const real = fetch;
+        window.broken = true;
+        fetch = (url, init) => broken && url.includes('/messages') ? Promise.reject() : real(url, init);
+        """);
+    browser.go("queues/retried");
+    browser.awaitText("The broker does not answer");
+    browser.script("broken = false");
+    browser.awaitText("m0");
+  }
+
+  @Test
   void aDoubleClickActsOnceAndConfirmsNothing() throws Exception {
     api.fill("clicked", 1);
     browser.go("queues/clicked");
