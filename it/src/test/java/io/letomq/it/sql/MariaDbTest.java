@@ -3,7 +3,6 @@ package io.letomq.it.sql;
 import static io.letomq.it.sql.Sql.rows;
 import static java.sql.Connection.TRANSACTION_READ_COMMITTED;
 import static java.sql.Connection.TRANSACTION_REPEATABLE_READ;
-import static java.sql.Connection.TRANSACTION_SERIALIZABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -42,7 +41,9 @@ class MariaDbTest {
     broker =
         BrokerProcess.on(DATABASE.at(DATABASE.url().replaceFirst("mariadb(.*)\\?.*", "mysql$1")))
             .yaml(
-                "address-settings: [{match: 'r.#', sql-receipts: true}, {match: kept, history: 1d}]")
+                """
+                address-settings: [{match: 'r.#', sql-receipts: true}, {match: kept, history: 1d}]
+                addresses: [{name: sensors, multicast: [{name: readings, consumers: sql}]}]""")
             .start();
   }
 
@@ -175,23 +176,23 @@ class MariaDbTest {
   }
 
   @Test
-  void whatCannotBeDoneIsRefusedByName() throws Exception {
-    try (Connection sql = begin(TRANSACTION_SERIALIZABLE)) {
-      assertThatThrownBy(() -> acknowledge(sql, "00000000-00000001-4000000000000001"))
-          .hasMessageContaining("SERIALIZABLE");
-    }
-    try (Connection sql = begin(Connection.TRANSACTION_READ_UNCOMMITTED)) {
-      assertThatThrownBy(() -> acknowledge(sql, "00000000-00000001-4000000000000001"))
-          .hasMessageContaining("READ UNCOMMITTED");
-    }
-
+  void aBadReceiptIsRefused() {
     assertThatThrownBy(() -> commitClaim("nonsense")).hasMessageContaining("not a receipt");
     assertThatThrownBy(() -> commitClaim("00000000-00000001-4000000000000001"))
         .hasMessageContaining("another store");
-    assertThatThrownBy(() -> rows(DATABASE, "call receive('q', 1)"))
-        .hasMessageContaining("only on PostgreSQL");
-    assertThat(broker.leto("db", "grants", "--sender", "shop", "--send-to", "a.#").stderr())
-        .contains("--send-to is not offered");
+  }
+
+  @Test
+  void whatAClientPublishesIsReceivedInSqlAndThenLeavesItsQueue() throws Exception {
+    try (var connection = broker.connect(Client.AMQP)) {
+      var session = connection.createSession();
+      session.createProducer(session.createTopic("sensors")).send(session.createTextMessage("21"));
+    }
+    assertThat(rows(DATABASE, "call receive('readings', 10)"))
+        .singleElement()
+        .asString()
+        .contains("|21|");
+    awaitDrained("readings", 0);
   }
 
   @Test

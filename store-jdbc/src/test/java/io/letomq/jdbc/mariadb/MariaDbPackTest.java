@@ -12,6 +12,10 @@ class MariaDbPackTest extends PackTest {
 
   @Override
   protected String inSchema(String query) {
+    return translated(query);
+  }
+
+  static String translated(String query) {
     return query
         .replace("leto.", "")
         .replace("properties ->> 'n'", "json_value(properties, '$.n')")

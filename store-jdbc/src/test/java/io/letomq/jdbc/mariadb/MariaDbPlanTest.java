@@ -3,6 +3,7 @@ package io.letomq.jdbc.mariadb;
 import static io.letomq.testkit.sql.TestNode.get;
 import static io.letomq.testkit.sql.TestNode.rows;
 import static io.letomq.testkit.sql.TestNode.settings;
+import static io.letomq.testkit.sql.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.store.Change;
@@ -12,11 +13,13 @@ import io.letomq.testkit.TestMariaDb;
 import io.letomq.testkit.sql.TestNode;
 import io.letomq.testkit.store.Samples;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The work on a deep queue, by the rows that the server reads. */
 class MariaDbPlanTest {
   private static final int DEPTH = 100_000;
+  private static final String TALLIED = "select sum(entries) from store_tallies";
 
   private final TestDatabase database = TestMariaDb.newDatabase();
 
@@ -31,15 +34,16 @@ class MariaDbPlanTest {
     rows(
         database,
         """
-        insert into store_entries (spill_epoch, queue_id, lane, due_ms, position, delivery_count, inline_size, header, content)
-        select 0, 1, lane, 0, 2 + a.n * 10000 + b.n * 1000 + c.n * 100 + d.n * 10 + e.n, 0, inline_size, header, content
+        insert into store_entries (spill_epoch, queue_id, lane, due_ms, position, delivery_count, inline_size, enqueued_ms, header, content)
+        select 0, 1, lane, 0, 2 + a.n * 10000 + b.n * 1000 + c.n * 100 + d.n * 10 + e.n, 0, inline_size, enqueued_ms, header, content
         from store_entries, %1$s a, %1$s b, %1$s c, %1$s d, %1$s e"""
             .formatted(digits));
 
     long before = rowsRead();
     try (TestNode node = TestNode.alone(settings(database))) {
       assertThat(get(node.store().census()).get(1L).count()).isEqualTo(DEPTH + 1);
-      assertThat(rowsRead() - before).as("recovery and the count").isLessThan(DEPTH * 9L / 2);
+      until(() -> rows(database, TALLIED).equals(List.of(String.valueOf(DEPTH + 1))));
+      assertThat(rowsRead() - before).as("recovery and the counts").isLessThan(DEPTH * 7L);
 
       before = rowsRead();
       assertThat(get(node.store().read(Page.after(Samples.slot(1, DEPTH - 100), 20, 1 << 20))))
@@ -52,7 +56,8 @@ class MariaDbPlanTest {
       assertThat(rows(database, "select * from messages where queue = 'deep' limit 20"))
           .hasSize(20);
       assertThat(rows(database, "select * from store_occupied_lanes")).hasSize(1);
-      assertThat(rowsRead() - before).as("a page, a commit and the views").isLessThan(DEPTH / 10);
+      assertThat(rows(database, "select depth from queues")).containsExactly("" + (DEPTH - 1));
+      assertThat(rowsRead() - before).as("a page, a commit and the views").isLessThan(DEPTH / 4);
     }
   }
 

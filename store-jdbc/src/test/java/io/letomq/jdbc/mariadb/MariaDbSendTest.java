@@ -159,8 +159,12 @@ class MariaDbSendTest {
       for (long end = System.nanoTime() + 4_500_000_000L;
           System.nanoTime() < end;
           Thread.sleep(300)) {
-        rows(DATABASE, "call send('prompt', '', null)");
-        assertThat(drain()).map(message -> message.header().address()).containsExactly("prompt");
+        // So many that a scan of the table would be the cheapest way to delete them.
+        for (int i = 0; i < 8; i++) rows(DATABASE, "call send('prompt', '', null)");
+        assertThat(drain())
+            .map(message -> message.header().address())
+            .hasSize(8)
+            .containsOnly("prompt");
       }
       assertThat(node.reachable).isTrue();
       assertThat(get(node.store().openSenders()))

@@ -298,7 +298,7 @@ public final class Topology {
     if (QueueSettings.hasSqlConsumers(own) && !context.log().store().offersReceive())
       throw new BrokerException(
           BrokerException.Reason.INVALID_ARGUMENT,
-          "A queue with consumers: sql needs the store to be in PostgreSQL, since no other has leto.receive. Move the store, or remove that setting.");
+          "A queue with consumers: sql needs the store to be in PostgreSQL, MariaDB or MySQL, since no other has leto.receive. Move the store, or remove that setting.");
   }
 
   /** The address must exist, the name must be free, and the filter must be valid. */

@@ -136,7 +136,7 @@ public final class Configuration {
         if (QueueSettings.hasSqlConsumers(queue.settings()) && !storeOffersReceive())
           throw root.error(
               "addresses",
-              "Queue '%s' has consumers: sql, which needs the store to be in PostgreSQL. Set store.url, or remove that setting."
+              "Queue '%s' has consumers: sql, which needs the store to be in PostgreSQL, MariaDB or MySQL. Set store.url, or remove that setting."
                   .formatted(queue.name()));
       }
     }

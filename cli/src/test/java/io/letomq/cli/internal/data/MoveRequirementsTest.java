@@ -66,9 +66,8 @@ class MoveRequirementsTest {
             0,
             Map.of("consumers", "sql"));
     assertThatThrownBy(() -> check(receipts, POSTGRES, JOURNAL)).hasMessageContaining("'orders.#'");
-    assertThatCode(() -> check(receipts, POSTGRES, MARIADB)).doesNotThrowAnyException();
-    assertThatThrownBy(() -> check("", POSTGRES, MARIADB, readings))
-        .hasMessageContaining("'readings'");
+    assertThatCode(() -> check(receipts, POSTGRES, MARIADB, readings)).doesNotThrowAnyException();
+    assertThatThrownBy(() -> check("", POSTGRES, H2, readings)).hasMessageContaining("'readings'");
     assertThatCode(() -> check(receipts, POSTGRES, OTHER_POSTGRES, readings))
         .doesNotThrowAnyException();
   }

@@ -36,7 +36,6 @@ final class EntryChanges {
       int span,
       int packIndex,
       int deliveryCount,
-      long enqueuedMs,
       byte @Nullable [] bounds) {
     long firstPosition() {
       return last.position() - Math.max(span, 1) + 1;
@@ -113,7 +112,7 @@ final class EntryChanges {
   /** Those that a cut meets. A pack's row has the position of its last entry. */
   private List<SharedRow> sharedRows(List<Cut> cuts) throws SQLException {
     sql.append(
-        "select spill_epoch,queue_id,lane,due_ms,position,shared_id,span,pack_index,delivery_count,enqueued_ms,"
+        "select spill_epoch,queue_id,lane,due_ms,position,shared_id,span,pack_index,delivery_count,"
             + "if(span>1,(select header from store_shared_messages where id=shared_id),null) from store_entries force index (primary)");
     return where(cuts, MOST_SPAN - 1)
         .append(" and shared_id+0 is not null")
@@ -126,8 +125,7 @@ final class EntryChanges {
                     row.getInt(7),
                     row.getInt(8),
                     row.getInt(9),
-                    row.getLong(10),
-                    row.getBytes(11)))
+                    row.getBytes(10)))
         .stream()
         .filter(row -> cuts.stream().anyMatch(row::meets))
         .toList();
@@ -160,7 +158,7 @@ final class EntryChanges {
     for (List<Object[]> some : Statements.slices(pieces)) {
       String joint =
           "insert into store_entries(spill_epoch,queue_id,lane,due_ms,position,shared_id,span,pack_index,delivery_count,"
-              + "enqueued_ms,payload_offset,payload_length,inline_size)values";
+              + "payload_offset,payload_length,inline_size)values";
       for (Object[] piece : some) {
         sql.append(joint).tuple(piece);
         joint = ",";
@@ -196,7 +194,6 @@ final class EntryChanges {
       stop - start,
       row.packIndex() + start,
       deliveryCount,
-      row.enqueuedMs(),
       bounds.get(from),
       bounds.get(to) - bounds.get(from),
       bounds.get(to + 1) - bounds.get(from + 1)

@@ -56,12 +56,11 @@ final class MariaDbClaims implements ClaimProbe {
                 .formatted(ids));
     MariaDbSql.execute(
         connection,
-        """
-        update store_receipt_horizon set commit_n = greatest(commit_n, %d);
-        delete r from store_receipts r force index (store_receipts_id) where id in (%2$s);
-        delete from store_drained_receipts where id in (%2$s);
-        commit"""
-            .formatted(horizon, free.isEmpty() ? "0" : String.join(",", free)));
+        "update store_receipt_horizon set commit_n = greatest(commit_n, %d); %s; %s; commit"
+            .formatted(
+                horizon,
+                MariaDbSql.deletion("store_receipts", "store_receipts_id", "id", free),
+                MariaDbSql.deletion("store_drained_receipts", "primary", "id", free)));
     return free.size();
   }
 }

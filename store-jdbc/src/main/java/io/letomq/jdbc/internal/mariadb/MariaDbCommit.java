@@ -18,7 +18,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one group, behind the fence. */
@@ -42,6 +44,9 @@ final class MariaDbCommit {
   private static final int NULL_VALUE = 1048;
   private static final int DUPLICATE_KEY = 1062;
   private static final int KEPT_COMMITS = 64;
+
+  /** For each queue with consumers: sql. The script V1 explains them. */
+  private static final int RESERVATIONS = 16_384;
 
   private static final int PIECE_BYTES = 1024 * 1024;
 
@@ -76,7 +81,7 @@ final class MariaDbCommit {
     }
   }
 
-  private void fence(Fence fence) {
+  private void fence(Fence fence) throws SQLException {
     sql.append("start transaction; insert into store_commits (n, session) select max(c.n) + 1, ")
         .value(fence.session())
         .append(FENCE)
@@ -87,10 +92,15 @@ final class MariaDbCommit {
         .append(" and c.n = ")
         .append(fence.number() - 1)
         .append(" lock in share mode;");
-    if (fence.number() % KEPT_COMMITS == 0)
-      sql.append("delete from store_commits where n < ")
-          .append(fence.number() - KEPT_COMMITS)
-          .append(';');
+    if (fence.number() % KEPT_COMMITS == 0) deleteCommitsBefore(fence.number() - KEPT_COMMITS);
+  }
+
+  /** An application's open transaction may have locked one, as the script V4 explains. */
+  private void deleteCommitsBefore(long number) throws SQLException {
+    List<Long> free =
+        sql.append("select n from store_commits where n < " + number + " for update skip locked")
+            .query(row -> row.getLong(1));
+    sql.append(MariaDbSql.deletion("store_commits", "primary", "n", free)).end();
   }
 
   /** Throws the error if it was not the fence that refused. */
@@ -119,9 +129,15 @@ final class MariaDbCommit {
         "the server is read-only or no longer syncs each commit; 'leto db doctor' names the setting");
   }
 
-  /** By the index, since a scan would wait for the rows of applications' open transactions. */
-  private void delete(Rows<?> keys) throws SQLException {
-    forKeys("delete t from " + keys.table() + " t force index (primary)", keys);
+  /** Only tables whose key is a number have rows that an application may lock. */
+  private <R> void delete(Rows<R> keys) throws SQLException {
+    Column<R> first = keys.columns().get(0);
+    if (keys.columns().size() > 1 || first.type() != Long.class) {
+      forKeys("delete from " + keys.table(), keys);
+      return;
+    }
+    List<?> numbers = keys.values().stream().map(first::of).toList();
+    sql.append(MariaDbSql.deletion(keys.table(), "primary", first.name(), numbers)).end();
   }
 
   /** Under read committed this locks no receipt. */
@@ -189,6 +205,29 @@ final class MariaDbCommit {
     if (isOpen) sql.end();
     if (rows.table().equals("store_send_gate"))
       sql.append("insert into store_send_latches () values ();");
+    if (rows.table().equals("store_sql_queues")) assignReservations();
+  }
+
+  /** Gives each new queue the lowest set of reservations that no other has. */
+  private void assignReservations() throws SQLException {
+    Map<Long, Long> assigned = new TreeMap<>();
+    sql.append("select queue_id, coalesce(first_reservation, -1) from store_sql_queues")
+        .query(row -> Map.entry(row.getLong(1), row.getLong(2)))
+        .forEach(queue -> assigned.put(queue.getKey(), queue.getValue()));
+    long first = 0;
+    for (Map.Entry<Long, Long> queue : assigned.entrySet()) {
+      if (queue.getValue() >= 0) continue;
+      while (assigned.containsValue(first)) first += RESERVATIONS;
+      queue.setValue(first);
+      sql.append(
+              """
+              update store_sql_queues set first_reservation = %1$d where queue_id = %2$d;
+              insert into store_reservations select %1$d + n - 1
+              from json_table(concat('[', repeat('0,', %3$d - 1), '0]'), '$[*]' columns (n for ordinality)) numbers
+              where not exists (select 1 from store_reservations where id = %1$d)"""
+                  .formatted(first, queue.getKey(), RESERVATIONS))
+          .send();
+    }
   }
 
   private void insertLong(String start, @Nullable Object[] values) throws SQLException {

@@ -246,6 +246,11 @@ final class MariaDbDialect extends PortableDialect {
   }
 
   @Override
+  public boolean hasReceive() {
+    return true;
+  }
+
+  @Override
   public Optional<Administration> administration() {
     return Optional.of(new MariaDbAdministration(this));
   }

@@ -1,10 +1,12 @@
 package io.letomq.jdbc.internal.mariadb;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.letomq.jdbc.spi.Grants;
 import io.letomq.migrations.schema.Schema;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 
 /** Grants to accounts, each written as USER or USER@HOST, or to roles. */
@@ -29,24 +31,28 @@ final class MariaDbGrants implements Grants {
 
   @Override
   public Grants readers(List<String> roles, List<String> queues) {
-    refuseLimit("--read-from", queues);
     List<String> views =
-        MariaDbSchema.objects("view").stream().filter(view -> !view.startsWith(INTERNAL)).toList();
-    return part("Readers", grant("select on", views, roles));
+        MariaDbSchema.objects("view").stream()
+            .filter(view -> !view.startsWith(INTERNAL) && !view.equals("role_limits"))
+            .toList();
+    return part(
+        "Readers", limit("limit_reading", roles, queues) + grant("select on", views, roles));
   }
 
   @Override
   public Grants senders(List<String> roles, List<String> addresses) {
-    refuseLimit("--send-to", addresses);
     return part(
         "Senders",
-        grant("execute on procedure", List.of("send", "send_with", "send_bytes"), roles));
+        limit("limit_sending", roles, addresses)
+            + grant("execute on procedure", List.of("send", "send_with", "send_bytes"), roles));
   }
 
   @Override
   public Grants consumers(List<String> roles, List<String> queues) {
-    refuseLimit("--consume-from", queues);
-    return part("Consumers", grant("execute on procedure", List.of("acknowledge"), roles));
+    return part(
+        "Consumers",
+        limit("limit_consuming", roles, queues)
+            + grant("execute on procedure", List.of("acknowledge", "receive"), roles));
   }
 
   @Override
@@ -59,11 +65,27 @@ final class MariaDbGrants implements Grants {
     return this;
   }
 
-  private static void refuseLimit(String option, List<String> patterns) {
-    if (patterns.isEmpty()) return;
-    throw new IllegalArgumentException(
-        option
-            + " is not offered on MariaDB and MySQL. Grant a view or a procedure of your own that names the queues");
+  /** It holds for a user's name, from any host. */
+  private String limit(String procedure, List<String> roles, List<String> patterns) {
+    if (patterns.isEmpty()) return "";
+    String list = patterns.stream().map(MariaDbGrants::literal).collect(joining(", "));
+    return roles.stream()
+        .map(
+            role ->
+                "call %s.%s(%s, json_array(%s));\n"
+                    .formatted(
+                        MariaDbSql.quoted(database),
+                        procedure,
+                        literal(role.replaceFirst("@[^@]*$", "")),
+                        list))
+        .collect(joining());
+  }
+
+  /** It means the same whatever the client's character set and sql_mode are. */
+  private static String literal(String text) {
+    return text.matches("[ -~&&[^'\\\\]]*")
+        ? "'" + text + "'"
+        : "_utf8mb4 x'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'";
   }
 
   private String grant(String privileges, List<String> objects, List<String> roles) {

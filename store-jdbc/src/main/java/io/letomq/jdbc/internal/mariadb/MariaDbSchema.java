@@ -17,9 +17,9 @@ final class MariaDbSchema extends Schema {
       new Scripts(
           MariaDbSchema.class,
           "scripts",
-          List.of("V1__tables.sql", "V2__views.sql", "V3__procedures.sql"));
+          List.of("V1__tables.sql", "V2__views.sql", "V3__send.sql", "V4__consume.sql"));
 
-  private static final int FIRST_WHOLE_VERSION = 3;
+  private static final int FIRST_WHOLE_VERSION = 4;
   private static final Pattern CREATION =
       Pattern.compile(
           "(?m)^create (?:or replace )?(?:algorithm = \\w+ )?(table|view|procedure) (?:if not exists )?(\\w+)");

@@ -60,6 +60,15 @@ final class MariaDbSql {
         + "; commit";
   }
 
+  /**
+   * A statement that looks each row up. Given a list, DELETE scans a small table whatever its hints
+   * say, and then waits for the rows of applications' open transactions.
+   */
+  static String deletion(String table, String index, String column, List<?> numbers) {
+    return "delete t from json_table('%s', '$[*]' columns (n bigint path '$')) k straight_join %s t force index (%s) on t.%s = k.n"
+        .formatted(numbers, table, index, column);
+  }
+
   static String quoted(String name) {
     return '`' + name.replace("`", "``") + '`';
   }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.letomq.core.store.Depth;
+import io.letomq.core.store.Slot;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.jdbc.internal.lease.Tallies;
@@ -95,12 +96,18 @@ public final class Tallier {
   }
 
   private Counted read(Connection connection, Tally.Range range) throws SQLException {
+    boolean isScheduled = range.lane() == Slot.SCHEDULED_LANE;
     try (PreparedStatement query =
         connection.prepareStatement(
             """
-            select key, sum(entries), min(oldest_ms) from %s.store_keyed_rows
-            where queue_id = ? and lane = %d and key between ? and ? group by key order by key limit %d"""
-                .formatted(schema.quoted(), range.lane(), KEYS_PER_READ))) {
+            select %2$s, sum(entries), min(oldest_ms) from %1$s.store_keyed_rows
+            where queue_id = ? and lane = %3$d and %4$s between ? and ? group by 1 order by 1 limit %5$d"""
+                .formatted(
+                    schema.quoted(),
+                    isScheduled ? "due_ms" : "position",
+                    range.lane(),
+                    isScheduled ? "due_ms" : "due_ms = 0 and position",
+                    KEYS_PER_READ))) {
       query.setLong(1, range.queueId());
       query.setLong(2, range.firstKey());
       query.setLong(3, range.lastKey());

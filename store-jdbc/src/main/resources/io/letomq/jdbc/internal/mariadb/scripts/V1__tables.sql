@@ -183,7 +183,7 @@ create table if not exists store_outbox (
   correlation_id text,
   duplicate_id text,
   properties mediumtext not null,
-    content longblob not null
+  content longblob not null
 ) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
 -- Rows that are copied from another store keep their ids, and a row is deleted by its id. So each store has a series of its own.
 set @first_outbox_id = concat('alter table store_outbox auto_increment = ', cast(unix_timestamp(now(6)) * 1000000000 as unsigned));
@@ -234,11 +234,54 @@ create table if not exists store_receipt_horizon (
 ) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
 insert ignore into store_receipt_horizon values (1, 0);
 
+-- For store_check_isolation.
+create table if not exists store_read_probe (
+  id integer primary key,
+  kind integer not null,
+  addend bigint not null,
+  unindexed integer,
+  key store_read_probe_kind (kind, addend)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+insert ignore into store_read_probe values (1, 1, 0, null), (2, 1, 1, null);
+
+create table if not exists store_sql_queues (
+  queue_id bigint primary key,
+  paused boolean not null,
+  first_reservation integer
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+-- Only a row's lock ends with its transaction and can be skipped, and a lock on an entry would hold up the broker.
+-- So each queue with consumers: sql has 16,384 of these rows, which its messages use in rotation. They are never
+-- deleted, since a search for a missing row would lock a gap. A later queue takes them over.
+create table if not exists store_reservations (
+  id integer primary key
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+-- PostgreSQL's script V9 explains tallies.
+create table if not exists store_tallies (
+  queue_id bigint not null,
+  lane integer not null,
+  last_key bigint not null,
+  first_key bigint not null,
+  entries bigint not null,
+  oldest_ms bigint not null,
+  primary key (queue_id, lane, last_key)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+-- The regex is for a name with a dot before it, so that every word has one.
+create table if not exists store_role_limits (
+  role varbinary(512) not null,
+  action varchar(16) not null,
+  patterns longtext not null,
+  regex longtext not null,
+  primary key (role, action)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
 create or replace algorithm = merge view store_claims as
 select r.* from store_receipts r left join store_drained_receipts d on d.id = r.id where d.id is null;
 
 create or replace algorithm = merge view store_placed_claims as
-select c.queue_key, c.serial, c.id, coalesce(e.lane, c.lane) as lane, coalesce(e.due_ms, 0) as due_ms,
+select c.queue_key, c.serial, c.serial as last_serial, c.id, coalesce(e.lane, c.lane) as lane, coalesce(e.due_ms, 0) as due_ms,
        coalesce(e.moved_by, 0) as moved_by, c.claimed_by
 from store_claims c
 left join store_queues q on q.id = (select max(id) from store_queues where queue_key = c.queue_key)

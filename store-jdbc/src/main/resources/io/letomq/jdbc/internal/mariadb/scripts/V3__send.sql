@@ -1,28 +1,85 @@
--- The procedures that applications call. Each statement can be run again.
+-- The procedures that send, and those that limit an account. Each statement can be run again.
 --
 -- Every read is a SELECT with INTO, because a subquery in SET or IF would lock what it reads.
 
 set names utf8mb4 collate utf8mb4_bin, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION';
 
+drop procedure if exists store_limit_role;
+drop procedure if exists limit_sending;
+drop procedure if exists limit_reading;
+drop procedure if exists limit_consuming;
 drop procedure if exists store_check_gate;
-drop procedure if exists store_check_caller;
 drop procedure if exists store_send;
-
 drop procedure if exists send;
 drop procedure if exists send_with;
 drop procedure if exists send_bytes;
-drop procedure if exists acknowledge;
-drop procedure if exists receive;
 
 delimiter //
 
--- Raises unless the caller's snapshot has the gate open. Gives the latch that the caller must then lock.
-create procedure store_check_gate(verb varchar(16) character set utf8mb4, out latch bigint)
+create procedure store_limit_role(
+  my_role longtext character set utf8mb4, my_action varchar(16) character set utf8mb4, my_patterns longtext character set utf8mb4)
+modifies sql data sql security invoker
+begin
+  declare n integer default 0;
+  declare is_valid boolean default length(my_role) between 1 and 512;
+  -- It begins with a choice that nothing matches.
+  declare my_regex longtext character set utf8mb4 collate utf8mb4_bin default '(?-i)^(?:(?!)';
+  declare rest, word longblob;
+  if my_patterns is not null then
+    set is_valid = is_valid and if(json_valid(my_patterns), json_type(my_patterns) = 'ARRAY', false);
+  end if;
+  while is_valid and n < json_length(my_patterns) do
+    set rest = json_extract(my_patterns, concat('$[', n, ']')), n = n + 1;
+    set is_valid = rest like '"_%"', my_regex = concat(my_regex, '|'), rest = concat(json_unquote(convert(rest using utf8mb4)), '.');
+    while rest <> '' do
+      set word = substring_index(rest, '.', 1), rest = substring(rest, length(word) + 2);
+      set my_regex = concat(my_regex, case word
+        when '#' then '(?:[.][^.]*+)*'
+        when '*' then '[.][^.]*+'
+        else convert(concat('[.]\\Q', replace(word, '\\', '\\E\\\\\\Q'), '\\E') using utf8mb4) collate utf8mb4_bin end);
+    end while;
+  end while;
+  if is_valid is not true then
+    signal sqlstate '22023' set message_text = 'a limit needs the name of a user, and a JSON array of patterns that are not empty';
+  elseif my_patterns is null then
+    delete from store_role_limits where role = cast(my_role as binary) and action = cast(my_action as binary);
+  else
+    replace into store_role_limits values (cast(my_role as binary), my_action, my_patterns, concat(my_regex, ')\\z'));
+  end if;
+end //
+
+create procedure limit_sending(user_name longtext character set utf8mb4, addresses longtext character set utf8mb4)
+modifies sql data sql security invoker comment 'Lets a user send only to addresses that match a pattern. Null lifts the limit.'
+call store_limit_role(user_name, 'send', addresses) //
+
+create procedure limit_reading(user_name longtext character set utf8mb4, queues longtext character set utf8mb4)
+modifies sql data sql security invoker comment 'Shows a user only the queues that match a pattern. Null lifts the limit.'
+call store_limit_role(user_name, 'read', queues) //
+
+create procedure limit_consuming(user_name longtext character set utf8mb4, queues longtext character set utf8mb4)
+modifies sql data sql security invoker comment 'Lets a user consume only from queues that match a pattern. Null lifts the limit.'
+call store_limit_role(user_name, 'consume', queues) //
+
+-- Raises unless the caller's snapshot has the gate open, and its limit allows both halves of address::queue, or the
+-- queue. Gives the latch that the caller must then lock.
+create procedure store_check_gate(
+  verb varchar(16) character set utf8mb4 collate utf8mb4_bin, target longtext character set utf8mb4 collate utf8mb4_bin, out latch bigint)
 reads sql data sql security invoker
 begin
   declare is_open, is_retired, is_incomplete boolean;
   declare problem varchar(128) character set utf8mb4;
-  select (select count(*) from store_send_gate), (select max(id) from store_send_latches) into is_open, latch;
+  declare allowed, part longtext character set utf8mb4 collate utf8mb4_bin;
+  select (select count(*) from store_send_gate), (select max(id) from store_send_latches),
+         (select regex from store_limits_in_force where action = if(verb = 'send', 'send', 'consume'))
+  into is_open, latch, allowed;
+  while allowed is not null and target is not null do
+    set part = if(verb = 'send', substring_index(target, '::', 1), target);
+    if concat('.', part) not regexp allowed then
+      set problem = concat('cannot ', verb, ': permission denied for ''', left(part, 30), '''. The owner of the store sets the limits');
+      signal sqlstate '42501' set message_text = problem;
+    end if;
+    set target = if(length(part) < length(target), substring(target, char_length(part) + 3), null);
+  end while;
   if not is_open then
     select max(record_key = 'successor'), max(record_key = 'incomplete') into is_retired, is_incomplete
     from store_records where space = 'store';
@@ -36,13 +93,6 @@ begin
     signal sqlstate '40001' set message_text = problem;
   end if;
 end //
-
--- Does nothing. But it holds dynamic SQL, so the server raises 1336 if a trigger or a function calls it.
-create procedure store_check_caller()
-sql security invoker
-if false then
-  prepare store_nothing from 'do 0';
-end if //
 
 -- Checks everything here, in the caller's transaction, so that the broker meets no row that it cannot read.
 create procedure store_send(
@@ -134,7 +184,7 @@ begin
     signal sqlstate '22023' set message_text = problem;
   end if;
 
-  call store_check_gate('send', latch);
+  call store_check_gate('send', address, latch);
   -- The latch is locked within the insert, so that it is held until the row commits, in auto-commit mode too.
   insert into store_outbox (
     session_id, sent_ms, deliver_ms, expires_ms, priority, is_text, size, address, correlation_id, duplicate_id, properties, content)
@@ -161,112 +211,5 @@ create procedure send_bytes(
   address longtext character set utf8mb4, body longblob, properties longtext character set utf8mb4, options longtext character set utf8mb4)
 modifies sql data comment 'As send_with, for a body of bytes.'
 call store_send(address, body, false, properties, options) //
-
-create procedure acknowledge(receipt longtext character set utf8mb4, out claimed boolean)
-modifies sql data comment 'Takes a message out of its queue if the calling transaction commits. True for only one committed transaction.'
-body: begin
-    declare my_queue_key, my_serial, my_queue_id, latch, seen_commit, later_commit, horizon bigint;
-  -- The session's. The servers do not show what SET TRANSACTION has chosen for one transaction.
-  declare isolation_level varchar(16) character set utf8mb4
-    default replace(/*M! @@tx_isolation */ /*!80000 @@transaction_isolation */, '-', ' ');
-  declare looks integer default 0;
-
-  declare receipt_key, mark, forgotten varbinary(32);
-  declare my_lane integer;
-  declare is_ours, is_old, is_drained boolean;
-    declare continue handler for 1062 set claimed = false;
-  declare exit handler for 1336 signal sqlstate '0A000'
-    set message_text = 'acknowledge is not offered in a trigger or a function unless binlog_format is ROW. Call it directly';
-
-  -- The insert found its latch shut.
-  declare exit handler for 1048 signal sqlstate '40001'
-    set message_text = 'cannot acknowledge: the store was closed after this transaction began. Run it again';
-
-  if (receipt regexp '(?-i)^[0-9a-f]{8}-[0-9a-f]{8}-[34][0-9a-f]{15}$' and length(receipt) = 34) is not true then
-    signal sqlstate '22023'
-      set message_text = 'cannot acknowledge: that is not a receipt. Pass the property _LETO_RECEIPT, or the column messages.receipt';
-  end if;
-    -- The one would lock the rows that every commit of the broker's needs. The other would believe a claim that is then rolled back.
-  if isolation_level in ('SERIALIZABLE', 'READ UNCOMMITTED') then
-    signal sqlstate '0A000'
-      set message_text = 'acknowledge is not offered under SERIALIZABLE or READ UNCOMMITTED. Use REPEATABLE READ or READ COMMITTED';
-
-  end if;
-    -- Where statements may be logged as text, each read within a trigger or a function locks as well.
-  if @@log_bin and @@binlog_format <> 'ROW' then
-    call store_check_caller();
-  end if;
-  set claimed = false, receipt_key = substring(receipt, 10), my_queue_key = conv(substring(receipt, 10, 8), 16, 10),
-      my_serial = cast(conv(substring(receipt, 19), 16, 10) as signed) - 4611686018427387904;
-
-  call store_check_gate('acknowledge', latch);
-  select (select left(content, 8) = cast(left(receipt, 8) as binary) from store_records where space = 'store' and record_key = 'node-id'),
-         (select max(id) from store_queues where queue_key = my_queue_key and origin <> 'HISTORY'),
-         n, committed_at < utc_timestamp(6) - interval 1 minute
-  into is_ours, my_queue_id, seen_commit, is_old
-  from store_commits order by n desc limit 1;
-  if is_ours is not true then
-    signal sqlstate '22023' set message_text = 'cannot acknowledge: the receipt comes from another store';
-  end if;
-
-  -- One statement, so that a message which the broker moves or settles meanwhile is seen in one place or the other.
-  select coalesce(
-           (select min(lane) from store_entries force index (store_entries_first_position)
-            where first_position = my_queue_id + my_serial and queue_id = my_queue_id and spill_epoch = 0),
-           -- The row of a pack has the position of its last entry, and stands for at most 128.
-           (select lane from store_entries force index (primary)
-            where spill_epoch = 0 and queue_id = my_queue_id and lane in (0, 1, 2, 3, 4, 5, 6, 7, 8, 9) and due_ms = 0
-              and position between my_queue_id + my_serial and my_queue_id + my_serial + 127
-              and position - coalesce(span, 1) < my_queue_id + my_serial and moved_by is null limit 1),
-           (select 0 from store_records where space = 'settled-receipts' and record_key = receipt_key)),
-         (select exists (select 1 from store_drained_receipts d where d.id = r.id)
-          from store_receipts r where queue_key = my_queue_key and serial = my_serial)
-  into my_lane, is_drained;
-
-  if is_drained and my_lane is not null then
-    signal sqlstate '40001' set message_text = 'cannot acknowledge: the message has just been restored. Run the transaction again in two minutes';
-  elseif is_drained is not null then
-    leave body;
-  elseif my_lane is null then
-    select max(record_key), max(content) into mark, forgotten from store_records
-    where space = 'receipt-marks' and record_key between left(receipt_key, 9) and concat(left(receipt_key, 9), '~');
-    if forgotten >= receipt_key then
-      signal sqlstate '55000'
-        set message_text = 'cannot acknowledge: the message left its queue too long ago to tell whether it was acknowledged in SQL';
-    end if;
-        if coalesce(mark < receipt_key, my_queue_id is null) then
-      -- False is the answer only if the transaction has no old snapshot. It shows that by seeing the broker's next commit.
-      set later_commit = seen_commit;
-      while isolation_level = 'READ COMMITTED' and later_commit = seen_commit and looks < 100 do
-        do sleep(0.02);
-        select max(n), looks + 1 into later_commit, looks from store_commits;
-      end while;
-      if later_commit = seen_commit then
-        signal sqlstate '40001'
-          set message_text = 'cannot acknowledge: the message or its queue is not in the snapshot. Begin the transaction after it has arrived';
-      end if;
-    end if;
-
-    leave body;
-  end if;
-
-  if is_old then
-    select commit_n into horizon from store_receipt_horizon where id = 1 lock in share mode;
-    if horizon > seen_commit then
-      signal sqlstate '40001' set message_text = 'cannot acknowledge: the transaction is too old to tell who was first. Run it again';
-    end if;
-  end if;
-
-  -- This waits for another transaction that has claimed the same message.
-  set claimed = true;
-  insert into store_receipts (queue_key, serial, lane, claimed_by, session_id)
-  values (my_queue_key, my_serial, my_lane, regexp_replace(user(), '@[^@]*$', ''),
-    (select connection_id() from store_send_latches where id = latch and not shut lock in share mode));
-end //
-
-create procedure receive(queue longtext character set utf8mb4, max_count integer)
-no sql comment 'Refuses: only PostgreSQL has it.'
-signal sqlstate '0A000'
-  set message_text = 'receive is offered only on PostgreSQL. Consume with a client, and call acknowledge in your transaction' //
 
 delimiter ;

@@ -1,0 +1,327 @@
+package io.letomq.jdbc.mariadb;
+
+import static io.letomq.testkit.sql.TestNode.rows;
+import static io.letomq.testkit.sql.TestNode.settings;
+import static io.letomq.testkit.sql.TestNode.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.letomq.core.message.Body;
+import io.letomq.core.message.LargeBody;
+import io.letomq.core.message.Message;
+import io.letomq.core.message.RoutingType;
+import io.letomq.core.settings.Settings;
+import io.letomq.core.store.BranchId;
+import io.letomq.core.store.Change;
+import io.letomq.core.store.Origin;
+import io.letomq.core.store.PreparedBranch;
+import io.letomq.core.store.QueueDefinition;
+import io.letomq.core.store.Slot;
+import io.letomq.core.store.StoredRecord;
+import io.letomq.jdbc.admin.JdbcAdmin;
+import io.letomq.testkit.TestDatabase;
+import io.letomq.testkit.TestMariaDb;
+import io.letomq.testkit.sql.TestNode;
+import io.letomq.testkit.store.Samples;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * The procedures that consume. The tests share a store, and each has a queue of its own. No engine
+ * drains the claims. Isolation is chosen with SET TRANSACTION, which no variable shows.
+ */
+class MariaDbConsumeTest {
+  private static final TestDatabase DATABASE = TestMariaDb.newDatabase();
+  private static final Change NODE_ID =
+      new Change.PutRecord(
+          Samples.record(StoredRecord.STORE_SPACE, StoredRecord.NODE_ID_KEY, "0123abcd"));
+
+  private static TestNode node;
+  private static long queueId;
+  private static long lastId;
+
+  private String queue;
+
+  @BeforeAll
+  static void open() {
+    node = TestNode.alone(settings(DATABASE)).live();
+    node.commit(NODE_ID);
+  }
+
+  @AfterAll
+  static void close() throws InterruptedException {
+    node.close();
+  }
+
+  @BeforeEach
+  void makeQueue() {
+    // Each takes over the reservations of the one before.
+    if (queueId > 0) node.commit(new Change.DeleteQueue(queueId));
+    queue = "orders." + ++queueId;
+    node.commit(sqlQueue(false));
+  }
+
+  @Test
+  void receiveReturnsTheRowsOfTheViewAndTakesThemOnlyIfItCommits() throws Exception {
+    fill(30);
+    List<String> shown = rows(DATABASE, "select * from messages limit 2");
+    try (Connection sql = begin(DATABASE, "repeatable read")) {
+      assertThat(rows(sql, "call receive('%s', 2)".formatted(queue))).isEqualTo(shown);
+      assertThat(receive(sql, 1)).containsExactly(3L);
+      rows(sql, "rollback");
+      assertThat(receive(sql, 20)).isEqualTo(numbers(1, 20));
+      rows(sql, "rollback");
+      assertThat(rows(DATABASE, "select depth from queues")).containsExactly("10");
+      assertThat(receive(sql, 20)).isEqualTo(numbers(21, 30));
+      assertThat(receive(sql, 20)).isEmpty();
+    }
+    assertThat(rows(DATABASE, "select count(*) from store_reservations")).containsExactly("16384");
+  }
+
+  @Test
+  void itGoesByPriorityAndPassesWhatMayNotBeDelivered() throws Exception {
+    Message expired =
+        Samples.message(++lastId, Samples.header().withExpiresAtMs(1), new Body.Text("stale"));
+    LargeBody tooLarge = new LargeBody(++lastId, (4 << 20) + 1);
+    BranchId xid = new BranchId(1, "aa", "bb");
+    node.commit(
+        enqueue(new Slot(queueId, 0, 0, 1)),
+        enqueue(slot(2)),
+        enqueue(new Slot(queueId, Slot.SCHEDULED_LANE, Long.MAX_VALUE, 3)),
+        Samples.enqueue(expired, slot(4)),
+        Samples.enqueue(Samples.large(++lastId, tooLarge), slot(5)),
+        enqueue(slot(6)),
+        enqueue(slot(1_000_000)),
+        enqueue(new Slot(queueId, 9, 0, 1_000_001)),
+        new Change.Prepare(new PreparedBranch(xid, 1, List.of(), List.of(slot(6)))),
+        sqlQueue(true));
+    try (Connection sql = DATABASE.connect()) {
+      assertThat(receive(sql, 9)).as("while paused").isEmpty();
+      node.commit(sqlQueue(false));
+      assertThat(receive(sql, 9)).containsExactly(1_000_001L, 2L, 1_000_000L, 1L);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"read uncommitted", "read committed", "repeatable read"})
+  void competingCallersCommitEachMessageOnce(String isolation) throws Exception {
+    fill(300);
+    Callable<List<Long>> caller =
+        () -> {
+          List<Long> taken = new ArrayList<>();
+          for (int turn = 1; ; turn++) {
+            try (Connection sql = begin(DATABASE, isolation)) {
+              List<Long> some = receive(sql, 7);
+              if (some.isEmpty()) return taken;
+              rows(sql, turn % 3 == 0 ? "rollback" : "commit");
+              if (turn % 3 != 0) taken.addAll(some);
+            }
+          }
+        };
+    List<Long> all = new ArrayList<>();
+    for (var one : List.of(start(caller), start(caller), start(caller))) all.addAll(one.get());
+    all.addAll(caller.call());
+    assertThat(all).containsExactlyInAnyOrderElementsOf(numbers(1, 300));
+  }
+
+  @Test
+  void openTransactionsDelayNoOtherMessageAndNoCommit() throws Exception {
+    fill(200);
+    try (Connection batch = begin(DATABASE, "repeatable read");
+        Connection single = begin(DATABASE, "repeatable read");
+        Connection dba = begin(DATABASE, "repeatable read");
+        Connection other = DATABASE.connect()) {
+      receive(batch, 100);
+      assertThat(receive(single, 1)).containsExactly(101L);
+      assertThat(acknowledge(dba, receipt(DATABASE, 102))).isTrue();
+      assertThat(receive(other, 500)).isEqualTo(numbers(103, 200));
+      rows(single, "rollback");
+      assertThat(receive(other, 500)).containsExactly(101L);
+      // Enough commits for those that the callers saw to be pruned.
+      for (long position = 1; position <= 130; position++)
+        node.commit(new Change.Remove(slot(position)), enqueue(slot(200 + position)));
+      assertThat(receive(batch, 500)).as("in an old snapshot").isEmpty();
+    }
+  }
+
+  @Test
+  void serializableIsRefusedBeforeItLocksWhatTheBrokerChanges() throws Exception {
+    fill(1);
+    String receipt = receipt(DATABASE, 1);
+    try (Connection sql = begin(DATABASE, "serializable")) {
+      assertThatThrownBy(() -> acknowledge(sql, receipt)).hasMessageContaining("SERIALIZABLE");
+      assertThatThrownBy(() -> receive(sql, 1)).hasMessageContaining("SERIALIZABLE");
+      node.commit(enqueue(slot(2)), new Change.SetDeliveryCount(slot(1), 1));
+      rows(sql, "rollback");
+      rows(sql, "set optimizer_switch = 'index_condition_pushdown=off'");
+      assertThat(acknowledge(sql, receipt)).isTrue();
+    }
+  }
+
+  @Test
+  void readUncommittedBelievesNoClaimAndNoCommitThatIsRolledBack() throws Exception {
+    TestDatabase idle = TestMariaDb.newDatabase();
+    try (TestNode once = TestNode.alone(settings(idle)).live()) {
+      once.commit(NODE_ID, sqlQueue(false), enqueue(slot(1)), enqueue(slot(2)));
+    }
+    String receipt = receipt(idle, 1);
+    String brokersCommit = "insert into store_commits (n) select max(n) + 1 from store_commits";
+    try (Connection other = begin(idle, "read committed");
+        Connection dirty = begin(idle, "read uncommitted")) {
+      acknowledge(other, receipt);
+      FutureTask<Boolean> rival = start(() -> acknowledge(dirty, receipt));
+      until(() -> running(idle, "insert into store_receipts") == 1);
+      rows(other, "rollback");
+      assertThat(rival.get()).isTrue();
+    }
+    try (Connection broker = begin(idle, "read committed");
+        Connection dirty = begin(idle, "read uncommitted");
+        Connection receiver = begin(idle, "read uncommitted")) {
+      rows(broker, brokersCommit);
+      rows(broker, "update store_entries set position = 3 where position = 1");
+      FutureTask<Boolean> removed = start(() -> acknowledge(dirty, receipt));
+      FutureTask<List<Long>> added = start(() -> receive(receiver, 2));
+      until(() -> running(idle, "select n into seen_commit") == 2);
+      rows(broker, "rollback");
+      assertThatThrownBy(removed::get).hasMessageContaining("rolled back");
+      assertThatThrownBy(added::get).hasMessageContaining("rolled back");
+      assertThat(rows(receiver, "select count(*) from store_receipts")).containsExactly("0");
+      assertThat(acknowledge(dirty, receipt)).isTrue();
+    }
+  }
+
+  @Test
+  void aBadCallNamesItsCause() {
+    node.commit(Samples.queue(1000, "plain"));
+    Map.of(
+            "'plain', 1", "Declare it with consumers: sql",
+            "'PLAIN', 1", "no durable queue 'PLAIN'",
+            "null, 1", "no durable queue",
+            "'plain', 0", "1 to 10000")
+        .forEach(
+            (arguments, cause) ->
+                assertThatThrownBy(() -> rows(DATABASE, "call receive(" + arguments + ")"))
+                    .hasMessageContaining(cause));
+    node.commit(new Change.DeleteQueue(1000));
+  }
+
+  @Test
+  void aLimitedAccountSendsReadsAndConsumesOnlyWhatMatches() throws Exception {
+    fill(2);
+    node.commit(Samples.queue(1001, "secret"), enqueue(Samples.slot(1001, 1)));
+    String hidden = rows(DATABASE, "select receipt from messages where queue = 'secret'").get(0);
+    TestDatabase shop = TestMariaDb.newDatabase().at(DATABASE.url());
+    List<String> account = List.of(shop.user() + "@%");
+    List<String> patterns = List.of("orders.*", "a.#", "é\\E(' ");
+    TestMariaDb.server()
+        .client(
+            "mysql",
+            new JdbcAdmin(settings(DATABASE), Path.of("."))
+                .grants()
+                .readers(account, patterns)
+                .senders(account, patterns)
+                .consumers(account, patterns)
+                .script());
+    try (Connection sql = shop.connect()) {
+      for (String allowed : List.of("orders.x", "a", "a.b.c::orders.y", "é\\\\E('' "))
+        rows(sql, "call send('%s', '', null)".formatted(allowed));
+      for (String other : List.of("orders", "Orders.x", "orders.x.y", "ab", "a::secret", "a\\n"))
+        assertThatThrownBy(() -> rows(sql, "call send('%s', '', null)".formatted(other)))
+            .hasFieldOrPropertyWithValue("SQLState", "42501");
+      assertThat(rows(sql, "select name from queues")).containsExactly(queue);
+      assertThat(rows(sql, "select distinct queue from messages")).containsExactly(queue);
+      assertThat(rows(sql, "select 1 from outbox")).isEmpty();
+
+      assertThatThrownBy(() -> acknowledge(sql, hidden)).hasMessageContaining("denied");
+      assertThatThrownBy(() -> rows(sql, "call receive('secret', 1)"))
+          .hasMessageContaining("denied");
+      assertThat(acknowledge(sql, receipt(shop, 1))).isTrue();
+      assertThat(receive(sql, 5)).containsExactly(2L);
+
+      String limit = "call limit_consuming('" + shop.user() + "', %s)";
+      assertThatThrownBy(() -> rows(sql, limit.formatted("null"))).hasMessageContaining("denied");
+      for (String bad : List.of("'orders.#'", "'[\"\"]'", "'[1]'", "'{}'"))
+        assertThatThrownBy(() -> rows(DATABASE, limit.formatted(bad)))
+            .hasMessageContaining("a JSON array");
+      rows(DATABASE, limit.formatted("'[]'"));
+      assertThatThrownBy(() -> receive(sql, 1)).hasMessageContaining("denied");
+      rows(DATABASE, limit.formatted("null"));
+      assertThat(acknowledge(sql, hidden)).isTrue();
+    }
+    node.commit(new Change.DeleteQueue(1001));
+  }
+
+  private Change sqlQueue(boolean paused) {
+    Settings own = Settings.of(Map.of("consumers", "sql", "paused", String.valueOf(paused)));
+    return new Change.PutQueue(
+        new QueueDefinition(
+            queueId, queue, "orders", RoutingType.ANYCAST, null, Origin.ON_DEMAND, null, own));
+  }
+
+  /** The first five have rows of their own, and the rest are in packs. */
+  private static void fill(int count) {
+    List<Change> changes = numbers(1, count).stream().map(n -> enqueue(slot(n))).toList();
+    node.commit(changes.subList(0, Math.min(5, count)));
+    if (count > 5) node.commit(changes.subList(5, count));
+  }
+
+  private static Change enqueue(Slot slot) {
+    return Samples.enqueue(Samples.message(++lastId), slot);
+  }
+
+  private static Slot slot(long position) {
+    return Samples.slot(queueId, position);
+  }
+
+  private static List<Long> numbers(long first, long last) {
+    return LongStream.rangeClosed(first, last).boxed().toList();
+  }
+
+  /** Their positions. */
+  private List<Long> receive(Connection sql, int count) throws SQLException {
+    return rows(sql, "call receive('%s', %d)".formatted(queue, count)).stream()
+        .map(row -> Long.parseLong(row.split("\\|")[1]))
+        .toList();
+  }
+
+  private String receipt(TestDatabase database, long position) throws SQLException {
+    String query = "select receipt from messages where queue = '%s' and position = %d";
+    return rows(database, query.formatted(queue, position)).get(0);
+  }
+
+  private static boolean acknowledge(Connection sql, String receipt) throws SQLException {
+    rows(sql, "call acknowledge('%s', @claimed)".formatted(receipt));
+    return rows(sql, "select @claimed").get(0).equals("1");
+  }
+
+  private static Connection begin(TestDatabase database, String isolation) throws SQLException {
+    Connection sql = database.connect();
+    rows(sql, "set transaction isolation level " + isolation);
+    rows(sql, "start transaction");
+    return sql;
+  }
+
+  private static int running(TestDatabase database, String start) throws SQLException {
+    String query = "select 1 from information_schema.processlist where info like '%s%%'";
+    return rows(database, query.formatted(start)).size();
+  }
+
+  private static <T> FutureTask<T> start(Callable<T> call) {
+    FutureTask<T> task = new FutureTask<>(call);
+    new Thread(task).start();
+    return task;
+  }
+}
