@@ -1,5 +1,6 @@
 package io.letomq.core.engine;
 
+import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Actor;
@@ -40,7 +41,7 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /** One activation of a broker: from the moment that it has its store until it stops or loses it. */
-public final class BrokerEngine implements Broker {
+public final class BrokerEngine implements Broker, MqttDirectory.Host {
 
   /**
    * A small store is counted before the first client arrives; a large one must not delay a
@@ -147,6 +148,11 @@ public final class BrokerEngine implements Broker {
   @Override
   public Cluster cluster() {
     return parts.cluster;
+  }
+
+    @Override
+  public void showMqtt(MqttDirectory directory) {
+    management.showMqtt(directory);
   }
 
   /** Adds to the links that operators see. It is asked on the loop, so it must not block. */

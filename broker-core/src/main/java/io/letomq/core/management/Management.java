@@ -54,7 +54,39 @@ public interface Management {
 
   CompletableFuture<List<AddressView>> addresses();
 
-  CompletableFuture<AddressView> address(String name);
+    CompletableFuture<AddressView> address(String name);
+
+  /** Every way from a message's address, and which of them it would take. Nothing is sent. */
+  CompletableFuture<RouteStep> route(Message message);
+
+  CompletableFuture<List<SettingView>> queueSettings(String queue);
+
+  /** The address need not exist. */
+  CompletableFuture<List<SettingView>> addressSettings(String address);
+
+  CompletableFuture<List<GrantView>> grants();
+
+  CompletableFuture<List<MqttSessionView>> mqttSessions();
+
+  CompletableFuture<MqttSessionView.MqttSessionDetail> mqttSession(String clientId);
+
+  /**
+   * Ends the session of a client that is not connected, and deletes the queues that end with it.
+   * Refuses if those have more messages than the operator was shown.
+   */
+  CompletableFuture<MqttSessionView.MqttSessionDetail> endMqttSession(
+      String clientId, long maxMessages);
+
+  /**
+   * The next retained messages that match an MQTT topic filter.
+   *
+   * @param after {@link RetainedPage#next()}, or empty to start with the first
+   */
+  CompletableFuture<RetainedPage> retainedMessages(String topicFilter, String after);
+
+  /** Refuses if the topic's message is no longer that version. */
+  CompletableFuture<RetainedPage.Item> clearRetained(String topic, String version);
+
 
   CompletableFuture<List<ConnectionView>> connections();
 
@@ -131,7 +163,13 @@ public interface Management {
    *
    * @param force also if it has queues, which go with it
    */
-  CompletableFuture<AddressView> deleteAddress(String name, boolean force);
+    default CompletableFuture<AddressView> deleteAddress(String name, boolean force) {
+    return deleteAddress(name, force ? Long.MAX_VALUE : 0, Long.MAX_VALUE);
+  }
+
+  /** The same, but refuses if it has more queues or messages than the operator was shown. */
+  CompletableFuture<AddressView> deleteAddress(String name, long maxQueues, long maxMessages);
+
 
   /**
    * Routes a message as if a client had sent it, and completes with the address that it went to.

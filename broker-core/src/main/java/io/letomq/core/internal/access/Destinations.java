@@ -191,7 +191,16 @@ public final class Destinations {
 
   /** Makes an anycast or named queue that a client has only mentioned. */
   public Queue createOnDemand(
-      Actor actor, Address address, String name, @Nullable RoutingType type) {
+            Actor actor, Address address, String name, @Nullable RoutingType type) {
+    return createQueue(actor, onDemand(address, name, type));
+  }
+
+  /** Refuses what {@link #createOnDemand} would, and makes nothing. */
+  public void checkOnDemand(Actor actor, Address address, String name, @Nullable RoutingType type) {
+    checked(actor, address, Names.check(name), onDemand(address, name, type));
+  }
+
+  private QueueSpec onDemand(Address address, String name, @Nullable RoutingType type) {
     if (topology.queue(name) != null) {
       throw new BrokerException(
           Reason.WRONG_ROUTING_TYPE,
@@ -201,9 +210,7 @@ public final class Destinations {
                   type == RoutingType.ANYCAST ? "an anycast queue" : "a queue",
                   address.name()));
     }
-    return createQueue(
-        actor,
-        new QueueSpec(name, address.name(), type, null, Lifetime.DURABLE, true, Settings.NONE));
+        return new QueueSpec(name, address.name(), type, null, Lifetime.DURABLE, true, Settings.NONE);
   }
 
   public void checkMayDelete(Actor actor, Queue queue) {

@@ -1,5 +1,7 @@
 package io.letomq.core.internal.admin;
 
+import java.util.Collection;
+import java.util.Objects;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.connection.ClientConnection;
@@ -80,10 +82,17 @@ record AdminChanges(
       throw new BrokerException(
           Reason.QUEUE_IN_USE,
           "Queue '%s' has consumers. Close them first, or force it.".formatted(queue.name()));
-    checkRead(last.counted() || maxMessages == Long.MAX_VALUE);
-    checkAtMost(last.depth(), maxMessages);
+        checkAtMost(List.of(queue), maxMessages);
     destinations.delete(queue, user);
     return last;
+  }
+
+    /** Deletes all of them that exist, or none. */
+  boolean deleteQueues(List<String> names, long maxMessages, String user) {
+    List<Queue> queues = names.stream().map(topology::queue).filter(Objects::nonNull).toList();
+    checkAtMost(queues, maxMessages);
+    queues.forEach(queue -> destinations.delete(queue, user));
+    return true;
   }
 
   QueueView setPaused(Queue queue, boolean paused) {
@@ -98,14 +107,19 @@ record AdminChanges(
     return AdminViews.of(topology.address(name));
   }
 
-  AddressView deleteAddress(String name, boolean force, String user) {
+  AddressView deleteAddress(String name, long maxQueues, long maxMessages, String user) {
     Address address = views.existingAddress(name);
     AddressView last = AdminViews.of(address);
     if (Topology.isBuiltIn(name)) throw reserved(name);
-    if (!force && !address.queues().isEmpty())
+        if (address.queues().size() > maxQueues)
       throw new BrokerException(
           Reason.QUEUE_IN_USE,
-          "Address '%s' has queues. Delete them first, or force it.".formatted(name));
+          maxQueues == 0
+              ? "Address '%s' has queues. Delete them first, or force it.".formatted(name)
+              : "Nothing was changed: the number of queues has grown from %d to %d. Count again."
+                  .formatted(maxQueues, address.queues().size()));
+    checkAtMost(address.queues(), maxMessages);
+
     checkRead(duplicateIds.isLoaded());
     List.copyOf(address.queues()).forEach(queue -> destinations.delete(queue, user));
     topology.delete(address);
@@ -200,6 +214,13 @@ record AdminChanges(
       throw new BrokerException(
           Reason.MESSAGE_TOO_LARGE,
           "An operator's message may have 1 MiB. Send this one from a client.");
+  }
+
+    private static void checkAtMost(Collection<Queue> queues, long maxMessages) {
+    checkRead(
+        maxMessages == Long.MAX_VALUE
+            || queues.stream().allMatch(queue -> queue.counters().isComplete()));
+    checkAtMost(queues.stream().mapToLong(queue -> queue.counters().count()).sum(), maxMessages);
   }
 
   static void checkAtMost(long messages, long maxMessages) {

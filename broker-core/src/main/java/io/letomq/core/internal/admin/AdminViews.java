@@ -1,5 +1,10 @@
 package io.letomq.core.internal.admin;
 
+import io.letomq.core.management.GrantView;
+import io.letomq.core.security.Permission;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -189,7 +194,20 @@ final class AdminViews {
         divert.exclusive(),
         divert.routingType(),
         stored,
-        stored ? diverts.clashOf(divert.name()) : "");
+        stored ? diverts.clashOf(divert.name()) : "", diverts.forwardedBy(divert.name()));
+  }
+
+    List<GrantView> grants() {
+    List<GrantView> grants = new ArrayList<>();
+    for (BrokerConfig.SecurityRule rule : topology.rules().securityRules()) {
+      Map<String, List<String>> byRole = new TreeMap<>();
+      for (Permission permission : Permission.values()) {
+        for (String role : rule.roles().getOrDefault(permission, Set.of()))
+          byRole.computeIfAbsent(role, unused -> new ArrayList<>()).add(permission.key());
+      }
+      byRole.forEach((role, keys) -> grants.add(new GrantView(role, rule.match(), keys)));
+    }
+    return grants;
   }
 
   List<PreparedView> preparedTransactions() {

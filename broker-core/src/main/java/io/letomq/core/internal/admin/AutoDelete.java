@@ -70,6 +70,13 @@ public final class AutoDelete {
     }
   }
 
+  /** The address's setting that a queue without its own {@code auto-delete} follows. */
+  static Setting<Boolean> ruleFor(Queue queue) {
+    return queue.definition().origin() == Origin.ON_DEMAND
+        ? AddressSettings.AUTO_DELETE_QUEUES
+        : AddressSettings.AUTO_DELETE_CREATED_QUEUES;
+  }
+
   private static boolean isIdle(Queue queue) {
     boolean lasting = queue.lifetime() == Lifetime.DURABLE || queue.lifetime() == Lifetime.PROCESS;
     return lasting
@@ -93,13 +100,9 @@ public final class AutoDelete {
 
   private boolean isAbandoned(Queue queue) {
     Settings settings = queue.policy().settings();
-    Setting<Boolean> fallback =
-        queue.definition().origin() == Origin.ON_DEMAND
-            ? AddressSettings.AUTO_DELETE_QUEUES
-            : AddressSettings.AUTO_DELETE_CREATED_QUEUES;
     if (!settings
         .find(QueueSettings.AUTO_DELETE)
-        .orElseGet(() -> queue.policy().addressSettings().get(fallback))) return false;
+        .orElseGet(() -> queue.policy().addressSettings().get(ruleFor(queue)))) return false;
     // A queue that was made a moment ago is still waiting for its first consumer.
     boolean used =
         queue.dispatcher().lastLeftAtNanos().isPresent()

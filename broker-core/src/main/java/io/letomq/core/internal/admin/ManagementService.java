@@ -2,6 +2,7 @@ package io.letomq.core.internal.admin;
 
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
+import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.cluster.ClusterService;
@@ -43,6 +44,8 @@ public final class ManagementService {
   final Destinations destinations;
   final CommitBatcher log;
   private final MemoryBudget budget;
+  final Intake intake;
+
   final AdminViews views;
   final AdminChanges changes;
   final Jobs jobs;
@@ -61,7 +64,9 @@ public final class ManagementService {
   /** Used by every caller's thread. */
   private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
 
-  private volatile boolean closed;
+    private volatile boolean closed;
+  private volatile @Nullable MqttDirectory mqtt;
+
 
   public ManagementService(
       GuardedLoop loop,
@@ -83,7 +88,9 @@ public final class ManagementService {
     this.cluster = cluster;
     this.loop = loop;
     this.topology = topology;
-    this.access = access;
+        this.access = access;
+    this.intake = intake;
+
     this.destinations = destinations;
     log = context.log();
     budget = context.budget();
@@ -131,6 +138,16 @@ public final class ManagementService {
 
   public void showLinks(Supplier<List<LinkView>> more) {
     links.add(more);
+  }
+
+    public void showMqtt(MqttDirectory directory) {
+    mqtt = directory;
+  }
+
+  MqttDirectory mqtt() {
+    MqttDirectory directory = mqtt;
+    if (directory != null) return directory;
+    throw AdminChanges.notFound("No acceptor of this node speaks MQTT now.");
   }
 
   List<LinkView> links() {

@@ -1,5 +1,14 @@
 package io.letomq.core.internal.admin;
 
+import io.letomq.core.management.RouteStep;
+import io.letomq.core.management.SettingView;
+import io.letomq.core.management.GrantView;
+import io.letomq.core.management.MqttSessionView;
+import io.letomq.core.management.MqttSessionView.MqttSessionDetail;
+import io.letomq.core.management.MqttDirectory;
+import io.letomq.core.management.RetainedPage;
+import java.util.function.Function;
+import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.topology.Address;
@@ -115,6 +124,62 @@ final class OperatorManagement implements Management {
   @Override
   public CompletableFuture<AddressView> address(String name) {
     return look(() -> AdminViews.of(views.existingAddress(name)));
+  }
+
+    @Override
+  public CompletableFuture<RouteStep> route(Message message) {
+    return look(() -> service.intake.preview(message, service.links()));
+  }
+
+  @Override
+  public CompletableFuture<List<SettingView>> queueSettings(String queue) {
+    return look(() -> SettingOrigins.of(service.topology.rules(), existing(queue)));
+  }
+
+  @Override
+  public CompletableFuture<List<SettingView>> addressSettings(String address) {
+    return look(() -> SettingOrigins.of(service.topology.rules(), Names.check(address)));
+  }
+
+  @Override
+  public CompletableFuture<List<GrantView>> grants() {
+    return look(views::grants);
+  }
+
+  @Override
+  public CompletableFuture<List<MqttSessionView>> mqttSessions() {
+    return askMqtt(this::checkMayLook, MqttDirectory::sessions);
+  }
+
+  @Override
+  public CompletableFuture<MqttSessionDetail> mqttSession(String clientId) {
+    return askMqtt(this::checkMayLook, mqtt -> mqtt.session(clientId));
+  }
+
+  @Override
+  public CompletableFuture<MqttSessionDetail> endMqttSession(String clientId, long maxMessages) {
+    return changeMqtt(
+        "end the MQTT session of '" + clientId + "'",
+        mqtt ->
+            mqtt.endSession(
+                clientId,
+                queues ->
+                    service.onLoop(
+                        done ->
+                            done.complete(
+                                changes.deleteQueues(queues, maxMessages, actor.userName())))));
+  }
+
+  @Override
+  public CompletableFuture<RetainedPage> retainedMessages(String topicFilter, String after) {
+    return askMqtt(this::checkMayLook, mqtt -> mqtt.retained(topicFilter, after));
+  }
+
+  @Override
+  public CompletableFuture<RetainedPage.Item> clearRetained(String topic, String version) {
+    return changeMqtt(
+        "clear the retained message of '" + topic + "'",
+        mqtt -> mqtt.clearRetained(topic, version));
   }
 
   @Override
@@ -235,11 +300,11 @@ final class OperatorManagement implements Management {
   }
 
   @Override
-  public CompletableFuture<AddressView> deleteAddress(String name, boolean force) {
+  public CompletableFuture<AddressView> deleteAddress(String name, long maxQueues, long maxMessages) {
     return change(
         "delete address '" + name + "'",
-        () -> checkMayDelete(name, force),
-        () -> changes.deleteAddress(name, force, actor.userName()));
+        () -> checkMayDelete(name, maxQueues > 0),
+        () -> changes.deleteAddress(name, maxQueues, maxMessages,  actor.userName()));
   }
 
   @Override
@@ -393,17 +458,47 @@ final class OperatorManagement implements Management {
       String what, Runnable permissionCheck, Supplier<T> request) {
     return service.onLoop(
         answer -> {
-          try {
-            permissionCheck.run();
-            T result = request.get();
-            AUDIT.info("{}: {}", who, what);
-            service.log.afterDurable(() -> answer.complete(result));
-          } catch (BrokerException refusal) {
-            if (refusal.reason() == Reason.NOT_PERMITTED)
-              AUDIT.warn("{} was not permitted to {}", who, what);
-            throw refusal;
-          }
+          auditRefusal(what, permissionCheck);
+          T result = request.get();
+          AUDIT.info("{}: {}", who, what);
+          service.log.afterDurable(() -> answer.complete(result));
         });
+  }
+
+  private void auditRefusal(String what, Runnable permissionCheck) {
+    try {
+      permissionCheck.run();
+    } catch (BrokerException refusal) {
+      if (refusal.reason() == Reason.NOT_PERMITTED)
+        AUDIT.warn("{} was not permitted to {}", who, what);
+      throw refusal;
+    }
+  }
+
+  private <T> CompletableFuture<T> askMqtt(
+      Runnable permissionCheck, Function<MqttDirectory, CompletableFuture<T>> request) {
+    return service.onLoop(
+        answer -> {
+          permissionCheck.run();
+          request
+              .apply(service.mqtt())
+              .whenCompleteAsync(
+                  (result, failure) -> {
+                    if (failure == null) answer.complete(result);
+                    else answer.completeExceptionally(failure);
+                  },
+                  service.loop);
+        });
+  }
+
+  private <T> CompletableFuture<T> changeMqtt(
+      String what, Function<MqttDirectory, CompletableFuture<T>> request) {
+    return askMqtt(() -> auditRefusal(what, this::checkMayChange), request)
+        .thenApply(
+            result -> {
+              AUDIT.info("{}: {}", who, what);
+              return result;
+            });
   }
 
   private CompletableFuture<JobView> startJob(

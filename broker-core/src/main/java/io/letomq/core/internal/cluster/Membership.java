@@ -2,6 +2,7 @@ package io.letomq.core.internal.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.core.management.RouteStep;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.internal.access.Destinations;
@@ -176,6 +177,36 @@ final class Membership implements OtherMembers, PeerTable.Listener {
       String senderId,
       List<Queue> here) {
     return router.share(address.name(), queueName, fields, senderId, here);
+  }
+
+    @Override
+  public List<RouteStep> preview(
+      Address address, @Nullable String queueName, MessageFields fields, boolean offered) {
+    return directory.matching(address.name()).stream()
+        .filter(shared -> shared.local == null)
+        .map(
+            shared ->
+                new RouteStep(
+                    RouteStep.Kind.REMOTE_QUEUE,
+                    shared.binding.name(),
+                    offered && router.takes(shared, address.name(), queueName, fields, ""),
+                    shared.binding.filter(),
+                    (shared.binding.isAnycast() ? "anycast" : "multicast")
+                        + ", on "
+                        + membersWith(shared),
+                    -1,
+                    List.of()))
+        .toList();
+  }
+
+  @Override
+  public String membersWithTwinOf(Queue queue) {
+    SharedQueue shared = directory.of(queue);
+    return shared == null ? "" : membersWith(shared);
+  }
+
+  private static String membersWith(SharedQueue queue) {
+    return String.join(", ", queue.twins.stream().map(twin -> twin.peer().toString()).toList());
   }
 
   @Override

@@ -38,7 +38,15 @@ record Admission(Topology topology, Access access, Destinations destinations, Di
   }
 
   /** Checks that the actor may send there, and that there is a queue if the message needs one. */
-  SendTarget check(Actor actor, Destination destination) {
+    SendTarget check(Actor actor, Destination destination) {
+    return check(actor, destination, false);
+  }
+
+  /**
+   * @param dryRun refuses the same, but makes nothing
+   */
+  SendTarget check(Actor actor, Destination destination, boolean dryRun) {
+
     SendTarget target = topology.target(destination.name());
     Address address = target.address();
     access.checkSending(actor, target);
@@ -51,16 +59,16 @@ record Admission(Topology topology, Access access, Destinations destinations, Di
     if (queueName != null) {
       Queue queue = topology.queue(queueName);
       if ((queue == null || !address.queues().contains(queue)) && !isElsewhere(address, queueName))
-        destinations.createOnDemand(actor, address, queueName, type);
+        createOnDemand(actor, address, queueName, type, dryRun);
     } else if (type == RoutingType.MULTICAST) {
       // A publication to a configured queue's address would be confirmed and reach nobody.
       AddressDefinition definition = address.definition();
       boolean wantsHistory = definition == null && address.policy().retroactiveCount() > 0;
       if (wantsHistory || (definition != null && definition.origin() == Origin.CONFIGURED))
         destinations.checkMayHave(actor, address, type, true);
-      if (wantsHistory) topology.define(address.name(), Set.of(type), Origin.ON_DEMAND);
+      if (wantsHistory && !dryRun) topology.define(address.name(), Set.of(type), Origin.ON_DEMAND);
     } else if (address.lacksQueueFor(type) && !isElsewhere(address, null)) {
-      createQueue(actor, address);
+            createQueue(actor, address, dryRun);
     }
     return target;
   }
@@ -69,9 +77,15 @@ record Admission(Topology topology, Access access, Destinations destinations, Di
     return topology.presenceElsewhere(address, queueName) != OtherMembers.Presence.NONE;
   }
 
-  private void createQueue(Actor actor, Address address) {
+    private void createOnDemand(
+      Actor actor, Address address, String name, @Nullable RoutingType type, boolean dryRun) {
+    if (dryRun) destinations.checkOnDemand(actor, address, name, type);
+    else destinations.createOnDemand(actor, address, name, type);
+  }
+
+  private void createQueue(Actor actor, Address address, boolean dryRun) {
     try {
-      destinations.createOnDemand(actor, address, address.name(), RoutingType.ANYCAST);
+      createOnDemand(actor, address, address.name(), RoutingType.ANYCAST, dryRun);
     } catch (BrokerException refused) {
       boolean hasOtherTakers =
           address.policy().deadLettersUnrouted() || diverts.current().watch(address.name());

@@ -1,5 +1,7 @@
 package io.letomq.core.internal.intake;
 
+import io.letomq.core.management.LinkView;
+import io.letomq.core.management.RouteStep;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Actor;
@@ -90,7 +92,7 @@ public final class Intake {
    * @throws BrokerException with the reason for a refusal
    */
   public Admitted admit(Actor from, String senderId, Message message) {
-    Admitted admitted = letIn(from, senderId, message);
+    Admitted admitted = letIn(from, senderId, message, false);
     if (interceptors == null || !beginIntercepting(from.info(), admitted))
       beginTransforming(admitted);
     if (admitted.transformation != null) admitted.transformation.awaitBriefly();
@@ -188,6 +190,18 @@ public final class Intake {
     return routed;
   }
 
+    /** Where an operator's message would go, if no plug-in changed it. Nothing changes. */
+  public RouteStep preview(Message message, List<LinkView> links) {
+    Message admitted = message;
+    String refusal = null;
+    try {
+      admitted = letIn(broker, "", message, true).message();
+    } catch (BrokerException refused) {
+      refusal = refused.getMessage();
+    }
+    return router.preview(admitted, refusal, links);
+  }
+
   /** Whether a notification would reach anyone. */
   public boolean wantsNotifications() {
     return router.isHeard(topology.address(Broker.NOTIFICATION_ADDRESS));
@@ -259,12 +273,12 @@ public final class Intake {
     if (unattended.isFull())
       throw new BrokerException(
           Reason.ADDRESS_FULL, "Too many messages wait for a plug-in. Try again shortly.");
-    return letIn(from, "", message);
+    return letIn(from, "", message, false);
   }
 
-  private Admitted letIn(Actor from, String senderId, Message sent) {
+  private Admitted letIn(Actor from, String senderId, Message sent, boolean dryRun) {
     topology.rules().checkMessageSize(sent.size());
-    SendTarget target = admission.check(from, sent.header().destination());
+    SendTarget target = admission.check(from, sent.header().destination(), dryRun);
     if (target.address().name().equals(Broker.MANAGEMENT_ADDRESS))
       throw new BrokerException(
           Reason.INVALID_ARGUMENT,

@@ -2,6 +2,7 @@ package io.letomq.core.internal.routing;
 
 import static java.util.Objects.requireNonNullElse;
 
+import it.unimi.dsi.fastutil.objects.Object2LongOpenHashMap;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.message.BinaryReader;
@@ -43,6 +44,7 @@ public final class DivertTable {
 
   private final Map<String, Divert> stored = new TreeMap<>();
   private final Map<String, String> clashes = new HashMap<>();
+    private final Object2LongOpenHashMap<String> forwarded = new Object2LongOpenHashMap<>();
   private List<Divert> configured = List.of();
 
   private IdentityHashMap<Transformer, DivertTransformer> transformers = new IdentityHashMap<>();
@@ -81,6 +83,15 @@ public final class DivertTable {
     return clashes.getOrDefault(name, "");
   }
 
+    /** The messages that a divert has forwarded since this node went live. */
+  public long forwardedBy(String name) {
+    return forwarded.getLong(name);
+  }
+
+  void countForwarded(String name) {
+    forwarded.addTo(name, 1);
+  }
+
   public void add(Divert divert) {
     Names.check(divert.name());
     if (divert.transformer() != null)
@@ -117,7 +128,9 @@ public final class DivertTable {
   }
 
   private void rebuild() {
-    clashes.clear();
+        clashes.clear();
+    forwarded.keySet().removeIf(name -> !has(name));
+
     if (!clashAmong(inForce()).isEmpty()) suspendThoseThatClash();
     // A transformer keeps its guard, which calls it from one thread at a time.
     var earlier = transformers;

@@ -112,8 +112,18 @@ public final class Diverts {
   }
 
   public boolean watch(String address) {
-    return !byAddress.matching(address).isEmpty();
+        return !watching(address).isEmpty();
   }
+
+  List<Divert> watching(String address) {
+    return byAddress.matching(address);
+  }
+
+  /** Whether the diverts that are {@link #taking} a message keep it from the address's queues. */
+  static boolean takeAway(List<Divert> taking) {
+    return !taking.isEmpty() && taking.get(0).config.exclusive();
+  }
+
 
   /**
    * The exclusive diverts that take a message, or else the others that do.
@@ -167,7 +177,7 @@ public final class Diverts {
         .thenApply(
             all ->
                 new DivertPlan(
-                    taking.get(0).config.exclusive(),
+                    takeAway(taking),
                     forwards.stream().map(CompletableFuture::join).toList()));
   }
 

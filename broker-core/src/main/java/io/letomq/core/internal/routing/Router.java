@@ -1,8 +1,11 @@
 package io.letomq.core.internal.routing;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.letomq.core.management.LinkView;
+import io.letomq.core.management.RouteStep;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
@@ -73,7 +76,9 @@ public final class Router {
   private final DivertTable diverts;
   private final DeadLetterRouter deadLetters;
   private final @Nullable BrokerObserver observer;
-  private final Actor broker = Actor.broker();
+    private final Actor broker = Actor.broker();
+  private final RoutingEffects forReal = new ForReal();
+
 
   public Router(
       Loop loop,
@@ -168,7 +173,7 @@ public final class Router {
   /** The queues that take a message at this address, and at no divert's. */
   public List<Queue> takers(MessageFields message, Address address, @Nullable String queueName) {
     List<Queue> queues = new ArrayList<>(1);
-    collect(address, queueName, message, "", queues);
+    collect(address, queueName, message, "", queues, forReal);
     return queues;
   }
 
@@ -198,6 +203,15 @@ public final class Router {
         || diverts.current().watch(address.name());
   }
 
+    /**
+   * Where a message would go. Nothing changes.
+   *
+   * @param refusal why it would not be let in, if it would not
+   */
+  public RouteStep preview(Message message, @Nullable String refusal, List<LinkView> links) {
+    return new RoutePreview(this, topology, destinations, diverts, links).of(message, refusal);
+  }
+
   /** Runs the diverts of a message's address. Returns whether one took it away. */
   boolean divert(Message message, @Nullable Transformation begun) {
     return forward(planFor(message, begun), "", false);
@@ -213,30 +227,46 @@ public final class Router {
 
   private void deliver(
       Message named, SendTarget target, DivertPlan plan, String senderId, boolean keepUnrouted) {
-    if (forward(plan, senderId, false)) return;
+        target.address().countRouted();
+    if (!forward(plan, senderId, false))
+      distribute(named, target, !plan.forwards().isEmpty(), senderId, keepUnrouted, forReal);
+  }
+
+  /**
+   * Takes a message that no exclusive divert took to the queues of its address.
+   *
+   * @param diverted whether a divert has had a copy
+   */
+  void distribute(
+      Message named,
+      SendTarget target,
+      boolean diverted,
+      String senderId,
+      boolean keepUnrouted,
+      RoutingEffects effects) {
     String queueName = target.queueName();
     // A diverted copy may have made the address.
     Address address =
-        plan.forwards().isEmpty() ? target.address() : topology.address(target.address().name());
+        diverted ? topology.address(target.address().name()) : target.address();
     Message message = queueName == null ? named : OriginNotes.toBareAddress(named);
     MessageFields fields = new MessageFields(message);
     List<Queue> queues = new ArrayList<>(1);
-    String missing = collect(address, queueName, fields, senderId, queues);
-    OtherMembers others = topology.otherMembers();
+    String missing = collect(address, queueName, fields, senderId, queues, effects);
     boolean shared =
-        others != null
+        topology.otherMembers() != null
             && !Topology.isBuiltIn(address.name())
-            && others.share(address, queueName, fields, senderId, queues);
-    boolean unrouted = queues.isEmpty() && plan.forwards().isEmpty() && !shared;
+            && effects.share(address, queueName, fields, senderId, queues);
+    boolean unrouted = queues.isEmpty() && !diverted && !shared;
     Queue history = address.history();
     if (history != null && queueName == null) queues.add(history);
-    if (!queues.isEmpty()) place(message, queues, 0);
+    if (!queues.isEmpty()) effects.place(message, queues);
     if (unrouted && (missing != null || keepUnrouted))
-      deadLetters.deadLetter(message, requireNonNullElse(missing, "no queue took it"));
+      effects.deadLetter(message, requireNonNullElse(missing, "no queue took it"));
   }
 
   private boolean forward(DivertPlan plan, String senderId, boolean keepUnrouted) {
     for (DivertPlan.Forward forward : plan.forwards()) {
+            if (forward.failure() == null) diverts.countForwarded(forward.divert());
       SendTarget target = topology.target(forward.message().header().address());
       if (forward.failure() != null)
         deadLetters.deadLetter(
@@ -265,7 +295,8 @@ public final class Router {
       @Nullable String queueName,
       MessageFields fields,
       String senderId,
-      List<Queue> queues) {
+            List<Queue> queues,
+      RoutingEffects effects) {
     Destination destination = fields.message().header().destination();
     RoutingType type = destination.routingType();
     try {
@@ -275,23 +306,62 @@ public final class Router {
         Queue queue = topology.queue(queueName);
         if (queue == null || !address.queues().contains(queue)) {
           if (isOnlyElsewhere(address, queueName)) return null;
-          queue = destinations.createOnDemand(broker, address, queueName, type);
+          queue = effects.createQueue(address, queueName, type);
         }
-        if (queue.admits(fields, senderId)) queues.add(queue);
+        if (queue != null && queue.admits(fields, senderId)) queues.add(queue);
         return null;
       }
       for (Address pattern : topology.wildcardsMatching(address))
         if (!pattern.isFull(AddressSettings.FullPolicy.DROP))
-          pattern.collect(type, fields, senderId, queues);
+          effects.collect(pattern, type, fields, senderId, queues);
 
       if (address.lacksQueueFor(type)
           && !destination.temporary()
           && !isOnlyElsewhere(address, null))
-        destinations.createOnDemand(broker, address, address.name(), RoutingType.ANYCAST);
+                effects.createQueue(address, address.name(), RoutingType.ANYCAST);
     } catch (BrokerException refused) {
       return refused.getMessage();
     }
-    address.collect(type, fields, senderId, queues);
+    effects.collect(address, type, fields, senderId, queues);
     return null;
   }
+
+  private final class ForReal implements RoutingEffects {
+    @Override
+    public void collect(
+        Address address,
+        @Nullable RoutingType type,
+        MessageFields fields,
+        String senderId,
+        List<Queue> takers) {
+      address.collect(type, fields, senderId, takers);
+    }
+
+    @Override
+    public Queue createQueue(Address address, String name, @Nullable RoutingType type) {
+      return destinations.createOnDemand(broker, address, name, type);
+    }
+
+    @Override
+    public boolean share(
+        Address address,
+        @Nullable String queueName,
+        MessageFields fields,
+        String senderId,
+        List<Queue> here) {
+      return requireNonNull(topology.otherMembers())
+          .share(address, queueName, fields, senderId, here);
+    }
+
+    @Override
+    public void place(Message message, List<Queue> queues) {
+      Router.this.place(message, queues, 0);
+    }
+
+    @Override
+    public void deadLetter(Message message, String reason) {
+      deadLetters.deadLetter(message, reason);
+    }
+  }
+
 }

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.rules;
 
+import java.util.stream.Stream;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.message.QualifiedName;
 import io.letomq.core.security.Permission;
@@ -115,14 +116,28 @@ public final class Rules {
   public AddressPolicy policyOf(String address) {
     if (address.equals(Cluster.ADDRESS)) return new AddressPolicy(LINK_SETTINGS, config.settings());
     return policies.computeIfAbsent(
-        addressRules.matching(address),
+                addressRulesOf(address),
+
         matching ->
             new AddressPolicy(
                 matching.stream()
-                    .sorted(Comparator.comparing(Rule::match, wildcards().closestLast()))
+                    
                     .map(Rule::settings)
                     .reduce(Settings.NONE, Settings::overriddenBy),
                 config.settings()));
+  }
+
+    /** Those that match, with the closest last, which overrides the others. */
+  public List<Rule> addressRulesOf(String address) {
+    return addressRules.matching(address).stream()
+        .sorted(Comparator.comparing(Rule::match, wildcards().closestLast()))
+        .toList();
+  }
+
+  /** All that are in force, with the one that the broker adds for administrators. */
+  public List<SecurityRule> securityRules() {
+    return Stream.concat(securityByMatch.values().stream(), securityByQueue.values().stream())
+        .toList();
   }
 
   /** The closest match alone. */

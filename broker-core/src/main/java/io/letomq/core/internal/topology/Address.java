@@ -57,7 +57,10 @@ public final class Address {
   /** Queues that are still being given that history; senders wait for them. */
   private int replays;
 
+    private long routedCount;
+
   long emptySinceNanos;
+
   AddressPolicy policy;
   SecurityRule security;
   List<Address> wildcardMatches = List.of();
@@ -124,6 +127,15 @@ public final class Address {
 
   public void countReplays(int change) {
     replays += change;
+  }
+
+    /** The messages that were sent or diverted here since this node went live. */
+  public long routedCount() {
+    return routedCount;
+  }
+
+  public void countRouted() {
+    routedCount++;
   }
 
   public boolean isEndedTemporary() {
@@ -209,6 +221,21 @@ public final class Address {
   /** Adds those of its own queues that take the message. */
   public void collect(
       @Nullable RoutingType type, MessageFields fields, String senderId, List<Queue> takers) {
+    collect(type, fields, senderId, takers, false);
+  }
+
+  /**
+   * The same, perhaps for a preview.
+   *
+   * @param everyTurn adds each anycast queue that would take it, which leaves their order as it was
+   */
+  public void collect(
+      @Nullable RoutingType type,
+      MessageFields fields,
+      String senderId,
+      List<Queue> takers,
+      boolean everyTurn) {
+
     if (type != RoutingType.ANYCAST) {
       for (Queue queue : queues) {
         if (queue.definition().routingType() == RoutingType.MULTICAST
@@ -220,8 +247,8 @@ public final class Address {
       Queue queue = anycastQueues.remove();
       anycastQueues.add(queue);
       if (queue.admits(fields, senderId)) {
-        takers.add(queue);
-        return;
+                takers.add(queue);
+        if (!everyTurn) return;
       }
     }
   }

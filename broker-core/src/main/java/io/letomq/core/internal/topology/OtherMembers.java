@@ -1,5 +1,6 @@
 package io.letomq.core.internal.topology;
 
+import io.letomq.core.management.RouteStep;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.message.Message;
@@ -43,6 +44,18 @@ public interface OtherMembers {
       MessageFields fields,
       String senderId,
       List<Queue> here);
+
+    /**
+   * The queues that only other members have for an address, and which of them {@link #share} may
+   * choose. Nothing changes.
+   *
+   * @param offered false if the message does not get as far, so that none is taken
+   */
+  List<RouteStep> preview(
+      Address address, @Nullable String queueName, MessageFields fields, boolean offered);
+
+  /** Their names, for people to read, or empty. */
+  String membersWithTwinOf(Queue queue);
 
   /** What waits in links for this address, and so counts against its limits. */
   AddressLoad loadInLinks(String address);

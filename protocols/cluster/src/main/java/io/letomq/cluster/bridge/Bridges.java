@@ -3,6 +3,7 @@ package io.letomq.cluster.bridge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import io.letomq.cluster.link.Route;
 import io.letomq.cluster.internal.link.BrokerLink;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.management.LinkView;
@@ -26,7 +27,8 @@ public final class Bridges implements Activation {
   private record Running(Bridge bridge, BrokerLink link) {
     LinkView view() {
       LinkView.Kind kind = bridge.pulls() ? LinkView.Kind.PULLING_BRIDGE : LinkView.Kind.BRIDGE;
-      return link.view(kind, bridge.route().name(), 0);
+      Route route = bridge.route();
+      return link.view(kind, route.name(), 0).carrying(route.queue(), route.filter(), route.address());
     }
   }
 

@@ -1,5 +1,6 @@
 package io.letomq.mqtt.internal;
 
+import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.session.Broker;
 import io.letomq.core.settings.Catalogue;
 import io.letomq.core.settings.Setting;
@@ -45,6 +46,7 @@ public final class MqttProtocol implements Protocol {
     EventExecutor thread =
         new DefaultEventExecutor(new DefaultThreadFactory("leto-mqtt-sessions", true));
     Sessions sessions = new Sessions(broker, new NettyLoop(thread));
+        if (broker instanceof MqttDirectory.Host host) host.showMqtt(sessions.directory());
     return new Service() {
       @Override
       public void accept(Endpoint endpoint) {

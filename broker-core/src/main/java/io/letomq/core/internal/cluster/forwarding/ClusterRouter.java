@@ -83,7 +83,6 @@ public final class ClusterRouter {
     Header header = fields.message().header();
     List<SharedQueue> remote = directory.matching(address);
     if (remote.isEmpty() && header.groupId() == null) return false;
-    RoutingType type = header.destination().routingType();
     List<SharedQueue> takers = new ArrayList<>();
     List<SharedQueue> rivals = new ArrayList<>(1);
     // The router has picked among the local queues, so only their twins are left to choose from.
@@ -93,14 +92,7 @@ public final class ClusterRouter {
           return shared != null && (competes(shared, address) ? rivals : takers).add(shared);
         });
     for (SharedQueue shared : remote) {
-      boolean meant =
-          queueName == null
-              ? type == null || type == shared.binding.type()
-              : queueName.equals(shared.binding.name()) && address.equals(shared.binding.address());
-      if (shared.local == null
-          && meant
-          && shared.admits(fields, senderId)
-          && !backpressure.isDropping(shared.binding.address()))
+      if (shared.local == null && takes(shared, address, queueName, fields, senderId))
         (competes(shared, address) ? rivals : takers).add(shared);
     }
     if (!rivals.isEmpty()) takers.add(pick(rivals, fields));
@@ -109,6 +101,23 @@ public final class ClusterRouter {
     here.addAll(fanout.here);
     fanout.here.clear();
     return send(fanout) != ForwardingResult.ENDED;
+  }
+
+    /** Whether a queue of other members would take a message that is sent to this address. */
+  public boolean takes(
+      SharedQueue shared,
+      String address,
+      @Nullable String queueName,
+      MessageFields fields,
+      String senderId) {
+    RoutingType type = fields.message().header().destination().routingType();
+    boolean meant =
+        queueName == null
+            ? type == null || type == shared.binding.type()
+            : queueName.equals(shared.binding.name()) && address.equals(shared.binding.address());
+    return meant
+        && shared.admits(fields, senderId)
+        && !backpressure.isDropping(shared.binding.address());
   }
 
   /** Takes a message that has crossed a link on its way. */

@@ -99,14 +99,7 @@ public final class SessionRecords {
   CompletableFuture<SessionContents> read(Session session) {
     SessionContents contents = SessionContents.empty();
     return allOf(
-            RecordCodec.scan(
-                session,
-                SUBSCRIPTIONS,
-                prefix,
-                record ->
-                    readSubscription(
-                        record,
-                        (owner, subscription) -> contents.subscriptions().add(subscription))),
+            subscriptions(session).thenAccept(contents.subscriptions()::addAll),
             RecordCodec.scan(
                 session,
                 EXCHANGES,
@@ -118,6 +111,16 @@ public final class SessionRecords {
                   else contents.exchanges().add(InFlightMessage.read(in));
                 }))
         .thenApply(done -> contents);
+  }
+
+    CompletableFuture<List<Subscription>> subscriptions(Session session) {
+    List<Subscription> found = new ArrayList<>();
+    return RecordCodec.scan(
+            session,
+            SUBSCRIPTIONS,
+            prefix,
+            record -> readSubscription(record, (owner, subscription) -> found.add(subscription)))
+        .thenApply(done -> found);
   }
 
   /** Visits the subscriptions of all sessions, each with its client identifier. */

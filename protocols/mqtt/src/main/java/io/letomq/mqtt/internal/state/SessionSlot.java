@@ -3,6 +3,7 @@ package io.letomq.mqtt.internal.state;
 import static java.util.concurrent.CompletableFuture.allOf;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.letomq.core.management.MqttSessionView;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
@@ -100,6 +101,47 @@ final class SessionSlot {
                     background.loop()));
     tend();
     return grant;
+  }
+
+    /** Null if it has neither a connection nor a stored session. */
+  @Nullable MqttSessionView view() {
+    String willTopic = will == null ? null : will.publish().topic();
+    if (latest != null)
+      return new MqttSessionView(
+          clientId, latest.user().name(), true, stored != null, 0, 0, willTopic);
+    if (stored == null) return null;
+    boolean expires = stored.leftAtMs() != 0 && stored.endsAtMs() != Long.MAX_VALUE;
+    return new MqttSessionView(
+        clientId,
+        stored.user(),
+        false,
+        true,
+        stored.leftAtMs(),
+        expires ? stored.endsAtMs() : 0,
+        willTopic);
+  }
+
+  /**
+   * Ends the session for an operator, unless its client is connected.
+   *
+   * @param first runs when no other step does. If it fails, the session stays
+   */
+  <T> CompletableFuture<T> endAfter(Supplier<CompletableFuture<T>> first) {
+    // Behind a connection's steps it would wait until that has ended.
+    if (latest != null)
+      throw new BrokerException(
+          BrokerException.Reason.QUEUE_IN_USE,
+          "The client '%s' is connected. Close its connection first.".formatted(clientId));
+    return then(
+        () ->
+            first
+                .get()
+                .thenComposeAsync(
+                    result -> {
+                      if (timer != null) timer.cancel();
+                      return end(null).thenApply(done -> result);
+                    },
+                    background.loop()));
   }
 
   private CompletableFuture<ConnectRequest.Grant> open(ConnectRequest claim) {

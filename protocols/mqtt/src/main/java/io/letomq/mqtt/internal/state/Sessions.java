@@ -2,6 +2,7 @@ package io.letomq.mqtt.internal.state;
 
 import static java.util.concurrent.CompletableFuture.allOf;
 
+import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.Session;
@@ -90,7 +91,12 @@ public final class Sessions {
     return onLoop(() -> background.deleteQueues(List.of(queueName)));
   }
 
-  private <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> work) {
+    /** The sessions and retained messages, as operators see them. */
+  public MqttDirectory directory() {
+    return new SessionDirectory(this, slots, background, shares);
+  }
+
+  <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> work) {
     return recovered.thenComposeAsync(done -> work.get(), loop);
   }
 

@@ -70,6 +70,10 @@ final class SharedSubscriptions {
         queues.stream().map(queue -> leave(clientId, queue)).toArray(CompletableFuture<?>[]::new));
   }
 
+    boolean hasOneMember(String queueName) {
+    return memberCounts.getOrDefault(queueName, 0) == 1;
+  }
+
   private void add(String clientId, String queueName) {
     if (queuesByClient.computeIfAbsent(clientId, id -> new HashSet<>()).add(queueName))
       memberCounts.merge(queueName, 1, Integer::sum);
