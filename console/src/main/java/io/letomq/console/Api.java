@@ -32,7 +32,8 @@ final class Api {
   private static final int PAGE_MESSAGES = 50;
 
   /** What takes maxMessages when it is deleted. */
-  private static final Set<String> BOUNDED = Set.of("queues", "members");
+  private static final Set<String> BOUNDED =
+      Set.of("queues", "members", "addresses", "mqtt-sessions");
 
   private static final Set<String> CLOSED = Set.of("connections", "consumers");
 
@@ -105,6 +106,7 @@ final class Api {
     add("GET", "/overview", call -> call.broker.overview());
     add("GET", "/history", call -> call.broker.history(null));
     addQueues();
+    AdminRoutes.addTo(this);
     MessageRoutes.addTo(this);
     addTransfers();
     add("GET", "/addresses", call -> call.broker.addresses());
@@ -113,7 +115,11 @@ final class Api {
     add(
         "DELETE",
         "/addresses/{name}",
-        call -> call.broker.deleteAddress(call.name(), call.force()));
+        call ->
+            call.broker.deleteAddress(
+                call.name(),
+                call.force() ? call.number("maxQueues", Long.MAX_VALUE) : 0,
+                call.maxMessages()));
     add(
         "POST",
         "/addresses/{name}/messages",
@@ -363,6 +369,7 @@ final class Api {
     String deleted = request.method().toString().equals("DELETE") ? request.segments().get(1) : "";
     Set<String> known = new HashSet<>(Set.of("force"));
     if (BOUNDED.contains(deleted)) known.add("maxMessages");
+    if (deleted.equals("addresses")) known.add("maxQueues");
     if (CLOSED.contains(deleted)) known.addAll(Set.of("maxReturned", "maxDeadLettered", "maxLost"));
     if (request.changes() && !known.containsAll(request.query().keySet()))
       throw new HttpError(

@@ -36,11 +36,7 @@ final class Forms {
 
   record NewUser(@Nullable String password, @Nullable List<String> roles) {
     CompletableFuture<?> put(UserDirectory users, Management broker, String name) {
-      return users.put(
-          broker,
-          name,
-          Json.required(password, "a password"),
-          whole(Json.required(roles, "roles")));
+      return users.put(broker, name, password, whole(Json.required(roles, "roles")));
     }
   }
 

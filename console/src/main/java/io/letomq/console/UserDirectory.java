@@ -4,6 +4,7 @@ import io.letomq.core.management.Management;
 import io.letomq.core.session.BrokerException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Who may log in: the users of this node's file, and those that all nodes share through the store.
@@ -14,9 +15,12 @@ public interface UserDirectory {
 
   CompletableFuture<List<Entry>> list(Management management);
 
-  /** Adds or replaces a shared user. Fails with {@link BrokerException}. */
+  /**
+   * Adds or replaces a shared user, who keeps the old password for null. Fails with {@link
+   * BrokerException}.
+   */
   CompletableFuture<Entry> put(
-      Management management, String name, String password, List<String> roles);
+      Management management, String name, @Nullable String password, List<String> roles);
 
   CompletableFuture<Entry> remove(Management management, String name);
 }

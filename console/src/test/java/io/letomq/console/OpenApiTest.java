@@ -9,13 +9,17 @@ import io.letomq.core.management.DeadLetters;
 import io.letomq.core.management.Distribution;
 import io.letomq.core.management.DivertView;
 import io.letomq.core.management.ForgottenMemberView;
+import io.letomq.core.management.GrantView;
 import io.letomq.core.management.JobView;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.management.MemberView;
+import io.letomq.core.management.MqttSessionView;
 import io.letomq.core.management.Overview;
 import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
+import io.letomq.core.management.RouteStep;
 import io.letomq.core.management.Sample;
+import io.letomq.core.management.SettingView;
 import io.letomq.core.management.StoreView;
 import io.letomq.core.settings.Settings;
 import java.lang.reflect.RecordComponent;
@@ -67,6 +71,16 @@ class OpenApiTest {
         ConnectionView.class,
         ConsumerView.class,
         DivertView.class,
+        RouteStep.class,
+        SettingView.class,
+        GrantView.class,
+        MqttSessionView.class,
+        MqttSessionView.MqttSessionDetail.class,
+        MqttSessionView.MqttSubscription.class,
+        AdminRoutes.RouteQuery.class,
+        AdminRoutes.RetainedView.class,
+        AdminRoutes.RetainedPageView.class,
+        AdminRoutes.RetainedClearing.class,
         PreparedView.class,
         JobView.class,
         DeadLetters.class,

@@ -1,6 +1,5 @@
 package io.letomq.core.engine;
 
-import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Actor;
@@ -17,6 +16,7 @@ import io.letomq.core.internal.topology.ConfiguredTopology;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.management.Management;
+import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.management.Operator;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.LoginSource;
@@ -150,9 +150,9 @@ public final class BrokerEngine implements Broker, MqttDirectory.Host {
     return parts.cluster;
   }
 
-    @Override
+  @Override
   public void showMqtt(MqttDirectory directory) {
-    management.showMqtt(directory);
+    parts.management.showMqtt(directory);
   }
 
   /** Adds to the links that operators see. It is asked on the loop, so it must not block. */

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param stored whether an operator put it in the store, and not in the configuration
  * @param problem why it is suspended, or empty
  * @param forwarded the messages since this node went live
-
  */
 public record DivertView(
     String name,
@@ -19,4 +18,5 @@ public record DivertView(
     boolean exclusive,
     DivertRouting routingType,
     boolean stored,
-    String problem, long forwarded) {}
+    String problem,
+    long forwarded) {}

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * @param backlog the messages that wait here to cross it
  * @param forwarded those that have crossed since this node went live
  * @param queue the one that a bridge takes from; like the next two, null for a link to a member
-
  */
 public record LinkView(
     Kind kind,
@@ -19,7 +18,7 @@ public record LinkView(
     boolean connected,
     @Nullable String error,
     long backlog,
-        long forwarded,
+    long forwarded,
     @Nullable String queue,
     @Nullable String filter,
     @Nullable String forwardingAddress) {
@@ -27,7 +26,6 @@ public record LinkView(
   public LinkView carrying(String from, @Nullable String where, @Nullable String to) {
     return new LinkView(kind, name, url, connected, error, backlog, forwarded, from, where, to);
   }
-
 
   /** What a link is for. */
   public enum Kind {

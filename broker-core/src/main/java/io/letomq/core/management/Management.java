@@ -54,7 +54,7 @@ public interface Management {
 
   CompletableFuture<List<AddressView>> addresses();
 
-    CompletableFuture<AddressView> address(String name);
+  CompletableFuture<AddressView> address(String name);
 
   /** Every way from a message's address, and which of them it would take. Nothing is sent. */
   CompletableFuture<RouteStep> route(Message message);
@@ -86,7 +86,6 @@ public interface Management {
 
   /** Refuses if the topic's message is no longer that version. */
   CompletableFuture<RetainedPage.Item> clearRetained(String topic, String version);
-
 
   CompletableFuture<List<ConnectionView>> connections();
 
@@ -163,13 +162,12 @@ public interface Management {
    *
    * @param force also if it has queues, which go with it
    */
-    default CompletableFuture<AddressView> deleteAddress(String name, boolean force) {
+  default CompletableFuture<AddressView> deleteAddress(String name, boolean force) {
     return deleteAddress(name, force ? Long.MAX_VALUE : 0, Long.MAX_VALUE);
   }
 
   /** The same, but refuses if it has more queues or messages than the operator was shown. */
   CompletableFuture<AddressView> deleteAddress(String name, long maxQueues, long maxMessages);
-
 
   /**
    * Routes a message as if a client had sent it, and completes with the address that it went to.

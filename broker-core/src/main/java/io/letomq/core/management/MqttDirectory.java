@@ -15,7 +15,6 @@ public interface MqttDirectory {
     void showMqtt(MqttDirectory directory);
   }
 
-
   CompletableFuture<List<MqttSessionView>> sessions();
 
   CompletableFuture<MqttSessionDetail> session(String clientId);

@@ -77,12 +77,14 @@ class RoutePreviewTest extends EngineFixture {
               .filter(queue -> queue.getValue() > before.getOrDefault(queue.getKey(), 0L))
               .map(Map.Entry::getKey)
               .collect(Collectors.toSet());
-      if (taken(preview).anyMatch(step -> step.kind() == Kind.REFUSED)) assertThat(refused).isTrue();
+      if (taken(preview).anyMatch(step -> step.kind() == Kind.REFUSED))
+        assertThat(refused).isTrue();
       else if (!refused)
         assertThat(taken(preview).filter(step -> QUEUES.contains(step.kind())).map(RouteStep::name))
             .as("%s", preview)
             .hasSameElementsAs(reached);
-      else assertThat(to).as("only an operator's send to a named queue is refused so").contains("::");
+      else
+        assertThat(to).as("only an operator's send to a named queue is refused so").contains("::");
     }
   }
 
@@ -92,7 +94,8 @@ class RoutePreviewTest extends EngineFixture {
         config
             .withAddresses(
                 List.of(
-                    new BrokerConfig.Address("jobs", Set.of(), List.of(anycast("a"), anycast("b")))))
+                    new BrokerConfig.Address(
+                        "jobs", Set.of(), List.of(anycast("a"), anycast("b")))))
             .withDiverts(
                 List.of(new Divert("odd", "jobs", "odd", "n = 1", true, DivertRouting.STRIP))));
     for (int n = 0; n < 3; n++) {
@@ -101,7 +104,9 @@ class RoutePreviewTest extends EngineFixture {
     }
     assertThat(depths()).containsAllEntriesOf(Map.of("a", 1L, "b", 1L, "odd", 1L));
     assertThat(all(route(job(1, Map.of("n", 1)))))
-        .map(step -> "%s %s %s %d".formatted(step.kind(), step.name(), step.taken(), step.messages()))
+        .map(
+            step ->
+                "%s %s %s %d".formatted(step.kind(), step.name(), step.taken(), step.messages()))
         .containsExactly(
             "ADDRESS jobs true 3",
             "EXCLUSIVE_DIVERT odd true 1",

@@ -39,7 +39,8 @@ class SettingOriginsTest extends EngineFixture {
         .map(
             view ->
                 "%s=%s %s %s %s"
-                    .formatted(view.name(), view.value(), view.source(), view.rule(), view.ruleKey()))
+                    .formatted(
+                        view.name(), view.value(), view.source(), view.rule(), view.ruleKey()))
         .toList();
   }
 }

@@ -50,6 +50,7 @@ export function clusterPage() {
       text('Kind', 'kind', words),
       text('Name', 'name'),
       text('URL', 'url'),
+      { title: 'Carries', value: (link) => (link.queue ? `${link.queue} to ${link.forwardingAddress}${link.filter ? ` where ${link.filter}` : ''}` : '') },
       text('State', 'connected', (connected) => verdict(connected ? 'connected' : 'down', connected)),
       number('Backlog', 'backlog'),
       number('Forwarded', 'forwarded'),

@@ -1,11 +1,12 @@
 // The first page: is the broker well, and what is stuck?
-import { call, get } from './api.js';
+import { get } from './api.js';
 import { charts } from './charts.js';
-import { ask, bar, button, card, element, figures, queueLink } from './dom.js';
+import { bar, card, element, figures, queueLink } from './dom.js';
 import { age, count, size, time } from './format.js';
 import { runningJobs } from './jobs.js';
 import { liveNodeNote } from './standby.js';
 import { number, table, text } from './table.js';
+import { preparedTable } from './transactions.js';
 
 const SLOW_COMMIT_MS = 1000;
 
@@ -25,17 +26,6 @@ function linkHealth(members, links) {
   ];
 }
 
-function resolveButtons(xid) {
-  const resolve = (verb, action) => button(verb, () => ask({
-    title: `${verb} this transaction?`,
-    text: `Choose the outcome that the other resources of ${xid} had. It cannot be undone.`,
-    verb,
-    danger: true,
-    action: () => call('POST', `/transactions/${encodeURIComponent(xid)}/${action}`),
-  }), 'changes');
-  return bar(resolve('Commit', 'commit'), resolve('Roll back', 'rollback'));
-}
-
 export function overviewPage() {
   const title = element('h1', {}, 'Overview');
   const subtitle = element('span', { className: 'muted' });
@@ -49,10 +39,7 @@ export function overviewPage() {
     sortBy: 2,
     whenEmpty: 'No message is waiting.',
   });
-  const prepared = table({
-    columns: [text('Xid', 'xid'), number('Prepared', 'preparedAtMs', time), number('Sends', 'sends'), number('Acks', 'acks'), text('', 'xid', resolveButtons)],
-    key: (branch) => branch.xid,
-  });
+  const prepared = preparedTable();
   const preparedCard = Object.assign(card('Prepared transactions', prepared.node), { hidden: true });
   const live = [plots.node, card('Waiting longest', waiting.node)];
   const standby = liveNodeNote();

@@ -4,10 +4,12 @@ import { heldMessages, messageBrowser } from './browser.js';
 import { charts } from './charts.js';
 import { consumerTable } from './connections.js';
 import { askCounted } from './counted.js';
-import { ask, bar, button, card, element, figures, queueLink } from './dom.js';
+import { bar, button, card, element, figures, link, queueLink } from './dom.js';
 import { age, count, messages, perSecond, size, visible } from './format.js';
 import { askToRun, runningJobs } from './jobs.js';
+import { askForQueue } from './new-queue.js';
 import { askToSend } from './send.js';
+import { settingsCard } from './settings.js';
 import { number, table, text } from './table.js';
 import { pageUrl } from './url.js';
 
@@ -51,12 +53,7 @@ export function queuesPage() {
     search: 'Search by name or address',
     whenEmpty: 'There are no queues.',
   });
-  const create = button('New queue', () => ask({
-    title: 'New queue',
-    fields: [{ label: 'Name', name: 'name', required: true }, { label: 'Filter (optional)', name: 'filter' }],
-    verb: 'Create',
-    action: (queue) => call('POST', '/queues', queue),
-  }), 'primary changes');
+  const create = button('New queue', () => askForQueue(), 'primary changes');
 
   function withLastSample(queues) {
     const before = seen;
@@ -78,6 +75,7 @@ export function queuePage(name) {
   const consumers = consumerTable(`/consumers?queue=${encodeURIComponent(name)}`, 'Nobody consumes from this queue.');
   const browser = messageBrowser(name);
   const held = heldMessages(name);
+  const settings = settingsCard(path);
   const pause = button('Pause', () => call('POST', `${path}/${queue.paused ? 'resume' : 'pause'}`).then(refresh), 'changes');
   const send = button('Send', () => askToSend(queue.address, name), 'changes');
   const history = element('a', { href: pageUrl('history', name) }, 'History');
@@ -97,8 +95,10 @@ export function queuePage(name) {
     if (plots.isEmpty()) plots.add(...(await get(`${path}/history`)));
     const [now, attached] = await Promise.all([get(path), consumers.refresh(), jobs.refresh()]);
     queue = now;
+    await settings.refresh(queue);
     buttons.forEach((each) => (each.disabled = false));
-    about.textContent = `${queue.routingType.toLowerCase()} on ${visible(queue.address)}${queue.filter ? ` where ${queue.filter}` : ''}`;
+    const told = element('span', {}, `${queue.routingType.toLowerCase()} on `, link('addresses', queue.address), queue.filter ? ` where ${queue.filter}` : '');
+    if (!told.isEqualNode(about.firstChild)) about.replaceChildren(told);
     pause.textContent = queue.paused ? 'Resume' : 'Pause';
     numbers.show([
       ['State', stateOf(queue), STATE_CLASSES[stateOf(queue)]],
@@ -113,7 +113,7 @@ export function queuePage(name) {
   }
 
   return {
-    nodes: [bar(element('h1', {}, visible(name)), about, history, ...buttons), numbers.node, jobs.node, plots.node, card('Consumers', consumers.node), held.node, browser.node],
+    nodes: [bar(element('h1', {}, visible(name)), about, history, ...buttons), numbers.node, jobs.node, plots.node, card('Consumers', consumers.node), held.node, browser.node, settings.node],
     refresh,
     load: () => Promise.all([held.load(), browser.load()]),
   };

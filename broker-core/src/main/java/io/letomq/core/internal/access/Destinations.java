@@ -191,7 +191,7 @@ public final class Destinations {
 
   /** Makes an anycast or named queue that a client has only mentioned. */
   public Queue createOnDemand(
-            Actor actor, Address address, String name, @Nullable RoutingType type) {
+      Actor actor, Address address, String name, @Nullable RoutingType type) {
     return createQueue(actor, onDemand(address, name, type));
   }
 
@@ -210,7 +210,7 @@ public final class Destinations {
                   type == RoutingType.ANYCAST ? "an anycast queue" : "a queue",
                   address.name()));
     }
-        return new QueueSpec(name, address.name(), type, null, Lifetime.DURABLE, true, Settings.NONE);
+    return new QueueSpec(name, address.name(), type, null, Lifetime.DURABLE, true, Settings.NONE);
   }
 
   public void checkMayDelete(Actor actor, Queue queue) {

@@ -1,7 +1,5 @@
 package io.letomq.core.internal.admin;
 
-import java.util.Collection;
-import java.util.Objects;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.connection.ClientConnection;
@@ -37,6 +35,7 @@ import io.letomq.core.settings.Settings;
 import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -82,12 +81,12 @@ record AdminChanges(
       throw new BrokerException(
           Reason.QUEUE_IN_USE,
           "Queue '%s' has consumers. Close them first, or force it.".formatted(queue.name()));
-        checkAtMost(List.of(queue), maxMessages);
+    checkAtMost(List.of(queue), maxMessages);
     destinations.delete(queue, user);
     return last;
   }
 
-    /** Deletes all of them that exist, or none. */
+  /** Deletes all of them that exist, or none. */
   boolean deleteQueues(List<String> names, long maxMessages, String user) {
     List<Queue> queues = names.stream().map(topology::queue).filter(Objects::nonNull).toList();
     checkAtMost(queues, maxMessages);
@@ -111,7 +110,7 @@ record AdminChanges(
     Address address = views.existingAddress(name);
     AddressView last = AdminViews.of(address);
     if (Topology.isBuiltIn(name)) throw reserved(name);
-        if (address.queues().size() > maxQueues)
+    if (address.queues().size() > maxQueues)
       throw new BrokerException(
           Reason.QUEUE_IN_USE,
           maxQueues == 0
@@ -216,7 +215,7 @@ record AdminChanges(
           "An operator's message may have 1 MiB. Send this one from a client.");
   }
 
-    private static void checkAtMost(Collection<Queue> queues, long maxMessages) {
+  private static void checkAtMost(Collection<Queue> queues, long maxMessages) {
     checkRead(
         maxMessages == Long.MAX_VALUE
             || queues.stream().allMatch(queue -> queue.counters().isComplete()));

@@ -1,10 +1,5 @@
 package io.letomq.core.internal.admin;
 
-import io.letomq.core.management.GrantView;
-import io.letomq.core.security.Permission;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -25,6 +20,7 @@ import io.letomq.core.management.AddressView;
 import io.letomq.core.management.ConnectionView;
 import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DivertView;
+import io.letomq.core.management.GrantView;
 import io.letomq.core.management.HeldMessage;
 import io.letomq.core.management.MemoryView;
 import io.letomq.core.management.MessagePage;
@@ -33,6 +29,7 @@ import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
 import io.letomq.core.management.Sample;
 import io.letomq.core.management.StoreView;
+import io.letomq.core.security.Permission;
 import io.letomq.core.selector.Selector;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
@@ -48,6 +45,9 @@ import io.letomq.core.store.QueueDefinition;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -194,10 +194,11 @@ final class AdminViews {
         divert.exclusive(),
         divert.routingType(),
         stored,
-        stored ? diverts.clashOf(divert.name()) : "", diverts.forwardedBy(divert.name()));
+        stored ? diverts.clashOf(divert.name()) : "",
+        diverts.forwardedBy(divert.name()));
   }
 
-    List<GrantView> grants() {
+  List<GrantView> grants() {
     List<GrantView> grants = new ArrayList<>();
     for (BrokerConfig.SecurityRule rule : topology.rules().securityRules()) {
       Map<String, List<String>> byRole = new TreeMap<>();

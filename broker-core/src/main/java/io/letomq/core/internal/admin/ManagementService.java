@@ -2,7 +2,6 @@ package io.letomq.core.internal.admin;
 
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
-import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.cluster.ClusterService;
@@ -21,6 +20,7 @@ import io.letomq.core.internal.transaction.PreparedBranches;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.MonitoringSettings;
+import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.management.Operator;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.session.Broker;
@@ -64,9 +64,8 @@ public final class ManagementService {
   /** Used by every caller's thread. */
   private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
 
-    private volatile boolean closed;
+  private volatile boolean closed;
   private volatile @Nullable MqttDirectory mqtt;
-
 
   public ManagementService(
       GuardedLoop loop,
@@ -88,7 +87,7 @@ public final class ManagementService {
     this.cluster = cluster;
     this.loop = loop;
     this.topology = topology;
-        this.access = access;
+    this.access = access;
     this.intake = intake;
 
     this.destinations = destinations;
@@ -140,7 +139,7 @@ public final class ManagementService {
     links.add(more);
   }
 
-    public void showMqtt(MqttDirectory directory) {
+  public void showMqtt(MqttDirectory directory) {
     mqtt = directory;
   }
 

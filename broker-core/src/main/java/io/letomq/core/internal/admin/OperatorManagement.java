@@ -1,16 +1,8 @@
 package io.letomq.core.internal.admin;
 
-import io.letomq.core.management.RouteStep;
-import io.letomq.core.management.SettingView;
-import io.letomq.core.management.GrantView;
-import io.letomq.core.management.MqttSessionView;
-import io.letomq.core.management.MqttSessionView.MqttSessionDetail;
-import io.letomq.core.management.MqttDirectory;
-import io.letomq.core.management.RetainedPage;
-import java.util.function.Function;
-import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.management.AddressView;
 import io.letomq.core.management.CloseCount;
@@ -19,6 +11,7 @@ import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DeadLetters;
 import io.letomq.core.management.DivertView;
 import io.letomq.core.management.ForgottenMemberView;
+import io.letomq.core.management.GrantView;
 import io.letomq.core.management.HeldMessage;
 import io.letomq.core.management.HistoryPage;
 import io.letomq.core.management.HistoryQuery;
@@ -28,14 +21,20 @@ import io.letomq.core.management.LinkView;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.MemberView;
 import io.letomq.core.management.MessagePage;
+import io.letomq.core.management.MqttDirectory;
+import io.letomq.core.management.MqttSessionView;
+import io.letomq.core.management.MqttSessionView.MqttSessionDetail;
 import io.letomq.core.management.Operator;
 import io.letomq.core.management.Overview;
 import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
 import io.letomq.core.management.ReplaySpec;
+import io.letomq.core.management.RetainedPage;
+import io.letomq.core.management.RouteStep;
 import io.letomq.core.management.Sample;
 import io.letomq.core.management.SearchPage;
 import io.letomq.core.management.SearchQuery;
+import io.letomq.core.management.SettingView;
 import io.letomq.core.management.StoredUser;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
@@ -51,6 +50,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -126,7 +126,7 @@ final class OperatorManagement implements Management {
     return look(() -> AdminViews.of(views.existingAddress(name)));
   }
 
-    @Override
+  @Override
   public CompletableFuture<RouteStep> route(Message message) {
     return look(() -> service.intake.preview(message, service.links()));
   }
@@ -300,11 +300,12 @@ final class OperatorManagement implements Management {
   }
 
   @Override
-  public CompletableFuture<AddressView> deleteAddress(String name, long maxQueues, long maxMessages) {
+  public CompletableFuture<AddressView> deleteAddress(
+      String name, long maxQueues, long maxMessages) {
     return change(
         "delete address '" + name + "'",
         () -> checkMayDelete(name, maxQueues > 0),
-        () -> changes.deleteAddress(name, maxQueues, maxMessages,  actor.userName()));
+        () -> changes.deleteAddress(name, maxQueues, maxMessages, actor.userName()));
   }
 
   @Override

@@ -29,7 +29,7 @@ final class SettingOrigins {
     List<Setting<?>> ofAddress = new ArrayList<>(Catalogue.of(AddressSettings.class));
     List<SettingView> views = new ArrayList<>();
     for (Setting<?> setting : Catalogue.of(QueueSettings.class)) {
-            String key =
+      String key =
           setting.equals(QueueSettings.AUTO_DELETE)
               ? AutoDelete.ruleFor(queue).name()
               : AddressSettings.defaultName(setting);

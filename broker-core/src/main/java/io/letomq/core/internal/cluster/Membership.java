@@ -2,7 +2,6 @@ package io.letomq.core.internal.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.letomq.core.management.RouteStep;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.internal.access.Destinations;
@@ -32,6 +31,7 @@ import io.letomq.core.internal.topology.AddressLoad;
 import io.letomq.core.internal.topology.OtherMembers;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
+import io.letomq.core.management.RouteStep;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.User;
@@ -179,7 +179,7 @@ final class Membership implements OtherMembers, PeerTable.Listener {
     return router.share(address.name(), queueName, fields, senderId, here);
   }
 
-    @Override
+  @Override
   public List<RouteStep> preview(
       Address address, @Nullable String queueName, MessageFields fields, boolean offered) {
     return directory.matching(address.name()).stream()

@@ -38,7 +38,7 @@ record Admission(Topology topology, Access access, Destinations destinations, Di
   }
 
   /** Checks that the actor may send there, and that there is a queue if the message needs one. */
-    SendTarget check(Actor actor, Destination destination) {
+  SendTarget check(Actor actor, Destination destination) {
     return check(actor, destination, false);
   }
 
@@ -68,7 +68,7 @@ record Admission(Topology topology, Access access, Destinations destinations, Di
         destinations.checkMayHave(actor, address, type, true);
       if (wantsHistory && !dryRun) topology.define(address.name(), Set.of(type), Origin.ON_DEMAND);
     } else if (address.lacksQueueFor(type) && !isElsewhere(address, null)) {
-            createQueue(actor, address, dryRun);
+      createQueue(actor, address, dryRun);
     }
     return target;
   }
@@ -77,7 +77,7 @@ record Admission(Topology topology, Access access, Destinations destinations, Di
     return topology.presenceElsewhere(address, queueName) != OtherMembers.Presence.NONE;
   }
 
-    private void createOnDemand(
+  private void createOnDemand(
       Actor actor, Address address, String name, @Nullable RoutingType type, boolean dryRun) {
     if (dryRun) destinations.checkOnDemand(actor, address, name, type);
     else destinations.createOnDemand(actor, address, name, type);

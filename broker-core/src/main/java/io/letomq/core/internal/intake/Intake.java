@@ -1,7 +1,5 @@
 package io.letomq.core.internal.intake;
 
-import io.letomq.core.management.LinkView;
-import io.letomq.core.management.RouteStep;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Actor;
@@ -14,6 +12,8 @@ import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.SendTarget;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
+import io.letomq.core.management.LinkView;
+import io.letomq.core.management.RouteStep;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
@@ -190,7 +190,7 @@ public final class Intake {
     return routed;
   }
 
-    /** Where an operator's message would go, if no plug-in changed it. Nothing changes. */
+  /** Where an operator's message would go, if no plug-in changed it. Nothing changes. */
   public RouteStep preview(Message message, List<LinkView> links) {
     Message admitted = message;
     String refusal = null;

@@ -2,7 +2,6 @@ package io.letomq.core.internal.routing;
 
 import static java.util.Objects.requireNonNullElse;
 
-import it.unimi.dsi.fastutil.objects.Object2LongOpenHashMap;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.message.BinaryReader;
@@ -18,6 +17,7 @@ import io.letomq.core.store.Change;
 import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoredRecord;
+import it.unimi.dsi.fastutil.objects.Object2LongOpenHashMap;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -44,7 +44,7 @@ public final class DivertTable {
 
   private final Map<String, Divert> stored = new TreeMap<>();
   private final Map<String, String> clashes = new HashMap<>();
-    private final Object2LongOpenHashMap<String> forwarded = new Object2LongOpenHashMap<>();
+  private final Object2LongOpenHashMap<String> forwarded = new Object2LongOpenHashMap<>();
   private List<Divert> configured = List.of();
 
   private IdentityHashMap<Transformer, DivertTransformer> transformers = new IdentityHashMap<>();
@@ -83,7 +83,7 @@ public final class DivertTable {
     return clashes.getOrDefault(name, "");
   }
 
-    /** The messages that a divert has forwarded since this node went live. */
+  /** The messages that a divert has forwarded since this node went live. */
   public long forwardedBy(String name) {
     return forwarded.getLong(name);
   }
@@ -128,7 +128,7 @@ public final class DivertTable {
   }
 
   private void rebuild() {
-        clashes.clear();
+    clashes.clear();
     forwarded.keySet().removeIf(name -> !has(name));
 
     if (!clashAmong(inForce()).isEmpty()) suspendThoseThatClash();

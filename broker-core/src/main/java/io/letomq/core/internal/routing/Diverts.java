@@ -112,7 +112,7 @@ public final class Diverts {
   }
 
   public boolean watch(String address) {
-        return !watching(address).isEmpty();
+    return !watching(address).isEmpty();
   }
 
   List<Divert> watching(String address) {
@@ -123,7 +123,6 @@ public final class Diverts {
   static boolean takeAway(List<Divert> taking) {
     return !taking.isEmpty() && taking.get(0).config.exclusive();
   }
-
 
   /**
    * The exclusive diverts that take a message, or else the others that do.
@@ -177,8 +176,7 @@ public final class Diverts {
         .thenApply(
             all ->
                 new DivertPlan(
-                    takeAway(taking),
-                    forwards.stream().map(CompletableFuture::join).toList()));
+                    takeAway(taking), forwards.stream().map(CompletableFuture::join).toList()));
   }
 
   private CompletableFuture<DivertPlan.Forward> forward(

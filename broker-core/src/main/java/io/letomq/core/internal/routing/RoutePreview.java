@@ -22,7 +22,6 @@ import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig;
 import java.util.ArrayList;
 import java.util.Collection;
-
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -191,7 +190,7 @@ final class RoutePreview {
   private <T> List<RouteStep> some(
       Collection<T> ways, Predicate<T> taken, Function<T, RouteStep> layOut) {
     List<RouteStep> steps = new ArrayList<>();
-        for (T way :
+    for (T way :
         Stream.concat(ways.stream().filter(taken), ways.stream().filter(taken.negate())).toList()) {
       if (stepsLeft == 0) {
         steps.add(

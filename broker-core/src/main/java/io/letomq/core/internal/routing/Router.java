@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.letomq.core.management.LinkView;
-import io.letomq.core.management.RouteStep;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
@@ -17,6 +15,8 @@ import io.letomq.core.internal.topology.OtherMembers;
 import io.letomq.core.internal.topology.SendTarget;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
+import io.letomq.core.management.LinkView;
+import io.letomq.core.management.RouteStep;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
@@ -76,9 +76,8 @@ public final class Router {
   private final DivertTable diverts;
   private final DeadLetterRouter deadLetters;
   private final @Nullable BrokerObserver observer;
-    private final Actor broker = Actor.broker();
+  private final Actor broker = Actor.broker();
   private final RoutingEffects forReal = new ForReal();
-
 
   public Router(
       Loop loop,
@@ -203,7 +202,7 @@ public final class Router {
         || diverts.current().watch(address.name());
   }
 
-    /**
+  /**
    * Where a message would go. Nothing changes.
    *
    * @param refusal why it would not be let in, if it would not
@@ -227,7 +226,7 @@ public final class Router {
 
   private void deliver(
       Message named, SendTarget target, DivertPlan plan, String senderId, boolean keepUnrouted) {
-        target.address().countRouted();
+    target.address().countRouted();
     if (!forward(plan, senderId, false))
       distribute(named, target, !plan.forwards().isEmpty(), senderId, keepUnrouted, forReal);
   }
@@ -246,8 +245,7 @@ public final class Router {
       RoutingEffects effects) {
     String queueName = target.queueName();
     // A diverted copy may have made the address.
-    Address address =
-        diverted ? topology.address(target.address().name()) : target.address();
+    Address address = diverted ? topology.address(target.address().name()) : target.address();
     Message message = queueName == null ? named : OriginNotes.toBareAddress(named);
     MessageFields fields = new MessageFields(message);
     List<Queue> queues = new ArrayList<>(1);
@@ -266,7 +264,7 @@ public final class Router {
 
   private boolean forward(DivertPlan plan, String senderId, boolean keepUnrouted) {
     for (DivertPlan.Forward forward : plan.forwards()) {
-            if (forward.failure() == null) diverts.countForwarded(forward.divert());
+      if (forward.failure() == null) diverts.countForwarded(forward.divert());
       SendTarget target = topology.target(forward.message().header().address());
       if (forward.failure() != null)
         deadLetters.deadLetter(
@@ -295,7 +293,7 @@ public final class Router {
       @Nullable String queueName,
       MessageFields fields,
       String senderId,
-            List<Queue> queues,
+      List<Queue> queues,
       RoutingEffects effects) {
     Destination destination = fields.message().header().destination();
     RoutingType type = destination.routingType();
@@ -318,7 +316,7 @@ public final class Router {
       if (address.lacksQueueFor(type)
           && !destination.temporary()
           && !isOnlyElsewhere(address, null))
-                effects.createQueue(address, address.name(), RoutingType.ANYCAST);
+        effects.createQueue(address, address.name(), RoutingType.ANYCAST);
     } catch (BrokerException refused) {
       return refused.getMessage();
     }
@@ -363,5 +361,4 @@ public final class Router {
       deadLetters.deadLetter(message, reason);
     }
   }
-
 }

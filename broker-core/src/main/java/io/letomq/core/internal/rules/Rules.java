@@ -1,6 +1,5 @@
 package io.letomq.core.internal.rules;
 
-import java.util.stream.Stream;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.message.QualifiedName;
 import io.letomq.core.security.Permission;
@@ -28,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One configuration, ready to be asked about any address. */
@@ -116,18 +116,14 @@ public final class Rules {
   public AddressPolicy policyOf(String address) {
     if (address.equals(Cluster.ADDRESS)) return new AddressPolicy(LINK_SETTINGS, config.settings());
     return policies.computeIfAbsent(
-                addressRulesOf(address),
-
+        addressRulesOf(address),
         matching ->
             new AddressPolicy(
-                matching.stream()
-                    
-                    .map(Rule::settings)
-                    .reduce(Settings.NONE, Settings::overriddenBy),
+                matching.stream().map(Rule::settings).reduce(Settings.NONE, Settings::overriddenBy),
                 config.settings()));
   }
 
-    /** Those that match, with the closest last, which overrides the others. */
+  /** Those that match, with the closest last, which overrides the others. */
   public List<Rule> addressRulesOf(String address) {
     return addressRules.matching(address).stream()
         .sorted(Comparator.comparing(Rule::match, wildcards().closestLast()))

@@ -57,7 +57,7 @@ public final class Address {
   /** Queues that are still being given that history; senders wait for them. */
   private int replays;
 
-    private long routedCount;
+  private long routedCount;
 
   long emptySinceNanos;
 
@@ -129,7 +129,7 @@ public final class Address {
     replays += change;
   }
 
-    /** The messages that were sent or diverted here since this node went live. */
+  /** The messages that were sent or diverted here since this node went live. */
   public long routedCount() {
     return routedCount;
   }
@@ -247,7 +247,7 @@ public final class Address {
       Queue queue = anycastQueues.remove();
       anycastQueues.add(queue);
       if (queue.admits(fields, senderId)) {
-                takers.add(queue);
+        takers.add(queue);
         if (!everyTurn) return;
       }
     }

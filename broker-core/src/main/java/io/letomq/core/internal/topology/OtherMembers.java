@@ -1,8 +1,8 @@
 package io.letomq.core.internal.topology;
 
-import io.letomq.core.management.RouteStep;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.management.RouteStep;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.User;
@@ -45,7 +45,7 @@ public interface OtherMembers {
       String senderId,
       List<Queue> here);
 
-    /**
+  /**
    * The queues that only other members have for an address, and which of them {@link #share} may
    * choose. Nothing changes.
    *

@@ -1,5 +1,7 @@
 package io.letomq.cli.internal.users;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.letomq.console.UserDirectory;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.management.Management;
@@ -13,7 +15,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the authenticator in step with the users in the store, and edits those. */
 public record SharedUsers(LocalUsers authenticator) implements UserDirectory, Activation {
@@ -46,14 +50,20 @@ public record SharedUsers(LocalUsers authenticator) implements UserDirectory, Ac
 
   @Override
   public CompletableFuture<Entry> put(
-      Management management, String name, String password, List<String> roles) {
+      Management management, String name, @Nullable String password, List<String> roles) {
     return management
         .mayChange()
         // The hash is slow, so it is made off the loop, and not for someone who will be refused.
-        .thenApplyAsync(
-            mayChange ->
-                new StoredUser(name, mayChange ? hashFor(name, password, roles) : "", roles))
-        .thenCompose(management::putUser)
+        .thenComposeAsync(
+            mayChange -> {
+              if (!mayChange) return completedFuture("");
+              if (password != null)
+                return completedFuture(checked(name, roles, () -> hash(password)));
+              return management
+                  .storedUsers()
+                  .thenApply(stored -> checked(name, roles, () -> presentHash(name, stored)));
+            })
+        .thenCompose(hash -> management.putUser(new StoredUser(name, hash, roles)))
         .thenCompose(user -> refresh(management).thenApply(done -> entry(user)));
   }
 
@@ -68,13 +78,26 @@ public record SharedUsers(LocalUsers authenticator) implements UserDirectory, Ac
     return management.storedUsers().thenAccept(authenticator::share);
   }
 
-  private String hashFor(String name, String password, List<String> roles) {
+  private static PasswordHash hash(String password) {
+    if (password.isEmpty()) throw new IllegalArgumentException("a password cannot be empty");
+    return PasswordHash.of(password);
+  }
+
+  private static PasswordHash presentHash(String name, List<StoredUser> stored) {
+    return stored.stream()
+        .filter(user -> user.name().equals(name))
+        .map(user -> PasswordHash.parse(user.passwordHash()))
+        .findAny()
+        .orElseThrow(() -> new IllegalArgumentException("a new user needs a password"));
+  }
+
+  /** The text of the hash, if the user may be stored. */
+  private String checked(String name, List<String> roles, Supplier<PasswordHash> password) {
     try {
-      if (password.isEmpty()) throw new IllegalArgumentException("a password cannot be empty");
       if (authenticator.accountsInFile().containsKey(name))
         throw new IllegalArgumentException(
             "this node's users.yaml has that name, and would win. Remove it there with 'leto user rm'");
-      return new Account(name, PasswordHash.of(password), roles).password().text();
+      return new Account(name, password.get(), roles).password().text();
     } catch (IllegalArgumentException invalid) {
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "Nothing was changed: " + invalid.getMessage() + ".");

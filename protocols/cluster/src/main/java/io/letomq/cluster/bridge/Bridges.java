@@ -3,8 +3,8 @@ package io.letomq.cluster.bridge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
-import io.letomq.cluster.link.Route;
 import io.letomq.cluster.internal.link.BrokerLink;
+import io.letomq.cluster.link.Route;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.management.LinkView;
 import io.letomq.core.node.Activation;
@@ -28,7 +28,8 @@ public final class Bridges implements Activation {
     LinkView view() {
       LinkView.Kind kind = bridge.pulls() ? LinkView.Kind.PULLING_BRIDGE : LinkView.Kind.BRIDGE;
       Route route = bridge.route();
-      return link.view(kind, route.name(), 0).carrying(route.queue(), route.filter(), route.address());
+      return link.view(kind, route.name(), 0)
+          .carrying(route.queue(), route.filter(), route.address());
     }
   }
 

@@ -46,7 +46,7 @@ public final class MqttProtocol implements Protocol {
     EventExecutor thread =
         new DefaultEventExecutor(new DefaultThreadFactory("leto-mqtt-sessions", true));
     Sessions sessions = new Sessions(broker, new NettyLoop(thread));
-        if (broker instanceof MqttDirectory.Host host) host.showMqtt(sessions.directory());
+    if (broker instanceof MqttDirectory.Host host) host.showMqtt(sessions.directory());
     return new Service() {
       @Override
       public void accept(Endpoint endpoint) {

@@ -103,7 +103,7 @@ public final class ClusterRouter {
     return send(fanout) != ForwardingResult.ENDED;
   }
 
-    /** Whether a queue of other members would take a message that is sent to this address. */
+  /** Whether a queue of other members would take a message that is sent to this address. */
   public boolean takes(
       SharedQueue shared,
       String address,

@@ -105,7 +105,17 @@ public final class Dialer {
   }
 
   public LinkView view(LinkView.Kind kind, String name, long backlog, long forwarded) {
-    return new LinkView(kind, name, url.toString(), working, errors.summary(), backlog, forwarded, null, null, null);
+    return new LinkView(
+        kind,
+        name,
+        url.toString(),
+        working,
+        errors.summary(),
+        backlog,
+        forwarded,
+        null,
+        null,
+        null);
   }
 
   void working() {

@@ -2,12 +2,12 @@ package io.letomq.mqtt.internal.state;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.letomq.mqtt.internal.message.Topics;
 import io.letomq.core.management.RetainedPage;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
 import io.letomq.mqtt.internal.message.TopicFilter;
+import io.letomq.mqtt.internal.message.Topics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -41,7 +41,7 @@ final class RetainedBrowser {
   }
 
   CompletableFuture<RetainedPage.Item> clear(String topic, String version) {
-        long writesBefore = topics.writeCount();
+    long writesBefore = topics.writeCount();
     return find(new RetainedSearch(new TopicFilter(null, List.of(topic.split("/", -1)))), topic)
         .thenCompose(
             retained -> {
@@ -65,7 +65,7 @@ final class RetainedBrowser {
             });
   }
 
-    private CompletableFuture<Retained> find(RetainedSearch search, String topic) {
+  private CompletableFuture<Retained> find(RetainedSearch search, String topic) {
     if (!Topics.isName(topic) || !search.hasNext())
       throw new BrokerException(
           Reason.NOT_FOUND, "Topic '%s' has no retained message.".formatted(topic));

@@ -26,14 +26,13 @@ public final class RetainedSearch {
   private @Nullable String afterKey;
 
   public RetainedSearch(TopicFilter filter) {
-        this(filter, "");
+    this(filter, "");
   }
 
   /** Goes on after a key that an earlier search reached, unless that is empty. */
   RetainedSearch(TopicFilter filter, String reached) {
     this.filter = filter;
     afterKey = reached.isEmpty() ? filter.literalPrefix() : reached;
-
   }
 
   public boolean hasNext() {

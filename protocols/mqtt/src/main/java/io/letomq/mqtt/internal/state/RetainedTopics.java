@@ -83,7 +83,7 @@ public final class RetainedTopics {
     return Math.max(occupied.get(topic), cleared.get(topic)) > count;
   }
 
-    /** On the broker's thread: returns whether the record may be deleted, and counts that if so. */
+  /** On the broker's thread: returns whether the record may be deleted, and counts that if so. */
   synchronized boolean clearUnlessWrittenSince(long count, Retained retained) {
     if (isWrittenSince(count, retained)) return false;
     long topic = hash(Retained.keyOf(retained.topic()));

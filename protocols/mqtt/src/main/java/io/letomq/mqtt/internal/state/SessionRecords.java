@@ -113,7 +113,7 @@ public final class SessionRecords {
         .thenApply(done -> contents);
   }
 
-    CompletableFuture<List<Subscription>> subscriptions(Session session) {
+  CompletableFuture<List<Subscription>> subscriptions(Session session) {
     List<Subscription> found = new ArrayList<>();
     return RecordCodec.scan(
             session,

@@ -3,8 +3,8 @@ package io.letomq.mqtt.internal.state;
 import static java.util.concurrent.CompletableFuture.allOf;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.letomq.core.management.MqttSessionView;
 import io.letomq.core.loop.Loop;
+import io.letomq.core.management.MqttSessionView;
 import io.letomq.core.security.User;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.store.Change;
@@ -103,7 +103,7 @@ final class SessionSlot {
     return grant;
   }
 
-    /** Null if it has neither a connection nor a stored session. */
+  /** Null if it has neither a connection nor a stored session. */
   @Nullable MqttSessionView view() {
     String willTopic = will == null ? null : will.publish().topic();
     if (latest != null)

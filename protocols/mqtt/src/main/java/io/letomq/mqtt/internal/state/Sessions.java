@@ -2,8 +2,8 @@ package io.letomq.mqtt.internal.state;
 
 import static java.util.concurrent.CompletableFuture.allOf;
 
-import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.loop.Loop;
+import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.Session;
 import io.letomq.core.settings.Wildcards;
@@ -91,7 +91,7 @@ public final class Sessions {
     return onLoop(() -> background.deleteQueues(List.of(queueName)));
   }
 
-    /** The sessions and retained messages, as operators see them. */
+  /** The sessions and retained messages, as operators see them. */
   public MqttDirectory directory() {
     return new SessionDirectory(this, slots, background, shares);
   }

@@ -70,7 +70,7 @@ final class SharedSubscriptions {
         queues.stream().map(queue -> leave(clientId, queue)).toArray(CompletableFuture<?>[]::new));
   }
 
-    boolean hasOneMember(String queueName) {
+  boolean hasOneMember(String queueName) {
     return memberCounts.getOrDefault(queueName, 0) == 1;
   }
 
