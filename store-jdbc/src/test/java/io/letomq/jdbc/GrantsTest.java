@@ -110,7 +110,7 @@ class GrantsTest {
             "store_unclaimed",
             "store_sliced",
             "store_noting_slices",
-            "store_waiting",
+            "store_unpacking", "store_unmoved", "store_claim", "store_acknowledge", "store_has_changed", "store_lock_permit", "store_queue_changes", "store_note_queue_change", "store_copy_grants",
             "store_claimed_entries",
             "store_lanes",
             "store_stretches",

@@ -295,6 +295,43 @@ class OutboxTest {
         .hasMessageContaining(cause);
   }
 
+    @ParameterizedTest
+  @ValueSource(strings = {"text", "jsonb", "bytea"})
+  void sendAllWritesWhatACallForEachBodyWould(String type) throws Exception {
+    String headers = "'{\"a\": 1}', priority => 7, correlation_id => 'c', group_id => 'g', expires_in => '1 day'";
+    String shown =
+        "select to_jsonb(o) - '{message_id, sent_at, age, expires_at}'::text[], expires_at - sent_at from leto.outbox o order by body";
+    String bodies = "'[5:7]={1,2,3}'::%s[]".formatted(type);
+    rows(DATABASE, "select leto.send('a', b, %s) from unnest(%s) b".formatted(headers, bodies));
+    List<String> expected = rows(DATABASE, shown);
+    drain();
+
+    List<String> ids = rows(DATABASE, "select leto.send_all('a', %s, %s)".formatted(bodies, headers));
+    assertThat(rows(DATABASE, "select leto.send_all('a', '{}'::%s[])".formatted(type))).isEmpty();
+    assertThat(rows(DATABASE, shown)).hasSize(3).isEqualTo(expected);
+    assertThat(rows(DATABASE, "select message_id from leto.outbox order by body")).isEqualTo(ids);
+    assertThat(drain()).map(message -> message.envelope().messageId()).isEqualTo(ids);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "array['x', null] | the body is null",
+        "array['x', repeat('x', 8388609)] | the limit is 8 MiB",
+        "array['x'], priority => 10 | the priority",
+        "null::text[] | must be a list",
+        "array[['x'], ['y']] | must be a list",
+        "array_fill(text 'x', array[10001]) | at most 10000"
+      })
+  void aBadListRaisesAndSendsNothing(String arguments, String cause) {
+    assertThatThrownBy(() -> rows(DATABASE, "select leto.send_all('a', %s)".formatted(arguments)))
+        .hasFieldOrPropertyWithValue("SQLState", "22023")
+        .hasMessageContaining(cause);
+    assertThat(drain()).isEmpty();
+  }
+
   private static long reading(String name) {
     return node.store().readings().getOrDefault(name, -1L);
   }

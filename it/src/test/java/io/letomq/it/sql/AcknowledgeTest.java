@@ -21,7 +21,13 @@ import jakarta.jms.Message;
 import jakarta.jms.Session;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Random;
+import org.junit.jupiter.params.provider.CsvSource;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.assertj.core.api.AbstractThrowableAssert;
@@ -298,6 +304,74 @@ class AcknowledgeTest {
     assertThat(receipts("r.reborn")).isEqualTo(fresh);
   }
 
+    @Test
+  void anOldSnapshotKnowsADeletedQueueOfWhichNothingIsLeft() throws Exception {
+    String receipt = fill("deleted", 1).get(0);
+    broker.send(broker.adminRequest("/api/queues/deleted?force=true").DELETE());
+    Wait.until("the deletion", () -> receipts("deleted").isEmpty());
+    try (Connection sql = begin(TRANSACTION_REPEATABLE_READ)) {
+      assertThat(acknowledge(sql, receipt)).isFalse();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"r.all, 2", "r.all, 4", "all, 2", "all, 4", "all, 8"})
+  void aListIsAcknowledgedAsEachOfItsReceiptsWouldBe(String prefix, int isolation) throws Exception {
+    String queue = prefix + "." + isolation;
+    List<String> receipts = new ArrayList<>(fill(queue, 600));
+    rows(DATABASE, "select leto.send('%1$s', 'x', delay => '1 day'), leto.send('%1$s', 'x', priority => 9)".formatted(queue));
+    Wait.until("routing", () -> receipts(queue).size() == 602);
+    receipts.addAll(receipts(queue).subList(600, 602));
+    String gone = receipts.get(100);
+    commitClaim(gone);
+    awaitDrained(queue, 601);
+    String kept = receipts.remove(300);
+    String own = receipts.get(500);
+    List<String> given = new ArrayList<>(receipts);
+    given.add(receipts.get(0));
+    Collections.shuffle(given, new Random(isolation));
+    receipts.removeAll(List.of(gone, own));
+
+    try (Connection sql = begin(isolation)) {
+      assertThat(acknowledge(sql, own)).isTrue();
+      assertThat(acknowledgeAll(sql, given)).containsExactlyInAnyOrderElementsOf(receipts);
+      assertThat(acknowledgeAll(sql, given)).isEmpty();
+      assertThat(acknowledge(sql, receipts.get(400))).isFalse();
+      sql.commit();
+    }
+    assertThat(receipts(queue)).containsExactly(kept);
+    awaitDrained(queue, 1);
+  }
+
+  @Test
+  void anOldSnapshotCannotClaimTheMiddleOfAListAgain() throws Exception {
+    List<String> receipts = fill("r.middle", 40);
+    try (Connection old = begin(TRANSACTION_REPEATABLE_READ);
+        Connection older = begin(TRANSACTION_REPEATABLE_READ);
+        Connection other = DATABASE.connect()) {
+      assertThat(acknowledgeAll(other, receipts.subList(10, 30))).hasSize(20);
+      assertFails(() -> acknowledge(old, receipts.get(20)), SERIALIZATION_FAILURE);
+      awaitDrained("r.middle", 20);
+      assertFails(() -> acknowledgeAll(older, receipts), SERIALIZATION_FAILURE);
+    }
+  }
+
+  @Test
+  void aBadListRaisesAndAcknowledgesNothing() throws Exception {
+    List<String> receipts = fill("r.spoiled", 3);
+    try (Connection sql = DATABASE.connect()) {
+      assertThat(acknowledgeAll(sql, List.of())).isEmpty();
+      String last = receipts.get(2);
+      for (String bad : new String[] {null, "", last + "0", last.substring(0, 33) + "g", last + "\n"}) {
+        List<String> given = Arrays.asList(receipts.get(0), receipts.get(1), bad);
+        assertFails(() -> acknowledgeAll(sql, given), "22023").hasMessageContaining("not a receipt");
+      }
+      assertFails(() -> acknowledgeAll(sql, Collections.nCopies(10_001, last)), "22023");
+    }
+    assertFails(() -> rows(DATABASE, "select leto.acknowledge_all(null)"), "22023");
+    assertThat(receipts("r.spoiled")).isEqualTo(receipts);
+  }
+
   @Test
   void whatIsNoReceiptOfThisStoreRaises() throws Exception {
     String receipt = fill("r.strange", 1).get(0);
@@ -407,6 +481,17 @@ class AcknowledgeTest {
     connection.setTransactionIsolation(isolation);
     connection.createStatement().execute("select 1");
     return connection;
+  }
+
+    private static List<String> acknowledgeAll(Connection sql, List<String> receipts)
+      throws SQLException {
+    try (var call = sql.prepareStatement("select array(select leto.acknowledge_all(?))")) {
+      call.setObject(1, receipts.toArray(String[]::new));
+      try (ResultSet row = call.executeQuery()) {
+        row.next();
+        return List.of((String[]) row.getArray(1).getArray());
+      }
+    }
   }
 
   private static boolean commitClaim(String receipt) throws SQLException {

@@ -13,12 +13,14 @@ import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Wait;
 import io.letomq.it.mqtt.RawMqtt;
+import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.PgBouncer;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestPostgres;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Session;
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.sql.Connection;
@@ -266,23 +268,87 @@ class ReceiveTest {
   }
 
   @Test
-  void aTransactionAtItsLimitOfLocksGetsWhatFitsAndLosesNothing() throws Exception {
-    fill(200);
+  void transactionsTogetherLeaveMostOfTheServersLocksAndLoseNothingAtTheLimit() throws Exception {
+    // No two neighbours share a priority, so each message takes a lock.
+    int count = 400;
+    String sends = "select leto.send('%s', n::text, priority => n %% 2) from generate_series(1, %d) n";
+    rows(DATABASE, sends.formatted(queue, count));
+    awaitRouting();
+    String share =
+        "select current_setting('max_locks_per_transaction')::int * current_setting('max_connections')::int / 4";
+    String hoard =
+        "select leto.store_reserve(%d, int8multirange(int8range(n * 256, n * 256 + 1)), 0, 1, false) from generate_series(1, 500) n";
+    String held =
+        "select 1 from pg_locks l join pg_database d on d.oid = l.database where locktype = 'advisory' and datname = current_database()";
+    int quarter = Integer.parseInt(rows(DATABASE, share).get(0));
+    List<Connection> hoarders = new ArrayList<>();
     List<String> received = new ArrayList<>();
     try (Connection sql = begin(DATABASE, TRANSACTION_READ_COMMITTED)) {
-      // As if it had taken some 20,000 messages from another queue.
-      column(
-          sql,
-          "select leto.store_reserve(0, n * 32, n * 32, 1, false) from generate_series(1, 868) n");
-      received.addAll(receive(sql, 200));
-      assertThat(received).hasSizeBetween(1, 199);
-      Savepoint full = sql.setSavepoint();
-      assertFails(() -> receive(sql, 1), "54000").hasMessageContaining("Commit it");
-      sql.rollback(full);
+      try {
+        // As if each had taken scattered messages from another queue.
+        while (hoarders.size() < quarter / 900 + 3) {
+          hoarders.add(begin(DATABASE, TRANSACTION_READ_COMMITTED));
+          column(hoarders.get(hoarders.size() - 1), hoard.formatted(hoarders.size()));
+        }
+        received.addAll(receive(sql, count));
+        assertThat(received).hasSizeBetween(1, 32);
+        assertThat(rows(DATABASE, held).size()).isBetween(quarter - 32, quarter + 32 * (hoarders.size() + 1));
+        Savepoint full = sql.setSavepoint();
+        assertFails(() -> receive(sql, 1), "54000").hasMessageContaining("Commit it");
+        sql.rollback(full);
+        sql.commit();
+      } finally {
+        for (Connection hoarder : hoarders) {
+          hoarder.rollback();
+          hoarder.close();
+        }
+      }
+      received.addAll(receive(sql, count));
       sql.commit();
-      received.addAll(receive(sql, 200));
     }
-    assertThat(received).isEqualTo(numbers(1, 200));
+    assertThat(received).containsExactlyInAnyOrderElementsOf(numbers(1, count));
+    awaitDrained(0);
+  }
+
+  @Test
+  void theLargestCallTakesFewLocksAndClaims() throws Exception {
+    fill(10_001);
+    try (Connection sql = begin(DATABASE, TRANSACTION_READ_COMMITTED)) {
+      assertThat(receive(sql, 10_000)).isEqualTo(numbers(1, 10_000));
+      String locks = "select 1 from pg_locks where locktype = 'advisory' and pid = pg_backend_pid()";
+      assertThat(column(sql, locks)).hasSizeLessThan(256);
+      assertThat(column(sql, "select 1 from leto.store_claims")).hasSizeLessThan(256);
+      sql.commit();
+    }
+    assertThat(depth()).isOne();
+    awaitDrained(1);
+  }
+
+  @Test
+  void aQueueThatIsSwitchedToSqlGivesTheMessagesThatWereNotDurable() throws Exception {
+    try (RawStomp client = RawStomp.connect(broker.port());
+        Connection sql = DATABASE.connect()) {
+      queue = "switched";
+      for (String text : numbers(1, 6))
+                client.send("/queue/" + queue, text, "persistent:" + text.equals("4"));
+      client.subscribe("/queue/" + queue, "ack:client-individual").message();
+      broker.leto("queue", "update", queue, "--set", "consumers=sql");
+
+      Wait.until("the switch", () -> depth() == 6);
+      assertThat(receive(sql, 9)).containsExactly("4", "1", "2", "3", "5", "6");
+      awaitDrained(0);
+    }
+  }
+
+  @Test
+  void theManualsBatchExampleTakesWhatItSent() throws Exception {
+    List<String> sent = rows(DATABASE, example("send_all").replace("readings", queue));
+    awaitRouting();
+    assertThat(rows(DATABASE, "select message_id from leto.messages where queue = '%s'".formatted(queue)))
+        .hasSize(3)
+        .isEqualTo(sent);
+    assertThat(rows(DATABASE, example("acknowledge_all").replace("readings", queue))).hasSize(3);
+    awaitDrained(0);
   }
 
   @ParameterizedTest
@@ -315,12 +381,7 @@ class ReceiveTest {
     try (RawMqtt device = RawMqtt.login(broker.port(), "device").connect()) {
       device.publish("sensors/boiler", "21.5", 0, 0).publish("sensors/attic", "8");
     }
-    String example =
-        SqlManualTest.examples().stream()
-            .filter(sql -> sql.contains("take_readings"))
-            .findAny()
-            .orElseThrow();
-    rows(DATABASE, example);
+    rows(DATABASE, example("take_readings"));
     assertThat(rows(DATABASE, "table temperatures"))
         .containsExactly("sensors.boiler|21.5", "sensors.attic|8");
   }
@@ -391,6 +452,10 @@ class ReceiveTest {
     inParallel(caller);
     assertThat(committed).containsExactlyInAnyOrderElementsOf(numbers(1, count));
     awaitDrained(0);
+  }
+
+  private static String example(String text) throws IOException {
+    return SqlManualTest.examples().stream().filter(sql -> sql.contains(text)).findAny().orElseThrow();
   }
 
   private static void inParallel(Callable<Void> caller) throws Exception {

@@ -160,19 +160,11 @@ public final class ClaimDrain {
 
     private void finish() {
       round = null;
-      boolean more = claims.size() == PAGE;
-      for (Claim claim : claims) {
-        Receipt receipt = claim.receipt();
-        if (!removed.contains(receipt)) {
-          if (moved.contains(receipt)) {
-            more = true;
-            continue;
-          }
-          receipts.claimedLate(receipt);
-        }
-        log.add(new Change.DeleteRecord(RecordSpaces.CLAIMS, receipt.key()));
-      }
-      if (more) {
+      // A store may keep neighbouring claims as one, so none goes while an entry has slipped away.
+      moved.removeAll(removed);
+      boolean slipped = claims.stream().anyMatch(claim -> moved.contains(claim.receipt()));
+      if (!slipped) claims.forEach(claim -> delete(claim.receipt()));
+      if (slipped || claims.size() >= PAGE) {
         new Round(pass).read();
         return;
       }
@@ -182,6 +174,11 @@ public final class ClaimDrain {
         loop.schedule(ClaimDrain.this::beginPass, Math.max(0, PACE_MS - sinceMs));
       else if (asked != null) beginPass();
       else draining = false;
+    }
+
+    private void delete(Receipt receipt) {
+      if (!removed.contains(receipt)) receipts.claimedLate(receipt);
+      log.add(new Change.DeleteRecord(RecordSpaces.CLAIMS, receipt.key()));
     }
 
     /** A claim, and the queue and slot that it names. */

@@ -74,7 +74,9 @@ public final class Queue {
    * each change.
    */
   public void configure(QueueDefinition newDefinition, QueuePolicy newPolicy) {
+        if (newPolicy.sqlConsumers && !policy.sqlConsumers) storeAllForSql();
     definition = newDefinition;
+
     policy = newPolicy;
     String filterText = newDefinition.filter();
     filter = filterText == null ? null : Selector.parse(filterText);
@@ -246,6 +248,25 @@ public final class Queue {
     }
   }
 
+    /** SQL sees only durable entries, and only at new positions, so the others go to the back. */
+  private void storeAllForSql() {
+    QueueScan.over(
+        this,
+        entry -> {
+          storeForSql(entry);
+          return entry.slot.lane() != Slot.SCHEDULED_LANE;
+        },
+        () -> {});
+  }
+
+  /** False if there is no need. A scheduled entry is stored anew when it falls due. */
+  private boolean storeForSql(QueueEntry entry) {
+    if (!policy.sqlConsumers || entry.isDurable() || entry.slot.lane() == Slot.SCHEDULED_LANE)
+      return false;
+    withMessage(entry, message -> move(entry, message, 0));
+    return true;
+  }
+
   private void dropLastValues() {
     if (lastValues != null) lastValues.release();
     lastValues = null;
@@ -338,7 +359,8 @@ public final class Queue {
 
   void putBack(QueueEntry entry) {
     if (entry.gone) return;
-    if (entry.holdListener != null) entry.endHold(Settlement.RETURNED);
+        if (entry.holdListener != null) entry.endHold(Settlement.RETURNED);
+    if (storeForSql(entry)) return;
     onceLabelled(
         entry,
         () -> {

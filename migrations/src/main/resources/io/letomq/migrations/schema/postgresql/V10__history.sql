@@ -47,13 +47,7 @@ begin
   end loop;
 
   -- Whoever may read the messages may read their history.
-  for item in
-    select case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end as grantee
-    from pg_class c, aclexplode(c.relacl) granted
-    where c.oid = '${schema}.messages'::regclass and granted.privilege_type = 'SELECT'
-  loop
-    execute format('grant select on ${schema}.history to %s', item.grantee);
-  end loop;
+  perform ${schema}.store_copy_grants('${schema}.messages', '${schema}.history');
 end $$;
 
 comment on column ${schema}.history.queue is 'The queue that the message has left.';

@@ -35,7 +35,7 @@ begin
       using errcode = 'object_not_in_prerequisite_state',
         hint = 'Wait for ''leto data migrate'' or ''leto data import'' to end, or run it again.';
   end if;
-    if exists (select from ${schema}.store_records where space = 'store' and record_key = 'fenced') then
+  if exists (select from ${schema}.store_records where space = 'store' and record_key = 'fenced') then
     raise exception 'cannot %: the broker is switching to another store', verb
       using errcode = 'serialization_failure', hint = 'Run the transaction again in a moment.';
   end if;
@@ -58,16 +58,18 @@ comment on column ${schema}.store_send_gate.id is 'Always 1.';
 comment on view ${schema}.store_open_senders is 'Internal. Transactions that have written to the outbox or the claims, and not ended.';
 comment on column ${schema}.store_open_senders.sender is 'Where an operator finds the transaction.';
 
--- The broker's roles keep working without a new grant.
-do $$
+-- For upgrades: whoever has rights on the model gets the same on the new tables and views, and so needs no new grant.
+create function ${schema}.store_copy_grants(model regclass, variadic heirs regclass[]) returns void language plpgsql as $$
 declare
   acl record;
 begin
-  for acl in
-    select granted.* from pg_class c, aclexplode(c.relacl) granted
-    where c.oid = '${schema}.store_records'::regclass
-  loop
-    execute format('grant %s on ${schema}.store_send_gate, ${schema}.store_open_senders to %s',
-      acl.privilege_type, case acl.grantee when 0 then 'public' else acl.grantee::regrole::text end);
+  for acl in select granted.* from pg_class c, aclexplode(c.relacl) granted where c.oid = model loop
+    execute format('grant %s on %s to %s %s', acl.privilege_type, array_to_string(heirs, ', '),
+      case acl.grantee when 0 then 'public' else acl.grantee::regrole::text end,
+      case when acl.is_grantable then 'with grant option' end);
   end loop;
+end $$;
+
+do $$ begin
+  perform ${schema}.store_copy_grants('${schema}.store_records', '${schema}.store_send_gate', '${schema}.store_open_senders');
 end $$;

@@ -1,4 +1,4 @@
--- send() with every header and no NOTIFY, the view outbox, and limits for roles.
+-- send() with every header and no NOTIFY, send_all(), the view outbox, and limits for roles.
 
 -- Nothing here waits for a lock that send() holds, since an application may never be without a
 -- transaction that has called it. So store_outbox keeps its columns. A row's properties are now a JSON
@@ -225,6 +225,35 @@ begin
     end if;
   end if;
   return concat('ID:', ${schema}.store_outbox_uuid(sent_ms, row_id));
+end $$;
+
+-- The first message goes through send(), which checks what all have in common. The others are copies of its row.
+create function ${schema}.send_all(
+  address text, bodies BODY_TYPE[], properties jsonb default '{}', correlation_id text default null, priority integer default 4,
+  delay interval default null, expires_in interval default null, group_id text default null, type text default null,
+  reply_to text default null, content_type text default null, routing_type text default null)
+returns setof text language plpgsql security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off set jit = off as $$
+declare
+  first_id bigint;
+begin
+  if (cardinality(bodies) <= 10000 and coalesce(array_ndims(bodies), 1) = 1) is not true then
+    raise exception 'cannot send: the bodies must be a list of at most 10000' using errcode = 'invalid_parameter_value';
+  elsif cardinality(bodies) = 0 then
+    return;
+  end if;
+  return next ${schema}.send(address, bodies[array_lower(bodies, 1)], properties, correlation_id, priority, delay, expires_in,
+    null, group_id, type, reply_to, content_type, routing_type);
+  first_id := currval('${schema}.store_outbox_id_seq');
+
+  return query
+  insert into ${schema}.store_outbox as sent (sent_ms, deliver_ms, expires_ms, priority, is_text, address, correlation_id, properties, content)
+  select o.sent_ms, o.deliver_ms, o.expires_ms, o.priority, o.is_text, o.address, o.correlation_id, o.properties,
+         -- For a bad body, send() raises with the reason.
+         case when length(bytes) <= 8 * 1024 * 1024 then bytes else ${schema}.send(o.address, body)::bytea end
+  from ${schema}.store_outbox o, lateral (
+    select body, BODY_BYTES as bytes from (select unnest(bodies) as body offset 1) others where o.id is not null offset 0) encoded
+  where o.id = first_id
+  returning concat('ID:', ${schema}.store_outbox_uuid(sent.sent_ms, sent.id));
 end $$ $template$;
   kind record;
 begin
@@ -245,29 +274,29 @@ declare
   owner constant regrole := (select relowner from pg_class where oid = '${schema}.store_outbox'::regclass);
   old_send constant text := '${schema}.send(text, %s, jsonb, text, integer, interval, interval, text)';
   new_send constant text := '${schema}.send(text, %s, jsonb, text, integer, interval, interval, text, text, text, text, text, text)';
+  send_all constant text := '${schema}.send_all(text, %s[], jsonb, text, integer, interval, interval, text, text, text, text, text)';
   body_type text;
   item record;
 begin
   foreach body_type in array array['text', 'jsonb', 'bytea'] loop
-    execute format('revoke execute on function %s from public', format(new_send, body_type));
+    execute format('revoke execute on function %s, %s from public', format(new_send, body_type), format(send_all, body_type));
     execute format('comment on function %s is %L', format(new_send, body_type),
       'Enqueues a message if, and only if, the calling transaction commits. Returns its message id.');
+    execute format('comment on function %s is %L', format(send_all, body_type),
+      'Sends a message for each body, all with the same properties and headers. Returns their message ids.');
   end loop;
 
   for item in
-    select 'execute on function ' || format(new_send, new_type) as privilege, acl.*
+    select format(new_send, new_type) || ', ' || format(send_all, new_type) as functions, acl.*
     from (values ('text', 'text'), ('text', 'jsonb'), ('bytea', 'bytea')) heirs (old_type, new_type)
     join pg_proc p on p.oid = format(old_send, old_type)::regprocedure, aclexplode(p.proacl) acl
-    union all
-    select 'select on ${schema}.' || new_name, acl.*
-    from (values ('messages', 'outbox'), ('store_outbox', 'store_outbox_sequence')) heirs (old_name, new_name)
-    join pg_class c on c.oid = ('${schema}.' || old_name)::regclass, aclexplode(c.relacl) acl
-    where acl.privilege_type = 'SELECT'
   loop
-    execute format('grant %s to %s %s', item.privilege,
+    execute format('grant execute on function %s to %s %s', item.functions,
       case item.grantee when 0 then 'public' else item.grantee::regrole::text end,
       case when item.is_grantable then 'with grant option' end);
   end loop;
+  perform ${schema}.store_copy_grants('${schema}.messages', '${schema}.outbox');
+  perform ${schema}.store_copy_grants('${schema}.store_outbox', '${schema}.store_outbox_sequence');
 
   for item in
     select 'table ' || oid::regclass as object from pg_class
@@ -276,7 +305,7 @@ begin
     union all
     select 'function ' || oid::regprocedure from pg_proc
     where pronamespace = '${schema}'::regnamespace and proowner <> owner and proname in (
-      'send', 'store_limit_role', 'limit_sending', 'limit_reading', 'store_message_id', 'store_outbox_uuid')
+      'send', 'send_all', 'store_limit_role', 'limit_sending', 'limit_reading', 'store_message_id', 'store_outbox_uuid')
   loop
     execute format('alter %s owner to %s', item.object, owner);
   end loop;

@@ -20,15 +20,20 @@ exception when feature_not_supported then
   null;
 end $$;
 
-create function ${schema}.store_members(properties text, pack_index integer, span integer)
+-- The members of a row, or only those that are followed by so many others.
+create function ${schema}.store_members(
+  properties text, pack_index integer, span integer, most_following integer default 127, least_following integer default 0)
 returns table (
   following integer, id bigint, enqueued_ms bigint, content_offset integer, size integer, header_length integer,
   payload_kind text, payload_offset bigint, payload_length bigint, message_id text, correlation_id text, properties text)
 language sql immutable parallel safe as $$
-  select (span - n)::integer, split_part(m, E'\t', 1)::bigint, split_part(m, E'\t', 2)::bigint, split_part(m, E'\t', 3)::integer,
+  select least(span, most_following + 1) - n::integer, split_part(m, E'\t', 1)::bigint, split_part(m, E'\t', 2)::bigint, split_part(m, E'\t', 3)::integer,
          split_part(m, E'\t', 4)::integer, split_part(m, E'\t', 5)::integer, split_part(m, E'\t', 6), split_part(m, E'\t', 7)::bigint,
          split_part(m, E'\t', 8)::bigint, split_part(m, E'\t', 9)::jsonb #>> '{}', split_part(m, E'\t', 10)::jsonb #>> '{}', split_part(m, E'\t', 11)
-  from pg_catalog.unnest(case when span is not null then (string_to_array($1, E'\n'))[pack_index + 1 : pack_index + span] end)
+  from pg_catalog.unnest(case
+    when most_following = least_following and span > 1 then array[split_part($1, E'\n', pack_index + span - most_following)]
+    when span is not null
+      then (string_to_array($1, E'\n'))[pack_index + greatest(1, span - most_following) : pack_index + span - greatest(0, least_following)] end)
     with ordinality members (m, n)
 $$;
 

@@ -4,31 +4,41 @@
 -- bounds that exclude nothing, written as subqueries or repeated, and pass rows through arrays. Both make
 -- the planner expect few rows.
 
-create view ${schema}.store_unpacked as
-select e.queue_id, e.lane, e.due_ms, e.position as row_position, e.xmax as deleter,
-       e.position - coalesce(p.following, 0) as position, e.position - coalesce(p.following, e.moved_by, 0) as first_position,
-       e.delivery_count, e.expires_ms, e.header, e.large_id, coalesce(p.id, e.shared_id) as id,
-       coalesce(p.size, e.inline_size) + coalesce(e.large_size, 0) as size,
-       coalesce(e.address, s.address) as address, coalesce(p.message_id, e.message_id, s.message_id) as message_id,
-       coalesce(p.correlation_id, e.correlation_id, s.correlation_id) as correlation_id, coalesce(e.protocol, s.protocol) as protocol,
-       coalesce(e.priority, s.priority) as priority, coalesce(p.enqueued_ms, e.enqueued_ms, s.enqueued_ms) as enqueued_ms,
-       coalesce(e.deliver_ms, s.deliver_ms) as deliver_ms,
-       case when e.span is null then coalesce(e.properties, s.properties) else p.properties end as properties,
-       coalesce(p.payload_kind, e.payload_kind, s.payload_kind) as payload_kind,
-       coalesce(p.content_offset + p.payload_offset, e.payload_offset, s.payload_offset) as payload_offset,
-       coalesce(p.payload_length, e.payload_length, s.payload_length) as payload_length, coalesce(e.rendered, s.rendered) as rendered,
-       coalesce(e.content, s.content) as content
-from ${schema}.store_entries e
-left join lateral (
-  select * from ${schema}.store_shared_messages s where e.shared_id is not null and s.id = e.shared_id offset 0) s on true
-left join lateral ${schema}.store_members(s.properties, e.pack_index, e.span) p on true
-where e.spill_epoch = 0;
+-- The start of a query with a row for each entry. The source gives a row of store_entries as e, its shared
+-- message as s, and a member of its pack as p.
+create function ${schema}.store_unpacking(source text) returns text language sql immutable return $$
+  select e.queue_id, e.lane, e.due_ms, e.position as row_position, e.xmax as deleter,
+         e.position - coalesce(p.following, 0) as position, e.position - coalesce(p.following, e.moved_by, 0) as first_position,
+         e.delivery_count, e.expires_ms, e.header, e.large_id, coalesce(p.id, e.shared_id) as id,
+         coalesce(p.size, e.inline_size) + coalesce(e.large_size, 0) as size,
+         coalesce(e.address, s.address) as address, coalesce(p.message_id, e.message_id, s.message_id) as message_id,
+         coalesce(p.correlation_id, e.correlation_id, s.correlation_id) as correlation_id, coalesce(e.protocol, s.protocol) as protocol,
+         coalesce(e.priority, s.priority) as priority, coalesce(p.enqueued_ms, e.enqueued_ms, s.enqueued_ms) as enqueued_ms,
+         coalesce(e.deliver_ms, s.deliver_ms) as deliver_ms,
+         case when e.span is null then coalesce(e.properties, s.properties) else p.properties end as properties,
+         coalesce(p.payload_kind, e.payload_kind, s.payload_kind) as payload_kind,
+         coalesce(p.content_offset + p.payload_offset, e.payload_offset, s.payload_offset) as payload_offset,
+         coalesce(p.payload_length, e.payload_length, s.payload_length) as payload_length, coalesce(e.rendered, s.rendered) as rendered,
+         coalesce(e.content, s.content) as content
+  from $$ || source;
+
+do $do$ begin
+  execute 'create view ${schema}.store_unpacked as' || ${schema}.store_unpacking($$
+    ${schema}.store_entries e
+    left join lateral (
+      select * from ${schema}.store_shared_messages s where e.shared_id is not null and s.id = e.shared_id offset 0) s on true
+    left join lateral ${schema}.store_members(s.properties, e.pack_index, e.span) p on true
+    where e.spill_epoch = 0$$);
+end $do$;
 
 create view ${schema}.store_unclaimed as
 select * from ${schema}.store_unpacked m
 where not exists (
-  select from ${schema}.store_claims c
-  where c.queue_key = m.queue_id & 4294967295 and c.serial = m.first_position - m.queue_id offset 0);
+  select from (
+    select c.serial - c.span as before from ${schema}.store_claims c
+    where c.queue_key = m.queue_id & 4294967295 and c.serial between m.first_position - m.queue_id and (m.first_position - m.queue_id) | 255
+    order by c.serial limit 1) c
+  where c.before < m.first_position - m.queue_id offset 0);
 
 -- ORDER BY position LIMIT 20 stops early only if the planner knows that the rows come in that order, and
 -- it cannot follow an index's order through the join with the queue's name, or into a pack. So each
@@ -68,15 +78,16 @@ select *, pg_catalog.set_config('leto.slice', slice::text, true) as noted, count
 from ${schema}.store_sliced order by queue, slice, position;
 
 -- The end of a query that shows the rows of a source, which has the columns of store_unpacked, as messages does.
-create function ${schema}.store_rendering(source text) returns text language sql immutable return format($$
+-- With the fence 'offset 0' the body is worked out once, but for every row.
+create function ${schema}.store_rendering(source text, fence text default '') returns text language sql immutable return format($$
   position, address, message_id, correlation_id, protocol, priority, ${schema}.store_time(enqueued_ms) as enqueued_at,
   ${schema}.store_time(expires_ms) as expires_at, ${schema}.store_time(deliver_ms) as deliver_at,
   delivery_count, size, coalesce(properties, '{}')::jsonb as properties, body, ${schema}.store_text(payload_kind, body) as body_text,
   (select min(xid) from ${schema}.store_branch_acks a where a.queue_id = m.queue_id and a.position = m.position) as prepared_xid,
   coalesce(id, ${schema}.store_message_id(header)) as id,
   ${schema}.store_receipt((select lineage from ${schema}.store_lineage), queue_id, first_position) as receipt
-  from %s m, lateral (
-    select case
+  from (
+    select *, case
       when payload_kind = 'NONE' or payload_length > 256 * 1024 * 1024 then null
       when rendered is not null then rendered
       when large_id is null then substring(content from payload_offset::integer + 1 for payload_length::integer)
@@ -85,7 +96,7 @@ create function ${schema}.store_rendering(source text) returns text language sql
           select coalesce(string_agg(c.content, '' order by c.chunk_index), '') from ${schema}.store_chunks c
           where c.large_id = m.large_id and c.chunk_index <= (payload_offset + payload_length) / (256 * 1024))
         from payload_offset::integer + 1 for payload_length::integer)
-    end as body) payload$$, source);
+    end as body from %s m %s) m$$, source, fence);
 
 do $do$
 declare
@@ -94,9 +105,6 @@ declare
     payload_length, rendered, content';
   lanes text := '';
 begin
-  execute 'create view ${schema}.store_waiting as select queue_id, lane, due_ms, row_position, deleter,'
-    || ${schema}.store_rendering('${schema}.store_unpacked');
-
   -- The lanes follow each other in the order of delivery, unless ORDER BY position merges them.
   for lane in reverse 9 .. 0 loop
     lanes := lanes || format($$
@@ -139,7 +147,9 @@ from (
 create view ${schema}.store_claimed_entries as
 select q.id as queue_id, e.lane, e.key
 from ${schema}.store_queues q,
-  pg_catalog.unnest(array(select c from ${schema}.store_claims c where c.queue_key = q.id & 4294967295)) c,
+  pg_catalog.unnest(array(
+    select (c.queue_key, pg_catalog.generate_series(c.serial - c.span + 1, c.serial), c.id, c.lane, 1, '')::${schema}.store_claims
+    from pg_catalog.unnest(array(select c from ${schema}.store_claims c where c.queue_key = q.id & 4294967295)) c)) c,
   lateral (
     select lane, q.id + c.serial as key from (
       select * from ${schema}.store_entries e
@@ -204,52 +214,81 @@ create table ${schema}.store_sql_queues (
 );
 create index store_sql_queues_key on ${schema}.store_sql_queues ((queue_id & 4294967295));
 
--- Marks messages as taken until the transaction ends, so that receive() passes them and does not wait
--- for their claims. Returns the first serials of the range that it got, or null if the transaction
--- may take no more locks. Only acknowledge() waits.
+-- All sessions share a few thousand locks, and a server that runs out of them fails the application too. So
+-- a transaction takes 32, half of its default share, and needs a permit for each further 32. A permit is a
+-- lock too, and the permits of a database cover a quarter of the server's locks. Returns its key, or null.
+create function ${schema}.store_lock_permit(held bigint[]) returns bigint language sql as $$
+  select key
+  from generate_series(1, current_setting('max_locks_per_transaction')::integer * current_setting('max_connections')::integer / 4 / 32) n,
+    hashint8extended(n, hashtext('leto')) key
+  where cardinality(held) < 1000 and case when key <> all (held) then pg_try_advisory_xact_lock(key) end limit 1
+$$;
+
+-- Marks messages as taken until the transaction ends, so that receive() passes them and does not wait for
+-- their claims. The candidates are serials plus a shift. Returns the first neighbours among them that it got,
+-- which fit in one claim: an empty range if all are taken, and null if it may take no more locks. Only
+-- acknowledge() waits.
 --
--- The marks are advisory locks, and all sessions share a few thousand of those. So one exclusive lock
--- stands for a whole block of 32 serials, and the lock on a single one comes with a shared lock on its
--- block. A transaction that has many locks takes whole blocks even for single messages. The setting
--- leto.locks has a number for each lock that it holds, and the key of each queue.
-create function ${schema}.store_reserve(queue_key bigint, serial bigint, last_serial bigint, wanted integer, waits boolean)
-returns bigint[] language plpgsql as $$
+-- The marks are advisory locks on aligned blocks of 256 serials, of 16, and of one. An exclusive lock on a
+-- block comes with a shared lock on each larger block around it. A transaction that has many locks takes
+-- blocks of 16 even for single messages. The setting leto.locks has how many locks the transaction may take,
+-- then their keys, and the key of each queue.
+create function ${schema}.store_reserve(queue_key bigint, candidates int8multirange, shift bigint, wanted integer, waits boolean)
+returns int8range language plpgsql as $$
 declare
   seed constant bigint := queue_key # ('${schema}.store_claims'::regclass::oid::bigint << 32);
-  held bigint[] := coalesce(nullif(current_setting('leto.locks', true), ''), '{}');
-  block_end bigint;
+  held bigint[] := coalesce(nullif(current_setting('leto.locks', true), ''), '{32}');
+  serial bigint := lower(candidates) - shift;
+  size integer := 256;
+  got integer := 0;
+  step integer;
   key bigint;
-  whole boolean;
-  reserved bigint[] := '{}';
+  previous bigint;
   ignored text;
 begin
-  if waits and cardinality(held) >= 1000 then
-    raise exception 'cannot acknowledge: this transaction has taken too many messages'
-      using errcode = 'program_limit_exceeded', hint = 'Commit it, and go on in another.';
-  end if;
-  while serial <= last_serial and wanted > 0 and cardinality(held) < 1000 loop
-    block_end := least(serial | 31, last_serial);
-    key := hashint8extended(serial >> 5, ~seed);
-    whole := (cardinality(held) >= 256 or wanted >= 32 and block_end - serial = 31) and pg_try_advisory_xact_lock(key);
-    if whole or (case when waits then pg_advisory_xact_lock_shared(key) is not null else pg_try_advisory_xact_lock_shared(key) end) then
-      if key <> all (held) then
-        held := held || key;
-      end if;
-      for i in 0 .. block_end - serial loop
-        if not whole then
-          continue when case when waits then pg_advisory_xact_lock(hashint8extended(serial + i, seed)) is null
-            else not pg_try_advisory_xact_lock(hashint8extended(serial + i, seed)) end;
-          held := held || 0::bigint;
-        end if;
-        reserved := reserved || serial + i;
-        wanted := wanted - 1;
-        exit when wanted = 0;
-      end loop;
+  while serial is not null loop
+    if cardinality(held) > held[1] then
+      key := ${schema}.store_lock_permit(held);
+      exit when key is null;
+      held := held[1] + 32 || held[2:] || key;
     end if;
-    serial := block_end + 1;
+    key := hashint8extended(serial & -size, seed # (size::bigint << 20));
+    -- How many messages this lock gives: none if it is shared, and null if another transaction has it.
+    step := null;
+    if size > 1 and (size <= wanted - got or held[1] > 256) then
+      step := case when size <= wanted - got and serial % size = 0 and candidates @> int8range(serial + shift, serial + shift + size) then size
+                   when size = 16 and held[1] > 256 then 1 end;
+      step := case when step is null then null when pg_try_advisory_xact_lock(key) then step end;
+    end if;
+    if step is null and waits then
+      step := case when size = 1 then case when pg_advisory_xact_lock(key) is not null then 1 end
+                   when pg_advisory_xact_lock_shared(key) is not null then 0 end;
+    elsif step is null then
+      step := case when size > 1 then case when pg_try_advisory_xact_lock_shared(key) then 0 end when pg_try_advisory_xact_lock(key) then 1 end;
+    end if;
+    if step is null then
+      exit when got > 0;
+      previous := serial;
+      serial := lower(candidates - int8multirange(int8range(null, (serial | (size - 1)) + shift, '(]'))) - shift;
+      size := case when (serial # previous) >> 8 <> 0 then 256 when (serial # previous) >> 4 <> 0 then 16 else 1 end;
+      continue;
+    end if;
+    if key <> all (held) then
+      held := held || key;
+    end if;
+    if step = 0 then
+      size := size / 16;
+    else
+      got := got + step;
+      serial := serial + step;
+      exit when got = wanted or serial % 256 = 0 or not candidates @> serial + shift;
+      if serial % 16 = 0 then
+        size := 16;
+      end if;
+    end if;
   end loop;
-  ignored := set_config('leto.locks', (case when queue_key = any (held) then held else held || queue_key end)::text, true);
-  return case when reserved <> '{}' or cardinality(held) < 1000 then reserved end;
+  ignored := set_config('leto.locks', (case when queue_key = any (held[2:]) then held else held || queue_key end)::text, true);
+  return case when serial is null then 'empty' when got > 0 then int8range(serial + shift - got, serial + shift) end;
 end $$;
 
 -- A place is a number that ascends in the order of delivery: 9 less the lane, then 59 bits of position.
@@ -274,6 +313,8 @@ $$;
 -- Each session remembers in a setting at which places of a queue it has yet to see a message taken, and
 -- looks only there. So it passes a dead row or a claimed message once, however long that stays. The
 -- memory holds for one epoch, since the next owner of the store may have restored a backup.
+do $do$ begin
+  execute replace($function$
 create function ${schema}.receive(queue text, max_count integer default 1) returns setof ${schema}.messages
 language plpgsql security definer
 set search_path = pg_catalog, pg_temp set enable_seqscan = off set enable_bitmapscan = off set jit = off
@@ -285,24 +326,25 @@ declare
   open_places int8multirange;
   unseen int8multirange;
   seen int8multirange;
-  taken int8multirange;
-  look integer;
+  free int8multirange;
+  look integer := least(max_count, 2048) + 3;
   wanted integer := max_count;
-  places bigint[];
-  serials bigint[];
-  run record;
-  seen_through bigint;
-  highest bigint := 0;
-  reserved bigint[] := '{}';
-  one_serial bigint;
-  surely_open boolean;
+  returned integer := 0;
+  -- For each row, its first place, the place after its last, and its places less its serials.
+  found_rows bigint[];
+  i integer;
+  first_place bigint;
+  end_place bigint;
+  shift bigint;
+  reserved int8range := 'empty';
+  taken int8range[];
   found_count integer;
 begin
-  select s.id, o.paused, (select epoch from ${schema}.store_owner) || ' ' as epoch,
-         exists (select from ${schema}.store_role_limits where action = 'consume') as limits_exist
-  into q from (select) one
-  left join ${schema}.store_queues s on s.name = queue and s.origin <> 'HISTORY'
-  left join ${schema}.store_sql_queues o on o.queue_id = s.id;
+  select s.id, s.id & 4294967295 as key, (select paused from ${schema}.store_sql_queues where queue_id = s.id),
+         (select epoch from ${schema}.store_owner) || ' ' as epoch,
+         exists (select from ${schema}.store_role_limits where action = 'consume') as limits_exist,
+         exists (select from ${schema}.store_branch_acks where queue_id = s.id offset 0) as has_prepared
+  into q from ${schema}.store_queues s where s.name = queue and s.origin <> 'HISTORY';
   if q.limits_exist or q.paused is not false or (max_count between 1 and 10000) is not true then
     perform ${schema}.store_check_consuming(queue);
     perform ${schema}.store_check_gate('receive');
@@ -319,98 +361,72 @@ begin
     end if;
   end if;
 
-  has_claimed := (q.id & 4294967295) = any (nullif(current_setting('leto.locks', true), '')::bigint[]);
+  has_claimed := q.key = any ((nullif(current_setting('leto.locks', true), '')::bigint[])[2:]);
   memory := current_setting('leto.queue_' || q.id, true);
-  if starts_with(memory, q.epoch) then
-    open_places := split_part(memory, ' ', 2);
-  else
-    open_places := ${schema}.store_places((1::bigint << 59) - 1);
-  end if;
+  open_places := case when starts_with(memory, q.epoch) then split_part(memory, ' ', 2)::int8multirange
+    else ${schema}.store_places((1::bigint << 59) - 1) end;
   unseen := open_places;
-  look := max_count + 3;
 
   loop
-    seen_through := null;
-    seen := '{}';
-    places := '{}';
-    serials := '{}';
-    -- Neighbours are handled as one run, whose places are its serials plus a shift.
-    for run in
-      select shift, upper(stored) - 1 as last_place, free
-      from (
-        select shift, unnest(range_agg(stored)) as stored
-        from (
-          select base + q.id + coalesce(moved_by, 0) as shift, r * int8range(base + position - coalesce(span, 1), base + position, '(]') as stored
-          from unnest(unseen) r,
-            lateral (select lower(r) >> 59 << 59 as base, 9 - (lower(r) >> 59)::integer as lane) l,
-            lateral (
-              select e.position, e.span, e.moved_by from ${schema}.store_entries e
-              where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = l.lane and e.due_ms = 0
-                and e.position between lower(r) - base and upper(r) - base + 126
-                and e.position - coalesce(e.span, 1) < upper(r) - base - 1
-                and (e.large_id is null or ${schema}.store_shows_body(q.id, e.lane, e.position))
-                and (e.expires_ms is null or e.expires_ms > date_part('epoch', clock_timestamp()) * 1000)
-              order by e.position offset 0) e
-          limit look) found_rows
-        group by shift order by stored) runs
-      left join lateral unnest(multirange(stored) - (
-        select coalesce(range_agg(int8range(c.serial + shift, c.serial + shift + 1)), '{}') from ${schema}.store_claims c
-        where c.queue_key = q.id & 4294967295 and c.serial between lower(stored) - shift and upper(stored) - shift - 1)) free on true
-    loop
-      seen_through := coalesce(upper(run.free) - 1, run.last_place);
-      highest := greatest(highest, seen_through & ((1::bigint << 59) - 1));
-      continue when run.free is null;
-      seen := seen + multirange(run.free);
-      reserved := ${schema}.store_reserve(
-        q.id & 4294967295, lower(run.free) - run.shift, upper(run.free) - run.shift - 1, wanted - cardinality(serials), false);
-      exit when reserved is null;
-      foreach one_serial in array reserved loop
-        serials := serials || one_serial;
-        places := places || one_serial + run.shift;
-      end loop;
-      exit when cardinality(serials) = wanted;
-    end loop;
-    exit when seen_through is null;
-    -- Entries are committed in the order of their positions, so no lane will get one below the highest that is seen.
-    open_places := open_places - unseen * multirange(int8range(null, seen_through, '(]')) * ${schema}.store_places(highest) + seen;
-    seen_through := coalesce(places[wanted], seen_through);
+    select array(
+      select array[greatest(base + position - coalesce(span, 1) + 1, lower(r)), least(base + position + 1, upper(r)), base + q.id + coalesce(moved_by, 0)]
+      from (select unnest(unseen) as r) ranges, lateral (
+        select lower(r) >> 59 << 59 as base, e.position, e.span, e.moved_by from ${schema}.store_entries e
+        where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = 9 - (lower(r) >> 59)::integer and e.due_ms = 0
+          and e.position between lower(r) & ((1::bigint << 59) - 1) and ((upper(r) - 1) & ((1::bigint << 59) - 1)) + 127
+          and e.position - coalesce(e.span, 1) < (upper(r) - 1) & ((1::bigint << 59) - 1)
+          and (e.large_id is null or ${schema}.store_shows_body(q.id, e.lane, e.position))
+          and (e.expires_ms is null or e.expires_ms > date_part('epoch', clock_timestamp()) * 1000)
+        order by e.position offset 0) e
+      limit look) into found_rows;
+    exit when found_rows = '{}';
 
-    -- As in send(), the transaction's id must come before the row's.
-    if serials <> '{}' and pg_current_xact_id() is not null then
-      with claimed as (
-        insert into ${schema}.store_claims (queue_key, serial, lane)
-        select q.id & 4294967295, serial, 9 - (place >> 59) from unnest(places, serials) chosen (place, serial)
-        where not exists (
-          select from ${schema}.store_branch_acks a where a.queue_id = q.id and a.position = place & ((1::bigint << 59) - 1) offset 0)
-        on conflict (queue_key, serial) do nothing
-        returning serial)
-      select range_agg(int8range(place, place + 1)), exists (select from ${schema}.store_send_gate g where g.xmax = '0')
-      into taken, surely_open
-      from unnest(places, serials) chosen (place, serial) where serial <@ (select range_agg(int8range(c.serial, c.serial + 1)) from claimed c);
-      if not surely_open then
-        perform ${schema}.store_check_gate('receive');
-      end if;
-    end if;
+    seen := '{}';
+    taken := '{}';
+    i := 1;
+    while found_rows[i][1] is not null and wanted > 0 and reserved is not null loop
+      first_place := found_rows[i][1];
+      shift := found_rows[i][3];
+      loop
+        end_place := found_rows[i][2];
+        i := i + 1;
+        exit when (found_rows[i][1] = end_place and found_rows[i][3] = shift and end_place - first_place < wanted + 512) is not true;
+      end loop;
+
+      -- A claim fails if another was committed since this look at them, and the next look then shows that one.
+      while first_place < end_place and wanted > 0 loop
+        select int8multirange(int8range(first_place, end_place))
+                 - coalesce(range_agg(int8range(c.serial - c.span + shift, c.serial + shift, '(]')), '{}')
+        into free from ${schema}.store_claims c
+        where c.queue_key = q.key and c.serial between first_place - shift and (end_place - shift - 1) | 255;
+        seen := seen + free;
+        if q.has_prepared then
+          select free - coalesce(range_agg(int8range(place, place + 1)), '{}') into free
+          from (select (first_place >> 59 << 59) + position as place from ${schema}.store_branch_acks where queue_id = q.id) prepared;
+        end if;
+        reserved := ${schema}.store_reserve(q.key, free, shift, wanted, false);
+        exit when lower(reserved) is null;
+        found_count := upper(reserved) - lower(reserved);
+        if ${schema}.store_claim(q.key, lower(reserved) - shift, found_count, 9 - (first_place >> 59)::integer, 'receive') then
+          taken := taken || reserved;
+          wanted := wanted - found_count;
+          first_place := upper(reserved);
+        end if;
+      end loop;
+    end loop;
+    -- Entries are committed in the order of their positions, so no lane will get one below a position that is seen.
+    open_places := open_places - (unseen * int8multirange(int8range(null, end_place))
+      * ${schema}.store_places((end_place - 1) & ((1::bigint << 59) - 1)) - seen);
 
     -- Only this second look is sure, since the broker may have removed an entry and an earlier claim meanwhile.
-    if serials <> '{}' and taken is not null then
+    if taken <> '{}' then
       return query
       select queue, m.position, m.address, m.message_id, m.correlation_id, m.protocol, m.priority, m.enqueued_at, m.expires_at,
              m.deliver_at, m.delivery_count, m.size, m.properties, m.body, m.body_text, null::text, m.id, m.receipt
-      from unnest(taken) r,
-        lateral (select lower(r) >> 59 << 59 as base, 9 - (lower(r) >> 59)::integer as lane) l,
-        lateral (
-          select * from ${schema}.store_waiting m
-          where m.queue_id = q.id and m.lane = l.lane and m.due_ms = 0
-            and m.row_position between lower(r) - base and (
-              select coalesce(min(e.position), upper(r) - base) from ${schema}.store_entries e
-              where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = l.lane and e.due_ms = 0 and e.position >= upper(r) - base - 1)
-            and m.position between lower(r) - base and upper(r) - base - 1
-            and (m.deleter = '0' or current_setting('transaction_isolation') like 'read %'
-              or ${schema}.store_check_unchanged(m.deleter) is not null)
-          order by m.row_position) m;
+      from (select TAKEN_MESSAGES) m;
       get diagnostics found_count = row_count;
-      wanted := wanted - found_count;
+      returned := returned + found_count;
+      wanted := max_count - returned;
     end if;
     exit when wanted = 0;
     if reserved is null then
@@ -418,28 +434,39 @@ begin
       raise exception 'cannot receive: this transaction has taken too many messages'
         using errcode = 'program_limit_exceeded', hint = 'Commit it, and go on in another.';
     end if;
-    unseen := unseen * multirange(int8range(seen_through, null, '()'));
-    look := least(look * 2 + 32, 10000);
+    unseen := unseen * int8multirange(int8range(coalesce(upper(reserved), end_place), null));
+    look := least(look * 2 + 32, 2048);
   end loop;
 
   -- What a transaction's own claims hid is remembered only until it ends, since PREPARE TRANSACTION keeps settings.
   memory := set_config('leto.queue_' || q.id, q.epoch || open_places::text, has_claimed is true);
-end $$;
+end $$
+$function$, 'TAKEN_MESSAGES', ${schema}.store_rendering('(' || ${schema}.store_unpacking($$
+    (select lower(r) & ((1::bigint << 59) - 1) as first, (upper(r) - 1) & ((1::bigint << 59) - 1) as last, 9 - (lower(r) >> 59)::integer as lane
+     from (select unnest(taken) as r) ranges offset 0) r
+    cross join lateral (
+      select *, xmax from ${schema}.store_entries e
+      where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = r.lane and e.due_ms = 0 and e.position - coalesce(e.span, 1) < r.last
+        and e.position between r.first and coalesce((
+          select position from ${schema}.store_entries
+          where spill_epoch = 0 and queue_id = q.id and lane = r.lane and due_ms = 0 and position >= r.last order by position limit 1), r.last)
+        and (e.xmax = '0' or current_setting('transaction_isolation') like 'read %' or ${schema}.store_check_unchanged(e.xmax) is not null)
+      order by e.position) e
+    left join lateral (
+      select s.enqueued_ms, s.deliver_ms, s.payload_offset, s.payload_length, s.priority, s.payload_kind, s.protocol, s.address,
+             s.message_id, s.correlation_id, s.properties, s.rendered,
+             -- Fetches a pack once, and not for each of many messages.
+             case when max_count > 4 then s.content || '' else s.content end as content
+      from ${schema}.store_shared_messages s where s.id = e.shared_id offset 0) s on true
+    left join lateral ${schema}.store_members(s.properties, e.pack_index, e.span, (e.position - r.first)::integer, (e.position - r.last)::integer) p on true
+    offset 0$$) || ')', 'offset 0'));
+end $do$;
 
-revoke execute on function ${schema}.receive, ${schema}.store_rendering from public;
+revoke execute on function ${schema}.receive, ${schema}.store_unpacking, ${schema}.store_rendering from public;
 
--- The broker's roles keep working without a new grant.
-do $$
-declare
-  acl record;
-begin
-  for acl in
-    select granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end as grantee
-    from pg_class c, aclexplode(c.relacl) granted where c.oid = '${schema}.store_records'::regclass
-  loop
-    execute format('grant %s on ${schema}.store_tallies, ${schema}.store_keyed_rows, ${schema}.store_sql_queues to %s',
-      acl.privilege_type, acl.grantee);
-  end loop;
+do $$ begin
+  perform ${schema}.store_copy_grants(
+    '${schema}.store_records', '${schema}.store_tallies', '${schema}.store_keyed_rows', '${schema}.store_sql_queues');
 end $$;
 
 comment on function ${schema}.receive is
@@ -450,7 +477,6 @@ comment on table ${schema}.store_tallies is 'Internal. What ranges of deep lanes
 comment on table ${schema}.store_sql_queues is 'Internal. The queues that have consumers: sql.';
 comment on view ${schema}.store_unpacked is 'Internal. A row for each durable entry, with its message.';
 comment on view ${schema}.store_unclaimed is 'Internal. The rows of store_unpacked that have no claim.';
-comment on view ${schema}.store_waiting is 'Internal. The rows of store_unpacked, as messages shows them.';
 comment on view ${schema}.store_sliced is 'Internal. The unclaimed entries of the priorities, sorted a slice at a time.';
 comment on view ${schema}.store_noting_slices is 'Internal. The rows of store_sliced, which note their slice in a setting.';
 comment on view ${schema}.store_keyed_rows is 'Internal. The durable rows of store_entries, by the key that orders their lane.';
@@ -484,7 +510,7 @@ begin
       order by attrelid = '${schema}.messages'::regclass desc limit 1) as inherited
     from pg_class c join pg_attribute a on a.attrelid = c.oid and a.attnum > 0
     where c.relnamespace = '${schema}'::regnamespace and c.relname in (
-      'store_tallies', 'store_sql_queues', 'store_unpacked', 'store_unclaimed', 'store_waiting', 'store_sliced',
+      'store_tallies', 'store_sql_queues', 'store_unpacked', 'store_unclaimed', 'store_sliced',
       'store_noting_slices', 'store_keyed_rows', 'store_claimed_entries', 'store_lanes', 'store_stretches')
   loop
     execute format('comment on column %s.%I is %L', item.relation, item.attname, coalesce(meanings ->> item.attname::text, item.inherited));

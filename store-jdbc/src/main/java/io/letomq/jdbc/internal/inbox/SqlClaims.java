@@ -23,10 +23,15 @@ import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** Presents the rows of store_claims as the records that the engine drains. */
+/**
+ * Presents the rows of store_claims as the records that the engine drains, one for each message. A
+ * row may stand for several neighbours, and is deleted with the record of the last.
+ */
 public final class SqlClaims {
   /** No consumer waits for a claim to be found, so this may be longer than the outbox's. */
   public static final int POLL_MS = 100;
+
+    private static final int MOST_MESSAGES_IN_A_ROW = 256;
 
   private static final String SELECT =
       "select queue_key, serial, lane, due_ms, moved_by, claimed_by, id from %s.store_placed_claims ";
@@ -49,14 +54,14 @@ public final class SqlClaims {
   public static List<StoredRecord> read(
       Connection connection, Schema schema, String afterKey, int maxCount) throws SQLException {
     Receipt after = afterKey.isEmpty() ? new Receipt(-1, 0) : Receipt.ofKey(afterKey);
-    return select(
-            connection,
-            schema,
-            // Said twice, for the reason that Keys.after gives.
-            "where (queue_key, serial) > (%1$d, %2$d) and (queue_key > %1$d or queue_key = %1$d and serial > %2$d) order by queue_key, serial limit ?"
-                .formatted(after.queueKey(), after.serial()),
-            Math.min(maxCount, RecordReader.MOST_RECORDS))
-        .records();
+        // The first condition is for the index.
+    String rest =
+        """
+        where (queue_key, last_serial) > (%1$d, %2$d) and (queue_key > %1$d or queue_key = %1$d and serial > %2$d)
+        order by queue_key, last_serial, serial limit ?"""
+            .formatted(after.queueKey(), after.serial());
+    int count = Math.min(maxCount, RecordReader.MOST_RECORDS);
+    return select(connection, schema, rest, count, count).records();
   }
 
   public boolean isOccupied(DSLContext sql) {
@@ -86,15 +91,17 @@ public final class SqlClaims {
                   connection,
                   schema,
                   "where id > ? order by id limit ?",
+                                    maxCount,
                   known.readAfter(now),
-                  maxCount);
+                  (long) maxCount + MOST_MESSAGES_IN_A_ROW - 1);
           long foundAfter = found.records().isEmpty() ? OutboxCursor.NOWHERE : found.firstId() - 1;
           cursor.compareAndSet(known, known.advance(now, foundAfter));
           return found.records();
         });
   }
 
-  private static Found select(Connection connection, Schema schema, String rest, long... values)
+    /** Stops at the end of the row of store_claims that brings enough. */
+  private static Found select(Connection connection, Schema schema, String rest, int enough, long... values)
       throws SQLException {
     try (PreparedStatement query =
         connection.prepareStatement(SELECT.formatted(schema.quoted()) + rest)) {
@@ -102,8 +109,9 @@ public final class SqlClaims {
       List<StoredRecord> records = new ArrayList<>();
       long firstId = 0;
       try (ResultSet row = query.executeQuery()) {
-        while (row.next()) {
-          if (records.isEmpty()) firstId = row.getLong(7);
+                for (long id = 0; row.next() && (records.size() < enough || row.getLong(7) == id); ) {
+          id = row.getLong(7);
+          if (records.isEmpty()) firstId = id;
           Receipt receipt = new Receipt(row.getLong(1), row.getLong(2));
           records.add(
               new Claim(receipt, row.getInt(3), row.getLong(4), row.getLong(5), row.getString(6))

@@ -35,14 +35,16 @@ final class StoreObjects {
 
   static final List<String> SENDER_FUNCTIONS =
       Stream.of("text", "bytea", "jsonb")
-          .map(
-              "send(text, %s, jsonb, text, integer, interval, interval, text, text, text, text, text, text)"
-                  ::formatted)
+                    .flatMap(
+              body ->
+                  Stream.of(
+                      "send(text, %s, jsonb, text, integer, interval, interval, text, text, text, text, text, text)".formatted(body),
+                      "send_all(text, %s[], jsonb, text, integer, interval, interval, text, text, text, text, text)".formatted(body)))
           .toList();
 
-  static final List<String> CONSUMER_FUNCTIONS = names("acknowledge receive");
+  static final List<String> CONSUMER_FUNCTIONS = names("acknowledge acknowledge_all receive");
 
-  static final List<String> OWNER_TABLES = names("store_role_limits");
+  static final List<String> OWNER_TABLES = names("store_queue_changes store_role_limits");
 
   private StoreObjects() {}
 
