@@ -295,10 +295,11 @@ class OutboxTest {
         .hasMessageContaining(cause);
   }
 
-    @ParameterizedTest
+  @ParameterizedTest
   @ValueSource(strings = {"text", "jsonb", "bytea"})
   void sendAllWritesWhatACallForEachBodyWould(String type) throws Exception {
-    String headers = "'{\"a\": 1}', priority => 7, correlation_id => 'c', group_id => 'g', expires_in => '1 day'";
+    String headers =
+        "'{\"a\": 1}', priority => 7, correlation_id => 'c', group_id => 'g', expires_in => '1 day'";
     String shown =
         "select to_jsonb(o) - '{message_id, sent_at, age, expires_at}'::text[], expires_at - sent_at from leto.outbox o order by body";
     String bodies = "'[5:7]={1,2,3}'::%s[]".formatted(type);
@@ -306,7 +307,8 @@ class OutboxTest {
     List<String> expected = rows(DATABASE, shown);
     drain();
 
-    List<String> ids = rows(DATABASE, "select leto.send_all('a', %s, %s)".formatted(bodies, headers));
+    List<String> ids =
+        rows(DATABASE, "select leto.send_all('a', %s, %s)".formatted(bodies, headers));
     assertThat(rows(DATABASE, "select leto.send_all('a', '{}'::%s[])".formatted(type))).isEmpty();
     assertThat(rows(DATABASE, shown)).hasSize(3).isEqualTo(expected);
     assertThat(rows(DATABASE, "select message_id from leto.outbox order by body")).isEqualTo(ids);

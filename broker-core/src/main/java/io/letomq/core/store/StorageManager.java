@@ -53,7 +53,7 @@ public interface StorageManager extends StoreReader, AutoCloseable {
 
   /**
    * Returns records of {@link RecordSpaces#CLAIMS}, in any order. Fewer than asked for means that
-      * there are no others. A few more may come, so that claims which are stored as one stay together.
+   * there are no others. A few more may come, so that claims which are stored as one stay together.
    */
   default CompletableFuture<List<StoredRecord>> readClaims(int maxCount) {
     return readRecords(RecordSpaces.CLAIMS, "", maxCount);

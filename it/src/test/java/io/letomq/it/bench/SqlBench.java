@@ -1,7 +1,6 @@
 package io.letomq.it.bench;
 
 import io.letomq.it.harness.BrokerProcess;
-import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.PrivatePostgres;
 import io.letomq.testkit.TestDatabase;
 import java.io.IOException;
@@ -24,6 +23,18 @@ public final class SqlBench {
   private static final String BODY =
       "{\"item\": \"boots\", \"note\": \"%s\"}".formatted("x".repeat(200));
   private static final int VIEW_SAMPLES = 5;
+  private static final int FILL_BATCH = 10_000;
+
+  /** For one message, and for a batch. */
+  private record Call(String one, String many) {
+    static Call read(Properties keys, String name) {
+      return new Call(keys.getProperty(name + "-one"), keys.getProperty(name + "-many"));
+    }
+
+    String forCount(int count) {
+      return fillIn(count == 1 ? one : many, count);
+    }
+  }
 
   /**
    * A queue's statements. In them, BODY is a message, COUNT is how many to handle, and IDS is a
@@ -35,11 +46,10 @@ public final class SqlBench {
   private record Contender(
       String name,
       String setUp,
-      String send,
+      Call send,
       String list,
-      String acknowledge,
-      String receiveOne,
-      String receiveMany,
+      Call acknowledge,
+      Call receive,
       String depth,
       String unfinished) {
     static Contender read(Path file) throws IOException {
@@ -50,11 +60,10 @@ public final class SqlBench {
       return new Contender(
           keys.getProperty("name"),
           Files.readString(file.resolveSibling(keys.getProperty("set-up-file"))),
-          keys.getProperty("send"),
+          Call.read(keys, "send"),
           keys.getProperty("list"),
-          keys.getProperty("acknowledge"),
-          keys.getProperty("receive-one"),
-          keys.getProperty("receive-many"),
+          Call.read(keys, "acknowledge"),
+          Call.read(keys, "receive"),
           keys.getProperty("depth"),
           "select where false");
     }
@@ -64,11 +73,12 @@ public final class SqlBench {
       new Contender(
           "Leto",
           "select",
-          "select leto.send('q', BODY) from generate_series(1, COUNT)",
+          new Call(
+              "select leto.send('q', BODY)",
+              "select leto.send_all('q', array_fill(BODY::text, array[COUNT]))"),
           "select receipt from leto.messages where queue = 'q' limit COUNT",
-          "select leto.acknowledge(id) from (IDS) ids",
-          "select * from leto.receive('q')",
-          "select * from leto.receive('q', COUNT)",
+          new Call("select leto.acknowledge((IDS))", "select leto.acknowledge_all(array(IDS))"),
+          new Call("select * from leto.receive('q')", "select * from leto.receive('q', COUNT)"),
           "select depth from leto.queues where name = 'q'",
           "(select id from leto.store_outbox order by id desc limit 1)"
               + " union all (select id from leto.store_claims order by id desc limit 1)");
@@ -81,11 +91,14 @@ public final class SqlBench {
       new Contender(
           "table",
           "create table jobs (id bigserial primary key, body text, sent_at timestamptz default now())",
-          "insert into jobs (body) select BODY from generate_series(1, COUNT)",
+          new Call(
+              "insert into jobs (body) values (BODY)",
+              "insert into jobs (body) select BODY from generate_series(1, COUNT)"),
           "select id from jobs order by id limit COUNT",
-          "delete from jobs where id = any (array(IDS)::bigint[])",
-          SKIP_LOCKED,
-          SKIP_LOCKED,
+          new Call(
+              "delete from jobs where id = (IDS)::bigint",
+              "delete from jobs where id = any (array(IDS)::bigint[])"),
+          new Call(SKIP_LOCKED, SKIP_LOCKED),
           "select count(*) from jobs",
           "select where false");
 
@@ -93,10 +106,10 @@ public final class SqlBench {
 
   private static final List<Load> LOADS =
       List.of(
-          new Load(1, 1, 1_500),
-          new Load(1, 32, 4_800),
-          new Load(100, 1, 20_000),
-          new Load(100, 32, 32_000));
+          new Load(1, 1, 4_000),
+          new Load(1, 32, 9_600),
+          new Load(100, 1, 100_000),
+          new Load(100, 32, 96_000));
 
   private final PrivatePostgres postgres;
   private final TestDatabase database;
@@ -114,7 +127,8 @@ public final class SqlBench {
   public static void main(String[] arguments) throws Exception {
     int deep = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 3_000_000;
     List<Contender> contenders = new ArrayList<>(List.of(LETO, TABLE));
-    if (arguments.length > 1) contenders.add(Contender.read(Path.of(arguments[1])));
+    for (int i = 1; i < arguments.length; i++)
+      contenders.add(Contender.read(Path.of(arguments[i])));
     try (PrivatePostgres postgres = new PrivatePostgres()) {
       TestDatabase database = postgres.newDatabase();
       try (BrokerProcess broker =
@@ -135,15 +149,12 @@ public final class SqlBench {
     sql.execute("create unlogged table ids (n bigint primary key, id text)");
     for (Contender contender : contenders) sql.execute(contender.setUp());
     System.out.println("Warming up");
-    measure(LETO, LOADS.get(LOADS.size() - 1), 0);
+    for (Load load : LOADS) measure(LETO, load, 0);
     compare(contenders, 0);
     if (deep == 0) return;
 
     System.out.println("Filling");
-    for (Contender contender : contenders) {
-      if (contender.equals(LETO)) fillOverStomp(deep);
-      else sql.execute(fillIn(contender.send(), deep));
-    }
+    for (Contender contender : contenders) fill(contender, deep);
     compare(contenders, deep);
     timeView("select * from leto.queues");
     timeView("select * from leto.messages where queue = 'q' order by position limit 20");
@@ -162,12 +173,10 @@ public final class SqlBench {
 
   private void measure(Contender contender, Load load, int depth) throws Exception {
     String count = String.valueOf(load.batch());
-    Timing send = time(contender, load, fillIn(contender.send(), load.batch()));
-    String receive = load.batch() == 1 ? contender.receiveOne() : contender.receiveMany();
-    Timing received = time(contender, load, receive.replace("COUNT", count));
+    Timing send = time(contender, load, contender.send().forCount(load.batch()));
+    Timing received = time(contender, load, contender.receive().forCount(load.batch()));
 
-    sql.execute(fillIn(contender.send(), load.messages()));
-    awaitBackground(contender);
+    fill(contender, load.messages());
     sql.execute(
         "truncate ids; insert into ids select row_number() over () - 1, id from (%s) listed (id); analyze ids"
             .formatted(fillIn(contender.list(), load.messages())));
@@ -179,6 +188,7 @@ public final class SqlBench {
                     .formatted(load.clients(), count)
                 + contender
                     .acknowledge()
+                    .forCount(load.batch())
                     .replace(
                         "IDS", "select id from ids where n >= :first and n < :first + " + count));
 
@@ -236,13 +246,10 @@ public final class SqlBench {
     }
   }
 
-  /** Quicker than leto.send. */
-  private void fillOverStomp(int count) throws IOException {
-    try (RawStomp sender = RawStomp.connect(broker.port())) {
-      for (int n = 1; n <= count; n++) {
-        if (n % 5000 == 0 || n == count) sender.send("/queue/q", BODY);
-        else sender.write("SEND", BODY, "destination:/queue/q", "persistent:true");
-      }
+  private void fill(Contender contender, int count) throws SQLException, InterruptedException {
+    for (int left = count; left > 0; left -= FILL_BATCH) {
+      sql.execute(contender.send().forCount(Math.min(left, FILL_BATCH)));
+      awaitBackground(contender);
     }
   }
 

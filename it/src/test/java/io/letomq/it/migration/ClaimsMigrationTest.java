@@ -42,11 +42,12 @@ class ClaimsMigrationTest {
         consumer.message();
         Wait.until("the settlement", () -> rows(from, RECEIPTS).size() == 4);
       }
-            String batch = "select receipt from leto.messages where queue = 'batch'";
+      String batch = "select receipt from leto.messages where queue = 'batch'";
       rows(from, "select leto.send_all('batch', array_fill(text 'x', array[1500]))");
       Wait.until("routing", () -> rows(from, batch).size() == 1500);
       source.stop();
-      assertThat(rows(from, "select leto.acknowledge_all(array(%s))".formatted(batch))).hasSize(1500);
+      assertThat(rows(from, "select leto.acknowledge_all(array(%s))".formatted(batch)))
+          .hasSize(1500);
 
       assertThat(acknowledge(from, receipts.subList(0, 2))).containsExactly("t", "t");
 

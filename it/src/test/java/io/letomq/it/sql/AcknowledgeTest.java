@@ -26,9 +26,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Random;
-import org.junit.jupiter.params.provider.CsvSource;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.FutureTask;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -36,6 +35,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
@@ -304,7 +304,7 @@ class AcknowledgeTest {
     assertThat(receipts("r.reborn")).isEqualTo(fresh);
   }
 
-    @Test
+  @Test
   void anOldSnapshotKnowsADeletedQueueOfWhichNothingIsLeft() throws Exception {
     String receipt = fill("deleted", 1).get(0);
     broker.send(broker.adminRequest("/api/queues/deleted?force=true").DELETE());
@@ -316,10 +316,14 @@ class AcknowledgeTest {
 
   @ParameterizedTest
   @CsvSource({"r.all, 2", "r.all, 4", "all, 2", "all, 4", "all, 8"})
-  void aListIsAcknowledgedAsEachOfItsReceiptsWouldBe(String prefix, int isolation) throws Exception {
+  void aListIsAcknowledgedAsEachOfItsReceiptsWouldBe(String prefix, int isolation)
+      throws Exception {
     String queue = prefix + "." + isolation;
     List<String> receipts = new ArrayList<>(fill(queue, 600));
-    rows(DATABASE, "select leto.send('%1$s', 'x', delay => '1 day'), leto.send('%1$s', 'x', priority => 9)".formatted(queue));
+    rows(
+        DATABASE,
+        "select leto.send('%1$s', 'x', delay => '1 day'), leto.send('%1$s', 'x', priority => 9)"
+            .formatted(queue));
     Wait.until("routing", () -> receipts(queue).size() == 602);
     receipts.addAll(receipts(queue).subList(600, 602));
     String gone = receipts.get(100);
@@ -362,9 +366,11 @@ class AcknowledgeTest {
     try (Connection sql = DATABASE.connect()) {
       assertThat(acknowledgeAll(sql, List.of())).isEmpty();
       String last = receipts.get(2);
-      for (String bad : new String[] {null, "", last + "0", last.substring(0, 33) + "g", last + "\n"}) {
+      for (String bad :
+          new String[] {null, "", last + "0", last.substring(0, 33) + "g", last + "\n"}) {
         List<String> given = Arrays.asList(receipts.get(0), receipts.get(1), bad);
-        assertFails(() -> acknowledgeAll(sql, given), "22023").hasMessageContaining("not a receipt");
+        assertFails(() -> acknowledgeAll(sql, given), "22023")
+            .hasMessageContaining("not a receipt");
       }
       assertFails(() -> acknowledgeAll(sql, Collections.nCopies(10_001, last)), "22023");
     }
@@ -483,7 +489,7 @@ class AcknowledgeTest {
     return connection;
   }
 
-    private static List<String> acknowledgeAll(Connection sql, List<String> receipts)
+  private static List<String> acknowledgeAll(Connection sql, List<String> receipts)
       throws SQLException {
     try (var call = sql.prepareStatement("select array(select leto.acknowledge_all(?))")) {
       call.setObject(1, receipts.toArray(String[]::new));

@@ -271,7 +271,8 @@ class ReceiveTest {
   void transactionsTogetherLeaveMostOfTheServersLocksAndLoseNothingAtTheLimit() throws Exception {
     // No two neighbours share a priority, so each message takes a lock.
     int count = 400;
-    String sends = "select leto.send('%s', n::text, priority => n %% 2) from generate_series(1, %d) n";
+    String sends =
+        "select leto.send('%s', n::text, priority => n %% 2) from generate_series(1, %d) n";
     rows(DATABASE, sends.formatted(queue, count));
     awaitRouting();
     String share =
@@ -292,7 +293,8 @@ class ReceiveTest {
         }
         received.addAll(receive(sql, count));
         assertThat(received).hasSizeBetween(1, 32);
-        assertThat(rows(DATABASE, held).size()).isBetween(quarter - 32, quarter + 32 * (hoarders.size() + 1));
+        assertThat(rows(DATABASE, held).size())
+            .isBetween(quarter - 32, quarter + 32 * (hoarders.size() + 1));
         Savepoint full = sql.setSavepoint();
         assertFails(() -> receive(sql, 1), "54000").hasMessageContaining("Commit it");
         sql.rollback(full);
@@ -315,7 +317,8 @@ class ReceiveTest {
     fill(10_001);
     try (Connection sql = begin(DATABASE, TRANSACTION_READ_COMMITTED)) {
       assertThat(receive(sql, 10_000)).isEqualTo(numbers(1, 10_000));
-      String locks = "select 1 from pg_locks where locktype = 'advisory' and pid = pg_backend_pid()";
+      String locks =
+          "select 1 from pg_locks where locktype = 'advisory' and pid = pg_backend_pid()";
       assertThat(column(sql, locks)).hasSizeLessThan(256);
       assertThat(column(sql, "select 1 from leto.store_claims")).hasSizeLessThan(256);
       sql.commit();
@@ -330,7 +333,7 @@ class ReceiveTest {
         Connection sql = DATABASE.connect()) {
       queue = "switched";
       for (String text : numbers(1, 6))
-                client.send("/queue/" + queue, text, "persistent:" + text.equals("4"));
+        client.send("/queue/" + queue, text, "persistent:" + text.equals("4"));
       client.subscribe("/queue/" + queue, "ack:client-individual").message();
       broker.leto("queue", "update", queue, "--set", "consumers=sql");
 
@@ -344,7 +347,10 @@ class ReceiveTest {
   void theManualsBatchExampleTakesWhatItSent() throws Exception {
     List<String> sent = rows(DATABASE, example("send_all").replace("readings", queue));
     awaitRouting();
-    assertThat(rows(DATABASE, "select message_id from leto.messages where queue = '%s'".formatted(queue)))
+    assertThat(
+            rows(
+                DATABASE,
+                "select message_id from leto.messages where queue = '%s'".formatted(queue)))
         .hasSize(3)
         .isEqualTo(sent);
     assertThat(rows(DATABASE, example("acknowledge_all").replace("readings", queue))).hasSize(3);
@@ -455,7 +461,10 @@ class ReceiveTest {
   }
 
   private static String example(String text) throws IOException {
-    return SqlManualTest.examples().stream().filter(sql -> sql.contains(text)).findAny().orElseThrow();
+    return SqlManualTest.examples().stream()
+        .filter(sql -> sql.contains(text))
+        .findAny()
+        .orElseThrow();
   }
 
   private static void inParallel(Callable<Void> caller) throws Exception {

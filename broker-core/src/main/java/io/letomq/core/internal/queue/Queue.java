@@ -74,7 +74,7 @@ public final class Queue {
    * each change.
    */
   public void configure(QueueDefinition newDefinition, QueuePolicy newPolicy) {
-        if (newPolicy.sqlConsumers && !policy.sqlConsumers) storeAllForSql();
+    if (newPolicy.sqlConsumers && !policy.sqlConsumers) storeAllForSql();
     definition = newDefinition;
 
     policy = newPolicy;
@@ -248,7 +248,7 @@ public final class Queue {
     }
   }
 
-    /** SQL sees only durable entries, and only at new positions, so the others go to the back. */
+  /** SQL sees only durable entries, and only at new positions, so the others go to the back. */
   private void storeAllForSql() {
     QueueScan.over(
         this,
@@ -359,7 +359,7 @@ public final class Queue {
 
   void putBack(QueueEntry entry) {
     if (entry.gone) return;
-        if (entry.holdListener != null) entry.endHold(Settlement.RETURNED);
+    if (entry.holdListener != null) entry.endHold(Settlement.RETURNED);
     if (storeForSql(entry)) return;
     onceLabelled(
         entry,

@@ -31,7 +31,7 @@ public final class SqlClaims {
   /** No consumer waits for a claim to be found, so this may be longer than the outbox's. */
   public static final int POLL_MS = 100;
 
-    private static final int MOST_MESSAGES_IN_A_ROW = 256;
+  private static final int MOST_MESSAGES_IN_A_ROW = 256;
 
   private static final String SELECT =
       "select queue_key, serial, lane, due_ms, moved_by, claimed_by, id from %s.store_placed_claims ";
@@ -54,7 +54,7 @@ public final class SqlClaims {
   public static List<StoredRecord> read(
       Connection connection, Schema schema, String afterKey, int maxCount) throws SQLException {
     Receipt after = afterKey.isEmpty() ? new Receipt(-1, 0) : Receipt.ofKey(afterKey);
-        // The first condition is for the index.
+    // The first condition is for the index.
     String rest =
         """
         where (queue_key, last_serial) > (%1$d, %2$d) and (queue_key > %1$d or queue_key = %1$d and serial > %2$d)
@@ -91,7 +91,7 @@ public final class SqlClaims {
                   connection,
                   schema,
                   "where id > ? order by id limit ?",
-                                    maxCount,
+                  maxCount,
                   known.readAfter(now),
                   (long) maxCount + MOST_MESSAGES_IN_A_ROW - 1);
           long foundAfter = found.records().isEmpty() ? OutboxCursor.NOWHERE : found.firstId() - 1;
@@ -100,8 +100,9 @@ public final class SqlClaims {
         });
   }
 
-    /** Stops at the end of the row of store_claims that brings enough. */
-  private static Found select(Connection connection, Schema schema, String rest, int enough, long... values)
+  /** Stops at the end of the row of store_claims that brings enough. */
+  private static Found select(
+      Connection connection, Schema schema, String rest, int enough, long... values)
       throws SQLException {
     try (PreparedStatement query =
         connection.prepareStatement(SELECT.formatted(schema.quoted()) + rest)) {
@@ -109,7 +110,7 @@ public final class SqlClaims {
       List<StoredRecord> records = new ArrayList<>();
       long firstId = 0;
       try (ResultSet row = query.executeQuery()) {
-                for (long id = 0; row.next() && (records.size() < enough || row.getLong(7) == id); ) {
+        for (long id = 0; row.next() && (records.size() < enough || row.getLong(7) == id); ) {
           id = row.getLong(7);
           if (records.isEmpty()) firstId = id;
           Receipt receipt = new Receipt(row.getLong(1), row.getLong(2));

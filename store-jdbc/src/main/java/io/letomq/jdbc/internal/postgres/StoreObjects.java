@@ -35,11 +35,13 @@ final class StoreObjects {
 
   static final List<String> SENDER_FUNCTIONS =
       Stream.of("text", "bytea", "jsonb")
-                    .flatMap(
+          .flatMap(
               body ->
                   Stream.of(
-                      "send(text, %s, jsonb, text, integer, interval, interval, text, text, text, text, text, text)".formatted(body),
-                      "send_all(text, %s[], jsonb, text, integer, interval, interval, text, text, text, text, text)".formatted(body)))
+                      "send(text, %s, jsonb, text, integer, interval, interval, text, text, text, text, text, text)"
+                          .formatted(body),
+                      "send_all(text, %s[], jsonb, text, integer, interval, interval, text, text, text, text, text)"
+                          .formatted(body)))
           .toList();
 
   static final List<String> CONSUMER_FUNCTIONS = names("acknowledge acknowledge_all receive");
