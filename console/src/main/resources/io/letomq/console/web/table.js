@@ -13,7 +13,6 @@ const SHORT_TEXT = 24;
 const MAX_TEXT = 1000;
 
 const plain = (text) => visible(text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}…` : text);
-const folded = (text) => text.normalize('NFKD').replace(/\p{M}/gu, '').toUpperCase();
 
 /**
  * @typedef {object} Column
@@ -30,13 +29,13 @@ export const text = (title, field, render) => ({ title, field, value: (row) => r
 export const number = (title, field, render) => ({ title, field, value: (row) => row[field], render, numeric: true });
 
 /**
- * With a path, refresh() has the broker search, sort and page its list. Without one, show(rows) does that here.
+ * With a path, refresh() has the broker search, sort and page its list. Without one, show(rows) sorts and pages here.
  * @param {object} options
  * @param {Column[]} options.columns
  * @param {(row: any) => unknown} options.key
  * @param {string} [options.whenEmpty]
  * @param {number} [options.sortBy] a column's index
- * @param {string} [options.search] the label of a search box
+ * @param {string} [options.search] the label of a search box, which needs a path
  * @param {(text: string) => void} [options.onSearch]
  * @param {string} [options.path] of a list in the API, with or without a query
  * @param {(rows: any[]) => any[]} [options.derive] adds to the rows that were fetched
@@ -96,11 +95,10 @@ export function table({ columns, key, whenEmpty = '', sortBy = 0, search, onSear
   }
 
   const pageOf = (rows) => ({ rows: rows.sort(compare).slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS), total: rows.length });
-  const matches = (row) => !wanted || columns.some((each) => !each.numeric && folded(String(each.value(row))).includes(folded(wanted.trim())));
 
     /** @returns {Promise<any[]>} the rows of the page */
   async function refresh() {
-    if (!path) return draw(pageOf(given.filter(matches)));
+    if (!path) return draw(pageOf([...given]));
     const mine = ++latest;
     // To sort by what is worked out here takes the whole list.
     const part = column.field && { sort: `${descending ? '-' : ''}${column.field}`, offset: page * PAGE_ROWS, limit: PAGE_ROWS };

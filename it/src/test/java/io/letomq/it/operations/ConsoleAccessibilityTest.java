@@ -6,15 +6,22 @@ import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Browser;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
+import io.letomq.it.mqtt.RawMqtt;
 import io.letomq.testkit.Ports;
 import jakarta.jms.Connection;
 import jakarta.jms.Session;
+import jakarta.jms.XAConnection;
+import jakarta.jms.XAConnectionFactory;
+import jakarta.jms.XASession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.apache.activemq.artemis.core.transaction.impl.XidImpl;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -29,6 +36,7 @@ import org.openqa.selenium.WebElement;
 class ConsoleAccessibilityTest {
   private static final Path IT = BrokerProcess.CHECKOUT.resolve("it");
   private static final String LONG_NAME = "a" + "verylongname".repeat(25);
+  private static final int HEIGHT = 1000;
   private static final String LOADED = "//main[not(@aria-busy)]";
 
   @RegisterExtension final Browser browser = new Browser();
@@ -49,22 +57,13 @@ class ConsoleAccessibilityTest {
                     diverts: [{name: %1$s, address: %1$s, forwarding-address: orders, filter: n > 1}]
                     bridges: [{name: %1$s, queue-name: ExpiryQueue, forwarding-address: x, url: 'amqp://127.0.0.1:%2$d'}]
                     """
-                        .formatted(LONG_NAME.substring(0, 100), Ports.free()))
+                        .formatted(LONG_NAME, Ports.free()))
                 .start();
         Connection connection =
             Client.AMQP
                 .factory(broker.port(), "")
                 .createConnection(BrokerProcess.USER, BrokerProcess.PASSWORD)) {
-      ApiClient api = new ApiClient(broker);
-      api.fill(LONG_NAME, 2);
-      api.poison(LONG_NAME);
-      api.fill(LONG_NAME, 2);
-      api.fill("orders", 60);
-      connection.setClientID(LONG_NAME);
-      Session session = connection.createSession();
-      session.createConsumer(session.createQueue(LONG_NAME), "n = 0 AND JMSType IS NULL AND 1 = 1");
-      connection.start();
-
+      populate(broker, connection);
       browser.logIn(broker);
       browser.script(Files.readString(IT.resolve("node_modules/axe-core/axe.min.js")));
       List<String> titles = browser.all("//nav/a").stream().map(WebElement::getText).toList();
@@ -73,16 +72,19 @@ class ConsoleAccessibilityTest {
         browser.press("//nav/a[.='%s']".formatted(title));
         browser.find("//nav/a[.='%s' and @aria-current]".formatted(title));
         audit(title);
+        for (WebElement creates : browser.all("//main//button[starts-with(., 'New ')]"))
+          auditDialog(creates.getText());
         auditFirstItem(title);
       }
-      browser.go("queues/orders");
-      browser.press("//summary");
-      browser.find("//pre");
-      audit("Message");
-      browser.press("//button[.='Send']");
-      browser.find("//dialog");
-      audit("Dialog");
-      browser.driver().switchTo().activeElement().sendKeys(Keys.ESCAPE);
+      for (String page : List.of("search?text=1", "history/" + LONG_NAME, "queues/DLQ")) {
+        browser.go(page);
+        browser.press("//summary");
+        browser.find("//pre");
+        audit("Message in " + page.split("\\W", 2)[0]);
+      }
+      auditDialog("Send");
+      auditDialog("Edit and resend…");
+      auditDialog("Purge");
       browser.go("queues/missing");
       browser.awaitText("There is no queue 'missing'");
       audit("Missing");
@@ -91,6 +93,41 @@ class ConsoleAccessibilityTest {
       audit("Login");
     }
     assertThat(faults).isEmpty();
+  }
+
+  /** Gives every list a row, with a name that is hard to fit. */
+  private static void populate(BrokerProcess broker, Connection connection) throws Exception {
+    ApiClient api = new ApiClient(broker);
+    api.fill(LONG_NAME, 2);
+    api.poison(LONG_NAME);
+    api.fill(LONG_NAME, 2);
+    api.fill("orders", 60);
+    connection.setClientID(LONG_NAME);
+    Session session = connection.createSession();
+    session.createConsumer(session.createQueue(LONG_NAME), "n = 0 AND JMSType IS NULL AND 1 = 1");
+    connection.start();
+    try (RawMqtt client = RawMqtt.login(broker.port(), LONG_NAME).lasting(3600).connect()) {
+      client.subscribe(LONG_NAME + "/+", 1);
+      client.publish("rooms/" + LONG_NAME, "on", 1, RawMqtt.RETAIN);
+    }
+    XAConnectionFactory factory = (XAConnectionFactory) Client.CORE.factory(broker.port(), "");
+    try (XAConnection xa = factory.createXAConnection(BrokerProcess.USER, BrokerProcess.PASSWORD)) {
+      XASession branch = xa.createXASession();
+      Xid xid = new XidImpl(new byte[64], 7, new byte[64]);
+      branch.getXAResource().start(xid, XAResource.TMNOFLAGS);
+      branch.createProducer(branch.createQueue("orders")).send(branch.createMessage());
+      branch.getXAResource().end(xid, XAResource.TMSUCCESS);
+      branch.getXAResource().prepare(xid);
+    }
+  }
+
+  private void auditDialog(String button) throws IOException {
+    browser.press("//main//button[.='%s']".formatted(button));
+    browser.find("//dialog");
+    audit(button, 375, "light");
+    browser.driver().switchTo().activeElement().sendKeys(Keys.ESCAPE);
+    browser.awaitGone("//dialog");
+    browser.resize(1280, HEIGHT);
   }
 
   /** The page of the first thing that a section lists, if such things have pages. */
@@ -112,14 +149,14 @@ class ConsoleAccessibilityTest {
 
   private void audit(String page, int width, String colours) throws IOException {
     prefer(colours);
-    browser.resize(width, 1000);
+    browser.resize(width, HEIGHT);
     // The charts follow the new width in the next frame.
     browser.script(
         "return new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))");
     for (Object fault :
         (List<?>) browser.script(Files.readString(IT.resolve("src/test/js/console-audit.js"))))
       faults.add("%s at %d px: %s".formatted(page, width, fault));
-    browser.screenshot(page.replace(' ', '-') + "-" + width);
+    browser.screenshot(page.replaceAll("\\W+", "-") + "-" + width);
   }
 
   private void prefer(String colours) {
