@@ -62,7 +62,7 @@ class CloseCountTest {
         assertThat(api.attempt("DELETE", path + "?" + tooFew, "").statusCode()).isEqualTo(409);
       api.call("DELETE", path + "?maxReturned=2&maxDeadLettered=3&maxLost=4", "");
       assertThat(api.texts("back." + client, "")).hasSize(2);
-      assertThat(api.depth("DLQ") - deadBefore).isEqualTo(3);
+      Wait.until("the dead letters", () -> api.depth("DLQ") == deadBefore + 3);
     }
   }
 
@@ -79,6 +79,7 @@ class CloseCountTest {
       String second = pathOfConsumer("twice.tried");
       assertThat(count(second)).containsExactly(2, 1, 0);
       api.call("DELETE", second, "");
+      Wait.until("the dead letter", () -> api.depth("twice.tried") == 2);
       assertThat(api.texts("twice.tried", "")).containsExactly("m1", "m2");
     }
   }
@@ -98,7 +99,7 @@ class CloseCountTest {
       assertThat(api.get(path + "/close-count").path("endsConnection").asBoolean()).isTrue();
       assertThat(count(path)).containsExactly(2, 0, 2);
       api.call("DELETE", path, "");
-      assertThat(api.depth("once.dropped")).isZero();
+      Wait.until("the drop", () -> api.depth("once.dropped") == 0);
       assertThat(api.get("/addresses/news").path("queues")).isEmpty();
       assertThat(api.texts("stomped", "")).hasSize(2);
     }

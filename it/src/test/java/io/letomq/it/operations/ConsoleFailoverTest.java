@@ -68,6 +68,7 @@ class ConsoleFailoverTest {
     browser.type("//input[@name='user']", "shared", Keys.TAB, "right", Keys.ENTER);
     browser.awaitText("Healthy");
     browser.find("//h1[.='node-" + live.port() + "']");
+    browser.awaitText("standby: 127.0.0.1:" + standby.port());
   }
 
   private void bothReportTheOutage(BrokerProcess formerlyLive, BrokerProcess standby)

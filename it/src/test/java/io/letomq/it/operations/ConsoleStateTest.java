@@ -23,7 +23,6 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.interactions.Actions;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -188,8 +187,9 @@ class ConsoleStateTest {
   void aDoubleClickActsOnceAndConfirmsNothing() throws Exception {
     api.fill("clicked", 1);
     browser.go("queues/clicked");
-    new Actions(browser.driver()).doubleClick(browser.find("//button[.='Pause']")).perform();
-    // A second click that comes after the answer to the first.
+    // A double click's second half may come before the answer to the first, or after it.
+    browser.script(
+        "arguments[0].click(); arguments[0].click()", browser.find("//button[.='Pause']"));
     clickForTheSecondTime("//button[.='Resume']");
     browser.press("//button[.='Delete queue']");
     clickForTheSecondTime("//dialog//button[.='Delete']");
@@ -256,7 +256,7 @@ class ConsoleStateTest {
       assertThat(api.depth("DLQ")).isEqualTo(deadBefore);
       browser.press("//dialog//button[.='Close']");
       browser.awaitText("Nobody consumes from this queue.");
-      assertThat(api.depth("DLQ")).isEqualTo(deadBefore + 2);
+      Wait.until("the dead letters", () -> api.depth("DLQ") == deadBefore + 2);
     }
   }
 
