@@ -169,12 +169,9 @@ public final class RawStomp implements AutoCloseable {
       String[] header = new String(line, UTF_8).split(":", 2);
       headers.putIfAbsent(header[0], header[1]);
     }
-    return new Frame(
-        command,
-        headers,
-        bytes(
-            in.readNBytes(Integer.parseInt(headers.getOrDefault("content-length", "0"))),
-            until(0)));
+    byte[] counted = new byte[Integer.parseInt(headers.getOrDefault("content-length", "0"))];
+    in.readFully(counted);
+    return new Frame(command, headers, bytes(counted, until(0)));
   }
 
   private byte[] until(int end) throws IOException {

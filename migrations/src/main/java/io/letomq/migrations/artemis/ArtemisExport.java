@@ -85,13 +85,24 @@ public final class ArtemisExport implements Contents {
     return List.copyOf(warnings);
   }
 
+  /** All of its queues, Artemis's own too. It reads no message. */
+  public List<QueueDefinition> queues() {
+    return List.copyOf(read(change -> {}, false).queues.values());
+  }
+
   @Override
   public void streamTo(Consumer<Change> sink) {
+    read(sink, true);
+  }
+
+  private Pass read(Consumer<Change> sink, boolean withMessages) {
     try (Reader text = new InputStreamReader(Files.newInputStream(file), UTF_8.newDecoder())) {
       Pass pass = null;
       try {
         pass = new Pass(new ExportCursor(text), sink);
-        pass.run();
+        pass.readBindings();
+        if (withMessages) pass.readMessages();
+        return pass;
       } catch (IOException | IllegalArgumentException fault) {
         throw refusal(pass, fault);
       }
@@ -131,7 +142,7 @@ public final class ArtemisExport implements Contents {
       this.sink = sink;
     }
 
-    void run() throws IOException {
+    void readBindings() throws IOException {
       cursor.enter("activemq-journal");
       place = "in the bindings";
       cursor.enter("bindings");
@@ -152,6 +163,9 @@ public final class ArtemisExport implements Contents {
       queues.values().stream()
           .filter(queue -> !INTERNAL.matcher(queue.name()).matches())
           .forEach(this::handOver);
+    }
+
+    void readMessages() throws IOException {
       cursor.enter("messages");
       while (cursor.enterIfAny("message")) {
         String id = cursor.attribute("id");

@@ -1,6 +1,7 @@
 package io.letomq.cli.internal.artemis;
 
 import io.letomq.core.message.JmsPrefixes;
+import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Wildcards;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
  * Takes jms.queue. and jms.topic. off the names in broker.xml, as Leto does for the clients that
  * use them and for an import.
  */
-final class HornetQNames {
+public final class HornetQNames {
   private static final Set<String> KEYS =
       Set.of("name", "match", "address", "queue-name", "dead-letter-address", "expiry-address");
 
@@ -52,6 +53,16 @@ final class HornetQNames {
     return changed;
   }
 
+  /** Then an import must keep them too, or its queues would escape the rules written for them. */
+  public static boolean areKeptIn(BrokerConfig config) {
+    return Stream.of(
+            config.addresses().stream().map(BrokerConfig.Address::name),
+            config.securitySettings().stream().map(BrokerConfig.SecurityRule::match),
+            config.addressSettings().stream().map(BrokerConfig.Rule::match))
+        .flatMap(names -> names)
+        .anyMatch(HornetQNames::isPrefixed);
+  }
+
   /** So that the clients of other protocols can go on using the old names. */
   static void accept(Keys acceptor) {
     ACCEPTOR_PREFIXES.forEach(acceptor::addName);
@@ -65,7 +76,7 @@ final class HornetQNames {
                 UNDECLARED.stream(),
                 rights.stream(),
                 document.attributesOf("address", "name"),
-                document.attributesOf("queue", "name").filter(name -> name.startsWith("jms.")),
+                document.attributesOf("queue", "name").filter(HornetQNames::isPrefixed),
                 document.children("jms").stream()
                     .flatMap(jms -> jms.attributesOf("queue", "name"))
                     .map(JmsPrefixes.LEGACY.queue()::concat),
@@ -76,7 +87,7 @@ final class HornetQNames {
     List<String> matches =
         Stream.concat(rights.stream(), document.attributesOf("address-setting", "match")).toList();
     if (Stream.concat(names.stream().skip(UNDECLARED.size()), matches.stream())
-        .noneMatch(name -> name.startsWith("jms."))) return Optional.empty();
+        .noneMatch(HornetQNames::isPrefixed)) return Optional.empty();
     return matches.stream()
         .filter(
             match ->
@@ -88,6 +99,11 @@ final class HornetQNames {
                               && before != wildcards.overlap(stripped(match), stripped(name));
                         }))
         .findFirst();
+  }
+
+  /** Also a match such as jms.#, which reaches prefixed names alone. */
+  private static boolean isPrefixed(String name) {
+    return name.startsWith("jms.");
   }
 
   private static String stripped(String name) {

@@ -1,11 +1,11 @@
 package io.letomq.cli.internal.data;
 
+import io.letomq.cli.internal.artemis.HornetQNames;
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.instance.InstanceOption;
 import io.letomq.cli.internal.logging.Logging;
 import io.letomq.core.message.MessageFormats;
-import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.migrations.artemis.ArtemisExport;
 import io.letomq.migrations.copy.Archive;
@@ -45,7 +45,7 @@ final class ImportCommand implements Callable<Integer> {
       long nowMs = System.currentTimeMillis();
       var export =
           new ArtemisExport(
-              file, nowMs, !hasPrefixedNames(target.broker()), target.broker().wildcards());
+              file, nowMs, !HornetQNames.areKeptIn(target.broker()), target.broker().wildcards());
       var withMqtt = new MqttImport(export, new MqttRecords(target.broker().wildcards(), nowMs));
       load(withMqtt, target);
       Stream.concat(export.warnings().stream(), withMqtt.warnings().stream())
@@ -53,16 +53,6 @@ final class ImportCommand implements Callable<Integer> {
     }
     System.out.println("Imported and verified " + file + ".");
     return 0;
-  }
-
-  /** Without their prefixes, the queues would escape the rules that are written for them. */
-  private static boolean hasPrefixedNames(BrokerConfig config) {
-    return Stream.of(
-            config.addresses().stream().map(BrokerConfig.Address::name),
-            config.securitySettings().stream().map(BrokerConfig.SecurityRule::match),
-            config.addressSettings().stream().map(BrokerConfig.Rule::match))
-        .flatMap(names -> names)
-        .anyMatch(name -> name.startsWith("jms."));
   }
 
   private static void load(Contents contents, Configuration target) {

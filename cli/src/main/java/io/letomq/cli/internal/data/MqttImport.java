@@ -7,6 +7,7 @@ import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
+import io.letomq.migrations.artemis.ArtemisExport;
 import io.letomq.migrations.artemis.ExportedMqtt;
 import io.letomq.migrations.artemis.ExportedMqtt.SessionFilter;
 import io.letomq.migrations.copy.Contents;
@@ -34,17 +35,20 @@ final class MqttImport implements Contents {
 
   private final List<Change> sessions = new ArrayList<>();
 
-  /** Reads the export once, since its sessions come after their queues. */
-  MqttImport(Contents export, MqttRecords records) {
+  /** Sessions come after their queues, so an export that may have some is read once for them. */
+  MqttImport(ArtemisExport export, MqttRecords records) {
     this.export = export;
     this.records = records;
     Map<String, QueueDefinition> queues = new HashMap<>();
+    List<QueueDefinition> bound = export.queues();
+    for (QueueDefinition queue : bound) {
+      if (mayBeSubscription(queue)) queues.put(unescaped(queue.name()), queue);
+    }
+    if (queues.isEmpty()
+        || bound.stream().noneMatch(queue -> queue.name().equals(ExportedMqtt.SESSIONS))) return;
     Map<String, List<SessionFilter>> filters = new LinkedHashMap<>();
     export.streamTo(
         change -> {
-          if (change instanceof Change.PutQueue put
-              && put.queue().routingType() == RoutingType.MULTICAST)
-            queues.put(unescaped(put.queue().name()), put.queue());
           if (change instanceof Change.Enqueue enqueue
               && enqueue.message().header().address().equals(ExportedMqtt.SESSIONS))
             filters.put(
@@ -119,6 +123,12 @@ final class MqttImport implements Contents {
           records.subscription(clientId, each.filter(), each.options(), each.identifier()));
     }
     if (sessions.size() > before) sessions.add(records.session(clientId));
+  }
+
+  /** Artemis names one after its client and its address. */
+  private static boolean mayBeSubscription(QueueDefinition queue) {
+    return queue.routingType() == RoutingType.MULTICAST
+        && unescaped(queue.name()).endsWith("." + unescaped(queue.address()));
   }
 
   /** The two brokers escape different characters. */
