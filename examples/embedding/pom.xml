@@ -51,5 +51,39 @@
       <artifactId>spring-boot-starter-test</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Only for an application that has plug-ins. -->
+    <dependency>
+      <groupId>io.letomq</groupId>
+      <artifactId>leto-broker-core</artifactId>
+      <version>0.1.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <!-- An application needs none of this. It shows that only the test of a plug-in needs leto-broker-core. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <includes>example/*Test.java</includes>
+              <classpathDependencyExcludes>io.letomq:leto-broker-core</classpathDependencyExcludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>plug-ins</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>plugins/*Test.java</includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -13,25 +13,27 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Loads the broker from the jars within this one. Of the application it sees only SLF4J, so that it
- * logs where the application does.
+ * Loads the broker from the jars within this one. Of the application it sees SLF4J, so that it logs
+ * where the application does, and leto-broker-core, which an application with plug-ins has. Those
+ * plug-ins and the broker must mean the same classes.
  */
 final class BrokerClassLoader extends URLClassLoader {
   static {
     registerAsParallelCapable();
   }
 
-  private static final ClassLoader LOGGING_ONLY =
+  private static final ClassLoader SHARED =
       new ClassLoader(ClassLoader.getPlatformClassLoader()) {
         @Override
         protected Class<?> findClass(String name) throws ClassNotFoundException {
-          if (!name.startsWith("org.slf4j.")) throw new ClassNotFoundException(name);
+          if (!name.startsWith("org.slf4j.") && !name.startsWith("io.letomq.core."))
+            throw new ClassNotFoundException(name);
           return Class.forName(name, false, BrokerClassLoader.class.getClassLoader());
         }
       };
 
   BrokerClassLoader() throws IOException {
-    super("leto", unpackedLibraries(), LOGGING_ONLY);
+    super("leto", unpackedLibraries(), SHARED);
   }
 
   /** Java reads no jar within a jar. The copies go when the JVM ends. */

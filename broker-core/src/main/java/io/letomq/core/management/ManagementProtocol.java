@@ -27,7 +27,7 @@ public interface ManagementProtocol {
 
   /** Looks it up with {@link ServiceLoader}, so keep the result. */
   static ManagementProtocol installed() {
-    return ServiceLoader.load(ManagementProtocol.class, ManagementProtocol.class.getClassLoader())
+    return ServiceLoader.load(ManagementProtocol.class)
         .findFirst()
         .orElseThrow(
             () ->

@@ -41,6 +41,7 @@ public final class PluginGuard {
           task -> {
             Thread thread = new Thread(task, "leto-plug-in");
             thread.setDaemon(true);
+            thread.setContextClassLoader(Plugin.class.getClassLoader());
             return thread;
           });
 

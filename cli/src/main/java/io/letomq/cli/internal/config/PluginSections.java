@@ -79,7 +79,8 @@ final class PluginSections {
     PluginGuard guard = new PluginGuard("The plug-in " + name, PluginGuard.START_DEADLINE);
     T plugin;
     try {
-      Class<?> named = Class.forName(name, false, PluginSections.class.getClassLoader());
+      // In an embedded broker, that loader is the application's.
+      Class<?> named = Class.forName(name, false, Plugin.class.getClassLoader());
       if (!kind.isAssignableFrom(named))
         throw entry.error(
             CLASS_NAME.name(), "%s must implement %s".formatted(name, kind.getName()));

@@ -47,7 +47,9 @@ final class PluginLogins implements LoginSource {
 
   /** Those in lib/. One that cannot be made keeps the broker from starting. */
   static List<LoginSource> installed() {
-    return ServiceLoader.load(Authenticator.class).stream().map(PluginLogins::load).toList();
+    return ServiceLoader.load(Authenticator.class, Authenticator.class.getClassLoader()).stream()
+        .map(PluginLogins::load)
+        .toList();
   }
 
   @Override
