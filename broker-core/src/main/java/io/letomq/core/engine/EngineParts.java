@@ -23,6 +23,7 @@ import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.intake.Interceptors;
 import io.letomq.core.internal.intake.Outbox;
+import io.letomq.core.internal.intake.ScheduleRequests;
 import io.letomq.core.internal.link.LinkTicketStore;
 import io.letomq.core.internal.queue.ClaimDrain;
 import io.letomq.core.internal.queue.PendingReroute;
@@ -142,7 +143,7 @@ final class EngineParts implements QueueHost {
     autoDelete = new AutoDelete(context, topology, destinations, duplicateIds);
     transactions = new Transactions(loop, log, memory, topology::rules, intake, flow, duplicateIds);
     prepared = new PreparedBranches(context, topology, intake, duplicateIds);
-    branches = new Branches(loop, transactions, prepared);
+    branches = new Branches(loop, transactions, prepared, access);
     SessionServices services =
         new SessionServices(
             intake,
@@ -155,6 +156,7 @@ final class EngineParts implements QueueHost {
             transactions,
             branches,
             new ManagementMessages(loop, intake, this::managementFor),
+            new ScheduleRequests(loop, topology, access, intake),
             context.ids());
     connections =
         new Connections(
@@ -230,6 +232,11 @@ final class EngineParts implements QueueHost {
   @Override
   public PendingReroute expired(Queue from, Message message) {
     return intake.expired(from, message);
+  }
+
+  @Override
+  public @Nullable PendingReroute occurrence(Message schedule) {
+    return intake.occurrence(schedule);
   }
 
   @Override

@@ -61,6 +61,19 @@ public record Header(
         notes);
   }
 
+  public Header withDurable(boolean value) {
+    return new Header(
+        destination,
+        value,
+        priority,
+        expiresAtMs,
+        deliverAtMs,
+        groupId,
+        groupSequence,
+        duplicateId,
+        notes);
+  }
+
   public Header withPriority(int value) {
     return new Header(
         destination,

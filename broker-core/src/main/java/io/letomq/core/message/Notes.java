@@ -55,6 +55,12 @@ public final class Notes {
   /** Long, in selectors only: {@link Message#id}. */
   public static final String ID = "_LETO_ID";
 
+  /** Text: what its sender can cancel a delayed or repeated message by. */
+  public static final String SCHEDULED_JOB_ID = "scheduledJobId";
+
+  /** Long: which of a {@link Recurrence}'s messages it is, from 1. */
+  public static final String OCCURRENCE = "_LETO_OCCURRENCE";
+
   private Notes() {}
 
   /** Without those about its place in its queue, which no consumer or operator sees. */

@@ -27,6 +27,9 @@ public interface Broker {
   String MANAGEMENT_ADDRESS = "activemq.management";
   String NOTIFICATION_ADDRESS = "activemq.notifications";
 
+  /** The address, and the queue, in which repeating messages wait. No client can use it. */
+  String SCHEDULES = "$.schedules";
+
   /** Logs a client in. May be called from any thread. */
   CompletableFuture<Connection> connect(Credentials credentials, Client client);
 

@@ -125,6 +125,9 @@ public interface Session extends Scope {
    */
   void stopAtRefusedSend();
 
+  /** Completes once it is carried out, which later calls do not wait for. */
+  CompletableFuture<Void> manageSchedules(ScheduleRequest request);
+
   /** Completes once the acknowledgements so far are durable. */
   CompletableFuture<Void> sync();
 

@@ -7,7 +7,8 @@ import java.util.concurrent.CompletableFuture;
 /**
  * A session's part in XA. As a {@link Scope} it is the branch that the session is attached to; with
  * none, work takes effect at once. Failures have the reason XA and an {@link
- * BrokerException#xaCode()}. Any session may finish any branch.
+ * BrokerException#xaCode()}. A branch can be prepared, finished or forgotten by any session of the
+ * user who began it, or of one who may manage the broker.
  */
 public interface XaSession extends Scope {
   CompletableFuture<Void> start(BranchId id);

@@ -30,8 +30,10 @@ import jakarta.jms.Topic;
 import jakarta.jms.TransactionRolledBackException;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XASession;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -41,12 +43,15 @@ import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
+import org.apache.activemq.ActiveMQMessageConsumer;
 import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.ActiveMQXAConnectionFactory;
+import org.apache.activemq.BlobMessage;
 import org.apache.activemq.artemis.core.transaction.impl.XidImpl;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -143,7 +148,7 @@ class OpenWireClientTest extends JmsFixture {
   void aSendThatWasRefusedFailsItsTransaction() throws Exception {
     Session sender = newSession(Session.SESSION_TRANSACTED);
     send(sender, queue, "half");
-    sender.createProducer(queue).send(message("", Map.of("AMQ_SCHEDULED_CRON", "0 * * * *")));
+    sender.createProducer(queue).send(message("", Map.of("AMQ_SCHEDULED_CRON", "0 0 30 2 *")));
 
     assertThatThrownBy(sender::commit)
         .isInstanceOf(TransactionRolledBackException.class)
@@ -301,6 +306,79 @@ class OpenWireClientTest extends JmsFixture {
 
     expect(consumer, "lasting");
     expect(session.createConsumer(session.createQueue("expired")), "brief");
+  }
+
+  @Test
+  void aBlobMessageCarriesItsUrl(@TempDir Path folder) throws Exception {
+    var sharing =
+        (ActiveMQSession)
+            with("jms.prefetchPolicy.all=0&jms.blobTransferPolicy.uploadUrl=" + folder.toUri())
+                .createSession();
+    BlobMessage blob =
+        sharing.createBlobMessage(new ByteArrayInputStream("invoice".getBytes(UTF_8)));
+    blob.setMimeType("text/plain");
+    sharing.createProducer(queue).send(blob);
+
+    BlobMessage received = (BlobMessage) receive(sharing.createConsumer(queue));
+    assertThat(received.getMimeType()).isEqualTo("text/plain");
+    try (var content = received.getInputStream()) {
+      assertThat(content).hasContent("invoice");
+    }
+    send(queue, received);
+    assertThat(
+            receive(sessionOf(Client.AMQP).createConsumer(queue))
+                .getStringProperty("_LETO_BLOB_URL"))
+        .isEqualTo(blob.getURL().toString());
+  }
+
+  /** The first, the last and the count of its acknowledgement would also fit a, b and c. */
+  @ParameterizedTest
+  @ValueSource(ints = {Session.CLIENT_ACKNOWLEDGE, Session.SESSION_TRANSACTED})
+  void aClientThatSortsByPriorityAcknowledgesOnlyWhatItHad(int mode) throws Exception {
+    for (boolean readsOn : List.of(false, true)) {
+      Session sorting = with("jms.messagePrioritySupported=true").createSession(mode);
+      var consumer = (ActiveMQMessageConsumer) sorting.createConsumer(queue);
+      prefetch(consumer, "a", 4);
+      prefetch(consumer, "b", 1);
+      prefetch(consumer, "c", 4);
+      expect(consumer, "a");
+      prefetch(consumer, "d", 9);
+      settle(sorting, expect(consumer, "d", "c"));
+      if (readsOn) settle(sorting, expect(consumer, "b"));
+      sorting.close();
+      if (readsOn) assertEmpty(queue);
+      else if (mode == Session.SESSION_TRANSACTED) assertHolds(queue, "b");
+      // Either could be the one that it acknowledged.
+      else assertHolds(queue, "d", "b");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {Session.CLIENT_ACKNOWLEDGE, Session.SESSION_TRANSACTED})
+  void aClientThatKeepsTheOrderAcknowledgesMixedPriorities(int mode) throws Exception {
+    Session plain = newSession(mode);
+    var consumer = (ActiveMQMessageConsumer) plain.createConsumer(queue);
+    int[] priorities = {4, 1, 4, 9, 2, 5, 0, 7, 3};
+    for (int i = 0; i < priorities.length; i++)
+      prefetch(consumer, String.valueOf(i), priorities[i]);
+    for (int i = 0; i < priorities.length; i += 3)
+      settle(plain, expect(consumer, numbers(i, i + 3)));
+    plain.close();
+    assertEmpty(queue);
+  }
+
+  private void prefetch(ActiveMQMessageConsumer consumer, String text, int priority)
+      throws Exception {
+    int before = consumer.getMessageSize();
+    session
+        .createProducer(queue)
+        .send(session.createTextMessage(text), DeliveryMode.PERSISTENT, priority, 0);
+    Wait.until("the client has " + text, () -> consumer.getMessageSize() > before);
+  }
+
+  private static void settle(Session receiver, Message last) throws JMSException {
+    if (receiver.getTransacted()) receiver.commit();
+    else last.acknowledge();
   }
 
   @Test

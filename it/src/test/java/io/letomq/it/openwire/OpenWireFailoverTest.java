@@ -23,6 +23,7 @@ import jakarta.jms.XAConnection;
 import jakarta.jms.XASession;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -93,6 +94,8 @@ class OpenWireFailoverTest extends JmsFixture {
     send(branch, booked, "booking");
     branch.getXAResource().end(xid, XAResource.TMSUCCESS);
     branch.getXAResource().prepare(xid);
+    Queue ticks = session.createQueue(name + ".ticks");
+    send(ticks, "tick", Map.of("AMQ_SCHEDULED_PERIOD", 500L, "AMQ_SCHEDULED_REPEAT", 9));
     Queue stream = session.createQueue(name + ".stream");
     AtomicBoolean enough = new AtomicBoolean();
     FutureTask<Integer> sending =
@@ -105,6 +108,10 @@ class OpenWireFailoverTest extends JmsFixture {
     assertHolds(stream, numbers(0, sending.get(PATIENCE_MS, TimeUnit.MILLISECONDS)));
     branch.getXAResource().commit(xid, false);
     assertHolds(booked, "booking");
+    MessageConsumer clock = newConsumer(ticks);
+    for (int tick = 1; tick <= 10; tick++)
+      assertThat(expect(clock, "tick").getJMSMessageID()).endsWith("-" + tick);
+    expectNothing(clock);
     try {
       worker.commit();
     } catch (TransactionRolledBackException jobNotYetRedelivered) {

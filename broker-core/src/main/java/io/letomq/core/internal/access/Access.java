@@ -67,6 +67,11 @@ public record Access(Topology topology, Notifier notifier) {
     return address.security().match().equals(address.name()) && permits(actor, permission, address);
   }
 
+  /** Whether the actor has the permission manage on the management address. */
+  public boolean manages(Actor actor) {
+    return permits(actor, Permission.MANAGE, topology.address(Broker.MANAGEMENT_ADDRESS));
+  }
+
   public void checkSending(Actor actor, SendTarget target) {
     Address address = target.address();
     if (address.name().equals(Broker.MANAGEMENT_ADDRESS)) check(actor, Permission.MANAGE, address);

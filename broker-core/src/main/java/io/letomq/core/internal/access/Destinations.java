@@ -132,7 +132,7 @@ public final class Destinations {
   public Destination createTemporary(Actor actor, RoutingType type, String name) {
     if (QualifiedName.parse(name).queue() != null
         || topology.rules().wildcards().isPattern(name)
-        || Names.isClusters(name)
+        || Names.isReserved(name)
         || name.equals(Broker.MANAGEMENT_ADDRESS)
         || name.equals(Broker.NOTIFICATION_ADDRESS))
       throw new BrokerException(
@@ -290,8 +290,9 @@ public final class Destinations {
               ? address.presumedType()
               : address.policy().settings().get(AddressSettings.DEFAULT_QUEUE_ROUTING_TYPE);
     if (HistoryQueues.isHistory(name)
-        || Names.isClusters(name)
+        || Names.isReserved(name)
         || address.name().equals(Cluster.ADDRESS)
+        || address.name().equals(Broker.SCHEDULES)
         || address.name().equals(Broker.MANAGEMENT_ADDRESS))
       throw new BrokerException(
           Reason.INVALID_NAME,

@@ -27,6 +27,7 @@ import io.letomq.core.session.Lifetime;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.QueueSpec;
 import io.letomq.core.session.Receiver;
+import io.letomq.core.session.ScheduleRequest;
 import io.letomq.core.session.Session;
 import io.letomq.core.session.Transaction;
 import io.letomq.core.session.Upload;
@@ -60,12 +61,14 @@ final class ClientSession extends ClientScope implements Session {
   int openTransactions;
   private @Nullable ClientXaSession xa;
   private boolean closing;
+  private final java.util.function.Consumer<UnsettledEntry> acknowledgeInTurn =
+      this::acknowledgeInTurn;
 
   // The loop's side.
   final Set<ClientConsumer> consumers = new LinkedHashSet<>();
   final Set<PendingTransaction> transactions = new LinkedHashSet<>();
   final Set<ClientUpload> stagedUploads = new LinkedHashSet<>();
-  final Branches.Attachment branch = new Branches.Attachment();
+  final Branches.Attachment branch;
   final ProducerCredit reservations;
   private final SendOrder line;
   private String name = "";
@@ -77,6 +80,7 @@ final class ClientSession extends ClientScope implements Session {
   ClientSession(ClientConnection connection) {
     this.connection = connection;
     this.handoff = connection.handoff;
+    branch = new Branches.Attachment(connection.actor);
     services = connection.broker.services;
     intake = services.intake();
     destinations = services.destinations();
@@ -103,7 +107,19 @@ final class ClientSession extends ClientScope implements Session {
 
   @Override
   public void acknowledge(Delivery delivery) {
-    ((ClientDelivery) delivery).settle(UnsettledEntry::acknowledge);
+    ((ClientDelivery) delivery).settle(acknowledgeInTurn);
+  }
+
+  /** A crash must not keep the acknowledgement of a request and lose the reply sent before it. */
+  private void acknowledgeInTurn(UnsettledEntry claim) {
+    if (line.letsCallsPass() || claim.isCommitting()) claim.acknowledge();
+    // Enlisted at once, or its consumer's close would return it meanwhile.
+    else if (claim.enlist())
+      line.execute(
+          () -> {
+            if (stopped) claim.rollBack();
+            else claim.commit();
+          });
   }
 
   @Override
@@ -258,6 +274,20 @@ final class ClientSession extends ClientScope implements Session {
   @Override
   public void stopAtRefusedSend() {
     handoff.post(() -> stopsAtRefusedSend = true);
+  }
+
+  @Override
+  public CompletableFuture<Void> manageSchedules(ScheduleRequest request) {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    run(() ->
+            services
+                .schedules()
+                .run(connection.actor, request, refusal -> handoff.answer(done, 0, refusal)))
+        .whenComplete(
+            (begun, closed) -> {
+              if (closed != null) done.completeExceptionally(closed);
+            });
+    return done;
   }
 
   @Override

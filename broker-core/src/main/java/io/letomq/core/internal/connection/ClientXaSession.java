@@ -103,15 +103,14 @@ final class ClientXaSession extends ClientScope implements XaSession {
 
   @Override
   public CompletableFuture<Void> prepare(BranchId id) {
-    return session.inLine(0, () -> branches.blockReason(id), () -> branches.prepare(id));
+    return session.inLine(
+        0, () -> branches.blockReason(id), () -> branches.prepare(session.branch, id));
   }
 
   @Override
   public CompletableFuture<Void> commit(BranchId id, boolean onePhase) {
     return session.inLine(
-        0,
-        () -> branches.blockReason(id),
-        () -> branches.commit(id, onePhase, session.connection.actor.userName()));
+        0, () -> branches.blockReason(id), () -> branches.commit(session.branch, id, onePhase));
   }
 
   @Override
@@ -121,7 +120,7 @@ final class ClientXaSession extends ClientScope implements XaSession {
 
   @Override
   public CompletableFuture<Void> forget(BranchId id) {
-    return inLine(() -> branches.forget(id));
+    return inLine(() -> branches.forget(session.branch, id));
   }
 
   @Override

@@ -114,8 +114,12 @@ final class SendOrder implements Executor {
    */
   @Override
   public void execute(Runnable task) {
-    if (calls.isEmpty() && (waiting.isEmpty() || waitsForRoom())) task.run();
+    if (letsCallsPass()) task.run();
     else calls.add(new Call(stepsTaken + waiting.size(), task));
+  }
+
+  boolean letsCallsPass() {
+    return calls.isEmpty() && (waiting.isEmpty() || waitsForRoom());
   }
 
   private boolean waitsForRoom() {

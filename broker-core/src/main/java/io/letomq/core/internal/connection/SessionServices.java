@@ -7,6 +7,7 @@ import io.letomq.core.internal.commit.Ids;
 import io.letomq.core.internal.intake.BlockedSenders;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.internal.intake.ScheduleRequests;
 import io.letomq.core.internal.link.LinkTicketStore;
 import io.letomq.core.internal.transaction.Branches;
 import io.letomq.core.internal.transaction.Transactions;
@@ -23,4 +24,5 @@ public record SessionServices(
     Transactions transactions,
     Branches branches,
     Connections.ManagementHandler management,
+    ScheduleRequests schedules,
     Ids ids) {}

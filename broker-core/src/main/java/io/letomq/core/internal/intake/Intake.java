@@ -17,6 +17,7 @@ import io.letomq.core.management.RouteStep;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.Recurrence;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.plugin.ClientInfo;
 import io.letomq.core.selector.MessageFields;
@@ -236,6 +237,18 @@ public final class Intake {
     return router.deadLetters().expired(from, message);
   }
 
+  /** For a schedule that is due. Null while there is no room for its occurrence. */
+  public @Nullable PendingReroute occurrence(Message schedule) {
+    Message occurrence = schedule.withHeader(Recurrence.occurrence(schedule.header()));
+    if (flow.blockReason(occurrence) != BlockReason.NONE) return null;
+    try {
+      flow.checkRoomFor(occurrence);
+    } catch (BrokerException full) {
+      return null;
+    }
+    return router.schedules().due(schedule.header(), occurrence);
+  }
+
   /** As {@link Router#beginDivert}. */
   public Router.@Nullable Transformation beginDivert(String name, Message message) {
     return router.beginDivert(name, message);
@@ -285,6 +298,8 @@ public final class Intake {
           "Only a client can send to the management address. Choose another.");
     flow.checkRoomFor(sent);
     Message message = isFromMember(target) ? sent : stamped(sent, target.address(), from);
+    if (Recurrence.isSchedule(message.header()))
+      message = router.schedules().admit(message, loop.nowMs());
     return new Admitted(message, target, senderId, router.duplicateIds());
   }
 

@@ -10,6 +10,7 @@ import io.letomq.core.message.Notes;
 import io.letomq.core.plugin.BrokerObserver.Settlement;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
+import io.letomq.core.session.Broker;
 import io.letomq.core.session.Lifetime;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.core.store.Change;
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue's contents: what enters, what leaves, and what comes back. Owned by the loop. */
 public final class Queue {
+  private static final long SHORTEST_RETRY_MS = 1000;
+  private static final long LONGEST_RETRY_MS = 10_000;
+
   final QueueContext context;
   @Nullable QueueWatcher watcher;
   final Dispatcher dispatcher = new Dispatcher(this);
@@ -38,7 +42,7 @@ public final class Queue {
   private final Lifetime lifetime;
   private final @Nullable Lane[] lanes = new Lane[Slot.LANE_COUNT];
   private final QueueCounters counters;
-  private final Scheduler scheduler = new Scheduler(this);
+  final Scheduler scheduler = new Scheduler(this);
   private final Expiry expiry = new Expiry(this);
   private QueueDefinition definition;
   private QueuePolicy policy;
@@ -196,6 +200,35 @@ public final class Queue {
         deliverAtMs > nowMs ? deliverAtMs : 0,
         failures,
         page);
+  }
+
+  /** Whether this is the queue of repeating messages. */
+  public boolean holdsSchedules() {
+    return name().equals(Broker.SCHEDULES);
+  }
+
+  /** One that is overdue takes its turn behind the others that are due now. */
+  public void addSchedule(Message schedule) {
+    long nowMs = context.loop().nowMs();
+    place(
+        Displacement.without(schedule).withIdentity(context.ids().next(), nowMs),
+        List.of(this),
+        Math.max(nowMs, schedule.header().deliverAtMs()),
+        0,
+        false);
+  }
+
+  /** Sends the occurrence of a schedule that is due, or has it wait for room. */
+  void occur(QueueEntry entry) {
+    Message schedule = entry.message();
+    PendingReroute way = context.host().occurrence(schedule);
+    if (way != null) {
+      depart(entry, Outcome.RESCHEDULED, null, message -> way);
+      return;
+    }
+    long nowMs = context.loop().nowMs();
+    long lateMs = nowMs - schedule.header().deliverAtMs();
+    move(entry, schedule, nowMs + Math.max(SHORTEST_RETRY_MS, Math.min(LONGEST_RETRY_MS, lateMs)));
   }
 
   /** Removes an entry for good, in the current commit. False if it was gone already. */

@@ -40,7 +40,21 @@ public final class QueueScan {
 
   /** Goes on after a slot that an earlier walk has shown. */
   public static void from(Queue queue, Slot after, Visitor visitor, Runnable done) {
-    new QueueScan(queue, 0, visitor, done).continueAfter(after);
+    if (!queue.holdsSchedules()) {
+      new QueueScan(queue, 0, visitor, done).continueAfter(after);
+      return;
+    }
+    queue.scheduler.inTurn(
+        endTurn ->
+            new QueueScan(
+                    queue,
+                    0,
+                    visitor,
+                    () -> {
+                      endTurn.run();
+                      done.run();
+                    })
+                .continueAfter(after));
   }
 
   /** Some of what no scan shows: the entries that are with a consumer or in a transaction. */

@@ -1,12 +1,18 @@
 package io.letomq.core.internal.queue;
 
 import io.letomq.core.loop.Loop;
+import io.letomq.core.message.Recurrence;
 import io.letomq.core.store.Slot;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Moves scheduled entries to their priority's lane when they are due. It keeps only the earliest
  * slot in memory.
+ *
+ * <p>A schedule gets a new place at each occurrence, and would slip past a scan that is to cancel
+ * it. So in their queue scans take turns with the occurrences, and a pause holds those back.
  */
 final class Scheduler {
   /** The wall clock may jump, so a long wait is checked now and then. */
@@ -17,7 +23,11 @@ final class Scheduler {
   private final Queue queue;
   private @Nullable Slot earliest;
   private Loop.@Nullable Timer timer;
-  private boolean reading;
+  private final ArrayDeque<Consumer<Runnable>> scans = new ArrayDeque<>(0);
+
+  /** A read of what is due, or a scan, is under way. */
+  private boolean busy;
+
   private int pageEntries = SMALLEST_PAGE;
 
   Scheduler(Queue queue) {
@@ -26,9 +36,15 @@ final class Scheduler {
 
   /** An entry may wait at or after this slot. */
   void note(Slot slot) {
-    if (earliest != null && earliest.compareTo(slot) <= 0) return;
+    if (earliest != null && earliest.compareTo(slot) < 0) return;
     earliest = slot;
     arm();
+  }
+
+  /** Starts a scan in its turn, and gives it what to run at its end. */
+  void inTurn(Consumer<Runnable> scan) {
+    scans.add(scan);
+    if (!busy) rest();
   }
 
   void stop() {
@@ -36,9 +52,20 @@ final class Scheduler {
     timer = null;
   }
 
+  private void rest() {
+    Consumer<Runnable> scan = scans.poll();
+    busy = scan != null;
+    arm();
+    if (scan != null) scan.accept(() -> queue.context.loop().execute(this::wake));
+  }
+
+  private boolean isStopped() {
+    return queue.isDeleted() || (queue.holdsSchedules() && queue.policy().paused);
+  }
+
   private void arm() {
     stop();
-    if (reading || earliest == null || queue.isDeleted()) return;
+    if (busy || earliest == null || isStopped()) return;
     Loop loop = queue.context.loop();
     timer =
         loop.schedule(
@@ -47,12 +74,12 @@ final class Scheduler {
 
   private void wake() {
     Slot from = earliest;
-    if (from == null || from.dueMs() > queue.context.loop().nowMs()) {
-      arm();
+    if (from == null || from.dueMs() > queue.context.loop().nowMs() || isStopped()) {
+      rest();
       return;
     }
     earliest = null;
-    reading = true;
+    busy = true;
     queue
         .lane(Slot.SCHEDULED_LANE)
         .peek(
@@ -61,8 +88,9 @@ final class Scheduler {
             0,
             stretch -> {
               moveDue(stretch);
-              reading = false;
-              arm();
+              if (queue.holdsSchedules() && queue.rerouting > 0)
+                queue.context.reroutes().afterAll(this::rest);
+              else rest();
             });
   }
 
@@ -75,7 +103,9 @@ final class Scheduler {
         note(entry.slot);
         return;
       }
-      queue.move(entry, entry.message(), 0);
+      if (queue.holdsSchedules() && Recurrence.isSchedule(entry.message().header()))
+        queue.occur(entry);
+      else queue.move(entry, entry.message(), 0);
     }
     if (!stretch.end()) {
       if (stretch.entries().size() == pageEntries)

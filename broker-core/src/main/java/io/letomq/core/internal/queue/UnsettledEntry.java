@@ -146,6 +146,11 @@ public final class UnsettledEntry {
     return subscriber;
   }
 
+  /** Whether its transaction is carrying out the outcome that it gathered. */
+  public boolean isCommitting() {
+    return committing;
+  }
+
   boolean wasSent() {
     return sent;
   }

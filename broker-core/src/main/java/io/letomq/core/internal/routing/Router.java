@@ -20,6 +20,7 @@ import io.letomq.core.management.RouteStep;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.Recurrence;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.plugin.BrokerObserver;
 import io.letomq.core.selector.MessageFields;
@@ -75,6 +76,7 @@ public final class Router {
   private final DuplicateIds duplicateIds;
   private final DivertTable diverts;
   private final DeadLetterRouter deadLetters;
+  private final ScheduleQueue schedules;
   private final @Nullable BrokerObserver observer;
   private final Actor broker = Actor.broker();
   private final RoutingEffects forReal = new ForReal();
@@ -95,10 +97,15 @@ public final class Router {
     this.duplicateIds = duplicateIds;
     this.diverts = diverts;
     this.deadLetters = new DeadLetterRouter(loop, topology, notifier, this);
+    this.schedules = new ScheduleQueue(topology, this);
   }
 
   public DuplicateIds duplicateIds() {
     return duplicateIds;
+  }
+
+  public ScheduleQueue schedules() {
+    return schedules;
   }
 
   public DeadLetterRouter deadLetters() {
@@ -143,6 +150,7 @@ public final class Router {
             || duplicateIds.add(address, duplicateId, message.header().durable()))) {
       OtherMembers others = topology.otherMembers();
       if (others != null && address.name().equals(Cluster.ADDRESS)) others.arrived(message);
+      else if (Recurrence.isSchedule(message.header())) schedules.add(message);
       else deliver(message, target, planFor(message, begun), senderId, keepUnrouted);
     }
     LargeBody large = message.largeBody();
@@ -217,7 +225,7 @@ public final class Router {
   }
 
   boolean needsTransformer(Message message) {
-    return diverts.current().transforms(message);
+    return diverts.current().transforms(message) && !Recurrence.isSchedule(message.header());
   }
 
   private DivertPlan planFor(Message message, @Nullable Transformation begun) {

@@ -3,6 +3,7 @@ package io.letomq.core.internal.rules;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.cluster.Cluster;
+import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 
 /** What addresses and queues may be called. */
@@ -29,9 +30,11 @@ public final class Names {
     return name;
   }
 
-  /** Whether the name is kept for the cluster's address or a link's queue. */
-  public static boolean isClusters(String name) {
-    return name.equals(Cluster.ADDRESS) || name.startsWith(Cluster.ADDRESS + ".");
+  /** Whether the name is kept for the schedules, the cluster's address or a link's queue. */
+  public static boolean isReserved(String name) {
+    return name.equals(Broker.SCHEDULES)
+        || name.equals(Cluster.ADDRESS)
+        || name.startsWith(Cluster.ADDRESS + ".");
   }
 
   /** Whether the text comes back from every store as it went in. */

@@ -4,6 +4,7 @@ import io.letomq.core.cluster.Cluster;
 import io.letomq.core.message.QualifiedName;
 import io.letomq.core.security.Permission;
 import io.letomq.core.security.User;
+import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.AddressSettings.FullPolicy;
@@ -115,6 +116,8 @@ public final class Rules {
 
   public AddressPolicy policyOf(String address) {
     if (address.equals(Cluster.ADDRESS)) return new AddressPolicy(LINK_SETTINGS, config.settings());
+    if (address.equals(Broker.SCHEDULES))
+      return new AddressPolicy(Settings.NONE, config.settings());
     return policies.computeIfAbsent(
         addressRulesOf(address),
         matching ->
@@ -138,7 +141,8 @@ public final class Rules {
 
   /** The closest match alone. */
   public SecurityRule securityOf(String address) {
-    if (address.equals(Cluster.ADDRESS)) return new SecurityRule(address, Map.of());
+    if (address.equals(Cluster.ADDRESS) || address.equals(Broker.SCHEDULES))
+      return new SecurityRule(address, Map.of());
     return Collections.max(
         securityRules.matching(address),
         Comparator.comparing(SecurityRule::match, wildcards().closestLast()));

@@ -181,7 +181,7 @@ public final class ConfiguredTopology {
   private static void checkBare(String name) {
     if (QualifiedName.parse(Names.check(name)).queue() != null
         || HistoryQueues.isHistory(name)
-        || Names.isClusters(name)
+        || Names.isReserved(name)
         || name.equals(Broker.MANAGEMENT_ADDRESS)) {
       throw new BrokerException(
           BrokerException.Reason.INVALID_NAME,

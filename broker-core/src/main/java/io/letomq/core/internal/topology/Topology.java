@@ -137,7 +137,9 @@ public final class Topology {
   }
 
   public static boolean isBuiltIn(String address) {
-    return address.equals(Broker.MANAGEMENT_ADDRESS) || address.equals(Broker.NOTIFICATION_ADDRESS);
+    return address.equals(Broker.MANAGEMENT_ADDRESS)
+        || address.equals(Broker.NOTIFICATION_ADDRESS)
+        || address.equals(Broker.SCHEDULES);
   }
 
   /**

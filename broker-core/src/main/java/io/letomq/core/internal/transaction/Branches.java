@@ -1,5 +1,7 @@
 package io.letomq.core.internal.transaction;
 
+import io.letomq.core.internal.access.Access;
+import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.session.BrokerException;
@@ -24,7 +26,12 @@ public final class Branches {
 
   /** A session's tie to a branch. */
   public static final class Attachment {
+    private final Actor actor;
     private @Nullable Branch branch;
+
+    public Attachment(Actor actor) {
+      this.actor = actor;
+    }
 
     /** Null if the session is in no branch. */
     public @Nullable PendingTransaction work() {
@@ -34,12 +41,14 @@ public final class Branches {
 
   private static final class Branch {
     final BranchId id;
+    final String owner;
     final PendingTransaction work;
     final Set<Attachment> attached = new HashSet<>(2);
     boolean suspended;
     long seenAliveAtNanos;
 
-    Branch(BranchId id, PendingTransaction work) {
+    Branch(BranchId id, String owner, PendingTransaction work) {
+      this.owner = owner;
       this.id = id;
       this.work = work;
     }
@@ -48,9 +57,11 @@ public final class Branches {
   private final Loop loop;
   private final Transactions transactions;
   private final PreparedBranches prepared;
+  private final Access access;
   private final Map<BranchId, Branch> open = new LinkedHashMap<>();
 
-  public Branches(Loop loop, Transactions transactions, PreparedBranches prepared) {
+  public Branches(Loop loop, Transactions transactions, PreparedBranches prepared, Access access) {
+    this.access = access;
     this.loop = loop;
     this.transactions = transactions;
     this.prepared = prepared;
@@ -60,7 +71,7 @@ public final class Branches {
     checkDetached(session);
     if (open.containsKey(id) || isPastPrepare(id))
       throw refusal(XAException.XAER_DUPID, id, "exists already");
-    attach(session, create(id, timeoutMs));
+    attach(session, create(session, id, timeoutMs));
   }
 
   public void join(Attachment session, BranchId id, boolean resume) {
@@ -107,13 +118,17 @@ public final class Branches {
             : BlockReason.NONE;
   }
 
-  public void prepare(BranchId id) {
-    if (!prepared.isPrepared(id)) complete(id, work -> prepared.prepare(id, work));
+  public void prepare(Attachment session, BranchId id) {
+    checkMayFinish(session, id);
+    if (prepared.isPrepared(id)) return;
+    String owner = find(id).owner;
+    complete(id, work -> prepared.prepare(id, work, owner));
   }
 
-  public void commit(BranchId id, boolean onePhase, String user) {
+  public void commit(Attachment session, BranchId id, boolean onePhase) {
+    checkMayFinish(session, id);
     checkNotHeuristic(id);
-    if (prepared.resolve(id, true, user)) return;
+    if (prepared.resolve(id, true, session.actor.userName())) return;
     if (!onePhase) {
       // Its timer stopped when the commit arrived, and the branch stays open.
       find(id).work.startTimer();
@@ -123,6 +138,7 @@ public final class Branches {
   }
 
   public void rollBack(Attachment session, BranchId id) {
+    checkMayFinish(session, id);
     checkNotHeuristic(id);
     if (prepared.resolve(id, false, "")) return;
     Branch branch = find(id);
@@ -136,7 +152,8 @@ public final class Branches {
     if (branch.attached.isEmpty()) open.remove(id);
   }
 
-  public void forget(BranchId id) {
+  public void forget(Attachment session, BranchId id) {
+    checkMayFinish(session, id);
     if (!prepared.forget(id))
       throw refusal(XAException.XAER_NOTA, id, "was not finished by an operator");
   }
@@ -146,9 +163,9 @@ public final class Branches {
   }
 
   public void interrupted(Attachment session, BranchId id, long timeoutMs) {
-    if (isPastPrepare(id)) return;
+    if (isPastPrepare(id) || !mayFinish(session, id)) return;
     detach(session);
-    Branch branch = open.containsKey(id) ? find(id) : create(id, timeoutMs);
+    Branch branch = open.containsKey(id) ? find(id) : create(session, id, timeoutMs);
     branch.work.markRollbackOnly(
         new BrokerException(
             BrokerException.Reason.CLOSED, "Part of its work was lost in a failover."));
@@ -196,11 +213,29 @@ public final class Branches {
     }
   }
 
-  private Branch create(BranchId id, long timeoutMs) {
+  /** An owner that is not known is nobody's reason to leave a branch in doubt. */
+  private boolean mayFinish(Attachment session, BranchId id) {
+    Branch branch = open.get(id);
+    String owner = branch != null ? branch.owner : prepared.ownerOf(id);
+    return owner == null || owner.equals(session.actor.userName()) || access.manages(session.actor);
+  }
+
+  /** After any other code, a transaction manager would take the branch for finished. */
+  private void checkMayFinish(Attachment session, BranchId id) {
+    if (mayFinish(session, id)) return;
+    // Its timer stopped when the request arrived.
+    if (open.containsKey(id)) find(id).work.startTimer();
+    throw refusal(
+        XAException.XAER_RMFAIL,
+        id,
+        "is another user's. Finish it as that user, or as one with the permission manage");
+  }
+
+  private Branch create(Attachment session, BranchId id, long timeoutMs) {
     Limit limit = transactions.limits().xaBranches();
     if (limit.isPassedBy(open.size() + 1L))
       throw BrokerException.xa(XAException.XAER_RMERR, limit.refusal());
-    Branch branch = new Branch(id, transactions.beginBranch(timeoutMs));
+    Branch branch = new Branch(id, session.actor.userName(), transactions.beginBranch(timeoutMs));
     branch.seenAliveAtNanos = loop.nanoTime();
     branch.work.startTimer();
     open.put(id, branch);

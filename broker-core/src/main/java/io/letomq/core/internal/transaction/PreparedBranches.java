@@ -56,6 +56,7 @@ public final class PreparedBranches {
   private final Intake intake;
   private final DuplicateIds duplicateIds;
   private final CommitBatcher log;
+  private final BranchOwners owners;
   private final Map<BranchId, Prepared> prepared = new LinkedHashMap<>();
 
   /** Whether the operator committed. */
@@ -68,6 +69,7 @@ public final class PreparedBranches {
     this.intake = intake;
     this.duplicateIds = duplicateIds;
     this.log = context.log();
+    this.owners = new BranchOwners(log);
   }
 
   /**
@@ -94,6 +96,7 @@ public final class PreparedBranches {
       }
     }
     reads.add(log.readSpace(recovered, HEURISTIC_SPACE, this::readHeuristic));
+    reads.add(owners.load(recovered));
     return CompletableFuture.allOf(reads.toArray(CompletableFuture<?>[]::new));
   }
 
@@ -106,7 +109,7 @@ public final class PreparedBranches {
    * branch is not prepared.
    */
   public boolean resolveByHand(BranchId id, boolean commit, String user) {
-    if (!resolve(id, commit, user)) return false;
+    if (!finish(id, commit, user)) return false;
     heuristics.put(id, commit);
     log.add(
         new Change.PutRecord(
@@ -146,7 +149,11 @@ public final class PreparedBranches {
     return heuristics.get(id);
   }
 
-  void prepare(BranchId id, PendingTransaction work) {
+  @Nullable String ownerOf(BranchId id) {
+    return owners.of(id);
+  }
+
+  void prepare(BranchId id, PendingTransaction work, String owner) {
     work.checkCommittable();
     List<QueueEntry> acknowledged = work.acknowledged();
     List<Slot> slots =
@@ -164,9 +171,16 @@ public final class PreparedBranches {
     work.finish();
     keep(new Prepared(branch, admitted, acknowledged, kept, duplicateIds.new Lookup()));
     log.add(new Change.Prepare(branch));
+    owners.put(id, owner);
   }
 
   boolean resolve(BranchId id, boolean commit, String user) {
+    if (!finish(id, commit, user)) return false;
+    owners.remove(id);
+    return true;
+  }
+
+  private boolean finish(BranchId id, boolean commit, String user) {
     Prepared branch = prepared.remove(id);
     if (branch == null) return false;
     context.budget().charge(MemoryUse.TRANSACTIONS, -bytesOf(branch));
@@ -183,6 +197,7 @@ public final class PreparedBranches {
 
   boolean forget(BranchId id) {
     if (heuristics.remove(id) == null) return false;
+    owners.remove(id);
     log.add(new Change.DeleteRecord(HEURISTIC_SPACE, id.toString()));
     return true;
   }

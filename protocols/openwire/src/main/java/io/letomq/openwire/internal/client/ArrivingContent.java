@@ -69,7 +69,7 @@ final class ArrivingContent {
     if (upload != null)
       throw new BrokerException(
           Reason.MESSAGE_TOO_LARGE,
-          "A message that is repeated, or sent to a composite destination, has at most %d bytes. Send each copy by itself."
+          "A message that is sent to a composite destination has at most %d bytes. Send each copy by itself."
               .formatted(MAX_GATHERED_BYTES));
     if (!atOnce)
       return allOf(messages.stream().map(scope::send).toArray(CompletableFuture<?>[]::new));

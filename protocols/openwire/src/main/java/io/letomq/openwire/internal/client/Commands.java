@@ -32,13 +32,13 @@ final class Commands {
   final Producers producers;
   final TemporaryDestinations temporaries;
   private final ClientContext context;
-  private final Transactions transactions;
+  private final OpenWireTransactions transactions;
   private final Consumers consumers;
 
   Commands(ClientContext context) {
     this.context = context;
     temporaries = new TemporaryDestinations(context);
-    transactions = new Transactions(context);
+    transactions = new OpenWireTransactions(context);
     producers = new Producers(context, transactions, temporaries);
     consumers = new Consumers(context, transactions, temporaries);
   }

@@ -27,12 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** A connection's consumers, and the commands that concern them. */
 final class Consumers {
   private final ClientContext context;
-  private final Transactions transactions;
+  private final OpenWireTransactions transactions;
   private final TemporaryDestinations temporaries;
   private final DispatchIds ids;
   private final Map<ConsumerId, OpenWireConsumer> byId = new HashMap<>();
 
-  Consumers(ClientContext context, Transactions transactions, TemporaryDestinations temporaries) {
+  Consumers(
+      ClientContext context, OpenWireTransactions transactions, TemporaryDestinations temporaries) {
     this.context = context;
     this.transactions = transactions;
     this.temporaries = temporaries;
@@ -80,7 +81,7 @@ final class Consumers {
   }
 
   private void acknowledgeInTransaction(MessageAck ack, @Nullable OpenWireConsumer consumer) {
-    Transactions.Work work =
+    OpenWireTransactions.Work work =
         transactions.work(ack.getTransactionId(), ack.getConsumerId().getSessionId());
     try {
       Scope scope = work.scope();

@@ -1,5 +1,7 @@
 package io.letomq.openwire.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.letomq.core.session.Delivery;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
@@ -19,6 +21,7 @@ final class DispatchedMessages {
     final Delivery delivery;
     final long sequence;
     final QueueFeed feed;
+    final int priority;
     private boolean inWindow = true;
 
     /** The client has said that its application has it. */
@@ -27,10 +30,19 @@ final class DispatchedMessages {
     /** The client has said that its application failed on it. */
     boolean redelivered;
 
-    Dispatched(Delivery delivery, long sequence, QueueFeed feed) {
+    /** It may be one that {@link ConsumedMessages} left undecided. */
+    boolean inDoubt;
+
+    Dispatched(Delivery delivery, long sequence, int priority, QueueFeed feed) {
+      this.priority = priority;
       this.delivery = delivery;
       this.sequence = sequence;
       this.feed = feed;
+    }
+
+    /** Whether every client takes it before the other. */
+    boolean goesBefore(Dispatched other) {
+      return sequence < other.sequence && priority >= other.priority;
     }
 
     /** It no longer counts against the prefetch. */
@@ -44,11 +56,23 @@ final class DispatchedMessages {
   private final NavigableMap<Long, Dispatched> bySequence = new TreeMap<>();
   private final Long2ObjectMap<Dispatched> byMessageId = new Long2ObjectOpenHashMap<>(0);
 
+  private final ConsumedMessages consumed = new ConsumedMessages();
+
+  /** Whether a client that sorts by priority would take what it holds in another order. */
+  private boolean sortable;
+
+  private int lastPriority;
+
   DispatchedMessages(DispatchIds ids) {
     this.ids = ids;
   }
 
   void add(Dispatched message) {
+    if (bySequence.isEmpty()) {
+      sortable = false;
+      consumed.forgetUndecided();
+    } else if (message.priority > lastPriority) sortable = true;
+    lastPriority = message.priority;
     bySequence.put(message.sequence, message);
     byMessageId.put(message.delivery.messageId(), message);
   }
@@ -83,12 +107,66 @@ final class DispatchedMessages {
         : List.copyOf(bySequence.subMap(first.sequence, true, last.sequence, true).values());
   }
 
+  /** In a transaction, a client that sorts acknowledges each message by itself. */
+  boolean mayBeSorted(MessageAck ack) {
+    return sortable && !ack.isInTransaction();
+  }
+
+  /** The client has said that its application has them. */
+  void markDelivered(MessageAck ack, List<Dispatched> range) {
+    Dispatched last = find(ack.getLastMessageId());
+    for (Dispatched message : range) {
+      if (!mayBeSorted(ack) || message.equals(last) || message.goesBefore(requireNonNull(last)))
+        message.delivered = true;
+    }
+  }
+
+  /** A client that sorts may have taken others than the range's, and waits for as many more. */
+  void leaveWindow(MessageAck ack, List<Dispatched> range) {
+    int left = ack.getMessageCount();
+    for (Dispatched message : range) {
+      if (message.inWindow) left--;
+      message.leaveWindow();
+    }
+    if (!mayBeSorted(ack) || !ack.isDeliveredAck()) return;
+    for (Dispatched message : all()) {
+      if (left <= 0) return;
+      if (message.inWindow) left--;
+      message.leaveWindow();
+    }
+  }
+
   /**
-   * Those of the range that the application is sure to have had. After a failover, or if the client
-   * sorts by priority, others may lie between them, and settling one of those would lose it.
+   * Those that the application is sure to have had. After a failover, or if the client sorts by
+   * priority, the range may hold others, and settling one of those would lose it.
    */
   List<Dispatched> meantBy(MessageAck ack, List<Dispatched> range) {
-    if (range.size() <= 1 || (range.size() <= ack.getMessageCount() && !isLeftOver(ack)))
+    if (!mayBeSorted(ack) || range.isEmpty() || ack.isIndividualAck() || ack.isExpiredAck())
+      return meantInOrder(ack, range, true);
+    if (!ack.isStandardAck()) consumed.forgetUndecided();
+    if (ack.getMessageCount() == 1 && consumed.undecided() == 0) return range;
+    if (!ack.isStandardAck()) {
+      // What has been rolled back is known.
+      List<Dispatched> known = all().stream().filter(message -> message.delivered).toList();
+      if (known.size() == ack.getMessageCount() && known.contains(find(ack.getLastMessageId())))
+        return known;
+    }
+    Dispatched first = find(ack.getFirstMessageId());
+    Dispatched last = requireNonNull(find(ack.getLastMessageId()));
+    boolean fromBeforeFailover =
+        last.sequence != ack.getLastMessageId().getBrokerSequenceId()
+            || (first != null && first.sequence != ack.getFirstMessageId().getBrokerSequenceId());
+    if (fromBeforeFailover) return meantInOrder(ack, range, false);
+    List<Dispatched> meant = consumed.among(all(), first, last, ack.getMessageCount());
+    if (!ack.isStandardAck()) consumed.forgetUndecided();
+    return meant != null ? meant : meantInOrder(ack, range, false);
+  }
+
+  /**
+   * @param trusted whether the client is known to have taken them in the order written
+   */
+  private List<Dispatched> meantInOrder(MessageAck ack, List<Dispatched> range, boolean trusted) {
+    if (range.size() <= 1 || (trusted && range.size() <= ack.getMessageCount() && !isLeftOver(ack)))
       return range;
     Dispatched first = find(ack.getFirstMessageId());
     Dispatched last = find(ack.getLastMessageId());

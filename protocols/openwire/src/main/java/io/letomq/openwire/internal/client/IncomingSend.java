@@ -10,6 +10,7 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.Scope;
 import io.letomq.openwire.internal.message.IncomingMessage;
+import io.letomq.openwire.internal.message.SchedulerManagement;
 import io.letomq.transport.body.BodyInflater;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -27,7 +28,7 @@ final class IncomingSend {
   private final ClientContext context;
   private final ActiveMQMessage start;
   private final boolean large;
-  private Transactions.@Nullable Work work;
+  private OpenWireTransactions.@Nullable Work work;
   private List<Destination> destinations = List.of();
   private @Nullable ArrivingContent plain;
   private @Nullable CompressedContent compressed;
@@ -38,7 +39,10 @@ final class IncomingSend {
    * @param start all of the message, or if it is large what comes before its content
    */
   IncomingSend(
-      ClientContext context, Transactions transactions, ActiveMQMessage start, boolean large) {
+      ClientContext context,
+      OpenWireTransactions transactions,
+      ActiveMQMessage start,
+      boolean large) {
     this.context = context;
     this.start = start;
     this.large = large;
@@ -75,6 +79,7 @@ final class IncomingSend {
         abort();
         return allOf();
       }
+      if (SchedulerManagement.isAddress(destinations.get(0))) return manageSchedules(whole);
       ArrivingContent content = contentOf(whole);
       IncomingMessage incoming =
           IncomingMessage.of(
@@ -85,6 +90,17 @@ final class IncomingSend {
       if (work != null) work.markRollbackOnly(refused);
       return failedFuture(refused);
     }
+  }
+
+  /** At once, also in a transaction. What the client sends next must not be cancelled with it. */
+  private CompletableFuture<Void> manageSchedules(ActiveMQMessage request) {
+    abort();
+    Destination replyTo =
+        request.getReplyTo() == null ? null : context.destinations.resolveOne(request.getReplyTo());
+    return context.holdInputUntil(
+        requireNonNull(work)
+            .session()
+            .manageSchedules(SchedulerManagement.requestOf(request, replyTo)));
   }
 
   void abort() {

@@ -134,6 +134,7 @@ final class OpenWireConsumer {
       return true;
     }
     MessageAck fresh = inTransaction ? withoutEnlisted(ack) : ack;
+
     List<Dispatched> meant = take(fresh);
     for (Dispatched message : meant) {
       if (inTransaction) message.delivery.keepOnRollback(() -> rolledBack(message));
@@ -152,7 +153,7 @@ final class OpenWireConsumer {
     else if (ack.isExpiredAck()) take(ack).forEach(message -> message.delivery.expire());
     else if (ack.isRedeliveredAck())
       dispatched.meantBy(ack, inRange(ack)).forEach(this::redelivered);
-    else inRange(ack).forEach(message -> message.delivered = true);
+    else dispatched.markDelivered(ack, inRange(ack));
     giveCredit(false);
   }
 
@@ -211,14 +212,16 @@ final class OpenWireConsumer {
 
   private List<Dispatched> inRange(MessageAck ack) {
     List<Dispatched> range = dispatched.range(ack);
-    range.forEach(Dispatched::leaveWindow);
+    dispatched.leaveWindow(ack, range);
     return range;
   }
 
   private List<Dispatched> take(MessageAck ack) {
     List<Dispatched> range = inRange(ack);
     List<Dispatched> meant =
-        fleeting && !ack.isInTransaction() ? range : dispatched.meantBy(ack, range);
+        fleeting && !ack.isInTransaction() && !dispatched.mayBeSorted(ack)
+            ? range
+            : dispatched.meantBy(ack, range);
     meant.forEach(dispatched::remove);
     return meant;
   }
@@ -329,7 +332,9 @@ final class OpenWireConsumer {
           OpenWireConsumer.this.frame(command, delivery.priorAttempts(), content, delivery::sent);
       temporaries.mention(outgoing.replyTo());
       feed.written();
-      dispatched.add(new Dispatched(delivery, messageId.getBrokerSequenceId(), feed));
+      dispatched.add(
+          new Dispatched(
+              delivery, messageId.getBrokerSequenceId(), message.header().priority(), feed));
       if (pull != null) {
         endPull();
         giveCredit(true);

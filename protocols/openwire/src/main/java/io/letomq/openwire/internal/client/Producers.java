@@ -7,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.allOf;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Session;
 import io.letomq.core.settings.Limit;
+import io.letomq.openwire.internal.message.SchedulerManagement;
 import io.letomq.openwire.internal.wire.Incoming;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
@@ -28,7 +29,7 @@ final class Producers {
   }
 
   private final ClientContext context;
-  private final Transactions transactions;
+  private final OpenWireTransactions transactions;
   private final TemporaryDestinations temporaries;
 
   /** Those that send only so much without waiting. Nothing need be known of the others. */
@@ -36,7 +37,8 @@ final class Producers {
 
   private @Nullable IncomingSend unfinished;
 
-  Producers(ClientContext context, Transactions transactions, TemporaryDestinations temporaries) {
+  Producers(
+      ClientContext context, OpenWireTransactions transactions, TemporaryDestinations temporaries) {
     this.context = context;
     this.transactions = transactions;
     this.temporaries = temporaries;
@@ -53,6 +55,7 @@ final class Producers {
     Session session = context.session(key.session());
     return allOf(
             context.destinations.resolve(info.getDestination()).stream()
+                .filter(target -> !SchedulerManagement.isAddress(target))
                 .map(
                     target ->
                         session

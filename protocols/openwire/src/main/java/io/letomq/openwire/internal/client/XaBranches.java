@@ -40,7 +40,7 @@ final class XaBranches {
   private static final int MAX_UNPREPARED = 1000;
 
   /** A branch in which the connection works, on a session that serves nothing else meanwhile. */
-  private static final class Association implements Transactions.Work {
+  private static final class Association implements OpenWireTransactions.Work {
     final Session session;
     int begins;
     boolean alreadyPrepared;
@@ -80,7 +80,7 @@ final class XaBranches {
     this.context = context;
   }
 
-  Transactions.Work work(XATransactionId xid) {
+  OpenWireTransactions.Work work(XATransactionId xid) {
     Association association = associations.get(idOf(xid));
     if (association == null) throw notAssociated();
     return association;

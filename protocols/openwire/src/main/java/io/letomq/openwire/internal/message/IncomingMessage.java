@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message that a client has sent, apart from its content.
  *
- * @param headers one for each destination and each repetition
+ * @param headers one for each destination
  * @param head what is stored before the content
  */
 public record IncomingMessage(List<Header> headers, byte[] head) {
@@ -45,10 +45,7 @@ public record IncomingMessage(List<Header> headers, byte[] head) {
       boolean mayBeResent,
       boolean alsoUtf8,
       Limits limits) {
-    if (sent instanceof ActiveMQBlobMessage)
-      throw new BrokerException(
-          Reason.INVALID_ARGUMENT,
-          "Blob messages are not supported. Send the bytes themselves, or their URL in a text.");
+
     ByteBuf marshalled = Negotiation.bytesOf(sent.getMarshalledProperties());
     check(limits.headerSize(), marshalled.readableBytes());
     Map<String, Object> properties = read(marshalled.duplicate());
@@ -56,6 +53,12 @@ public record IncomingMessage(List<Header> headers, byte[] head) {
     check(limits.properties(), count);
     long nowMs = System.currentTimeMillis();
     Schedule schedule = Schedule.takeFrom(properties, nowMs);
+    boolean unchanged = properties.size() == count;
+    if (sent instanceof ActiveMQBlobMessage blob) {
+      unchanged = false;
+      properties.put(OpenWireMessageFormat.BLOB_URL, blob.getRemoteBlobUrl());
+      properties.put(OpenWireMessageFormat.BLOB_MIME_TYPE, blob.getMimeType());
+    }
     MessageId id = sent.getMessageId();
     String messageId = id == null || id.getProducerId() == null ? null : id.toString();
     byte[] head =
@@ -67,21 +70,18 @@ public record IncomingMessage(List<Header> headers, byte[] head) {
                 sent.getReplyTo() == null ? null : OpenWireDestinations.plain(sent.getReplyTo()),
                 sent.getType(),
                 sent.getTimestamp(),
-                properties.size() == count
-                    ? ByteBufUtil.getBytes(marshalled)
-                    : Primitives.bytesOf(properties))
+                unchanged ? ByteBufUtil.getBytes(marshalled) : Primitives.bytesOf(properties))
             .encode();
     check(limits.headerSize(), head.length);
 
     Object given = properties.get(DUPLICATE_ID);
     String duplicateId = given != null ? Texts.of(given) : mayBeResent ? messageId : null;
     List<Header> headers = new ArrayList<>(1);
-    for (int repetition = 0; repetition <= schedule.repeats(); repetition++) {
-      for (Destination destination : destinations) {
-        // All go in one transaction, which the first one's id stands for.
-        Header header = header(sent, destination, headers.isEmpty() ? duplicateId : null);
-        headers.add(schedule.apply(header, repetition, nowMs));
-      }
+
+    for (Destination destination : destinations) {
+      // All go in one transaction, which the first one's id stands for.
+      Header header = header(sent, destination, headers.isEmpty() ? duplicateId : null);
+      headers.add(schedule.apply(header, messageId, nowMs));
     }
     return new IncomingMessage(headers, head);
   }
@@ -112,7 +112,7 @@ public record IncomingMessage(List<Header> headers, byte[] head) {
         Map.of());
   }
 
-  private static Map<String, Object> read(ByteBuf marshalled) {
+  static Map<String, Object> read(ByteBuf marshalled) {
     try {
       return Primitives.readProperties(marshalled);
     } catch (MalformedMessageException damage) {

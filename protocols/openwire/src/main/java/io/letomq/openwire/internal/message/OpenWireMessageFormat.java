@@ -28,6 +28,11 @@ public final class OpenWireMessageFormat implements MessageFormat {
   /** OpenWire has no header for it. Core clients know it by this name too. */
   static final String CONTENT_TYPE = "_AMQ_CONTENT_TYPE";
 
+  /** A blob message's own fields are kept as properties, so every protocol can read them. */
+  static final String BLOB_URL = "_LETO_BLOB_URL";
+
+  static final String BLOB_MIME_TYPE = "_LETO_BLOB_MIME_TYPE";
+
   @Override
   public String name() {
     return "openwire";
@@ -41,7 +46,7 @@ public final class OpenWireMessageFormat implements MessageFormat {
         Primitives.readProperties(Unpooled.wrappedBuffer(head.properties()));
     Object contentType = properties.remove(CONTENT_TYPE);
     return new Envelope(
-        head.messageId(),
+        head.messageIdIn(message.header()),
         head.correlationId() == null ? null : Texts.correlationIdOf(head.correlationId()),
         head.replyTo(),
         head.type(),

@@ -16,6 +16,7 @@ import io.netty.buffer.Unpooled;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.activemq.command.ActiveMQBlobMessage;
 import org.apache.activemq.command.ActiveMQBytesMessage;
 import org.apache.activemq.command.ActiveMQMapMessage;
 import org.apache.activemq.command.ActiveMQMessage;
@@ -88,9 +89,12 @@ public final class OutgoingMessage {
    * @param consumedAs the routing type to show for a message that has none
    */
   public ActiveMQMessage toCommand(MessageId id, RoutingType consumedAs) {
-    ActiveMQMessage command = empty(head.commandType());
+    ActiveMQMessage command = empty();
     Header header = message.header();
-    id.setTextView(head.messageId());
+    id.setTextView(
+        message.format() instanceof OpenWireMessageFormat
+            ? head.messageIdIn(header)
+            : head.messageId());
     command.setMessageId(id);
     command.setDestination(OpenWireDestinations.shown(header.destination(), consumedAs));
     command.setPersistent(header.durable());
@@ -126,8 +130,19 @@ public final class OutgoingMessage {
     return Primitives.bytesOf(merged);
   }
 
-  private static ActiveMQMessage empty(byte commandType) {
-    return switch (commandType) {
+  /** The broker never opens the URL, so the client is not told that it will delete the file. */
+  private ActiveMQMessage blob() {
+    Map<String, Object> properties =
+        Primitives.readProperties(Unpooled.wrappedBuffer(head.properties()));
+    ActiveMQBlobMessage blob = new ActiveMQBlobMessage();
+    blob.setRemoteBlobUrl((String) properties.get(OpenWireMessageFormat.BLOB_URL));
+    blob.setMimeType((String) properties.get(OpenWireMessageFormat.BLOB_MIME_TYPE));
+    return blob;
+  }
+
+  private ActiveMQMessage empty() {
+    return switch (head.commandType()) {
+      case CommandTypes.ACTIVEMQ_BLOB_MESSAGE -> blob();
       case CommandTypes.ACTIVEMQ_TEXT_MESSAGE -> new ActiveMQTextMessage();
       case CommandTypes.ACTIVEMQ_BYTES_MESSAGE -> new ActiveMQBytesMessage();
       case CommandTypes.ACTIVEMQ_OBJECT_MESSAGE -> new ActiveMQObjectMessage();

@@ -3,6 +3,8 @@ package io.letomq.openwire.internal.message;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.Header;
+import io.letomq.core.message.Notes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,12 @@ record StoredHead(
         in.optionalText(),
         in.number(),
         in.bytes());
+  }
+
+  /** Each occurrence of a repeating message has an id of its own. */
+  @Nullable String messageIdIn(Header header) {
+    Object occurrence = header.notes().get(Notes.OCCURRENCE);
+    return occurrence == null || messageId == null ? messageId : messageId + "-" + occurrence;
   }
 
   byte[] encode() {

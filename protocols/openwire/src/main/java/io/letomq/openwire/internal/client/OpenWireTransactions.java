@@ -17,7 +17,7 @@ import org.apache.activemq.command.XATransactionId;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's transactions. OpenWire ties none of them to a session. */
-final class Transactions {
+final class OpenWireTransactions {
   /** Where a send or an acknowledgement takes effect. */
   interface Work {
     /** The session that its uploads belong to. */
@@ -59,7 +59,7 @@ final class Transactions {
   /** By their numbers. One is null from its beginning until its first work shows its session. */
   private final Map<Long, @Nullable Local> open = new HashMap<>();
 
-  Transactions(ClientContext context) {
+  OpenWireTransactions(ClientContext context) {
     this.context = context;
     branches = new XaBranches(context);
   }

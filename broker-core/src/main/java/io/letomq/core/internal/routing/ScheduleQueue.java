@@ -1,0 +1,98 @@
+package io.letomq.core.internal.routing;
+
+import io.letomq.core.internal.queue.PendingReroute;
+import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.topology.SendTarget;
+import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.message.Header;
+import io.letomq.core.message.Message;
+import io.letomq.core.message.Recurrence;
+import io.letomq.core.message.RoutingType;
+import io.letomq.core.session.Broker;
+import io.letomq.core.session.BrokerException;
+import io.letomq.core.session.BrokerException.Reason;
+import io.letomq.core.session.Lifetime;
+import io.letomq.core.session.QueueSpec;
+import io.letomq.core.settings.Settings;
+import io.letomq.core.store.Origin;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps each {@link Recurrence}'s message as one scheduled entry of {@link Broker#SCHEDULES}. The
+ * commit that routes an occurrence also replaces that entry, so none is lost or doubled.
+ */
+public final class ScheduleQueue {
+  private static final int MAX_SCHEDULES = 100_000;
+
+  private final Topology topology;
+  private final Router router;
+
+  ScheduleQueue(Topology topology, Router router) {
+    this.topology = topology;
+    this.router = router;
+  }
+
+  /**
+   * The schedule as it is to be kept.
+   *
+   * @throws BrokerException if it cannot be
+   */
+  public Message admit(Message schedule, long nowMs) {
+    if (schedule.largeBody() != null)
+      throw new BrokerException(
+          Reason.MESSAGE_TOO_LARGE,
+          "A message that is repeated has at most 1,000 KiB. Send each copy by itself.");
+    Queue queue = topology.queue(Broker.SCHEDULES);
+    if (queue != null && queue.counters().count() >= MAX_SCHEDULES)
+      throw new BrokerException(
+          Reason.LIMIT_EXCEEDED,
+          "The broker has %d repeating messages, which is its limit. Cancel some."
+              .formatted(MAX_SCHEDULES));
+    return schedule.withHeader(Recurrence.withoutExpiry(schedule.header(), nowMs));
+  }
+
+  void add(Message schedule) {
+    Queue queue = topology.queue(Broker.SCHEDULES);
+    if (queue == null) {
+      RoutingType type = RoutingType.ANYCAST;
+      String name = Broker.SCHEDULES;
+      queue =
+          topology.create(
+              topology.define(name, Set.of(type), Origin.EXPLICIT),
+              new QueueSpec(name, name, type, null, Lifetime.DURABLE, false, Settings.NONE),
+              Origin.EXPLICIT,
+              null);
+    }
+    queue.addSchedule(schedule);
+  }
+
+  /** Sends an occurrence, and keeps the schedule for the next. */
+  public PendingReroute due(Header schedule, Message occurrence) {
+    return new PendingReroute() {
+      private Router.@Nullable Transformation begun;
+
+      @Override
+      public boolean needsTransformer() {
+        return router.needsTransformer(occurrence);
+      }
+
+      @Override
+      public CompletableFuture<?> transform() {
+        begun = router.beginTransforming(occurrence);
+        return begun == null ? CompletableFuture.allOf() : begun.done();
+      }
+
+      @Override
+      public void route() {
+        SendTarget target = topology.target(schedule.address());
+        if (schedule.destination().temporary() && !target.address().exists()) return;
+        router.route(
+            occurrence, target, "", target.address().policy().deadLettersUnrouted(), begun);
+        Header next = Recurrence.next(schedule);
+        if (next != null) add(occurrence.withHeader(next));
+      }
+    };
+  }
+}
