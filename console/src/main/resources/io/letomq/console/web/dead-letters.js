@@ -1,13 +1,14 @@
 // Dead and expired messages, by origin and reason.
 import { contentsOf, get, queuePath } from './api.js';
 import { bar, button, card, element, empty, queueLink } from './dom.js';
+import { visible } from './format.js';
 import { askToRun, runningJobs } from './jobs.js';
 import { number, table, text } from './table.js';
 
 async function groupsOf(queue) {
   const { groups, complete } = await get(`${queuePath(queue)}/dead-letters`);
   const actions = (filter, group) => {
-    const which = `the messages from ${group.queue || group.address || 'no known origin'} (${group.reason || 'no reason given'})`;
+    const which = `the messages from ${visible(group.queue || group.address || 'no known origin')} (${group.reason || 'no reason given'})`;
     return bar(
       button('Retry…', () => askToRun('retry', queue, { filter }, which), 'changes'),
       button('Delete…', () => askToRun('purge', queue, { filter }, which), 'changes danger'));

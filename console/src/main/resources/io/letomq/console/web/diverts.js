@@ -46,7 +46,7 @@ export function divertsPage() {
       text('From', 'address', addressLink),
       text('To', 'forwardingAddress', addressLink),
       text('Filter', 'filter'),
-      text('It', 'exclusive', (exclusive) => (exclusive ? 'moves' : 'copies')),
+      text('Effect', 'exclusive', (exclusive) => (exclusive ? 'moves' : 'copies')),
       text('Routing', 'routingType', (type) => type.toLowerCase()),
       text('Kept in', 'stored', (stored) => (stored ? 'the store' : 'broker.yaml')),
       text('State', 'problem', (problem) => (problem ? element('span', { className: 'bad' }, `Suspended: ${problem}`) : 'In force')),

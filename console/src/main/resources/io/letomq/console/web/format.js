@@ -4,10 +4,10 @@ export const count = (value) => Math.round(value).toLocaleString();
 export const time = (ms) => new Date(ms).toLocaleString();
 export const messages = (value) => `${count(value)} message${value === 1 ? '' : 's'}`;
 
-/** A name in which nothing hides: a space at either end or beside another is ␣, and any other blank or unseen character is its code. */
+/** A name in which nothing hides: a space at either end or beside another is ␣, and any other blank or unseen character is its code. Dates have U+202F inside. */
 export const visible = (name) => String(name)
   .replace(/^ +| +$| {2,}/g, (spaces) => '␣'.repeat(spaces.length))
-  .replace(/[^\S ]|[\p{Cc}\u200b\u202a-\u202e\u2060-\u2069]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  .replace(/[^\S \u202f]|^\u202f|\u202f$|[\p{Cc}\u200b\u202a-\u202e\u2060-\u2069]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 export function size(bytes) {
   const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];

@@ -36,7 +36,7 @@ import org.openqa.selenium.WebElement;
 class ConsoleAccessibilityTest {
   private static final Path IT = BrokerProcess.CHECKOUT.resolve("it");
   private static final String LONG_NAME = "a" + "verylongname".repeat(25);
-  private static final int HEIGHT = 1000;
+  private static final int HEIGHT = 800;
   private static final String LOADED = "//main[not(@aria-busy)]";
 
   @RegisterExtension final Browser browser = new Browser();
@@ -85,6 +85,9 @@ class ConsoleAccessibilityTest {
       auditDialog("Send");
       auditDialog("Edit and resend…");
       auditDialog("Purge");
+            browser.go("addresses/" + LONG_NAME);
+      browser.awaitText("n > 1");
+      audit("Route");
       browser.go("queues/missing");
       browser.awaitText("There is no queue 'missing'");
       audit("Missing");
