@@ -85,7 +85,7 @@ class ConsoleAccessibilityTest {
       auditDialog("Send");
       auditDialog("Edit and resend…");
       auditDialog("Purge");
-            browser.go("addresses/" + LONG_NAME);
+      browser.go("addresses/" + LONG_NAME);
       browser.awaitText("n > 1");
       audit("Route");
       browser.go("queues/missing");

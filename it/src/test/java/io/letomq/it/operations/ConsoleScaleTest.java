@@ -55,7 +55,7 @@ class ConsoleScaleTest {
           new Step("open a queue", "location.hash = '#/queues/queue.5000'", "client.5000"),
           new Step("open Connections", "location.hash = '#/connections'", "1–50 of 10,000"),
           new Step("search consumers", "search('queue.7000')", "queue.7000"),
-                    new Step("open Addresses", "location.hash = '#/addresses'", "1–50 of 10,0"),
+          new Step("open Addresses", "location.hash = '#/addresses'", "1–50 of 10,0"),
           new Step("open Store", "location.hash = '#/store'", "Commit latency"),
           new Step("open Overview", "location.hash = '#/'", "Healthy"));
 
