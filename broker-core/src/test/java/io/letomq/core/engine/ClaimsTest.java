@@ -100,6 +100,9 @@ class ClaimsTest extends EngineFixture {
     client = broker.connect();
     addressSettings("jobs", set(AddressSettings.REDELIVERY_DELAY, "1m"));
     client.send(job("slippery"));
+    // A store may keep the two claims as one, so this one has to stay as well.
+    client.send(job("neighbour"));
+
     claim(text -> true);
     List<StoredRecord> stale = records(RecordSpaces.CLAIMS);
     drain();

@@ -29,7 +29,7 @@ public final class ClaimDrain {
   private static final int PAGE = 5000;
 
   /** From one read to the next, so that a stream comes in batches. */
-  private static final long PACE_MS = 25;
+  private static final long PACE_MS = 100;
 
   /** Paged entries that are at most this far apart are read together. */
   private static final int GAP = 16;

@@ -42,7 +42,8 @@ create table ${schema}.store_claims (
   span integer not null default 1,
   claimed_by text not null default session_user,
   primary key (queue_key, serial),
-  constraint store_claims_apart exclude using gist (box(point(queue_key, serial - span + 1), point(queue_key + 0.5::float8, serial + 0.5::float8)) with &&)
+  constraint store_claims_apart exclude using gist (
+    box(point(queue_key, serial - span + 1), point(queue_key + 0.5::float8, serial + 0.5::float8)) with &&)
 ) with (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 1000, autovacuum_vacuum_cost_delay = 0, vacuum_truncate = off);
 
 -- Or the first claim would leave last_value as it is.
@@ -153,7 +154,7 @@ begin
   end if;
   if current_setting('transaction_isolation') not like 'read %' and coalesce(mark.record_key < receipt_key,
       not exists (select from ${schema}.store_queues where id & 4294967295 = queue_key)
-        and (select ${schema}.store_has_changed(xmax) from ${schema}.store_queue_changes)) then
+        and (select ${schema}.store_has_changed(xmax) from ${schema}.store_queue_changes) is not false) then
     raise exception 'could not serialize access: the message or its queue is not in this transaction''s snapshot'
       using errcode = 'serialization_failure', hint = 'Begin the transaction after the message has arrived.';
   end if;
@@ -174,17 +175,17 @@ end $$;
 create function ${schema}.store_claim(my_queue_key bigint, first_serial bigint, my_span integer, my_lane integer, verb text)
 returns boolean language plpgsql as $$
 declare
+  ignored xid8;
   surely_open boolean;
 begin
   -- As in send(), the transaction's id must come before the row's, and the gate is asked within the insert.
-  surely_open := pg_current_xact_id() is null;
+  ignored := pg_current_xact_id();
   insert into ${schema}.store_claims (queue_key, serial, span, lane) values (my_queue_key, first_serial + my_span - 1, my_span, my_lane)
   on conflict do nothing
   returning exists (select from ${schema}.store_send_gate g where g.xmax = '0') into surely_open;
-  if surely_open then
-    return true;
+  if not surely_open then
+    perform ${schema}.store_check_gate(verb);
   end if;
-  perform ${schema}.store_check_gate(verb);
   return surely_open is not null;
 end $$;
 
@@ -236,10 +237,12 @@ begin
     end if;
   end if;
   if not ${schema}.store_claim(my_queue_key, my_serial, my_span, seen.lane, 'acknowledge') then
+    perform ${schema}.store_check_gate('acknowledge');
     return false;
   end if;
 
   -- Only a second look is sure, since the broker may have removed an entry and an earlier claim meanwhile.
+  -- This counts those of the messages that are still in place.
   select sum(greatest(0, least(position + 1, seen.position + my_span) - greatest(position - coalesce(span, 1) + 1, seen.position))::integer)
   into unchanged from (
     select position, span, moved_by, xmax from ${schema}.store_entries
@@ -277,23 +280,27 @@ create function ${schema}.acknowledge_all(receipts text[]) returns setof text la
 set search_path = pg_catalog, pg_temp set enable_seqscan = off set enable_bitmapscan = off set jit = off
 set plan_cache_mode = force_generic_plan as $$
 declare
-  run text[];
+  run record;
   receipt text;
 begin
   if (cardinality(receipts) <= 10000) is not true then
     raise exception 'cannot acknowledge: the receipts must be a list of at most 10000' using errcode = 'invalid_parameter_value';
   end if;
   for run in
-    select array_agg(r order by r) from (
-      select r, case when substr(r, 33) ~ '^[0-9a-f][0-9a-f]$' then get_byte(decode(substr(r, 33), 'hex'), 0) end
-                  - row_number() over (order by r) as gaps
-      from (select distinct unnest(receipts) collate "C" as r) given) numbered
-    group by case when gaps is null then r else left(r, 32) end, gaps order by min(r)
+    select array(select block || lpad(to_hex(n), 2, '0') from generate_series(lower(part), upper(part) - 1) n) as receipts
+    from (
+      select block, unnest(range_agg(int4range(n, n + 1))) as part
+      from (
+        -- For a bad receipt, store_acknowledge() raises with the reason.
+        select left(r, 32) collate "C" as block, case when substr(r, 33) ~ '^[0-9a-f][0-9a-f]$'
+          then get_byte(decode(substr(r, 33), 'hex'), 0) else ${schema}.store_acknowledge(r, 1)::integer end as n
+        from (select unnest(receipts) as r) given) numbered
+      group by block order by block, part) runs
   loop
-    if cardinality(run) > 1 and ${schema}.store_acknowledge(run[1], cardinality(run)) then
-      return query select unnest(run);
+    if cardinality(run.receipts) > 1 and ${schema}.store_acknowledge(run.receipts[1], cardinality(run.receipts)) then
+      return query select unnest(run.receipts);
     else
-      foreach receipt in array run loop
+      foreach receipt in array run.receipts loop
         if ${schema}.store_acknowledge(receipt, 1) then
           return next receipt;
         end if;

@@ -256,20 +256,25 @@ begin
     -- How many messages this lock gives: none if it is shared, and null if another transaction has it.
     step := null;
     if size > 1 and (size <= wanted - got or held[1] > 256) then
-      step := case when size <= wanted - got and serial % size = 0 and candidates @> int8range(serial + shift, serial + shift + size) then size
-                   when size = 16 and held[1] > 256 then 1 end;
+      step := case
+        when size <= wanted - got and serial % size = 0 and candidates @> int8range(serial + shift, serial + shift + size) then size
+        when size = 16 and held[1] > 256 then 1 end;
       step := case when step is null then null when pg_try_advisory_xact_lock(key) then step end;
     end if;
     if step is null and waits then
       step := case when size = 1 then case when pg_advisory_xact_lock(key) is not null then 1 end
                    when pg_advisory_xact_lock_shared(key) is not null then 0 end;
     elsif step is null then
-      step := case when size > 1 then case when pg_try_advisory_xact_lock_shared(key) then 0 end when pg_try_advisory_xact_lock(key) then 1 end;
+      step := case when size > 1 then case when pg_try_advisory_xact_lock_shared(key) then 0 end
+                   when pg_try_advisory_xact_lock(key) then 1 end;
     end if;
     if step is null then
       exit when got > 0;
       previous := serial;
-      serial := lower(candidates - int8multirange(int8range(null, (serial | (size - 1)) + shift, '(]'))) - shift;
+      serial := (serial | (size - 1)) + 1;
+      if not candidates @> serial + shift then
+        serial := lower(candidates * int8multirange(int8range(serial + shift, null))) - shift;
+      end if;
       size := case when (serial # previous) >> 8 <> 0 then 256 when (serial # previous) >> 4 <> 0 then 16 else 1 end;
       continue;
     end if;
@@ -313,12 +318,13 @@ $$;
 -- Each session remembers in a setting at which places of a queue it has yet to see a message taken, and
 -- looks only there. So it passes a dead row or a claimed message once, however long that stays. The
 -- memory holds for one epoch, since the next owner of the store may have restored a backup.
+-- TAKEN_MESSAGES stands for the query at the end, which shows the messages at the places in taken.
 do $do$ begin
   execute replace($function$
 create function ${schema}.receive(queue text, max_count integer default 1) returns setof ${schema}.messages
 language plpgsql security definer
 set search_path = pg_catalog, pg_temp set enable_seqscan = off set enable_bitmapscan = off set jit = off
-set plan_cache_mode = force_generic_plan as $$
+set enable_memoize = off set plan_cache_mode = force_generic_plan as $$
 declare
   q record;
   has_claimed boolean;
@@ -369,7 +375,8 @@ begin
 
   loop
     select array(
-      select array[greatest(base + position - coalesce(span, 1) + 1, lower(r)), least(base + position + 1, upper(r)), base + q.id + coalesce(moved_by, 0)]
+      select array[greatest(base + position - coalesce(span, 1) + 1, lower(r)), least(base + position + 1, upper(r)),
+                   base + q.id + coalesce(moved_by, 0)]
       from (select unnest(unseen) as r) ranges, lateral (
         select lower(r) >> 59 << 59 as base, e.position, e.span, e.moved_by from ${schema}.store_entries e
         where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = 9 - (lower(r) >> 59)::integer and e.due_ms = 0
@@ -385,6 +392,7 @@ begin
     taken := '{}';
     i := 1;
     while found_rows[i][1] is not null and wanted > 0 and reserved is not null loop
+      -- Neighbouring rows are handled as one run.
       first_place := found_rows[i][1];
       shift := found_rows[i][3];
       loop
@@ -399,7 +407,8 @@ begin
                  - coalesce(range_agg(int8range(c.serial - c.span + shift, c.serial + shift, '(]')), '{}')
         into free from ${schema}.store_claims c
         where c.queue_key = q.key and c.serial between first_place - shift and (end_place - shift - 1) | 255;
-        seen := seen + free;
+        -- Claims between free messages are cheaper to look at again than a memory with many holes.
+        seen := seen + multirange(range_merge(free));
         if q.has_prepared then
           select free - coalesce(range_agg(int8range(place, place + 1)), '{}') into free
           from (select (first_place >> 59 << 59) + position as place from ${schema}.store_branch_acks where queue_id = q.id) prepared;
@@ -449,7 +458,8 @@ $function$, 'TAKEN_MESSAGES', ${schema}.store_rendering('(' || ${schema}.store_u
       where e.spill_epoch = 0 and e.queue_id = q.id and e.lane = r.lane and e.due_ms = 0 and e.position - coalesce(e.span, 1) < r.last
         and e.position between r.first and coalesce((
           select position from ${schema}.store_entries
-          where spill_epoch = 0 and queue_id = q.id and lane = r.lane and due_ms = 0 and position >= r.last order by position limit 1), r.last)
+          where spill_epoch = 0 and queue_id = q.id and lane = r.lane and due_ms = 0 and position between r.last and r.last + 127
+          order by position limit 1), r.last)
         and (e.xmax = '0' or current_setting('transaction_isolation') like 'read %' or ${schema}.store_check_unchanged(e.xmax) is not null)
       order by e.position) e
     left join lateral (
@@ -458,7 +468,8 @@ $function$, 'TAKEN_MESSAGES', ${schema}.store_rendering('(' || ${schema}.store_u
              -- Fetches a pack once, and not for each of many messages.
              case when max_count > 4 then s.content || '' else s.content end as content
       from ${schema}.store_shared_messages s where s.id = e.shared_id offset 0) s on true
-    left join lateral ${schema}.store_members(s.properties, e.pack_index, e.span, (e.position - r.first)::integer, (e.position - r.last)::integer) p on true
+    left join lateral ${schema}.store_members(
+      s.properties, e.pack_index, e.span, (e.position - r.first)::integer, (e.position - r.last)::integer) p on true
     offset 0$$) || ')', 'offset 0'));
 end $do$;
 
