@@ -1,5 +1,8 @@
 package io.letomq.core.message;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,6 +22,12 @@ public record MessageEdit(
   /** Whether the property of that name is replaced or removed. */
   public boolean touches(String name) {
     return properties.containsKey(name) || removed.contains(name);
+  }
+
+  /** The new body, with text as UTF-8, or null if the body stays. */
+  public byte @Nullable [] bodyBytes() {
+    if (body instanceof Body.Text text) return requireNonNullElse(text.text(), "").getBytes(UTF_8);
+    return body instanceof Body.Bytes bytes ? bytes.bytes() : null;
   }
 
   /** The edited message, under the same id. */

@@ -4,12 +4,14 @@ import { bar, button, card, element, empty, queueLink } from './dom.js';
 import { visible } from './format.js';
 import { askToRun, runningJobs } from './jobs.js';
 import { number, table, text } from './table.js';
+import { pageUrl } from './url.js';
 
 async function groupsOf(queue) {
   const { groups, complete } = await get(`${queuePath(queue)}/dead-letters`);
   const actions = (filter, group) => {
     const which = `the messages from ${visible(group.queue || group.address || 'no known origin')} (${group.reason || 'no reason given'})`;
     return bar(
+      button('Show', () => location.assign(`${pageUrl('queues', queue)}?${new URLSearchParams({ filter })}`)),
       button('Retry…', () => askToRun('retry', queue, { filter }, which), 'changes'),
       button('Delete…', () => askToRun('purge', queue, { filter }, which), 'changes danger'));
   };

@@ -1,7 +1,6 @@
 package io.letomq.amqpcodec.message;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import io.letomq.amqpcodec.types.Binary;
 import io.letomq.amqpcodec.types.Codes;
@@ -32,13 +31,12 @@ final class EditedSections {
         key -> edit.touches(String.valueOf(key)),
         properties,
         out.descriptor(Descriptor.APPLICATION_PROPERTIES));
-    Body body = edit.body();
-    int restAt = body == null ? sections.bodyStart() : replace(sections.body(), body, out);
+    int restAt = edit.body() == null ? sections.bodyStart() : replace(sections.body(), edit, out);
     return ByteBufUtil.getBytes(edited.writeBytes(bytes, restAt, bytes.length - restAt));
   }
 
   /** Writes the body in the form that the old one had, and returns where that one ends. */
-  private static int replace(Decoder old, Body body, Encoder out) {
+  private static int replace(Decoder old, MessageEdit edit, Encoder out) {
     Descriptor section = Descriptor.VALUE;
     boolean binary = false;
     int end = old.position();
@@ -51,13 +49,11 @@ final class EditedSections {
       old.skip();
       end = old.position();
     }
-    out.descriptor(section);
-    if (body instanceof Body.Text text) {
-      String value = requireNonNullElse(text.text(), "");
-      out.value(binary ? new Binary(value.getBytes(UTF_8)) : value);
-    } else {
-      out.value(new Binary(((Body.Bytes) body).bytes()));
-    }
+    out.descriptor(section)
+        .value(
+            !binary && edit.body() instanceof Body.Text text
+                ? text.text()
+                : new Binary(requireNonNull(edit.bodyBytes())));
     return end;
   }
 }

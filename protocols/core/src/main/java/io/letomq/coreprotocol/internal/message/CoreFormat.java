@@ -6,11 +6,13 @@ import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.MessageEdit;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
 import java.util.function.Function;
 
 /**
@@ -80,6 +82,24 @@ public final class CoreFormat implements MessageFormat {
           boolean isMap = Headers.read(in).bodyType() == Bodies.MAP;
           return new CoreBodyParser(
               isMap, in.readerIndex(), message.size() - in.readerIndex(), visitor);
+        });
+  }
+
+  @Override
+  public Message edited(Message message, MessageEdit edit) {
+    Body body = edit.body();
+    return read(
+        message,
+        in -> {
+          Headers old = Headers.read(in);
+          var properties = new LinkedHashMap<>(old.properties());
+          properties.keySet().removeAll(edit.removed());
+          properties.putAll(edit.properties());
+          return message.withContent(
+              join(
+                  Unpooled.wrappedBuffer(old.withProperties(properties).encode()),
+                  body == null ? in : Unpooled.wrappedBuffer(Bodies.encode(body).bytes())),
+              null);
         });
   }
 

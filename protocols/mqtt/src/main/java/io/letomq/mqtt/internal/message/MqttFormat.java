@@ -8,6 +8,7 @@ import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.MessageEdit;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.core.message.Payload;
 import io.letomq.core.settings.Wildcards;
@@ -22,6 +23,7 @@ import io.letomq.transport.body.Texts;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * A message that an MQTT client published: a byte of flags, the properties that travel with it as
@@ -142,6 +144,30 @@ public final class MqttFormat implements MessageFormat {
         user,
         Map.of(QOS_ANNOTATION, head.qos(), RETAIN_ANNOTATION, head.retain()),
         head.payload());
+  }
+
+  /** Keeps user properties that share a name, unless a new one has a type that MQTT lacks. */
+  @Override
+  public Message edited(Message message, MessageEdit edit) {
+    if (!edit.properties().values().stream().allMatch(String.class::isInstance))
+      return MessageFormat.super.edited(message, edit);
+    Head head = head(message);
+    byte[] old = message.bytes();
+    FieldWriter out = new FieldWriter().oneByte(old[0]);
+    if ((old[0] & SIGNS) != 0) out.text(head.wildcards().signs());
+    head.properties()
+        .withoutPairs(edit.removed())
+        .withoutPairs(edit.properties().keySet())
+        .plusPairs(
+            edit.properties().entrySet().stream()
+                .map(set -> new Properties.Pair(set.getKey(), (String) set.getValue()))
+                .toList())
+        .write(out);
+    byte[] payload =
+        Objects.requireNonNullElseGet(
+            edit.bodyBytes(),
+            () -> Arrays.copyOfRange(old, (int) head.payload().offset(), old.length));
+    return message.withContent(out.toBytes(payload), null);
   }
 
   /** Printable data is text, so that a requester's textual id comes back as it was sent. */

@@ -7,6 +7,7 @@ import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
+import io.letomq.core.message.MessageEdit;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.core.message.Payload;
 import io.letomq.openwire.internal.wire.ModifiedUtf8;
@@ -15,9 +16,11 @@ import io.letomq.transport.body.Texts;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.activemq.command.CommandTypes;
 import org.jspecify.annotations.Nullable;
 
@@ -95,6 +98,38 @@ public final class OpenWireMessageFormat implements MessageFormat {
     } catch (IndexOutOfBoundsException cutShort) {
       throw new MalformedMessageException("its body ends in the middle of a value", cutShort);
     }
+  }
+
+  /** Keeps the properties that are maps, lists or null. */
+  @Override
+  public Message edited(Message message, MessageEdit edit) {
+
+    BinaryReader in = new BinaryReader(message.bytes());
+    StoredHead old = StoredHead.read(in);
+    Map<String, @Nullable Object> properties = old.readProperties();
+    properties.keySet().removeAll(edit.removed());
+    properties.putAll(edit.properties());
+    ByteBuf content = Unpooled.wrappedBuffer(message.bytes()).skipBytes(in.position());
+    boolean alsoUtf8 = old.alsoUtf8();
+    if (edit.body() instanceof Body.Bytes bytes) content = Unpooled.wrappedBuffer(bytes.bytes());
+    else if (edit.body() instanceof Body.Text text) {
+      byte[] encoded = ModifiedUtf8.bytesOf(Objects.requireNonNullElse(text.text(), ""));
+      alsoUtf8 = ModifiedUtf8.isAlsoUtf8(ByteBuffer.wrap(encoded));
+      content = Unpooled.buffer().writeInt(encoded.length).writeBytes(encoded);
+    }
+    StoredHead head =
+        new StoredHead(
+            old.commandType(),
+            alsoUtf8,
+            old.messageId(),
+            old.correlationId(),
+            old.replyTo(),
+            old.type(),
+            old.timestampMs(),
+            Primitives.bytesOf(properties));
+    return message.withContent(
+        ByteBufUtil.getBytes(Unpooled.buffer().writeBytes(head.encode()).writeBytes(content)),
+        null);
   }
 
   private static List<@Nullable Object> items(ByteBuf in) {

@@ -116,8 +116,7 @@ public final class OutgoingMessage {
 
   private byte[] withNotes(ActiveMQMessage command) {
     Map<String, Object> notes = message.header().notes();
-    Map<String, Object> merged =
-        Primitives.readProperties(Unpooled.wrappedBuffer(head.properties()));
+    Map<String, @Nullable Object> merged = head.readProperties();
     merged.putAll(notes);
     if (notes.get(Notes.DEAD_LETTER_REASON) instanceof String why) merged.put(FAILURE_CAUSE, why);
     if (notes.get(Notes.VALIDATED_USER) instanceof String user) command.setUserID(user);

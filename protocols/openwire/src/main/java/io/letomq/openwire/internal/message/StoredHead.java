@@ -5,6 +5,10 @@ import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Notes;
+import io.letomq.openwire.internal.wire.Primitives;
+import io.netty.buffer.Unpooled;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +46,12 @@ record StoredHead(
   @Nullable String messageIdIn(Header header) {
     Object occurrence = header.notes().get(Notes.OCCURRENCE);
     return occurrence == null || messageId == null ? messageId : messageId + "-" + occurrence;
+  }
+
+  /** With the nulls, maps and lists that the neutral model lacks. The caller may change it. */
+  Map<String, @Nullable Object> readProperties() {
+    return new LinkedHashMap<>(
+        properties.length == 0 ? Map.of() : Primitives.readMap(Unpooled.wrappedBuffer(properties)));
   }
 
   byte[] encode() {
