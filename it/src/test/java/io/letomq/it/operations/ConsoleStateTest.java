@@ -136,7 +136,18 @@ class ConsoleStateTest {
     browser.press("//button[.='Send']");
     browser.press("//dialog//button[.='Send']");
     browser.awaitText("takes only messages where n >= 0");
+    browser.press("//dialog//button[.='Cancel']");
+
+    browser.go("addresses/choosy");
+    browser.find("//button[.='Delete address']");
+    browser.press("//button[.='Send']");
+    browser.press("//dialog//button[.='Send']");
+    browser.awaitText("no queue would take this message");
     assertThat(browser.text()).doesNotContain("Sent.");
+    api.call("POST", "/queues", "{`name`: `choosy.rest`, `address`: `choosy`}");
+    browser.press("//dialog//button[.='Send']");
+    browser.awaitText("Sent.");
+    assertThat(api.depth("choosy.rest")).isOne();
   }
 
   @Test
