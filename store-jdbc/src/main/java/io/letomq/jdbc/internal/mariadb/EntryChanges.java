@@ -76,13 +76,14 @@ final class EntryChanges {
     }
   }
 
-  void remove(List<Writes.Run> runs) throws SQLException {
-    List<Cut> cuts =
-        runs.stream()
-            .map(run -> new Cut(run.spillEpoch(), run.first(), run.lastPosition(), REMOVED))
-            .toList();
-    for (List<Cut> some : Statements.slices(cuts)) {
-      List<SharedRow> rows = sharedRows(some);
+  void remove(List<Writes.Run> runs, UnsharedRuns unshared) throws SQLException {
+    for (List<Writes.Run> slice : Statements.slices(runs)) {
+      List<Cut> some =
+          slice.stream()
+              .map(run -> new Cut(run.spillEpoch(), run.first(), run.lastPosition(), REMOVED))
+              .toList();
+      List<SharedRow> rows =
+          slice.stream().allMatch(unshared::covers) ? List.of() : sharedRows(some);
       split(rows, some);
       sql.append("delete from store_entries");
       where(some, 0).end();

@@ -52,15 +52,18 @@ final class MariaDbCommit {
 
   private final Connection connection;
   private final Statements sql;
+  private final UnsharedRuns unshared;
 
-  MariaDbCommit(Connection connection) {
+  MariaDbCommit(Connection connection, UnsharedRuns unshared) {
     this.connection = connection;
+    this.unshared = unshared;
     sql = new Statements(connection);
   }
 
   Outcome send(Fence fence, Writes writes) throws SQLException {
     try {
       fence(fence);
+      unshared.enter(fence.epoch());
       for (Rows<?> keys : writes.deletes()) {
         if (keys.table().equals(MariaDbClaims.CLAIMS)) drain(keys, fence);
         else delete(keys);
@@ -68,10 +71,11 @@ final class MariaDbCommit {
       for (Rows<?> rows : writes.inserts()) {
         if (rows.table().equals(MariaDbClaims.CLAIMS)) copyClaims(rows);
         else insert(rows);
+        if (rows.table().equals("store_entries")) unshared.note(rows);
       }
       EntryChanges entries = new EntryChanges(sql);
       entries.recount(writes.recounts());
-      entries.remove(writes.removals());
+      entries.remove(writes.removals(), unshared);
       entries.unpack(writes.unpacks());
       sql.append("commit").send();
       return Outcome.DURABLE;

@@ -56,6 +56,7 @@ final class MariaDbDialect extends PortableDialect {
   private final MariaDbSessions sessions = new MariaDbSessions();
   private final MariaDbOutbox outbox = new MariaDbOutbox(this);
   private final MariaDbClaims claims = new MariaDbClaims();
+  private final UnsharedRuns unshared = new UnsharedRuns();
   private volatile int primary;
 
   MariaDbDialect(MariaDbUrl url, Settings settings, Path instance) {
@@ -199,7 +200,7 @@ final class MariaDbDialect extends PortableDialect {
   @Override
   public Outcome write(Connection connection, Fence fence, Writes writes, boolean resent)
       throws SQLException {
-    return new MariaDbCommit(connection).send(fence, writes);
+    return new MariaDbCommit(connection, unshared).send(fence, writes);
   }
 
   @Override
