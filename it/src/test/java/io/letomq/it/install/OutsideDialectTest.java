@@ -7,6 +7,7 @@ import io.letomq.it.harness.Client;
 import io.letomq.it.harness.PluginJar;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +21,7 @@ class OutsideDialectTest {
     try (BrokerProcess broker =
         BrokerProcess.on(Store.H2).storeKeys("url: jdbc:sqlite:data/leto.db").create()) {
       assertThat(broker.leto("db", "status").stderr()).contains("the jar of its dialect in lib/");
-      PluginJar.install(broker, EXAMPLE, org.sqlite.JDBC.class);
+      install(broker);
 
       try (var connection = broker.start().connect(Client.AMQP)) {
         var session = connection.createSession();
@@ -37,6 +38,19 @@ class OutsideDialectTest {
             session.createConsumer(session.createQueue("orders")).receive(Wait.PATIENCE.toMillis());
         assertThat(message.getBody(String.class)).isEqualTo("order 7");
       }
+    }
+  }
+
+  /** bin/test-matrix builds the example with Maven, and names the folder of its jars. */
+  private static void install(BrokerProcess broker) throws Exception {
+    String built = System.getProperty("leto.dialect-jars");
+    if (built == null) {
+      PluginJar.install(broker, EXAMPLE, org.sqlite.JDBC.class);
+      return;
+    }
+    Path lib = Files.createDirectories(broker.instance().resolve("lib"));
+    try (var jars = Files.newDirectoryStream(Path.of(built), "*.jar")) {
+      for (Path jar : jars) Files.copy(jar, lib.resolve(jar.getFileName()));
     }
   }
 }

@@ -11,11 +11,13 @@ import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Ledger;
 import io.letomq.it.harness.Load;
+import io.letomq.it.harness.LongTest;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestMariaDb;
+import io.letomq.testkit.TestPostgres;
 import java.nio.file.Path;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -217,31 +219,48 @@ class MariaDbTest {
 
   @Test
   void aBrokerMovesHereAndAwayUnderTraffic(@TempDir Path folder) throws Exception {
-    Ledger ledger = new Ledger();
     TestDatabase target = TestMariaDb.newDatabase();
-    try (BrokerProcess moving = BrokerProcess.on(Store.JOURNAL).start()) {
+    moveUnderTraffic(Store.JOURNAL, withLogin(target), folder.resolve("journal"));
+    assertThatThrownBy(() -> rows(target, "call send('q', 'late', null)"))
+        .hasMessageContaining("retired");
+  }
+
+  @Test
+  @LongTest
+  void itMovesFromAndToEachOtherDatabase(@TempDir Path folder) throws Exception {
+    String here = withLogin(TestMariaDb.newDatabase());
+    moveUnderTraffic(
+        Store.POSTGRES,
+        here,
+        "jdbc:h2:file:" + folder.resolve("leto"),
+        here,
+        withLogin(TestPostgres.newDatabase()));
+  }
+
+  private static void moveUnderTraffic(Store first, Object... targets) throws Exception {
+    Ledger ledger = new Ledger();
+    try (BrokerProcess moving = BrokerProcess.on(first).start()) {
       try (Load load =
           new Load(ledger, Client.AMQP, Wait.PATIENCE, moving).withProducers().withConsumer()) {
-        Object[][] moves = {
-          {
-            "data",
-            "migrate",
-            "--to",
-            target.url() + "&user=" + target.user() + "&password=" + target.password()
-          },
-          {"data", "migrate", "--to", folder.resolve("journal")}
-        };
-        for (Object[] move : moves) {
+        for (Object target : targets) {
           load.awaitTraffic();
-          assertThat(moving.leto(move).output()).contains("The broker now runs on");
+          assertThat(moving.leto("data", "migrate", "--to", target).output())
+              .contains("The broker now runs on");
         }
         load.awaitTraffic();
         assertThat(load.errors()).isEmpty();
       }
       Backlog.drainAndJudge(ledger, moving);
     }
-    assertThatThrownBy(() -> rows(target, "call send('q', 'late', null)"))
-        .hasMessageContaining("retired");
+  }
+
+  private static String withLogin(TestDatabase database) {
+    return "%s%suser=%s&password=%s"
+        .formatted(
+            database.url(),
+            database.url().contains("?") ? "&" : "?",
+            database.user(),
+            database.password());
   }
 
   /** Sends until the queue has this many, and returns their receipts. */
