@@ -55,11 +55,12 @@ export function addressesPage() {
   return { nodes: [bar(element('h1', {}, 'Addresses'), trace, create), element('section', { className: 'card' }, list.node)], refresh: list.refresh };
 }
 
-/** @param {{ queues: string[], depth: number, settings: Record<string, string> }} address */
-function describeDeletion({ queues, depth, settings }) {
+/** @param {{ queues: string[], depth: number, origin: string, settings: Record<string, string> }} address */
+function describeDeletion({ queues, depth, origin, settings }) {
   const contents = `These queues go with it, and their consumers are closed: ${someOf(queues)}. They have ${messages(depth)}.`;
   const kept = Number(settings['retroactive-message-count']) > 0 ? ' The messages that it keeps for later subscribers go too.' : '';
-  return `${queues.length ? contents : 'It has no queues.'}${kept} This cannot be undone.`;
+  const returns = origin === 'CONFIGURED' ? ' It is in broker.yaml, so it comes back empty at the next start or edit.' : '';
+  return `${queues.length ? contents : 'It has no queues.'}${kept}${returns} This cannot be undone.`;
 }
 
 /** @param {string} name */

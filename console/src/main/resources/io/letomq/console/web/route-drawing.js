@@ -102,7 +102,8 @@ export function routeDrawing(address) {
     const answer = await call('POST', `/addresses/${segment(address)}/route`, sample).catch((failure) => ({ failure }));
     if (mine !== latest) return;
     const { failure } = answer;
-    problem.hidden = !failure;
+    // Silence is reported by the page as a whole, and a preview changes nothing.
+    problem.hidden = !failure?.status;
     problem.textContent = failure?.message ?? '';
     tree.hidden = Boolean(failure);
     if (!failure) show(answer);

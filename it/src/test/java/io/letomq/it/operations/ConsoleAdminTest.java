@@ -207,6 +207,24 @@ class ConsoleAdminTest {
   }
 
   @Test
+  void aSharedSubscriptionEndsWithItsLastSession() throws Exception {
+    for (String id : List.of("first", "second")) {
+      try (RawMqtt client = RawMqtt.login(broker.port(), id).lasting(3600).connect()) {
+        client.subscribe("$share/crew/tasks", 1).disconnect();
+      }
+      Wait.until(
+          id + " to be away", () -> api.get("/mqtt-sessions/" + id).at("/session/leftAtMs").asLong() > 0);
+    }
+    api.call("POST", "/addresses/tasks/messages", "");
+    api.call("DELETE", "/mqtt-sessions/first?maxMessages=0", "");
+    assertThat(api.attempt("DELETE", "/mqtt-sessions/second?maxMessages=0", "").statusCode())
+        .isEqualTo(409);
+    api.call("DELETE", "/mqtt-sessions/second?maxMessages=1", "");
+    assertThat(api.get("/queues?address=tasks")).isEmpty();
+    assertThat(api.attempt("GET", "/mqtt-sessions/second", "").statusCode()).isEqualTo(404);
+  }
+
+  @Test
   void aRetainedMessageIsClearedUnlessAnotherHasReplacedIt() throws Exception {
     try (RawMqtt client = RawMqtt.login(broker.port(), "lamp").connect()) {
       client.publish("lamps/a", "on", 1, RawMqtt.RETAIN);

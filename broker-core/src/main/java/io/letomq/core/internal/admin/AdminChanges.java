@@ -86,11 +86,11 @@ record AdminChanges(
     return last;
   }
 
-  /** Deletes all of them that exist, or none. */
+  /** For an MQTT session that ends. As when it expires, a queue that has a consumer stays. */
   boolean deleteQueues(List<String> names, long maxMessages, String user) {
     List<Queue> queues = names.stream().map(topology::queue).filter(Objects::nonNull).toList();
     checkAtMost(queues, maxMessages);
-    queues.forEach(queue -> destinations.delete(queue, user));
+    queues.stream().filter(queue -> queue.dispatcher().consumerCount() == 0).forEach(queue -> destinations.delete(queue, user));
     return true;
   }
 
