@@ -118,7 +118,6 @@ record AdminChanges(
               : "Nothing was changed: the number of queues has grown from %d to %d. Count again."
                   .formatted(maxQueues, address.queues().size()));
     checkAtMost(address.queues(), maxMessages);
-
     checkRead(duplicateIds.isLoaded());
     List.copyOf(address.queues()).forEach(queue -> destinations.delete(queue, user));
     topology.delete(address);

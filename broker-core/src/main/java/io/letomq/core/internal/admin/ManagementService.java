@@ -45,7 +45,6 @@ public final class ManagementService {
   final CommitBatcher log;
   private final MemoryBudget budget;
   final Intake intake;
-
   final AdminViews views;
   final AdminChanges changes;
   final Jobs jobs;
@@ -89,7 +88,6 @@ public final class ManagementService {
     this.topology = topology;
     this.access = access;
     this.intake = intake;
-
     this.destinations = destinations;
     log = context.log();
     budget = context.budget();

@@ -46,7 +46,6 @@ record Admission(Topology topology, Access access, Destinations destinations, Di
    * @param dryRun refuses the same, but makes nothing
    */
   SendTarget check(Actor actor, Destination destination, boolean dryRun) {
-
     SendTarget target = topology.target(destination.name());
     Address address = target.address();
     access.checkSending(actor, target);

@@ -130,7 +130,6 @@ public final class DivertTable {
   private void rebuild() {
     clashes.clear();
     forwarded.keySet().removeIf(name -> !has(name));
-
     if (!clashAmong(inForce()).isEmpty()) suspendThoseThatClash();
     // A transformer keeps its guard, which calls it from one thread at a time.
     var earlier = transformers;

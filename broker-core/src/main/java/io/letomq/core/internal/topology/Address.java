@@ -235,7 +235,6 @@ public final class Address {
       String senderId,
       List<Queue> takers,
       boolean everyTurn) {
-
     if (type != RoutingType.ANYCAST) {
       for (Queue queue : queues) {
         if (queue.definition().routingType() == RoutingType.MULTICAST
