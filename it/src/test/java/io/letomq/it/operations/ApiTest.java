@@ -72,14 +72,20 @@ class ApiTest {
             "{`to`: `DLQ`}",
             "/diverts",
             "{`name`: `x`, `address`: `x`, `forwardingAddress`: `y`}",
+            "/addresses/guarded/route",
+            "{`message`: {}}",
+            "/retained-messages/clear",
+            "{`topic`: `x`, `version`: `1`}",
             "/users/guarded",
             "{`password`: `x`, `roles`: []}");
+    long message = api.get("/queues/guarded/messages").at("/messages/0/id").asLong();
     for (var route : api.get("/openapi.json").path("paths").properties()) {
       String path =
           route
               .getKey()
               .substring("/api".length())
               .replace("{name}", "guarded")
+              .replace("/messages/{id}", "/messages/" + message)
               .replaceAll("\\{\\w+}", "1");
       for (String lowerCase :
           path.equals("/session") ? List.of("get") : route.getValue().propertyNames()) {
@@ -89,8 +95,8 @@ class ApiTest {
                 .request("/api" + path)
                 .method(method, java.net.http.HttpRequest.BodyPublishers.noBody());
         assertThat(broker.send(bare).statusCode()).as(method + path).isEqualTo(401);
-        boolean looks = method.equals("GET") || path.endsWith("/count");
-        int expected = !looks ? 403 : path.endsWith("/1") ? 404 : 200;
+        boolean looks = method.equals("GET") || path.matches(".*/(count|route)");
+        int expected = !looks ? 403 : path.matches(".*/1(/.*)?") ? 404 : 200;
         assertThat(viewer.attempt(method, path, bodies.getOrDefault(path, "")).statusCode())
             .as(method + path)
             .isEqualTo(expected);

@@ -213,7 +213,8 @@ class ConsoleAdminTest {
         client.subscribe("$share/crew/tasks", 1).disconnect();
       }
       Wait.until(
-          id + " to be away", () -> api.get("/mqtt-sessions/" + id).at("/session/leftAtMs").asLong() > 0);
+          id + " to be away",
+          () -> api.get("/mqtt-sessions/" + id).at("/session/leftAtMs").asLong() > 0);
     }
     api.call("POST", "/addresses/tasks/messages", "");
     api.call("DELETE", "/mqtt-sessions/first?maxMessages=0", "");

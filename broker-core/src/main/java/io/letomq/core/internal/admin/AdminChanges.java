@@ -90,7 +90,9 @@ record AdminChanges(
   boolean deleteQueues(List<String> names, long maxMessages, String user) {
     List<Queue> queues = names.stream().map(topology::queue).filter(Objects::nonNull).toList();
     checkAtMost(queues, maxMessages);
-    queues.stream().filter(queue -> queue.dispatcher().consumerCount() == 0).forEach(queue -> destinations.delete(queue, user));
+    queues.stream()
+        .filter(queue -> queue.dispatcher().consumerCount() == 0)
+        .forEach(queue -> destinations.delete(queue, user));
     return true;
   }
 
