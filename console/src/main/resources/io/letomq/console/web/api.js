@@ -1,7 +1,6 @@
 // Calls to the broker's API.
 import { segment } from './url.js';
 
-
 export class Refusal extends Error {
   constructor(status, text, liveConsole = null) {
     super(text);
@@ -40,7 +39,6 @@ export async function list(path, query) {
   const { answer, headers } = await exchange('GET', `${path}${path.includes('?') ? '&' : '?'}${new URLSearchParams(query)}`);
   return { rows: answer, total: Number(headers.get('x-total-count')) };
 }
-
 
 /**
  * An answer of any size, which may take any time once it has begun.

@@ -8,7 +8,6 @@ import { cursorPager } from './pager.js';
 import { askToResend } from './resend.js';
 import { remember, remembered } from './url.js';
 
-
 const MAX_INDENT = 40;
 
 function hexDump(bytes) {
@@ -73,9 +72,9 @@ export function messageButtons(queue, message) {
 }
 
 function details(message) {
-    const withType = (name) => (message.propertyTypes[name] === 'STRING' ? name : `${name} (${message.propertyTypes[name]?.toLowerCase()})`);
+  const withType = (name) => (message.propertyTypes[name] === 'STRING' ? name : `${name} (${message.propertyTypes[name]?.toLowerCase()})`);
   const about = facts([
-        ['Id', message.id || null],
+    ['Id', message.id || null],
     ['Message id', message.messageId],
     ['Correlation id', message.correlationId],
     ['Subject', message.subject],
@@ -88,7 +87,7 @@ function details(message) {
     ['Group', message.groupId],
     ['Reply to', message.replyTo],
     ['Content type', message.contentType],
-        ...Object.entries(message.properties).map(([name, value]) => [withType(name), value]),
+    ...Object.entries(message.properties).map(([name, value]) => [withType(name), value]),
   ]);
   return [about, ...bodyViewer(message.body)];
 }
@@ -134,12 +133,12 @@ export function heldMessages(queue) {
 }
 
 export function messageBrowser(queue) {
-    let filter = remembered('filter');
+  let filter = remembered('filter');
 
   let latest = 0;
   const input = element('input', { className: 'grow', placeholder: "Filter, such as region = 'EU'", 'aria-label': 'Filter', value: filter });
   const list = element('div', {}, empty('Loading…'));
-    const pages = cursorPager('after', load);
+  const pages = cursorPager('after', load);
   const hint = element('p', { className: 'warning', role: 'status', hidden: true });
 
   const form = element('form', { className: 'bar' }, input, element('button', {}, 'Show'));
@@ -148,17 +147,16 @@ export function messageBrowser(queue) {
   form.append(...actions(queue, () => ({ filter: typed() }), () => (typed() ? `the messages where ${typed()}` : 'all waiting messages')));
   form.onsubmit = (event) => {
     event.preventDefault();
-        filter = typed();
+    filter = typed();
     remember('filter', filter);
     pages.first();
   };
 
   function entry(message) {
-    
     return [`${message.id} ${message.failures}`, () => messageRow(message, size(message.size), messageButtons(queue, message))];
   }
 
-    async function load() {
+  async function load() {
     const after = pages.after();
 
     const mine = ++latest;

@@ -27,8 +27,8 @@ const inWords = ({ filter, fromMs, toMs, outcome }) => [
 export function historyPage(queue) {
   const jobs = runningJobs();
   const rows = element('div', {}, empty('Loading…'));
-    const hint = element('p', { className: 'warning', role: 'status', hidden: true });
-  const pages =  cursorPager('after', load);
+  const hint = element('p', { className: 'warning', role: 'status', hidden: true });
+  const pages = cursorPager('after', load);
   const form = element('form', { className: 'stack' },
     element('div', { className: 'fields' }, ...[
       { label: 'Filter', name: 'filter', placeholder: 'orderId = 1042' },
@@ -70,9 +70,8 @@ export function historyPage(queue) {
     const query = new URLSearchParams(Object.entries({ ...shown, after: pages.after() }).map(([name, value]) => [name, String(value)]));
     const page = await get(`${queuePath(queue)}/message-history?${query}`).catch((failure) => ({ failure }));
     if (mine !== latest) return;
-        pages.show(page.next);
+    pages.show(page.next);
     Object.assign(hint, { textContent: page.hint ?? '', hidden: !page.hint });
-
     if (page.failure) rows.replaceChildren(element('p', { className: 'bad', role: 'alert' }, page.failure.message));
     else if (page.messages.length) showRows(rows, page.messages.map(entry));
     else rows.replaceChildren(empty(page.next ? 'No match so far. The next page searches on.' : `No ${pages.after() ? 'further ' : ''}message in the history matches.`));

@@ -22,7 +22,7 @@ export function propertyEditor(given) {
     const of = old ? ` of ${old.name}` : '';
     const name = element('input', { 'aria-label': 'Name', placeholder: 'Name', required: true, readOnly: Boolean(old), value: old?.name ?? '' });
     const type = element('select', { 'aria-label': `Type${of}` }, ...TYPES.map((each) => new Option(each, each, false, each === old?.type)));
-        const value = element(/[\r\n]/.test(old?.value ?? '') ? 'textarea' : 'input', { 'aria-label': `Value${of}`, placeholder: 'Value', value: old?.value ?? '' });
+    const value = element(/[\r\n]/.test(old?.value ?? '') ? 'textarea' : 'input', { 'aria-label': `Value${of}`, placeholder: 'Value', value: old?.value ?? '' });
     // A field changes line breaks, which is no edit.
     const shown = value.value;
     const read = () => ({

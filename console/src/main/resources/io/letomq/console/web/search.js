@@ -40,7 +40,6 @@ const summary = ({ hits, examined, unsearched, next, hint }, continued) => [
   next ? 'The search stopped early, so more may match. The next page searches on.' : 'The search has reached its end.',
   unsearched ? `It could not look at ${messages(unsearched)} that consumers hold.` : '',
   hint,
-
 ].join(' ');
 
 /** @returns {import('./pages.js').Page} */

@@ -66,7 +66,7 @@ export function transfersCard() {
       number('Number', 'id'),
       { title: 'What', value: nameOf },
       { title: 'State', value: stateOf, render: (words, { state }) => element('span', { className: state === 'FAILED' ? 'bad' : '' }, words) },
-            { title: 'Report', value: ({ report, problem }) => [...report, problem].join('\n').trim(), render: (lines) => lines },
+      { title: 'Report', value: ({ report, problem }) => [...report, problem].join('\n').trim(), render: (lines) => lines },
       { title: '', value: ({ state }) => state === 'RUNNING', render: stopButton },
     ],
     key: (transfer) => transfer.id,
