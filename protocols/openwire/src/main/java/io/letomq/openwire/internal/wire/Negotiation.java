@@ -69,7 +69,8 @@ public record Negotiation(int version, long inactivityMs, String jmsPackage) {
     try {
       answer.setTcpNoDelayEnabled(true);
       answer.setMaxInactivityDuration(silenceInForceMs);
-      answer.setMaxInactivityDurationInitalDelay(silenceInForceMs);
+      // The client's first keep-alive comes a third of the duration after this delay.
+answer.setMaxInactivityDurationInitalDelay(silenceInForceMs / 3);
       answer.setMaxFrameSize(Long.MAX_VALUE);
       answer.setProviderName("Leto");
     } catch (IOException impossible) {
