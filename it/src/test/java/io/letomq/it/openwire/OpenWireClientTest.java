@@ -575,8 +575,10 @@ class OpenWireClientTest extends JmsFixture {
   @Test
   void anIdleConnectionIsKeptAlive() throws Exception {
     // The initial delay is also the client's time limit for the handshake. The broker's is shorter.
-Session idle = with("wireFormat.maxInactivityDuration=2000&wireFormat.maxInactivityDurationInitalDelay=60000").createSession();
-Thread.sleep(4000);
+    Session idle =
+        with("wireFormat.maxInactivityDuration=2000&wireFormat.maxInactivityDurationInitalDelay=60000")
+            .createSession();
+    Thread.sleep(4000);
     send(idle, queue, "still here");
   }
 

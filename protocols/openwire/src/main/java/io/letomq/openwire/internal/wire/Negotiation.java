@@ -70,7 +70,7 @@ public record Negotiation(int version, long inactivityMs, String jmsPackage) {
       answer.setTcpNoDelayEnabled(true);
       answer.setMaxInactivityDuration(silenceInForceMs);
       // The client's first keep-alive comes a third of the duration after this delay.
-answer.setMaxInactivityDurationInitalDelay(silenceInForceMs / 3);
+      answer.setMaxInactivityDurationInitalDelay(silenceInForceMs / 3);
       answer.setMaxFrameSize(Long.MAX_VALUE);
       answer.setProviderName("Leto");
     } catch (IOException impossible) {
