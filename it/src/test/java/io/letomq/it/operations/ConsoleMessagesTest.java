@@ -2,6 +2,7 @@ package io.letomq.it.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.letomq.it.harness.BrokerProcess;
 import io.letomq.it.harness.Browser;
@@ -14,11 +15,18 @@ import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import java.io.InputStream;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -84,7 +92,7 @@ class ConsoleMessagesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"AMQP", "CORE"})
+  @EnumSource
   void aDeadLetterIsResentWithOnlyWhatWasEdited(Client client) throws Exception {
     String queue = "edited." + client;
     String body = "x".repeat(70_000) + "\r\nend";
@@ -96,13 +104,19 @@ class ConsoleMessagesTest {
       message.setFloatProperty("ratio", 0.1f);
       message.setStringProperty("lines", "a\nb");
       message.setStringProperty("wrong", queue);
+      Object nested = client == Client.OPENWIRE ? Map.of("n", 1) : null;
+      message.setObjectProperty("nested", nested);
+
       message.setJMSCorrelationID("c-1");
+
       MessageProducer producer = session.createProducer(session.createQueue(queue));
       producer.setPriority(6);
       producer.send(message);
       api.poison(queue);
 
-      open("queues/DLQ?filter=" + ApiClient.encoded("wrong = '" + queue + "'"));
+      open("dead-letters");
+      browser.press("//tr[td[.='" + queue + "']]//button[.='Show']");
+
       browser.press("//summary");
       browser.press("//button[.='Edit and resend…']");
       browser.type("//dialog//textarea", Keys.chord(Keys.CONTROL, Keys.END), "!");
@@ -115,8 +129,9 @@ class ConsoleMessagesTest {
       Message resent =
           session.createConsumer(session.createQueue(queue)).receive(Wait.PATIENCE.toMillis());
       assertThat(resent.getBody(String.class)).isEqualTo(body + "!");
-      assertThat(properties(resent, "order", "tries", "ratio", "lines", "wrong"))
-          .containsExactly(ORDER, (byte) 2, 0.1f, "a\nb", null);
+      assertThat(properties(resent, "order", "tries", "ratio", "lines", "nested", "wrong"))
+          .containsExactly(ORDER, (byte) 2, 0.1f, "a\nb", nested, null);
+      assertThat(resent.propertyExists("nested")).isTrue();
       assertThat(resent.getJMSMessageID()).isEqualTo(message.getJMSMessageID());
       assertThat(resent.getJMSCorrelationID()).isEqualTo("c-1");
       assertThat(resent.getJMSPriority()).isEqualTo(6);
@@ -208,6 +223,52 @@ class ConsoleMessagesTest {
   }
 
   @Test
+  void aRunningBackupIsShownAndStoppedAndTheStoreIsMoved() throws Exception {
+    try (BrokerProcess moving = BrokerProcess.on(Store.chosen()).start()) {
+      ApiClient its = new ApiClient(moving);
+      // More than the sockets' buffers take, so that a backup that nobody reads keeps running.
+      String body = "{`text`: `%s`}".formatted("x".repeat(1_000_000));
+      for (int i = 0; i < 20; i++) its.call("POST", "/addresses/bulk/messages", body);
+      browser.logIn(moving);
+      browser.refreshOften();
+      browser.go("store");
+      try (InputStream unread =
+          HttpClient.newHttpClient()
+              .send(
+                  moving.adminRequest("/api/store/export").POST(BodyPublishers.noBody()).build(),
+                  BodyHandlers.ofInputStream())
+              .body()) {
+        browser.press("//tr[td[.='Backup']]//button[.='Stop…']");
+        browser.press("//dialog//button[.='Stop']");
+        browser.find("//tr[td[.='Backup']]/td[.='Cancelled']");
+        assertThatIOException().isThrownBy(unread::readAllBytes);
+      }
+      browser.press("//button[.='Migrate…']");
+      browser.type("//input[@name='to']", "data/moved", Keys.ENTER);
+      browser.find("//tr[td[starts-with(., 'Migration to')]]/td[.='Done']");
+      assertThat(moving.configFile()).content().contains("data/moved");
+      assertThat(its.depth("bulk")).isEqualTo(20);
+      browser.driver().get("about:blank");
+    }
+  }
+
+  @Test
+  void theExamplesOfTheManualWork() throws Exception {
+    List<MatchResult> examples =
+        Pattern.compile("curl .*?8161/api([^ '\\n]+)(?: -d '([^']+)')?")
+            .matcher(Files.readString(BrokerProcess.CHECKOUT.resolve("docs/messages.md")))
+            .results()
+            .toList();
+    api.call("POST", examples.get(1).group(1), examples.get(1).group(2));
+    api.call("POST", "/queues/orders/move", "{`to`: `DLQ`}");
+    Callable<String> id =
+        () -> api.get(examples.get(0).group(1)).at("/hits/0/message/id").asString();
+    api.call("POST", examples.get(2).group(1).replace("$ID", id.call()), examples.get(2).group(2));
+    assertThat(api.attempt("GET", examples.get(3).group(1).replace("$ID", id.call()), "").body())
+        .isEqualTo("three pizzas");
+  }
+
+  @Test
   void aBodyOfAnySizeAndKindIsAnAttachmentThatNothingRenders() throws Exception {
     String large = "größe <script>".repeat(100_000);
     try (Connection connection = broker.connect(Client.CORE)) {
@@ -262,6 +323,8 @@ class ConsoleMessagesTest {
             "Browser.setDownloadBehavior",
             Map.of("behavior", "allow", "downloadPath", folder.toString()));
     browser.logIn(broker);
+    browser.refreshOften();
+
     browser.go(page);
   }
 
