@@ -57,7 +57,7 @@ class ConsoleScaleTest {
           new Step("search consumers", "search('queue.7000')", "queue.7000"),
           new Step("open Addresses", "location.hash = '#/addresses'", "1–50 of 10,0"),
           new Step("open Store", "location.hash = '#/store'", "Commit latency"),
-          new Step("open Overview", "location.hash = '#/'", "Healthy"));
+          new Step("open Overview", "location.hash = '#/'", "Waiting longest"));
 
   @RegisterExtension final Browser browser = new Browser();
 
