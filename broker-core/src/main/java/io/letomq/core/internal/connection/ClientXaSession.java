@@ -78,17 +78,17 @@ final class ClientXaSession extends ClientScope implements XaSession {
   @Override
   public CompletableFuture<Void> start(BranchId id) {
     long timeoutMs = timeoutSeconds * 1000L;
-    return inLine(() -> branches.start(session.branch, id, timeoutMs));
+    return beforePrepare(() -> branches.start(session.branch, id, timeoutMs));
   }
 
   @Override
   public CompletableFuture<Void> join(BranchId id) {
-    return inLine(() -> branches.join(session.branch, id, false));
+    return beforePrepare(() -> branches.join(session.branch, id, false));
   }
 
   @Override
   public CompletableFuture<Void> resume(BranchId id) {
-    return inLine(() -> branches.join(session.branch, id, true));
+    return beforePrepare(() -> branches.join(session.branch, id, true));
   }
 
   @Override
@@ -150,11 +150,33 @@ final class ClientXaSession extends ClientScope implements XaSession {
   }
 
   private CompletableFuture<Void> detaching(Runnable request) {
-    return inLine(
+        return beforePrepare(
         () -> {
           PendingTransaction work = work();
           if (work != null) session.connection.remember(work);
           request.run();
+        });
+  }
+
+    /** The store knows nothing of a branch yet, so such a step need not wait for it. */
+  private CompletableFuture<Void> beforePrepare(Runnable request) {
+    return session.inLine(
+        new OrderedRequest(session.handoff, 0) {
+          @Override
+          public BlockReason blockReason() {
+            return BlockReason.NONE;
+          }
+
+          @Override
+          public boolean writes() {
+            return false;
+          }
+
+          @Override
+          boolean run() {
+            request.run();
+            return true;
+          }
         });
   }
 

@@ -34,7 +34,10 @@ final class LoopHandoff {
   private final TaskBatcher answers;
 
   // The client's side.
-  private long unstoredBytes;
+    private long unstoredBytes;
+  // The loop's side.
+  private int answersAwaitingStore;
+
   // Each is written by one side and read by the other.
   private volatile boolean paused;
   private final AtomicLong parkedBytes = new AtomicLong();
@@ -69,7 +72,13 @@ final class LoopHandoff {
 
   /** Like {@link #tell}, once all changes so far are durable. */
   void tellWhenDurable(Runnable answer) {
-    broker.log.afterDurable(() -> tell(answer));
+        answersAwaitingStore++;
+    broker.log.afterDurable(
+        () -> {
+          answersAwaitingStore--;
+          tell(answer);
+        });
+
   }
 
   /** The last word, which leaves even if the loop has halted. */
@@ -115,13 +124,28 @@ final class LoopHandoff {
   /** On the loop: answers, which also gives back the bytes that the request {@link #reserve}d. */
   void answer(
       CompletableFuture<Void> future, long reservedBytes, @Nullable BrokerException refusal) {
-    tellWhenDurable(
-        () -> {
-          release(reservedBytes);
-          if (refusal == null) complete(future);
-          else future.completeExceptionally(refusal);
-        });
+        tellWhenDurable(completion(future, reservedBytes, refusal));
   }
+
+  /**
+   * Like {@link #answer}, for a success that promises nothing durable. It waits for this client's
+   * earlier answers, and not for other clients' commits.
+   */
+  void answerInTurn(CompletableFuture<Void> future, long reservedBytes) {
+    Runnable completion = completion(future, reservedBytes, null);
+    if (answersAwaitingStore == 0) tell(completion);
+    else tellWhenDurable(completion);
+  }
+
+  private Runnable completion(
+      CompletableFuture<Void> future, long reservedBytes, @Nullable BrokerException refusal) {
+    return () -> {
+      release(reservedBytes);
+      if (refusal == null) complete(future);
+      else future.completeExceptionally(refusal);
+    };
+  }
+
 
   /**
    * On the client's thread: counts bytes that are on their way to the store, and stops reading if

@@ -37,8 +37,11 @@ abstract class OrderedRequest implements SendOrder.Step {
   @Override
   public final boolean perform() {
     try {
+            boolean writes = writes();
       if (!run()) return false;
-      handoff.answer(outcome, reservedBytes, null);
+      if (writes) handoff.answer(outcome, reservedBytes, null);
+      else handoff.answerInTurn(outcome, reservedBytes);
+
     } catch (BrokerException refusal) {
       refuse(refusal);
     }
