@@ -162,7 +162,7 @@ public sealed interface Change {
     }
   }
 
-  /** Keeps an XA branch. */
+  /** Keeps an XA branch. An earlier branch with its id must have been resolved. */
   record Prepare(PreparedBranch branch) implements Change {
     @Override
     public void applyTo(Target target) {

@@ -1,6 +1,7 @@
 package io.letomq.testkit.simulation;
 
 import io.letomq.core.message.LargeBody;
+import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.Entry;
@@ -34,6 +35,7 @@ final class StrictStore implements StorageManager {
   private final Set<Long> messageIds = new HashSet<>();
   private final Map<Slot, Long> lastPositions = new HashMap<>();
   private final Set<Long> queueIds = new HashSet<>();
+    private final Set<BranchId> branchIds = new HashSet<>();
   private long mark;
 
   /** The id of every large body that it sees is added to the set. */
@@ -43,7 +45,9 @@ final class StrictStore implements StorageManager {
     this.largeBodyIds = largeBodyIds;
     this.complain = complain;
     recovered = store.recover();
-    mark = recovered.mark();
+        mark = recovered.mark();
+    recovered.prepared().forEach(branch -> branchIds.add(branch.id()));
+
     for (QueueDefinition queue : recovered.queues()) {
       queueIds.add(queue.id());
       for (int lane = 0; lane < Slot.SCHEDULED_LANE; lane++)
@@ -81,6 +85,10 @@ final class StrictStore implements StorageManager {
       if (change instanceof Change.PutChunk chunk)
         largeBodyIds.add(requireFresh(chunk.largeBodyId()));
       if (change instanceof Change.Enqueue enqueue) check(enqueue);
+      if (change instanceof Change.Resolve resolve) branchIds.remove(resolve.id());
+      if (change instanceof Change.Prepare prepare && !branchIds.add(prepare.branch().id()))
+        complain.accept("the branch " + prepare.branch().id() + " is prepared twice");
+
     }
     return store.commit(changes);
   }

@@ -5,7 +5,6 @@ import io.letomq.core.message.Message;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Placement;
-import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoreException;
@@ -34,6 +33,7 @@ public final class CommitGroup implements Change.Target {
 
   private final LeaseTerm term;
   private final RecordTrigger trigger;
+  private final BranchRows branches;
   private final List<CompletableFuture<Void>> waiting = new ArrayList<>();
   private final MessageRows messages;
   private final KeyedRows keyed = new KeyedRows();
@@ -47,7 +47,8 @@ public final class CommitGroup implements Change.Target {
   private boolean spoiled;
   private @Nullable Writes writes;
 
-  public CommitGroup(LeaseTerm term, RecordTrigger trigger) {
+  public CommitGroup(LeaseTerm term, RecordTrigger trigger, BranchRows branches) {
+    this.branches = branches;
     this.trigger = trigger;
     this.term = term;
     messages = new MessageRows(term);
@@ -245,29 +246,13 @@ public final class CommitGroup implements Change.Target {
 
   @Override
   public void prepare(Change.Prepare change) {
-    PreparedBranch branch = change.branch();
-    String xid = branch.id().toString();
-    byte[] content = BinaryColumns.content(branch);
-    keyed.put(StoreTables.BRANCHES, new StoreTables.BranchRow(branch, content));
-    bytes += content.length;
-    keyed.replace(
-        StoreTables.BRANCH_ACKS,
-        xid,
-        branch.acks().stream().map(slot -> new StoreTables.BranchAckRow(xid, slot)).toList());
-    List<StoreTables.BranchBodyRow> bodies = new ArrayList<>();
-    for (Message send : branch.sends()) {
-      LargeBody large = send.largeBody();
-      if (large != null) bodies.add(new StoreTables.BranchBodyRow(xid, large.id()));
-      publish(send);
-    }
-    keyed.replace(StoreTables.BRANCH_BODIES, xid, bodies);
+    bytes += branches.insert(change.branch(), keyed);
+    change.branch().sends().forEach(this::publish);
   }
 
   @Override
   public void resolve(Change.Resolve change) {
-    for (KeyedTable<String, ?> table :
-        List.of(StoreTables.BRANCHES, StoreTables.BRANCH_ACKS, StoreTables.BRANCH_BODIES))
-      keyed.delete(table, change.id().toString());
+    branches.delete(change.id(), keyed);
   }
 
   private void publish(Message message) {

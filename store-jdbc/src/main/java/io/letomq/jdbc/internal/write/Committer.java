@@ -86,7 +86,8 @@ public final class Committer {
     clock = threads.clock();
     gathering = threads.gathering();
     health = new StoreHealth(errors, listener, clock);
-    queue = new GroupQueue(() -> new CommitGroup(link.term(), trigger));
+        BranchRows branches = new BranchRows();
+    queue = new GroupQueue(() -> new CommitGroup(link.term(), trigger, branches));
     pipeline = new CommitPipeline(link, threads, new PipelineOwner());
     answeredAtNanos = clock.nanoTime();
     provenAtNanos = answeredAtNanos - node.leaseNanos();
