@@ -5,7 +5,7 @@ import static io.letomq.jdbc.internal.Tables.STORE_DROPPED_QUEUES;
 import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
 import static io.letomq.jdbc.internal.Tables.STORE_LARGE_REFS;
 import static io.letomq.jdbc.internal.Tables.STORE_SHARED_MESSAGES;
-import static java.util.concurrent.TimeUnit.SECONDS;
+
 
 import io.letomq.core.store.Slot;
 import io.letomq.jdbc.internal.database.Database;
@@ -18,6 +18,7 @@ import io.letomq.jdbc.internal.write.Committer;
 import io.letomq.jdbc.internal.write.Pack;
 import io.letomq.jdbc.spi.Writes;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jooq.Condition;
@@ -43,17 +44,20 @@ public final class OrphanCleaner {
 
   private static final long PAUSE_MS = 1000;
 
-  /**
-   * Looking for unused chunks reads the index of them all, so it gets one part in this many of the
-   * time.
-   */
-  private static final int SEARCH_SHARE = 50;
+    /** Looking for unused chunks reads the index of them all. */
+  private final SearchPace chunkSearch =
+      new SearchPace(50, Duration.ofMinutes(1), System::nanoTime);
+
+  /** Looking for wasteful packs passes every deleted one that an old snapshot keeps. */
+  private final SearchPace packSearch = new SearchPace(20, Duration.ofHours(1), System::nanoTime);
+
+
 
   private final Committer committer;
   private final ReadPool readers;
   private final LeaseTerm term;
   private final Thread thread;
-  private long nextSearchAtNanos = System.nanoTime();
+  
   private long lastPackSeen = Long.MIN_VALUE;
 
   public OrphanCleaner(Committer committer, ReadPool readers) {
@@ -85,8 +89,8 @@ public final class OrphanCleaner {
     sweepOldSpills();
     while (true) {
       sweepDroppedQueues();
-      if (term.hasPacks()) sweepPacks();
-      if (System.nanoTime() - nextSearchAtNanos >= 0) sweepChunks();
+      if (term.hasPacks() && packSearch.isDue()) sweepPacks();
+      if (chunkSearch.isDue()) sweepChunks();
       Thread.sleep(PAUSE_MS);
     }
   }
@@ -215,13 +219,13 @@ public final class OrphanCleaner {
       var seen =
           read(
               LockSet.ENTRIES,
-              (sql, unused) ->
+                            packSearch.timed((sql, unused) ->
                   sql.select(packs.ID, isWasteful)
                       .from(packs)
                       .where(packs.ID.gt(after), packs.ID.lt(0L))
                       .orderBy(packs.ID)
                       .limit(PACKS_PER_ROUND)
-                      .fetch());
+                      .fetch()));
       lastPackSeen =
           seen.size() < PACKS_PER_ROUND ? Long.MIN_VALUE : seen.get(seen.size() - 1).value1();
       wasteful =
@@ -238,17 +242,16 @@ public final class OrphanCleaner {
   }
 
   private void sweepChunks() throws InterruptedException {
-    long beganNanos = System.nanoTime();
+    
     List<Long> suspects =
         read(
             LockSet.CHUNKS,
-            (sql, unused) ->
+                        chunkSearch.timed((sql, unused) ->
                 sql.selectDistinct(STORE_CHUNKS.LARGE_ID)
                     .from(STORE_CHUNKS)
                     .except(sql.select(STORE_LARGE_REFS.LARGE_ID).from(STORE_LARGE_REFS))
-                    .fetch(STORE_CHUNKS.LARGE_ID));
-    nextSearchAtNanos =
-        beganNanos + Math.min((System.nanoTime() - beganNanos) * SEARCH_SHARE, SECONDS.toNanos(60));
+                    .fetch(STORE_CHUNKS.LARGE_ID)));
+
     for (long id : suspects) {
       // In this order: a body stops being staged only once the commit that refers to it is visible.
       while (!term.stagedBodies().contains(id)) {
