@@ -191,19 +191,32 @@ public class PackTest {
     }
   }
 
-  @Test
-  void stragglersDoNotKeepTheirPacks() throws Exception {
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2})
+  void stragglersDoNotKeepTheirPacksAndAreSettledWhileTheyAreUnpacked(long seed) throws Exception {
+    Random random = new Random(seed);
     try (TestNode node = open()) {
-      node.commit(send(1000, 1, 2));
-      node.commit(recount(Samples.slot(2, 100), 3));
-      node.commit(
-          List.copyOf(model.keySet()).stream()
-              .filter(slot -> slot.position() % 50 > 1)
-              .map(this::remove)
-              .toList());
+      for (int queues = 1; queues <= 3; queues++) node.commit(send(640, 1, queues));
+      List<Change> thinning = new ArrayList<>();
+      for (Slot slot : List.copyOf(model.keySet())) {
+        // Two neighbours in 64, from another place in each queue.
+        if ((slot.position() + seed * slot.queueId()) % 64 > 1) thinning.add(remove(slot));
+        else if (random.nextBoolean()) thinning.add(recount(slot, random.nextInt(1, 9)));
+      }
+      node.commit(thinning);
 
-      until(() -> rows(PACKS).contains("0"));
+      until(
+          () -> {
+            List<Slot> slots = List.copyOf(model.keySet());
+            Slot slot = slots.get(random.nextInt(slots.size()));
+            boolean removes = slots.size() > 80 && random.nextBoolean();
+            node.commit(removes ? remove(slot) : recount(slot, random.nextInt(1, 9)));
+            return rows(PACKS).contains("0");
+          });
       assertAll(node);
+
+      node.commit(List.copyOf(model.keySet()).stream().map(this::remove).toList());
+      assertThat(rows(ROWS)).containsExactly("0|0");
     }
   }
 

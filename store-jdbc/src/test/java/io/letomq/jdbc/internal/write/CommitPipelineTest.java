@@ -6,6 +6,7 @@ import static io.letomq.testkit.store.Samples.slot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.store.Change;
+import io.letomq.core.store.Depth;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreListener;
 import io.letomq.testkit.simulation.Seeds;
@@ -27,9 +28,46 @@ class CommitPipelineTest {
     assertThat(overlaps).isPositive();
   }
 
+    @Test
+  void aNodeThatIsKilledOrReplacedLeavesNoGapAndAllThatItConfirmed() {
+    Seeds.forEach(200, seed -> cutShort(Seeds.random(seed)));
+    assertThat(overlaps).isPositive();
+  }
+
   @Test
   void nothingIsSentAfterACommitThatIsLate() {
     Seeds.forEach(20, seed -> stall(Seeds.random(seed)));
+  }
+
+    private void cutShort(Random random) {
+    SimulatedSqlStore simulated = new SimulatedSqlStore(random);
+    FakeDatabase database = simulated.database;
+    StorageManager store = simulated.open(new StoreListener() {});
+    simulated.sleep(1100);
+    List<Long> confirmed = new ArrayList<>();
+    for (long next = 1; next <= COMMITS && !simulated.isKilled(); next++) {
+      long number = next;
+      store.commit(numbered(number)).thenRun(() -> confirmed.add(number));
+      for (int steps = random.nextInt(4); steps > 0; steps--) simulated.step();
+      if (number % 40 == 0) simulated.injectFault();
+    }
+    simulated.kill();
+    simulated.calm();
+    overlaps += database.overlaps();
+
+    // The next owner's commits give late copies the time to arrive.
+    StorageManager successor = simulated.open(new StoreListener() {});
+    long stored = successor.recover().mark();
+    simulated.sleep(2000);
+
+    assertThat(confirmed)
+        .isEqualTo(LongStream.rangeClosed(1, confirmed.size()).boxed().toList())
+        .hasSizeLessThanOrEqualTo((int) stored);
+    assertThat(database.tables.census().getOrDefault(1L, Depth.EMPTY).count()).isEqualTo(stored);
+  }
+
+  private static List<Change> numbered(long number) {
+    return List.of(new Change.RaiseMark(number), enqueue(message(number), slot(1, number)));
   }
 
   private static void stall(Random random) {
@@ -58,7 +96,7 @@ class CommitPipelineTest {
     List<Long> numbers = LongStream.rangeClosed(1, COMMITS).boxed().toList();
     for (long number : numbers) {
       store
-          .commit(List.of(new Change.RaiseMark(number), enqueue(message(number), slot(1, number))))
+          .commit(numbered(number))
           .thenRun(() -> confirmed.add(database.tables.recovered().mark() >= number ? number : 0));
       if (number % 50 == 0) {
         disturb(database, random);
