@@ -21,11 +21,10 @@ import java.util.concurrent.CompletableFuture;
  * durable. They complete in the order of the calls, refusals included, except that others overtake
  * sends and commits that wait for room. They fail only with {@link BrokerException}, unwrapped, and
  * then nothing has happened. When the outcome is unknown, as when the store is lost, a future never
-  * completes and the client is disconnected instead.
+ * completes and the client is disconnected instead.
  *
  * <p>A send within a transaction, and the steps of an XA branch from its start to its end, keep
  * that order but say nothing of what is durable. So they do not wait for other clients' commits.
-
  */
 public interface Broker {
   String MANAGEMENT_ADDRESS = "activemq.management";

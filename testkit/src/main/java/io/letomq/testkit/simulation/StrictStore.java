@@ -35,7 +35,7 @@ final class StrictStore implements StorageManager {
   private final Set<Long> messageIds = new HashSet<>();
   private final Map<Slot, Long> lastPositions = new HashMap<>();
   private final Set<Long> queueIds = new HashSet<>();
-    private final Set<BranchId> branchIds = new HashSet<>();
+  private final Set<BranchId> branchIds = new HashSet<>();
   private long mark;
 
   /** The id of every large body that it sees is added to the set. */
@@ -45,7 +45,7 @@ final class StrictStore implements StorageManager {
     this.largeBodyIds = largeBodyIds;
     this.complain = complain;
     recovered = store.recover();
-        mark = recovered.mark();
+    mark = recovered.mark();
     recovered.prepared().forEach(branch -> branchIds.add(branch.id()));
 
     for (QueueDefinition queue : recovered.queues()) {
@@ -88,7 +88,6 @@ final class StrictStore implements StorageManager {
       if (change instanceof Change.Resolve resolve) branchIds.remove(resolve.id());
       if (change instanceof Change.Prepare prepare && !branchIds.add(prepare.branch().id()))
         complain.accept("the branch " + prepare.branch().id() + " is prepared twice");
-
     }
     return store.commit(changes);
   }

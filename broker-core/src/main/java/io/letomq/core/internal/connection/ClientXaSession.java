@@ -150,7 +150,7 @@ final class ClientXaSession extends ClientScope implements XaSession {
   }
 
   private CompletableFuture<Void> detaching(Runnable request) {
-        return beforePrepare(
+    return beforePrepare(
         () -> {
           PendingTransaction work = work();
           if (work != null) session.connection.remember(work);
@@ -158,7 +158,7 @@ final class ClientXaSession extends ClientScope implements XaSession {
         });
   }
 
-    /** The store knows nothing of a branch yet, so such a step need not wait for it. */
+  /** The store knows nothing of a branch yet, so such a step need not wait for it. */
   private CompletableFuture<Void> beforePrepare(Runnable request) {
     return session.inLine(
         new OrderedRequest(session.handoff, 0) {

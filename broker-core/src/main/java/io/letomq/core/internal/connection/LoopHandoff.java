@@ -34,7 +34,7 @@ final class LoopHandoff {
   private final TaskBatcher answers;
 
   // The client's side.
-    private long unstoredBytes;
+  private long unstoredBytes;
   // The loop's side.
   private int answersAwaitingStore;
 
@@ -72,13 +72,12 @@ final class LoopHandoff {
 
   /** Like {@link #tell}, once all changes so far are durable. */
   void tellWhenDurable(Runnable answer) {
-        answersAwaitingStore++;
+    answersAwaitingStore++;
     broker.log.afterDurable(
         () -> {
           answersAwaitingStore--;
           tell(answer);
         });
-
   }
 
   /** The last word, which leaves even if the loop has halted. */
@@ -124,7 +123,7 @@ final class LoopHandoff {
   /** On the loop: answers, which also gives back the bytes that the request {@link #reserve}d. */
   void answer(
       CompletableFuture<Void> future, long reservedBytes, @Nullable BrokerException refusal) {
-        tellWhenDurable(completion(future, reservedBytes, refusal));
+    tellWhenDurable(completion(future, reservedBytes, refusal));
   }
 
   /**
@@ -145,7 +144,6 @@ final class LoopHandoff {
       else future.completeExceptionally(refusal);
     };
   }
-
 
   /**
    * On the client's thread: counts bytes that are on their way to the store, and stops reading if

@@ -37,7 +37,7 @@ abstract class OrderedRequest implements SendOrder.Step {
   @Override
   public final boolean perform() {
     try {
-            boolean writes = writes();
+      boolean writes = writes();
       if (!run()) return false;
       if (writes) handoff.answer(outcome, reservedBytes, null);
       else handoff.answerInTurn(outcome, reservedBytes);

@@ -6,7 +6,6 @@ import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
 import static io.letomq.jdbc.internal.Tables.STORE_LARGE_REFS;
 import static io.letomq.jdbc.internal.Tables.STORE_SHARED_MESSAGES;
 
-
 import io.letomq.core.store.Slot;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.Futures;
@@ -44,20 +43,18 @@ public final class OrphanCleaner {
 
   private static final long PAUSE_MS = 1000;
 
-    /** Looking for unused chunks reads the index of them all. */
+  /** Looking for unused chunks reads the index of them all. */
   private final SearchPace chunkSearch =
       new SearchPace(50, Duration.ofMinutes(1), System::nanoTime);
 
   /** Looking for wasteful packs passes every deleted one that an old snapshot keeps. */
   private final SearchPace packSearch = new SearchPace(20, Duration.ofHours(1), System::nanoTime);
 
-
-
   private final Committer committer;
   private final ReadPool readers;
   private final LeaseTerm term;
   private final Thread thread;
-  
+
   private long lastPackSeen = Long.MIN_VALUE;
 
   public OrphanCleaner(Committer committer, ReadPool readers) {
@@ -219,13 +216,14 @@ public final class OrphanCleaner {
       var seen =
           read(
               LockSet.ENTRIES,
-                            packSearch.timed((sql, unused) ->
-                  sql.select(packs.ID, isWasteful)
-                      .from(packs)
-                      .where(packs.ID.gt(after), packs.ID.lt(0L))
-                      .orderBy(packs.ID)
-                      .limit(PACKS_PER_ROUND)
-                      .fetch()));
+              packSearch.timed(
+                  (sql, unused) ->
+                      sql.select(packs.ID, isWasteful)
+                          .from(packs)
+                          .where(packs.ID.gt(after), packs.ID.lt(0L))
+                          .orderBy(packs.ID)
+                          .limit(PACKS_PER_ROUND)
+                          .fetch()));
       lastPackSeen =
           seen.size() < PACKS_PER_ROUND ? Long.MIN_VALUE : seen.get(seen.size() - 1).value1();
       wasteful =
@@ -242,15 +240,16 @@ public final class OrphanCleaner {
   }
 
   private void sweepChunks() throws InterruptedException {
-    
+
     List<Long> suspects =
         read(
             LockSet.CHUNKS,
-                        chunkSearch.timed((sql, unused) ->
-                sql.selectDistinct(STORE_CHUNKS.LARGE_ID)
-                    .from(STORE_CHUNKS)
-                    .except(sql.select(STORE_LARGE_REFS.LARGE_ID).from(STORE_LARGE_REFS))
-                    .fetch(STORE_CHUNKS.LARGE_ID)));
+            chunkSearch.timed(
+                (sql, unused) ->
+                    sql.selectDistinct(STORE_CHUNKS.LARGE_ID)
+                        .from(STORE_CHUNKS)
+                        .except(sql.select(STORE_LARGE_REFS.LARGE_ID).from(STORE_LARGE_REFS))
+                        .fetch(STORE_CHUNKS.LARGE_ID)));
 
     for (long id : suspects) {
       // In this order: a body stops being staged only once the commit that refers to it is visible.

@@ -86,7 +86,7 @@ public final class Committer {
     clock = threads.clock();
     gathering = threads.gathering();
     health = new StoreHealth(errors, listener, clock);
-        BranchRows branches = new BranchRows();
+    BranchRows branches = new BranchRows();
     queue = new GroupQueue(() -> new CommitGroup(link.term(), trigger, branches));
     pipeline = new CommitPipeline(link, threads, new PipelineOwner());
     answeredAtNanos = clock.nanoTime();

@@ -15,8 +15,7 @@ import java.util.Set;
 public final class KeyedRows {
   private final Map<String, Replacements<?, ?>> tables = new LinkedHashMap<>();
 
-  private record Replacements<K, R>(
-      KeyedTable<K, R> table, Set<K> deleted, Map<K, List<R>> byKey) {
+  private record Replacements<K, R>(KeyedTable<K, R> table, Set<K> deleted, Map<K, List<R>> byKey) {
     void addTo(List<Rows<?>> deletes, List<Rows<?>> inserts) {
       if (!deleted.isEmpty())
         deletes.add(new Rows<>(table.name(), table.key(), List.copyOf(deleted)));

@@ -28,7 +28,7 @@ class CommitPipelineTest {
     assertThat(overlaps).isPositive();
   }
 
-    @Test
+  @Test
   void aNodeThatIsKilledOrReplacedLeavesNoGapAndAllThatItConfirmed() {
     Seeds.forEach(200, seed -> cutShort(Seeds.random(seed)));
     assertThat(overlaps).isPositive();
@@ -39,7 +39,7 @@ class CommitPipelineTest {
     Seeds.forEach(20, seed -> stall(Seeds.random(seed)));
   }
 
-    private void cutShort(Random random) {
+  private void cutShort(Random random) {
     SimulatedSqlStore simulated = new SimulatedSqlStore(random);
     FakeDatabase database = simulated.database;
     StorageManager store = simulated.open(new StoreListener() {});
