@@ -429,6 +429,12 @@ final class OperatorManagement implements Management {
         () -> service.users.put(user));
   }
 
+    @Override
+  public CompletableFuture<StoredUser> setRoles(String name, List<String> roles) {
+    return change(
+        "give user '" + name + "' the roles " + roles, () -> service.users.setRoles(name, roles));
+  }
+
   @Override
   public CompletableFuture<StoredUser> removeUser(String name) {
     return change("remove user '" + name + "'", () -> service.users.remove(name));

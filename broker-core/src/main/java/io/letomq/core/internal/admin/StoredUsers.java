@@ -47,6 +47,16 @@ final class StoredUsers {
     return user;
   }
 
+    StoredUser setRoles(String name, List<String> roles) {
+    checkLoaded();
+    StoredUser user = byName.get(name);
+    if (user == null)
+      throw new BrokerException(
+          Reason.INVALID_ARGUMENT,
+          "The store has no user '%s', and a new user needs a password.".formatted(name));
+    return put(new StoredUser(name, user.passwordHash(), roles));
+  }
+
   StoredUser remove(String name) {
     checkLoaded();
     StoredUser user = byName.remove(name);

@@ -15,7 +15,13 @@ public record Account(String name, PasswordHash password, List<String> roles) {
   private static final Pattern NAME = Pattern.compile("[^\\p{Cc}\\s:(][^\\p{Cc}:]{0,254}");
   private static final Pattern ROLE = Pattern.compile("[^\\p{Cc}\\s,][^\\p{Cc},]{0,254}");
 
-  public Account {
+    public Account {
+    check(name, roles);
+    roles = List.copyOf(roles);
+  }
+
+  static void check(String name, List<String> roles) {
+
     if (!NAME.matcher(name).matches()) {
       throw new IllegalArgumentException(
           "a user's name has 1 to 255 characters, without a colon or a control character, and"
@@ -28,8 +34,7 @@ public record Account(String name, PasswordHash password, List<String> roles) {
     if (YamlReader.looksPasted(name) || roles.stream().anyMatch(YamlReader::looksPasted)) {
       throw new IllegalArgumentException(
           "a name or a role has a typographic quote or a no-break space at its edge");
-    }
-    roles = List.copyOf(roles);
+        }
   }
 
   User user() {

@@ -1,7 +1,5 @@
 package io.letomq.cli.internal.users;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import io.letomq.console.UserDirectory;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.management.Management;
@@ -9,13 +7,11 @@ import io.letomq.core.management.StoredUser;
 import io.letomq.core.node.Activation;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
-import io.letomq.core.store.Entry;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,14 +52,11 @@ public record SharedUsers(LocalUsers authenticator) implements UserDirectory, Ac
         // The hash is slow, so it is made off the loop, and not for someone who will be refused.
         .thenComposeAsync(
             mayChange -> {
-              if (!mayChange) return completedFuture("");
-              if (password != null)
-                return completedFuture(checked(name, roles, () -> hash(password)));
-              return management
-                  .storedUsers()
-                  .thenApply(stored -> checked(name, roles, () -> presentHash(name, stored)));
+              if (mayChange) check(name, password, roles);
+              if (password == null) return management.setRoles(name, roles);
+              String hash = mayChange ? PasswordHash.of(password).text() : "";
+              return management.putUser(new StoredUser(name, hash, roles));
             })
-        .thenCompose(hash -> management.putUser(new StoredUser(name, hash, roles)))
         .thenCompose(user -> refresh(management).thenApply(done -> entry(user)));
   }
 
@@ -78,26 +71,13 @@ public record SharedUsers(LocalUsers authenticator) implements UserDirectory, Ac
     return management.storedUsers().thenAccept(authenticator::share);
   }
 
-  private static PasswordHash hash(String password) {
-    if (password.isEmpty()) throw new IllegalArgumentException("a password cannot be empty");
-    return PasswordHash.of(password);
-  }
-
-  private static PasswordHash presentHash(String name, List<StoredUser> stored) {
-    return stored.stream()
-        .filter(user -> user.name().equals(name))
-        .map(user -> PasswordHash.parse(user.passwordHash()))
-        .findAny()
-        .orElseThrow(() -> new IllegalArgumentException("a new user needs a password"));
-  }
-
-  /** The text of the hash, if the user may be stored. */
-  private String checked(String name, List<String> roles, Supplier<PasswordHash> password) {
+  private void check(String name, @Nullable String password, List<String> roles) {
     try {
       if (authenticator.accountsInFile().containsKey(name))
         throw new IllegalArgumentException(
             "this node's users.yaml has that name, and would win. Remove it there with 'leto user rm'");
-      return new Account(name, password.get(), roles).password().text();
+      if ("".equals(password)) throw new IllegalArgumentException("a password cannot be empty");
+      Account.check(name, roles);
     } catch (IllegalArgumentException invalid) {
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "Nothing was changed: " + invalid.getMessage() + ".");
