@@ -5,11 +5,17 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.console.Api.Call;
 import io.letomq.core.management.JobView;
+import io.letomq.core.management.MessagePage;
 import io.letomq.core.management.SearchPage;
 import io.letomq.core.management.SearchQuery;
+import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageEdit;
+import java.util.List;
+
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
 
 /** The routes that find a message, and that download or edit one. */
 final class MessageRoutes {
@@ -25,10 +31,9 @@ final class MessageRoutes {
         "GET",
         "/queues/{name}/messages/{id}/body",
         call ->
-            find(call)
+                        heldOrFound(call)
                 .thenCompose(
-                    hit ->
-                        downloads.answer(call.broker(), hit.message(), call.request().executor())));
+                    message -> downloads.answer(call.broker(), message, call.request().executor())));
     api.add("POST", "/queues/{name}/messages/{id}/resend", call -> Api.answer(call, resend(call)));
   }
 
@@ -60,15 +65,38 @@ final class MessageRoutes {
             });
   }
 
+    /** A search comes to what consumers hold only after all that waits, which may be millions. */
+  private static CompletableFuture<Message> heldOrFound(Call call) {
+    long id = idOf(call);
+    return call.broker()
+        .held(call.name())
+        // A history outlives its queue. Any other refusal is the search's too.
+        .exceptionally(refusal -> List.of())
+        .thenComposeAsync(
+            held ->
+                held.stream()
+                    .flatMap(each -> Stream.ofNullable(each.item()))
+                    .map(MessagePage.Item::message)
+                    .filter(message -> message.id() == id)
+                    .findAny()
+                    .map(CompletableFuture::completedFuture)
+                    .orElseGet(() -> find(call).thenApply(SearchPage.Hit::message)),
+            call.request().executor());
+  }
+
+  private static long idOf(Call call) {
+    return Request.number(call.request().segments().get(4));
+  }
+
   /** The message that the path names, in its queue or that one's history. */
   private static CompletableFuture<SearchPage.Hit> find(Call call) {
     return find(call, "", System.nanoTime() + TimeUnit.SECONDS.toNanos(FIND_SECONDS));
   }
 
   private static CompletableFuture<SearchPage.Hit> find(Call call, String after, long untilNanos) {
-    long id = Request.number(call.request().segments().get(4));
+        long id = idOf(call);
     return call.broker()
-        .search(SearchQuery.byId(call.name(), id), after, 1)
+        .search(SearchQuery.byId(call.name(), id, call.number("leftAtMs", 0)), after, 1)
         .thenComposeAsync(
             page -> {
               if (!page.hits().isEmpty()) return completedFuture(page.hits().get(0));

@@ -56,6 +56,18 @@ class MessageSearchTest extends HistoryFixture {
         .containsExactly("4", "5", "6", "7", "1", "2", "3");
   }
 
+    @Test
+  void aMessageThatLeftAtAKnownTimeIsFoundWithoutReadingItsQueue() {
+    client.send(JOBS, "gone");
+    client.drain(JOBS);
+    SearchPage.Hit gone = broker.await(operator().search(ALL, "", 1)).hits().get(0);
+    fill(DEEP, EngineFixture::job);
+    SearchQuery query = SearchQuery.byId("jobs", gone.message().id(), gone.left().leftAtMs());
+    SearchPage page = broker.await(operator().search(query, "", 1));
+    assertThat(page.hits()).map(hit -> hit.message().id()).containsExactly(gone.message().id());
+    assertThat(page.examined()).isOne();
+  }
+
   @Test
   void aSlowSearchStopsEarlyAndSaysSo() {
     fill(DEEP, EngineFixture::job);
@@ -78,7 +90,7 @@ class MessageSearchTest extends HistoryFixture {
       assertRefused(Reason.INVALID_ARGUMENT, () -> broker.await(operator().search(ALL, cursor, 1)));
     assertRefused(
         Reason.NO_SUCH_QUEUE,
-        () -> broker.await(operator().search(SearchQuery.byId("jbos", 1), "", 1)));
+        () -> broker.await(operator().search(SearchQuery.byId("jbos", 1, 0), "", 1)));
     List<CompletableFuture<SearchPage>> five =
         Stream.generate(() -> operator().search(ALL, "", 1)).limit(5).toList();
     assertRefused(Reason.LIMIT_EXCEEDED, () -> broker.await(five.get(4)));

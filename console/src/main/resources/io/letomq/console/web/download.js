@@ -20,5 +20,6 @@ export async function download(method, path, name) {
 /** @type {(queue: string, message: { id: number | string }) => string} */
 export const messagePath = (queue, message) => `${queuePath(queue)}/messages/${message.id}`;
 
-/** @type {(queue: string, message: { id: number | string }) => HTMLElement} */
-export const downloadButton = (queue, message) => button('Download', () => download('GET', `${messagePath(queue, message)}/body`));
+/** @type {(queue: string, message: { id: number | string }, leftAtMs?: number) => HTMLElement} */
+export const downloadButton = (queue, message, leftAtMs) =>
+  button('Download', () => download('GET', `${messagePath(queue, message)}/body${leftAtMs ? `?leftAtMs=${leftAtMs}` : ''}`));

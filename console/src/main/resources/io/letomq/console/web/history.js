@@ -62,7 +62,7 @@ export function historyPage(queue) {
   /** @param {import('./replay.js').Departure} left */
   const entry = (left) => [
     `${left.message.id} ${left.leftAtMs}`,
-    () => messageRow(left.message, howItLeft(left), [downloadButton(queue, left.message), replayButton(queue, left)]),
+    () => messageRow(left.message, howItLeft(left), [downloadButton(queue, left.message, left.leftAtMs), replayButton(queue, left)]),
   ];
 
   async function load() {

@@ -25,7 +25,7 @@ function rowOf(hit) {
   /** @type {(section: string, text: string) => HTMLElement} */
   const link = (section, text) => element('a', { href: pageUrl(section, queue) }, text);
   if (place === 'HISTORY') {
-    return messageRow(message, `left ${name}: ${howItLeft(hit)}`, [downloadButton(queue, message), replayButton(queue, hit), link('history', 'Open the history')]);
+    return messageRow(message, `left ${name}: ${howItLeft(hit)}`, [downloadButton(queue, message, hit.leftAtMs), replayButton(queue, hit), link('history', 'Open the history')]);
   }
   const [note, buttons] = place === 'HELD' ? [`held by a consumer of ${name}`, [downloadButton(queue, message)]] : [`waiting in ${name}`, messageButtons(queue, message)];
   return messageRow(message, note, [...buttons, link('queues', 'Open the queue')]);

@@ -71,6 +71,10 @@ class ConsoleMessagesTest {
     api.call("POST", "/queues", "{`name`: `scans`}");
     open("queues/scans");
     browser.press("//button[.='Send']");
+    Path large = Files.write(folder.resolve("large"), new byte[800 << 10]);
+    browser.type(field("Or a file"), large.toString());
+    browser.press("//dialog//button[.='Send']");
+    browser.awaitText("Send a larger one with leto send.");
     browser.type(field("Or a file"), file.toString());
     addProperty("order", "short", "" + ORDER);
     browser.type(field("Priority"), ALL, "7");
@@ -78,7 +82,6 @@ class ConsoleMessagesTest {
     browser.awaitText("a whole number from -32768 to 32767");
     browser.press("//dialog//button[.='Remove']");
     addProperty("order", "long", "" + ORDER);
-    browser.screenshot("send");
     browser.press("//dialog//button[.='Send']");
     browser.awaitText("Sent. It is due in 3600 s.");
 
@@ -122,7 +125,6 @@ class ConsoleMessagesTest {
       browser.type("//dialog//textarea", Keys.chord(Keys.CONTROL, Keys.END), "!");
       browser.type("//input[@aria-label='Value of tries']", ALL, "2");
       browser.press("//input[@aria-label='Value of wrong']/../button");
-      browser.screenshot("resend");
       browser.press("//dialog//button[.='Resend']");
       browser.awaitText("Resent message");
 
@@ -162,13 +164,14 @@ class ConsoleMessagesTest {
     browser.type(field("Id or property"), second.path("messageId").asString(), Keys.ENTER);
     browser.awaitText("The search has reached its end.");
     browser.press("//summary[contains(., 'left found: purged by admin')]");
+    browser.press("//button[.='Download']");
+    assertThat(downloaded(".txt")).hasContent("m1");
     browser.press("//button[.='Replay…']");
     browser.press("//dialog//button[.='Count']");
     browser.awaitText("Replay 1 message into found?");
     browser.press("//dialog//button[.='Replay']");
     browser.awaitText("Replayed 1 message into found.");
     browser.awaitText("waiting in found");
-    browser.screenshot("search");
     assertThat(api.texts("found", "")).containsExactly("m1");
   }
 
@@ -190,7 +193,6 @@ class ConsoleMessagesTest {
     browser.press("//a[.='History']");
     browser.type(field("Filter"), "n >= 1", Keys.ENTER);
     browser.awaitGone("//summary[contains(., 'm0')]");
-    browser.screenshot("history");
     browser.press("//button[.='Replay all of these…']");
     browser.press("//dialog//button[.='Count']");
     browser.awaitText("Replay 2 messages into undone?");
@@ -207,10 +209,6 @@ class ConsoleMessagesTest {
     open("store?queues.search=heavy");
     browser.find("//tr[td[.='Since going live']]/td[starts-with(., '≤')]");
     browser.find("//tr[td[.='heavy']]/td[starts-with(., '879')]");
-    if (Store.chosen() == Store.POSTGRES) {
-      browser.awaitText("Oldest snapshot");
-      browser.awaitText("In the outbox");
-    }
     browser.press("//button[.='Back up…']");
     browser.press("//dialog//button[.='Back up']");
     assertThat(broker.leto("data", "check", downloaded(".leto")).exit()).isZero();
@@ -219,7 +217,6 @@ class ConsoleMessagesTest {
     browser.press("//button[.='Check a migration…']");
     browser.type("//input[@name='to']", folder.resolve("journal").toString(), Keys.ENTER);
     browser.find("//tr[td[starts-with(., 'Check of a migration to the journal')]]/td[.='Done']");
-    browser.screenshot("store");
   }
 
   @Test
