@@ -11,11 +11,9 @@ import io.letomq.core.management.SearchQuery;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageEdit;
 import java.util.List;
-
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-
 
 /** The routes that find a message, and that download or edit one. */
 final class MessageRoutes {
@@ -31,9 +29,10 @@ final class MessageRoutes {
         "GET",
         "/queues/{name}/messages/{id}/body",
         call ->
-                        heldOrFound(call)
+            heldOrFound(call)
                 .thenCompose(
-                    message -> downloads.answer(call.broker(), message, call.request().executor())));
+                    message ->
+                        downloads.answer(call.broker(), message, call.request().executor())));
     api.add("POST", "/queues/{name}/messages/{id}/resend", call -> Api.answer(call, resend(call)));
   }
 
@@ -65,7 +64,7 @@ final class MessageRoutes {
             });
   }
 
-    /** A search comes to what consumers hold only after all that waits, which may be millions. */
+  /** A search comes to what consumers hold only after all that waits, which may be millions. */
   private static CompletableFuture<Message> heldOrFound(Call call) {
     long id = idOf(call);
     return call.broker()
@@ -94,7 +93,7 @@ final class MessageRoutes {
   }
 
   private static CompletableFuture<SearchPage.Hit> find(Call call, String after, long untilNanos) {
-        long id = idOf(call);
+    long id = idOf(call);
     return call.broker()
         .search(SearchQuery.byId(call.name(), id, call.number("leftAtMs", 0)), after, 1)
         .thenComposeAsync(

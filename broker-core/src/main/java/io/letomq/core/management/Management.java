@@ -244,7 +244,7 @@ public interface Management {
   /** Adds the user, or replaces the one of that name. */
   CompletableFuture<StoredUser> putUser(StoredUser user);
 
-    /** Changes the roles of a user who exists, and nothing else. */
+  /** Changes the roles of a user who exists, and nothing else. */
   CompletableFuture<StoredUser> setRoles(String name, List<String> roles);
 
   CompletableFuture<StoredUser> removeUser(String name);

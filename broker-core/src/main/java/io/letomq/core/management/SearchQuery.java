@@ -8,13 +8,12 @@ import io.letomq.core.message.Notes;
  * @param text an id of any kind, a property's value, or {@code name = value}
  * @param filter a selector
  * @param queue the only queue to look at
-  * @param leftAtMs looks only at what left a queue then; 0 for any message
+ * @param leftAtMs looks only at what left a queue then; 0 for any message
  */
 public record SearchQuery(String text, String filter, String queue, long leftAtMs) {
   public SearchQuery(String text, String filter, String queue) {
     this(text, filter, queue, 0);
   }
-
 
   /** For the message that has this {@link io.letomq.core.message.Message#id}. */
   public static SearchQuery byId(String queue, long id, long leftAtMs) {

@@ -56,7 +56,7 @@ class MessageSearchTest extends HistoryFixture {
         .containsExactly("4", "5", "6", "7", "1", "2", "3");
   }
 
-    @Test
+  @Test
   void aMessageThatLeftAtAKnownTimeIsFoundWithoutReadingItsQueue() {
     client.send(JOBS, "gone");
     client.drain(JOBS);

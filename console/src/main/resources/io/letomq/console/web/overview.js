@@ -13,7 +13,9 @@ const SLOW_COMMIT_MS = 1000;
 export function storeHealth(node, store) {
   if (!node.ready) return ['Store', 'Unreachable', 'bad'];
   if (store.full) return ['Store', 'Full', 'bad'];
-  return store.pendingCommitMs > SLOW_COMMIT_MS ? ['Store', `Stalled ${age(store.pendingCommitMs)}`, 'warn'] : ['Store', 'Healthy', 'good'];
+    if (store.pendingCommitMs > SLOW_COMMIT_MS) return ['Store', `Stalled ${age(store.pendingCommitMs)}`, 'warn'];
+  if (store.readings.commits_stalled) return ['Store', 'Commits stalled', 'bad'];
+  return store.readings.reads_stalled ? ['Store', 'Reads stalled', 'bad'] : ['Store', 'Healthy', 'good'];
 }
 
 /** Nothing for a broker that stands alone. */

@@ -17,6 +17,9 @@ const SLOW_OUTBOX_SECONDS = 60;
 /** @param {number} micros */
 const millis = (micros) => `${(micros / 1000).toLocaleString(undefined, { maximumSignificantDigits: 3 })} ms`;
 
+/** @type {(title: string, field: string) => import('./table.js').Column} */
+const duration = (title, field) => number(title, field, String);
+
 /**
  * The commits between two readings of the histogram, or all of them. It knows only between which bounds each lies.
  * @param {string} span
@@ -57,7 +60,7 @@ export function storePage() {
     'A database session has held one snapshot for long. Until it ends, vacuum cannot free the rows of consumed messages. leto db doctor names the session.');
   const transfers = transfersCard();
   const commits = table({
-    columns: [text('When', 'span'), number('Commits', 'commits'), text('Mean', 'mean'), text('Half', 'half'), text('99%', 'most'), text('All', 'all')],
+    columns: [text('When', 'span'), number('Commits', 'commits'), duration('Mean', 'mean'), duration('Half', 'half'), duration('99%', 'most'), duration('All', 'all')],
     key: (row) => row.span[0],
   });
   const sizes = table({
@@ -80,7 +83,7 @@ export function storePage() {
     numbers.show([storeHealth(node, broker.store), ['Unfinished commit', pendingCommitMs ? millis(1000 * pendingCommitMs) : 'None'], ...figuresOf(readings)]);
     advice.hidden = !(readings.oldest_snapshot_age_seconds > OLD_SNAPSHOT_SECONDS);
     commits.show([
-      latencies(`In the last ${Math.round((broker.atMs - first.atMs) / 1000)} s`, commitMicros, first.store.commitMicros),
+      ...(first === broker ? [] : [latencies(`In the last ${Math.ceil((broker.atMs - first.atMs) / 1000)} s`, commitMicros, first.store.commitMicros)]),
       latencies('Since going live', commitMicros),
     ]);
   }

@@ -31,7 +31,7 @@ import org.openqa.selenium.WebElement;
 /**
  * Walks the navigation, so a new page is covered by itself. Each must pass axe-core and keep all of
  * its cells and controls in view, at 1280 px in light colours and on a phone in dark ones. It
- * leaves a picture of each in it/target/screenshots.
+ * leaves a picture of each that fails in it/target/screenshots.
  */
 class ConsoleAccessibilityTest {
   private static final Path IT = BrokerProcess.CHECKOUT.resolve("it");
@@ -156,10 +156,10 @@ class ConsoleAccessibilityTest {
     // The charts follow the new width in the next frame.
     browser.script(
         "return new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))");
-    for (Object fault :
-        (List<?>) browser.script(Files.readString(IT.resolve("src/test/js/console-audit.js"))))
-      faults.add("%s at %d px: %s".formatted(page, width, fault));
-    browser.screenshot(page.replaceAll("\\W+", "-") + "-" + width);
+    List<?> found =
+        (List<?>) browser.script(Files.readString(IT.resolve("src/test/js/console-audit.js")));
+    for (Object fault : found) faults.add("%s at %d px: %s".formatted(page, width, fault));
+    if (!found.isEmpty()) browser.screenshot(page.replaceAll("\\W+", "-") + "-" + width);
   }
 
   private void prefer(String colours) {

@@ -14,38 +14,35 @@ import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
-import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.openqa.selenium.Keys;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The console shows no stale or false state, and destroys only what it showed. */
-@ParameterizedClass
-@EnumSource(names = {"JOURNAL", "POSTGRES"})
+/**
+ * The console shows no stale or false state, and destroys only what it showed. These run on
+ * PostgreSQL, and the console's other tests on the journal.
+ */
 class ConsoleStateTest {
   private static BrokerProcess broker;
   private static ApiClient api;
-  @Parameter Store store;
   @RegisterExtension final Browser browser = new Browser();
 
-  @BeforeParameterizedClassInvocation
-  static void start(Store store) throws Exception {
+  @BeforeAll
+  static void start() throws Exception {
     broker =
-        BrokerProcess.on(store)
+        BrokerProcess.on(Store.POSTGRES)
             .yaml(
                 "address-settings: [{match: '#', max-delivery-attempts: 1}, {match: patient, max-delivery-attempts: 9}]")
             .start();
     api = new ApiClient(broker);
   }
 
-  @AfterParameterizedClassInvocation
+  @AfterAll
   static void stop() {
     broker.close();
   }
@@ -127,6 +124,19 @@ class ConsoleStateTest {
       broker.signal("CONT");
     }
     browser.awaitText("Healthy");
+  }
+
+  @Test
+  void aDatabaseThatCannotBeReadIsNotCalledHealthy() {
+    browser.go("store");
+    browser.awaitText("Oldest snapshot");
+    browser.awaitText("In the outbox");
+    browser.script(
+        """
+        const parse = JSON.parse;
+        JSON.parse = (text, each) => parse(text.replace('"reads_stalled":0', '"reads_stalled":1'), each);
+        """);
+    browser.find("//dd[.='Reads stalled']");
   }
 
   @Test

@@ -61,7 +61,7 @@ final class MessageSearch {
   private final MessageHistory histories;
   private final SearchTerm term;
   private final @Nullable Selector selector;
-    private final long leftAtMs;
+  private final long leftAtMs;
   private final int maxCount;
 
   private final Iterator<Stop> stops;
@@ -80,7 +80,7 @@ final class MessageSearch {
     histories = service.messageHistory;
     term = new SearchTerm(query.text());
     selector = Selectors.parse(query.filter());
-        leftAtMs = query.leftAtMs();
+    leftAtMs = query.leftAtMs();
     this.maxCount = maxCount;
 
     beganNanos = loop.nanoTime();
@@ -106,7 +106,7 @@ final class MessageSearch {
                 .filter(queue -> queue.counters().count() > 0 || !queue.counters().isComplete())
                 .map(queue -> new Stop(false, queue.name(), "")),
             kept.stream().map(name -> new Stop(true, name, "")))
-                .filter(stop -> stop.history() || leftAtMs == 0)
+        .filter(stop -> stop.history() || leftAtMs == 0)
         .filter(stop -> only.isEmpty() || stop.queue().equals(only))
         .filter(stop -> Stop.ORDER.compare(stop, first) >= 0)
         .map(stop -> Stop.ORDER.compare(stop, first) == 0 ? first : stop)
@@ -168,7 +168,7 @@ final class MessageSearch {
   private void searchHistory(Stop stop) {
     HistoryScan scan;
     try {
-            long toMs = leftAtMs == 0 ? Long.MAX_VALUE : leftAtMs + 1;
+      long toMs = leftAtMs == 0 ? Long.MAX_VALUE : leftAtMs + 1;
       scan = histories.scan(new HistoryQuery(stop.queue(), "", leftAtMs, toMs, null));
     } catch (BrokerException agedOut) {
       leaveStop();

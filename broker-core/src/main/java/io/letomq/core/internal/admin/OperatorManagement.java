@@ -429,7 +429,7 @@ final class OperatorManagement implements Management {
         () -> service.users.put(user));
   }
 
-    @Override
+  @Override
   public CompletableFuture<StoredUser> setRoles(String name, List<String> roles) {
     return change(
         "give user '" + name + "' the roles " + roles, () -> service.users.setRoles(name, roles));

@@ -47,7 +47,7 @@ final class StoredUsers {
     return user;
   }
 
-    StoredUser setRoles(String name, List<String> roles) {
+  StoredUser setRoles(String name, List<String> roles) {
     checkLoaded();
     StoredUser user = byName.get(name);
     if (user == null)

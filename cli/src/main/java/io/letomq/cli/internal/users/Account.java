@@ -15,7 +15,7 @@ public record Account(String name, PasswordHash password, List<String> roles) {
   private static final Pattern NAME = Pattern.compile("[^\\p{Cc}\\s:(][^\\p{Cc}:]{0,254}");
   private static final Pattern ROLE = Pattern.compile("[^\\p{Cc}\\s,][^\\p{Cc},]{0,254}");
 
-    public Account {
+  public Account {
     check(name, roles);
     roles = List.copyOf(roles);
   }
@@ -34,7 +34,7 @@ public record Account(String name, PasswordHash password, List<String> roles) {
     if (YamlReader.looksPasted(name) || roles.stream().anyMatch(YamlReader::looksPasted)) {
       throw new IllegalArgumentException(
           "a name or a role has a typographic quote or a no-break space at its edge");
-        }
+    }
   }
 
   User user() {
