@@ -204,6 +204,20 @@ class MariaDbConsumeTest {
   }
 
   @Test
+  void aBatchReturnsTheReceiptsThatItClaimedOrClaimsNone() throws Exception {
+    fill(3);
+    List<String> all = rows(DATABASE, "select receipt from messages");
+    String batch = "call acknowledge_all(json_array('%s'))";
+    try (Connection sql = begin(DATABASE, "repeatable read")) {
+      acknowledge(sql, all.get(1));
+      assertThatThrownBy(() -> rows(sql, batch.formatted(all.get(0) + "', 'nonsense")))
+          .hasMessageContaining("not a receipt");
+      assertThat(rows(sql, batch.formatted(String.join("', '", all))))
+          .containsExactly(all.get(0), all.get(2));
+    }
+  }
+
+  @Test
   void aBadCallNamesItsCause() {
     node.commit(Samples.queue(1000, "plain"));
     Map.of(

@@ -117,6 +117,28 @@ class MariaDbSendTest {
     assertThat(drain()).isEmpty();
   }
 
+  @Test
+  void aBatchIsSentInOrderOrNotAtAll() throws Exception {
+    for (String bad :
+        List.of(
+            "'[\"a\", 1]', null, null",
+            "'[\"a\", null]', null, null",
+            "null, null, null",
+            "'[\"a\"]', null, '{\"duplicate_id\": \"d\"}'",
+            "json_array('a', repeat('x', 8 * 1024 * 1024 + 1)), null, null"))
+      assertThatThrownBy(() -> rows(DATABASE, "call send_all('q', " + bad + ")"))
+          .hasFieldOrPropertyWithValue("SQLState", "22023");
+    assertThat(rows(DATABASE, "call send_all('q', '[]', null, null)")).isEmpty();
+    List<String> ids =
+        rows(DATABASE, "call send_all('q', json_array('é\"👟', '', 'null'), null, '{\"priority\": 7}')");
+
+    List<Message> sent = drain();
+    assertThat(sent).map(message -> message.envelope().messageId()).isEqualTo(ids);
+    assertThat(sent)
+        .map(Message::body)
+        .containsExactly(new Body.Text("é\"👟"), new Body.Text(""), new Body.Text("null"));
+  }
+
   /** Were their keys equal, the engine would delete the second with the first, unrouted. */
   @Test
   void aRowThatWasCopiedFromAnotherStoreIsKeptApartFromThoseSentHere() throws Exception {

@@ -13,6 +13,10 @@ drop procedure if exists store_send;
 drop procedure if exists send;
 drop procedure if exists send_with;
 drop procedure if exists send_bytes;
+drop procedure if exists store_begin;
+drop procedure if exists store_end;
+drop procedure if exists store_check_batch;
+drop procedure if exists send_all;
 
 delimiter //
 
@@ -211,5 +215,80 @@ create procedure send_bytes(
   address longtext character set utf8mb4, body longblob, properties longtext character set utf8mb4, options longtext character set utf8mb4)
 modifies sql data comment 'As send_with, for a body of bytes.'
 call store_send(address, body, false, properties, options) //
+
+-- With store_end, makes a call all or nothing. In auto-commit mode each of its statements would commit by itself.
+create procedure store_begin(out is_own_transaction boolean)
+sql security invoker
+begin
+  -- Outside a transaction a savepoint ends at once.
+  declare exit handler for 1305 begin
+    set is_own_transaction = true;
+    set transaction isolation level read committed;
+    start transaction;
+  end;
+  set is_own_transaction = false;
+  savepoint leto_call;
+  release savepoint leto_call;
+  savepoint leto_call;
+end //
+
+create procedure store_end(is_own_transaction boolean, has_succeeded boolean)
+sql security invoker
+begin
+  -- A deadlock has taken the savepoint with it.
+  declare continue handler for 1305 begin end;
+  if is_own_transaction and has_succeeded then
+    commit and no chain no release;
+  elseif is_own_transaction then
+    rollback and no chain no release;
+  elseif not has_succeeded then
+    rollback to savepoint leto_call;
+  end if;
+end //
+
+create procedure store_check_batch(items longtext character set utf8mb4)
+sql security invoker
+begin
+  declare is_valid boolean default if(json_valid(items), json_type(items) = 'ARRAY' and json_length(items) <= 10000, false);
+  if is_valid then
+    select count(*) = 0 into is_valid from json_table(items, '$[*]' columns (item json path '$')) given
+    where (json_type(item) = 'STRING') is not true;
+  end if;
+  if not is_valid then
+    signal sqlstate '22023' set message_text = 'a batch must be a JSON array of up to 10000 strings';
+  end if;
+end //
+
+create procedure send_all(
+  address longtext character set utf8mb4, bodies longtext character set utf8mb4,
+  properties longtext character set utf8mb4, options longtext character set utf8mb4)
+modifies sql data comment 'As send_with, for each text of a JSON array. Returns their message ids.'
+begin
+  declare is_own_transaction boolean;
+  declare my_body longtext character set utf8mb4;
+  declare ids longtext character set utf8mb4 default '';
+  declare each_body cursor for
+    select body from json_table(bodies, '$[*]' columns (body longtext character set utf8mb4 path '$')) given;
+  call store_check_batch(bodies);
+  if if(json_valid(options), json_type(json_extract(options, '$.duplicate_id')) <> 'NULL', false) then
+    signal sqlstate '22023' set message_text = 'cannot send: a batch takes no duplicate_id, since all but its first message would be dropped';
+  end if;
+  call store_begin(is_own_transaction);
+  open each_body;
+  begin
+    declare exit handler for not found close each_body;
+    declare exit handler for sqlexception begin
+      call store_end(is_own_transaction, false);
+      resignal;
+    end;
+    loop
+      fetch each_body into my_body;
+      call store_send(address, cast(my_body as binary), true, properties, options);
+      set ids = concat(ids, ',"', @leto_message_id, '"');
+    end loop;
+  end;
+  call store_end(is_own_transaction, true);
+  select message_id from json_table(concat('[', substring(ids, 2), ']'), '$[*]' columns (message_id varchar(64) path '$')) sent;
+end //
 
 delimiter ;

@@ -11,6 +11,7 @@ drop procedure if exists store_await_commit;
 drop procedure if exists store_find_entry;
 drop procedure if exists store_claim;
 drop procedure if exists acknowledge;
+drop procedure if exists acknowledge_all;
 drop procedure if exists store_claim_lane;
 drop procedure if exists store_receive;
 drop procedure if exists receive;
@@ -161,6 +162,36 @@ begin
   end if;
 end //
 
+-- It takes the receipts in order, so that two batches do not deadlock.
+create procedure acknowledge_all(receipts longtext character set utf8mb4)
+modifies sql data comment 'As acknowledge, for a JSON array of receipts. Returns those that it claimed.'
+begin
+  declare is_own_transaction, claimed boolean;
+  declare my_receipt varchar(64) character set utf8mb4;
+  declare won longtext character set utf8mb4 default '';
+  declare each_receipt cursor for
+    select receipt from json_table(receipts, '$[*]' columns (receipt varchar(64) character set utf8mb4 path '$')) given order by receipt;
+  call store_check_batch(receipts);
+  call store_begin(is_own_transaction);
+  open each_receipt;
+  begin
+    declare exit handler for not found close each_receipt;
+    declare exit handler for sqlexception begin
+      call store_end(is_own_transaction, false);
+      resignal;
+    end;
+    loop
+      fetch each_receipt into my_receipt;
+      call acknowledge(my_receipt, claimed);
+      if claimed then
+        set won = concat(won, ',"', my_receipt, '"');
+      end if;
+    end loop;
+  end;
+  call store_end(is_own_transaction, true);
+  select receipt from json_table(concat('[', substring(won, 2), ']'), '$[*]' columns (receipt varchar(64) path '$')) taken;
+end //
+
 -- Claims the first free messages of a lane, looking at ever more positions at a time. It adds their positions to a
 -- list, and the rows that hold them to a condition.
 create procedure store_claim_lane(
@@ -284,35 +315,16 @@ end //
 create procedure receive(queue longtext character set utf8mb4, max_count integer)
 modifies sql data comment 'Returns the first messages of a queue with consumers: sql, and takes them out of it if the calling transaction commits.'
 begin
-  declare is_in_transaction boolean default true;
-  begin
-    -- Outside a transaction a savepoint ends at once.
-    declare exit handler for 1305 set is_in_transaction = false;
-    savepoint leto_receive;
-    release savepoint leto_receive;
-  end;
-  if is_in_transaction then
-    savepoint leto_receive;
-  else
-    set transaction isolation level read committed;
-    start transaction;
-  end if;
+  declare is_own_transaction boolean;
+  call store_begin(is_own_transaction);
   begin
     declare exit handler for sqlexception begin
-      -- A deadlock has taken the savepoint with it.
-      declare continue handler for 1305 begin end;
-      if is_in_transaction then
-        rollback to savepoint leto_receive;
-      else
-        rollback and no chain no release;
-      end if;
+      call store_end(is_own_transaction, false);
       resignal;
     end;
     call store_receive(queue, max_count);
   end;
-  if not is_in_transaction then
-    commit and no chain no release;
-  end if;
+  call store_end(is_own_transaction, true);
 end //
 
 delimiter ;
