@@ -257,6 +257,8 @@ class MariaDbConsumeTest {
             .hasFieldOrPropertyWithValue("SQLState", "42501");
       assertThat(rows(sql, "select name from queues")).containsExactly(queue);
       assertThat(rows(sql, "select distinct queue from messages")).containsExactly(queue);
+      // A condition that overflows on any message would tell what it has seen.
+      assertThat(rows(sql, "select 1 from messages where queue = 'secret' and size + ~0 > 0")).isEmpty();
       assertThat(rows(sql, "select 1 from outbox")).isEmpty();
 
       assertThatThrownBy(() -> acknowledge(sql, hidden)).hasMessageContaining("denied");

@@ -189,7 +189,7 @@ class MariaDbFaultTest extends ServerContract {
       TestNode.rows(dba, "create table orders (id integer primary key)");
       TestNode.rows(dba, "create trigger paid after insert on orders for each row " + call);
       assertThatThrownBy(() -> TestNode.rows(dba, "insert into orders values (1)"))
-          .hasMessageContaining("not offered in a trigger");
+          .hasMessageContaining("in a trigger or function");
       assertThatThrownBy(() -> TestNode.rows(dba, call)).hasMessageContaining("another store");
     }
   }

@@ -34,8 +34,8 @@ select e.queue_id, e.lane, e.due_ms, e.position as row_position,
        coalesce(p.payload_offset, e.payload_offset, s.payload_offset) as payload_offset,
        coalesce(p.payload_length, e.payload_length, s.payload_length) as payload_length,
        coalesce(e.rendered, s.rendered) as rendered, coalesce(e.content, s.content) as content
-from store_entries e
-left join store_shared_messages s on s.id = e.shared_id
+from store_entries e force index (primary, store_entries_shared)
+left join store_shared_messages s force index (primary) on s.id = e.shared_id
 -- The lines of the summary become arrays of strings.
 join json_table(if(e.span is null, '[[]]', concat('[["', replace(replace(replace(replace(
   trim(trailing '\n' from s.properties), '\\', '\\\\'), '"', '\\"'), '\t', '","'), '\n', '"],["'), '"]]')), '$[*]' columns (
@@ -110,23 +110,36 @@ select w.queue_id, w.lane, w.due_ms, w.row_position, w.position, w.serial,
          '-', lpad(hex(w.queue_id & 4294967295), 8, '0'), '-', hex(w.serial + 4611686018427387904))) as receipt
 from store_waiting w;
 
--- The lanes follow each other in the order of delivery. NOT EXISTS could become a hash join, which reads ahead and loses that order.
-create or replace algorithm = merge view messages as
-select q.name as queue, position, m.address, message_id, correlation_id, protocol, priority, enqueued_at, expires_at, deliver_at,
-       delivery_count, size, properties, body, body_text, prepared_xid, m.id, receipt
+-- Lanes follow each other in the order of delivery, and no condition of a reader's sees an entry of a hidden queue.
+-- Both need the entries to be read last. MySQL keeps to that only in an outer join, and coalesce stops any
+-- condition from turning it into an inner one.
+create or replace algorithm = merge view store_listed as
+select q.name as queue, q.queue_key, q.origin, q.filter,
+       coalesce(m.position) as position, coalesce(m.serial) as serial, coalesce(m.address) as address,
+       coalesce(m.message_id) as message_id, coalesce(m.correlation_id) as correlation_id, coalesce(m.protocol) as protocol,
+       coalesce(m.priority) as priority, coalesce(m.enqueued_at) as enqueued_at, coalesce(m.expires_at) as expires_at,
+       coalesce(m.deliver_at) as deliver_at, coalesce(m.delivery_count) as delivery_count, coalesce(m.size) as size,
+       coalesce(m.properties) as properties, coalesce(m.body) as body, coalesce(m.body_text) as body_text,
+       coalesce(m.prepared_xid) as prepared_xid, coalesce(m.id) as id, coalesce(m.receipt) as receipt
 from store_readable_queues r
 straight_join store_queues q force index (primary) on q.id = r.id
-straight_join json_table(if(q.origin = 'HISTORY', '[]', '[9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 10]'), '$[*]' columns (lane integer path '$')) l
-straight_join store_shown m on m.queue_id = q.id and m.lane = l.lane
-where (select 1 from store_claims c where c.queue_key = q.queue_key and c.serial = m.serial) is null;
+-- A list that depends on the queue is never buffered for a join.
+straight_join json_table(concat('[9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 10]', left(q.id, 0)), '$[*]' columns (lane integer path '$')) l
+left join store_shown m on m.queue_id = q.id and m.lane = l.lane
+where coalesce(m.row_position) is not null;
+
+-- NOT EXISTS could become a hash join, which reads ahead and loses the order.
+create or replace algorithm = merge view messages as
+select queue, position, address, message_id, correlation_id, protocol, priority, enqueued_at, expires_at, deliver_at,
+       delivery_count, size, properties, body, body_text, prepared_xid, id, receipt
+from store_listed m
+where origin <> 'HISTORY' and (select 1 from store_claims c where c.queue_key = m.queue_key and c.serial = m.serial) is null;
 
 -- PostgreSQL's script V10 explains the hidden queues, and the words of a departure.
 create or replace algorithm = merge view store_history as
-select q.name as queue, m.*, coalesce(q.filter, json_unquote(json_extract(properties, '$._LETO_HISTORY'))) as departure
-from store_readable_queues r
-straight_join store_queues q force index (primary) on q.id = r.id
-straight_join store_shown m on m.queue_id = q.id
-where q.origin = 'HISTORY' and q.name like '$.history.%';
+select m.*, coalesce(filter, json_unquote(json_extract(properties, '$._LETO_HISTORY'))) as departure
+from store_listed m
+where origin = 'HISTORY' and queue like '$.history.%';
 
 create or replace algorithm = merge view history as
 select substring(queue, 31) as queue, coalesce(nullif(cast(substring_index(substring_index(departure, ' ', 4), ' ', -1) as signed), 0), position) as position,
@@ -185,10 +198,12 @@ from (
   select queue_id,
          if(may_be_claimed, (
            select count(*) from store_unclaimed m
-           where m.queue_id = g.queue_id and m.lane = g.lane and m.due_ms = g.due_ms and m.row_position = g.position), coalesce(span, 1)),
+           where m.queue_id = g.queue_id and m.lane = g.lane and m.due_ms = g.due_ms and m.row_position = g.position), coalesce(span, 1)) as entries,
+
          if(may_be_claimed or enqueued_ms is null, (
            select min(m.enqueued_ms) from store_unclaimed m
-           where m.queue_id = g.queue_id and m.lane = g.lane and m.due_ms = g.due_ms and m.row_position = g.position), enqueued_ms)
+           where m.queue_id = g.queue_id and m.lane = g.lane and m.due_ms = g.due_ms and m.row_position = g.position), enqueued_ms) as oldest_ms
+
   from store_gap_rows g) parts
 group by queue_id;
 
