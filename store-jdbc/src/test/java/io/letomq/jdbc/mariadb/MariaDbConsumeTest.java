@@ -257,8 +257,9 @@ class MariaDbConsumeTest {
             .hasFieldOrPropertyWithValue("SQLState", "42501");
       assertThat(rows(sql, "select name from queues")).containsExactly(queue);
       assertThat(rows(sql, "select distinct queue from messages")).containsExactly(queue);
-      // A condition that overflows on any message would tell what it has seen.
-      assertThat(rows(sql, "select 1 from messages where queue = 'secret' and size + ~0 > 0")).isEmpty();
+      // A condition that overflows on the hidden message would tell of it.
+      assertThat(rows(sql, "select 1 from messages where ~0 + (id = %d) = 0".formatted(lastId)))
+          .isEmpty();
       assertThat(rows(sql, "select 1 from outbox")).isEmpty();
 
       assertThatThrownBy(() -> acknowledge(sql, hidden)).hasMessageContaining("denied");

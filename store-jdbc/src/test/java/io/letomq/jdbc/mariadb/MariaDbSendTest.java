@@ -130,7 +130,9 @@ class MariaDbSendTest {
           .hasFieldOrPropertyWithValue("SQLState", "22023");
     assertThat(rows(DATABASE, "call send_all('q', '[]', null, null)")).isEmpty();
     List<String> ids =
-        rows(DATABASE, "call send_all('q', json_array('é\"👟', '', 'null'), null, '{\"priority\": 7}')");
+        rows(
+            DATABASE,
+            "call send_all('q', json_array('é\"👟', '', 'null'), null, '{\"priority\": 7}')");
 
     List<Message> sent = drain();
     assertThat(sent).map(message -> message.envelope().messageId()).isEqualTo(ids);

@@ -44,7 +44,10 @@ final class MariaDbGrants implements Grants {
     return part(
         "Senders",
         limit("limit_sending", roles, addresses)
-            + grant("execute on procedure", List.of("send", "send_with", "send_bytes", "send_all"), roles));
+            + grant(
+                "execute on procedure",
+                List.of("send", "send_with", "send_bytes", "send_all"),
+                roles));
   }
 
   @Override
@@ -52,7 +55,10 @@ final class MariaDbGrants implements Grants {
     return part(
         "Consumers",
         limit("limit_consuming", roles, queues)
-            + grant("execute on procedure", List.of("acknowledge", "acknowledge_all", "receive"), roles));
+            + grant(
+                "execute on procedure",
+                List.of("acknowledge", "acknowledge_all", "receive"),
+                roles));
   }
 
   @Override
