@@ -47,18 +47,31 @@ public final class StoredForms {
   }
 
   public static BinaryWriter write(BinaryWriter out, PreparedBranch branch) {
-    return out.text(branch.id().toString())
-        .number(branch.preparedAtMs())
-        .listOf(branch.sends(), out::message)
-        .listOf(branch.acks(), slot -> write(out, slot));
+        return writeContent(out.text(branch.id().toString()).number(branch.preparedAtMs()), branch);
   }
 
+  /** All but its id and its time. */
+  public static BinaryWriter writeContent(BinaryWriter out, PreparedBranch branch) {
+    return out.listOf(branch.sends(), out::message)
+        .listOf(branch.acks(), slot -> write(out, slot))
+        .value(branch.owner());
+  }
+
+
   public static PreparedBranch readBranch(BinaryReader in, MessageFormats formats) {
+        return readContent(BranchId.parse(in.text()), in.number(), in, formats);
+  }
+
+  /** What release 0.1 wrote ends before the owner. */
+  public static PreparedBranch readContent(
+      BranchId id, long preparedAtMs, BinaryReader in, MessageFormats formats) {
     return new PreparedBranch(
-        BranchId.parse(in.text()),
-        in.number(),
+        id,
+        preparedAtMs,
         in.listOf(() -> in.message(formats)),
-        in.listOf(() -> readSlot(in)));
+        in.listOf(() -> readSlot(in)),
+        in.hasRemaining() ? in.optionalText() : null);
+
   }
 
   public static Settings readSettings(BinaryReader in) {

@@ -10,7 +10,8 @@ import io.letomq.core.session.XaSession;
 import io.letomq.core.settings.BrokerConfig.SecurityRule;
 import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Change;
-import io.letomq.core.store.RecordSpaces;
+import io.letomq.core.store.PreparedBranch;
+import io.letomq.core.message.Message;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -47,17 +48,20 @@ class BranchOwnersTest extends EngineFixture {
   @ParameterizedTest
   @ValueSource(strings = {"shop", "operator"})
   void onlyItsUserOrAnOperatorFinishesIt(String recoverer) {
+        var spacesBefore = broker.store().recover().recordSpaces();
     assertNotItsOwn(xa("other").prepare(XID));
     assertNotItsOwn(xa("other").commit(XID, true));
     assertNotItsOwn(xa("other").rollback(XID));
     xa("other").interrupted(XID);
     broker.await(xa("shop").prepare(XID));
-    crash();
+        crash();
+    assertThat(broker.store().recover().recordSpaces()).isEqualTo(spacesBefore);
+
     assertNotItsOwn(xa("other").commit(XID, false));
     assertNotItsOwn(xa("other").rollback(XID));
     broker.await(xa(recoverer).commit(XID, false));
     assertThat(broker.connect("shop").drain(JOBS)).containsExactly("order");
-    assertThat(broker.store().recover().recordSpaces()).doesNotContain(RecordSpaces.XA_OWNERS);
+    
   }
 
   @Test
@@ -73,10 +77,9 @@ class BranchOwnersTest extends EngineFixture {
   @Test
   void oneThatWasStoredWithoutItsUserIsAnyonesToFinish() {
     broker.await(xa("shop").prepare(XID));
-    broker.await(
-        broker
-            .store()
-            .commit(List.of(new Change.DeleteRecord(RecordSpaces.XA_OWNERS, XID.toString()))));
+        List<Message> sends = broker.store().recover().prepared().get(0).sends();
+    broker.await(broker.store().commit(List.of(new Change.Resolve(XID))));
+    broker.await(broker.store().commit(List.of(new Change.Prepare(new PreparedBranch(XID, 1, sends, List.of())))));
     crash();
     broker.await(xa("other").commit(XID, false));
     assertThat(broker.connect("shop").drain(JOBS)).containsExactly("order");

@@ -54,7 +54,8 @@ record Renumbering(long offset, Consumer<Change> sink) implements Consumer<Chang
         old.id(),
         old.preparedAtMs(),
         old.sends().stream().map(this::shifted).toList(),
-        old.acks().stream().map(this::shifted).toList());
+        old.acks().stream().map(this::shifted).toList(),
+ old.owner());
   }
 
   private Slot shifted(Slot slot) {

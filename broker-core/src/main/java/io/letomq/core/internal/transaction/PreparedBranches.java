@@ -51,16 +51,18 @@ public final class PreparedBranches {
       Map<QueueEntry, UnsettledEntry> kept,
       DuplicateIds.Lookup idLookup) {}
 
+    /** An operator's decision. */
+  private record Heuristic(boolean committed, @Nullable String owner) {}
+
   private final QueueContext context;
   private final Topology topology;
   private final Intake intake;
   private final DuplicateIds duplicateIds;
   private final CommitBatcher log;
-  private final BranchOwners owners;
+  
   private final Map<BranchId, Prepared> prepared = new LinkedHashMap<>();
 
-  /** Whether the operator committed. */
-  private final Map<BranchId, Boolean> heuristics = new LinkedHashMap<>();
+    private final Map<BranchId, Heuristic> heuristics = new LinkedHashMap<>();
 
   public PreparedBranches(
       QueueContext context, Topology topology, Intake intake, DuplicateIds duplicateIds) {
@@ -69,7 +71,7 @@ public final class PreparedBranches {
     this.intake = intake;
     this.duplicateIds = duplicateIds;
     this.log = context.log();
-    this.owners = new BranchOwners(log);
+    
   }
 
   /**
@@ -96,7 +98,7 @@ public final class PreparedBranches {
       }
     }
     reads.add(log.readSpace(recovered, HEURISTIC_SPACE, this::readHeuristic));
-    reads.add(owners.load(recovered));
+    
     return CompletableFuture.allOf(reads.toArray(CompletableFuture<?>[]::new));
   }
 
@@ -109,11 +111,13 @@ public final class PreparedBranches {
    * branch is not prepared.
    */
   public boolean resolveByHand(BranchId id, boolean commit, String user) {
-    if (!finish(id, commit, user)) return false;
-    heuristics.put(id, commit);
+        String owner = ownerOf(id);
+    if (!resolve(id, commit, user)) return false;
+    heuristics.put(id, new Heuristic(commit, owner));
+
     log.add(
         new Change.PutRecord(
-            HEURISTIC_SPACE, id.toString(), new BinaryWriter(1).flag(commit).toByteArray()));
+            HEURISTIC_SPACE, id.toString(), new BinaryWriter(1).flag(commit).value(owner).toByteArray()));
     return true;
   }
 
@@ -146,11 +150,15 @@ public final class PreparedBranches {
   }
 
   @Nullable Boolean heuristicOutcome(BranchId id) {
-    return heuristics.get(id);
+        Heuristic decision = heuristics.get(id);
+    return decision == null ? null : decision.committed();
   }
 
   @Nullable String ownerOf(BranchId id) {
-    return owners.of(id);
+        Prepared branch = prepared.get(id);
+    if (branch != null) return branch.stored().owner();
+    Heuristic decision = heuristics.get(id);
+    return decision == null ? null : decision.owner();
   }
 
   void prepare(BranchId id, PendingTransaction work, String owner) {
@@ -162,7 +170,7 @@ public final class PreparedBranches {
         work.messages().stream()
             .map(message -> message.withIdentity(context.ids().next(), context.loop().nowMs()))
             .toList();
-    PreparedBranch branch = new PreparedBranch(id, context.loop().nowMs(), sends, slots);
+    PreparedBranch branch = new PreparedBranch(id, context.loop().nowMs(), sends, slots, owner);
     List<Admitted> admitted = List.copyOf(work.sends);
     Map<QueueEntry, UnsettledEntry> kept = new HashMap<>(0);
     for (UnsettledEntry claim : work.acks) {
@@ -171,16 +179,11 @@ public final class PreparedBranches {
     work.finish();
     keep(new Prepared(branch, admitted, acknowledged, kept, duplicateIds.new Lookup()));
     log.add(new Change.Prepare(branch));
-    owners.put(id, owner);
+    
   }
 
   boolean resolve(BranchId id, boolean commit, String user) {
-    if (!finish(id, commit, user)) return false;
-    owners.remove(id);
-    return true;
-  }
-
-  private boolean finish(BranchId id, boolean commit, String user) {
+    
     Prepared branch = prepared.remove(id);
     if (branch == null) return false;
     context.budget().charge(MemoryUse.TRANSACTIONS, -bytesOf(branch));
@@ -197,13 +200,15 @@ public final class PreparedBranches {
 
   boolean forget(BranchId id) {
     if (heuristics.remove(id) == null) return false;
-    owners.remove(id);
+    
     log.add(new Change.DeleteRecord(HEURISTIC_SPACE, id.toString()));
     return true;
   }
 
   private void readHeuristic(StoredRecord record) {
-    heuristics.put(BranchId.parse(record.key()), new BinaryReader(record.value()).flag());
+        BinaryReader in = new BinaryReader(record.value());
+    // What release 0.1 wrote ends before the owner.
+    heuristics.put(BranchId.parse(record.key()), new Heuristic(in.flag(), in.hasRemaining() ? in.optionalText() : null));
   }
 
   private void keep(Prepared branch) {

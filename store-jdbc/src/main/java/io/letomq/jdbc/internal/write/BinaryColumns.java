@@ -43,16 +43,13 @@ public final class BinaryColumns {
   }
 
   static byte[] content(PreparedBranch branch) {
-    BinaryWriter out = new BinaryWriter(256);
-    out.listOf(branch.sends(), out::message);
-    return out.listOf(branch.acks(), slot -> StoredForms.write(out, slot)).toByteArray();
+        return StoredForms.writeContent(new BinaryWriter(256), branch).toByteArray();
+
   }
 
   public static PreparedBranch branch(
       String xid, long preparedAtMs, byte[] content, MessageFormats formats) {
-    BinaryReader in = new BinaryReader(content);
-    List<Message> sends = in.listOf(() -> in.message(formats));
-    List<Slot> acks = in.listOf(() -> StoredForms.readSlot(in));
-    return new PreparedBranch(BranchId.parse(xid), preparedAtMs, sends, acks);
+        return StoredForms.readContent(BranchId.parse(xid), preparedAtMs, new BinaryReader(content), formats);
+
   }
 }
