@@ -348,10 +348,55 @@ class OpenWireClientTest extends JmsFixture {
       sorting.close();
       if (readsOn) assertEmpty(queue);
       else if (mode == Session.SESSION_TRANSACTED) assertHolds(queue, "b");
-      // Either could be the one that it acknowledged.
-      else assertHolds(queue, "d", "b");
+            else {
+        // Either could be the one that it acknowledged.
+        assertHolds(queue, "d");
+        expectUndecided("b");
+      }
     }
   }
+
+  @Test
+  void aClientThatHasShownThatItSortsGetsAgainWhatIsUndecided() throws Exception {
+    Session sorting = with("jms.messagePrioritySupported=true").createSession(Session.CLIENT_ACKNOWLEDGE);
+    var consumer = (ActiveMQMessageConsumer) sorting.createConsumer(queue);
+    prefetch(consumer, "a", 4);
+    prefetch(consumer, "urgent", 9);
+    settle(sorting, expect(consumer, "urgent"));
+    prefetch(consumer, "b", 1);
+    prefetch(consumer, "c", 4);
+    expect(consumer, "a");
+    prefetch(consumer, "d", 9);
+    settle(sorting, expect(consumer, "d", "c"));
+    sorting.close();
+
+    assertHolds(queue, "d", "b");
+  }
+
+  /** The broker hears just what it hears from the client that sorts. */
+  @Test
+  void aClientThatKeepsTheOrderNeverGetsAgainWhatItAcknowledged() throws Exception {
+    Session plain = newSession(Session.CLIENT_ACKNOWLEDGE);
+    var consumer = (ActiveMQMessageConsumer) plain.createConsumer(queue);
+    prefetch(consumer, "a", 4);
+    prefetch(consumer, "b", 1);
+    prefetch(consumer, "c", 4);
+    prefetch(consumer, "d", 9);
+    settle(plain, expect(consumer, "a", "b", "c"));
+    plain.close();
+
+    assertHolds(queue, "d");
+    expectUndecided("b");
+  }
+
+  private void expectUndecided(String text) throws JMSException {
+    try (MessageConsumer dead =
+        session.createConsumer(
+            session.createQueue("DLQ"), "_AMQ_DEAD_LETTER_REASON LIKE '%messagePrioritySupported%'")) {
+      expect(dead, text);
+    }
+  }
+
 
   @ParameterizedTest
   @ValueSource(ints = {Session.CLIENT_ACKNOWLEDGE, Session.SESSION_TRANSACTED})

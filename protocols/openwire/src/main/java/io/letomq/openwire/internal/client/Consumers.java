@@ -124,7 +124,7 @@ final class Consumers {
   void closeAll(boolean orderly, long lastDelivered) {
     for (OpenWireConsumer consumer : byId.values()) {
       if (orderly) consumer.close(lastDelivered);
-      else consumer.discard();
+      else consumer.abandon();
     }
     byId.clear();
   }

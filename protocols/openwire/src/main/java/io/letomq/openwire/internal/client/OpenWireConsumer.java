@@ -40,6 +40,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class OpenWireConsumer {
   private static final int MAX_CAUSE_CHARS = 1000;
+  private static final String UNDECIDED =
+      "Its OpenWire client acknowledged it, unless that client has messagePrioritySupported. Retry it only in that case.";
+
 
   /** A request for one message, from a client without prefetch. */
   private static final class Pull {
@@ -161,7 +164,8 @@ final class OpenWireConsumer {
    * @param lastDelivered the sequence of the last message that the application got
    */
   CompletableFuture<Void> close(long lastDelivered) {
-    feeds.forEach(QueueFeed::allowNone);
+        feeds.forEach(QueueFeed::allowNone);
+    setAsideUndecided(lastDelivered);
     boolean anySeen = false;
     for (Dispatched message : dispatched.all()) {
       boolean seen =
@@ -178,7 +182,23 @@ final class OpenWireConsumer {
         feeds.stream().map(feed -> feed.close(countAsFailed)).toArray(CompletableFuture<?>[]::new));
   }
 
-  void discard() {
+    /** Its client has vanished. */
+  void abandon() {
+    setAsideUndecided(RemoveInfo.LAST_DELIVERED_UNKNOWN);
+    discard();
+  }
+
+  /** Delivering them again would wrong a stock client, and removing them one that sorts. */
+  private void setAsideUndecided(long lastDelivered) {
+    if (fleeting) return;
+        for (Dispatched message : dispatched.takeProbablySettled(lastDelivered)) {
+      MessageAck ack = requireNonNull(message.settledIfInOrder);
+      message.delivery.reject(ack.isPoisonAck() ? causeOf(ack) : UNDECIDED);
+    }
+
+  }
+
+  private void discard() {
     closed = true;
     endPull();
     dispatched.clear();
