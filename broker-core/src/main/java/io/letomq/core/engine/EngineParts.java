@@ -29,6 +29,7 @@ import io.letomq.core.internal.queue.ClaimDrain;
 import io.letomq.core.internal.queue.PendingReroute;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.QueueHost;
 import io.letomq.core.internal.queue.QueueMemory;
 import io.letomq.core.internal.queue.Receipts;
@@ -235,7 +236,7 @@ final class EngineParts implements QueueHost {
   }
 
   @Override
-  public @Nullable PendingReroute occurrence(Message schedule) {
+  public @Nullable PendingReroute occurrence(QueueEntry schedule) {
     return intake.occurrence(schedule);
   }
 

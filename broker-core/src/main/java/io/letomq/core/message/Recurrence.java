@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * When a message is sent again and again. A <i>schedule</i> is a message that has this in its
  * notes, and whose delivery time is that of its next occurrence. Each time follows from the one
- * before, and not from the clock, so none is skipped. The notes are stored data.
+ * before, so they do not drift. Times that have passed meanwhile are not made up for, or an outage
+ * would end in a flood. The notes are stored data.
  *
  * @param cron empty for one series of occurrences; otherwise each of its times begins a series
  * @param zone in which the cron line is read, kept so that every node reads it alike
@@ -73,30 +74,33 @@ public record Recurrence(String cron, String zone, long delayMs, long periodMs, 
   }
 
   /** What is sent when the schedule is due. */
-  public static Header occurrence(Header schedule) {
+  public static Header occurrence(Header schedule, long nowMs) {
     Map<String, Object> notes = new HashMap<>(schedule.notes());
     notes.keySet().removeAll(OF_SCHEDULE_ALONE);
     long timeToLiveMs = number(schedule, TIME_TO_LIVE);
     return schedule
         .withDurable(!Boolean.FALSE.equals(schedule.notes().get(DURABLE)))
-        .withExpiresAtMs(timeToLiveMs == 0 ? 0 : schedule.deliverAtMs() + timeToLiveMs)
+        .withExpiresAtMs(timeToLiveMs == 0 ? 0 : nowMs + timeToLiveMs)
         .withDeliverAtMs(0)
         .withDuplicateId(null)
         .withNotes(Map.copyOf(notes));
   }
 
   /** The schedule after that occurrence, or null if it was the last. */
-  public static @Nullable Header next(Header schedule) {
+  public static @Nullable Header next(Header schedule, long nowMs) {
     long occurred = number(schedule, Notes.OCCURRENCE);
-    long nextMs = of(schedule).after(occurred, schedule.deliverAtMs());
+    long nextMs = of(schedule).after(occurred, schedule.deliverAtMs(), nowMs);
     return nextMs == 0
         ? null
         : schedule.withDeliverAtMs(nextMs).plusNotes(Map.of(Notes.OCCURRENCE, occurred + 1));
   }
 
-  private long after(long occurred, long lastMs) {
-    if (repeats < 0 || occurred % (repeats + 1L) != 0) return lastMs + periodMs;
-    long startMs = cron.isEmpty() ? 0 : CronTimes.nextMs(cron, zone, lastMs - delayMs);
+  private long after(long occurred, long lastMs, long nowMs) {
+    if (repeats < 0 || occurred % (repeats + 1L) != 0)
+      return (lastMs + periodMs > nowMs ? lastMs : nowMs) + periodMs;
+
+    long startMs =
+        cron.isEmpty() ? 0 : CronTimes.nextMs(cron, zone, Math.max(lastMs, nowMs) - delayMs);
     return startMs == 0 ? 0 : startMs + delayMs;
   }
 

@@ -14,7 +14,6 @@ public final class RecordSpaces {
   public static final String DUPLICATE_IDS = "duplicate-ids";
   public static final String LINK_TICKETS = "link-tickets";
   public static final String XA_HEURISTICS = "xa-heuristics";
-  
 
   /** Each a {@link Claim}. Applications may add them at any time. */
   public static final String CLAIMS = "claims";
@@ -37,7 +36,6 @@ public final class RecordSpaces {
           DUPLICATE_IDS,
           LINK_TICKETS,
           XA_HEURISTICS,
-          
           CLAIMS,
           SETTLED_RECEIPTS,
           RECEIPT_MARKS,

@@ -47,7 +47,7 @@ public final class StoredForms {
   }
 
   public static BinaryWriter write(BinaryWriter out, PreparedBranch branch) {
-        return writeContent(out.text(branch.id().toString()).number(branch.preparedAtMs()), branch);
+    return writeContent(out.text(branch.id().toString()).number(branch.preparedAtMs()), branch);
   }
 
   /** All but its id and its time. */
@@ -57,9 +57,8 @@ public final class StoredForms {
         .value(branch.owner());
   }
 
-
   public static PreparedBranch readBranch(BinaryReader in, MessageFormats formats) {
-        return readContent(BranchId.parse(in.text()), in.number(), in, formats);
+    return readContent(BranchId.parse(in.text()), in.number(), in, formats);
   }
 
   /** What release 0.1 wrote ends before the owner. */
@@ -71,7 +70,6 @@ public final class StoredForms {
         in.listOf(() -> in.message(formats)),
         in.listOf(() -> readSlot(in)),
         in.hasRemaining() ? in.optionalText() : null);
-
   }
 
   public static Settings readSettings(BinaryReader in) {

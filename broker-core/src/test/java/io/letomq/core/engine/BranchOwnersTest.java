@@ -3,6 +3,7 @@ package io.letomq.core.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.letomq.core.message.Message;
 import io.letomq.core.security.Permission;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
@@ -11,7 +12,6 @@ import io.letomq.core.settings.BrokerConfig.SecurityRule;
 import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.PreparedBranch;
-import io.letomq.core.message.Message;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -48,20 +48,19 @@ class BranchOwnersTest extends EngineFixture {
   @ParameterizedTest
   @ValueSource(strings = {"shop", "operator"})
   void onlyItsUserOrAnOperatorFinishesIt(String recoverer) {
-        var spacesBefore = broker.store().recover().recordSpaces();
+    var spacesBefore = broker.store().recover().recordSpaces();
     assertNotItsOwn(xa("other").prepare(XID));
     assertNotItsOwn(xa("other").commit(XID, true));
     assertNotItsOwn(xa("other").rollback(XID));
     xa("other").interrupted(XID);
     broker.await(xa("shop").prepare(XID));
-        crash();
+    crash();
     assertThat(broker.store().recover().recordSpaces()).isEqualTo(spacesBefore);
 
     assertNotItsOwn(xa("other").commit(XID, false));
     assertNotItsOwn(xa("other").rollback(XID));
     broker.await(xa(recoverer).commit(XID, false));
     assertThat(broker.connect("shop").drain(JOBS)).containsExactly("order");
-    
   }
 
   @Test
@@ -77,9 +76,12 @@ class BranchOwnersTest extends EngineFixture {
   @Test
   void oneThatWasStoredWithoutItsUserIsAnyonesToFinish() {
     broker.await(xa("shop").prepare(XID));
-        List<Message> sends = broker.store().recover().prepared().get(0).sends();
+    List<Message> sends = broker.store().recover().prepared().get(0).sends();
     broker.await(broker.store().commit(List.of(new Change.Resolve(XID))));
-    broker.await(broker.store().commit(List.of(new Change.Prepare(new PreparedBranch(XID, 1, sends, List.of())))));
+    broker.await(
+        broker
+            .store()
+            .commit(List.of(new Change.Prepare(new PreparedBranch(XID, 1, sends, List.of())))));
     crash();
     broker.await(xa("other").commit(XID, false));
     assertThat(broker.connect("shop").drain(JOBS)).containsExactly("order");

@@ -3,6 +3,8 @@ package io.letomq.core.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.letomq.core.management.JobSpec;
+import io.letomq.core.management.Management;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
@@ -47,7 +49,7 @@ class SchedulesTest extends EngineFixture {
   }
 
   @Test
-  void whatAPauseHeldBackIsMadeUpFor() {
+  void afterAPauseTheRepeatsGoOnAtTheirPeriod() {
     client.send(every(1000, 4, Header.of(JOBS, false), "tick"));
     crash();
     broker.await(broker.engine().management().setPaused(Broker.SCHEDULES, true));
@@ -55,8 +57,69 @@ class SchedulesTest extends EngineFixture {
     assertThat(client.depth("jobs")).isZero();
     broker.await(broker.engine().management().setPaused(Broker.SCHEDULES, false));
     broker.advance(100);
-    assertThat(occurrencesIn(JOBS)).containsExactly(1L, 2L, 3L, 4L, 5L);
+    assertThat(occurrencesIn(JOBS)).containsExactly(1L);
+    broker.advance(4000);
+    assertThat(occurrencesIn(JOBS)).containsExactly(2L, 3L, 4L, 5L);
+
     assertThat(schedules()).isZero();
+  }
+
+  @Test
+  void aCronLineFiresAtEachOfItsTimesAndOnceForAllThatWereMissed() {
+    long minuteMs = 60_000;
+    broker.advance(minuteMs - broker.loop().nowMs() % minuteMs + 1000);
+    long nowMs = broker.loop().nowMs();
+    Header sent = Header.of(JOBS, true).withExpiresAtMs(nowMs + 10 * minuteMs);
+    client.send(
+        TestClient.text(Recurrence.schedule(sent, "* * * * *", 0, 0, 0, nowMs), "tick", Map.of()));
+    broker.advance(minuteMs - 2000);
+    assertThat(client.depth("jobs")).isZero();
+    broker.advance(minuteMs + 2000);
+    assertThat(occurrencesIn(JOBS)).containsExactly(1L, 2L);
+
+    broker.await(broker.engine().management().setPaused(Broker.SCHEDULES, true));
+    broker.advance(30 * minuteMs);
+    crash();
+    broker.await(broker.engine().management().setPaused(Broker.SCHEDULES, false));
+    broker.advance(minuteMs / 2);
+    assertThat(occurrencesIn(JOBS)).containsExactly(3L);
+    broker.advance(minuteMs / 2);
+    assertThat(occurrencesIn(JOBS)).containsExactly(4L);
+  }
+
+  @Test
+  void aPurgeTakesWhatWasCountedThoughItHasOccurredSince() {
+    Management operator = broker.engine().management();
+    client.send(every(100, Recurrence.ENDLESS, Header.of(JOBS, true), "counted"));
+    long count =
+        broker
+            .await(
+                operator.start(
+                    new JobSpec(JobSpec.Action.COUNT, Broker.SCHEDULES, "", Set.of(), "", 0, 0)))
+            .id();
+    String mark = broker.await(operator.awaitJob(count, -1)).mark();
+    client.send(every(100, Recurrence.ENDLESS, Header.of(ANSWERS, true), "later"));
+    broker.advance(350);
+
+    broker.await(
+        operator.start(
+            new JobSpec(JobSpec.Action.DELETE, Broker.SCHEDULES, "", Set.of(), "", 0, 0, mark)));
+    broker.advance(300);
+    assertThat(schedules()).isOne();
+    assertThat(client.depth("jobs")).isEqualTo(3);
+    assertThat(client.depth("answers")).isEqualTo(6);
+  }
+
+  @Test
+  void oneScheduleTooManyIsRefused() {
+    Message daily = every(86_400_000, Recurrence.ENDLESS, Header.of(JOBS, true), "daily");
+    for (int batch = 0; batch < 100; batch++) {
+      for (int i = 0; i < 1000; i++) client.session().send(daily);
+      broker.await(client.session().sync());
+    }
+
+    assertRefused(Reason.LIMIT_EXCEEDED, () -> client.send(daily));
+    assertThat(schedules()).isEqualTo(100_000);
   }
 
   @Test
@@ -166,7 +229,7 @@ class SchedulesTest extends EngineFixture {
             .withDeliverAtMs(Instant.parse("2027-" + last + "Z").toEpochMilli());
     List<String> times = new ArrayList<>();
     while (times.size() < following.split(" ", -1).length) {
-      schedule = Recurrence.next(schedule);
+      schedule = Recurrence.next(schedule, schedule.deliverAtMs());
       times.add(
           Instant.ofEpochMilli(schedule.deliverAtMs()).toString().replaceAll("^2027-|:00Z$", ""));
     }
@@ -184,6 +247,7 @@ class SchedulesTest extends EngineFixture {
         "noon"
       })
   void aCronLineThatNamesNoTimeIsRefused(String cron) {
+
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Recurrence.schedule(Header.of(JOBS, true), cron, 0, 0, 0, 0))
         .withMessageContaining(Recurrence.CRON);

@@ -348,7 +348,7 @@ class OpenWireClientTest extends JmsFixture {
       sorting.close();
       if (readsOn) assertEmpty(queue);
       else if (mode == Session.SESSION_TRANSACTED) assertHolds(queue, "b");
-            else {
+      else {
         // Either could be the one that it acknowledged.
         assertHolds(queue, "d");
         expectUndecided("b");
@@ -358,7 +358,8 @@ class OpenWireClientTest extends JmsFixture {
 
   @Test
   void aClientThatHasShownThatItSortsGetsAgainWhatIsUndecided() throws Exception {
-    Session sorting = with("jms.messagePrioritySupported=true").createSession(Session.CLIENT_ACKNOWLEDGE);
+    Session sorting =
+        with("jms.messagePrioritySupported=true").createSession(Session.CLIENT_ACKNOWLEDGE);
     var consumer = (ActiveMQMessageConsumer) sorting.createConsumer(queue);
     prefetch(consumer, "a", 4);
     prefetch(consumer, "urgent", 9);
@@ -392,11 +393,11 @@ class OpenWireClientTest extends JmsFixture {
   private void expectUndecided(String text) throws JMSException {
     try (MessageConsumer dead =
         session.createConsumer(
-            session.createQueue("DLQ"), "_AMQ_DEAD_LETTER_REASON LIKE '%messagePrioritySupported%'")) {
+            session.createQueue("DLQ"),
+            "_AMQ_DEAD_LETTER_REASON LIKE '%messagePrioritySupported%'")) {
       expect(dead, text);
     }
   }
-
 
   @ParameterizedTest
   @ValueSource(ints = {Session.CLIENT_ACKNOWLEDGE, Session.SESSION_TRANSACTED})

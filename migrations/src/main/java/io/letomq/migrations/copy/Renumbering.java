@@ -55,7 +55,7 @@ record Renumbering(long offset, Consumer<Change> sink) implements Consumer<Chang
         old.preparedAtMs(),
         old.sends().stream().map(this::shifted).toList(),
         old.acks().stream().map(this::shifted).toList(),
- old.owner());
+        old.owner());
   }
 
   private Slot shifted(Slot slot) {

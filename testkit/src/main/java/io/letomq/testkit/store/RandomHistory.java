@@ -242,7 +242,8 @@ public final class RandomHistory {
     BranchId id =
         BranchId.of(
             random.nextInt(), Samples.bytes(++lastId, 16), Samples.bytes(0, random.nextInt(3)));
-    PreparedBranch branch = new PreparedBranch(id, EPOCH_MS - lastId, sends, acks, lastId % 2 == 0 ? "shop" : null);
+    PreparedBranch branch =
+        new PreparedBranch(id, EPOCH_MS - lastId, sends, acks, lastId % 2 == 0 ? "shop" : null);
     branches.add(branch);
     commit.add(new Change.Prepare(branch));
   }

@@ -95,7 +95,8 @@ public abstract class StorageContract extends EntryContract {
             1_700_000_000_001L,
             List.of(
                 large(13, committed), Samples.message(14), Samples.message(0), Samples.message(0)),
-            List.of(slot(FIRST, 12), new Slot(SECOND, Slot.SCHEDULED_LANE, 5, 6)), "shop");
+            List.of(slot(FIRST, 12), new Slot(SECOND, Slot.SCHEDULED_LANE, 5, 6)),
+            "shop");
     PreparedBranch second =
         new PreparedBranch(new BranchId(0, "", ""), 1, List.of(large(15, rolledBack)), List.of());
     store.withQueues().commit(Samples.chunks(committed));

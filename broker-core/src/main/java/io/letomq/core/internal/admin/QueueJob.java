@@ -1,6 +1,7 @@
 package io.letomq.core.internal.admin;
 
 import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.internal.queue.Displacement;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.QueueScan;
@@ -99,8 +100,11 @@ final class QueueJob extends Job implements QueueScan.Visitor {
   @Override
   public boolean visit(QueueEntry entry) {
     if (isEnding()) return false;
-    if (entry.slot().position() <= lastPosition) {
-      Message message = entry.message();
+    Message message = entry.message();
+    // Each occurrence moves a schedule back, which does not make it a later one.
+    long displacement = queue.holdsSchedules() ? Displacement.of(message) : 0;
+    if (entry.slot().position() - displacement <= lastPosition) {
+
       MessageFields fields =
           new MessageFields(edited != null && edited.id() == message.id() ? edited : message);
       boolean chosen =

@@ -6,6 +6,7 @@ import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.queue.PendingReroute;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Router;
 import io.letomq.core.internal.topology.Address;
@@ -238,15 +239,17 @@ public final class Intake {
   }
 
   /** For a schedule that is due. Null while there is no room for its occurrence. */
-  public @Nullable PendingReroute occurrence(Message schedule) {
-    Message occurrence = schedule.withHeader(Recurrence.occurrence(schedule.header()));
+  public @Nullable PendingReroute occurrence(QueueEntry due) {
+    Message schedule = due.message();
+    Message occurrence =
+        schedule.withHeader(Recurrence.occurrence(schedule.header(), loop.nowMs()));
     if (flow.blockReason(occurrence) != BlockReason.NONE) return null;
     try {
       flow.checkRoomFor(occurrence);
     } catch (BrokerException full) {
       return null;
     }
-    return router.schedules().due(schedule.header(), occurrence);
+    return router.schedules().due(due, occurrence);
   }
 
   /** As {@link Router#beginDivert}. */
@@ -298,8 +301,7 @@ public final class Intake {
           "Only a client can send to the management address. Choose another.");
     flow.checkRoomFor(sent);
     Message message = isFromMember(target) ? sent : stamped(sent, target.address(), from);
-    if (Recurrence.isSchedule(message.header()))
-      message = router.schedules().admit(message, loop.nowMs());
+    if (Recurrence.isSchedule(message.header())) message = router.schedules().admit(message);
     return new Admitted(message, target, senderId, router.duplicateIds());
   }
 

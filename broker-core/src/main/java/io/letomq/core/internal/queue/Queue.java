@@ -207,11 +207,24 @@ public final class Queue {
     return name().equals(Broker.SCHEDULES);
   }
 
-  /** One that is overdue takes its turn behind the others that are due now. */
   public void addSchedule(Message schedule) {
+    placeSchedule(Displacement.without(schedule));
+  }
+
+  /** Follows an entry that has just occurred. To an operator's job it is as old as that one. */
+  public void renewSchedule(QueueEntry occurred, Message next) {
+    placeSchedule(
+        Displacement.with(
+            Displacement.without(next),
+            Notes.DISPLACED_BY,
+            lastPosition + 1 - occurred.firstPosition));
+  }
+
+  /** One that is overdue takes its turn behind the others that are due now. */
+  private void placeSchedule(Message schedule) {
     long nowMs = context.loop().nowMs();
     place(
-        Displacement.without(schedule).withIdentity(context.ids().next(), nowMs),
+        schedule.withIdentity(context.ids().next(), nowMs),
         List.of(this),
         Math.max(nowMs, schedule.header().deliverAtMs()),
         0,
@@ -221,7 +234,7 @@ public final class Queue {
   /** Sends the occurrence of a schedule that is due, or has it wait for room. */
   void occur(QueueEntry entry) {
     Message schedule = entry.message();
-    PendingReroute way = context.host().occurrence(schedule);
+    PendingReroute way = context.host().occurrence(entry);
     if (way != null) {
       depart(entry, Outcome.RESCHEDULED, null, message -> way);
       return;

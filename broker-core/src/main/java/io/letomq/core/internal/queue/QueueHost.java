@@ -14,7 +14,7 @@ public interface QueueHost {
   PendingReroute expired(Queue from, Message message);
 
   /** The way of a due schedule's occurrence, or null while that has no room. */
-  @Nullable PendingReroute occurrence(Message schedule);
+  @Nullable PendingReroute occurrence(QueueEntry schedule);
 
   /** Adds an entry to its queue's history, in the commit that removes it. */
   void keep(Queue from, RemovedEntry removed);

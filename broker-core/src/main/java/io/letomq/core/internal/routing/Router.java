@@ -97,7 +97,7 @@ public final class Router {
     this.duplicateIds = duplicateIds;
     this.diverts = diverts;
     this.deadLetters = new DeadLetterRouter(loop, topology, notifier, this);
-    this.schedules = new ScheduleQueue(topology, this);
+    this.schedules = new ScheduleQueue(loop, topology, this);
   }
 
   public DuplicateIds duplicateIds() {

@@ -2,8 +2,10 @@ package io.letomq.core.internal.routing;
 
 import io.letomq.core.internal.queue.PendingReroute;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.topology.SendTarget;
 import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Recurrence;
@@ -26,10 +28,13 @@ import org.jspecify.annotations.Nullable;
 public final class ScheduleQueue {
   private static final int MAX_SCHEDULES = 100_000;
 
+  private final Loop loop;
   private final Topology topology;
   private final Router router;
 
-  ScheduleQueue(Topology topology, Router router) {
+  ScheduleQueue(Loop loop, Topology topology, Router router) {
+    this.loop = loop;
+
     this.topology = topology;
     this.router = router;
   }
@@ -39,7 +44,7 @@ public final class ScheduleQueue {
    *
    * @throws BrokerException if it cannot be
    */
-  public Message admit(Message schedule, long nowMs) {
+  public Message admit(Message schedule) {
     if (schedule.largeBody() != null)
       throw new BrokerException(
           Reason.MESSAGE_TOO_LARGE,
@@ -50,7 +55,7 @@ public final class ScheduleQueue {
           Reason.LIMIT_EXCEEDED,
           "The broker has %d repeating messages, which is its limit. Cancel some."
               .formatted(MAX_SCHEDULES));
-    return schedule.withHeader(Recurrence.withoutExpiry(schedule.header(), nowMs));
+    return schedule.withHeader(Recurrence.withoutExpiry(schedule.header(), loop.nowMs()));
   }
 
   void add(Message schedule) {
@@ -69,7 +74,9 @@ public final class ScheduleQueue {
   }
 
   /** Sends an occurrence, and keeps the schedule for the next. */
-  public PendingReroute due(Header schedule, Message occurrence) {
+  public PendingReroute due(QueueEntry entry, Message occurrence) {
+    Header schedule = entry.message().header();
+
     return new PendingReroute() {
       private Router.@Nullable Transformation begun;
 
@@ -90,8 +97,8 @@ public final class ScheduleQueue {
         if (schedule.destination().temporary() && !target.address().exists()) return;
         router.route(
             occurrence, target, "", target.address().policy().deadLettersUnrouted(), begun);
-        Header next = Recurrence.next(schedule);
-        if (next != null) add(occurrence.withHeader(next));
+        Header next = Recurrence.next(schedule, loop.nowMs());
+        if (next != null) entry.queue().renewSchedule(entry, occurrence.withHeader(next));
       }
     };
   }

@@ -51,7 +51,7 @@ public final class PreparedBranches {
       Map<QueueEntry, UnsettledEntry> kept,
       DuplicateIds.Lookup idLookup) {}
 
-    /** An operator's decision. */
+  /** An operator's decision. */
   private record Heuristic(boolean committed, @Nullable String owner) {}
 
   private final QueueContext context;
@@ -59,10 +59,10 @@ public final class PreparedBranches {
   private final Intake intake;
   private final DuplicateIds duplicateIds;
   private final CommitBatcher log;
-  
+
   private final Map<BranchId, Prepared> prepared = new LinkedHashMap<>();
 
-    private final Map<BranchId, Heuristic> heuristics = new LinkedHashMap<>();
+  private final Map<BranchId, Heuristic> heuristics = new LinkedHashMap<>();
 
   public PreparedBranches(
       QueueContext context, Topology topology, Intake intake, DuplicateIds duplicateIds) {
@@ -71,7 +71,6 @@ public final class PreparedBranches {
     this.intake = intake;
     this.duplicateIds = duplicateIds;
     this.log = context.log();
-    
   }
 
   /**
@@ -98,7 +97,7 @@ public final class PreparedBranches {
       }
     }
     reads.add(log.readSpace(recovered, HEURISTIC_SPACE, this::readHeuristic));
-    
+
     return CompletableFuture.allOf(reads.toArray(CompletableFuture<?>[]::new));
   }
 
@@ -111,13 +110,15 @@ public final class PreparedBranches {
    * branch is not prepared.
    */
   public boolean resolveByHand(BranchId id, boolean commit, String user) {
-        String owner = ownerOf(id);
+    String owner = ownerOf(id);
     if (!resolve(id, commit, user)) return false;
     heuristics.put(id, new Heuristic(commit, owner));
 
     log.add(
         new Change.PutRecord(
-            HEURISTIC_SPACE, id.toString(), new BinaryWriter(1).flag(commit).value(owner).toByteArray()));
+            HEURISTIC_SPACE,
+            id.toString(),
+            new BinaryWriter(1).flag(commit).value(owner).toByteArray()));
     return true;
   }
 
@@ -150,12 +151,12 @@ public final class PreparedBranches {
   }
 
   @Nullable Boolean heuristicOutcome(BranchId id) {
-        Heuristic decision = heuristics.get(id);
+    Heuristic decision = heuristics.get(id);
     return decision == null ? null : decision.committed();
   }
 
   @Nullable String ownerOf(BranchId id) {
-        Prepared branch = prepared.get(id);
+    Prepared branch = prepared.get(id);
     if (branch != null) return branch.stored().owner();
     Heuristic decision = heuristics.get(id);
     return decision == null ? null : decision.owner();
@@ -179,11 +180,10 @@ public final class PreparedBranches {
     work.finish();
     keep(new Prepared(branch, admitted, acknowledged, kept, duplicateIds.new Lookup()));
     log.add(new Change.Prepare(branch));
-    
   }
 
   boolean resolve(BranchId id, boolean commit, String user) {
-    
+
     Prepared branch = prepared.remove(id);
     if (branch == null) return false;
     context.budget().charge(MemoryUse.TRANSACTIONS, -bytesOf(branch));
@@ -200,15 +200,17 @@ public final class PreparedBranches {
 
   boolean forget(BranchId id) {
     if (heuristics.remove(id) == null) return false;
-    
+
     log.add(new Change.DeleteRecord(HEURISTIC_SPACE, id.toString()));
     return true;
   }
 
   private void readHeuristic(StoredRecord record) {
-        BinaryReader in = new BinaryReader(record.value());
+    BinaryReader in = new BinaryReader(record.value());
     // What release 0.1 wrote ends before the owner.
-    heuristics.put(BranchId.parse(record.key()), new Heuristic(in.flag(), in.hasRemaining() ? in.optionalText() : null));
+    heuristics.put(
+        BranchId.parse(record.key()),
+        new Heuristic(in.flag(), in.hasRemaining() ? in.optionalText() : null));
   }
 
   private void keep(Prepared branch) {

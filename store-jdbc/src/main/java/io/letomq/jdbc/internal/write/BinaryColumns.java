@@ -2,16 +2,13 @@ package io.letomq.jdbc.internal.write;
 
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
-import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
-import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoredForms;
-import java.util.List;
 
 /** The binary columns that keep what the readable ones cannot keep exactly. */
 public final class BinaryColumns {
@@ -43,13 +40,12 @@ public final class BinaryColumns {
   }
 
   static byte[] content(PreparedBranch branch) {
-        return StoredForms.writeContent(new BinaryWriter(256), branch).toByteArray();
-
+    return StoredForms.writeContent(new BinaryWriter(256), branch).toByteArray();
   }
 
   public static PreparedBranch branch(
       String xid, long preparedAtMs, byte[] content, MessageFormats formats) {
-        return StoredForms.readContent(BranchId.parse(xid), preparedAtMs, new BinaryReader(content), formats);
-
+    return StoredForms.readContent(
+        BranchId.parse(xid), preparedAtMs, new BinaryReader(content), formats);
   }
 }

@@ -42,7 +42,7 @@ final class ConsumedMessages {
       if (message.equals(first) || message.equals(last)) sure.add(message);
       else if (first != null && message.goesBefore(first)) {
         // It belongs to an earlier acknowledgement, or waits for the client's own redelivery.
-                if (undecided == 0 || !message.inDoubt) continue;
+        if (undecided == 0 || !message.inDoubt) continue;
         // Were it left out but counted, one that was never taken would make up the number.
         if (message.redelivered) undecided--;
         else sure.add(message);

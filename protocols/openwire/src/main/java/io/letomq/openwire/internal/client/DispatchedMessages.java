@@ -32,14 +32,13 @@ final class DispatchedMessages {
     boolean redelivered;
 
     /** It may be one that {@link ConsumedMessages} left undecided. */
-        boolean inDoubt;
+    boolean inDoubt;
 
-            /** The client may have given up on it, so only its own id proves that it was consumed. */
+    /** The client may have given up on it, so only its own id proves that it was consumed. */
     private boolean mayBePoison;
 
     /** The acknowledgement that has settled it, unless the client sorts. */
     @Nullable MessageAck settledIfInOrder;
-
 
     Dispatched(Delivery delivery, long sequence, int priority, QueueFeed feed) {
       this.priority = priority;
@@ -53,7 +52,7 @@ final class DispatchedMessages {
       return sequence < other.sequence && priority >= other.priority;
     }
 
-        private boolean isAcknowledgedIfInOrder() {
+    private boolean isAcknowledgedIfInOrder() {
       return settledIfInOrder != null && settledIfInOrder.isStandardAck();
     }
 
@@ -73,15 +72,13 @@ final class DispatchedMessages {
   /** Whether a client that sorts by priority would take what it holds in another order. */
   private boolean sortable;
 
-    /** Whether it has shown that it does. Nothing can show that it does not. */
+  /** Whether it has shown that it does. Nothing can show that it does not. */
   private boolean sorts;
 
-    /** How many it holds that the client has settled, whichever they are. */
+  /** How many it holds that the client has settled, whichever they are. */
   private int leftOver;
 
   private int lastPriority;
-
-
 
   DispatchedMessages(DispatchIds ids) {
     this.ids = ids;
@@ -89,7 +86,7 @@ final class DispatchedMessages {
 
   void add(Dispatched message) {
     if (bySequence.isEmpty()) {
-            sortable = false;
+      sortable = false;
       leftOver = 0;
 
       consumed.forgetUndecided();
@@ -165,7 +162,7 @@ final class DispatchedMessages {
   List<Dispatched> meantBy(MessageAck ack, List<Dispatched> range) {
     if (!mayBeSorted(ack) || range.isEmpty() || ack.isIndividualAck() || ack.isExpiredAck())
       return meantInOrder(ack, range, true);
-        if (!sorts && !ack.isRedeliveredAck() && !isLeftOver(ack)) readInOrder(ack);
+    if (!sorts && !ack.isRedeliveredAck() && !isLeftOver(ack)) readInOrder(ack);
     if (!sorts && ack.isStandardAck() && areAllAcknowledged()) return List.copyOf(all());
     if (!ack.isStandardAck()) consumed.forgetUndecided();
     if (ack.getMessageCount() == 1 && consumed.undecided() == 0) return range;
@@ -183,18 +180,20 @@ final class DispatchedMessages {
     if (fromBeforeFailover) return meantInOrder(ack, range, false);
     List<Dispatched> meant = consumed.among(all(), first, last, ack.getMessageCount());
     if (!ack.isStandardAck()) consumed.forgetUndecided();
-        if (ack.isPoisonAck() && (meant == null || leftOver > 0 || meant.size() < ack.getMessageCount())) suspect(last, ack.getMessageCount());
+    if (ack.isPoisonAck()
+        && (meant == null || leftOver > 0 || meant.size() < ack.getMessageCount()))
+      suspect(last, ack.getMessageCount());
 
-        if (meant == null) meant = meantInOrder(ack, range, false);
+    if (meant == null) meant = meantInOrder(ack, range, false);
     else if (ack.isStandardAck())
       meant.removeIf(held -> held.mayBePoison && !held.equals(first) && !held.equals(last));
     if (!ack.isRedeliveredAck()) leftOver += ack.getMessageCount() - meant.size();
     return meant;
   }
 
-  
-
-    /** Of those written after the last, a client that sorts has taken the first of the higher ones. */
+  /**
+   * Of those written after the last, a client that sorts has taken the first of the higher ones.
+   */
   private void suspect(Dispatched last, int count) {
     bySequence.headMap(last.sequence).values().forEach(message -> message.mayBePoison = true);
     // Earlier acknowledgements may have left some that it took before.
@@ -203,14 +202,11 @@ final class DispatchedMessages {
       if (left <= 0) return;
       if (message.priority <= last.priority) continue;
       message.mayBePoison = true;
-            left--;
-
+      left--;
     }
   }
 
-
-
-    /**
+  /**
    * For a consumer that ends: removes those that only a client that sorts would still be owed, if
    * nothing has shown that this one does.
    *
@@ -219,12 +215,13 @@ final class DispatchedMessages {
   List<Dispatched> takeProbablySettled(long lastDelivered) {
     Dispatched last = bySequence.get(lastDelivered);
     if (sorts || (last != null && last.settledIfInOrder != null)) return List.of();
-    List<Dispatched> settled = all().stream().filter(message -> message.settledIfInOrder != null).toList();
+    List<Dispatched> settled =
+        all().stream().filter(message -> message.settledIfInOrder != null).toList();
     settled.forEach(this::remove);
     return settled;
   }
 
-    /** If the counts add up to all that it holds, the order does not matter. */
+  /** If the counts add up to all that it holds, the order does not matter. */
   private boolean areAllAcknowledged() {
     return bySequence.descendingMap().values().stream()
         .allMatch(Dispatched::isAcknowledgedIfInOrder);
@@ -238,8 +235,9 @@ final class DispatchedMessages {
         bySequence.headMap(last.sequence, true).values().stream()
             .filter(message -> message.settledIfInOrder == null)
             .toList();
-    if (last.settledIfInOrder == null && oldest.size() == ack.getMessageCount() && oldest.get(0).equals(first))
-      oldest.forEach(message -> message.settledIfInOrder = ack);
+    if (last.settledIfInOrder == null
+        && oldest.size() == ack.getMessageCount()
+        && oldest.get(0).equals(first)) oldest.forEach(message -> message.settledIfInOrder = ack);
     // Any client may give up on one message out of turn.
     else sorts = ack.isStandardAck();
   }

@@ -43,7 +43,6 @@ final class OpenWireConsumer {
   private static final String UNDECIDED =
       "Its OpenWire client acknowledged it, unless that client has messagePrioritySupported. Retry it only in that case.";
 
-
   /** A request for one message, from a client without prefetch. */
   private static final class Pull {
     @Nullable Future<?> timer;
@@ -164,7 +163,7 @@ final class OpenWireConsumer {
    * @param lastDelivered the sequence of the last message that the application got
    */
   CompletableFuture<Void> close(long lastDelivered) {
-        feeds.forEach(QueueFeed::allowNone);
+    feeds.forEach(QueueFeed::allowNone);
     setAsideUndecided(lastDelivered);
     boolean anySeen = false;
     for (Dispatched message : dispatched.all()) {
@@ -182,7 +181,7 @@ final class OpenWireConsumer {
         feeds.stream().map(feed -> feed.close(countAsFailed)).toArray(CompletableFuture<?>[]::new));
   }
 
-    /** Its client has vanished. */
+  /** Its client has vanished. */
   void abandon() {
     setAsideUndecided(RemoveInfo.LAST_DELIVERED_UNKNOWN);
     discard();
@@ -191,11 +190,10 @@ final class OpenWireConsumer {
   /** Delivering them again would wrong a stock client, and removing them one that sorts. */
   private void setAsideUndecided(long lastDelivered) {
     if (fleeting) return;
-        for (Dispatched message : dispatched.takeProbablySettled(lastDelivered)) {
+    for (Dispatched message : dispatched.takeProbablySettled(lastDelivered)) {
       MessageAck ack = requireNonNull(message.settledIfInOrder);
       message.delivery.reject(ack.isPoisonAck() ? causeOf(ack) : UNDECIDED);
     }
-
   }
 
   private void discard() {
