@@ -8,6 +8,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Keeps the trace of a history and its first fault, which the engine must not be able to swallow in
@@ -40,13 +42,22 @@ final class Referee {
   }
 
   /** The request must succeed by the end of the round, unless the broker crashes. */
-  <T> void expect(String what, CompletableFuture<T> answer, java.util.function.Consumer<T> then) {
+  <T> void expect(String what, CompletableFuture<T> answer, Consumer<T> then) {
+    expect(what, answer, reason -> false, then);
+  }
+
+  <T> void expect(
+      String what,
+      CompletableFuture<T> answer,
+      Predicate<BrokerException.Reason> excuses,
+      Consumer<T> then) {
     await(
         what,
         answer,
         (value, failure) -> {
           if (failure == null) then.accept(value);
-          else if (reasonOf(failure) != BrokerException.Reason.SHUTTING_DOWN)
+          else if (reasonOf(failure) != BrokerException.Reason.SHUTTING_DOWN
+              && !excuses.test(reasonOf(failure)))
             throw new AssertionError(what + " failed: " + failure, failure);
         });
   }

@@ -53,7 +53,12 @@ final class SimulatedConsumer implements Receiver {
             habits.happens(5) ? 1 : 0);
     referee.note(state + " opens");
     state.queue.attach(state);
-    referee.expect("opening " + state, session.consume(spec, this), opened -> consumer = opened);
+    // A client's close overtakes an open that waits behind its sends.
+    referee.expect(
+        "opening " + state,
+        session.consume(spec, this),
+        reason -> closed && reason == BrokerException.Reason.CLOSED,
+        opened -> consumer = opened);
   }
 
   boolean isOpen() {
