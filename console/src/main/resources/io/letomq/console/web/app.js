@@ -22,9 +22,8 @@ function showProblem(text = '', gone = false, link = '') {
   if (!text) problem.replaceChildren();
   else if (!shown.isEqualNode(problem.firstChild)) problem.replaceChildren(shown);
   main.classList.toggle('stale', text !== '');
-    main.hidden = gone;
+  main.hidden = gone;
   absent.hidden = !gone;
-
 }
 
 /** The return from the identity provider carries no cookie, so the broker could not end an earlier session then. */
@@ -37,7 +36,6 @@ function showLogin(reason = '') {
   showProblem();
   const refusal = element('p', { className: 'bad', role: 'alert' }, reason);
 
-  
   const form = element('form', { className: 'card login' },
     element('h1', {}, 'Log in'),
     field({ label: 'User', required: true, name: 'user', autocomplete: 'username' }),
@@ -52,9 +50,7 @@ function showLogin(reason = '') {
   form.elements.user.focus();
   fetch('login/methods').then((response) => response.json()).then((methods) => {
     if (methods.singleSignOn) form.append(button('Log in with single sign-on', signOn));
-    }, () => {});
-
-
+  }, () => {});
 }
 
 function showSession(session) {

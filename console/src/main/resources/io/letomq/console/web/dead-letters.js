@@ -37,7 +37,7 @@ export function deadLettersPage() {
 
   async function refresh() {
     const [all] = await Promise.all([get('/dead-letter-queues'), jobs.refresh()]);
-    queues = all.filter((queue) => queue.depth > 0 );
+    queues = all.filter((queue) => queue.depth > 0);
     return queues.map(contentsOf).join();
   }
 

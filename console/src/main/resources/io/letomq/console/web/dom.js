@@ -2,7 +2,6 @@
 import { visible } from './format.js';
 import { pageUrl } from './url.js';
 
-
 export function element(tag, properties = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(properties)) {

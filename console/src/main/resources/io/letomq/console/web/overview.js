@@ -13,7 +13,7 @@ const SLOW_COMMIT_MS = 1000;
 export function storeHealth(node, store) {
   if (!node.ready) return ['Store', 'Unreachable', 'bad'];
   if (store.full) return ['Store', 'Full', 'bad'];
-    if (store.pendingCommitMs > SLOW_COMMIT_MS) return ['Store', `Stalled ${age(store.pendingCommitMs)}`, 'warn'];
+  if (store.pendingCommitMs > SLOW_COMMIT_MS) return ['Store', `Stalled ${age(store.pendingCommitMs)}`, 'warn'];
   if (store.readings.commits_stalled) return ['Store', 'Commits stalled', 'bad'];
   return store.readings.reads_stalled ? ['Store', 'Reads stalled', 'bad'] : ['Store', 'Healthy', 'good'];
 }

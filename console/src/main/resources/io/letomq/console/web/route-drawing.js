@@ -69,7 +69,7 @@ export function routeDrawing(address) {
   const tree = element('ul');
   const problem = element('p', { className: 'bad', role: 'alert', hidden: true });
   const editor = propertyEditor([]);
-    const trace = button('Trace', () => {
+  const trace = button('Trace', () => {
     const { value } = form.elements.routingType;
     const { properties, propertyTypes } = editor.changes();
     sample = { routingType: value === UNSAID ? null : value, message: { properties, propertyTypes } };
@@ -79,7 +79,6 @@ export function routeDrawing(address) {
     editor.node,
     field({ label: 'Sent as', name: 'routingType', options: [UNSAID, 'anycast', 'multicast'] }),
     bar(Object.assign(trace, { type: 'submit' })));
-
 
   /** @param {Step} root */
   function show(root) {

@@ -25,7 +25,7 @@ function origin({ name, source, rule, ruleKey }) {
 export function settingsCard(path) {
   /** @type {Setting[]} */
   let settings = [];
-    /** The queue whose own settings can be changed here, or empty. */
+  /** The queue whose own settings can be changed here, or empty. */
   let changeable = '';
 
   const list = table({

@@ -96,15 +96,14 @@ export function table({ columns, key, whenEmpty = '', sortBy = 0, search, onSear
 
   const pageOf = (rows) => ({ rows: rows.sort(compare).slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS), total: rows.length });
 
-    /** @returns {Promise<any[]>} the rows of the page */
+  /** @returns {Promise<any[]>} the rows of the page */
   async function refresh() {
     if (!path) return draw(pageOf([...given]));
     const mine = ++latest;
     // To sort by what is worked out here takes the whole list.
     const part = column.field && { sort: `${descending ? '-' : ''}${column.field}`, offset: page * PAGE_ROWS, limit: PAGE_ROWS };
     const { rows, total } = await list(path, { search: wanted.trim(), ...part });
-        return mine === latest ? draw(part ? { rows: derive(rows), total } : pageOf(derive(rows))) : rows;
-
+    return mine === latest ? draw(part ? { rows: derive(rows), total } : pageOf(derive(rows))) : rows;
   }
 
   function drawRow(row) {
@@ -135,17 +134,16 @@ export function table({ columns, key, whenEmpty = '', sortBy = 0, search, onSear
     if (focused !== document.activeElement) focused.focus({ preventScroll: true });
     heads.forEach((head, index) => (head.ariaSort = columns[index] !== column ? null : descending ? 'descending' : 'ascending'));
     grid.hidden = total === 0;
-            fit();
+    fit();
 
     note.hidden = total > 0;
 
     note.textContent = wanted.trim() ? `Nothing here matches “${wanted.trim()}”.` : whenEmpty;
     pages.show(`${count(page * PAGE_ROWS + 1)}–${count(page * PAGE_ROWS + rows.length)} of ${count(total)}`, page > 0, page < last);
     return rows;
-
   }
 
-    /** Short texts are broken too, but only if a column would be out of view otherwise. */
+  /** Short texts are broken too, but only if a column would be out of view otherwise. */
   function fit() {
     grid.classList.remove('tight');
     grid.classList.toggle('tight', grid.offsetWidth > node.offsetWidth);
@@ -158,6 +156,6 @@ export function table({ columns, key, whenEmpty = '', sortBy = 0, search, onSear
   }
 
   const node = element('div', { className: 'table' }, search ? bar(box) : '', element('div', { className: 'scroller' }, grid), note, pages.node);
-    new ResizeObserver(fit).observe(node);
+  new ResizeObserver(fit).observe(node);
   return { node, show, refresh, find };
 }
