@@ -99,6 +99,13 @@ class MessageSearchTest extends HistoryFixture {
   }
 
   @Test
+  void aDeadLetterIsFoundByItsOriginAndNotByTheCodeOfItsRoutingType() {
+    assertThat(editedDeadLetter().header().notes()).containsKey(Notes.ORIG_ROUTING_TYPE);
+    assertThat(found(new SearchQuery("jobs", "", "DLQ"), 1)).containsExactly("WAITING broken");
+    assertThat(found(new SearchQuery("1", "", "DLQ"), 1)).isEmpty();
+  }
+
+  @Test
   void twoResendsOfOneDeadLetterSendItOnce() {
     Message edited = editedDeadLetter();
     var first = operator().resend("DLQ", edited, "");
@@ -133,7 +140,7 @@ class MessageSearchTest extends HistoryFixture {
   }
 
   private Message editedDeadLetter() {
-    client.send(job("broken", Map.of("order", ORDER, "size", (short) 1, "wrong", true)));
+    client.send(job("broken", Map.of("order", ORDER, "size", (short) 7, "wrong", true)));
     TestConsumer consumer = client.consume(JOBS);
     consumer.take(1).get(0).delivery().reject("unreadable");
     consumer.close();

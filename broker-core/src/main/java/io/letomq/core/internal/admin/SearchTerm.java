@@ -2,11 +2,11 @@ package io.letomq.core.internal.admin;
 
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
+import io.letomq.core.message.Notes;
 import io.letomq.core.selector.MessageFields;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator has pasted into a search. Values are compared whole, and as text. */
@@ -35,8 +35,11 @@ final class SearchTerm {
         || is(fields.message().id(), text)
         || is(header.groupId(), text)
         || is(header.duplicateId(), text)
-        || Stream.concat(envelope.properties().values().stream(), header.notes().values().stream())
-            .anyMatch(property -> is(property, text));
+        || envelope.properties().values().stream().anyMatch(property -> is(property, text))
+        || Notes.shown(header.notes()).entrySet().stream()
+            // Or 0 and 1 would find every dead letter.
+            .filter(note -> !note.getKey().equals(Notes.ORIG_ROUTING_TYPE))
+            .anyMatch(note -> is(note.getValue(), text));
   }
 
   private boolean isId(@Nullable Object id) {
