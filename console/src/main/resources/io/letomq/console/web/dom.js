@@ -35,6 +35,9 @@ addEventListener('keydown', (event) => {
   if (event.repeat && event.key === 'Enter' && event.target.tagName !== 'TEXTAREA') event.preventDefault();
 });
 
+// Back would leave a question about one page standing over another.
+addEventListener('hashchange', () => document.querySelectorAll('dialog').forEach((dialog) => dialog.close()));
+
 let noticeTimer;
 
 /** A lasting notice stays until it is dismissed, for whoever has looked away. */

@@ -73,6 +73,17 @@ class ConsoleUsabilityTest {
   }
 
   @Test
+  void backClosesAQuestionWithItsPage() throws Exception {
+    create("left");
+    browser.go("queues/left");
+    browser.press("//button[.='Delete queue']");
+    browser.find("//dialog");
+    browser.driver().navigate().back();
+    browser.awaitGone("//dialog");
+    assertThat(api.depth("left")).isZero();
+  }
+
+  @Test
   void aListKeepsItsSearchOrderPageAndFocusThroughBack() throws Exception {
     for (int n = 100; n < 220; n++) create("Café." + n);
     browser.go("queues");
