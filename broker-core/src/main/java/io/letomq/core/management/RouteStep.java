@@ -32,6 +32,8 @@ public record RouteStep(
     NEW_QUEUE,
     /** Only other members of the cluster have it. */
     REMOTE_QUEUE,
+    /** Where a retroactive address keeps its latest messages for later subscribers. */
+    RETROACTIVE_QUEUE,
     BRIDGE,
     DEAD_LETTER,
     DROPPED,

@@ -46,6 +46,16 @@ class RoutePreviewTest extends EngineFixture {
     return IntStream.range(0, 60);
   }
 
+  @Test
+  void whatARetroactiveAddressKeepsIsNotCalledDropped() {
+    addressSettings("news", set(AddressSettings.RETROACTIVE_MESSAGE_COUNT, 3));
+    Message message =
+        TestClient.text(
+            Header.of(Destination.of("news", RoutingType.MULTICAST), true), "", Map.of());
+    broker.await(management().send(message));
+    assertThat(route(message).next()).map(RouteStep::kind).containsExactly(Kind.RETROACTIVE_QUEUE);
+  }
+
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void itNamesTheQueuesThatSendsThenReach(int seed) {

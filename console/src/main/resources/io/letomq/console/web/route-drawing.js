@@ -26,6 +26,7 @@ const KINDS = {
   MULTICAST_QUEUE: ['Subscription', 'queues'],
   NEW_QUEUE: ['New queue, made on demand'],
   REMOTE_QUEUE: ['Queue on another member'],
+  RETROACTIVE_QUEUE: ['Kept for later subscribers'],
   BRIDGE: ['Bridge'],
   DEAD_LETTER: ['Dead letter', 'addresses'],
   DROPPED: ['Dropped'],

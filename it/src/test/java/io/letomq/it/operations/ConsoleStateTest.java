@@ -110,7 +110,9 @@ class ConsoleStateTest {
       browser.find("//dd[.='invoice']");
       browser.awaitText("{\n  \"b\": 1,\n  \"2\": [],\n  \"b\": \"a, {b}\"\n}");
       browser.find("//dd[.='Held']");
-      String body = "/queues/held/messages/%s/body".formatted(api.get("/queues/held/held").at("/0/message/id"));
+      String body =
+          "/queues/held/messages/%s/body"
+              .formatted(api.get("/queues/held/held").at("/0/message/id"));
       assertThat(api.attempt("GET", body, "").body()).isEqualTo(message.getBody(String.class));
       received.acknowledge();
     }

@@ -101,6 +101,8 @@ final class RoutePreview {
             elsewhere(address, target.queueName(), new MessageFields(message), noted.shares),
             RouteStep::taken,
             step -> step));
+    if (noted.takers.contains(address.history()))
+      next.add(RouteStep.end(Kind.RETROACTIVE_QUEUE, "", true, ""));
     if (noted.newQueue != null) next.add(RouteStep.end(Kind.NEW_QUEUE, noted.newQueue, true, ""));
     else if (noted.deadLetterReason != null) next.add(deadLetter(address, noted.deadLetterReason));
     if (reached && next.stream().noneMatch(RouteStep::taken))
