@@ -87,7 +87,7 @@ class MariaDbTest {
       FutureTask<Boolean> rival = new FutureTask<>(() -> acknowledge(second, receipts.get(0)));
       new Thread(rival).start();
       String waiting =
-          "select 1 from information_schema.processlist where info like 'insert into store_receipts%'";
+          "select 1 from information_schema.processlist where info like '%insert into store_receipts%' and id <> connection_id()";
       Wait.until("the second call", () -> !rows(DATABASE, waiting).isEmpty());
       if (commits) first.commit();
       else first.rollback();

@@ -157,6 +157,37 @@ class MariaDbConsumeTest {
     }
   }
 
+    @Test
+  void anOldSnapshotCannotReserveTheWholeQueue() throws Exception {
+    fill(4700);
+    try (Connection old = begin(DATABASE, "repeatable read");
+        Connection other = DATABASE.connect()) {
+      rows(old, "select 1 from store_commits");
+      receive(other, 20);
+      assertThat(receive(old, 1)).containsExactly(21L);
+      receive(other, 4100);
+      assertThatThrownBy(() -> receive(old, 500)).hasFieldOrPropertyWithValue("SQLState", "40001");
+      assertThat(receive(other, 500)).contains(4700L);
+    }
+  }
+
+  @Test
+  void aCallerWithItsChecksOffLocksNoTable() throws Exception {
+    TestDatabase empty = TestMariaDb.newDatabase();
+    try (TestNode once = TestNode.alone(settings(empty)).live()) {
+      once.commit(NODE_ID, sqlQueue(false), enqueue(slot(1)), enqueue(slot(2)));
+    }
+    try (Connection loader = begin(empty, "repeatable read");
+        Connection other = empty.connect()) {
+      rows(loader, "set unique_checks = 0, foreign_key_checks = 0");
+      rows(other, "set innodb_lock_wait_timeout = 1");
+      for (Connection sql : List.of(loader, other)) {
+        rows(sql, "call send('q', '', null)");
+        assertThat(receive(sql, 1)).hasSize(1);
+      }
+    }
+  }
+
   @Test
   void serializableIsRefusedBeforeItLocksWhatTheBrokerChanges() throws Exception {
     fill(1);
@@ -331,9 +362,9 @@ class MariaDbConsumeTest {
     return sql;
   }
 
-  private static int running(TestDatabase database, String start) throws SQLException {
-    String query = "select 1 from information_schema.processlist where info like '%s%%'";
-    return rows(database, query.formatted(start)).size();
+  private static int running(TestDatabase database, String text) throws SQLException {
+    String query = "select 1 from information_schema.processlist where locate('%s', info) and db = database() and id <> connection_id()";
+    return rows(database, query.formatted(text)).size();
   }
 
   private static <T> FutureTask<T> start(Callable<T> call) {

@@ -190,6 +190,8 @@ begin
 
   call store_check_gate('send', address, latch);
   -- The latch is locked within the insert, so that it is held until the row commits, in auto-commit mode too.
+  -- For a caller that has turned its checks off, MariaDB would lock an empty table whole.
+  /*M! set statement unique_checks = 1 for */
   insert into store_outbox (
     session_id, sent_ms, deliver_ms, expires_ms, priority, is_text, size, address, correlation_id, duplicate_id, properties, content)
   values (
@@ -270,8 +272,9 @@ begin
   declare each_body cursor for
     select body from json_table(bodies, '$[*]' columns (body longtext character set utf8mb4 path '$')) given;
   call store_check_batch(bodies);
-  if if(json_valid(options), json_type(json_extract(options, '$.duplicate_id')) <> 'NULL', false) then
-    signal sqlstate '22023' set message_text = 'cannot send: a batch takes no duplicate_id, since all but its first message would be dropped';
+    if if(json_valid(options), json_type(json_extract(options, '$.duplicate_id')) <> 'NULL', false)
+      or if(json_valid(properties), json_type(json_extract(properties, '$._AMQ_DUPL_ID')) <> 'NULL', false) then
+    signal sqlstate '22023' set message_text = 'cannot send: a batch takes no duplicate id, since all but its first message would be dropped';
   end if;
   call store_begin(is_own_transaction);
   open each_body;

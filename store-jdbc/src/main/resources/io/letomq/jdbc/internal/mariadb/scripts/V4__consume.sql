@@ -86,6 +86,8 @@ begin
   -- The insert found its latch shut.
   declare exit handler for 1048 signal sqlstate '40001'
     set message_text = 'cannot consume: the store was closed after this transaction began. Run it again';
+    -- As in store_send.
+  /*M! set statement unique_checks = 1 for */
   insert into store_receipts (queue_key, serial, lane, claimed_by, session_id)
   values (my_queue_key, my_serial, my_lane, regexp_replace(user(), '@[^@]*$', ''),
     (select connection_id() from store_send_latches where id = latch and not shut lock in share mode));
@@ -195,8 +197,8 @@ end //
 -- Claims the first free messages of a lane, looking at ever more positions at a time. It adds their positions to a
 -- list, and the rows that hold them to a condition.
 create procedure store_claim_lane(
-  my_queue_id bigint, my_lane integer, first_reservation integer, latch bigint,
-  inout wanted integer, inout positions longtext character set ascii, inout ranges longtext character set ascii)
+  my_queue_id bigint, my_lane integer, first_reservation integer, latch bigint, inout wanted integer, inout missed integer,
+  inout positions longtext character set ascii, inout ranges longtext character set ascii)
 modifies sql data sql security invoker
 begin
   declare my_queue_key bigint default my_queue_id & 4294967295;
@@ -248,6 +250,12 @@ begin
         call store_claim(my_queue_key, my_serial, my_lane, latch, claimed);
         if claimed then
           set wanted = wanted - 1, positions = concat(positions, ',', my_position), first_row = coalesce(first_row, my_position), last_row = my_row;
+        elseif missed < 4096 then
+          -- Each look gets no more than are wanted, so passing what the snapshot shows as free takes many.
+          set missed = missed + 1, look = least(wanted + 15, 8192);
+        else
+          -- Each one keeps its reservation, and with all of those the transaction would stop the queue.
+          signal sqlstate '40001' set message_text = 'cannot receive: others have taken too many messages since the transaction began. Run it again';
         end if;
       end loop;
     end;
@@ -264,7 +272,9 @@ modifies sql data sql security invoker
 begin
   declare my_queue_id, latch bigint;
   declare my_lane, lowest_lane, my_first_reservation integer;
-  declare wanted integer default max_count;
+    declare wanted integer default max_count;
+  declare missed integer default 0;
+
   declare is_paused boolean;
   declare positions longtext character set ascii default '-1';
   declare ranges longtext character set ascii default 'false';
@@ -290,7 +300,7 @@ begin
          (select min(lane) from store_entries where spill_epoch = 0 and queue_id = my_queue_id)
   into my_lane, lowest_lane;
   while not is_paused and wanted > 0 and my_lane >= lowest_lane do
-    call store_claim_lane(my_queue_id, my_lane, my_first_reservation, latch, wanted, positions, ranges);
+    call store_claim_lane(my_queue_id, my_lane, my_first_reservation, latch, wanted, missed, positions, ranges);
     set my_lane = my_lane - 1;
   end while;
   if wanted < max_count then
