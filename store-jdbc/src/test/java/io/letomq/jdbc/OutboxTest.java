@@ -323,6 +323,7 @@ class OutboxTest {
         "array['x', null] | the body is null",
         "array['x', repeat('x', 8388609)] | the limit is 8 MiB",
         "array['x'], priority => 10 | the priority",
+        "array['x', 'y'], jsonb_build_object('_AMQ_DUPL_ID', 'd') | no duplicate id",
         "null::text[] | must be a list",
         "array[['x'], ['y']] | must be a list",
         "array_fill(text 'x', array[10001]) | at most 10000"

@@ -157,7 +157,7 @@ class MariaDbConsumeTest {
     }
   }
 
-    @Test
+  @Test
   void anOldSnapshotCannotReserveTheWholeQueue() throws Exception {
     fill(4700);
     try (Connection old = begin(DATABASE, "repeatable read");
@@ -363,7 +363,8 @@ class MariaDbConsumeTest {
   }
 
   private static int running(TestDatabase database, String text) throws SQLException {
-    String query = "select 1 from information_schema.processlist where locate('%s', info) and db = database() and id <> connection_id()";
+    String query =
+        "select 1 from information_schema.processlist where locate('%s', info) and db = database() and id <> connection_id()";
     return rows(database, query.formatted(text)).size();
   }
 

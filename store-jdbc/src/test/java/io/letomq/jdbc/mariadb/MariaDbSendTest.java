@@ -123,7 +123,7 @@ class MariaDbSendTest {
         List.of(
             "'[\"a\", 1]', null, null",
             "'[\"a\", null]', null, null",
-                        "null, null, null",
+            "null, null, null",
             "'[\"a\"]', json_object('_AMQ_DUPL_ID', 'd'), null",
             "'[\"a\"]', null, '{\"duplicate_id\": \"d\"}'",
             "json_array('a', repeat('x', 8 * 1024 * 1024 + 1)), null, null"))
