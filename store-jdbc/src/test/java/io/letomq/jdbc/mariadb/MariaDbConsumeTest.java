@@ -312,6 +312,25 @@ class MariaDbConsumeTest {
     node.commit(new Change.DeleteQueue(1001));
   }
 
+  @Test
+  void aScheduledEventDoesNotShedItsAccountsLimit() throws Exception {
+    TestDatabase shop = TestMariaDb.newDatabase();
+    TestNode.alone(settings(shop)).live().close();
+    TestMariaDb.server().administer("set global event_scheduler = on");
+    rows(shop, "create table outcomes (outcome text)");
+    rows(shop, "call limit_sending('%s', json_array('orders'))".formatted(shop.user()));
+    rows(
+        shop,
+        """
+        create event later on schedule at now() do begin
+          declare exit handler for sqlstate '42501' insert into outcomes values ('denied');
+          call send('secret', '', null);
+          insert into outcomes values ('sent');
+        end""");
+    until(() -> !rows(shop, "select 1 from outcomes").isEmpty());
+    assertThat(rows(shop, "select outcome from outcomes")).containsExactly("denied");
+  }
+
   private Change sqlQueue(boolean paused) {
     Settings own = Settings.of(Map.of("consumers", "sql", "paused", String.valueOf(paused)));
     return new Change.PutQueue(

@@ -49,6 +49,9 @@ begin
     delete from store_role_limits where role = cast(my_role as binary) and action = cast(my_action as binary);
   else
     replace into store_role_limits values (cast(my_role as binary), my_action, my_patterns, concat(my_regex, ')\\z'));
+    -- Every account's events run under this name, so one could shed its limit by scheduling the call.
+    insert ignore into store_role_limits values ('event_scheduler', my_action, '[]', '(?!)');
+
   end if;
 end //
 
