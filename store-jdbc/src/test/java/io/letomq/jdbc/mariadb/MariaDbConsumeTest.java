@@ -128,6 +128,8 @@ class MariaDbConsumeTest {
               if (some.isEmpty()) return taken;
               rows(sql, turn % 3 == 0 ? "rollback" : "commit");
               if (turn % 3 != 0) taken.addAll(some);
+            } catch (SQLException error) {
+              if (!"40001".equals(error.getSQLState())) throw error;
             }
           }
         };
