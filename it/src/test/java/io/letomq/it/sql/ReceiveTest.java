@@ -404,6 +404,21 @@ class ReceiveTest {
   }
 
   @Test
+  void anEmptyQueueOfARetiredStoreRaises() throws Exception {
+    fill(1);
+    try (Connection sql = DATABASE.connect()) {
+      assertThat(receive(sql, 9)).hasSize(1);
+      sql.setAutoCommit(false);
+      column(sql, "delete from leto.store_send_gate returning 1");
+      column(
+          sql,
+          "insert into leto.store_records (space, record_key, content) values ('store', 'successor', 'x there') returning 1");
+      assertThatThrownBy(() -> receive(sql, 1)).hasMessageContaining("this store is retired");
+      sql.rollback();
+    }
+  }
+
+  @Test
   void aBadCallRaisesWithItsReason() {
     assertFails(() -> rows(DATABASE, "select leto.receive('none')"), "42704")
         .hasMessageContaining("no durable queue 'none'");

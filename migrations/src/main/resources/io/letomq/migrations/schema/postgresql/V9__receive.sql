@@ -447,6 +447,13 @@ begin
     look := least(look * 2 + 32, 2048);
   end loop;
 
+    -- Only a claim has asked the gate, and a caller must not poll an empty queue of a retired store for ever.
+  if returned = 0 then
+    if not exists (select from ${schema}.store_send_gate) then
+      perform ${schema}.store_check_gate('receive');
+    end if;
+  end if;
+
   -- What a transaction's own claims hid is remembered only until it ends, since PREPARE TRANSACTION keeps settings.
   memory := set_config('leto.queue_' || q.id, q.epoch || open_places::text, has_claimed is true);
 end $$
