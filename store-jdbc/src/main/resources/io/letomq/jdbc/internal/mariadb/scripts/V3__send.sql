@@ -52,6 +52,7 @@ begin
     -- Every account's events run under this name, so one could shed its limit by scheduling the call.
     insert ignore into store_role_limits values ('event_scheduler', my_action, '[]', '(?!)');
 
+
   end if;
 end //
 
@@ -275,7 +276,7 @@ begin
   declare each_body cursor for
     select body from json_table(bodies, '$[*]' columns (body longtext character set utf8mb4 path '$')) given;
   call store_check_batch(bodies);
-    if if(json_valid(options), json_type(json_extract(options, '$.duplicate_id')) <> 'NULL', false)
+      if if(json_valid(options), json_type(json_extract(options, '$.duplicate_id')) <> 'NULL', false)
       or if(json_valid(properties), json_type(json_extract(properties, '$._AMQ_DUPL_ID')) <> 'NULL', false) then
     signal sqlstate '22023' set message_text = 'cannot send: a batch takes no duplicate id, since all but its first message would be dropped';
   end if;

@@ -86,7 +86,7 @@ begin
   -- The insert found its latch shut.
   declare exit handler for 1048 signal sqlstate '40001'
     set message_text = 'cannot consume: the store was closed after this transaction began. Run it again';
-    -- As in store_send.
+      -- As in store_send.
   /*M! set statement unique_checks = 1 for */
   insert into store_receipts (queue_key, serial, lane, claimed_by, session_id)
   values (my_queue_key, my_serial, my_lane, regexp_replace(user(), '@[^@]*$', ''),
@@ -272,8 +272,9 @@ modifies sql data sql security invoker
 begin
   declare my_queue_id, latch bigint;
   declare my_lane, lowest_lane, my_first_reservation integer;
-    declare wanted integer default max_count;
+      declare wanted integer default max_count;
   declare missed integer default 0;
+
 
   declare is_paused boolean;
   declare positions longtext character set ascii default '-1';
