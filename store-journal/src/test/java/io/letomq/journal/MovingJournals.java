@@ -60,6 +60,8 @@ final class MovingJournals implements SimulatedStorage {
   /** So small that most moves keep part of their backlog in its file. */
   private static final MoveLimits LIMITS = new MoveLimits(2_000, 1L << 30, 1L << 30, 1_000, 20_000);
 
+  private static final int IDLE_STEPS_A_SECOND = 100;
+
   private static final StoreListener DEAF = new StoreListener() {};
 
   private final Random random;
@@ -80,6 +82,7 @@ final class MovingJournals implements SimulatedStorage {
   private String stage = "";
   private boolean isDisturbed;
   private int stepsAllowed;
+  private int idleSteps;
   private int commitsUnderWay;
   private boolean mayBeFull;
   private boolean isCalm;
@@ -235,6 +238,9 @@ final class MovingJournals implements SimulatedStorage {
     long passedMs = mover.hasItsAnswer() ? random.nextInt(3) : 10;
     if (fault != null && stage.equals(faultStage) && stepsToFault-- == 0) passedMs += strike();
     if (isKilled()) return true;
+    // A journal that was full looks for room once a second, and the move may be waiting for that.
+    idleSteps = mover.hasItsAnswer() ? 0 : idleSteps + 1;
+    if (idleSteps % IDLE_STEPS_A_SECOND == IDLE_STEPS_A_SECOND - 1) serving.passSecond();
     mover.step(passedMs);
     if (mover.hasEnded() && !isKilled()) judgeMove();
     return true;
