@@ -191,6 +191,25 @@ class MariaDbConsumeTest {
   }
 
   @Test
+  void aReceiptOfADeletedQueueIsFalseOnlyUnderALaterSnapshot() throws Exception {
+    List<String> gone = new ArrayList<>();
+    try (Connection sql = begin(DATABASE, "repeatable read")) {
+      rows(sql, "select 1 from store_commits");
+      for (long id = 2001; id <= 2002; id++) {
+        node.commit(Samples.queue(id, "brief" + id), enqueue(Samples.slot(id, id + 1)));
+        gone.addAll(rows(DATABASE, "select receipt from messages where queue = 'brief" + id + "'"));
+      }
+      for (String receipt : List.of(gone.get(0), gone.get(1), gone.get(0)))
+        assertThatThrownBy(() -> acknowledge(sql, receipt))
+            .hasFieldOrPropertyWithValue("SQLState", "40001");
+      node.commit(new Change.DeleteQueue(2001), new Change.DeleteQueue(2002));
+      rows(sql, "rollback");
+      rows(sql, "start transaction");
+      for (String receipt : gone) assertThat(acknowledge(sql, receipt)).isFalse();
+    }
+  }
+
+  @Test
   void serializableIsRefusedBeforeItLocksWhatTheBrokerChanges() throws Exception {
     fill(1);
     String receipt = receipt(DATABASE, 1);

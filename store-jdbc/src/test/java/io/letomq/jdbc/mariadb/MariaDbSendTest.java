@@ -228,6 +228,33 @@ class MariaDbSendTest {
         .containsExactly("before", "again");
   }
 
+  @Test
+  void theGateClosesAndOpensPastASerializableSender() throws Exception {
+    Change close =
+        new Change.PutRecord(
+            new StoredRecord(StoredRecord.STORE_SPACE, StoredRecord.INCOMPLETE_KEY, new byte[1]));
+    try (Connection open = DATABASE.connect()) {
+      open.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+      open.setAutoCommit(false);
+      sendWith(open, "before", "", null, null);
+      node.commit(close);
+      assertThat(get(node.store().openSenders())).isNotEmpty();
+      node.commit(MigrationMarks.inService());
+      node.commit(close);
+      open.commit();
+      assertThat(get(node.store().openSenders())).isEmpty();
+      assertThatThrownBy(() -> sendWith(open, "after", "", null, null))
+          .hasMessageContaining("not finished");
+      open.rollback();
+      node.commit(MigrationMarks.inService());
+      sendWith(open, "again", "", null, null);
+      open.commit();
+    }
+    assertThat(drain())
+        .map(message -> message.header().address())
+        .containsExactly("before", "again");
+  }
+
   private static void sendWith(Connection sql, String... arguments) throws SQLException {
     try (PreparedStatement call = sql.prepareStatement("call send_with(?, ?, ?, ?)")) {
       for (int i = 0; i < arguments.length; i++) call.setString(i + 1, arguments[i]);

@@ -238,7 +238,7 @@ declare
 begin
   if (cardinality(bodies) <= 10000 and coalesce(array_ndims(bodies), 1) = 1) is not true then
     raise exception 'cannot send: the bodies must be a list of at most 10000' using errcode = 'invalid_parameter_value';
-    elsif properties ->> '_AMQ_DUPL_ID' is not null then
+  elsif properties ->> '_AMQ_DUPL_ID' is not null then
     raise exception 'cannot send: a batch takes no duplicate id, since all but its first message would be dropped'
       using errcode = 'invalid_parameter_value';
   elsif cardinality(bodies) = 0 then

@@ -447,7 +447,7 @@ begin
     look := least(look * 2 + 32, 2048);
   end loop;
 
-    -- Only a claim has asked the gate, and a caller must not poll an empty queue of a retired store for ever.
+  -- Only a claim has asked the gate, and a caller must not poll an empty queue of a retired store for ever.
   if returned = 0 then
     if not exists (select from ${schema}.store_send_gate) then
       perform ${schema}.store_check_gate('receive');

@@ -51,8 +51,6 @@ begin
     replace into store_role_limits values (cast(my_role as binary), my_action, my_patterns, concat(my_regex, ')\\z'));
     -- Every account's events run under this name, so one could shed its limit by scheduling the call.
     insert ignore into store_role_limits values ('event_scheduler', my_action, '[]', '(?!)');
-
-
   end if;
 end //
 
@@ -74,12 +72,22 @@ create procedure store_check_gate(
   verb varchar(16) character set utf8mb4 collate utf8mb4_bin, target longtext character set utf8mb4 collate utf8mb4_bin, out latch bigint)
 reads sql data sql security invoker
 begin
-  declare is_open, is_retired, is_incomplete boolean;
+  declare is_open boolean default true;
+  declare is_retired, is_incomplete boolean;
   declare problem varchar(128) character set utf8mb4;
   declare allowed, part longtext character set utf8mb4 collate utf8mb4_bin;
-  select (select count(*) from store_send_gate), (select max(id) from store_send_latches),
-         (select regex from store_limits_in_force where action = if(verb = 'send', 'send', 'consume'))
-  into is_open, latch, allowed;
+  if verb = 'send' then
+    begin
+      -- A read that locks would hold the gate, and the gap after the latches. So it goes by the first open latch alone.
+      declare exit handler for sqlstate '0A000'
+        select (select id from store_send_latches force index (primary) where not shut order by id limit 1) into latch;
+      call store_check_isolation();
+    end;
+  end if;
+  if latch is null then
+    select (select count(*) from store_send_gate), (select max(id) from store_send_latches) into is_open, latch;
+  end if;
+  select (select regex from store_limits_in_force where action = if(verb = 'send', 'send', 'consume')) into allowed;
   while allowed is not null and target is not null do
     set part = if(verb = 'send', substring_index(target, '::', 1), target);
     if concat('.', part) not regexp allowed then
@@ -276,7 +284,7 @@ begin
   declare each_body cursor for
     select body from json_table(bodies, '$[*]' columns (body longtext character set utf8mb4 path '$')) given;
   call store_check_batch(bodies);
-      if if(json_valid(options), json_type(json_extract(options, '$.duplicate_id')) <> 'NULL', false)
+  if if(json_valid(options), json_type(json_extract(options, '$.duplicate_id')) <> 'NULL', false)
       or if(json_valid(properties), json_type(json_extract(properties, '$._AMQ_DUPL_ID')) <> 'NULL', false) then
     signal sqlstate '22023' set message_text = 'cannot send: a batch takes no duplicate id, since all but its first message would be dropped';
   end if;

@@ -86,7 +86,7 @@ begin
   -- The insert found its latch shut.
   declare exit handler for 1048 signal sqlstate '40001'
     set message_text = 'cannot consume: the store was closed after this transaction began. Run it again';
-      -- As in store_send.
+  -- As in store_send.
   /*M! set statement unique_checks = 1 for */
   insert into store_receipts (queue_key, serial, lane, claimed_by, session_id)
   values (my_queue_key, my_serial, my_lane, regexp_replace(user(), '@[^@]*$', ''),
@@ -103,6 +103,7 @@ begin
   declare my_lane integer;
   declare looks integer default 0;
   declare is_ours, is_drained boolean;
+  declare note varbinary(300);
 
   if (receipt regexp '(?-i)^[0-9a-f]{8}-[0-9a-f]{8}-[34][0-9a-f]{15}$' and length(receipt) = 34) is not true then
     signal sqlstate '22023'
@@ -152,6 +153,15 @@ begin
     if coalesce(mark < receipt_key, my_queue_id is null) then
       -- False is the answer only if the transaction has no old snapshot. It shows that by seeing the broker's next commit.
       set later_commit = seen_commit;
+      -- For a missing queue it is enough that the session had one of its receipts under an earlier snapshot.
+      if mark is null then
+        set note = concat('/', database(), '.', left(receipt, 17), '=');
+        if locate(note, cast(@leto_missing_queues as binary)) then
+          set later_commit = substring_index(substring_index(cast(@leto_missing_queues as binary), note, -1), '/', 1);
+        else
+          set @leto_missing_queues = right(concat_ws('', cast(@leto_missing_queues as binary), note, seen_commit), 65536);
+        end if;
+      end if;
       while /*M! @@tx_isolation */ /*!80000 @@transaction_isolation */ like 'READ-%' and later_commit = seen_commit and looks < 100 do
         do sleep(0.02);
         select max(n), looks + 1 into later_commit, looks from store_commits;
@@ -272,10 +282,8 @@ modifies sql data sql security invoker
 begin
   declare my_queue_id, latch bigint;
   declare my_lane, lowest_lane, my_first_reservation integer;
-      declare wanted integer default max_count;
+  declare wanted integer default max_count;
   declare missed integer default 0;
-
-
   declare is_paused boolean;
   declare positions longtext character set ascii default '-1';
   declare ranges longtext character set ascii default 'false';
