@@ -18,6 +18,7 @@ import io.letomq.it.stomp.RawStomp;
 import io.letomq.testkit.TestDatabase;
 import io.letomq.testkit.TestMariaDb;
 import io.letomq.testkit.TestPostgres;
+import io.letomq.testkit.sql.TestNode;
 import java.nio.file.Path;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -124,6 +125,22 @@ class MariaDbTest {
       assertThat(List.of(acknowledge(old, receipts.get(0)), acknowledge(old, receipts.get(1))))
           .containsExactly(false, true);
     }
+  }
+
+  @Test
+  void theBrokerDeletesWhatACancelledCallCommittedAndKeepsItsMessages() throws Exception {
+    List<String> receipts = fill("r.cancelled", 2);
+    try (Connection sql = begin(TRANSACTION_REPEATABLE_READ)) {
+      for (String receipt : receipts)
+        TestNode.rows(sql, "call store_acknowledge('%s', true, @claim)".formatted(receipt));
+      String provisional = "select 1 from store_receipts where provisional";
+      assertThat(TestNode.rows(sql, provisional)).hasSize(2);
+      sql.commit();
+      Wait.until("the deletion", () -> rows(DATABASE, provisional).isEmpty());
+    }
+    assertThat(receipts("r.cancelled")).isEqualTo(receipts);
+    assertThat(commitClaim(receipts.get(0))).isTrue();
+    awaitDrained("r.cancelled", 1);
   }
 
   @Test

@@ -13,9 +13,11 @@ import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.Claim;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
+import io.letomq.core.store.Receipt;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.admin.JdbcAdmin;
@@ -37,6 +39,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -269,6 +272,66 @@ class MariaDbConsumeTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"true, true", "true, false", "false, true", "false, false"})
+  void aCancelledCallTakesNothingThoughItsTransactionCommits(boolean receives, boolean autoCommits)
+      throws Exception {
+    fill(8);
+    List<String> all = rows(DATABASE, "select receipt from messages");
+    String batch = "call acknowledge_all(json_array('%s'))";
+    String call =
+        receives
+            ? "call receive('%s', 8)".formatted(queue)
+            : batch.formatted(String.join("', '", all));
+    try (Connection sql = autoCommits ? DATABASE.connect() : begin(DATABASE, "repeatable read");
+        Connection other = DATABASE.connect()) {
+      cancelAtClaim(sql, call, 8);
+      assertThat(rows(sql, "select 1 from store_receipts where queue_key = " + queueId)).hasSize(7);
+      rows(sql, "commit");
+      assertThat(rows(other, "select receipt from messages")).isEqualTo(all);
+      assertThat(rows(other, "select depth from queues")).containsExactly("8");
+      assertThat(rows(other, "select 1 from store_claims where queue_key = " + queueId)).isEmpty();
+
+      rows(other, "set sql_safe_updates = 1");
+      assertThat(List.of(acknowledge(other, all.get(0)), acknowledge(other, all.get(0))))
+          .containsExactly(true, false);
+      assertThat(rows(other, batch.formatted(all.get(1) + "', '" + all.get(1))))
+          .containsExactly(all.get(1));
+      rows(other, "set sql_safe_updates = 0");
+      assertThat(receive(other, 9)).isEqualTo(numbers(3, 8));
+      assertThat(receive(sql, 9)).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theCallAfterACancelledOneGetsItsMessagesAndCommitsOnlyInAutoCommitMode(boolean autoCommits)
+      throws Exception {
+    fill(3);
+    try (Connection sql = DATABASE.connect()) {
+      cancelAtClaim(sql, "call receive('%s', 3)".formatted(queue), 3);
+      sql.setAutoCommit(autoCommits);
+      rows(sql, "call send('%s', '', null)".formatted(queue));
+      assertThat(receive(sql, 3)).isEqualTo(numbers(1, 3));
+      rows(sql, "rollback");
+    }
+    assertThat(rows(DATABASE, "select 1 from messages")).hasSize(autoCommits ? 0 : 3);
+    assertThat(rows(DATABASE, "select 1 from outbox where address = '%s'".formatted(queue)))
+        .hasSize(autoCommits ? 1 : 0);
+  }
+
+  @Test
+  void aClaimThatAMigrationBringsReplacesWhatACancelledCallCommitted() throws Exception {
+    fill(3);
+    try (Connection sql = DATABASE.connect()) {
+      cancelAtClaim(sql, "call receive('%s', 3)".formatted(queue), 3);
+      rows(sql, "commit");
+      Claim brought = new Claim(new Receipt(queueId, 1 - queueId), slot(1).lane(), 0, 0, "shop");
+      node.commit(new Change.PutRecord(brought.toRecord()));
+      assertThat(receive(sql, 3)).containsExactly(2L, 3L);
+    }
+  }
+
   @Test
   void aBadCallNamesItsCause() {
     node.commit(Samples.queue(1000, "plain"));
@@ -350,6 +413,36 @@ class MariaDbConsumeTest {
         end""");
     until(() -> !rows(shop, "select 1 from outcomes").isEmpty());
     assertThat(rows(shop, "select outcome from outcomes")).containsExactly("denied");
+  }
+
+  /**
+   * Kills a call while it waits to claim a position, having claimed those before. MariaDB skips the
+   * handler only if the kill falls between statements, which no lock can arrange. So the procedure
+   * that the handler calls is taken away meanwhile.
+   */
+  private void cancelAtClaim(Connection sql, String call, long position) throws Exception {
+    String session = rows(sql, "select connection_id()").get(0);
+    String key = "%d, %d".formatted(queueId, position - queueId);
+    String undoing = rows(DATABASE, "show create procedure store_end").get(0).split("\\|")[2];
+    rows(DATABASE, "drop procedure store_end");
+    try (Connection holder = begin(DATABASE, "read committed");
+        Connection dirty = begin(DATABASE, "read uncommitted")) {
+      rows(
+          holder,
+          "insert into store_receipts (queue_key, serial, lane, claimed_by, provisional) values (%s, 0, '', true)"
+              .formatted(key));
+      FutureTask<List<String>> cancelled = start(() -> rows(sql, call));
+      String receipts = "select 1 from store_receipts where queue_key = " + queueId;
+      until(
+          () ->
+              rows(dirty, receipts).size() == position
+                  && running(DATABASE, "insert into store_receipts") == 1);
+      rows(holder, "kill query " + session);
+      assertThatThrownBy(cancelled::get).hasCauseInstanceOf(SQLException.class);
+      rows(holder, "rollback");
+    } finally {
+      rows(DATABASE, undoing);
+    }
   }
 
   private Change sqlQueue(boolean paused) {

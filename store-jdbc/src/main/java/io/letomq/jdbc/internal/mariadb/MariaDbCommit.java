@@ -158,7 +158,7 @@ final class MariaDbCommit {
   private <R> void copyClaims(Rows<R> claims) throws SQLException {
     Rows<R> keys = new Rows<>("store_receipts", claims.columns().subList(0, 2), claims.values());
     forKeys(
-        "delete t, d from store_receipts t force index (primary) join store_drained_receipts d on d.id = t.id",
+        "delete t, d from store_receipts t force index (primary) left join store_drained_receipts d on d.id = t.id",
         keys);
     insert(new Rows<>(keys.table(), claims.columns(), claims.values()));
   }

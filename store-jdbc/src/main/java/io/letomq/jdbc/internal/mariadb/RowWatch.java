@@ -23,6 +23,7 @@ final class RowWatch {
   private static final String EVERYWHERE = "id > 0";
 
   private final String table;
+  private final String candidates;
   private final AtomicLong highestSeen = new AtomicLong();
   private volatile String possible = EVERYWHERE;
   private long nextFloor;
@@ -30,16 +31,27 @@ final class RowWatch {
   private int raises;
 
   RowWatch(String table) {
+    this(table, table);
+  }
+
+  /** The candidates are the table's rows, and those that an update may yet bring into it. */
+  RowWatch(String table, String candidates) {
     this.table = table;
+    this.candidates = candidates;
   }
 
   OutboxProbe.Progress progress(Connection connection) throws SQLException {
     // Only the monitor's thread asks outside a transaction.
     if (connection.getAutoCommit() && System.nanoTime() - raisedNanos >= LAG_NANOS)
       raiseFloor(connection);
-    long first = MariaDbSql.number(connection, ids(possible, 1));
+    long first = MariaDbSql.number(connection, ids(table, possible, 1));
     highestSeen.accumulateAndGet(first, Math::max);
     return OutboxProbe.Progress.ofFirstRow(first);
+  }
+
+  /** The ids of the first committed candidates that meet a condition. */
+  List<String> candidates(Connection connection, String condition, int limit) throws SQLException {
+    return MariaDbSql.column(connection, ids(candidates, possible + " and " + condition, limit));
   }
 
   private void raiseFloor(Connection connection) throws SQLException {
@@ -47,7 +59,8 @@ final class RowWatch {
     String where =
         (++raises % RESTART_EVERY == 0 ? EVERYWHERE : possible) + " and id <= " + nextFloor;
     List<String> below =
-        MariaDbSql.column(connection, MariaDbSql.withUncommitted(ids(where, MOST_STRAGGLERS)));
+        MariaDbSql.column(
+            connection, MariaDbSql.withUncommitted(ids(candidates, where, MOST_STRAGGLERS)));
     String floor =
         below.size() < MOST_STRAGGLERS ? String.valueOf(nextFloor) : below.get(below.size() - 1);
     possible =
@@ -56,7 +69,7 @@ final class RowWatch {
     raisedNanos = System.nanoTime();
   }
 
-  private String ids(String where, int limit) {
+  private static String ids(String table, String where, int limit) {
     return "select id from " + table + " where " + where + " order by id limit " + limit;
   }
 }

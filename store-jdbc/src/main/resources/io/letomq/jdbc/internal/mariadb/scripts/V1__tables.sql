@@ -209,6 +209,7 @@ insert ignore into store_send_latches values (1, false);
 -- acknowledge inserts a receipt, whose key lets only one transaction in. PostgreSQL's script V8 explains
 -- the key. A second caller locks the row that it finds, so the broker's commit leaves receipts alone, and
 -- notes in a table of its own which of them it has drained. They are deleted two minutes later.
+-- A provisional receipt is no claim yet. Script V4 explains it.
 create table if not exists store_receipts (
   queue_key bigint not null,
   serial bigint not null,
@@ -216,6 +217,7 @@ create table if not exists store_receipts (
   lane integer not null,
   claimed_by text not null,
   session_id bigint not null default 0,
+  provisional boolean not null default false,
   primary key (queue_key, serial),
   key store_receipts_id (id)
 ) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
@@ -277,8 +279,11 @@ create table if not exists store_role_limits (
   primary key (role, action)
 ) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
 
-create or replace algorithm = merge view store_claims as
+create or replace algorithm = merge view store_undrained_receipts as
 select r.* from store_receipts r left join store_drained_receipts d on d.id = r.id where d.id is null;
+
+create or replace algorithm = merge view store_claims as
+select * from store_undrained_receipts where not provisional;
 
 create or replace algorithm = merge view store_placed_claims as
 select c.queue_key, c.serial, c.serial as last_serial, c.id, coalesce(e.lane, c.lane) as lane, coalesce(e.due_ms, 0) as due_ms,

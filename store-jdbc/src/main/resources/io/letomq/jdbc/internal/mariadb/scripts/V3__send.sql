@@ -239,7 +239,16 @@ begin
     set is_own_transaction = true;
     set transaction isolation level read committed;
     start transaction;
+    savepoint leto_own_transaction;
   end;
+  -- A cancelled call leaves its own transaction open. What the caller has run since was meant to commit at once.
+  if @@autocommit then
+    begin
+      declare exit handler for 1305 begin end;
+      release savepoint leto_own_transaction;
+      commit and no chain no release;
+    end;
+  end if;
   set is_own_transaction = false;
   savepoint leto_call;
   release savepoint leto_call;

@@ -2,6 +2,10 @@
 --
 -- Every read is a SELECT with INTO, because a subquery in SET or IF would lock what it reads. No server tells a
 -- procedure which isolation level SET TRANSACTION has chosen, so they go by what their reads do.
+--
+-- A cancelled procedure runs no handler, and its caller may still commit. So a call that returns rows inserts
+-- provisional receipts, which only keep rivals out, and confirms them in one statement after the rows. One that is
+-- committed unconfirmed counts for nothing: the next claim replaces it, or the broker deletes it.
 
 set names utf8mb4 collate utf8mb4_bin, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION';
 
@@ -10,6 +14,8 @@ drop procedure if exists store_check_horizon;
 drop procedure if exists store_await_commit;
 drop procedure if exists store_find_entry;
 drop procedure if exists store_claim;
+drop procedure if exists store_confirm_claims;
+drop procedure if exists store_acknowledge;
 drop procedure if exists acknowledge;
 drop procedure if exists acknowledge_all;
 drop procedure if exists store_claim_lane;
@@ -75,27 +81,54 @@ select coalesce(
             and position - coalesce(span, 1) < my_queue_id + my_serial and moved_by is null limit 1),
          (select 0 from store_records where space = 'settled-receipts' and record_key = receipt_key)),
        (select exists (select 1 from store_drained_receipts d where d.id = r.id)
-        from store_receipts r where queue_key = my_queue_key and serial = my_serial)
+        from store_receipts r where queue_key = my_queue_key and serial = my_serial and not provisional)
 into my_lane, is_drained //
 
--- Waits for another transaction that has claimed the same message.
-create procedure store_claim(my_queue_key bigint, my_serial bigint, my_lane integer, latch bigint, out claimed boolean)
+-- Waits for another transaction that has claimed the same message. Gives the key of the claim as a JSON array, or null
+-- if another was first.
+create procedure store_claim(
+  my_queue_key bigint, my_serial bigint, my_lane integer, latch bigint, is_provisional boolean, out claim varchar(48) character set ascii)
+modifies sql data sql security invoker
+claiming: loop
+  begin
+    declare is_taken boolean;
+    begin
+      declare exit handler for 1062 begin end;
+      -- The insert found its latch shut.
+      declare exit handler for 1048 signal sqlstate '40001'
+        set message_text = 'cannot consume: the store was closed after this transaction began. Run it again';
+      -- As in store_send.
+      /*M! set statement unique_checks = 1 for */
+      insert into store_receipts (queue_key, serial, lane, provisional, claimed_by, session_id)
+      values (my_queue_key, my_serial, my_lane, is_provisional, regexp_replace(user(), '@[^@]*$', ''),
+        (select connection_id() from store_send_latches where id = latch and not shut lock in share mode));
+      set claim = concat('[', my_queue_key, ',', my_serial, ']');
+      leave claiming;
+    end;
+    -- The insert has this lock already. Losers would wait for each other's if they went straight to the delete.
+    select count(*) into is_taken from store_receipts force index (primary)
+    where queue_key = my_queue_key and serial = my_serial and not provisional lock in share mode;
+    if is_taken then
+      leave claiming;
+    end if;
+    -- The claim needs a new id, for the broker to notice it.
+    delete from store_receipts where queue_key = my_queue_key and serial = my_serial and provisional;
+  end;
+end loop //
+
+-- Takes keys from store_claim, each after a comma. It looks each one up, so that it locks no other row and no gap.
+create procedure store_confirm_claims(claims longtext character set utf8mb4)
 modifies sql data sql security invoker
 begin
-  declare exit handler for 1062 set claimed = false;
-  -- The insert found its latch shut.
-  declare exit handler for 1048 signal sqlstate '40001'
-    set message_text = 'cannot consume: the store was closed after this transaction began. Run it again';
-  -- As in store_send.
-  /*M! set statement unique_checks = 1 for */
-  insert into store_receipts (queue_key, serial, lane, claimed_by, session_id)
-  values (my_queue_key, my_serial, my_lane, regexp_replace(user(), '@[^@]*$', ''),
-    (select connection_id() from store_send_latches where id = latch and not shut lock in share mode));
-  set claimed = true;
+  /*M! set statement sql_safe_updates = 0 for */
+  update /*+ set_var(sql_safe_updates = 0) */
+    json_table(concat('[', substring(claims, 2), ']'), '$[*]' columns (queue_key bigint path '$[0]', serial bigint path '$[1]')) c
+    straight_join store_receipts r force index (primary) on r.queue_key = c.queue_key and r.serial = c.serial
+  set r.provisional = false;
 end //
 
-create procedure acknowledge(receipt longtext character set utf8mb4, out claimed boolean)
-modifies sql data comment 'Takes a message out of its queue if the calling transaction commits. True for only one committed transaction.'
+create procedure store_acknowledge(receipt longtext character set utf8mb4, is_provisional boolean, out claim varchar(48) character set ascii)
+modifies sql data sql security invoker
 begin
   declare my_queue_key, my_serial, my_queue_id, reservation, latch, seen_commit, later_commit bigint;
   declare my_queue longtext character set utf8mb4;
@@ -110,7 +143,7 @@ begin
       set message_text = 'cannot acknowledge: that is not a receipt. Pass the property _LETO_RECEIPT, or the column messages.receipt';
   end if;
   call store_check_isolation();
-  set claimed = false, receipt_key = substring(receipt, 10), my_queue_key = conv(substring(receipt, 10, 8), 16, 10),
+  set receipt_key = substring(receipt, 10), my_queue_key = conv(substring(receipt, 10, 8), 16, 10),
       my_serial = cast(conv(substring(receipt, 19), 16, 10) as signed) - 4611686018427387904;
 
   select (select left(content, 8) = cast(left(receipt, 8) as binary) from store_records where space = 'store' and record_key = 'node-id'),
@@ -142,7 +175,7 @@ begin
     if reservation is not null then
       select count(*) into looks from store_reservations where id = reservation for update skip locked;
     end if;
-    call store_claim(my_queue_key, my_serial, my_lane, latch, claimed);
+    call store_claim(my_queue_key, my_serial, my_lane, latch, is_provisional, claim);
   elseif is_drained is null then
     select max(record_key), max(content), (select max(n) from store_commits) into mark, forgotten, seen_commit from store_records
     where space = 'receipt-marks' and record_key between left(receipt_key, 9) and concat(left(receipt_key, 9), '~');
@@ -174,41 +207,54 @@ begin
   end if;
 end //
 
+create procedure acknowledge(receipt longtext character set utf8mb4, out claimed boolean)
+modifies sql data comment 'Takes a message out of its queue if the calling transaction commits. True for only one committed transaction.'
+begin
+  declare claim varchar(48) character set ascii;
+  call store_acknowledge(receipt, false, claim);
+  set claimed = claim is not null;
+end //
+
 -- It takes the receipts in order, so that two batches do not deadlock.
 create procedure acknowledge_all(receipts longtext character set utf8mb4)
 modifies sql data comment 'As acknowledge, for a JSON array of receipts. Returns those that it claimed.'
 begin
-  declare is_own_transaction, claimed boolean;
+  declare is_own_transaction boolean;
+  declare claim varchar(48) character set ascii;
   declare my_receipt varchar(64) character set utf8mb4;
-  declare won longtext character set utf8mb4 default '';
+  declare won, claims longtext character set utf8mb4 default '';
   declare each_receipt cursor for
-    select receipt from json_table(receipts, '$[*]' columns (receipt varchar(64) character set utf8mb4 path '$')) given order by receipt;
+    select distinct receipt
+    from json_table(receipts, '$[*]' columns (receipt varchar(64) character set utf8mb4 collate utf8mb4_bin path '$')) given order by receipt;
   call store_check_batch(receipts);
   call store_begin(is_own_transaction);
-  open each_receipt;
   begin
-    declare exit handler for not found close each_receipt;
     declare exit handler for sqlexception begin
       call store_end(is_own_transaction, false);
       resignal;
     end;
-    loop
-      fetch each_receipt into my_receipt;
-      call acknowledge(my_receipt, claimed);
-      if claimed then
-        set won = concat(won, ',"', my_receipt, '"');
-      end if;
-    end loop;
+    open each_receipt;
+    begin
+      declare exit handler for not found close each_receipt;
+      loop
+        fetch each_receipt into my_receipt;
+        call store_acknowledge(my_receipt, true, claim);
+        if claim is not null then
+          set won = concat(won, ',"', my_receipt, '"'), claims = concat(claims, ',', claim);
+        end if;
+      end loop;
+    end;
+    select receipt from json_table(concat('[', substring(won, 2), ']'), '$[*]' columns (receipt varchar(64) path '$')) taken;
+    call store_confirm_claims(claims);
   end;
   call store_end(is_own_transaction, true);
-  select receipt from json_table(concat('[', substring(won, 2), ']'), '$[*]' columns (receipt varchar(64) path '$')) taken;
 end //
 
--- Claims the first free messages of a lane, looking at ever more positions at a time. It adds their positions to a
--- list, and the rows that hold them to a condition.
+-- Claims the first free messages of a lane, looking at ever more positions at a time. It adds their positions and
+-- claims to lists, and the rows that hold them to a condition.
 create procedure store_claim_lane(
   my_queue_id bigint, my_lane integer, first_reservation integer, latch bigint, inout wanted integer, inout missed integer,
-  inout positions longtext character set ascii, inout ranges longtext character set ascii)
+  inout positions longtext character set ascii, inout claims longtext character set ascii, inout ranges longtext character set ascii)
 modifies sql data sql security invoker
 begin
   declare my_queue_key bigint default my_queue_id & 4294967295;
@@ -217,7 +263,7 @@ begin
   declare passed bigint default -1;
   declare look_from, look_to, my_position, my_serial, my_row, first_row, last_row bigint;
   declare candidates longtext character set utf8mb4;
-  declare claimed boolean;
+  declare claim varchar(48) character set ascii;
   -- The candidates come as text, so that this locks nothing but reservations.
   declare reserved cursor for
     select c.position, c.serial, c.row_position
@@ -248,7 +294,7 @@ begin
         and (e.large_id is null or e.large_size <= 4 * 1024 * 1024
           and coalesce(e.payload_kind, (select s.payload_kind from store_shared_messages s where s.id = e.shared_id)) <> 'NONE')) m
     where m.position between look_from and look_to
-      and (select 1 from store_receipts r where r.queue_key = my_queue_key and r.serial = m.serial) is null
+      and (select 1 from store_receipts r where r.queue_key = my_queue_key and r.serial = m.serial and not r.provisional) is null
       and (select 1 from store_branch_acks a where a.queue_id = my_queue_id and a.position = m.position limit 1) is null;
 
     set my_position = null;
@@ -257,9 +303,10 @@ begin
       declare exit handler for not found close reserved;
       loop
         fetch reserved into my_position, my_serial, my_row;
-        call store_claim(my_queue_key, my_serial, my_lane, latch, claimed);
-        if claimed then
-          set wanted = wanted - 1, positions = concat(positions, ',', my_position), first_row = coalesce(first_row, my_position), last_row = my_row;
+        call store_claim(my_queue_key, my_serial, my_lane, latch, true, claim);
+        if claim is not null then
+          set wanted = wanted - 1, positions = concat(positions, ',', my_position), claims = concat(claims, ',', claim),
+              first_row = coalesce(first_row, my_position), last_row = my_row;
         elseif missed < 4096 then
           -- Each look gets no more than are wanted, so passing what the snapshot shows as free takes many.
           set missed = missed + 1, look = least(wanted + 15, 8192);
@@ -286,6 +333,7 @@ begin
   declare missed integer default 0;
   declare is_paused boolean;
   declare positions longtext character set ascii default '-1';
+  declare claims longtext character set ascii default '';
   declare ranges longtext character set ascii default 'false';
   declare problem varchar(128) character set utf8mb4;
 
@@ -309,7 +357,7 @@ begin
          (select min(lane) from store_entries where spill_epoch = 0 and queue_id = my_queue_id)
   into my_lane, lowest_lane;
   while not is_paused and wanted > 0 and my_lane >= lowest_lane do
-    call store_claim_lane(my_queue_id, my_lane, my_first_reservation, latch, wanted, missed, positions, ranges);
+    call store_claim_lane(my_queue_id, my_lane, my_first_reservation, latch, wanted, missed, positions, claims, ranges);
     set my_lane = my_lane - 1;
   end while;
   if wanted < max_count then
@@ -328,6 +376,7 @@ begin
   if wanted <> max_count then
     signal sqlstate '40001' set message_text = 'cannot receive: the broker changed a message during the call. Run the transaction again';
   end if;
+  call store_confirm_claims(claims);
 end //
 
 -- A call that fails leaves no claim, and in auto-commit mode none commits before its message has been returned.
