@@ -353,7 +353,6 @@ final class Api {
   }
 
   static CompletableFuture<?> answer(Call call, CompletableFuture<JobView> started) {
-
     // Whoever may have to cancel a job needs its id at once.
     boolean waits = !call.request.headers().containsValue("prefer", "respond-async", true);
     return started

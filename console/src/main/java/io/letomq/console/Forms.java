@@ -135,7 +135,6 @@ final class Forms {
       long countedAtMs,
       boolean dryRun,
       boolean restart) {
-
     ReplaySpec spec(String queue) {
       return new ReplaySpec(
           new HistoryQuery(

@@ -33,7 +33,6 @@ class PostgresSnapshotTest {
     rows(database, "create table orders (id integer)");
     try (TestNode node = TestNode.alone(settings(database)).live();
         StoreSnapshot snapshot = get(node.store().snapshot())) {
-
       rows(database, maintenance);
 
       assertThatThrownBy(() -> get(snapshot.read(FIRST)))

@@ -123,7 +123,6 @@ public final class PluginGuard {
 
   /** Returns false if the call was abandoned, so that another thread has taken over. */
   private <T> boolean run(Call<T> call) {
-
     Thread thread = Thread.currentThread();
     CompletableFuture<Boolean> returned = new CompletableFuture<>();
     returned

@@ -78,7 +78,6 @@ class LiveMigrationTest {
       api.call("DELETE", "/queues/late", "");
 
       try (Connection application = ApiMove.openSend(broker.database())) {
-
         Path output = folder.resolve("output");
         Process command =
             broker

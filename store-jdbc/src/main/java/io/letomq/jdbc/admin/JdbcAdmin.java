@@ -114,7 +114,6 @@ public final class JdbcAdmin {
 
   /** Checks the database, and changes nothing in it. */
   public List<Finding> doctor(Set<Check> checks) {
-
     long warningMs = settings.get(JdbcSettings.OLD_SNAPSHOT_WARNING);
     long oldMs = warningMs < 0 ? Settings.NONE.get(JdbcSettings.OLD_SNAPSHOT_WARNING) : warningMs;
     try {

@@ -183,7 +183,6 @@ public final class Destinations {
   }
 
   public void delete(Queue queue, @Nullable String user) {
-
     Actor owner = queueOwners.remove(queue);
     if (owner != null) owner.temporaryQueues.remove(queue);
     topology.delete(queue, user);

@@ -104,7 +104,6 @@ final class QueueJob extends Job implements QueueScan.Visitor {
     // Each occurrence moves a schedule back, which does not make it a later one.
     long displacement = queue.holdsSchedules() ? Displacement.of(message) : 0;
     if (entry.slot().position() - displacement <= lastPosition) {
-
       MessageFields fields =
           new MessageFields(edited != null && edited.id() == message.id() ? edited : message);
       boolean chosen =

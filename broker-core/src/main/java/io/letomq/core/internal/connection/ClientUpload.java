@@ -106,7 +106,6 @@ final class ClientUpload implements Upload {
   }
 
   private void post(byte[] bytes) {
-
     session.inLine(
         bytes.length,
         () ->

@@ -97,7 +97,6 @@ public final class HistoryScan {
   }
 
   private void readNow(Cursor from, Consumer<Matches> then) {
-
     Map.Entry<Cursor, Part> next = parts.higherEntry(from);
     if (next == null) {
       then.accept(new Matches(List.of(), 0, null));

@@ -83,7 +83,6 @@ public final class Outbox {
 
   /** Always from the first key: a transaction that commits late brings rows with low ones. */
   private void readPage() {
-
     changedMeanwhile = false;
     long beganNanos = loop.nanoTime();
 

@@ -130,7 +130,6 @@ public final class Dispatcher {
   }
 
   void reconfigured() {
-
     gate.update(consumers.size());
     if (queue.policy().purgeOnNoConsumers
         && consumers.isEmpty()

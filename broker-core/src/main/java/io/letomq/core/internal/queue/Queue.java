@@ -29,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue's contents: what enters, what leaves, and what comes back. Owned by the loop. */
 public final class Queue {
-  private static final long SHORTEST_RETRY_MS = 1000;
-  private static final long LONGEST_RETRY_MS = 10_000;
-
   final QueueContext context;
   @Nullable QueueWatcher watcher;
   final Dispatcher dispatcher = new Dispatcher(this);
@@ -207,43 +204,6 @@ public final class Queue {
     return name().equals(Broker.SCHEDULES);
   }
 
-  public void addSchedule(Message schedule) {
-    placeSchedule(Displacement.without(schedule));
-  }
-
-  /** Follows an entry that has just occurred. To an operator's job it is as old as that one. */
-  public void renewSchedule(QueueEntry occurred, Message next) {
-    placeSchedule(
-        Displacement.with(
-            Displacement.without(next),
-            Notes.DISPLACED_BY,
-            lastPosition + 1 - occurred.firstPosition));
-  }
-
-  /** One that is overdue takes its turn behind the others that are due now. */
-  private void placeSchedule(Message schedule) {
-    long nowMs = context.loop().nowMs();
-    place(
-        schedule.withIdentity(context.ids().next(), nowMs),
-        List.of(this),
-        Math.max(nowMs, schedule.header().deliverAtMs()),
-        0,
-        false);
-  }
-
-  /** Sends the occurrence of a schedule that is due, or has it wait for room. */
-  void occur(QueueEntry entry) {
-    Message schedule = entry.message();
-    PendingReroute way = context.host().occurrence(entry);
-    if (way != null) {
-      depart(entry, Outcome.RESCHEDULED, null, message -> way);
-      return;
-    }
-    long nowMs = context.loop().nowMs();
-    long lateMs = nowMs - schedule.header().deliverAtMs();
-    move(entry, schedule, nowMs + Math.max(SHORTEST_RETRY_MS, Math.min(LONGEST_RETRY_MS, lateMs)));
-  }
-
   /** Removes an entry for good, in the current commit. False if it was gone already. */
   public boolean remove(QueueEntry entry, Outcome why) {
     return remove(entry, why, null);
@@ -251,7 +211,6 @@ public final class Queue {
 
   /** The same at the request of a user, whom the queue's history names. */
   public boolean remove(QueueEntry entry, Outcome why, @Nullable String user) {
-
     if (entry.gone || deleted) return false;
     entry.gone = true;
     if (entry.holdListener != null)
@@ -454,7 +413,7 @@ public final class Queue {
     depart(entry, Outcome.EXPIRED, user, message -> context.host().expired(this, message));
   }
 
-  private void depart(
+  void depart(
       QueueEntry entry, Outcome why, @Nullable String user, Function<Message, PendingReroute> way) {
     withMessage(
         entry,
@@ -516,7 +475,6 @@ public final class Queue {
 
   /** The one way out of a queue. */
   private void takeOut(Slot slot, long size, boolean stored, Outcome why) {
-
     lane(slot.lane()).remove(slot.position());
     if (stored) context.log().addLazily(new Change.Remove(slot));
     counters.add(slot, -1, -size);
@@ -594,8 +552,7 @@ public final class Queue {
     else lane.withMessage(entry, then);
   }
 
-  private static void place(
-      Message message, List<Queue> queues, long dueMs, int failures, boolean page) {
+  static void place(Message message, List<Queue> queues, long dueMs, int failures, boolean page) {
     QueueEntry[] entries = new QueueEntry[queues.size()];
     List<Placement> placements = new ArrayList<>(entries.length);
     for (int i = 0; i < entries.length; i++) {

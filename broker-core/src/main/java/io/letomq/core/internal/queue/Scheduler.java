@@ -104,7 +104,7 @@ final class Scheduler {
         return;
       }
       if (queue.holdsSchedules() && Recurrence.isSchedule(entry.message().header()))
-        queue.occur(entry);
+        ScheduleEntries.occur(entry);
       else queue.move(entry, entry.message(), 0);
     }
     if (!stretch.end()) {

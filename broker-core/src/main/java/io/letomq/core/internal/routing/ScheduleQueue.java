@@ -3,6 +3,7 @@ package io.letomq.core.internal.routing;
 import io.letomq.core.internal.queue.PendingReroute;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
+import io.letomq.core.internal.queue.ScheduleEntries;
 import io.letomq.core.internal.topology.SendTarget;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
@@ -70,7 +71,7 @@ public final class ScheduleQueue {
               Origin.EXPLICIT,
               null);
     }
-    queue.addSchedule(schedule);
+    ScheduleEntries.add(queue, schedule);
   }
 
   /** Sends an occurrence, and keeps the schedule for the next. */
@@ -98,7 +99,7 @@ public final class ScheduleQueue {
         router.route(
             occurrence, target, "", target.address().policy().deadLettersUnrouted(), begun);
         Header next = Recurrence.next(schedule, loop.nowMs());
-        if (next != null) entry.queue().renewSchedule(entry, occurrence.withHeader(next));
+        if (next != null) ScheduleEntries.renew(entry, occurrence.withHeader(next));
       }
     };
   }

@@ -339,7 +339,6 @@ public final class Topology {
   }
 
   public void delete(Queue queue, @Nullable String user) {
-
     if (queue.isDeleted()) return;
     Address address = unbind(queue);
     sentToDeletedQueues += queue.counters().sent();

@@ -250,7 +250,6 @@ public final class PendingTransaction {
   }
 
   private void reserve(long more) {
-
     if (memory.usedBytes(MemoryUse.TRANSACTIONS) + more > memory.shareBytes(MemoryUse.TRANSACTIONS))
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED,

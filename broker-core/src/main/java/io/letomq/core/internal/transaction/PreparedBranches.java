@@ -183,7 +183,6 @@ public final class PreparedBranches {
   }
 
   boolean resolve(BranchId id, boolean commit, String user) {
-
     Prepared branch = prepared.remove(id);
     if (branch == null) return false;
     context.budget().charge(MemoryUse.TRANSACTIONS, -bytesOf(branch));

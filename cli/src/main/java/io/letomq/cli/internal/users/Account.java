@@ -21,7 +21,6 @@ public record Account(String name, PasswordHash password, List<String> roles) {
   }
 
   static void check(String name, List<String> roles) {
-
     if (!NAME.matcher(name).matches()) {
       throw new IllegalArgumentException(
           "a user's name has 1 to 255 characters, without a colon or a control character, and"

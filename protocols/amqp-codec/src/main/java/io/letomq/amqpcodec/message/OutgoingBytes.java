@@ -43,7 +43,6 @@ public record OutgoingBytes(
    */
   public static @Nullable OutgoingBytes of(
       Message message, @Nullable ConvertedBody body, int priorAttempts, long nowMs) {
-
     ByteBuf head = Unpooled.buffer(HEAD_BYTES);
     Header header = message.header();
     long ttlMs = header.expiresAtMs() == 0 ? -1 : Math.max(1, header.expiresAtMs() - nowMs);

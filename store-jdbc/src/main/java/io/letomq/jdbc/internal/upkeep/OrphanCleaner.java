@@ -240,7 +240,6 @@ public final class OrphanCleaner {
   }
 
   private void sweepChunks() throws InterruptedException {
-
     List<Long> suspects =
         read(
             LockSet.CHUNKS,

@@ -23,7 +23,6 @@ public record KeyedTable<K, R>(
 
   public static <K, R> KeyedTable<K, R> of(
       String name, List<Column<K>> key, Function<R, K> keyOf, List<Column<R>> others) {
-
     List<Column<R>> columns = new ArrayList<>();
     for (Column<K> part : key) columns.add(part.within(keyOf::apply));
     columns.addAll(others);

@@ -122,7 +122,6 @@ public final class BrokerLink {
   }
 
   private void startWatching() {
-
     Client client = new LocalClient(dialer.loop(), PROTOCOL, route.name(), () -> watcher = null);
     watcher = broker.connectAsBroker(client);
     watch(watcher.openSession());

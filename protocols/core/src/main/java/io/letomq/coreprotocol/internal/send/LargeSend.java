@@ -86,7 +86,6 @@ final class LargeSend {
       return;
     }
     if (upload == null) {
-
       start.writeBytes(
           piece, Math.max(0, IncomingMessage.INLINE_BODY_BYTES - start.readableBytes()));
       Message lead = incoming.toMessage(header, start.readSlice(IncomingMessage.INLINE_BODY_BYTES));

@@ -45,7 +45,6 @@ public record IncomingMessage(List<Header> headers, byte[] head) {
       boolean mayBeResent,
       boolean alsoUtf8,
       Limits limits) {
-
     ByteBuf marshalled = Negotiation.bytesOf(sent.getMarshalledProperties());
     check(limits.headerSize(), marshalled.readableBytes());
     Map<String, Object> properties = read(marshalled.duplicate());

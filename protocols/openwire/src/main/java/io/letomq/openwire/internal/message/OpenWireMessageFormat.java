@@ -103,7 +103,6 @@ public final class OpenWireMessageFormat implements MessageFormat {
   /** Keeps the properties that are maps, lists or null. */
   @Override
   public Message edited(Message message, MessageEdit edit) {
-
     BinaryReader in = new BinaryReader(message.bytes());
     StoredHead old = StoredHead.read(in);
     Map<String, @Nullable Object> properties = old.readProperties();

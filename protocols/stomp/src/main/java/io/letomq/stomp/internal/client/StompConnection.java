@@ -98,7 +98,6 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
    * the socket may come between them.
    */
   private void holdInputUntil(CompletableFuture<?> unsubscribed) {
-
     frames.hold();
     unsubscribed.whenComplete(
         (done, failure) -> {
@@ -238,7 +237,6 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
 
   @Override
   public void inputEnded() {
-
     end(leaving);
   }
 
