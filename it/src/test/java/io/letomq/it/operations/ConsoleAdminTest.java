@@ -3,7 +3,6 @@ package io.letomq.it.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
-import io.letomq.it.harness.Browser;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
@@ -19,15 +18,12 @@ import java.util.stream.IntStream;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.apache.activemq.artemis.core.transaction.impl.XidImpl;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.Keys;
 import tools.jackson.databind.JsonNode;
 
 /** The console's pages for addresses, diverts, settings, users, MQTT and transactions. */
-class ConsoleAdminTest {
+class ConsoleAdminTest extends ConsoleFixture {
 
   private static final String TOPOLOGY =
       """
@@ -42,25 +38,17 @@ class ConsoleAdminTest {
         - {name: one-order, address: shop.orders, forwarding-address: special, exclusive: true, filter: "id = 1234567890123461021"}
       """;
 
-  private static BrokerProcess broker;
-  private static ApiClient api;
-  @RegisterExtension final Browser browser = new Browser();
-
-  @BeforeAll
-  static void start() throws Exception {
-    broker = BrokerProcess.on(Store.chosen()).yaml(ApiClient.VIEWERS + TOPOLOGY).create();
+  @Override
+  BrokerProcess start() throws Exception {
+    BrokerProcess created =
+        BrokerProcess.on(Store.chosen()).yaml(ApiClient.VIEWERS + TOPOLOGY).create();
     // It leads to this broker and has no login, so it stays down.
     Files.writeString(
-        broker.configFile(),
+        created.configFile(),
         "\nbridges: [{name: onward, queue-name: special, forwarding-address: far, url: 'amqp://127.0.0.1:%d'}]\n"
-            .formatted(broker.port()),
+            .formatted(created.port()),
         StandardOpenOption.APPEND);
-    api = new ApiClient(broker.start());
-  }
-
-  @AfterAll
-  static void stop() {
-    broker.close();
+    return created.start();
   }
 
   @Test
@@ -343,7 +331,7 @@ class ConsoleAdminTest {
     Wait.until("the way " + List.of(names), () -> List.of(names).equals(browser.script(taken)));
   }
 
-  private static List<String> retainedTopics(String encodedFilter) throws Exception {
+  private List<String> retainedTopics(String encodedFilter) throws Exception {
     List<String> topics = new ArrayList<>();
     for (String after = ""; after != null; ) {
       JsonNode page =

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.letomq.it.harness.BrokerProcess;
-import io.letomq.it.harness.Browser;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
@@ -28,10 +27,7 @@ import java.util.concurrent.Callable;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -39,29 +35,19 @@ import org.openqa.selenium.Keys;
 import tools.jackson.databind.JsonNode;
 
 /** Sending, editing, downloading and finding messages in the console, and its page of the store. */
-class ConsoleMessagesTest {
+class ConsoleMessagesTest extends ConsoleFixture {
   private static final long ORDER = 1234567890123461021L;
   private static final String ALL = Keys.chord(Keys.CONTROL, "a");
-  private static BrokerProcess broker;
-  private static ApiClient api;
 
-  @RegisterExtension final Browser browser = new Browser();
   @TempDir Path folder;
 
-  @BeforeAll
-  static void start() throws Exception {
-    broker =
-        BrokerProcess.on(Store.chosen())
-            .yaml(
-                ApiClient.VIEWERS
-                    + "address-settings: [{match: '#', max-delivery-attempts: 1, history: 1d}]")
-            .start();
-    api = new ApiClient(broker);
-  }
-
-  @AfterAll
-  static void stop() {
-    broker.close();
+  @Override
+  BrokerProcess start() throws Exception {
+    return BrokerProcess.on(Store.chosen())
+        .yaml(
+            ApiClient.VIEWERS
+                + "address-settings: [{match: '#', max-delivery-attempts: 1, history: 1d}]")
+        .start();
   }
 
   @Test

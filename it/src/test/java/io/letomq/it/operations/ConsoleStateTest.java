@@ -3,7 +3,6 @@ package io.letomq.it.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
-import io.letomq.it.harness.Browser;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
@@ -14,11 +13,8 @@ import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.Keys;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -27,24 +23,14 @@ import tools.jackson.databind.json.JsonMapper;
  * The console shows no stale or false state, and destroys only what it showed. These run on
  * PostgreSQL, and the console's other tests on the journal.
  */
-class ConsoleStateTest {
-  private static BrokerProcess broker;
-  private static ApiClient api;
-  @RegisterExtension final Browser browser = new Browser();
+class ConsoleStateTest extends ConsoleFixture {
 
-  @BeforeAll
-  static void start() throws Exception {
-    broker =
-        BrokerProcess.on(Store.POSTGRES)
-            .yaml(
-                "address-settings: [{match: '#', max-delivery-attempts: 1}, {match: patient, max-delivery-attempts: 9}]")
-            .start();
-    api = new ApiClient(broker);
-  }
-
-  @AfterAll
-  static void stop() {
-    broker.close();
+  @Override
+  BrokerProcess start() throws Exception {
+    return BrokerProcess.on(Store.POSTGRES)
+        .yaml(
+            "address-settings: [{match: '#', max-delivery-attempts: 1}, {match: patient, max-delivery-attempts: 9}]")
+        .start();
   }
 
   @BeforeEach
@@ -309,7 +295,7 @@ class ConsoleStateTest {
     return cookie.path("name").asString() + "=" + cookie.path("value").asString();
   }
 
-  private static int statusWith(String cookie) throws Exception {
+  private int statusWith(String cookie) throws Exception {
     return broker.send(broker.request("/api/node").header("Cookie", cookie)).statusCode();
   }
 

@@ -3,18 +3,14 @@ package io.letomq.it.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
-import io.letomq.it.harness.Browser;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
 import jakarta.jms.Connection;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
@@ -22,24 +18,14 @@ import org.openqa.selenium.WebElement;
 /** The console in Debian's Chromium. It leaves screenshots in it/target/screenshots. */
 @TestMethodOrder(
     MethodOrderer.MethodName.class) // The overview is pictured before odd names appear.
-class ConsoleTest {
+class ConsoleTest extends ConsoleFixture {
   private static final String MARKUP = "<img src=x id=injected>";
-  private static BrokerProcess broker;
-  private static ApiClient api;
-  @RegisterExtension final Browser browser = new Browser();
 
-  @BeforeAll
-  static void start() throws Exception {
-    broker =
-        BrokerProcess.on(Store.JOURNAL)
-            .yaml(ApiClient.VIEWERS + "address-settings: [{match: '#', max-delivery-attempts: 1}]")
-            .start();
-    api = new ApiClient(broker);
-  }
-
-  @AfterAll
-  static void stop() {
-    broker.close();
+  @Override
+  BrokerProcess start() throws Exception {
+    return BrokerProcess.on(Store.JOURNAL)
+        .yaml(ApiClient.VIEWERS + "address-settings: [{match: '#', max-delivery-attempts: 1}]")
+        .start();
   }
 
   @BeforeEach

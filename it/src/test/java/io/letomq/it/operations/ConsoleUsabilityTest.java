@@ -3,7 +3,6 @@ package io.letomq.it.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.it.harness.BrokerProcess;
-import io.letomq.it.harness.Browser;
 import io.letomq.it.harness.Client;
 import io.letomq.it.harness.Store;
 import io.letomq.it.harness.Wait;
@@ -12,35 +11,22 @@ import jakarta.jms.Session;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.interactions.Actions;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Finding things in the console, keeping one's place, odd names, and the keyboard. */
-class ConsoleUsabilityTest {
+class ConsoleUsabilityTest extends ConsoleFixture {
   private static final String SEARCH = "//input[@type='search']";
   private static final String FILTER = "//input[@aria-label='Filter']";
   private static final int MAX_TABS = 100;
-  private static BrokerProcess broker;
-  private static ApiClient api;
 
-  @RegisterExtension final Browser browser = new Browser();
-
-  @BeforeAll
-  static void start() throws Exception {
-    broker = BrokerProcess.on(Store.chosen()).start();
-    api = new ApiClient(broker);
-  }
-
-  @AfterAll
-  static void stop() {
-    broker.close();
+  @Override
+  BrokerProcess start() throws Exception {
+    return BrokerProcess.on(Store.chosen()).start();
   }
 
   @BeforeEach
@@ -231,11 +217,11 @@ class ConsoleUsabilityTest {
             "return document.activeElement.ariaLabel ?? document.activeElement.textContent");
   }
 
-  private static void create(String name) throws Exception {
+  private void create(String name) throws Exception {
     api.call("POST", "/queues", JsonMapper.shared().writeValueAsString(Map.of("name", name)));
   }
 
-  private static Connection consume(String clientId, String queue) throws Exception {
+  private Connection consume(String clientId, String queue) throws Exception {
     Connection connection =
         Client.AMQP
             .factory(broker.port(), "")
