@@ -3,7 +3,7 @@ package io.letomq.core.node;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.letomq.core.node.CriticalSettings.Policy;
+import io.letomq.core.node.CriticalSettings.StallPolicy;
 import io.letomq.core.settings.Settings;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -22,24 +22,24 @@ import org.slf4j.LoggerFactory;
 public final class CriticalAnalyzer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CriticalAnalyzer.class);
 
-  private static final class Watch {
+  private static final class StallWatch {
     final String name;
     final LongSupplier stalledNanos;
     long seenStalledNanos;
 
-    Watch(String name, LongSupplier stalledNanos) {
+    StallWatch(String name, LongSupplier stalledNanos) {
       this.name = name;
       this.stalledNanos = stalledNanos;
     }
   }
 
   private final boolean enabled;
-  private final Policy policy;
+  private final StallPolicy policy;
   private final Runnable halt;
   private final long timeoutNanos;
   private final long periodNanos;
   private final Consumer<String> shutDown;
-  private final List<Watch> watches = new CopyOnWriteArrayList<>();
+  private final List<StallWatch> watches = new CopyOnWriteArrayList<>();
   private final Thread thread = new Thread(this::keepChecking, "leto-critical-analyzer");
 
   CriticalAnalyzer(Settings settings, Consumer<String> shutDown, Runnable halt) {
@@ -71,7 +71,7 @@ public final class CriticalAnalyzer implements AutoCloseable {
 
   /** Watches something that can say how long it has been waiting, until the result is closed. */
   AutoCloseable watch(String name, LongSupplier stalledNanos) {
-    Watch watch = new Watch(name, stalledNanos);
+    StallWatch watch = new StallWatch(name, stalledNanos);
     watches.add(watch);
     return () -> watches.remove(watch);
   }
@@ -82,12 +82,12 @@ public final class CriticalAnalyzer implements AutoCloseable {
 
   /** One period has passed. Each stall is reported once. */
   void check() {
-    for (Watch watch : watches) {
+    for (StallWatch watch : watches) {
       long before = watch.seenStalledNanos;
       watch.seenStalledNanos = Math.min(watch.stalledNanos.getAsLong(), before + periodNanos);
       if (before < timeoutNanos && watch.seenStalledNanos >= timeoutNanos) trip(watch.name);
       // An orderly stop needs the loops, so it may be stuck too.
-      if (policy == Policy.SHUTDOWN && watch.seenStalledNanos >= 3 * timeoutNanos) halt.run();
+      if (policy == StallPolicy.SHUTDOWN && watch.seenStalledNanos >= 3 * timeoutNanos) halt.run();
     }
   }
 
@@ -112,8 +112,8 @@ public final class CriticalAnalyzer implements AutoCloseable {
         "%s has been stuck for %s ms (critical-analyzer-timeout), and the policy is %s"
             .formatted(name, NANOSECONDS.toMillis(timeoutNanos), policy);
     LOG.error("{}. The threads' stacks follow.", problem, threadDump());
-    if (policy == Policy.SHUTDOWN) shutDown.accept(problem);
-    if (policy == Policy.HALT) halt.run();
+    if (policy == StallPolicy.SHUTDOWN) shutDown.accept(problem);
+    if (policy == StallPolicy.HALT) halt.run();
   }
 
   /** As an exception, which every logging library can lay out. */

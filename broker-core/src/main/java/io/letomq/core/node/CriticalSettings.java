@@ -6,7 +6,7 @@ import io.letomq.core.settings.Setting;
 /** The critical analyzer's settings, at the top level of the configuration. */
 public final class CriticalSettings {
   /** What follows the thread dump when something is stuck. */
-  public enum Policy {
+  public enum StallPolicy {
     LOG,
     SHUTDOWN,
     HALT
@@ -25,10 +25,10 @@ public final class CriticalSettings {
           "critical-analyzer-check-period",
           "-1",
           "How often they are checked; -1 is a tenth of the timeout.");
-  public static final Setting<Policy> POLICY =
+  public static final Setting<StallPolicy> POLICY =
       Setting.choice(
           "critical-analyzer-policy",
-          Policy.LOG,
+          StallPolicy.LOG,
           "After logging every thread's stack: LOG goes on, SHUTDOWN stops in order, HALT ends the"
               + " process at once.");
 

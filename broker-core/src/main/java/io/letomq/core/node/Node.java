@@ -69,7 +69,10 @@ public final class Node {
   private final class WhileOpening implements StoreListener {
     @Override
     public void standingBy(String liveNode) {
-      standBy(liveNode);
+      otherLiveNode = liveNode;
+      role = Role.STANDBY;
+      LOG.info("Standing by: {} is live. This standby opens no acceptor meanwhile.", liveNode);
+      stoodBy.complete(true);
     }
 
     @Override
@@ -251,7 +254,7 @@ public final class Node {
   private long serveOneTerm() throws IOException {
     StoreEvents events = new StoreEvents(new WhileOpening());
     CompletableFuture<Object> end =
-        CompletableFuture.anyOf(events.loss(), events.handOver(), nextWakeUp());
+        CompletableFuture.anyOf(events.loss, events.handOver, nextWakeUp());
     SwitchableStore opened = null;
     try (SwitchableStore store = interruptibly(() -> new SwitchableStore(opener, events))) {
       opened = store;
@@ -263,7 +266,7 @@ public final class Node {
       CompletableFuture.anyOf(starting, end).join();
       if (end.isDone()) starting.thenAccept(BrokerEngine::stop);
       else serve(new Live(starting.join(), store, events), initial, end);
-      if (events.loss().isDone()) throw new CompletionException(events.loss().join());
+      if (events.loss.isDone()) throw new CompletionException(events.loss.join());
       if (isStopping()) return 0;
       LOG.info("Handing the store over to the preferred node");
       return HAND_OVER_MS;
@@ -306,7 +309,7 @@ public final class Node {
 
     Deque<AutoCloseable> activated = new ArrayDeque<>();
     try {
-      engine.failure().thenAccept(events.loss()::complete);
+      engine.failure().thenAccept(events.loss::complete);
       events.forwardTo(engine.storeListener());
       activated.push(
           analyzer.watch(
@@ -324,7 +327,7 @@ public final class Node {
     } finally {
       role = Role.STARTING;
       // The sockets stay open meanwhile, to confirm the sends that the engine has taken.
-      CompletableFuture.anyOf(engine.stop(), events.loss())
+      CompletableFuture.anyOf(engine.stop(), events.loss)
           .exceptionally(failure -> true)
           .completeOnTimeout(true, FLUSH_MS, MILLISECONDS)
           .join();
@@ -343,13 +346,6 @@ public final class Node {
     }
     if (lost.kind() != StoreException.Kind.SUPERSEDED) throw lost;
     LOG.warn("Stepping down: {}", lost.getMessage());
-  }
-
-  private void standBy(String liveNode) {
-    otherLiveNode = liveNode;
-    role = Role.STANDBY;
-    LOG.info("Standing by: {} is live. This standby opens no acceptor meanwhile.", liveNode);
-    stoodBy.complete(true);
   }
 
   private void stopBecauseStuck(String problem) {

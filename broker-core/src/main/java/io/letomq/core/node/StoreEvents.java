@@ -8,21 +8,14 @@ import java.util.concurrent.CompletableFuture;
  * Listens to the store of one term. It keeps what concerns the node, and the engine hears the rest.
  */
 final class StoreEvents extends StoreRelay {
-  private final CompletableFuture<Throwable> loss = new CompletableFuture<>();
-  private final CompletableFuture<Boolean> handOver = new CompletableFuture<>();
+  /** Completes with the reason why this node can no longer use the store. */
+  final CompletableFuture<Throwable> loss = new CompletableFuture<>();
+
+  final CompletableFuture<Boolean> handOver = new CompletableFuture<>();
 
   /** The listener hears what the store says until the engine takes its place. */
   StoreEvents(StoreListener whileOpening) {
     super(whileOpening);
-  }
-
-  /** Completes with the reason why this node can no longer use the store. */
-  CompletableFuture<Throwable> loss() {
-    return loss;
-  }
-
-  CompletableFuture<Boolean> handOver() {
-    return handOver;
   }
 
   @Override

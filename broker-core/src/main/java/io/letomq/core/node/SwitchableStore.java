@@ -268,9 +268,9 @@ public final class SwitchableStore implements StorageManager {
 
     private CompletableFuture<Void> commit(List<Change> changes) {
       if (held != null) {
-        CompletableFuture<Void> durable = new CompletableFuture<>();
-        held.add(() -> pipe(commit(changes), durable));
-        return durable;
+        CompletableFuture<CompletableFuture<Void>> released = new CompletableFuture<>();
+        held.add(() -> released.complete(commit(changes)));
+        return released.thenCompose(durable -> durable);
       }
       if (follower == null) return current.store().commit(changes);
       List<Change> copy = List.copyOf(changes);
@@ -279,13 +279,5 @@ public final class SwitchableStore implements StorageManager {
       follower.add(copy, durable);
       return durable;
     }
-  }
-
-  private static <T> void pipe(CompletableFuture<T> from, CompletableFuture<T> to) {
-    from.whenComplete(
-        (value, failure) -> {
-          if (failure == null) to.complete(value);
-          else to.completeExceptionally(failure);
-        });
   }
 }

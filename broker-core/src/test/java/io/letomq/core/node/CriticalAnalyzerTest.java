@@ -2,7 +2,7 @@ package io.letomq.core.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.letomq.core.node.CriticalSettings.Policy;
+import io.letomq.core.node.CriticalSettings.StallPolicy;
 import io.letomq.core.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,14 +17,14 @@ class CriticalAnalyzerTest {
 
   @Test
   void aLoopThatAnswersNeverTrips() {
-    analyze(Policy.HALT).watchLoop("loop", Runnable::run);
+    analyze(StallPolicy.HALT).watchLoop("loop", Runnable::run);
     check(100);
     assertThat(actions).isEmpty();
   }
 
   @Test
   void aStuckLoopHaltsAtTheTimeoutAndNotBefore() {
-    analyze(Policy.HALT).watchLoop("loop", task -> {});
+    analyze(StallPolicy.HALT).watchLoop("loop", task -> {});
     check(CHECKS_PER_TIMEOUT);
     assertThat(actions).isEmpty();
     check(1);
@@ -33,7 +33,7 @@ class CriticalAnalyzerTest {
 
   @Test
   void aShutdownThatIsStuckTooEndsInAHalt() {
-    analyze(Policy.SHUTDOWN).watch("store", () -> Long.MAX_VALUE);
+    analyze(StallPolicy.SHUTDOWN).watch("store", () -> Long.MAX_VALUE);
     check(3 * CHECKS_PER_TIMEOUT - 1);
     assertThat(actions).containsExactly("shut down");
     check(1);
@@ -42,7 +42,7 @@ class CriticalAnalyzerTest {
 
   @Test
   void theLogPolicyEndsNothing() {
-    analyze(Policy.LOG).watch("store", () -> Long.MAX_VALUE);
+    analyze(StallPolicy.LOG).watch("store", () -> Long.MAX_VALUE);
     check(100);
     assertThat(actions).isEmpty();
   }
@@ -50,7 +50,7 @@ class CriticalAnalyzerTest {
   @Test
   void aCommitThatAgedInAnOutageGetsAWholeTimeoutAfterIt() {
     AtomicLong stalledNanos = new AtomicLong();
-    analyze(Policy.HALT).watch("store", stalledNanos::get);
+    analyze(StallPolicy.HALT).watch("store", stalledNanos::get);
     for (int outage = 0; outage < 3; outage++) {
       stalledNanos.set(0);
       check(50);
@@ -60,7 +60,7 @@ class CriticalAnalyzerTest {
     assertThat(actions).isEmpty();
   }
 
-  private CriticalAnalyzer analyze(Policy policy) {
+  private CriticalAnalyzer analyze(StallPolicy policy) {
     analyzer =
         new CriticalAnalyzer(
             Settings.NONE.with(CriticalSettings.POLICY, policy),
