@@ -1,11 +1,12 @@
 package io.letomq.console;
 
-import io.letomq.core.management.MessagePage;
 import io.letomq.core.management.RetainedPage;
+import io.letomq.core.management.RetainedPage.RetainedItem;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The API's routes for where messages go, the settings and grants in force, and MQTT's state. */
@@ -21,12 +22,9 @@ final class AdminRoutes {
   }
 
   record RetainedView(String topic, String publisher, String version, MessageView message) {
-    static RetainedView of(RetainedPage.Item item) {
+    static RetainedView of(RetainedItem item) {
       return new RetainedView(
-          item.topic(),
-          item.publisher(),
-          item.version(),
-          MessageView.of(new MessagePage.Item(item.message(), 0)));
+          item.topic(), item.publisher(), item.version(), MessageView.of(item.message(), 0));
     }
   }
 
@@ -40,39 +38,30 @@ final class AdminRoutes {
   record RetainedClearing(@Nullable String topic, @Nullable String version) {}
 
   static void addTo(Api api) {
-    api.add(
-        "POST",
+    api.post(
         "/addresses/{name}/route",
         call -> call.broker().route(call.body(RouteQuery.class).to(call.name())));
-    api.add(
-        "GET", "/addresses/{name}/settings", call -> call.broker().addressSettings(call.name()));
-    api.add("GET", "/queues/{name}/settings", call -> call.broker().queueSettings(call.name()));
-    api.add("GET", "/grants", call -> call.broker().grants());
-    api.add("GET", "/mqtt-sessions", call -> call.broker().mqttSessions());
-    api.add("GET", "/mqtt-sessions/{clientId}", call -> call.broker().mqttSession(call.name()));
-    api.add(
-        "DELETE",
+    api.get("/addresses/{name}/settings", call -> call.broker().addressSettings(call.name()));
+    api.get("/queues/{name}/settings", call -> call.broker().queueSettings(call.name()));
+    api.get("/grants", call -> call.broker().grants());
+    api.get("/mqtt-sessions", call -> call.broker().mqttSessions());
+    api.get("/mqtt-sessions/{clientId}", call -> call.broker().mqttSession(call.name()));
+    api.delete(
         "/mqtt-sessions/{clientId}",
         call -> call.broker().endMqttSession(call.name(), call.maxMessages()));
-    api.add(
-        "GET",
+    api.get(
         "/retained-messages",
         call ->
-            call.broker()
-                .retainedMessages(
-                    call.request().parameter("filter"), call.request().parameter("after"))
-                .thenApplyAsync(RetainedPageView::of, call.request().executor()));
+            call.show(
+                call.broker().retainedMessages(call.filter(), call.after()), RetainedPageView::of));
     // A topic may be longer than a request's line.
-    api.add(
-        "POST",
-        "/retained-messages/clear",
-        call -> {
-          RetainedClearing asked = call.body(RetainedClearing.class);
-          return call.broker()
-              .clearRetained(
-                  Json.required(asked.topic(), "a topic"),
-                  Json.required(asked.version(), "the version that the list gave"))
-              .thenApplyAsync(RetainedView::of, call.request().executor());
-        });
+    api.post("/retained-messages/clear", AdminRoutes::clearRetained);
+  }
+
+  private static CompletableFuture<?> clearRetained(Api.Call call) {
+    RetainedClearing asked = call.body(RetainedClearing.class);
+    String topic = Json.required(asked.topic(), "a topic");
+    String version = Json.required(asked.version(), "the version that the list gave");
+    return call.show(call.broker().clearRetained(topic, version), RetainedView::of);
   }
 }

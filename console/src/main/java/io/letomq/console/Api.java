@@ -6,15 +6,14 @@ import io.letomq.core.management.CloseCount;
 import io.letomq.core.management.HistoryQuery;
 import io.letomq.core.management.JobSpec.Action;
 import io.letomq.core.management.JobView;
+import io.letomq.core.management.JobView.JobState;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.Operator;
 import io.letomq.core.node.Node;
 import io.letomq.core.security.User;
 import io.letomq.core.settings.BrokerSettings;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -26,16 +25,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The routes under /api, which openapi.json describes. {@link Management} checks the permissions.
  */
-final class Api {
+record Api(Site.Context context, Routes routes, HttpLogins logins) {
   private static final long TIMEOUT_SECONDS = 60;
   private static final long JOB_WAIT_MS = 2_000;
   private static final int PAGE_MESSAGES = 50;
-
-  /** What takes maxMessages when it is deleted. */
-  private static final Set<String> BOUNDED =
-      Set.of("queues", "members", "addresses", "mqtt-sessions");
-
-  private static final Set<String> CLOSED = Set.of("connections", "consumers");
 
   /** The node that answers, which may be a standby. */
   record NodeView(
@@ -53,6 +46,23 @@ final class Api {
     /** What the path names. */
     String name() {
       return request.segments().get(2);
+    }
+
+    long id() {
+      return Request.number(name());
+    }
+
+    String filter() {
+      return request.parameter("filter");
+    }
+
+    String after() {
+      return request.parameter("after");
+    }
+
+    /** Makes the view on the server's thread, since it may have to read whole messages. */
+    <T> CompletableFuture<?> show(CompletableFuture<T> answer, Function<T, ?> view) {
+      return answer.thenApplyAsync(view, request.executor());
     }
 
     <T> T body(Class<T> type) {
@@ -79,19 +89,13 @@ final class Api {
           true);
     }
 
+    long maxQueues() {
+      return force() ? number("maxQueues", Long.MAX_VALUE) : 0;
+    }
+
     boolean force() {
       return request.parameter("force").equalsIgnoreCase("true");
     }
-  }
-
-  private final Site.Context context;
-  private final Routes routes;
-  private final HttpLogins logins;
-
-  Api(Site.Context context, Routes routes, HttpLogins logins) {
-    this.context = context;
-    this.routes = routes;
-    this.logins = logins;
   }
 
   void addRoutes() {
@@ -103,125 +107,85 @@ final class Api {
     loggedIn("GET", "/session", (request, operator) -> session(operator));
     onAnyNode("/node", request -> node());
     onAnyNode("/openapi.json", request -> Assets.openApi());
-    add("GET", "/overview", call -> call.broker.overview());
-    add("GET", "/history", call -> call.broker.history(null));
+    get("/overview", call -> call.broker.overview());
+    get("/history", call -> call.broker.history(null));
     addQueues();
     AdminRoutes.addTo(this);
     MessageRoutes.addTo(this);
     addTransfers();
-    add("GET", "/addresses", call -> call.broker.addresses());
-    add("POST", "/addresses", call -> call.body(Forms.NewAddress.class).create(call.broker));
-    add("GET", "/addresses/{name}", call -> call.broker.address(call.name()));
-    add(
-        "DELETE",
+    get("/addresses", call -> call.broker.addresses());
+    post("/addresses", call -> call.body(Forms.NewAddress.class).create(call.broker));
+    get("/addresses/{name}", call -> call.broker.address(call.name()));
+    delete(
         "/addresses/{name}",
-        call ->
-            call.broker.deleteAddress(
-                call.name(),
-                call.force() ? call.number("maxQueues", Long.MAX_VALUE) : 0,
-                call.maxMessages()));
-    add(
-        "POST",
+        call -> call.broker.deleteAddress(call.name(), call.maxQueues(), call.maxMessages()));
+    post(
         "/addresses/{name}/messages",
         call -> call.broker.send(call.body(MessageForms.NewMessage.class).to(call.name())));
-    add("GET", "/connections", call -> call.broker.connections());
-    add(
-        "GET",
-        "/connections/{id}/close-count",
-        call -> call.broker.countConnectionClose(call.name()));
-    add(
-        "DELETE",
-        "/connections/{id}",
-        call -> call.broker.closeConnection(call.name(), call.maxClosed()));
-    add("GET", "/consumers", call -> call.broker.consumers());
-    add("GET", "/consumers/{id}/close-count", call -> call.broker.countConsumerClose(call.name()));
-    add(
-        "DELETE",
-        "/consumers/{id}",
-        call -> call.broker.closeConsumer(call.name(), call.maxClosed()));
-    add("GET", "/diverts", call -> call.broker.diverts());
-    add(
-        "POST",
-        "/diverts",
-        call -> call.broker.createDivert(call.body(Forms.NewDivert.class).divert()));
-    add("DELETE", "/diverts/{name}", call -> call.broker.deleteDivert(call.name()));
-    add("GET", "/members", call -> call.broker.members());
-    add(
-        "DELETE",
-        "/members/{id}",
-        call -> call.broker.forgetMember(call.name(), call.maxMessages()));
-    add("GET", "/links", call -> call.broker.links());
-    add("GET", "/transactions", call -> call.broker.preparedTransactions());
-    add("POST", "/transactions/{xid}/commit", call -> call.broker.resolve(call.name(), true));
-    add("POST", "/transactions/{xid}/rollback", call -> call.broker.resolve(call.name(), false));
-    add("GET", "/jobs", call -> call.broker.jobs());
-    add(
-        "GET",
-        "/jobs/{id}",
-        call -> call.broker.awaitJob(Request.number(call.name()), JOB_WAIT_MS));
-    add("DELETE", "/jobs/{id}", call -> call.broker.cancelJob(Request.number(call.name())));
-    add("GET", "/users", call -> context.users().list(call.broker));
+    get("/connections", call -> call.broker.connections());
+    get("/connections/{id}/close-count", call -> call.broker.countConnectionClose(call.name()));
+    delete("/connections/{id}", call -> call.broker.closeConnection(call.name(), call.maxClosed()));
+    get("/consumers", call -> call.broker.consumers());
+    get("/consumers/{id}/close-count", call -> call.broker.countConsumerClose(call.name()));
+    delete("/consumers/{id}", call -> call.broker.closeConsumer(call.name(), call.maxClosed()));
+    get("/diverts", call -> call.broker.diverts());
+    post("/diverts", call -> call.broker.createDivert(call.body(Forms.NewDivert.class).divert()));
+    delete("/diverts/{name}", call -> call.broker.deleteDivert(call.name()));
+    get("/members", call -> call.broker.members());
+    delete("/members/{id}", call -> call.broker.forgetMember(call.name(), call.maxMessages()));
+    get("/links", call -> call.broker.links());
+    get("/transactions", call -> call.broker.preparedTransactions());
+    post("/transactions/{xid}/commit", call -> call.broker.resolve(call.name(), true));
+    post("/transactions/{xid}/rollback", call -> call.broker.resolve(call.name(), false));
+    get("/jobs", call -> call.broker.jobs());
+    get("/jobs/{id}", call -> call.broker.awaitJob(call.id(), JOB_WAIT_MS));
+    delete("/jobs/{id}", call -> call.broker.cancelJob(call.id()));
+    get("/users", call -> context.users().list(call.broker));
     add(
         "PUT",
         "/users/{name}",
         call -> call.body(Forms.NewUser.class).put(context.users(), call.broker, call.name()));
-    add("DELETE", "/users/{name}", call -> context.users().remove(call.broker, call.name()));
+    delete("/users/{name}", call -> context.users().remove(call.broker, call.name()));
   }
 
   private void addQueues() {
-    add("GET", "/queues", call -> call.broker.queues());
-    add("GET", "/dead-letter-queues", call -> call.broker.deadLetterQueues());
-    add("POST", "/queues", call -> call.broker.createQueue(call.body(Forms.NewQueue.class).spec()));
-    add("GET", "/queues/{name}", call -> call.broker.queue(call.name()));
+    get("/queues", call -> call.broker.queues());
+    get("/dead-letter-queues", call -> call.broker.deadLetterQueues());
+    post("/queues", call -> call.broker.createQueue(call.body(Forms.NewQueue.class).spec()));
+    get("/queues/{name}", call -> call.broker.queue(call.name()));
     add(
         "PATCH",
         "/queues/{name}",
         call -> call.broker.updateQueue(call.name(), call.body(Forms.QueueUpdate.class).changed()));
-    add(
-        "DELETE",
+    delete(
         "/queues/{name}",
         call -> call.broker.deleteQueue(call.name(), call.force(), call.maxMessages()));
-    add("GET", "/queues/{name}/history", call -> call.broker.history(call.name()));
-    add("GET", "/queues/{name}/messages", Api::browse);
-    add(
-        "GET",
+    get("/queues/{name}/history", call -> call.broker.history(call.name()));
+    get("/queues/{name}/messages", Api::browse);
+    get(
         "/queues/{name}/held",
-        call ->
-            call.broker
-                .held(call.name())
-                .thenApplyAsync(
-                    held -> held.stream().map(MessageView::held).toList(),
-                    call.request.executor()));
-    add("GET", "/queues/{name}/dead-letters", call -> call.broker.deadLetters(call.name()));
-    add("POST", "/queues/{name}/pause", call -> call.broker.setPaused(call.name(), true));
-    add("POST", "/queues/{name}/resume", call -> call.broker.setPaused(call.name(), false));
-    add("POST", "/queues/{name}/count", call -> startJob(call, Action.COUNT));
-    add("POST", "/queues/{name}/purge", call -> startJob(call, Action.DELETE));
-    add("POST", "/queues/{name}/move", call -> startJob(call, Action.MOVE));
-    add("POST", "/queues/{name}/retry", call -> startJob(call, Action.RETRY));
-    add("GET", "/queues/{name}/message-history", Api::messageHistory);
-    add(
-        "POST",
+        call -> call.show(call.broker.held(call.name()), MessageView::allHeld));
+    get("/queues/{name}/dead-letters", call -> call.broker.deadLetters(call.name()));
+    post("/queues/{name}/pause", call -> call.broker.setPaused(call.name(), true));
+    post("/queues/{name}/resume", call -> call.broker.setPaused(call.name(), false));
+    post("/queues/{name}/count", call -> startJob(call, Action.COUNT));
+    post("/queues/{name}/purge", call -> startJob(call, Action.DELETE));
+    post("/queues/{name}/move", call -> startJob(call, Action.MOVE));
+    post("/queues/{name}/retry", call -> startJob(call, Action.RETRY));
+    get("/queues/{name}/message-history", Api::messageHistory);
+    post(
         "/queues/{name}/replay",
         call -> answer(call, call.broker.replay(call.body(Forms.Replay.class).spec(call.name()))));
-    add("DELETE", "/replays/{id}", call -> call.broker.forgetReplay(Request.number(call.name())));
+    delete("/replays/{id}", call -> call.broker.forgetReplay(call.id()));
   }
 
   private void addTransfers() {
-    add("POST", "/store/export", this::export);
-    add(
-        "POST",
-        "/store/migrate",
-        call ->
-            context
-                .transfers()
-                .migrate(call.broker, call.user, call.body(StoreTransfers.NewMigration.class))
-                .thenApply(started -> Json.response(202, started)));
+    post("/store/export", this::export);
+    post("/store/migrate", this::migrate);
     // These answer even if the node has lost its store meanwhile.
     onAnyNode("/store/transfers", request -> context.transfers().list());
     onAnyNode("/store/transfers/{id}", request -> context.transfers().get(transferId(request)));
-    add(
-        "DELETE",
+    delete(
         "/store/transfers/{id}",
         call -> context.transfers().cancel(call.broker, transferId(call.request)));
   }
@@ -231,33 +195,39 @@ final class Api {
     return context
         .transfers()
         .export(call.broker, archive)
-        .thenApply(
-            started ->
-                new Response(
-                    200,
-                    Map.of(
-                        "content-type",
-                        "application/octet-stream",
-                        StoreTransfers.ID_HEADER,
-                        Long.toString(started.id())),
-                    new byte[0],
-                    archive));
+        .thenApply(started -> Map.of(StoreTransfers.ID_HEADER, Long.toString(started.id())))
+        .thenApply(Response.download(archive)::with);
+  }
+
+  private CompletableFuture<Response> migrate(Call call) {
+    return context
+        .transfers()
+        .migrate(call.broker, call.user, call.body(StoreTransfers.NewMigration.class))
+        .thenApply(started -> Json.response(202, started));
   }
 
   private static long transferId(Request request) {
     return Request.number(request.segments().get(3));
   }
 
-  void add(String method, String path, Function<Call, CompletableFuture<?>> handler) {
+  void get(String path, Function<Call, CompletableFuture<?>> handler) {
+    add("GET", path, handler);
+  }
+
+  void post(String path, Function<Call, CompletableFuture<?>> handler) {
+    add("POST", path, handler);
+  }
+
+  void delete(String path, Function<Call, CompletableFuture<?>> handler) {
+    add("DELETE", path, handler);
+  }
+
+  private void add(String method, String path, Function<Call, CompletableFuture<?>> handler) {
     loggedIn(
         method,
         path,
         (request, operator) ->
-            handler.apply(
-                new Call(
-                    request,
-                    operator.user(),
-                    management(operator).orElseThrow(() -> HttpError.notLive(context.node())))));
+            handler.apply(new Call(request, operator.user(), context.broker(operator))));
   }
 
   /** What a standby answers too. */
@@ -266,29 +236,26 @@ final class Api {
         "GET",
         path,
         (request, operator) -> {
-          logins.checkMayLook(operator.user());
+          logins.checkMayLook(operator);
           return completedFuture(answer.apply(request));
         });
   }
 
   private void loggedIn(
       String method, String path, BiFunction<Request, Operator, CompletableFuture<?>> handler) {
-    routes.add(
-        method,
-        "/api" + path,
-        request ->
-            logins
-                .identify(request)
-                .thenComposeAsync(
-                    operator ->
-                        handler
-                            .apply(withoutStrayQuery(request), operator)
-                            .thenApply(Object.class::cast),
-                    request.executor())
-                .orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
-                .thenApplyAsync(
-                    result -> FilterHint.addTo(response(request, result), request),
-                    request.executor()));
+    routes.add(method, "/api" + path, request -> handle(request, handler));
+  }
+
+  private CompletableFuture<Response> handle(
+      Request request, BiFunction<Request, Operator, CompletableFuture<?>> handler) {
+    return logins
+        .identify(request)
+        .thenComposeAsync(
+            who -> handler.apply(withoutStrayQuery(request), who).thenApply(Object.class::cast),
+            request.executor())
+        .orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
+        .thenApplyAsync(
+            result -> FilterHint.addTo(response(request, result), request), request.executor());
   }
 
   private static Response response(Request request, Object result) {
@@ -298,14 +265,12 @@ final class Api {
         : Json.response(200, result);
   }
 
-  private Optional<Management> management(Operator operator) {
-    return context.node().engine().map(engine -> engine.management(operator));
-  }
-
   private CompletableFuture<SessionView> session(Operator operator) {
     User user = operator.user();
-    return management(operator)
-        .map(Management::mayChange)
+    return context
+        .node()
+        .engine()
+        .map(engine -> engine.management(operator).mayChange())
         .orElseGet(() -> completedFuture(false))
         .thenApply(
             mayChange ->
@@ -325,26 +290,21 @@ final class Api {
   }
 
   private static CompletableFuture<?> browse(Call call) {
-    Request request = call.request;
-    return call.broker
-        .browse(
-            call.name(), request.parameter("filter"), request.parameter("after"), call.pageSize())
-        .thenApplyAsync(MessageView::page, request.executor());
+    var page = call.broker.browse(call.name(), call.filter(), call.after(), call.pageSize());
+    return call.show(page, MessageView::page);
   }
 
   private static CompletableFuture<?> messageHistory(Call call) {
-    Request request = call.request;
-    String outcome = request.parameter("outcome");
+    String outcome = call.request.parameter("outcome");
     HistoryQuery query =
         new HistoryQuery(
             call.name(),
-            request.parameter("filter"),
+            call.filter(),
             call.number("fromMs", 0),
             call.number("toMs", Long.MAX_VALUE),
             outcome.isEmpty() ? null : Forms.historyOutcome(outcome));
-    return call.broker
-        .messageHistory(query, request.parameter("after"), call.pageSize())
-        .thenApplyAsync(HistoryView::of, request.executor());
+    return call.show(
+        call.broker.messageHistory(query, call.after(), call.pageSize()), HistoryView::of);
   }
 
   private static CompletableFuture<?> startJob(Call call, Action action) {
@@ -359,17 +319,21 @@ final class Api {
         .thenCompose(
             job -> waits ? call.broker.awaitJob(job.id(), JOB_WAIT_MS) : completedFuture(job))
         .thenApplyAsync(
-            job -> Json.response(job.state() == JobView.State.RUNNING ? 202 : 200, job),
+            job -> Json.response(job.state() == JobState.RUNNING ? 202 : 200, job),
             call.request.executor());
   }
 
   /** A filter that was put in the URL and ignored would purge every message. */
   private static Request withoutStrayQuery(Request request) {
-    String deleted = request.method().toString().equals("DELETE") ? request.segments().get(1) : "";
-    Set<String> known = new HashSet<>(Set.of("force"));
-    if (BOUNDED.contains(deleted)) known.add("maxMessages");
-    if (deleted.equals("addresses")) known.add("maxQueues");
-    if (CLOSED.contains(deleted)) known.addAll(Set.of("maxReturned", "maxDeadLettered", "maxLost"));
+    String deleted = request.method().equals("DELETE") ? request.segments().get(1) : "";
+    Set<String> known =
+        switch (deleted) {
+          case "queues", "members", "mqtt-sessions" -> Set.of("force", "maxMessages");
+          case "addresses" -> Set.of("force", "maxMessages", "maxQueues");
+          case "connections", "consumers" ->
+              Set.of("force", "maxReturned", "maxDeadLettered", "maxLost");
+          default -> Set.of("force");
+        };
     if (request.changes() && !known.containsAll(request.query().keySet()))
       throw new HttpError(
           400,

@@ -1,7 +1,6 @@
 package io.letomq.console;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,31 +17,19 @@ final class Assets {
       Pattern.compile("[\\w-]+(?:\\.[a-z]+)*\\.(html|css|js|svg|json)");
   private static final Map<String, String> TYPES =
       Map.of(
-          "html",
-          "text/html; charset=utf-8",
-          "css",
-          "text/css; charset=utf-8",
-          "js",
-          "text/javascript; charset=utf-8",
-          "svg",
-          "image/svg+xml",
-          "json",
-          "application/json");
+          "html", "text/html; charset=utf-8",
+          "css", "text/css; charset=utf-8",
+          "js", "text/javascript; charset=utf-8",
+          "svg", "image/svg+xml",
+          "json", "application/json");
 
   private Assets() {}
 
   static void addTo(Routes routes) {
-    routes.add("GET", "/", request -> completedFuture(file(OWN, "index.html")));
-    routes.add(
-        "GET",
-        "/console",
-        request -> completedFuture(new Response(302, Map.of("location", "./"), new byte[0])));
-    routes.add(
-        "GET", "/assets/{file}", request -> completedFuture(file(OWN, request.segments().get(1))));
-    routes.add(
-        "GET",
-        "/assets/uplot/{file}",
-        request -> completedFuture(file(UPLOT, request.segments().get(2))));
+    routes.page("/", request -> file(OWN, "index.html"));
+    routes.page("/console", request -> Response.redirect("./"));
+    routes.page("/assets/{file}", request -> file(OWN, request.segments().get(1)));
+    routes.page("/assets/uplot/{file}", request -> file(UPLOT, request.segments().get(2)));
   }
 
   static Response openApi() {
@@ -54,10 +41,7 @@ final class Assets {
     try (InputStream content =
         parts.matches() ? Assets.class.getResourceAsStream(folder + name) : null) {
       if (content == null) return Response.text(404, "There is no such page.");
-      return new Response(
-          200,
-          Map.of("content-type", requireNonNull(TYPES.get(parts.group(1)))),
-          content.readAllBytes());
+      return Response.of(200, requireNonNull(TYPES.get(parts.group(1))), content.readAllBytes());
     } catch (IOException unreadable) {
       throw new UncheckedIOException(unreadable);
     }

@@ -3,7 +3,6 @@ package io.letomq.console;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.letomq.core.management.Management;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
@@ -30,14 +29,15 @@ final class Downloads {
 
   private final Semaphore slots = new Semaphore(MAX_AT_ONCE);
 
-  /** Call it on the server's thread, which is the executor. */
-  CompletableFuture<Response> answer(Management broker, Message message, Executor server) {
+  /** Call it on the server's thread. */
+  CompletableFuture<Response> answer(Api.Call call, Message message) {
+    Executor server = call.request().executor();
     if (!slots.tryAcquire())
       throw new HttpError(
           429, MAX_AT_ONCE + " downloads are under way. Try again when one has ended.");
     BodySource source =
         index ->
-            broker
+            call.broker()
                 .readChunk(requireNonNull(message.largeBody()), index)
                 .thenApplyAsync(chunk -> chunk.orElseThrow(Downloads::gone), server);
     return completedFuture(message)
@@ -62,17 +62,9 @@ final class Downloads {
     writer.setDaemon(true);
     writer.start();
     String file = "message-" + message.id() + (body.isText() ? ".txt" : ".bin");
-    return new Response(
-        200,
-        Map.of(
-            "content-type",
-            "application/octet-stream",
-            "content-disposition",
-            "attachment; filename=\"" + file + "\"",
-            "content-security-policy",
-            "sandbox; default-src 'none'"),
-        new byte[0],
-        out);
+    return Response.download(out)
+        .with(Map.of("content-disposition", "attachment; filename=\"" + file + "\""))
+        .with(Map.of("content-security-policy", "sandbox; default-src 'none'"));
   }
 
   private void write(FlatBody body, BodyStream out) {

@@ -1,7 +1,5 @@
 package io.letomq.console;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import io.letomq.core.node.Node;
 
 /** The probes for supervisors and load balancers. They need no login. */
@@ -9,15 +7,13 @@ public final class Health {
   private Health() {}
 
   public static void addTo(Routes routes, Node node) {
-    routes.add("GET", "/health/live", request -> completedFuture(Response.text(200, state(node))));
-    routes.add(
-        "GET",
-        "/health/ready",
-        request -> completedFuture(Response.text(node.isReady() ? 200 : 503, state(node))));
-    routes.add(
-        "GET",
-        "/health/started",
-        request -> completedFuture(Response.text(hasStarted(node) ? 200 : 503, state(node))));
+    routes.page("/health/live", request -> answer(node, true));
+    routes.page("/health/ready", request -> answer(node, node.isReady()));
+    routes.page("/health/started", request -> answer(node, hasStarted(node)));
+  }
+
+  private static Response answer(Node node, boolean passes) {
+    return Response.text(passes ? 200 : 503, state(node));
   }
 
   /** A rolling update may go on to the next node once this one serves, or could. */

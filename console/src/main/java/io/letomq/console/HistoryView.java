@@ -1,7 +1,6 @@
 package io.letomq.console;
 
 import io.letomq.core.management.HistoryPage;
-import io.letomq.core.management.MessagePage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +14,7 @@ record HistoryView(List<HistoryItem> messages, @Nullable String next) {
   }
 
   private static HistoryItem item(HistoryPage.Item item) {
-    return new HistoryItem(
-        item.leftAtMs(),
-        item.outcome().word(),
-        item.leftBy(),
-        MessageView.of(new MessagePage.Item(item.message(), item.failures())));
+    MessageView message = MessageView.of(item.message(), item.failures());
+    return new HistoryItem(item.leftAtMs(), item.outcome().word(), item.leftBy(), message);
   }
 }

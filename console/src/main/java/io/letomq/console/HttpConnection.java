@@ -16,6 +16,7 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.timeout.ReadTimeoutHandler;
+import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -64,20 +65,19 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
 
   private CompletableFuture<Response> answer(ChannelHandlerContext context, FullHttpRequest raw) {
     if (raw.decoderResult().isFailure()) return completedFuture(MALFORMED);
+    InetSocketAddress remote = (InetSocketAddress) context.channel().remoteAddress();
     Request request;
     try {
       QueryStringDecoder target = new QueryStringDecoder(raw.uri());
+      Stream<String> segments = Stream.of(target.rawPath().split("/", -1)).skip(1);
       request =
           new Request(
               raw.method().name(),
-              Stream.of(target.rawPath().split("/", -1))
-                  .skip(1)
-                  .map(HttpConnection::decoded)
-                  .toList(),
+              segments.map(HttpConnection::decoded).toList(),
               target.parameters(),
               raw.headers(),
               ByteBufUtil.getBytes(raw.content()),
-              (InetSocketAddress) context.channel().remoteAddress(),
+              NetUtil.toAddressString(remote.getAddress()),
               context.executor());
     } catch (IllegalArgumentException badEscape) {
       return completedFuture(MALFORMED);

@@ -6,6 +6,7 @@ import io.letomq.core.session.BrokerException.Reason;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Ends a request with a status, and a text that names the cause and the remedy. */
 final class HttpError extends RuntimeException {
@@ -41,19 +42,18 @@ final class HttpError extends RuntimeException {
   /** Throws again what is a fault and no refusal. */
   static Response response(Throwable failure) {
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    if (cause instanceof HttpError refusal) return refusal.toResponse();
+    if (cause instanceof HttpError refusal)
+      return response(refusal.status, refusal.getMessage()).with(refusal.headers);
     if (cause instanceof BrokerException refusal)
-      return new HttpError(statusOf(refusal.reason()), String.valueOf(refusal.getMessage()))
-          .toResponse();
+      return response(statusOf(refusal.reason()), refusal.getMessage());
     if (cause instanceof TimeoutException)
-      return new HttpError(
-              504, "The store has not answered in time. A change will still be made when it does.")
-          .toResponse();
+      return response(
+          504, "The store has not answered in time. A change will still be made when it does.");
     throw new CompletionException(cause);
   }
 
-  private Response toResponse() {
-    return Json.response(status, Map.of("error", String.valueOf(getMessage()))).with(headers);
+  private static Response response(int status, @Nullable String text) {
+    return Json.response(status, Map.of("error", String.valueOf(text)));
   }
 
   static int statusOf(Reason reason) {

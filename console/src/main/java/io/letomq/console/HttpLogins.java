@@ -9,17 +9,16 @@ import io.letomq.core.node.Node;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.LoginAnswer;
 import io.letomq.core.security.LoginAnswer.Accepted;
-import io.letomq.core.security.User;
 import io.letomq.core.session.Broker;
 import io.letomq.core.settings.SecuritySettings;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,13 +71,12 @@ final class HttpLogins {
           .apply(request.remoteHost())
           .thenApply(
               answer -> {
-                Optional<Accepted> login = accepted(answer);
+                Accepted login = accepted(answer);
+                if (login != null) return operator(request, login);
                 // A shared user's session outlasts the moment in which the node reads its users.
-                if (login.isEmpty() && isGoingLive()) throw HttpError.notLive(context.node());
-                if (login.isEmpty()) sessions.remove(token);
-                return login
-                    .map(current -> operator(request, current))
-                    .orElseThrow(() -> unknown(request, "The session has ended. Log in again."));
+                if (isGoingLive()) throw HttpError.notLive(context.node());
+                sessions.remove(token);
+                throw unknown(request, "The session has ended. Log in again.");
               });
     }
     return completedFuture(
@@ -89,26 +87,21 @@ final class HttpLogins {
   }
 
   /** Refuses a user who may not look at this node, even if it is not live. */
-  void checkMayLook(User user) {
-    if (!context.node().mayLook(user))
-      throw new HttpError(
-          403,
-          "User '%s' lacks the permission view. Give it to one of the user's roles in the security setting for '%s'."
-              .formatted(user.name(), Broker.MANAGEMENT_ADDRESS));
+  Operator checkMayLook(Operator operator) {
+    if (context.node().mayLook(operator.user())) return operator;
+    throw new HttpError(
+        403,
+        "User '%s' lacks the permission view. Give it to one of the user's roles in the security setting for '%s'."
+            .formatted(operator.user().name(), Broker.MANAGEMENT_ADDRESS));
   }
 
   CompletableFuture<Response> logIn(Request request, Credentials.Password login) {
     return check(request, login)
         .thenApplyAsync(
             accepted ->
-                Json.response(200, Map.of())
-                    .with(
-                        open(
-                            request,
-                            accepted,
-                            host -> accepted.source().logIn(login, host),
-                            STRICT)),
-            request.executor());
+                open(request, accepted, host -> accepted.source().logIn(login, host), STRICT),
+            request.executor())
+        .thenApply(cookie -> Json.response(200, Map.of()).with(cookie));
   }
 
   /**
@@ -143,19 +136,13 @@ final class HttpLogins {
     return context
         .logins()
         .logIn(login, request.remoteHost())
-        .thenApply(HttpLogins::accepted)
         .thenApply(
-            accepted -> {
+            answer -> {
+              Accepted accepted = accepted(answer);
+              if (accepted != null) return accepted;
               // Without the name, since people type their password there.
-              if (accepted.isEmpty())
-                AUDIT.warn("A login over http from {} failed", request.remoteHost());
-              return accepted.orElseThrow(
-                  () ->
-                      unknown(
-                          request,
-                          hasBearer(request)
-                              ? "The token has expired, or is not valid here. Get a new one."
-                              : wrongPassword()));
+              AUDIT.warn("A login over http from {} failed", request.remoteHost());
+              throw unknown(request, whyRefused(request));
             });
   }
 
@@ -163,17 +150,18 @@ final class HttpLogins {
     return context.node().engine().isPresent() && context.node().role() != Node.Role.LIVE;
   }
 
-  private String wrongPassword() {
+  private String whyRefused(Request request) {
+    if (hasBearer(request)) return "The token has expired, or is not valid here. Get a new one.";
     return context.node().knowsStoredUsers()
         ? "The user name or password is wrong. Check both."
         : "This login is not in users.yaml, and this node cannot check shared users now. "
             + context.node().storeWarning().orElse("It is starting. Try again shortly.");
   }
 
-  private static Optional<Accepted> accepted(LoginAnswer answer) {
+  private static @Nullable Accepted accepted(LoginAnswer answer) {
     if (answer instanceof LoginAnswer.Unavailable)
       throw new HttpError(503, LoginAnswer.Unavailable.FOR_THE_CLIENT);
-    return answer instanceof Accepted login ? Optional.of(login) : Optional.empty();
+    return answer instanceof Accepted login ? login : null;
   }
 
   private static Operator operator(Request request, Accepted login) {
@@ -216,15 +204,11 @@ final class HttpLogins {
 
   private static HttpError unknown(Request request, String text) {
     // The challenge would make a browser put its own dialog over the console's.
-    return new HttpError(
-        401,
-        text,
-        request.headers().contains("x-requested-with")
-            ? Map.of()
-            : Map.of(
-                "www-authenticate",
-                hasBearer(request)
-                    ? "Bearer realm=\"Leto\", error=\"invalid_token\""
-                    : "Basic realm=\"Leto\", charset=\"UTF-8\""));
+    if (request.headers().contains("x-requested-with")) return new HttpError(401, text);
+    String challenge =
+        hasBearer(request)
+            ? "Bearer realm=\"Leto\", error=\"invalid_token\""
+            : "Basic realm=\"Leto\", charset=\"UTF-8\"";
+    return new HttpError(401, text, Map.of("www-authenticate", challenge));
   }
 }

@@ -32,16 +32,9 @@ final class Jolokia {
     return logins
         .identify(request)
         .thenComposeAsync(
-            operator -> {
-              logins.checkMayLook(operator.user());
-              Management broker =
-                  context
-                      .node()
-                      .engine()
-                      .orElseThrow(() -> HttpError.notLive(context.node()))
-                      .management(operator);
-              return answer(request, broker).thenApply(Object.class::cast);
-            },
+            operator ->
+                answer(request, context.broker(logins.checkMayLook(operator)))
+                    .thenApply(Object.class::cast),
             request.executor())
         .thenApplyAsync(body -> Json.response(200, body), request.executor());
   }
@@ -72,22 +65,16 @@ final class Jolokia {
     List<String> known = mbean.allAttributes(protocol.attributes(mbean.resource(), broker));
     List<String> names = read.attributes().isEmpty() ? known : read.attributes();
     for (String name : names) if (!known.contains(name)) throw JolokiaError.noSuchAttribute(name);
+    Map<String, Object> byName = new LinkedHashMap<>();
+    Function<String, CompletableFuture<Void>> readOne =
+        name ->
+            protocol
+                .read(mbean.resource(), mbean.attribute(name), broker)
+                .thenAccept(value -> byName.put(name, value));
     return queuesOf(mbean, broker)
         .thenAccept(Jolokia::requireCounted)
-        .thenCompose(
-            unused ->
-                inTurn(
-                    names,
-                    name ->
-                        protocol
-                            .read(mbean.resource(), mbean.attribute(name), broker)
-                            .thenApply(Object.class::cast)))
-        .thenApply(
-            values -> {
-              Map<String, Object> byName = new LinkedHashMap<>();
-              for (int i = 0; i < names.size(); i++) byName.put(names.get(i), values.get(i));
-              return byName;
-            });
+        .thenCompose(counted -> inTurn(names, readOne))
+        .thenApply(done -> byName);
   }
 
   private static CompletableFuture<List<QueueView>> queuesOf(MBean mbean, Management broker) {
@@ -114,15 +101,9 @@ final class Jolokia {
     Map<String, Object> echo = new LinkedHashMap<>(Map.of("type", "read", "mbean", read.mbean()));
     List<String> asked = read.attributes();
     if (!asked.isEmpty()) echo.put("attribute", read.single() ? asked.get(0) : asked);
-    return Map.of(
-        "request",
-        echo,
-        "value",
-        read.single() ? values.values().iterator().next() : values,
-        "timestamp",
-        Instant.now().getEpochSecond(),
-        "status",
-        200);
+    Object value = read.single() ? values.values().iterator().next() : values;
+    long nowSeconds = Instant.now().getEpochSecond();
+    return Map.of("request", echo, "value", value, "timestamp", nowSeconds, "status", 200);
   }
 
   /** One after the other, so that a large request leaves the broker's loop to others in between. */

@@ -2,7 +2,6 @@ package io.letomq.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
@@ -27,8 +26,7 @@ final class Json {
   private Json() {}
 
   static Response response(int status, Object value) {
-    return new Response(
-        status, Map.of("content-type", "application/json"), MAPPER.writeValueAsBytes(value));
+    return Response.of(status, "application/json", MAPPER.writeValueAsBytes(value));
   }
 
   /** No body is an empty object. An error never repeats the body, which may hold a password. */

@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.console.Api.Call;
+import io.letomq.core.management.HeldMessage;
 import io.letomq.core.management.JobView;
-import io.letomq.core.management.MessagePage;
+import io.letomq.core.management.MessagePage.QueuedMessage;
 import io.letomq.core.management.SearchPage;
 import io.letomq.core.management.SearchQuery;
 import io.letomq.core.message.Message;
@@ -13,7 +14,6 @@ import io.letomq.core.message.MessageEdit;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** The routes that find a message, and that download or edit one. */
 final class MessageRoutes {
@@ -24,26 +24,18 @@ final class MessageRoutes {
 
   static void addTo(Api api) {
     Downloads downloads = new Downloads();
-    api.add("GET", "/search", MessageRoutes::search);
-    api.add(
-        "GET",
+    api.get("/search", MessageRoutes::search);
+    api.get(
         "/queues/{name}/messages/{id}/body",
-        call ->
-            heldOrFound(call)
-                .thenCompose(
-                    message ->
-                        downloads.answer(call.broker(), message, call.request().executor())));
-    api.add("POST", "/queues/{name}/messages/{id}/resend", call -> Api.answer(call, resend(call)));
+        call -> heldOrFound(call).thenCompose(message -> downloads.answer(call, message)));
+    api.post("/queues/{name}/messages/{id}/resend", call -> Api.answer(call, resend(call)));
   }
 
   private static CompletableFuture<?> search(Call call) {
     Request request = call.request();
-    SearchQuery query =
-        new SearchQuery(
-            request.parameter("text"), request.parameter("filter"), request.parameter("queue"));
-    return call.broker()
-        .search(query, request.parameter("after"), call.pageSize())
-        .thenApplyAsync(SearchView::of, request.executor());
+    var query =
+        new SearchQuery(request.parameter("text"), call.filter(), request.parameter("queue"));
+    return call.show(call.broker().search(query, call.after(), call.pageSize()), SearchView::of);
   }
 
   private static CompletableFuture<JobView> resend(Call call) {
@@ -56,11 +48,8 @@ final class MessageRoutes {
                 throw new HttpError(
                     409,
                     "Nothing was sent: the message has left the queue, or a consumer holds it.");
-              return call.broker()
-                  .resend(
-                      call.name(),
-                      MessageForms.edited(hit.message(), edit),
-                      requireNonNullElse(form.to(), ""));
+              Message edited = MessageForms.edited(hit.message(), edit);
+              return call.broker().resend(call.name(), edited, requireNonNullElse(form.to(), ""));
             });
   }
 
@@ -72,14 +61,14 @@ final class MessageRoutes {
         // A history outlives its queue. Any other refusal is the search's too.
         .exceptionally(refusal -> List.of())
         .thenComposeAsync(
-            held ->
-                held.stream()
-                    .flatMap(each -> Stream.ofNullable(each.item()))
-                    .map(MessagePage.Item::message)
-                    .filter(message -> message.id() == id)
-                    .findAny()
-                    .map(CompletableFuture::completedFuture)
-                    .orElseGet(() -> find(call).thenApply(SearchPage.Hit::message)),
+            held -> {
+              for (HeldMessage each : held) {
+                QueuedMessage item = each.item();
+                if (item != null && item.message().id() == id)
+                  return completedFuture(item.message());
+              }
+              return find(call).thenApply(SearchPage.Hit::message);
+            },
             call.request().executor());
   }
 

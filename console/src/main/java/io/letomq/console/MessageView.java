@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.HeldMessage;
 import io.letomq.core.management.MessagePage;
+import io.letomq.core.management.MessagePage.QueuedMessage;
 import io.letomq.core.message.Body;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Envelope;
@@ -50,8 +51,12 @@ record MessageView(
 
   record HeldView(ConsumerView holder, long enqueuedAtMs, @Nullable MessageView message) {}
 
-  static HeldView held(HeldMessage held) {
-    MessagePage.Item item = held.item();
+  static List<HeldView> allHeld(List<HeldMessage> all) {
+    return all.stream().map(MessageView::held).toList();
+  }
+
+  private static HeldView held(HeldMessage held) {
+    QueuedMessage item = held.item();
     return new HeldView(held.holder(), held.enqueuedAtMs(), item == null ? null : of(item));
   }
 
@@ -59,8 +64,11 @@ record MessageView(
     return new PageView(page.items().stream().map(MessageView::of).toList(), page.next());
   }
 
-  static MessageView of(MessagePage.Item item) {
-    Message message = item.message();
+  private static MessageView of(QueuedMessage item) {
+    return of(item.message(), item.failures());
+  }
+
+  static MessageView of(Message message, int failures) {
     Header header = message.header();
     Envelope envelope = Envelope.of(Map.of());
     BodyView body;
@@ -85,7 +93,7 @@ record MessageView(
         message.enqueuedAtMs(),
         header.expiresAtMs(),
         header.deliverAtMs(),
-        item.failures(),
+        failures,
         message.size(),
         header.groupId(),
         envelope.messageId(),

@@ -3,7 +3,6 @@ package io.letomq.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.management.Management;
 import io.letomq.core.node.Node;
 import io.micrometer.core.instrument.Gauge;
@@ -83,23 +82,18 @@ final class Metrics implements AutoCloseable {
   }
 
   private CompletableFuture<Response> measure(Request request, boolean withNames) {
-    Optional<Management> live = node.engine().map(BrokerEngine::management);
-    CompletableFuture<Optional<Exposition>> counts =
-        live.map(broker -> snapshot(broker, withNames).thenApply(Optional::of))
-            .orElseGet(() -> completedFuture(Optional.empty()));
-    return counts
+    return node.engine()
+        .map(engine -> snapshot(engine.management(), withNames).thenApply(Optional::of))
+        .orElseGet(() -> completedFuture(Optional.empty()))
         .orTimeout(ENGINE_WAIT_SECONDS, TimeUnit.SECONDS)
         .exceptionally(steppedDown -> Optional.empty())
-        .thenApplyAsync(
-            engine -> {
-              String process = registry.scrape();
-              String text = engine.map(exposition -> exposition.after(process)).orElse(process);
-              return new Response(
-                  200,
-                  Map.of("content-type", "text/plain; version=0.0.4; charset=utf-8"),
-                  text.getBytes(UTF_8));
-            },
-            request.executor());
+        .thenApplyAsync(this::response, request.executor());
+  }
+
+  private Response response(Optional<Exposition> engine) {
+    String process = registry.scrape();
+    String text = engine.map(counts -> counts.after(process)).orElse(process);
+    return Response.of(200, "text/plain; version=0.0.4; charset=utf-8", text.getBytes(UTF_8));
   }
 
   private static CompletableFuture<Exposition> snapshot(Management broker, boolean withNames) {

@@ -1,8 +1,6 @@
 package io.letomq.console;
 
 import io.netty.handler.codec.http.HttpHeaders;
-import io.netty.util.NetUtil;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -19,7 +17,7 @@ public record Request(
     Map<String, List<String>> query,
     HttpHeaders headers,
     byte[] body,
-    InetSocketAddress remoteAddress,
+    String remoteHost,
     Executor executor) {
   /** The first value of a query parameter, or empty. */
   String parameter(String name) {
@@ -38,9 +36,5 @@ public record Request(
 
   boolean changes() {
     return !method.equals("GET") && !method.equals("HEAD");
-  }
-
-  String remoteHost() {
-    return NetUtil.toAddressString(remoteAddress.getAddress());
   }
 }

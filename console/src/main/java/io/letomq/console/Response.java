@@ -13,6 +13,19 @@ public record Response(
     this(status, headers, body, null);
   }
 
+  static Response of(int status, String contentType, byte[] body) {
+    return new Response(status, Map.of("content-type", contentType), body);
+  }
+
+  static Response download(BodyStream bytes) {
+    return new Response(
+        200, Map.of("content-type", "application/octet-stream"), new byte[0], bytes);
+  }
+
+  static Response redirect(String location) {
+    return new Response(302, Map.of("location", location), new byte[0]);
+  }
+
   Response with(Map<String, String> more) {
     Map<String, String> all = new HashMap<>(headers);
     all.putAll(more);
@@ -20,7 +33,6 @@ public record Response(
   }
 
   public static Response text(int status, String line) {
-    return new Response(
-        status, Map.of("content-type", "text/plain; charset=utf-8"), (line + "\n").getBytes(UTF_8));
+    return of(status, "text/plain; charset=utf-8", (line + "\n").getBytes(UTF_8));
   }
 }

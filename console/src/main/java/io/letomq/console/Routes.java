@@ -2,12 +2,12 @@ package io.letomq.console;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -21,9 +21,14 @@ public final class Routes {
     CompletableFuture<Response> handle(Request request);
   }
 
-  private final Map<List<String>, Map<String, Handler>> byPath = new LinkedHashMap<>();
+  final Map<List<String>, Map<String, Handler>> byPath = new LinkedHashMap<>();
   private Handler otherwise =
       request -> completedFuture(Response.text(404, "There is no such page."));
+
+  /** For a page that is answered at once. */
+  void page(String path, Function<Request, Response> page) {
+    add("GET", path, request -> completedFuture(page.apply(request)));
+  }
 
   public Routes add(String method, String path, Handler handler) {
     byPath
@@ -35,17 +40,6 @@ public final class Routes {
   /** Answers the paths that no route has. */
   public void otherwise(Handler handler) {
     otherwise = handler;
-  }
-
-  /** Each as "GET /path". */
-  List<String> list() {
-    List<String> routes = new ArrayList<>();
-    byPath.forEach(
-        (path, byMethod) ->
-            byMethod
-                .keySet()
-                .forEach(method -> routes.add(method + " /" + String.join("/", path))));
-    return routes;
   }
 
   CompletableFuture<Response> answer(Request request) {

@@ -1,7 +1,6 @@
 package io.letomq.console;
 
 import io.letomq.core.management.HistoryPage;
-import io.letomq.core.management.MessagePage;
 import io.letomq.core.management.SearchPage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,16 +25,10 @@ record SearchView(List<HitView> hits, long examined, long unsearched, @Nullable 
   }
 
   private static HitView hit(SearchPage.Hit hit) {
-    MessageView message = MessageView.of(new MessagePage.Item(hit.message(), hit.failures()));
+    MessageView message = MessageView.of(hit.message(), hit.failures());
     HistoryPage.Item left = hit.left();
-    return left == null
-        ? new HitView(hit.queue(), hit.place(), null, null, null, message)
-        : new HitView(
-            hit.queue(),
-            hit.place(),
-            left.leftAtMs(),
-            left.outcome().word(),
-            left.leftBy(),
-            message);
+    if (left == null) return new HitView(hit.queue(), hit.place(), null, null, null, message);
+    return new HitView(
+        hit.queue(), hit.place(), left.leftAtMs(), left.outcome().word(), left.leftBy(), message);
   }
 }

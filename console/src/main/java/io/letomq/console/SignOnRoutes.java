@@ -1,6 +1,6 @@
 package io.letomq.console;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
+import static io.letomq.console.Response.redirect;
 
 import io.letomq.core.security.LoginAnswer;
 import java.net.URI;
@@ -9,30 +9,16 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** The pages that send a browser to its {@link SingleSignOn}, and take it back. */
-final class SignOnRoutes {
+record SignOnRoutes(SingleSignOn signOn, HttpLogins logins, Cookies cookies) {
   private static final String COOKIE = "leto-sign-on";
   private static final Duration TIME_TO_LOG_IN = Duration.ofMinutes(10);
 
-  private final SingleSignOn signOn;
-  private final HttpLogins logins;
-  private final Cookies cookies;
-  private final boolean secure;
-
-  private SignOnRoutes(SingleSignOn signOn, HttpLogins logins, boolean secure) {
-    this.signOn = signOn;
-    this.logins = logins;
-    this.secure = secure;
-    cookies = new Cookies(secure);
-  }
-
   static void addTo(Routes routes, Site.Context context, HttpLogins logins) {
     SingleSignOn signOn = context.signOn();
-    routes.add(
-        "GET",
-        "/login/methods",
-        request -> completedFuture(Json.response(200, Map.of("singleSignOn", signOn != null))));
+    routes.page(
+        "/login/methods", request -> Json.response(200, Map.of("singleSignOn", signOn != null)));
     if (signOn == null) return;
-    SignOnRoutes pages = new SignOnRoutes(signOn, logins, context.secure());
+    SignOnRoutes pages = new SignOnRoutes(signOn, logins, new Cookies(context.secure()));
     routes.add("GET", "/login/oidc", pages::begin);
     routes.add("GET", "/login/callback", pages::finish);
   }
@@ -40,14 +26,14 @@ final class SignOnRoutes {
   private CompletableFuture<Response> begin(Request request) {
     return signOn
         .begin(callback(request), request.remoteHost())
-        .thenApply(
-            to ->
-                redirect(to.location().toString())
-                    // A strict cookie would not come back with a browser that another site sends.
-                    .with(
-                        cookies.header(
-                            request, COOKIE, to.secrets(), TIME_TO_LOG_IN, "SameSite=Lax")))
+        .thenApply(to -> sendAway(request, to))
         .exceptionally(failure -> Response.text(503, LoginAnswer.Unavailable.FOR_THE_CLIENT));
+  }
+
+  private Response sendAway(Request request, SingleSignOn.Redirect to) {
+    // A strict cookie would not come back with a browser that another site sends.
+    return redirect(to.location().toString())
+        .with(cookies.header(request, COOKIE, to.secrets(), TIME_TO_LOG_IN, "SameSite=Lax"));
   }
 
   private CompletableFuture<Response> finish(Request request) {
@@ -72,18 +58,12 @@ final class SignOnRoutes {
   }
 
   private URI callback(Request request) {
-    String console =
-        signOn
-            .consoleUrl()
-            .orElse((secure ? "https://" : "http://") + request.headers().get("host", ""));
+    String scheme = cookies.secure() ? "https://" : "http://";
+    String console = signOn.consoleUrl().orElse(scheme + request.headers().get("host", ""));
     return URI.create(console.replaceFirst("/$", "") + "/login/callback");
   }
 
   private String apiPath(Request request) {
     return callback(request).resolve("../api").getRawPath();
-  }
-
-  private static Response redirect(String location) {
-    return new Response(302, Map.of("location", location), new byte[0]);
   }
 }

@@ -2,6 +2,8 @@ package io.letomq.console;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.letomq.core.management.Management;
+import io.letomq.core.management.Operator;
 import io.letomq.core.node.Node;
 import io.letomq.core.security.LoginSource;
 import io.letomq.core.settings.SecuritySettings;
@@ -30,7 +32,12 @@ public final class Site implements Routes.Handler, AutoCloseable {
       StoreTransfers transfers,
       Settings http,
       boolean secure,
-      Supplier<List<String>> warnings) {}
+      Supplier<List<String>> warnings) {
+    /** Refuses unless this node is live. */
+    Management broker(Operator operator) {
+      return node.engine().orElseThrow(() -> HttpError.notLive(node)).management(operator);
+    }
+  }
 
   /** Where Artemis and ActiveMQ have it. */
   private static final List<List<String>> JOLOKIA =
@@ -74,13 +81,7 @@ public final class Site implements Routes.Handler, AutoCloseable {
   /** A login that is wrong or lacks the permission is refused, so that its scraper says so. */
   private CompletableFuture<Boolean> maySeeNames(Request request) {
     if (logins.hasLogin(request))
-      return logins
-          .identify(request)
-          .thenApply(
-              operator -> {
-                logins.checkMayLook(operator.user());
-                return true;
-              });
+      return logins.identify(request).thenApply(logins::checkMayLook).thenApply(operator -> true);
     Node node = context.node();
     // Without a login, a foreign page could ask under a name of its own.
     return completedFuture(

@@ -51,9 +51,14 @@ class OpenApiTest {
     Routes routes =
         new Site(new Site.Context(null, null, null, null, null, Settings.NONE, false, List::of))
             .guarded();
-    assertThat(described)
-        .containsExactlyInAnyOrderElementsOf(
-            routes.list().stream().filter(route -> route.contains(" /api/")).toList());
+    List<String> served = new ArrayList<>();
+    routes.byPath.forEach(
+        (path, byMethod) -> {
+          if (!path.get(0).equals("api")) return;
+          for (String method : byMethod.keySet())
+            served.add(method + " /" + String.join("/", path));
+        });
+    assertThat(described).containsExactlyInAnyOrderElementsOf(served);
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package io.letomq.core.management;
 
+import io.letomq.core.management.MessagePage.QueuedMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,6 +8,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param item null if the broker has dropped it from memory
  */
-public record HeldMessage(ConsumerView holder, long enqueuedAtMs, MessagePage.@Nullable Item item) {
+public record HeldMessage(ConsumerView holder, long enqueuedAtMs, @Nullable QueuedMessage item) {
   public static final int MAX_LISTED = 50;
 }

@@ -13,10 +13,6 @@ import org.jspecify.annotations.Nullable;
 public record HistoryQuery(
     String queue, String filter, long fromMs, long toMs, @Nullable HistoryOutcome outcome) {
 
-  public static HistoryQuery all(String queue) {
-    return new HistoryQuery(queue, "", 0, Long.MAX_VALUE, null);
-  }
-
   /** Less those that left after a time. */
   public HistoryQuery upTo(long lastMs) {
     return lastMs >= toMs ? this : new HistoryQuery(queue, filter, fromMs, lastMs + 1, outcome);

@@ -17,7 +17,7 @@ public record JobView(
     String queue,
     String user,
     long startedAtMs,
-    State state,
+    JobState state,
     long examined,
     long done,
     long skipped,
@@ -25,7 +25,7 @@ public record JobView(
     @Nullable Long total,
     String mark) {
   /** Whether it goes on. */
-  public enum State {
+  public enum JobState {
     RUNNING,
     FINISHED,
     STOPPED

@@ -1,5 +1,6 @@
 package io.letomq.core.management;
 
+import io.letomq.core.management.RetainedPage.RetainedItem;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
@@ -85,7 +86,7 @@ public interface Management {
   CompletableFuture<RetainedPage> retainedMessages(String topicFilter, String after);
 
   /** Refuses if the topic's message is no longer that version. */
-  CompletableFuture<RetainedPage.Item> clearRetained(String topic, String version);
+  CompletableFuture<RetainedItem> clearRetained(String topic, String version);
 
   CompletableFuture<List<ConnectionView>> connections();
 
@@ -230,13 +231,9 @@ public interface Management {
 
   /**
    * Drops a member that is gone for good. The messages that waited for it are routed again or
-   * become dead letters. It completes with their counts, after 20 s at the latest.
+   * become dead letters. It completes with their counts, after 20 s at the latest. Refuses if more
+   * messages wait for it than the operator was shown.
    */
-  default CompletableFuture<ForgottenMemberView> forgetMember(String idOrName) {
-    return forgetMember(idOrName, Long.MAX_VALUE);
-  }
-
-  /** The same, but refuses if more messages wait for it than the operator was shown. */
   CompletableFuture<ForgottenMemberView> forgetMember(String idOrName, long maxMessages);
 
   CompletableFuture<List<StoredUser>> storedUsers();

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param next where to go on, or null at the end. A page may be empty and still have a next one
  */
-public record MessagePage(List<Item> items, @Nullable String next) {
+public record MessagePage(List<QueuedMessage> items, @Nullable String next) {
   public static final int MAX_ITEMS = 200;
 
   /** A message, and how often its delivery has failed. */
-  public record Item(Message message, int failures) {}
+  public record QueuedMessage(Message message, int failures) {}
 }

@@ -1,6 +1,7 @@
 package io.letomq.core.management;
 
 import io.letomq.core.management.MqttSessionView.MqttSessionDetail;
+import io.letomq.core.management.RetainedPage.RetainedItem;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -29,5 +30,5 @@ public interface MqttDirectory {
 
   CompletableFuture<RetainedPage> retained(String topicFilter, String after);
 
-  CompletableFuture<RetainedPage.Item> clearRetained(String topic, String version);
+  CompletableFuture<RetainedItem> clearRetained(String topic, String version);
 }

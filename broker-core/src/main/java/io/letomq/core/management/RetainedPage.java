@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param next where the following page begins, or null after the last. A page may be empty though
  *     more follow
  */
-public record RetainedPage(List<Item> items, @Nullable String next) {
+public record RetainedPage(List<RetainedItem> items, @Nullable String next) {
   /**
    * A topic's message.
    *
    * @param version changes when another message replaces it
    */
-  public record Item(String topic, String publisher, String version, Message message) {}
+  public record RetainedItem(String topic, String publisher, String version, Message message) {}
 }

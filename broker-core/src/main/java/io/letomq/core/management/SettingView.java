@@ -13,12 +13,12 @@ public record SettingView(
     String name,
     String value,
     boolean ofQueue,
-    Source source,
+    SettingSource source,
     @Nullable String rule,
     @Nullable String ruleKey,
     String description) {
   /** Where a value comes from. */
-  public enum Source {
+  public enum SettingSource {
     QUEUE,
     RULE,
     DEFAULT

@@ -108,6 +108,8 @@ class ClusterForgetTest extends ClusterFixture {
   }
 
   private ForgottenMemberView forget(String name) {
-    return cluster.member(0).await(cluster.member(0).engine().management().forgetMember(name));
+    return cluster
+        .member(0)
+        .await(cluster.member(0).engine().management().forgetMember(name, Long.MAX_VALUE));
   }
 }

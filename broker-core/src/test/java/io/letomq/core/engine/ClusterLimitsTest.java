@@ -50,7 +50,7 @@ class ClusterLimitsTest extends ClusterFixture {
         member.engine().config().withAddressSettings(limited("news", "FAIL").addressSettings()));
     cluster.settle();
     assertThat(sendUntilRefused(NEWS)).isEqualTo(LIMIT - 4);
-    member.await(member.engine().management().forgetMember("m1"));
+    member.await(member.engine().management().forgetMember("m1", Long.MAX_VALUE));
     assertThat(sendUntilRefused(NEWS)).isEqualTo(5 * LIMIT);
   }
 

@@ -110,12 +110,15 @@ class ClusterPartitionTest extends ClusterFixture {
     consume(1, JOBS);
     consume(1, NEWS);
     Management operator = cluster.member(0).engine().management();
-    assertRefused(Reason.QUEUE_IN_USE, () -> cluster.member(0).await(operator.forgetMember("m1")));
+    assertRefused(
+        Reason.QUEUE_IN_USE,
+        () -> cluster.member(0).await(operator.forgetMember("m1", Long.MAX_VALUE)));
     TestClient sender = cluster.client(0);
     numbers(0, DEEP).forEach(text -> sender.send(JOBS, text));
     sender.send(NEWS, "for nobody else");
     cluster.isolate(1);
-    assertThat(cluster.member(0).await(operator.forgetMember("m1")).backlog()).isGreaterThan(DEEP);
+    assertThat(cluster.member(0).await(operator.forgetMember("m1", Long.MAX_VALUE)).backlog())
+        .isGreaterThan(DEEP);
     cluster.settle();
     cluster.crash(0);
     Management restarted = cluster.member(0).engine().management();
@@ -135,7 +138,7 @@ class ClusterPartitionTest extends ClusterFixture {
     TestBroker leaver = cluster.member(0);
     leaver.reconfigure(BrokerConfig.DEFAULT);
     cluster.crash(0);
-    leaver.await(leaver.engine().management().forgetMember("m1"));
+    leaver.await(leaver.engine().management().forgetMember("m1", Long.MAX_VALUE));
     assertThat(cluster.client(0).drain(JOBS)).containsExactly("a");
   }
 

@@ -46,7 +46,7 @@ abstract class HistoryFixture extends EngineFixture {
 
   /** A line for each message that has left the queue. */
   List<String> story(String queue) {
-    return history(HistoryQuery.all(queue)).stream()
+    return history(allOf(queue)).stream()
         .map(item -> body(item) + " " + item.outcome().word() + " by " + item.leftBy())
         .toList();
   }
@@ -66,5 +66,9 @@ abstract class HistoryFixture extends EngineFixture {
 
   static String body(HistoryPage.Item item) {
     return String.valueOf(((Body.Text) item.message().body()).text());
+  }
+
+  static HistoryQuery allOf(String queue) {
+    return new HistoryQuery(queue, "", 0, Long.MAX_VALUE, null);
   }
 }

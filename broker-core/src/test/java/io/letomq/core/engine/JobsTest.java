@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobSpec.Action;
 import io.letomq.core.management.JobView;
+import io.letomq.core.management.JobView.JobState;
 import io.letomq.core.management.Management;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
@@ -69,7 +70,7 @@ class JobsTest extends EngineFixture {
     broker.advance(1000);
     JobView cancelled = broker.await(management().cancelJob(id));
     broker.advance(60_000);
-    assertThat(cancelled.state()).isEqualTo(JobView.State.STOPPED);
+    assertThat(cancelled.state()).isEqualTo(JobState.STOPPED);
     assertThat(cancelled.done()).isBetween(9L, 12L);
     assertThat(client.depth("jobs")).isEqualTo(100 - cancelled.done());
   }

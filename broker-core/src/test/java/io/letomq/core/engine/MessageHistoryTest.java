@@ -55,7 +55,7 @@ class MessageHistoryTest extends HistoryFixture {
             "misplaced moved by olga",
             "wrong deleted by olga",
             "rest purged by olga");
-    HistoryPage.Item done = history(HistoryQuery.all("jobs")).get(0);
+    HistoryPage.Item done = history(allOf("jobs")).get(0);
     assertThat(done.message()).isEqualTo(received.get(0).message());
     assertThat(broker.await(operator().queues()))
         .noneMatch(queue -> queue.name().contains("history"));
@@ -69,7 +69,7 @@ class MessageHistoryTest extends HistoryFixture {
     broker.advance(1000);
     assertThat(story("jobs")).isEmpty();
     client.drain(JOBS);
-    assertThat(history(HistoryQuery.all("jobs")))
+    assertThat(history(allOf("jobs")))
         .singleElement()
         .satisfies(
             item -> {
@@ -87,7 +87,7 @@ class MessageHistoryTest extends HistoryFixture {
     client.send(job("again", Map.of("order", 1042)));
     purge();
 
-    assertThat(bodies(HistoryQuery.all("jobs"))).hasSize(DEEP + 1);
+    assertThat(bodies(allOf("jobs"))).hasSize(DEEP + 1);
     String filter = "order = 1042";
     assertThat(bodies(new HistoryQuery("jobs", filter, 0, Long.MAX_VALUE, null)))
         .containsExactly("1042", "again");
@@ -98,7 +98,7 @@ class MessageHistoryTest extends HistoryFixture {
         .containsExactly("again");
     assertRefused(
         Reason.INVALID_ARGUMENT,
-        () -> broker.await(operator().messageHistory(HistoryQuery.all("jobs"), "1-2", 10)));
+        () -> broker.await(operator().messageHistory(allOf("jobs"), "1-2", 10)));
     assertRefused(Reason.NO_SUCH_QUEUE, () -> story("jobz"));
   }
 
@@ -118,7 +118,7 @@ class MessageHistoryTest extends HistoryFixture {
       assertThat(story("jobs")).as("after %d steps", steps).hasSize(left == 0 ? count : 0);
       if (left == 0) {
         assertThat(steps).as("steps, which staging makes many").isGreaterThan(30);
-        assertThat(bodies(HistoryQuery.all("jobs")).stream().map(String::strip))
+        assertThat(bodies(allOf("jobs")).stream().map(String::strip))
             .containsExactlyElementsOf(numbers(0, count));
         assertThat(storedSegments()).noneMatch(segment -> segment.name().contains("staging"));
         return;
@@ -168,8 +168,7 @@ class MessageHistoryTest extends HistoryFixture {
     assertThat(client.drain(JOBS)).containsExactly("new");
     List<String> singly = new ArrayList<>();
     for (String after = ""; after != null; ) {
-      HistoryPage page =
-          broker.await(operator().messageHistory(HistoryQuery.all("jobs"), after, 1));
+      HistoryPage page = broker.await(operator().messageHistory(allOf("jobs"), after, 1));
       page.items().forEach(item -> singly.add(body(item)));
       after = page.next();
     }
@@ -192,9 +191,9 @@ class MessageHistoryTest extends HistoryFixture {
     client.drain(JOBS);
     crash();
     broker.advance(359_000);
-    assertThat(bodies(HistoryQuery.all("jobs"))).containsExactly("early", "late");
+    assertThat(bodies(allOf("jobs"))).containsExactly("early", "late");
     broker.advance(63_000);
-    assertThat(bodies(HistoryQuery.all("jobs"))).containsExactly("late");
+    assertThat(bodies(allOf("jobs"))).containsExactly("late");
     broker.advance(600_000);
     assertThat(storedSegments()).isEmpty();
   }
@@ -207,7 +206,7 @@ class MessageHistoryTest extends HistoryFixture {
     client.send(JOBS, "not kept");
     client.drain(JOBS);
     broker.advance(60_000);
-    assertThat(bodies(HistoryQuery.all("jobs"))).containsExactly("kept");
+    assertThat(bodies(allOf("jobs"))).containsExactly("kept");
     addressSettings("jobs", set(AddressSettings.HISTORY, "10s"));
     broker.advance(13_000);
     assertThat(story("jobs")).isEmpty();
@@ -225,7 +224,7 @@ class MessageHistoryTest extends HistoryFixture {
       crash();
       broker.advance(1000);
     }
-    List<String> kept = bodies(HistoryQuery.all("jobs")).stream().map(String::strip).toList();
+    List<String> kept = bodies(allOf("jobs")).stream().map(String::strip).toList();
     assertThat(kept).hasSizeBetween(900, 1030).isEqualTo(numbers(1400 - kept.size(), 1400));
   }
 
@@ -240,7 +239,7 @@ class MessageHistoryTest extends HistoryFixture {
     broker.await(operator().deleteQueue("jobs", true));
     broker.advance(2000);
 
-    assertThat(bodies(HistoryQuery.all("jobs"))).containsExactly("done");
+    assertThat(bodies(allOf("jobs"))).containsExactly("done");
   }
 
   @Test
@@ -258,7 +257,7 @@ class MessageHistoryTest extends HistoryFixture {
     consumer.acknowledge(held);
     broker.advance(60_000);
 
-    assertThat(bodies(HistoryQuery.all("jobs"))).isEqualTo(numbers(0, 9));
+    assertThat(bodies(allOf("jobs"))).isEqualTo(numbers(0, 9));
   }
 
   @Test
@@ -269,7 +268,7 @@ class MessageHistoryTest extends HistoryFixture {
     broker.engine().storeListener().full(false);
     client.send(JOBS, "b");
     client.drain(JOBS);
-    assertThat(bodies(HistoryQuery.all("jobs"))).containsExactly("b");
+    assertThat(bodies(allOf("jobs"))).containsExactly("b");
   }
 
   @Test
@@ -281,9 +280,9 @@ class MessageHistoryTest extends HistoryFixture {
     }
     broker.engine().storeListener().full(true);
     broker.advance(1000);
-    assertThat(bodies(HistoryQuery.all("jobs"))).isEqualTo(numbers(11, 26));
+    assertThat(bodies(allOf("jobs"))).isEqualTo(numbers(11, 26));
     broker.advance(60_000);
-    assertThat(bodies(HistoryQuery.all("jobs"))).isEqualTo(numbers(14, 26));
+    assertThat(bodies(allOf("jobs"))).isEqualTo(numbers(14, 26));
   }
 
   private List<QueueDefinition> storedSegments() {

@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A replay enqueues each chosen message once, in its first order, whatever interrupts it. */
 class ReplayTest extends HistoryFixture {
 
-  private static final ReplaySpec ALL = spec(HistoryQuery.all("jobs"), "jobs");
+  private static final ReplaySpec ALL = spec(allOf("jobs"), "jobs");
 
   @ParameterizedTest(name = "seed {0}")
   @ValueSource(longs = {1, 2, 3})
@@ -46,7 +46,7 @@ class ReplayTest extends HistoryFixture {
     int count = 1000;
     fill(count, EngineFixture::job);
     consumeInDisorder(random);
-    assertThat(bodies(HistoryQuery.all("jobs"))).isNotEqualTo(numbers(0, count));
+    assertThat(bodies(allOf("jobs"))).isNotEqualTo(numbers(0, count));
 
     int interruptions = 0;
     addressSettings("jobs", set(AddressSettings.ADDRESS_FULL_POLICY, "BLOCK"));
@@ -128,7 +128,7 @@ class ReplayTest extends HistoryFixture {
             "job",
             header -> header.withDuplicateId("d").withExpiresAtMs(broker.loop().nowMs() + 1)));
     broker.advance(60_000);
-    long firstId = history(HistoryQuery.all("jobs")).get(0).message().id();
+    long firstId = history(allOf("jobs")).get(0).message().id();
     JobView job = replay(ALL);
     Message copy = client.consume(JOBS).take(1).get(0).message();
     assertThat(copy.header().notes())

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobView;
+import io.letomq.core.management.JobView.JobState;
 import io.letomq.core.management.Operator;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.security.Permission;
@@ -121,7 +122,7 @@ class RevocationTest extends EngineFixture {
     annBecomes(Set.of());
 
     JobView job = broker.await(broker.engine().management().awaitJob(id, -1));
-    assertThat(job.state()).isEqualTo(JobView.State.STOPPED);
+    assertThat(job.state()).isEqualTo(JobState.STOPPED);
     assertThat(client.depth("jobs")).isGreaterThanOrEqualTo(100);
   }
 

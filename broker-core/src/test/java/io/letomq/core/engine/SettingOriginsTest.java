@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.letomq.core.management.Management;
 import io.letomq.core.management.SettingView;
+import io.letomq.core.management.SettingView.SettingSource;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.QueueSettings;
 import java.util.List;
@@ -35,7 +36,7 @@ class SettingOriginsTest extends EngineFixture {
 
   private static List<String> given(List<SettingView> all) {
     return all.stream()
-        .filter(view -> view.source() != SettingView.Source.DEFAULT)
+        .filter(view -> view.source() != SettingSource.DEFAULT)
         .map(
             view ->
                 "%s=%s %s %s %s"

@@ -2,7 +2,9 @@ package io.letomq.core.internal.admin;
 
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
+import io.letomq.core.internal.cluster.ClusterService;
 import io.letomq.core.internal.connection.ClientConnection;
+import io.letomq.core.internal.connection.ClientConsumer;
 import io.letomq.core.internal.connection.Connections;
 import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.internal.intake.Intake;
@@ -17,6 +19,8 @@ import io.letomq.core.management.CloseCount;
 import io.letomq.core.management.ConnectionView;
 import io.letomq.core.management.ConsumerView;
 import io.letomq.core.management.DivertView;
+import io.letomq.core.management.ForgottenMemberView;
+import io.letomq.core.management.MemberView;
 import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
 import io.letomq.core.message.Message;
@@ -40,7 +44,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** An operator's changes that take one step. Each refuses before it touches anything. */
 record AdminChanges(
@@ -148,30 +152,25 @@ record AdminChanges(
   }
 
   ConsumerView closeConsumer(String id, CloseCount most) {
-    ClientConnection connection = connectionOfConsumer(id);
-    checkAtMost(connection.countDismissal(id), most);
-    ConsumerView last =
-        AdminViews.of(connection, id, Objects.requireNonNull(connection.subscribers().get(id)));
-    connection.dismiss(
-        id, new BrokerException(Reason.CLOSED_BY_OPERATOR, "An operator closed this consumer."));
+    ClientConsumer consumer = consumer(id);
+    checkAtMost(consumer.countForcedClose(), most);
+    ConsumerView last = AdminViews.of(consumer);
+    consumer.forceClose(
+        new BrokerException(Reason.CLOSED_BY_OPERATOR, "An operator closed this consumer."));
     return last;
   }
 
   ClientConnection connection(String id) {
-    return findConnection(open -> open.id().equals(id), "connection", id);
+    return open("connection", id, connections.all().stream().filter(each -> each.id().equals(id)));
   }
 
-  ClientConnection connectionOfConsumer(String id) {
-    return findConnection(open -> open.subscribers().containsKey(id), "consumer", id);
+  ClientConsumer consumer(String id) {
+    return open("consumer", id, connections.consumers().filter(each -> each.id.equals(id)));
   }
 
-  private ClientConnection findConnection(
-      Predicate<ClientConnection> wanted, String kind, String id) {
-    return connections.all().stream()
-        .filter(wanted)
-        .findAny()
-        .orElseThrow(
-            () -> notFound("There is no %s '%s'. It may have closed already.".formatted(kind, id)));
+  private static <T> T open(String kind, String id, Stream<T> found) {
+    String missing = "There is no %s '%s'. It may have closed already.".formatted(kind, id);
+    return found.findAny().orElseThrow(() -> notFound(missing));
   }
 
   DivertView createDivert(BrokerConfig.Divert divert) {
@@ -181,6 +180,15 @@ record AdminChanges(
 
   DivertView deleteDivert(String name) {
     return views.of(diverts.remove(name), true);
+  }
+
+  static CompletableFuture<ForgottenMemberView> forgetMember(
+      ClusterService cluster, String idOrName, long maxMessages) {
+    for (MemberView member : cluster.views()) {
+      if (member.id().equalsIgnoreCase(idOrName) || member.name().equals(idOrName))
+        checkAtMost(member.backlog(), maxMessages);
+    }
+    return cluster.forget(idOrName);
   }
 
   CompletableFuture<Boolean> readyToCommit(String xid) {
@@ -223,7 +231,7 @@ record AdminChanges(
     checkAtMost(queues.stream().mapToLong(queue -> queue.counters().count()).sum(), maxMessages);
   }
 
-  static void checkAtMost(long messages, long maxMessages) {
+  private static void checkAtMost(long messages, long maxMessages) {
     if (messages > maxMessages)
       throw new BrokerException(
           Reason.QUEUE_IN_USE,

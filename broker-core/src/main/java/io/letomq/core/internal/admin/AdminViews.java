@@ -5,6 +5,7 @@ import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.commit.StoreTraffic;
 import io.letomq.core.internal.connection.ClientConnection;
+import io.letomq.core.internal.connection.ClientConsumer;
 import io.letomq.core.internal.connection.Connections;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.queue.Outcome;
@@ -12,6 +13,7 @@ import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueConsumer;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueCounters;
+import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.Topology;
@@ -23,7 +25,7 @@ import io.letomq.core.management.DivertView;
 import io.letomq.core.management.GrantView;
 import io.letomq.core.management.HeldMessage;
 import io.letomq.core.management.MemoryView;
-import io.letomq.core.management.MessagePage;
+import io.letomq.core.management.MessagePage.QueuedMessage;
 import io.letomq.core.management.Overview;
 import io.letomq.core.management.PreparedView;
 import io.letomq.core.management.QueueView;
@@ -52,33 +54,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Copies what the loop knows into values that any thread may read. */
-final class AdminViews {
-  private final Broker broker;
-  private final QueueContext context;
-  private final DivertTable diverts;
-  private final FlowControl flow;
-  private final Topology topology;
-  private final Connections connections;
-  private final PreparedBranches prepared;
-  private final long liveSinceMs;
-
-  AdminViews(
-      Broker broker,
-      QueueContext context,
-      Topology topology,
-      DivertTable diverts,
-      FlowControl flow,
-      Connections connections,
-      PreparedBranches prepared) {
-    this.broker = broker;
-    this.context = context;
-    this.topology = topology;
-    this.diverts = diverts;
-    this.flow = flow;
-    this.connections = connections;
-    this.prepared = prepared;
-    liveSinceMs = nowMs();
-  }
+record AdminViews(
+    Broker broker,
+    QueueContext context,
+    Topology topology,
+    DivertTable divertTable,
+    FlowControl flow,
+    Connections clients,
+    PreparedBranches prepared,
+    long liveSinceMs) {
 
   Overview overview() {
     Sample sums = sums();
@@ -92,7 +76,7 @@ final class AdminViews {
         broker.standbys(),
         topology.addresses().size(),
         topology.queues().size(),
-        connections.all().size(),
+        clients.all().size(),
         topology.queues().stream().mapToInt(queue -> queue.dispatcher().consumerCount()).sum(),
         prepared.list().size(),
         sums.depth(),
@@ -102,15 +86,7 @@ final class AdminViews {
         memory.usedBytes(),
         memory.limitBytes(),
         topology.rules().get(DiskSettings.MAX_DISK_USAGE),
-        Stream.of(MemoryUse.values())
-            .map(
-                use ->
-                    new MemoryView(
-                        use.key(),
-                        memory.usedBytes(use),
-                        memory.shareBytes(use),
-                        memory.waiting(use)))
-            .toList(),
+        Stream.of(MemoryUse.values()).map(use -> of(memory, use)).toList(),
         store());
   }
 
@@ -136,40 +112,22 @@ final class AdminViews {
   }
 
   List<ConnectionView> connections() {
-    return connections.all().stream().map(AdminViews::of).toList();
+    return clients.all().stream().map(AdminViews::of).toList();
   }
 
   List<ConsumerView> consumers() {
-    return connections.all().stream()
-        .flatMap(
-            connection ->
-                connection.subscribers().entrySet().stream()
-                    .map(consumer -> of(connection, consumer.getKey(), consumer.getValue())))
-        .toList();
+    return clients.consumers().map(AdminViews::of).toList();
   }
 
   List<HeldMessage> held(Queue queue) {
     List<HeldMessage> held = new ArrayList<>();
-    for (ClientConnection connection : connections.all()) {
-      connection
-          .subscribers()
-          .forEach(
-              (id, consumer) -> {
-                if (consumer.queue() != queue) return;
-                ConsumerView holder = of(connection, id, consumer);
-                consumer
-                    .held()
-                    .limit(HeldMessage.MAX_LISTED)
-                    .forEach(
-                        entry ->
-                            held.add(
-                                new HeldMessage(
-                                    holder,
-                                    entry.enqueuedAtMs(),
-                                    entry.hasMessage()
-                                        ? new MessagePage.Item(entry.message(), entry.failures())
-                                        : null)));
-              });
+    for (ClientConsumer consumer : clients.consumers().toList()) {
+      if (consumer.subscriber().queue() != queue) continue;
+      ConsumerView holder = of(consumer);
+      for (QueueEntry entry : consumer.subscriber().held().limit(HeldMessage.MAX_LISTED).toList()) {
+        var item = entry.hasMessage() ? new QueuedMessage(entry.message(), entry.failures()) : null;
+        held.add(new HeldMessage(holder, entry.enqueuedAtMs(), item));
+      }
     }
     return held.stream()
         .sorted(Comparator.comparingLong(HeldMessage::enqueuedAtMs))
@@ -179,8 +137,8 @@ final class AdminViews {
 
   List<DivertView> diverts() {
     return Stream.concat(
-            diverts.configured().stream().map(divert -> of(divert, false)),
-            diverts.stored().stream().map(divert -> of(divert, true)))
+            divertTable.configured().stream().map(divert -> of(divert, false)),
+            divertTable.stored().stream().map(divert -> of(divert, true)))
         .toList();
   }
 
@@ -194,8 +152,8 @@ final class AdminViews {
         divert.exclusive(),
         divert.routingType(),
         stored,
-        stored ? diverts.clashOf(divert.name()) : "",
-        diverts.forwardedBy(divert.name()));
+        stored ? divertTable.clashOf(divert.name()) : "",
+        divertTable.forwardedBy(divert.name()));
   }
 
   List<GrantView> grants() {
@@ -255,7 +213,7 @@ final class AdminViews {
         connection.clientId(),
         connection.connectedAtMs(),
         connection.sessionCount(),
-        connection.subscribers().size());
+        (int) connection.consumers().count());
   }
 
   private static QueueView of(Queue queue, long nowMs) {
@@ -283,10 +241,12 @@ final class AdminViews {
         queue.policy().settings().texts());
   }
 
-  static ConsumerView of(ClientConnection connection, String id, QueueConsumer subscriber) {
+  static ConsumerView of(ClientConsumer consumer) {
+    ClientConnection connection = consumer.connection;
+    QueueConsumer subscriber = consumer.subscriber();
     Selector selector = subscriber.selector();
     return new ConsumerView(
-        id,
+        consumer.id,
         subscriber.queue().name(),
         connection.id(),
         connection.client().protocol(),
@@ -297,6 +257,11 @@ final class AdminViews {
         subscriber.isBrowser(),
         subscriber.deliveredCount(),
         subscriber.unsettledCount());
+  }
+
+  private static MemoryView of(MemoryBudget memory, MemoryUse use) {
+    return new MemoryView(
+        use.key(), memory.usedBytes(use), memory.shareBytes(use), memory.waiting(use));
   }
 
   private StoreView store() {

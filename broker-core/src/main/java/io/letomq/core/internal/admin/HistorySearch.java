@@ -7,7 +7,7 @@ import io.letomq.core.store.Slot;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Collects one page of a history, within the bounds of a {@link QueueBrowser}'s. */
@@ -16,23 +16,18 @@ final class HistorySearch {
   private static final String CURSOR = "(\\d{1,18}-){2}((\\d|11)-0|10-\\d{1,19})-\\d{1,18}";
 
   private final HistoryScan scan;
-  private final HistoryScan.Cursor start;
   private final int maxCount;
   private final List<HistoryPage.Item> items = new ArrayList<>();
+  private final CompletableFuture<HistoryPage> found = new CompletableFuture<>();
   private int examined;
   private long bytes;
 
-  HistorySearch(HistoryScan scan, String after, int maxCount) {
+  HistorySearch(HistoryScan scan, int maxCount) {
     this.scan = scan;
-    this.start = after.isEmpty() ? HistoryScan.Cursor.START : parse(after);
     this.maxCount = maxCount;
   }
 
-  void run(Consumer<HistoryPage> then) {
-    read(start, then);
-  }
-
-  private void read(HistoryScan.Cursor from, Consumer<HistoryPage> then) {
+  CompletableFuture<HistoryPage> run(HistoryScan.Cursor from) {
     scan.read(
         from,
         page -> {
@@ -41,18 +36,19 @@ final class HistorySearch {
             items.add(kept.item());
             bytes += kept.item().message().bytes().length;
             if (items.size() == maxCount || bytes >= QueueBrowser.MAX_PAGE_BYTES) {
-              then.accept(pageBefore(kept.cursor()));
+              endBefore(kept.cursor());
               return;
             }
           }
           HistoryScan.Cursor next = page.next();
-          if (next == null || examined >= QueueBrowser.MAX_EXAMINED) then.accept(pageBefore(next));
-          else read(next, then);
+          if (next == null || examined >= QueueBrowser.MAX_EXAMINED) endBefore(next);
+          else run(next);
         });
+    return found;
   }
 
-  private HistoryPage pageBefore(HistoryScan.@Nullable Cursor next) {
-    return new HistoryPage(items, next == null ? null : text(next));
+  private void endBefore(HistoryScan.@Nullable Cursor next) {
+    found.complete(new HistoryPage(items, next == null ? null : text(next)));
   }
 
   static String text(HistoryScan.Cursor cursor) {
@@ -60,7 +56,9 @@ final class HistorySearch {
     return cursor.sinceMs() + "-" + slot.queueId() + "-" + QueueBrowser.cursorOf(slot);
   }
 
+  /** An empty text is the start of the history. */
   static HistoryScan.Cursor parse(String text) {
+    if (text.isEmpty()) return HistoryScan.Cursor.START;
     if (!text.matches(CURSOR)) throw QueueBrowser.notACursor();
     long[] parts =
         Arrays.stream(text.split("-", -1))

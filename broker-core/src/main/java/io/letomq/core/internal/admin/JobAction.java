@@ -8,7 +8,6 @@ import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
-import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.OriginNotes;
 import io.letomq.core.internal.routing.Router;
 import io.letomq.core.internal.topology.Address;
@@ -32,18 +31,7 @@ import org.jspecify.annotations.Nullable;
  * What a job does with each message. One leaves its queue in the commit that puts it elsewhere, so
  * whenever the broker dies, it is in exactly one place.
  */
-final class JobAction {
-  private final Topology topology;
-  private final Intake intake;
-  private final FlowControl flow;
-  private final Retry retry;
-
-  JobAction(Topology topology, DivertTable diverts, Intake intake, FlowControl flow) {
-    this.topology = topology;
-    this.intake = intake;
-    this.flow = flow;
-    this.retry = new Retry(topology, diverts, intake);
-  }
+record JobAction(Topology topology, Intake intake, FlowControl flow, Retry retry) {
 
   /** Why no message can be acted on any more. */
   Optional<String> obstacle(JobSpec.Action action, @Nullable Queue target) {

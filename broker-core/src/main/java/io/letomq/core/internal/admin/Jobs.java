@@ -45,26 +45,12 @@ final class Jobs {
   JobView start(JobSpec spec, @Nullable Message edited, String user) {
     if (spec.action() == JobSpec.Action.REPLAY)
       throw new BrokerException(Reason.INVALID_ARGUMENT, "A replay is started with a ReplaySpec.");
-    // The store's ids are never reused, so nobody takes a job of the next live node for their own.
     Queue queue = destinations.listedQueue(spec.queue());
     Queue target = targetOf(spec);
     if (target == queue)
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "The messages are in that queue already. Name another.");
-    QueueJob job =
-        add(
-            () ->
-                new QueueJob(
-                    context.ids().next(),
-                    spec,
-                    user,
-                    queue,
-                    target,
-                    action,
-                    context.loop(),
-                    context.log()));
-
-    job.edited = edited;
+    QueueJob job = add(() -> new QueueJob(spec, edited, user, queue, target, action, context));
     // What has been consumed in SQL must not be moved, and so be processed again.
     context.claims().drain().thenRun(job::proceed);
 
@@ -87,23 +73,6 @@ final class Jobs {
   @Nullable JobView running(long id) {
     Job job = byId.get(id);
     return job != null && job.isRunning() ? job.view() : null;
-  }
-
-  void await(long id, long waitMs, java.util.function.Consumer<JobView> then) {
-    Job job = existing(id);
-    if (!job.isRunning()) {
-      then.accept(job.view());
-      return;
-    }
-    job.waiters.add(then);
-    if (waitMs >= 0)
-      context
-          .loop()
-          .schedule(
-              () -> {
-                if (job.waiters.remove(then)) then.accept(job.view());
-              },
-              waitMs);
   }
 
   JobView stop(long id, String why) {
@@ -130,7 +99,7 @@ final class Jobs {
     return spec.action() == JobSpec.Action.MOVE ? destinations.listedQueue(spec.target()) : null;
   }
 
-  private Job existing(long id) {
+  Job existing(long id) {
     Job job = byId.get(id);
     if (job != null) return job;
     throw AdminChanges.notFound(

@@ -60,7 +60,9 @@ public final class ManagementMessages implements Connections.ManagementHandler {
           MAX_UNANSWERED + " management messages wait for answers. Send this one later.");
     // Someone who could not get the reply learns so before anything is done.
     if (replyTo != null) intake.check(actor, replyTo, 0);
-    ManagementProtocol installed = protocol();
+    // Found at the first request, since most brokers never get one.
+    if (protocol == null) protocol = ManagementProtocol.installed();
+    ManagementProtocol installed = protocol;
     unanswered++;
     completedFuture(managementFor.apply(new Operator(user, "management message", actor.login())))
         .thenCompose(management -> installed.answer(request, management))
@@ -87,12 +89,6 @@ public final class ManagementMessages implements Connections.ManagementHandler {
     } catch (BrokerException refused) {
       LOG.info("Dropped the reply to a management message: {}", refused.getMessage());
     }
-  }
-
-  /** Found at the first request, since most brokers never get one. */
-  private ManagementProtocol protocol() {
-    if (protocol == null) protocol = ManagementProtocol.installed();
-    return protocol;
   }
 
   private static Envelope envelopeOf(Message request) {

@@ -34,6 +34,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +43,7 @@ public final class ManagementService {
   final Topology topology;
   final Access access;
   final Destinations destinations;
-  final CommitBatcher log;
+  private final CommitBatcher log;
   private final MemoryBudget budget;
   final Intake intake;
   final AdminViews views;
@@ -58,7 +59,6 @@ public final class ManagementService {
   final ClusterService cluster;
   private final List<Supplier<List<LinkView>>> links = new CopyOnWriteArrayList<>();
   final GuardedLoop loop;
-  private final MemoryWaitLog memoryWaits;
 
   /** Used by every caller's thread. */
   private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
@@ -91,16 +91,17 @@ public final class ManagementService {
     this.destinations = destinations;
     log = context.log();
     budget = context.budget();
-    memoryWaits = new MemoryWaitLog(context.budget());
-    views = new AdminViews(broker, context, topology, diverts, flow, connections, prepared);
+    views =
+        new AdminViews(
+            broker, context, topology, diverts, flow, connections, prepared, loop.nowMs());
     changes =
         new AdminChanges(
             topology, destinations, diverts, duplicateIds, intake, connections, prepared, views);
     logins = connections.logins;
-    JobAction action = new JobAction(topology, diverts, intake, flow);
+    JobAction action = new JobAction(topology, intake, flow, new Retry(topology, diverts, intake));
     jobs = new Jobs(context, destinations, action);
     replays = new Replays(context, messageHistory, destinations, jobs, action);
-    history = new CounterSamples(topology, views, context.budget());
+    history = new CounterSamples(topology, views, budget);
     users = new StoredUsers(log);
   }
 
@@ -114,14 +115,11 @@ public final class ManagementService {
     users.load(recovered);
     replays.resume();
 
-    loop.repeat(() -> MemoryWaitLog.PERIOD_MS, memoryWaits::check);
-    MemoryMonitor monitor = new MemoryMonitor(views);
+    MemoryMonitor monitor = new MemoryMonitor(views, budget);
+    loop.repeat(() -> MemoryMonitor.WAIT_PERIOD_MS, monitor::checkWaits);
     repeat(MonitoringSettings.MESSAGE_COUNTER_SAMPLE_PERIOD, history::sample);
     repeat(MonitoringSettings.SERVER_DUMP_INTERVAL, monitor::dump);
-    repeat(
-        MonitoringSettings.MEMORY_MEASURE_INTERVAL,
-        () ->
-            monitor.checkMemory(topology.rules().get(MonitoringSettings.MEMORY_WARNING_THRESHOLD)));
+    repeat(MonitoringSettings.MEMORY_MEASURE_INTERVAL, monitor::checkHeap);
   }
 
   /**
@@ -141,10 +139,14 @@ public final class ManagementService {
     mqtt = directory;
   }
 
-  MqttDirectory mqtt() {
+  <T> CompletableFuture<T> askMqtt(Function<MqttDirectory, CompletableFuture<T>> request) {
     MqttDirectory directory = mqtt;
-    if (directory != null) return directory;
-    throw AdminChanges.notFound("No acceptor of this node speaks MQTT now.");
+    if (directory == null) throw AdminChanges.notFound("No acceptor of this node speaks MQTT now.");
+    return backOnLoop(request.apply(directory));
+  }
+
+  <T> CompletableFuture<T> backOnLoop(CompletableFuture<T> work) {
+    return work.whenCompleteAsync((result, failure) -> {}, loop);
   }
 
   List<LinkView> links() {
@@ -157,9 +159,9 @@ public final class ManagementService {
     unanswered.forEach(ManagementService::abandon);
   }
 
-  /** Runs a request on the loop. It completes the answer, now or later, or throws its refusal. */
+  /** Runs a request on the loop. It answers, now or later, or throws its refusal. */
   @SuppressWarnings("CollectionUndefinedEquality") // Identity is what is meant.
-  <T> CompletableFuture<T> onLoop(java.util.function.Consumer<CompletableFuture<T>> request) {
+  <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> request) {
     CompletableFuture<T> answer = new CompletableFuture<>();
     unanswered.add(answer);
     answer.whenComplete((result, failure) -> unanswered.remove(answer));
@@ -168,7 +170,13 @@ public final class ManagementService {
       loop.execute(
           () -> {
             try {
-              request.accept(answer);
+              request
+                  .get()
+                  .whenComplete(
+                      (result, failure) -> {
+                        if (failure == null) answer.complete(result);
+                        else answer.completeExceptionally(failure);
+                      });
             } catch (BrokerException refusal) {
               answer.completeExceptionally(refusal);
             }
@@ -176,23 +184,19 @@ public final class ManagementService {
     return answer;
   }
 
-  /**
-   * Answers with the result of work on the loop once that is durable, unless the loop halts first.
-   */
-  <T> CompletableFuture<T> whenDurable(CompletableFuture<T> work) {
-    return onLoop(
-        answer ->
-            work.whenComplete(
-                (result, refusal) -> {
-                  if (refusal != null) answer.completeExceptionally(refusal);
-                  else log.afterDurable(() -> answer.complete(result));
-                }));
+  /** On the loop: gives the result once all changes so far are durable. */
+  <T> CompletableFuture<T> whenDurable(T result) {
+    CompletableFuture<T> durable = new CompletableFuture<>();
+    log.afterDurable(() -> durable.complete(result));
+    return durable;
   }
 
   /** Answers with empty if the body is gone. */
-  void readChunk(LargeBody body, int index, java.util.function.Consumer<Optional<byte[]>> then) {
+  CompletableFuture<Optional<byte[]>> readChunk(LargeBody body, int index) {
+    CompletableFuture<Optional<byte[]>> chunk = new CompletableFuture<>();
     budget.whenRoom(
-        MemoryUse.READS, () -> log.await(log.store().readChunk(body.id(), index), then));
+        MemoryUse.READS, () -> log.await(log.store().readChunk(body.id(), index), chunk::complete));
+    return chunk;
   }
 
   private void repeat(Setting<Long> period, Runnable task) {

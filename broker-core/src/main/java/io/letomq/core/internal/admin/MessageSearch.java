@@ -24,8 +24,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +67,7 @@ final class MessageSearch {
   private final Iterator<Stop> stops;
   private final long beganNanos;
   private final List<Hit> hits = new ArrayList<>();
-  private Consumer<SearchPage> then = page -> {};
+  private final CompletableFuture<SearchPage> found = new CompletableFuture<>();
   private @Nullable Slot spentAt;
   private long examined;
   private long unsearched;
@@ -87,17 +87,16 @@ final class MessageSearch {
     stops = plan(query.queue(), after.isEmpty() ? new Stop(false, "", "") : Stop.parse(after));
   }
 
-  void run(Consumer<SearchPage> whenDone) {
-    then = whenDone;
+  CompletableFuture<SearchPage> run() {
     goOn(false);
+    return found;
   }
 
   private Iterator<Stop> plan(String only, Stop first) {
     Queue resumed = topology.queue(first.queue());
     // Read now, while a refusal still reaches the operator.
-    if (!first.after().isEmpty() && first.history()) HistorySearch.parse(first.after());
-    else if (!first.after().isEmpty() && resumed != null)
-      QueueBrowser.slotOf(resumed, first.after());
+    if (first.history()) HistorySearch.parse(first.after());
+    else if (resumed != null) QueueBrowser.slotOf(resumed, first.after());
     List<String> kept = histories.queueNames();
     if (!only.isEmpty() && topology.queue(only) == null && !kept.contains(only))
       throw MessageHistory.unknown(only);
@@ -135,9 +134,7 @@ final class MessageSearch {
     }
     QueueScan.from(
         queue,
-        stop.after().isEmpty()
-            ? QueueBrowser.head(queue)
-            : QueueBrowser.slotOf(queue, stop.after()),
+        QueueBrowser.slotOf(queue, stop.after()),
         entry -> {
           examine(entry, Place.WAITING);
           if (isSpent()) spentAt = entry.slot();
@@ -166,18 +163,15 @@ final class MessageSearch {
   }
 
   private void searchHistory(Stop stop) {
+    long toMs = leftAtMs == 0 ? Long.MAX_VALUE : leftAtMs + 1;
     HistoryScan scan;
     try {
-      long toMs = leftAtMs == 0 ? Long.MAX_VALUE : leftAtMs + 1;
       scan = histories.scan(new HistoryQuery(stop.queue(), "", leftAtMs, toMs, null));
     } catch (BrokerException agedOut) {
       leaveStop();
       return;
     }
-    read(
-        stop,
-        scan,
-        stop.after().isEmpty() ? HistoryScan.Cursor.START : HistorySearch.parse(stop.after()));
+    read(stop, scan, HistorySearch.parse(stop.after()));
   }
 
   private void read(Stop stop, HistoryScan scan, HistoryScan.Cursor from) {
@@ -225,6 +219,6 @@ final class MessageSearch {
   }
 
   private void finish(@Nullable String next) {
-    then.accept(new SearchPage(hits, examined, unsearched, next));
+    found.complete(new SearchPage(hits, examined, unsearched, next));
   }
 }

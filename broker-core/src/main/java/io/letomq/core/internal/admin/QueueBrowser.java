@@ -8,6 +8,7 @@ import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.management.DeadLetters;
 import io.letomq.core.management.HistoryPage;
 import io.letomq.core.management.MessagePage;
+import io.letomq.core.management.MessagePage.QueuedMessage;
 import io.letomq.core.management.SearchPage;
 import io.letomq.core.message.Header;
 import io.letomq.core.selector.MessageFields;
@@ -19,6 +20,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -40,49 +43,31 @@ final class QueueBrowser {
   private int underWay;
   private int searches;
 
-  void page(
-      Queue queue,
-      String filter,
-      String after,
-      int maxCount,
-      java.util.function.Consumer<MessagePage> then) {
+  CompletableFuture<MessagePage> page(Queue queue, String filter, String after, int maxCount) {
     checkPageSize(maxCount);
     PageCollector page = new PageCollector(Selectors.parse(filter), maxCount);
-    walk(
-        queue,
-        after.isEmpty() ? head(queue) : slotOf(queue, after),
-        page,
-        () -> then.accept(page.result()));
+    return walk(queue, slotOf(queue, after), page, page::result);
   }
 
   /** The same for the messages that have left a queue. */
-  void page(
-      HistoryScan scan, String after, int maxCount, java.util.function.Consumer<HistoryPage> then) {
+  CompletableFuture<HistoryPage> page(HistoryScan scan, String after, int maxCount) {
     checkPageSize(maxCount);
-    HistorySearch search = new HistorySearch(scan, after, maxCount);
-    begin();
-    search.run(
-        page -> {
-          underWay--;
-          then.accept(page);
-        });
+    HistorySearch search = new HistorySearch(scan, maxCount);
+    HistoryScan.Cursor start = HistorySearch.parse(after);
+    return limited(() -> search.run(start));
   }
 
   /** The same for a search across queues. */
-  void page(MessageSearch search, int maxCount, java.util.function.Consumer<SearchPage> then) {
+  CompletableFuture<SearchPage> page(MessageSearch search, int maxCount) {
     checkPageSize(maxCount);
     checkRoom(searches, MAX_SEARCHES);
     searches++;
-    search.run(
-        page -> {
-          searches--;
-          then.accept(page);
-        });
+    return search.run().whenComplete((page, failure) -> searches--);
   }
 
-  void deadLetters(Queue queue, java.util.function.Consumer<DeadLetters> then) {
+  CompletableFuture<DeadLetters> deadLetters(Queue queue) {
     GroupCollector groups = new GroupCollector();
-    walk(queue, head(queue), groups, () -> then.accept(groups.result()));
+    return walk(queue, head(queue), groups, groups::result);
   }
 
   static Slot head(Queue queue) {
@@ -96,9 +81,10 @@ final class QueueBrowser {
           "A page has 1 to %d messages, not %d.".formatted(MessagePage.MAX_ITEMS, maxCount));
   }
 
-  private void begin() {
+  private <T> CompletableFuture<T> limited(Supplier<CompletableFuture<T>> look) {
     checkRoom(underWay, MAX_AT_ONCE);
     underWay++;
+    return look.get().whenComplete((result, failure) -> underWay--);
   }
 
   private static void checkRoom(int running, int most) {
@@ -107,15 +93,13 @@ final class QueueBrowser {
           Reason.LIMIT_EXCEEDED, most + " searches are under way. Try again when one has ended.");
   }
 
-  private void walk(Queue queue, Slot after, QueueScan.Visitor visitor, Runnable done) {
-    begin();
-    QueueScan.from(
-        queue,
-        after,
-        visitor,
+  private <T> CompletableFuture<T> walk(
+      Queue queue, Slot after, QueueScan.Visitor visitor, Supplier<T> result) {
+    return limited(
         () -> {
-          underWay--;
-          done.run();
+          CompletableFuture<T> walked = new CompletableFuture<>();
+          QueueScan.from(queue, after, visitor, () -> walked.complete(result.get()));
+          return walked;
         });
   }
 
@@ -123,7 +107,9 @@ final class QueueBrowser {
     return slot.lane() + "-" + slot.dueMs() + "-" + slot.position();
   }
 
+  /** An empty cursor is the queue's head. */
   static Slot slotOf(Queue queue, String cursor) {
+    if (cursor.isEmpty()) return head(queue);
     Matcher parts = CURSOR.matcher(cursor);
     if (parts.matches()) {
       int lane = Integer.parseInt(parts.group(1));
@@ -143,7 +129,7 @@ final class QueueBrowser {
   private static final class PageCollector implements QueueScan.Visitor {
     private final @Nullable Selector selector;
     private final int maxCount;
-    private final List<MessagePage.Item> items = new ArrayList<>();
+    private final List<QueuedMessage> items = new ArrayList<>();
     private @Nullable Slot last;
     private int examined;
     private long bytes;
@@ -161,7 +147,7 @@ final class QueueBrowser {
       examined++;
       last = entry.slot();
       if (selector == null || selector.matches(new MessageFields(entry.message()))) {
-        items.add(new MessagePage.Item(entry.message(), entry.failures()));
+        items.add(new QueuedMessage(entry.message(), entry.failures()));
         bytes += entry.message().bytes().length;
       }
       return true;

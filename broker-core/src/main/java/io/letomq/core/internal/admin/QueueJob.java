@@ -1,8 +1,8 @@
 package io.letomq.core.internal.admin;
 
-import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.queue.Displacement;
 import io.letomq.core.internal.queue.Queue;
+import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.QueueScan;
 import io.letomq.core.internal.routing.Router;
@@ -10,6 +10,7 @@ import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobView;
+import io.letomq.core.management.JobView.JobState;
 import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
@@ -38,7 +39,7 @@ final class QueueJob extends Job implements QueueScan.Visitor {
   private final long lastPosition;
 
   /** Takes the place of the message that has its id. */
-  @Nullable Message edited;
+  private @Nullable Message edited;
 
   private Slot cursor;
   private Router.@Nullable Transformation prepared;
@@ -49,20 +50,21 @@ final class QueueJob extends Job implements QueueScan.Visitor {
   private long examined;
 
   QueueJob(
-      long id,
       JobSpec spec,
+      @Nullable Message edited,
       String user,
       Queue queue,
       @Nullable Queue target,
       JobAction action,
-      Loop loop,
-      CommitBatcher log) {
-    super(id, user, loop.nowMs(), log);
+      QueueContext context) {
+    // The store's ids are never reused, so nobody takes a job of the next live node for their own.
+    super(context.ids().next(), user, context.loop().nowMs(), context);
     this.spec = spec;
+    this.edited = edited;
     this.queue = queue;
     this.target = target;
     this.action = action;
-    this.loop = loop;
+    loop = context.loop();
     selector = Selectors.parse(spec.filter());
 
     if (spec.limit() < 0 || spec.perSecond() < 0)
@@ -85,16 +87,16 @@ final class QueueJob extends Job implements QueueScan.Visitor {
         this,
         () -> {
           if (queue.isDeleted()) stop("Its queue was deleted.");
-          else if (!resting) end(JobView.State.FINISHED);
+          else if (!resting) end(JobState.FINISHED);
           else if (prepared != null && awaitsTransformer)
             prepared.done().thenRun(() -> loop.execute(this::proceed));
-          else
-            loop.schedule(
-                this::proceed,
-                Math.max(
-                    SHORTEST_REST_MS,
-                    TimeUnit.NANOSECONDS.toMillis(nextDueNanos - loop.nanoTime()) + 1));
+          else loop.schedule(this::proceed, restMs());
         });
+  }
+
+  private long restMs() {
+    long dueMs = TimeUnit.NANOSECONDS.toMillis(nextDueNanos - loop.nanoTime()) + 1;
+    return Math.max(SHORTEST_REST_MS, dueMs);
   }
 
   @Override
@@ -123,7 +125,7 @@ final class QueueJob extends Job implements QueueScan.Visitor {
   }
 
   @Override
-  void ending(JobView.State outcome) {
+  void ending(JobState outcome) {
     // An ended job is kept for long.
     edited = null;
   }

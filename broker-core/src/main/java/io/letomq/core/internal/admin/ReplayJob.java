@@ -8,6 +8,7 @@ import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobView;
+import io.letomq.core.management.JobView.JobState;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
@@ -23,7 +24,6 @@ final class ReplayJob extends Job {
   private static final long REST_MS = 100;
 
   private final ReplayProgress began;
-  private final QueueContext context;
   private final JobAction action;
   private final FirstOrder order;
   private final Consumer<ReplayProgress> save;
@@ -41,9 +41,8 @@ final class ReplayJob extends Job {
       JobAction action,
       QueueContext context,
       Consumer<ReplayProgress> save) {
-    super(id, user, began.countedAtMs(), context.log());
+    super(id, user, began.countedAtMs(), context);
     this.began = began;
-    this.context = context;
     this.action = action;
     this.save = save;
     done = began.done();
@@ -53,11 +52,11 @@ final class ReplayJob extends Job {
 
   void countOnly() {
     dryRun = true;
-    count(() -> end(JobView.State.FINISHED));
+    count(() -> end(JobState.FINISHED));
   }
 
   void copyTo(Queue target) {
-    save(JobView.State.RUNNING);
+    save(JobState.RUNNING);
     count(() -> proceed(target));
   }
 
@@ -72,7 +71,7 @@ final class ReplayJob extends Job {
   }
 
   @Override
-  void ending(JobView.State outcome) {
+  void ending(JobState outcome) {
     save(outcome);
     order.close();
   }
@@ -83,13 +82,14 @@ final class ReplayJob extends Job {
           total = done + skipped + order.counted();
           then.run();
         };
-    if (began.state() == JobView.State.FINISHED) counted.run();
+    if (began.state() == JobState.FINISHED) counted.run();
     else order.count(counted);
   }
 
   private void proceed(Queue target) {
     if (isEnding()) return;
     Runnable again = () -> proceed(target);
+    Runnable inTurn = () -> context.budget().whenRoom(MemoryUse.COMMITS, again);
     int count = 0;
     boolean waits = false;
     for (KeptMessage next; count < MESSAGES_PER_COMMIT && (next = order.peek()) != null; count++) {
@@ -102,21 +102,17 @@ final class ReplayJob extends Job {
       copy(next, target);
       order.advance();
     }
-    if (count > 0) save(JobView.State.RUNNING);
+    if (count > 0) save(JobState.RUNNING);
     if (waits) context.loop().schedule(again, REST_MS);
     else if (order.isAtEnd()) finish();
-    else
-      context
-          .log()
-          .afterDurable(
-              () -> order.fill(() -> context.budget().whenRoom(MemoryUse.COMMITS, again)));
+    else context.log().afterDurable(() -> order.fill(inTurn));
   }
 
   private void finish() {
     // What could not be read a second time has aged out.
     if (total != null && done + skipped < total)
       skip(total - done - skipped, "Their history aged out meanwhile.");
-    end(JobView.State.FINISHED);
+    end(JobState.FINISHED);
   }
 
   private void copy(KeptMessage kept, Queue target) {
@@ -139,7 +135,7 @@ final class ReplayJob extends Job {
     return Long.valueOf(began.id()).equals(message.header().notes().get(Notes.REPLAY));
   }
 
-  private void save(JobView.State state) {
+  private void save(JobState state) {
     if (dryRun) return;
     save.accept(
         new ReplayProgress(

@@ -3,7 +3,7 @@ package io.letomq.core.internal.admin;
 import io.letomq.core.internal.history.FirstPlace;
 import io.letomq.core.management.HistoryOutcome;
 import io.letomq.core.management.HistoryQuery;
-import io.letomq.core.management.JobView;
+import io.letomq.core.management.JobView.JobState;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.store.RecordSpaces;
@@ -22,7 +22,7 @@ record ReplayProgress(
     String target,
     String user,
     long countedAtMs,
-    JobView.State state,
+    JobState state,
     FirstPlace passed,
     long done,
     long skipped) {
@@ -41,7 +41,7 @@ record ReplayProgress(
         in.text(),
         in.text(),
         in.number(),
-        JobView.State.valueOf(in.text()),
+        JobState.valueOf(in.text()),
         new FirstPlace(in.number(), in.number()),
         in.number(),
         in.number());

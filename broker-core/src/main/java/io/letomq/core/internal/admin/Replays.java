@@ -8,6 +8,7 @@ import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.management.HistoryOutcome;
 import io.letomq.core.management.HistoryQuery;
 import io.letomq.core.management.JobView;
+import io.letomq.core.management.JobView.JobState;
 import io.letomq.core.management.ReplaySpec;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
@@ -71,7 +72,7 @@ final class Replays {
   /** Goes on with those that were running when the last broker on this store ended. */
   void resume() {
     for (ReplayProgress replay : List.copyOf(remembered.values())) {
-      if (replay.state() != JobView.State.RUNNING) continue;
+      if (replay.state() != JobState.RUNNING) continue;
       String what = describe(replay.query(), replay.target());
       try {
         run(replay, replay.user(), false);
@@ -102,7 +103,7 @@ final class Replays {
                 spec.target(),
                 user,
                 spec.countedAtMs() > 0 ? Math.min(nowMs, spec.countedAtMs()) : nowMs,
-                JobView.State.RUNNING,
+                JobState.RUNNING,
                 FirstPlace.BEFORE_ALL,
                 0,
                 0),
@@ -148,7 +149,7 @@ final class Replays {
   }
 
   private boolean isStale(ReplayProgress replay) {
-    return replay.state() != JobView.State.RUNNING
+    return replay.state() != JobState.RUNNING
         && context.loop().nowMs() - replay.countedAtMs() > MEMORY_MS;
   }
 
@@ -168,7 +169,7 @@ final class Replays {
     ReplayJob job =
         jobs.add(() -> new ReplayJob(id, user, from, scan, action, context, this::save));
     running++;
-    job.waiters.add(ended -> running--);
+    job.await(-1).thenRun(() -> running--);
     if (dryRun) job.countOnly();
     else job.copyTo(target);
     return job.view();

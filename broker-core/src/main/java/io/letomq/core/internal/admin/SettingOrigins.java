@@ -1,9 +1,12 @@
 package io.letomq.core.internal.admin;
 
+import static io.letomq.core.management.SettingView.SettingSource.DEFAULT;
+import static io.letomq.core.management.SettingView.SettingSource.QUEUE;
+import static io.letomq.core.management.SettingView.SettingSource.RULE;
+
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.rules.Rules;
 import io.letomq.core.management.SettingView;
-import io.letomq.core.management.SettingView.Source;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.BrokerConfig.Rule;
 import io.letomq.core.settings.Catalogue;
@@ -39,7 +42,7 @@ final class SettingOrigins {
           own == null
               ? inherited(setting, true, key, matching)
               : new SettingView(
-                  setting.name(), own, true, Source.QUEUE, null, null, setting.description()));
+                  setting.name(), own, true, QUEUE, null, null, setting.description()));
     }
     ofAddress.forEach(setting -> views.add(inherited(setting, false, setting.name(), matching)));
     return views;
@@ -52,10 +55,9 @@ final class SettingOrigins {
       Rule rule = closestLast.get(i);
       String text = rule.settings().texts().get(key);
       if (text != null)
-        return new SettingView(
-            name, text, ofQueue, Source.RULE, rule.match(), key, setting.description());
+        return new SettingView(name, text, ofQueue, RULE, rule.match(), key, setting.description());
     }
     return new SettingView(
-        name, setting.defaultText(), ofQueue, Source.DEFAULT, null, null, setting.description());
+        name, setting.defaultText(), ofQueue, DEFAULT, null, null, setting.description());
   }
 }

@@ -31,8 +31,8 @@ final class StoredUsers {
         .thenAccept(loaded::complete);
   }
 
-  void list(java.util.function.Consumer<List<StoredUser>> then) {
-    loaded.thenRun(() -> then.accept(List.copyOf(byName.values())));
+  CompletableFuture<List<StoredUser>> list() {
+    return loaded.thenApply(done -> List.copyOf(byName.values()));
   }
 
   StoredUser put(StoredUser user) {

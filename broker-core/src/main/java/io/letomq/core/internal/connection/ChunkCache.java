@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 final class ChunkCache {
   private static final long IDLE_MS = 2000;
 
-  private record Key(long bodyId, int index) {}
+  private record ChunkKey(long bodyId, int index) {}
 
-  private record Held(byte[] chunk, int readers) {}
+  private record HeldChunk(byte[] chunk, int readers) {}
 
   /** One delivery's way through a body. */
   final class Reader {
     private final long bodyId;
-    private @Nullable Key current;
+    private @Nullable ChunkKey current;
     private boolean closed;
 
     Reader(long bodyId) {
@@ -38,7 +38,7 @@ final class ChunkCache {
 
     /** Answers with empty if the body is gone. */
     void read(int index, Consumer<Optional<byte[]>> then) {
-      Key key = new Key(bodyId, index);
+      ChunkKey key = new ChunkKey(bodyId, index);
       ChunkCache.this.read(
           key,
           found -> {
@@ -47,8 +47,8 @@ final class ChunkCache {
               current = key;
               held.merge(
                   key,
-                  new Held(found.get(), 1),
-                  (some, one) -> new Held(some.chunk, some.readers + 1));
+                  new HeldChunk(found.get(), 1),
+                  (some, one) -> new HeldChunk(some.chunk, some.readers + 1));
             }
             then.accept(found);
           });
@@ -63,7 +63,7 @@ final class ChunkCache {
       if (current != null)
         held.computeIfPresent(
             current,
-            (key, some) -> some.readers == 1 ? null : new Held(some.chunk, some.readers - 1));
+            (key, some) -> some.readers == 1 ? null : new HeldChunk(some.chunk, some.readers - 1));
       current = null;
     }
   }
@@ -71,11 +71,11 @@ final class ChunkCache {
   private final Loop loop;
   private final CommitBatcher log;
   private final MemoryBudget budget;
-  private final Map<Key, List<Consumer<Optional<byte[]>>>> reading = new HashMap<>();
-  private final Map<Key, byte[]> recent = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<ChunkKey, List<Consumer<Optional<byte[]>>>> reading = new HashMap<>();
+  private final Map<ChunkKey, byte[]> recent = new LinkedHashMap<>(16, 0.75f, true);
 
   /** {@link UnsentMessages} charges each chunk that is being written once, so there is one copy. */
-  private final Map<Key, Held> held = new HashMap<>();
+  private final Map<ChunkKey, HeldChunk> held = new HashMap<>();
 
   private boolean used;
   private boolean watched;
@@ -86,9 +86,9 @@ final class ChunkCache {
     this.budget = budget;
   }
 
-  private void read(Key key, Consumer<Optional<byte[]>> then) {
+  private void read(ChunkKey key, Consumer<Optional<byte[]>> then) {
     used = true;
-    Held inUse = held.get(key);
+    HeldChunk inUse = held.get(key);
     byte[] known = inUse != null ? inUse.chunk : recent.get(key);
     if (known != null) {
       then.accept(Optional.of(known));
@@ -100,7 +100,7 @@ final class ChunkCache {
     if (waiters.size() == 1) budget.whenRoom(MemoryUse.READS, () -> fetch(key, waiters));
   }
 
-  private void fetch(Key key, List<Consumer<Optional<byte[]>>> waiters) {
+  private void fetch(ChunkKey key, List<Consumer<Optional<byte[]>>> waiters) {
     budget.charge(MemoryUse.READS, LargeBody.CHUNK_BYTES);
     log.await(
         log.store().readChunk(key.bodyId, key.index),
@@ -112,7 +112,7 @@ final class ChunkCache {
         });
   }
 
-  private void keep(Key key, byte[] chunk) {
+  private void keep(ChunkKey key, byte[] chunk) {
     recent.put(key, chunk);
     budget.charge(MemoryUse.CACHE, chunk.length);
     while (!recent.isEmpty() && !budget.hasRoom(MemoryUse.CACHE)) dropOldest();

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.events.Notifier;
 import io.letomq.core.internal.queue.CloseForecast;
-import io.letomq.core.internal.queue.QueueConsumer;
 import io.letomq.core.internal.transaction.PendingTransaction;
 import io.letomq.core.management.CloseCount;
 import io.letomq.core.security.User;
@@ -17,7 +16,6 @@ import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Limits;
 import io.letomq.core.settings.Settings;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -143,34 +141,11 @@ public final class ClientConnection implements Connection {
 
   /** Empty until the client names itself. */
   public String clientId() {
-    return actor.clientId().equals(id) ? "" : actor.clientId();
+    return actor.info().clientId();
   }
 
   public int sessionCount() {
     return sessions.size();
-  }
-
-  /** By the consumers' ids, in the order of their sessions. */
-  public Map<String, QueueConsumer> subscribers() {
-    Map<String, QueueConsumer> byId = new LinkedHashMap<>();
-    consumers().forEach(consumer -> byId.put(consumer.id, consumer.subscriber()));
-    return byId;
-  }
-
-  /** Closes one of its consumers against its client's will. */
-  public void dismiss(String consumerId, BrokerException reason) {
-    ClientConsumer consumer = consumer(consumerId);
-    if (consumer.endsWithConnection()) disconnect(reason);
-    else consumer.dismiss(reason);
-  }
-
-  /** What {@link #dismiss} would do now. */
-  public CloseCount countDismissal(String consumerId) {
-    ClientConsumer consumer = consumer(consumerId);
-    if (consumer.endsWithConnection()) return countDisconnect();
-    CloseForecast forecast = new CloseForecast();
-    forecast.closes(consumer.subscriber(), consumer.failsWhenLost());
-    return forecast.count(false);
   }
 
   /** What {@link #disconnect} would do now. */
@@ -180,10 +155,6 @@ public final class ClientConnection implements Connection {
     consumers().forEach(each -> forecast.closes(each.subscriber(), each.failsWhenLost()));
     actor.temporaries().forEach(forecast::deletes);
     return forecast.count(true);
-  }
-
-  private ClientConsumer consumer(String consumerId) {
-    return consumers().filter(each -> each.id.equals(consumerId)).findAny().orElseThrow();
   }
 
   String nextConsumerId() {
@@ -213,7 +184,8 @@ public final class ClientConnection implements Connection {
     return open;
   }
 
-  Stream<ClientConsumer> consumers() {
+  /** In the order of their sessions. */
+  public Stream<ClientConsumer> consumers() {
     return sessions.stream().flatMap(session -> session.consumers.stream());
   }
 

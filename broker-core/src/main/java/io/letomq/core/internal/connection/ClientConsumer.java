@@ -2,9 +2,12 @@ package io.letomq.core.internal.connection;
 
 import io.letomq.core.internal.access.ConsumerSources;
 import io.letomq.core.internal.events.Notifier;
+import io.letomq.core.internal.queue.CloseForecast;
 import io.letomq.core.internal.queue.DeliverySink;
+import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueConsumer;
 import io.letomq.core.internal.queue.UnsettledEntry;
+import io.letomq.core.management.CloseCount;
 import io.letomq.core.message.Message;
 import io.letomq.core.plugin.BrokerObserver;
 import io.letomq.core.selector.Selector;
@@ -13,6 +16,7 @@ import io.letomq.core.session.Consumer;
 import io.letomq.core.session.ConsumerSpec;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.Receiver;
+import io.letomq.core.session.Ticket;
 import io.letomq.core.settings.Limit;
 import java.util.List;
 import java.util.Map;
@@ -22,9 +26,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Joins a queue's subscriber to a protocol's receiver, and stops feeding one that does not read.
  */
-final class ClientConsumer implements Consumer, DeliverySink {
+public final class ClientConsumer implements Consumer, DeliverySink {
 
   final ClientSession session;
+  public final ClientConnection connection;
   private final LoopHandoff handoff;
   private final ConsumerSources sources;
   private final Receiver receiver;
@@ -38,50 +43,44 @@ final class ClientConsumer implements Consumer, DeliverySink {
   private final QueueConsumer subscriber;
   private final @Nullable List<String> linkKey;
   private final @Nullable TicketIssuer tickets;
-  final String id;
+  public final String id;
 
-  private ClientConsumer(
-      ClientSession session, ConsumerSources sources, ConsumerSpec spec, Receiver receiver) {
+  private ClientConsumer(ClientSession session, ConsumerSpec spec, Receiver receiver) {
     this.session = session;
-    this.handoff = session.handoff;
     this.receiver = receiver;
-    this.sources = sources;
-    ConsumerSources.Found found = sources.find(session.connection.actor, spec);
+    connection = session.connection;
+    handoff = session.handoff;
+    sources = session.services.sources();
+    Connections broker = connection.broker;
+    ConsumerSources.Found found = sources.find(session.actor, spec);
+    Queue queue = found.queue();
     linkKey =
         spec.source() instanceof ConsumerSpec.ForLink link
-            ? List.of(found.queue().name(), session.connection.actor.userName(), link.link())
+            ? List.of(queue.name(), session.actor.userName(), link.link())
             : null;
-    Map<List<String>, ClientConsumer> links = session.connection.broker.linkConsumers;
-    ClientConsumer earlier = linkKey == null ? null : links.get(linkKey);
+    ClientConsumer earlier = linkKey == null ? null : broker.linkConsumers.get(linkKey);
     if (earlier != null) earlier.giveWay();
     try {
       subscriber =
-          found
-              .queue()
-              .dispatcher()
-              .subscribe(found.selector(), spec.browse(), spec.priority(), this);
+          queue.dispatcher().subscribe(found.selector(), spec.browse(), spec.priority(), this);
     } catch (BrokerException refusal) {
-      sources.left(found.queue());
+      sources.left(queue);
       throw refusal;
     }
-    queueInfo = found.queue().info();
-    Connections broker = session.connection.broker;
-    window =
-        new DeliveryWindow(
-            broker.budget, broker.unsent, handoff, found.queue().dispatcher()::request);
-    tickets = linkKey == null ? null : new TicketIssuer(session.connection.broker.log, subscriber);
-    if (linkKey != null) links.put(linkKey, this);
-    id = session.connection.nextConsumerId();
+    queueInfo = queue.info();
+    window = new DeliveryWindow(broker.budget, broker.unsent, handoff, queue.dispatcher()::request);
+    tickets = linkKey == null ? null : new TicketIssuer(broker.log, subscriber);
+    if (linkKey != null) broker.linkConsumers.put(linkKey, this);
+    id = connection.nextConsumerId();
   }
 
   /** On the loop. */
-  static ClientConsumer open(
-      ClientSession session, ConsumerSources sources, ConsumerSpec spec, Receiver receiver) {
+  static ClientConsumer open(ClientSession session, ConsumerSpec spec, Receiver receiver) {
     Quota quota = session.connection.consumerQuota;
     quota.take();
     ClientConsumer consumer;
     try {
-      consumer = new ClientConsumer(session, sources, spec, receiver);
+      consumer = new ClientConsumer(session, spec, receiver);
     } catch (BrokerException refusal) {
       quota.giveBack(1);
       throw refusal;
@@ -118,7 +117,7 @@ final class ClientConsumer implements Consumer, DeliverySink {
     return handoff.run(
         () -> {
           if (subscriber.isClosed()) throw ClientConnection.closed("consumer");
-          sources.setNoLocal(session.connection.actor, subscriber.queue(), noLocal);
+          sources.setNoLocal(session.actor, subscriber.queue(), noLocal);
         });
   }
 
@@ -132,7 +131,7 @@ final class ClientConsumer implements Consumer, DeliverySink {
 
   @Override
   public String user() {
-    return session.connection.actor.userName();
+    return session.actor.userName();
   }
 
   @Override
@@ -148,22 +147,15 @@ final class ClientConsumer implements Consumer, DeliverySink {
 
   @Override
   public void deliver(UnsettledEntry claim, Message message) {
-    BrokerObserver observer = session.connection.broker.observer;
+    BrokerObserver observer = connection.broker.observer;
     if (observer != null && !subscriber.isBrowser())
       claim.whenSettled(
           observer.delivered(
-              session.connection.actor.info(),
-              subscriber.queue().name(),
-              message,
-              claim.priorFailures()));
+              session.actor.info(), subscriber.queue().name(), message, claim.priorFailures()));
 
+    Ticket ticket = tickets == null ? null : tickets.issue(message);
     ClientDelivery delivery =
-        new ClientDelivery(
-            this,
-            claim,
-            message,
-            tickets == null ? null : tickets.issue(message),
-            window.enter(message));
+        new ClientDelivery(this, claim, message, ticket, window.enter(message));
     Runnable handOver =
         () -> {
           if (window.handOver(delivery) && !closing) receiver.deliver(delivery, message);
@@ -174,8 +166,9 @@ final class ClientConsumer implements Consumer, DeliverySink {
 
   @Override
   public void refused(int count) {
-    Limit limit = session.connection.broker.limits().refusals();
-    if (!subscriber.isClosed() && limit.isPassedBy(count)) dismiss(BrokerException.past(limit));
+    Limit limit = connection.broker.limits().refusals();
+    if (!subscriber.isClosed() && limit.isPassedBy(count))
+      dismiss(BrokerException.past(limit), true);
   }
 
   @Override
@@ -184,11 +177,21 @@ final class ClientConsumer implements Consumer, DeliverySink {
     tellEnded(reason);
   }
 
-  /** Closes the consumer against its client's will. */
-  void dismiss(BrokerException reason) {
-    dismiss(reason, true);
+  /** For an operator: dismisses it, or its connection if its protocol cannot end it alone. */
+  public void forceClose(BrokerException reason) {
+    if (receiver.endsWithConnection()) connection.disconnect(reason);
+    else dismiss(reason, true);
   }
 
+  /** What {@link #forceClose} would do now. */
+  public CloseCount countForcedClose() {
+    if (receiver.endsWithConnection()) return connection.countDisconnect();
+    CloseForecast forecast = new CloseForecast();
+    forecast.closes(subscriber, failsWhenLost());
+    return forecast.count(false);
+  }
+
+  /** Closes the consumer against its client's will. */
   void dismiss(BrokerException reason, boolean countAsFailed) {
     end(countAsFailed);
     tellEnded(reason);
@@ -201,7 +204,7 @@ final class ClientConsumer implements Consumer, DeliverySink {
         });
   }
 
-  QueueConsumer subscriber() {
+  public QueueConsumer subscriber() {
     return subscriber;
   }
 
@@ -214,10 +217,6 @@ final class ClientConsumer implements Consumer, DeliverySink {
 
   boolean failsWhenLost() {
     return countsAttempts() && receiver.failsWhenLost();
-  }
-
-  boolean endsWithConnection() {
-    return receiver.endsWithConnection();
   }
 
   void describe(Map<String, Object> details) {
@@ -237,9 +236,9 @@ final class ClientConsumer implements Consumer, DeliverySink {
 
   private void forget() {
     handoff.tell(window::close);
-    if (linkKey != null) session.connection.broker.linkConsumers.remove(linkKey);
+    if (linkKey != null) connection.broker.linkConsumers.remove(linkKey);
     session.consumers.remove(this);
-    session.connection.consumerQuota.giveBack(1);
-    session.connection.announce(Notifier.Type.CONSUMER_CLOSED, this::describe);
+    connection.consumerQuota.giveBack(1);
+    connection.announce(Notifier.Type.CONSUMER_CLOSED, this::describe);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
+import io.letomq.core.internal.connection.UnsentMessages.UnsentSize;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
@@ -23,7 +24,7 @@ final class ClientDelivery implements Delivery {
   private final long messageId;
   private final ChunkCache.@Nullable Reader chunks;
   private final @Nullable Ticket ticket;
-  private UnsentMessages.@Nullable Charge charge;
+  private @Nullable UnsentSize charge;
   private long conversionBytes;
 
   /** The transaction that its outcome belongs to, if any. */
@@ -34,7 +35,7 @@ final class ClientDelivery implements Delivery {
       UnsettledEntry claim,
       Message message,
       @Nullable Ticket ticket,
-      UnsentMessages.Charge charge) {
+      UnsentSize charge) {
     this.ticket = ticket;
     this.consumer = consumer;
     this.claim = claim;
@@ -78,10 +79,8 @@ final class ClientDelivery implements Delivery {
               index,
               found -> {
                 consumer.window.chunkRead();
-                handoff.tell(
-                    () ->
-                        found.ifPresentOrElse(
-                            chunk::complete, () -> chunk.completeExceptionally(gone())));
+                if (found.isPresent()) handoff.tell(() -> chunk.complete(found.get()));
+                else handoff.tell(() -> chunk.completeExceptionally(gone()));
               });
         });
     return chunk;
@@ -195,7 +194,7 @@ final class ClientDelivery implements Delivery {
   }
 
   void leaveWindow() {
-    UnsentMessages.Charge held = charge;
+    UnsentSize held = charge;
     charge = null;
     endConversion();
     if (held == null) return;

@@ -3,11 +3,11 @@ package io.letomq.core.internal.connection;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.intake.Admitted;
 import io.letomq.core.internal.intake.BlockReason;
-import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.link.LinkTicketStore;
 import io.letomq.core.internal.link.LinkTickets;
 import io.letomq.core.message.Destination;
+import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
@@ -21,31 +21,21 @@ import org.jspecify.annotations.Nullable;
 final class ClientInlet implements Inlet {
   private final ClientSession session;
   private final Intake intake;
-  private final FlowControl flow;
-  private final LinkTicketStore links;
 
   // The loop's side.
-  private final LinkTicketStore.Share share;
+  private final LinkTicketStore.UserLinks share;
   private final LinkTickets memory;
   private boolean refused;
 
   /** On the loop. */
-  ClientInlet(
-      ClientSession session,
-      Intake intake,
-      FlowControl flow,
-      LinkTicketStore links,
-      String link,
-      @Nullable Destination target) {
+  ClientInlet(ClientSession session, String link, @Nullable Destination target) {
     this.session = session;
-    this.intake = intake;
-    this.flow = flow;
-    this.links = links;
-    Actor actor = session.connection.actor;
+    intake = session.services.intake();
+    Actor actor = session.actor;
     if (target != null) intake.open(actor, intake.keptIfUnknown(target));
     // Stored tickets are found by this text, so it must never change.
     String scope = target == null ? "user\0" + actor.userName() : "address\0" + target.name();
-    share = links.shareOf(actor);
+    share = session.services.links().shareOf(actor);
     memory = share.open(scope + "\0" + link);
     memory.handTo(this);
     // What the earlier connection left waiting for room can now be refused.
@@ -72,8 +62,10 @@ final class ClientInlet implements Inlet {
 
     @Override
     BlockReason room() {
-      if (!links.isLoaded()) return BlockReason.BROKER_NOT_READY;
-      return isShut() || isRepeated() ? BlockReason.NONE : flow.blockReason(start);
+      if (!session.services.links().isLoaded()) return BlockReason.BROKER_NOT_READY;
+      return isShut() || isRepeated()
+          ? BlockReason.NONE
+          : session.services.flow().blockReason(start);
     }
 
     @Override
@@ -86,8 +78,8 @@ final class ClientInlet implements Inlet {
       }
       Message message = whole();
       Destination to = intake.keptIfUnknown(message.header().destination());
-      return intake.admit(
-          session.connection.actor, "", message.withHeader(message.header().withDestination(to)));
+      Header header = message.header().withDestination(to);
+      return intake.admit(session.actor, "", message.withHeader(header));
     }
 
     @Override

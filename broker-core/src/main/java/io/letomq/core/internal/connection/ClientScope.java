@@ -1,6 +1,5 @@
 package io.letomq.core.internal.connection;
 
-import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.intake.Admitted;
 import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.internal.intake.Intake;
@@ -25,10 +24,14 @@ abstract class ClientScope implements Scope {
    *
    * @throws BrokerException if the scope has ended
    */
-  abstract @Nullable PendingTransaction work();
+  @Nullable PendingTransaction work() {
+    return null;
+  }
 
   /** On the loop: whether a send now would only be gathered, and so need not wait for room. */
-  abstract boolean isGathering();
+  boolean isGathering() {
+    return work() != null;
+  }
 
   @Override
   public CompletableFuture<Void> send(Message message) {
@@ -58,17 +61,14 @@ abstract class ClientScope implements Scope {
     @Nullable Admitted admit() {
       session.checkNotStopped();
       work = work();
-      Actor actor = session.connection.actor;
       Message message = whole();
-      if (QualifiedName.parse(message.header().address())
-          .address()
-          .equals(Broker.MANAGEMENT_ADDRESS)) {
-        manage(actor, message);
+      String address = message.header().address();
+      if (QualifiedName.parse(address).address().equals(Broker.MANAGEMENT_ADDRESS)) {
+        manage(message);
         return null;
       }
-      Admitted admitted = intake.admit(actor, actor.clientId(), message);
-      if (session.reservations.spend(admitted.message()) && work != null)
-        work.hasRoomOn(message.header().address());
+      Admitted admitted = intake.admit(session.actor, session.actor.clientId(), message);
+      if (session.reservations.spend(admitted.message()) && work != null) work.hasRoomOn(address);
       return admitted;
     }
 
@@ -95,14 +95,14 @@ abstract class ClientScope implements Scope {
       return true;
     }
 
-    private void manage(Actor actor, Message request) {
-      intake.check(actor, request.header().destination(), request.size());
+    private void manage(Message request) {
+      intake.check(session.actor, request.header().destination(), request.size());
       if (request.largeBody() != null)
         throw new BrokerException(
             BrokerException.Reason.MESSAGE_TOO_LARGE,
             "A management message may have at most %d bytes.".formatted(Message.MAX_INLINE_BYTES));
       session.reservations.spend(request);
-      session.services.management().handle(actor, request);
+      session.services.management().handle(session.actor, request);
     }
   }
 }

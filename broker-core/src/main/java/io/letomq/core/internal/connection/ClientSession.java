@@ -2,13 +2,11 @@ package io.letomq.core.internal.connection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.letomq.core.internal.access.ConsumerSources;
-import io.letomq.core.internal.access.DestinationQueries;
-import io.letomq.core.internal.access.Destinations;
+import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.events.Notifier;
 import io.letomq.core.internal.intake.BlockReason;
-import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.internal.intake.ScheduleRequests;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.transaction.Branches;
@@ -50,10 +48,7 @@ import org.jspecify.annotations.Nullable;
 final class ClientSession extends ClientScope implements Session {
   final ClientConnection connection;
   final LoopHandoff handoff;
-  private final Intake intake;
-  private final Destinations destinations;
-  private final ConsumerSources sources;
-  private final DestinationQueries queries;
+  final Actor actor;
   final SessionServices services;
 
   // The client's side.
@@ -80,29 +75,16 @@ final class ClientSession extends ClientScope implements Session {
   ClientSession(ClientConnection connection) {
     this.connection = connection;
     this.handoff = connection.handoff;
-    branch = new Branches.Attachment(connection.actor);
+    actor = connection.actor;
     services = connection.broker.services;
-    intake = services.intake();
-    destinations = services.destinations();
-    sources = services.sources();
-    queries = services.queries();
+    branch = new Branches.Attachment(actor);
     reservations = new ProducerCredit(services.flow(), services.blockedSenders());
-    line = new SendOrder(connection, services.blockedSenders());
+    line = new SendOrder(connection);
   }
 
   @Override
   ClientSession session() {
     return this;
-  }
-
-  @Override
-  @Nullable PendingTransaction work() {
-    return null;
-  }
-
-  @Override
-  boolean isGathering() {
-    return false;
   }
 
   @Override
@@ -124,13 +106,12 @@ final class ClientSession extends ClientScope implements Session {
 
   @Override
   public CompletableFuture<Destination> openTarget(Destination destination) {
-    return call(() -> intake.open(connection.actor, destination));
+    return call(() -> services.intake().open(actor, destination));
   }
 
   @Override
   public CompletableFuture<Inlet> openInlet(String link, @Nullable Destination target) {
-    return call(
-        () -> new ClientInlet(this, intake, services.flow(), services.links(), link, target));
+    return call(() -> new ClientInlet(this, link, target));
   }
 
   @Override
@@ -145,57 +126,57 @@ final class ClientSession extends ClientScope implements Session {
 
   @Override
   public Upload upload(Destination destination) {
-    return new ClientUpload(this, intake, services.flow(), services.ids(), destination);
+    return new ClientUpload(this, destination);
   }
 
   @Override
   public CompletableFuture<Consumer> consume(ConsumerSpec spec, Receiver receiver) {
-    return call(() -> ClientConsumer.open(this, sources, spec, receiver));
+    return call(() -> ClientConsumer.open(this, spec, receiver));
   }
 
   @Override
   public Transaction begin() {
     connection.transactionQuota.take();
     openTransactions++;
-    return new ClientTransaction(this, services.transactions());
+    return new ClientTransaction(this);
   }
 
   @Override
   public XaSession xa() {
-    if (xa == null) xa = new ClientXaSession(this, services.branches());
+    if (xa == null) xa = new ClientXaSession(this);
     return xa;
   }
 
   @Override
   public CompletableFuture<AddressInfo> queryAddress(String address) {
-    return call(() -> queries.address(connection.actor, address));
+    return call(() -> services.queries().address(actor, address));
   }
 
   @Override
   public CompletableFuture<Boolean> isPermitted(Permission permission, String address) {
-    return call(() -> queries.permits(connection.actor, permission, address));
+    return call(() -> services.queries().permits(actor, permission, address));
   }
 
   @Override
   public CompletableFuture<Optional<QueueInfo>> queryQueue(String queue) {
-    return call(() -> queries.queue(connection.actor, queue));
+    return call(() -> services.queries().queue(actor, queue));
   }
 
   @Override
   public CompletableFuture<Void> createAddress(
       String address, Set<RoutingType> routingTypes, boolean onDemand) {
-    return run(() -> destinations.createAddress(connection.actor, address, routingTypes, onDemand));
+    return run(() -> services.destinations().createAddress(actor, address, routingTypes, onDemand));
   }
 
   @Override
   public CompletableFuture<Void> createQueue(QueueSpec spec) {
-    return run(() -> destinations.createQueue(connection.actor, spec));
+    return run(() -> services.destinations().createQueue(actor, spec));
   }
 
   @Override
   public CompletableFuture<Void> declareQueue(
       Destination destination, Lifetime lifetime, Settings settings) {
-    return run(() -> sources.declareQueue(connection.actor, destination, lifetime, settings));
+    return run(() -> services.sources().declareQueue(actor, destination, lifetime, settings));
   }
 
   @Override
@@ -205,23 +186,23 @@ final class ClientSession extends ClientScope implements Session {
         () -> {
           checkUnfinished();
           checkNotStopped();
-          destinations.deleteQueue(connection.actor, queue);
+          services.destinations().deleteQueue(actor, queue);
         });
   }
 
   @Override
   public CompletableFuture<Destination> createTemporary(RoutingType routingType) {
-    return call(() -> destinations.createTemporary(connection.actor, routingType));
+    return call(() -> services.destinations().createTemporary(actor, routingType));
   }
 
   @Override
   public CompletableFuture<Destination> createTemporary(RoutingType routingType, String chosen) {
-    return call(() -> destinations.createTemporary(connection.actor, routingType, chosen));
+    return call(() -> services.destinations().createTemporary(actor, routingType, chosen));
   }
 
   @Override
   public CompletableFuture<Void> deleteTemporary(String destination) {
-    return run(() -> destinations.deleteTemporary(connection.actor, destination));
+    return run(() -> services.destinations().deleteTemporary(actor, destination));
   }
 
   @Override
@@ -279,10 +260,8 @@ final class ClientSession extends ClientScope implements Session {
   @Override
   public CompletableFuture<Void> manageSchedules(ScheduleRequest request) {
     CompletableFuture<Void> done = new CompletableFuture<>();
-    run(() ->
-            services
-                .schedules()
-                .run(connection.actor, request, refusal -> handoff.answer(done, 0, refusal)))
+    ScheduleRequests schedules = services.schedules();
+    run(() -> schedules.run(actor, request, refusal -> handoff.answer(done, 0, refusal)))
         .whenComplete(
             (begun, closed) -> {
               if (closed != null) done.completeExceptionally(closed);
@@ -337,7 +316,7 @@ final class ClientSession extends ClientScope implements Session {
 
   // The rest is for the loop.
 
-  void joinLine(SendOrder.Step step) {
+  void joinLine(SendOrder.SendStep step) {
     line.submit(step);
   }
 
@@ -347,7 +326,7 @@ final class ClientSession extends ClientScope implements Session {
       line.close(this::finish);
       return;
     }
-    name = destinations.freshName();
+    name = services.destinations().freshName();
     connection.sessions.add(this);
     connection.announce(Notifier.Type.SESSION_CREATED, this::describe);
   }
@@ -379,7 +358,7 @@ final class ClientSession extends ClientScope implements Session {
   }
 
   boolean isEnding() {
-    return line.isClosed();
+    return closed;
   }
 
   void sendRefused() {
@@ -413,14 +392,20 @@ final class ClientSession extends ClientScope implements Session {
   }
 
   static void checkStorable(Change.ToRecord change) {
-    List<String> names =
-        change instanceof Change.DeleteRecord delete
-            ? List.of(delete.space(), delete.key())
-            : List.of(
-                ((Change.PutRecord) change).record().space(),
-                ((Change.PutRecord) change).record().key());
-    checkNotTheBrokers(names.get(0));
-    for (String name : names) {
+    if (change instanceof Change.DeleteRecord delete) checkNames(delete.space(), delete.key());
+    else if (change instanceof Change.PutRecord put) {
+      checkNames(put.record().space(), put.record().key());
+      if (put.record().value().length > StoredRecord.MAX_VALUE_BYTES)
+        throw new BrokerException(
+            Reason.MESSAGE_TOO_LARGE,
+            "State that is kept outside queues may have at most %d bytes."
+                .formatted(StoredRecord.MAX_VALUE_BYTES));
+    }
+  }
+
+  private static void checkNames(String space, String key) {
+    checkNotTheBrokers(space);
+    for (String name : List.of(space, key)) {
       if (name.isEmpty()
           || !Names.isStorable(name)
           || name.getBytes(UTF_8).length > StoredRecord.MAX_KEY_BYTES) {
@@ -429,13 +414,6 @@ final class ClientSession extends ClientScope implements Session {
             "A name that is to be stored is empty, holds NUL or is longer than %d bytes. Use a plainer one."
                 .formatted(StoredRecord.MAX_KEY_BYTES));
       }
-    }
-    if (change instanceof Change.PutRecord put
-        && put.record().value().length > StoredRecord.MAX_VALUE_BYTES) {
-      throw new BrokerException(
-          Reason.MESSAGE_TOO_LARGE,
-          "State that is kept outside queues may have at most %d bytes."
-              .formatted(StoredRecord.MAX_VALUE_BYTES));
     }
   }
 

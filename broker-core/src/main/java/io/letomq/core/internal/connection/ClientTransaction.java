@@ -3,7 +3,6 @@ package io.letomq.core.internal.connection;
 import io.letomq.core.internal.intake.BlockReason;
 import io.letomq.core.internal.queue.UnsettledEntry;
 import io.letomq.core.internal.transaction.PendingTransaction;
-import io.letomq.core.internal.transaction.Transactions;
 import io.letomq.core.message.BinaryWriter;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
@@ -19,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** A local transaction. */
 final class ClientTransaction extends ClientScope implements Transaction {
   private final ClientSession session;
-  private final Transactions transactions;
 
   // The client's side.
   private boolean ending;
@@ -29,8 +27,7 @@ final class ClientTransaction extends ClientScope implements Transaction {
   private Change.@Nullable PutRecord copy;
   private boolean ended;
 
-  ClientTransaction(ClientSession session, Transactions transactions) {
-    this.transactions = transactions;
+  ClientTransaction(ClientSession session) {
     this.session = session;
   }
 
@@ -44,7 +41,7 @@ final class ClientTransaction extends ClientScope implements Transaction {
     session.checkUnfinished();
     if (ended) throw ClientConnection.closed("transaction");
     if (work == null) {
-      work = transactions.begin();
+      work = session.services.transactions().begin();
       session.transactions.add(work);
     }
     return work;
@@ -83,7 +80,8 @@ final class ClientTransaction extends ClientScope implements Transaction {
             ClientSession.checkStorable(change);
             work().write(change);
           } catch (BrokerException refusal) {
-            markRollbackOnly(refusal);
+            // If it has ended, there is no commit left to fail.
+            LoopHandoff.attempt(() -> work().markRollbackOnly(refusal));
           }
         });
   }
@@ -143,14 +141,6 @@ final class ClientTransaction extends ClientScope implements Transaction {
     var noted = new Change.PutRecord(record.space(), record.key(), value);
     ClientSession.checkStorable(noted);
     work().replace(bare, noted);
-  }
-
-  private void markRollbackOnly(BrokerException refusal) {
-    try {
-      work().markRollbackOnly(refusal);
-    } catch (BrokerException alreadyEnded) {
-      // There is no commit left to fail.
-    }
   }
 
   private PendingTransaction end() {

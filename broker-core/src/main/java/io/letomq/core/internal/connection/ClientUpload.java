@@ -1,9 +1,6 @@
 package io.letomq.core.internal.connection;
 
-import io.letomq.core.internal.commit.Ids;
 import io.letomq.core.internal.intake.BlockReason;
-import io.letomq.core.internal.intake.FlowControl;
-import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.Message;
@@ -19,9 +16,6 @@ final class ClientUpload implements Upload {
   private static final long HELD_BYTES = Message.MAX_INLINE_BYTES / 2 + LargeBody.CHUNK_BYTES;
 
   private final ClientSession session;
-  private final Intake intake;
-  private final FlowControl flow;
-  private final Ids ids;
   private final Destination destination;
 
   // The client's side.
@@ -33,11 +27,7 @@ final class ClientUpload implements Upload {
   private long size;
   private @Nullable BrokerException refusal;
 
-  ClientUpload(
-      ClientSession session, Intake intake, FlowControl flow, Ids ids, Destination destination) {
-    this.intake = intake;
-    this.flow = flow;
-    this.ids = ids;
+  ClientUpload(ClientSession session, Destination destination) {
     this.session = session;
     this.destination = destination;
     try {
@@ -106,24 +96,25 @@ final class ClientUpload implements Upload {
   }
 
   private void post(byte[] bytes) {
-    session.inLine(
-        bytes.length,
-        () ->
-            refusal == null && flow.isStoreFull() ? BlockReason.BROKER_NOT_READY : BlockReason.NONE,
-        () -> stage(bytes));
+    session.inLine(bytes.length, this::blockReason, () -> stage(bytes));
+  }
+
+  private BlockReason blockReason() {
+    boolean waits = refusal == null && session.services.flow().isStoreFull();
+    return waits ? BlockReason.BROKER_NOT_READY : BlockReason.NONE;
   }
 
   private void stage(byte[] bytes) {
     if (refusal != null) return;
 
     try {
-      intake.check(session.connection.actor, destination, size + bytes.length);
+      session.services.intake().check(session.actor, destination, size + bytes.length);
     } catch (BrokerException refused) {
       refusal = refused;
       drop();
       return;
     }
-    if (id == 0) id = ids.next();
+    if (id == 0) id = session.services.ids().next();
     session.stagedUploads.add(this);
     session.connection.broker.log.add(
         new Change.PutChunk(id, (int) (size / LargeBody.CHUNK_BYTES), bytes));

@@ -24,9 +24,9 @@ final class ClientXaSession extends ClientScope implements XaSession {
   // The client's side.
   private int timeoutSeconds;
 
-  ClientXaSession(ClientSession session, Branches branches) {
+  ClientXaSession(ClientSession session) {
     this.session = session;
-    this.branches = branches;
+    branches = session.services.branches();
   }
 
   @Override
@@ -40,11 +40,6 @@ final class ClientXaSession extends ClientScope implements XaSession {
   }
 
   @Override
-  boolean isGathering() {
-    return work() != null;
-  }
-
-  @Override
   public void acknowledge(Delivery delivery) {
     UnsettledEntry claim = ((ClientDelivery) delivery).settled();
     session.handoff.post(() -> acknowledgeInLine(claim));
@@ -54,11 +49,7 @@ final class ClientXaSession extends ClientScope implements XaSession {
   private void acknowledgeInLine(UnsettledEntry claim) {
     boolean enlisted = claim.enlist();
     session.joinLine(
-        new SendOrder.Step() {
-          @Override
-          public BlockReason blockReason() {
-            return BlockReason.NONE;
-          }
+        new SendOrder.SendStep() {
 
           @Override
           public boolean perform() {
@@ -125,7 +116,7 @@ final class ClientXaSession extends ClientScope implements XaSession {
 
   @Override
   public CompletableFuture<List<BranchId>> recover() {
-    return session.handoff.call(branches::recover);
+    return session.handoff.call(Runnable::run, branches::recover);
   }
 
   @Override
@@ -142,11 +133,8 @@ final class ClientXaSession extends ClientScope implements XaSession {
   @Override
   public int timeoutSeconds() {
     if (timeoutSeconds > 0) return timeoutSeconds;
-    return (int)
-        Math.min(
-            Integer.MAX_VALUE,
-            Math.max(
-                0, session.connection.settings.get(BrokerSettings.TRANSACTION_TIMEOUT) / 1000));
+    long defaultMs = session.connection.settings.get(BrokerSettings.TRANSACTION_TIMEOUT);
+    return (int) Math.min(Integer.MAX_VALUE, Math.max(0, defaultMs / 1000));
   }
 
   private CompletableFuture<Void> detaching(Runnable request) {
@@ -162,10 +150,6 @@ final class ClientXaSession extends ClientScope implements XaSession {
   private CompletableFuture<Void> beforePrepare(Runnable request) {
     return session.inLine(
         new OrderedRequest(session.handoff, 0) {
-          @Override
-          public BlockReason blockReason() {
-            return BlockReason.NONE;
-          }
 
           @Override
           public boolean writes() {

@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -101,6 +102,10 @@ public final class Connections {
 
   public Collection<ClientConnection> all() {
     return open.stream().filter(connection -> !connection.isBrokersOwn()).toList();
+  }
+
+  public Stream<ClientConsumer> consumers() {
+    return all().stream().flatMap(ClientConnection::consumers);
   }
 
   /** Makes a connection, on any thread. It counts once it has been given to {@link #admit}. */

@@ -3,6 +3,8 @@ package io.letomq.core.internal.connection;
 import static io.letomq.core.budget.MemoryUse.DELIVERIES;
 
 import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
+import io.letomq.core.internal.connection.UnsentMessages.UnsentSize;
 import io.letomq.core.message.Message;
 import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicLong;
@@ -67,8 +69,8 @@ final class DeliveryWindow {
   }
 
   /** On the loop. */
-  UnsentMessages.Charge enter(Message message) {
-    UnsentMessages.Charge charge = UnsentMessages.Charge.of(message);
+  UnsentSize enter(Message message) {
+    UnsentSize charge = UnsentSize.of(message);
     hasTurn = false;
     handedBytes += weight(charge);
     unsentBytes.addAndGet(weight(charge));
@@ -76,12 +78,9 @@ final class DeliveryWindow {
     return charge;
   }
 
-  long unsentBytes() {
-    return unsentBytes.get();
-  }
-
-  long conversionBytes() {
-    return conversionBytes.get();
+  /** What it holds of conversions, or else of deliveries. */
+  long heldBytes(MemoryUse use) {
+    return (use == MemoryUse.CONVERSIONS ? conversionBytes : unsentBytes).get();
   }
 
   /** On the loop: grows for as long as the client reads, or a body is read for it. */
@@ -113,7 +112,7 @@ final class DeliveryWindow {
     return !closed;
   }
 
-  void leave(UnsentMessages.Charge charge) {
+  void leave(UnsentSize charge) {
     unsent.count(charge, -1);
     while (!handed.isEmpty() && !handed.element().isInWindow()) handed.remove();
     long left = unsentBytes.addAndGet(-weight(charge));
@@ -135,7 +134,7 @@ final class DeliveryWindow {
   }
 
   /** A large message is streamed a chunk at a time, and nothing can overtake it anyway. */
-  private static long weight(UnsentMessages.Charge charge) {
+  private static long weight(UnsentSize charge) {
     return charge.chunks() == 0 ? charge.inlineBytes() : LARGEST_BYTES;
   }
 }

@@ -86,12 +86,9 @@ final class LoopHandoff {
     Connections.answer(client, answer);
   }
 
-  /** Does something on the loop, and answers with its result or its refusal. */
-  <T> CompletableFuture<T> call(Supplier<T> request) {
-    return call(Runnable::run, request);
-  }
-
   /**
+   * Does something on the loop, and answers with its result or its refusal.
+   *
    * @param turn runs it on the loop, at once or later
    */
   <T> CompletableFuture<T> call(Executor turn, Supplier<T> request) {

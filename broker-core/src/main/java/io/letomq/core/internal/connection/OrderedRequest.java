@@ -4,7 +4,7 @@ import io.letomq.core.session.BrokerException;
 import java.util.concurrent.CompletableFuture;
 
 /** A step in a {@link SendOrder} whose outcome a client waits for. */
-abstract class OrderedRequest implements SendOrder.Step {
+abstract class OrderedRequest implements SendOrder.SendStep {
   final CompletableFuture<Void> outcome = new CompletableFuture<>();
   private final LoopHandoff handoff;
   private final long reservedBytes;

@@ -3,8 +3,6 @@ package io.letomq.core.internal.connection;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.intake.BlockReason;
-import io.letomq.core.internal.intake.BlockedSenders;
-import io.letomq.core.internal.queue.QueueConsumer;
 import io.letomq.core.session.BrokerException;
 import java.util.ArrayDeque;
 import java.util.concurrent.Executor;
@@ -23,8 +21,10 @@ import org.slf4j.LoggerFactory;
  */
 final class SendOrder implements Executor {
   /** Something that may have to wait. */
-  interface Step {
-    BlockReason blockReason();
+  interface SendStep {
+    default BlockReason blockReason() {
+      return BlockReason.NONE;
+    }
 
     /** Whether performing it now adds to a commit, so that it must wait for memory. */
     default boolean writes() {
@@ -49,15 +49,14 @@ final class SendOrder implements Executor {
   }
 
   /** A call that was made behind so many steps. */
-  private record Call(long afterSteps, Runnable task) {}
+  private record DeferredCall(long afterSteps, Runnable task) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(SendOrder.class);
   private static final long STALL_MS = 1000;
 
   private final ClientConnection connection;
-  private final BlockedSenders blockedSenders;
-  private final ArrayDeque<Step> waiting = new ArrayDeque<>(0);
-  private final ArrayDeque<Call> calls = new ArrayDeque<>(0);
+  private final ArrayDeque<SendStep> waiting = new ArrayDeque<>(0);
+  private final ArrayDeque<DeferredCall> calls = new ArrayDeque<>(0);
   private final MemoryBudget budget;
   private final Runnable retry = this::retry;
   private final Runnable turn = this::takeTurn;
@@ -66,13 +65,12 @@ final class SendOrder implements Executor {
   private boolean closed;
   private @Nullable Runnable onceEmpty;
 
-  SendOrder(ClientConnection connection, BlockedSenders blockedSenders) {
+  SendOrder(ClientConnection connection) {
     this.connection = connection;
     budget = connection.broker.budget;
-    this.blockedSenders = blockedSenders;
   }
 
-  void submit(Step step) {
+  void submit(SendStep step) {
     if (closed) step.refuse(ClientConnection.closed("session"));
     else if (!waiting.isEmpty()
         || step.blockReason() != BlockReason.NONE
@@ -115,7 +113,7 @@ final class SendOrder implements Executor {
   @Override
   public void execute(Runnable task) {
     if (letsCallsPass()) task.run();
-    else calls.add(new Call(stepsTaken + waiting.size(), task));
+    else calls.add(new DeferredCall(stepsTaken + waiting.size(), task));
   }
 
   boolean letsCallsPass() {
@@ -131,10 +129,6 @@ final class SendOrder implements Executor {
       calls.remove().task.run();
   }
 
-  boolean isClosed() {
-    return closed;
-  }
-
   private void retry() {
     advance(false);
   }
@@ -143,7 +137,7 @@ final class SendOrder implements Executor {
     advance(true);
   }
 
-  private boolean lacksMemory(Step step, boolean hasTurn) {
+  private boolean lacksMemory(SendStep step, boolean hasTurn) {
     return step.writes()
         && (hasTurn ? !budget.hasRoom(MemoryUse.COMMITS) : budget.mustWait(MemoryUse.COMMITS));
   }
@@ -161,7 +155,7 @@ final class SendOrder implements Executor {
     if (waiting.isEmpty() || waitsForRoom()) runCalls(Long.MAX_VALUE);
     if (closed && !waiting.isEmpty() && first().compareTo(BlockReason.ADDRESS_OVERFULL) >= 0)
       refuseAll();
-    if (!waiting.isEmpty()) blockedSenders.await(first(), retry);
+    if (!waiting.isEmpty()) connection.broker.services.blockedSenders().await(first(), retry);
     else if (onceEmpty != null) {
       Runnable last = onceEmpty;
       onceEmpty = null;
@@ -193,7 +187,7 @@ final class SendOrder implements Executor {
 
   private boolean starvesOwnConsumers() {
     return connection.handoff.isPaused()
-        && connection.subscribers().values().stream().anyMatch(QueueConsumer::awaitsClient);
+        && connection.consumers().anyMatch(consumer -> consumer.subscriber().awaitsClient());
   }
 
   private void refuseWhatFindsNoRoom(String reason) {
@@ -208,8 +202,8 @@ final class SendOrder implements Executor {
     return waiting.element().blockReason();
   }
 
-  private Step takeFirst() {
-    Step step = waiting.remove();
+  private SendStep takeFirst() {
+    SendStep step = waiting.remove();
     stepsTaken++;
     connection.handoff.parked(-step.bytes());
     if (waiting.isEmpty()) connection.handoff.sessionGoesOn();

@@ -1,13 +1,12 @@
 package io.letomq.core.internal.connection;
 
-import static java.util.Objects.requireNonNull;
-
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.transaction.PendingTransaction;
 import io.letomq.core.session.BrokerException;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -35,31 +34,26 @@ public final class StalledConsumers {
   public void check() {
     MemoryBudget budget = connections.budget;
     Map<ClientConnection, Progress> before = seen;
-    seen = new LinkedHashMap<>();
+    seen = new HashMap<>();
     // Deliveries that wait to be converted fill their own share too, through no fault of theirs.
     MemoryUse scarce =
         isScarce(MemoryUse.CONVERSIONS) ? MemoryUse.CONVERSIONS : MemoryUse.DELIVERIES;
     if (!isScarce(scarce)) return;
+    List<ClientConnection> stalled = new ArrayList<>();
     for (ClientConnection connection : connections.all()) {
       if (heldBytes(connection, scarce) == 0) continue;
       long written =
           connection.client().writtenBytes()
               + connection.consumers().mapToLong(consumer -> consumer.window.progress()).sum();
       Progress last = before.get(connection);
-      seen.put(
-          connection,
-          new Progress(
-              written,
-              last != null && last.writtenBytes == written && !awaitsStore(connection)
-                  ? last.idlePeriods + 1
-                  : 0));
+      int idlePeriods =
+          last != null && last.writtenBytes == written && !awaitsStore(connection)
+              ? last.idlePeriods + 1
+              : 0;
+      seen.put(connection, new Progress(written, idlePeriods));
+      if (idlePeriods >= PATIENCE_PERIODS) stalled.add(connection);
     }
-    List<ClientConnection> stalled =
-        seen.keySet().stream()
-            .filter(
-                connection -> requireNonNull(seen.get(connection)).idlePeriods >= PATIENCE_PERIODS)
-            .sorted(Comparator.comparingLong(connection -> -heldBytes(connection, scarce)))
-            .toList();
+    stalled.sort(Comparator.comparingLong(connection -> -heldBytes(connection, scarce)));
     long freedBytes = 0;
     for (ClientConnection connection : stalled) {
       if (freedBytes >= budget.usedBytes(scarce) / 2) return;
@@ -78,14 +72,7 @@ public final class StalledConsumers {
   }
 
   private static long heldBytes(ClientConnection connection, MemoryUse use) {
-    return connection
-        .consumers()
-        .map(consumer -> consumer.window)
-        .mapToLong(
-            use == MemoryUse.CONVERSIONS
-                ? DeliveryWindow::conversionBytes
-                : DeliveryWindow::unsentBytes)
-        .sum();
+    return connection.consumers().mapToLong(consumer -> consumer.window.heldBytes(use)).sum();
   }
 
   private static void disconnect(ClientConnection connection) {

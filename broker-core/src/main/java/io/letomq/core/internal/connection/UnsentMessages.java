@@ -18,10 +18,10 @@ final class UnsentMessages {
   private static final long SMALL_BYTES = 4 << 10;
 
   /** What a delivery weighs, which outlasts its message. */
-  record Charge(long messageId, long inlineBytes, int chunks) {
-    static Charge of(Message message) {
+  record UnsentSize(long messageId, long inlineBytes, int chunks) {
+    static UnsentSize of(Message message) {
       LargeBody large = message.largeBody();
-      return new Charge(
+      return new UnsentSize(
           message.id(), QueueEntry.footprint(message), large == null ? 0 : large.chunkCount());
     }
 
@@ -43,7 +43,7 @@ final class UnsentMessages {
   }
 
   /** For a delivery that is handed over (1), or written or given up (-1). */
-  void count(Charge charge, int change) {
+  void count(UnsentSize charge, int change) {
     if (charge.chunks == 0 && charge.inlineBytes < SMALL_BYTES) {
       budget.charge(DELIVERIES, change * charge.inlineBytes);
       return;

@@ -31,7 +31,7 @@ public final class LinkTicketStore {
   private static final Logger LOG = LoggerFactory.getLogger(LinkTicketStore.class);
 
   /** What one user's links hold. */
-  public final class Share {
+  public final class UserLinks {
     private final UUID user;
 
     // Both have the quietest first.
@@ -42,7 +42,7 @@ public final class LinkTicketStore {
     private long ticketCount;
     private final LogPace warnings = new LogPace(Duration.ofMinutes(1), context.loop()::nanoTime);
 
-    private Share(UUID user) {
+    private UserLinks(UUID user) {
       this.user = user;
     }
 
@@ -115,15 +115,15 @@ public final class LinkTicketStore {
 
   private final QueueContext context;
   private final Topology topology;
-  private final Map<UUID, Share> sharesByUser = new HashMap<>();
-  private final Share unowned;
+  private final Map<UUID, UserLinks> sharesByUser = new HashMap<>();
+  private final UserLinks unowned;
   private long lastRecordNumber;
   private boolean loaded;
 
   public LinkTicketStore(QueueContext context, Topology topology) {
     this.context = context;
     this.topology = topology;
-    unowned = sharesByUser.computeIfAbsent(LinkTickets.Key.NOBODY, Share::new);
+    unowned = sharesByUser.computeIfAbsent(LinkTickets.Key.NOBODY, UserLinks::new);
   }
 
   /** In the background, so that only links wait for it. */
@@ -131,33 +131,30 @@ public final class LinkTicketStore {
     loaded = !recovered.recordSpaces().contains(LinkTickets.SPACE);
     if (loaded) return;
     List<StoredRecord> records = new ArrayList<>();
-    context
-        .log()
-        .forEachRecord(
-            LinkTickets.SPACE,
-            records::add,
-            () -> {
-              records.stream()
-                  .map(record -> Map.entry(LinkTickets.Key.of(record), record))
-                  .sorted(Comparator.comparingLong(entry -> entry.getKey().number()))
-                  .forEachOrdered(entry -> restore(entry.getKey(), entry.getValue()));
-              loaded = true;
-              context.host().roomFreed();
-            });
+    context.log().forEachRecord(LinkTickets.SPACE, records::add, () -> restore(records));
   }
 
   public boolean isLoaded() {
     return loaded;
   }
 
-  public Share shareOf(Actor actor) {
-    Share share = sharesByUser.computeIfAbsent(Digests.of(actor.userName()), Share::new);
+  public UserLinks shareOf(Actor actor) {
+    UserLinks share = sharesByUser.computeIfAbsent(Digests.of(actor.userName()), UserLinks::new);
     share.userName = actor.userName();
     return share;
   }
 
+  private void restore(List<StoredRecord> records) {
+    records.stream()
+        .map(record -> Map.entry(LinkTickets.Key.of(record), record))
+        .sorted(Comparator.comparingLong(entry -> entry.getKey().number()))
+        .forEachOrdered(entry -> restore(entry.getKey(), entry.getValue()));
+    loaded = true;
+    context.host().roomFreed();
+  }
+
   private void restore(LinkTickets.Key key, StoredRecord record) {
-    Share share = sharesByUser.computeIfAbsent(key.user(), Share::new);
+    UserLinks share = sharesByUser.computeIfAbsent(key.user(), UserLinks::new);
     LinkTickets memory = share.named(key.link());
     share.use(memory, () -> memory.restore(record));
     lastRecordNumber = key.number();

@@ -69,16 +69,16 @@ public final class LinkTickets {
   }
 
   /** A stored record, which goes with the last of its tickets. */
-  private static final class Batch {
+  private static final class StoredBatch {
     final String key;
     int remembered;
 
-    Batch(String key) {
+    StoredBatch(String key) {
       this.key = key;
     }
   }
 
-  private record Filling(Batch batch, BinaryWriter tickets) {}
+  private record Filling(StoredBatch batch, BinaryWriter tickets) {}
 
   private final UUID link;
   private final CommitBatcher log;
@@ -86,7 +86,8 @@ public final class LinkTickets {
   private final LongSupplier recordNumbers;
 
   /** In the order of their last arrival. The ticket of a non-durable message has no batch. */
-  private final Map<Integer, LinkedHashMap<Identity, @Nullable Batch>> lanes = new HashMap<>();
+  private final Map<Integer, LinkedHashMap<Identity, @Nullable StoredBatch>> lanes =
+      new HashMap<>();
 
   /** The lanes that came from the store, and have had no new durable message since. */
   private final BitSet restoredLanes = new BitSet();
@@ -131,7 +132,7 @@ public final class LinkTickets {
         restoredLanes.get(ticket.lane())
             ? Ticket.MAX_UNCONFIRMED
             : Math.min(ticket.unconfirmed(), Ticket.MAX_UNCONFIRMED);
-    Map<Identity, @Nullable Batch> lane = lane(ticket.lane());
+    Map<Identity, @Nullable StoredBatch> lane = lane(ticket.lane());
     trim(lane, Math.max(inDoubt + SPARE_TICKETS, lane.size() - FORGOTTEN_PER_ARRIVAL));
   }
 
@@ -145,7 +146,7 @@ public final class LinkTickets {
 
   /** Takes the records oldest first. */
   void restore(StoredRecord record) {
-    Batch batch = new Batch(record.key());
+    StoredBatch batch = new StoredBatch(record.key());
     for (BinaryReader in = new BinaryReader(record.value()); in.hasRemaining(); ) {
       int lane = (int) in.number();
       restoredLanes.set(lane);
@@ -165,8 +166,8 @@ public final class LinkTickets {
     filling = null;
   }
 
-  private boolean remember(int laneIndex, Identity identity, @Nullable Batch batch) {
-    Map<Identity, @Nullable Batch> lane = lane(laneIndex);
+  private boolean remember(int laneIndex, Identity identity, @Nullable StoredBatch batch) {
+    Map<Identity, @Nullable StoredBatch> lane = lane(laneIndex);
     boolean isNew = !lane.containsKey(identity);
     ticketCount++;
     budget.charge(MemoryUse.INDEXES, TICKET_BYTES);
@@ -176,10 +177,10 @@ public final class LinkTickets {
     return isNew;
   }
 
-  private Batch store(Ticket ticket, UUID user) {
+  private StoredBatch store(Ticket ticket, UUID user) {
     if (filling == null) {
       Key key = new Key(link, recordNumbers.getAsLong(), user);
-      Filling fresh = new Filling(new Batch(key.text()), new BinaryWriter(64));
+      Filling fresh = new Filling(new StoredBatch(key.text()), new BinaryWriter(64));
       log.beforeCommit(() -> seal(fresh));
       filling = fresh;
     }
@@ -193,20 +194,20 @@ public final class LinkTickets {
       log.add(new Change.PutRecord(SPACE, full.batch().key, full.tickets().toByteArray()));
   }
 
-  private void trim(Map<Identity, @Nullable Batch> lane, int most) {
-    for (Iterator<@Nullable Batch> oldest = lane.values().iterator();
+  private void trim(Map<Identity, @Nullable StoredBatch> lane, int most) {
+    for (Iterator<@Nullable StoredBatch> oldest = lane.values().iterator();
         lane.size() > most;
         oldest.remove()) release(oldest.next());
   }
 
-  private void release(@Nullable Batch batch) {
+  private void release(@Nullable StoredBatch batch) {
     ticketCount--;
     budget.charge(MemoryUse.INDEXES, -TICKET_BYTES);
     if (batch != null && --batch.remembered == 0)
       log.addLazily(new Change.DeleteRecord(SPACE, batch.key));
   }
 
-  private Map<Identity, @Nullable Batch> lane(int index) {
+  private Map<Identity, @Nullable StoredBatch> lane(int index) {
     return lanes.computeIfAbsent(index, key -> new LinkedHashMap<>());
   }
 }

@@ -41,13 +41,11 @@ record AddressResource(Management management, String name) implements Resource {
       case "purge" ->
           sumOverQueues(
               queue -> new QueueResource(management, queue).each(JobSpec.Action.DELETE, "", ""));
-      case "pause", "resume" ->
-          Resource.withoutResult(
-              sumOverQueues(
-                  queue ->
-                      management
-                          .setPaused(queue, operation.equals("pause"))
-                          .thenApply(unused -> 1L)));
+      case "pause", "resume" -> {
+        boolean paused = operation.equals("pause");
+        yield Resource.withoutResult(
+            sumOverQueues(queue -> management.setPaused(queue, paused).thenApply(unused -> 1L)));
+      }
       default -> throw Resource.unknown("address operation", operation);
     };
   }

@@ -2,6 +2,7 @@ package io.letomq.managementprotocol.internal;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.joining;
 
 import io.letomq.core.management.AddressView;
 import io.letomq.core.management.CloseCount;
@@ -27,22 +28,21 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The resource {@code broker}. */
 record BrokerResource(Management management) implements Resource {
   private static final int MAX_SEPARATOR = 100;
+  private static final String VERSION =
+      requireNonNullElse(BrokerResource.class.getPackage().getImplementationVersion(), "unknown");
 
   private static final Attributes<Overview, Object> OF_OVERVIEW =
       new Attributes<Overview, Object>("broker")
           .with("Name", Overview::name)
           .with("NodeID", Overview::nodeId)
-          .with(
-              "Version",
-              broker ->
-                  requireNonNullElse(
-                      BrokerResource.class.getPackage().getImplementationVersion(), "unknown"))
+          .with("Version", broker -> VERSION)
           .with("Started", broker -> true)
           .with("Active", broker -> true)
           .with("Backup", broker -> false)
@@ -113,14 +113,7 @@ record BrokerResource(Management management) implements Resource {
       case "closeConnectionWithID" -> close(ConnectionView::id, arguments.expect("s").text(0));
       case "closeConnectionsForUser" -> close(ConnectionView::user, arguments.expect("s").text(0));
       case "listPreparedTransactions" ->
-          each(
-              management.preparedTransactions(),
-              branch ->
-                  "%s base64: %s %s"
-                      .formatted(
-                          Instant.ofEpochMilli(branch.preparedAtMs()),
-                          base64(branch),
-                          branch.xid()));
+          each(management.preparedTransactions(), BrokerResource::describe);
       case "commitPreparedTransaction" -> resolve(arguments.expect("s").text(0), true);
       case "rollbackPreparedTransaction" -> resolve(arguments.expect("s").text(0), false);
       default -> throw Resource.unknown("broker operation", operation);
@@ -128,14 +121,7 @@ record BrokerResource(Management management) implements Resource {
   }
 
   private CompletableFuture<?> queueNames(RoutingType type) {
-    return management
-        .queues()
-        .thenApply(
-            queues ->
-                queues.stream()
-                    .filter(queue -> queue.routingType() == type)
-                    .map(QueueView::name)
-                    .toList());
+    return each(where(management.queues(), queue -> queue.routingType() == type), QueueView::name);
   }
 
   private CompletableFuture<String> addressNames(String separator) {
@@ -145,15 +131,12 @@ record BrokerResource(Management management) implements Resource {
     return each(management.addresses(), AddressView::name)
         .thenApply(
             names ->
-                names.stream()
-                    .sorted(String.CASE_INSENSITIVE_ORDER)
-                    .collect(Collectors.joining(separator)));
+                names.stream().sorted(String.CASE_INSENSITIVE_ORDER).collect(joining(separator)));
   }
 
   private CompletableFuture<?> remoteAddresses(String part) {
-    return each(management.connections(), ConnectionView::remoteAddress)
-        .thenApply(
-            addresses -> addresses.stream().filter(address -> address.contains(part)).toList());
+    var addresses = each(management.connections(), ConnectionView::remoteAddress);
+    return where(addresses, address -> address.contains(part));
   }
 
   private CompletableFuture<?> destroyQueue(Arguments arguments) {
@@ -189,22 +172,17 @@ record BrokerResource(Management management) implements Resource {
   }
 
   private CompletableFuture<String> bindings(String address) {
-    return management
-        .queues()
+    var queues = where(management.queues(), queue -> queue.address().equals(address));
+    var diverts = where(management.diverts(), divert -> divert.address().equals(address));
+    return each(queues, QueueOperations::describe)
         .thenCombine(
-            management.diverts(),
-            (queues, diverts) ->
-                Stream.concat(
-                        queues.stream()
-                            .filter(queue -> queue.address().equals(address))
-                            .map(QueueOperations::describe),
-                        diverts.stream()
-                            .filter(divert -> divert.address().equals(address))
-                            .map(
-                                divert ->
-                                    "Divert [name=%s, forwardingAddress=%s]"
-                                        .formatted(divert.name(), divert.forwardingAddress())))
-                    .collect(Collectors.joining(",")));
+            each(diverts, BrokerResource::describe),
+            (some, more) -> Stream.concat(some.stream(), more.stream()).collect(joining(",")));
+  }
+
+  private static String describe(DivertView divert) {
+    return "Divert [name=%s, forwardingAddress=%s]"
+        .formatted(divert.name(), divert.forwardingAddress());
   }
 
   private static Set<RoutingType> routingTypes(String commaSeparated) {
@@ -217,7 +195,7 @@ record BrokerResource(Management management) implements Resource {
     return "Address [name=%s, routingTypes={%s}, autoCreated=%s]"
         .formatted(
             address.name(),
-            address.routingTypes().stream().map(RoutingType::name).collect(Collectors.joining(",")),
+            address.routingTypes().stream().map(RoutingType::name).collect(joining(",")),
             AddressResource.isAutoCreated(address));
   }
 
@@ -241,33 +219,27 @@ record BrokerResource(Management management) implements Resource {
   }
 
   private CompletableFuture<?> close(Function<ConnectionView, String> field, String value) {
-    return management
-        .connections()
+    var chosen = where(management.connections(), open -> field.apply(open).equals(value));
+    return each(chosen, open -> management.closeConnection(open.id(), CloseCount.UNLIMITED))
         .thenCompose(
-            connections -> {
-              CompletableFuture<?>[] closing =
-                  connections.stream()
-                      .filter(connection -> field.apply(connection).equals(value))
-                      .map(
-                          connection ->
-                              management.closeConnection(connection.id(), CloseCount.UNLIMITED))
-                      .toArray(CompletableFuture<?>[]::new);
-              return CompletableFuture.allOf(closing).thenApply(unused -> closing.length > 0);
-            });
+            closing ->
+                CompletableFuture.allOf(closing.toArray(CompletableFuture<?>[]::new))
+                    .thenApply(unused -> !closing.isEmpty()));
   }
 
   private CompletableFuture<?> resolve(String id, boolean commit) {
-    return management
-        .preparedTransactions()
+    var prepared = management.preparedTransactions();
+    return where(prepared, branch -> id.equals(base64(branch)) || id.equals(branch.xid()))
         .thenCompose(
-            branches ->
-                branches.stream()
-                    .filter(branch -> id.equals(base64(branch)) || id.equals(branch.xid()))
-                    .findAny()
-                    .map(
-                        branch ->
-                            management.resolve(branch.xid(), commit).thenApply(unused -> true))
-                    .orElseGet(() -> completedFuture(false)));
+            named ->
+                named.isEmpty()
+                    ? completedFuture(false)
+                    : management.resolve(named.get(0).xid(), commit).thenApply(unused -> true));
+  }
+
+  private static String describe(PreparedView branch) {
+    return "%s base64: %s %s"
+        .formatted(Instant.ofEpochMilli(branch.preparedAtMs()), base64(branch), branch.xid());
   }
 
   /** What the client's {@code XidImpl.toBase64String} gives. */
@@ -282,16 +254,16 @@ record BrokerResource(Management management) implements Resource {
 
   private static Map<String, Object> describe(ConnectionView connection) {
     return Map.of(
-        "connectionID",
-        connection.id(),
-        "clientAddress",
-        connection.remoteAddress(),
-        "creationTime",
-        connection.connectedAtMs(),
-        "implementation",
-        connection.protocol(),
-        "sessionCount",
-        connection.sessions());
+        "connectionID", connection.id(),
+        "clientAddress", connection.remoteAddress(),
+        "creationTime", connection.connectedAtMs(),
+        "implementation", connection.protocol(),
+        "sessionCount", connection.sessions());
+  }
+
+  private static <T> CompletableFuture<List<T>> where(
+      CompletableFuture<List<T>> listing, Predicate<T> wanted) {
+    return listing.thenApply(items -> items.stream().filter(wanted).toList());
   }
 
   private static <T, R> CompletableFuture<List<R>> each(

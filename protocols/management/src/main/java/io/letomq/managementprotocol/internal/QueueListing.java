@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** The broker's {@code listQueues}: a page of the queues that match, with every value as text. */
@@ -59,26 +60,14 @@ final class QueueListing {
         options.path("sortField").asString(options.path("sortColumn").asString("name"));
     Comparator<QueueView> order =
         (left, right) -> compare(value(left, sortField), text(right, sortField));
-    List<QueueView> matching =
-        queues.stream()
-            .filter(filter(options))
-            .sorted(
-                options.path("sortOrder").asString("").equalsIgnoreCase("desc")
-                    ? order.reversed()
-                    : order)
-            .toList();
-    boolean isPaged = arguments.number(1) > 0 && arguments.number(2) >= 0;
+    if (options.path("sortOrder").asString("").equalsIgnoreCase("desc")) order = order.reversed();
+    List<QueueView> matching = queues.stream().filter(filter(options)).sorted(order).toList();
+    Stream<QueueView> page = matching.stream();
+    long number = arguments.number(1);
+    long size = number > 0 ? arguments.number(2) : -1;
+    if (size >= 0) page = page.skip(Math.multiplyExact(number - 1, size)).limit(size);
     return Resource.json(
-        Map.of(
-            "count",
-            matching.size(),
-            "data",
-            matching.stream()
-                .skip(
-                    isPaged ? Math.multiplyExact(arguments.number(1) - 1, arguments.number(2)) : 0)
-                .limit(isPaged ? arguments.number(2) : Long.MAX_VALUE)
-                .map(QueueListing::row)
-                .toList()));
+        Map.of("count", matching.size(), "data", page.map(QueueListing::row).toList()));
   }
 
   private static Predicate<QueueView> filter(JsonNode options) {

@@ -18,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -107,14 +106,10 @@ final class QueueOperations {
   private static String json(QueueView queue) {
     return Resource.json(
         Map.of(
-            NAME,
-            queue.name(),
-            ADDRESS,
-            queue.address(),
-            ROUTING_TYPE,
-            queue.routingType(),
-            DURABLE,
-            queue.lifetime() == Lifetime.DURABLE));
+            NAME, queue.name(),
+            ADDRESS, queue.address(),
+            ROUTING_TYPE, queue.routingType(),
+            DURABLE, queue.lifetime() == Lifetime.DURABLE));
   }
 
   static RoutingType routingType(String text) {
@@ -125,9 +120,7 @@ final class QueueOperations {
   private static QueueSpec spec(Arguments arguments, @Nullable List<String> keys) {
     Map<String, JsonNode> given = new HashMap<>();
     if (keys == null) Arguments.parse(arguments.text(0)).forEachEntry(given::put);
-    else
-      IntStream.range(0, keys.size())
-          .forEach(i -> given.put(keys.get(i), arguments.values().get(i)));
+    else for (int i = 0; i < keys.size(); i++) given.put(keys.get(i), arguments.values().get(i));
     Map<String, String> texts = new HashMap<>();
     given.forEach((key, value) -> texts.put(key, value.isNull() ? "" : value.asString()));
     texts.values().removeIf(String::isEmpty);

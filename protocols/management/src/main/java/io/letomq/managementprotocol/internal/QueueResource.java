@@ -1,8 +1,11 @@
 package io.letomq.managementprotocol.internal;
 
+import static io.letomq.core.settings.AddressSettings.DEAD_LETTER_ADDRESS;
+import static io.letomq.core.settings.AddressSettings.EXPIRY_ADDRESS;
+
 import io.letomq.core.management.JobSpec;
 import io.letomq.core.management.JobSpec.Action;
-import io.letomq.core.management.JobView;
+import io.letomq.core.management.JobView.JobState;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.MessagePage;
 import io.letomq.core.management.QueueView;
@@ -11,7 +14,6 @@ import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Notes;
 import io.letomq.core.session.Lifetime;
-import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.Catalogue;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
@@ -29,13 +31,12 @@ import java.util.stream.Stream;
 
 /** The resource {@code queue.NAME}. */
 record QueueResource(Management management, String name) implements Resource {
+  private static final Set<Lifetime> TEMPORARY = Set.of(Lifetime.CONNECTION, Lifetime.CONSUMERS);
   private static final Attributes<QueueView, Object> OF_QUEUE = ofQueue();
-  private static final Attributes<QueueResource, CompletableFuture<?>> OF_ADDRESS =
-      new Attributes<QueueResource, CompletableFuture<?>>("queue")
-          .with(
-              "DeadLetterAddress",
-              queue -> queue.addressSetting(AddressSettings.DEAD_LETTER_ADDRESS))
-          .with("ExpiryAddress", queue -> queue.addressSetting(AddressSettings.EXPIRY_ADDRESS));
+  private static final Attributes<Settings, Object> OF_ADDRESS =
+      new Attributes<Settings, Object>("queue")
+          .with("DeadLetterAddress", settings -> address(settings, DEAD_LETTER_ADDRESS))
+          .with("ExpiryAddress", settings -> address(settings, EXPIRY_ADDRESS));
 
   @Override
   public List<String> attributes() {
@@ -44,9 +45,11 @@ record QueueResource(Management management, String name) implements Resource {
 
   @Override
   public CompletableFuture<?> attribute(String attribute) {
-    return OF_ADDRESS.has(attribute)
-        ? OF_ADDRESS.read(attribute, this)
-        : management.queue(name).thenApply(queue -> attribute(attribute, queue));
+    CompletableFuture<QueueView> found = management.queue(name);
+    if (!OF_ADDRESS.has(attribute)) return found.thenApply(queue -> attribute(attribute, queue));
+    return found
+        .thenCompose(queue -> management.address(queue.address()))
+        .thenApply(address -> OF_ADDRESS.read(attribute, Settings.of(address.settings())));
   }
 
   @Override
@@ -95,11 +98,7 @@ record QueueResource(Management management, String name) implements Resource {
             .with("RoutingType", QueueView::routingType)
             .with("Filter", queue -> Optional.ofNullable(queue.filter()))
             .with("Durable", queue -> queue.lifetime() == Lifetime.DURABLE)
-            .with(
-                "Temporary",
-                queue ->
-                    queue.lifetime() == Lifetime.CONNECTION
-                        || queue.lifetime() == Lifetime.CONSUMERS)
+            .with("Temporary", queue -> TEMPORARY.contains(queue.lifetime()))
             .with("AutoCreated", queue -> queue.origin() == Origin.ON_DEMAND)
             .with("ConfigurationManaged", queue -> queue.origin() == Origin.CONFIGURED)
             .with("Paused", QueueView::paused)
@@ -115,16 +114,15 @@ record QueueResource(Management management, String name) implements Resource {
             .with("MessagesAcked", QueueView::acknowledged)
             .with("MessagesExpired", QueueView::expired)
             .with("MessagesKilled", QueueView::deadLettered)
-            .with(
-                "LastValue",
-                queue ->
-                    Settings.of(queue.settings()).get(QueueSettings.LAST_VALUE)
-                        || !Settings.of(queue.settings())
-                            .get(QueueSettings.LAST_VALUE_KEY)
-                            .isEmpty());
+            .with("LastValue", queue -> keepsLastValues(Settings.of(queue.settings())));
     for (Setting<?> setting : Catalogue.of(QueueSettings.class))
       all.with(inCamelCase(setting.name()), queue -> Settings.of(queue.settings()).get(setting));
     return all;
+  }
+
+  private static boolean keepsLastValues(Settings queue) {
+    return queue.get(QueueSettings.LAST_VALUE)
+        || !queue.get(QueueSettings.LAST_VALUE_KEY).isEmpty();
   }
 
   private static String inCamelCase(String key) {
@@ -133,14 +131,8 @@ record QueueResource(Management management, String name) implements Resource {
         .replaceAll(start -> start.group(1).toUpperCase(Locale.ROOT));
   }
 
-  private CompletableFuture<?> addressSetting(Setting<String> setting) {
-    return management
-        .queue(name)
-        .thenCompose(queue -> management.address(queue.address()))
-        .thenApply(
-            address ->
-                Optional.of(Settings.of(address.settings()).get(setting))
-                    .filter(text -> !text.isEmpty()));
+  private static Optional<String> address(Settings settings, Setting<String> setting) {
+    return Optional.of(settings.get(setting)).filter(text -> !text.isEmpty());
   }
 
   private CompletableFuture<Boolean> one(Action action, Arguments arguments) {
@@ -154,7 +146,7 @@ record QueueResource(Management management, String name) implements Resource {
         .thenCompose(job -> management.awaitJob(job.id(), -1))
         .thenApply(
             job -> {
-              if (job.state() == JobView.State.FINISHED) return job.done();
+              if (job.state() == JobState.FINISHED) return job.done();
               throw new IllegalStateException(
                   "It stopped after %d messages. %s".formatted(job.done(), job.problem()));
             });
@@ -171,20 +163,12 @@ record QueueResource(Management management, String name) implements Resource {
     Envelope envelope = message.envelope();
     Map<String, Object> fields = new TreeMap<>(envelope.properties());
     fields.putAll(Notes.shown(header.notes()));
-    fields.putAll(
-        Map.of(
-            "messageID",
-            message.id(),
-            "address",
-            header.address(),
-            "durable",
-            header.durable(),
-            "priority",
-            header.priority(),
-            "expiration",
-            header.expiresAtMs(),
-            "timestamp",
-            envelope.timestampMs()));
+    fields.put("messageID", message.id());
+    fields.put("address", header.address());
+    fields.put("durable", header.durable());
+    fields.put("priority", header.priority());
+    fields.put("expiration", header.expiresAtMs());
+    fields.put("timestamp", envelope.timestampMs());
     if (envelope.messageId() != null) fields.put("userID", envelope.messageId());
     if (envelope.correlationId() != null) fields.put("JMSCorrelationID", envelope.correlationId());
     return fields;

@@ -3,6 +3,7 @@ package io.letomq.mqtt.internal.state;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.management.RetainedPage;
+import io.letomq.core.management.RetainedPage.RetainedItem;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
@@ -40,12 +41,12 @@ final class RetainedBrowser {
     return fill(new RetainedSearch(parsed, after), new ArrayList<>(), MAX_READS);
   }
 
-  CompletableFuture<RetainedPage.Item> clear(String topic, String version) {
+  CompletableFuture<RetainedItem> clear(String topic, String version) {
     long writesBefore = topics.writeCount();
     return find(new RetainedSearch(new TopicFilter(null, List.of(topic.split("/", -1)))), topic)
         .thenCompose(
             retained -> {
-              RetainedPage.Item item = item(retained);
+              RetainedItem item = item(retained);
               if (!item.version().equals(version)) throw replaced(topic);
 
               CompletableFuture<Boolean> cleared = new CompletableFuture<>();
@@ -76,7 +77,7 @@ final class RetainedBrowser {
   }
 
   private CompletableFuture<RetainedPage> fill(
-      RetainedSearch search, List<RetainedPage.Item> items, int readsLeft) {
+      RetainedSearch search, List<RetainedItem> items, int readsLeft) {
     if (!search.hasNext() || readsLeft == 0)
       return completedFuture(new RetainedPage(items, search.hasNext() ? search.afterKey() : null));
     return search
@@ -94,15 +95,14 @@ final class RetainedBrowser {
             });
   }
 
-  private static boolean isFull(List<RetainedPage.Item> items) {
+  private static boolean isFull(List<RetainedItem> items) {
     return items.size() == PAGE_MESSAGES
         || items.stream().mapToLong(item -> item.message().size()).sum() >= PAGE_BYTES;
   }
 
-  private static RetainedPage.Item item(Retained retained) {
+  private static RetainedItem item(Retained retained) {
     String version = UUID.nameUUIDFromBytes(retained.message().bytes()).toString();
-    return new RetainedPage.Item(
-        retained.topic(), retained.publisher(), version, retained.message());
+    return new RetainedItem(retained.topic(), retained.publisher(), version, retained.message());
   }
 
   private static BrokerException replaced(String topic) {

@@ -8,6 +8,7 @@ import io.letomq.core.management.MqttSessionView;
 import io.letomq.core.management.MqttSessionView.MqttSessionDetail;
 import io.letomq.core.management.MqttSessionView.MqttSubscription;
 import io.letomq.core.management.RetainedPage;
+import io.letomq.core.management.RetainedPage.RetainedItem;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.QueueInfo;
 import io.letomq.mqtt.internal.codec.Subscription;
@@ -73,7 +74,7 @@ final class SessionDirectory implements MqttDirectory {
   }
 
   @Override
-  public CompletableFuture<RetainedPage.Item> clearRetained(String topic, String version) {
+  public CompletableFuture<RetainedItem> clearRetained(String topic, String version) {
     return sessions.onLoop(() -> retained.clear(topic, version));
   }
 
