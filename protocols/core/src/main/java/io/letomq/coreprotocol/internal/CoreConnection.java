@@ -1,5 +1,6 @@
 package io.letomq.coreprotocol.internal;
 
+import io.letomq.transport.frames.FrameInput;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.session.BrokerException;
 import io.letomq.coreprotocol.internal.request.SessionRequest;
@@ -35,7 +36,7 @@ import org.slf4j.LoggerFactory;
  * One client's socket. Until a login has succeeded it knows only the handshake, the ping and the
  * creation of a session; anything else ends it.
  */
-final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.Listener {
+final class CoreConnection implements SessionHost, FrameInput.Reader, Endpoint.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(CoreConnection.class);
 
   private static final long DEFAULT_TTL_MS = 60_000;
@@ -47,6 +48,8 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
   private static final long MAX_HELD_BYTES = 1024 * 1024;
 
   final CoreService service;
+  final FrameInput input;
+  private final FrameDecoder decoder;
   private final Endpoint endpoint;
   private final FrameWriter writer;
   private final TopologyAnnouncer topology;
@@ -66,9 +69,11 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
   private boolean triedToReattach;
   private boolean ended;
 
-  CoreConnection(CoreService service, Endpoint endpoint) {
+  CoreConnection(CoreService service, Endpoint endpoint, Greeting greeting) {
     this.service = service;
     this.endpoint = endpoint;
+    this.input = new FrameInput(endpoint, this);
+    this.decoder = new FrameDecoder(greeting, this::receive);
     this.writer = new FrameWriter(endpoint.channel(), this::confirm);
     this.topology = new TopologyAnnouncer(service, endpoint, writer);
     this.unfinishedSends =
@@ -99,13 +104,18 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
   }
 
   @Override
-  public long maxFrameBytes() {
-    return maxFrameBytes;
+  public boolean read(ByteBuf in) {
+    try {
+      return decoder.next(in, maxFrameBytes);
+    } catch (ProtocolViolation violation) {
+      abandon(String.valueOf(violation.getMessage()));
+    } catch (IndexOutOfBoundsException cutShort) {
+      abandon("a packet ends before its last field");
+    }
+    return false;
   }
 
-  @Override
-  public void receive(byte type, long channelId, ByteBuf in) {
-    if (ended) return;
+  private void receive(byte type, long channelId, ByteBuf in) {
     CoreSession session = sessions.get(channelId);
     if (session != null) session.receive(type, in);
     else if (channelId == CorePacket.PING_CHANNEL) onPingChannel(type, in);
@@ -185,6 +195,7 @@ final class CoreConnection implements SessionHost, FrameDecoder.Sink, Endpoint.L
   private void end() {
     if (ended) return;
     ended = true;
+    input.ignore();
     if (keepAlive != null) keepAlive.cancel(false);
     sessions.values().forEach(CoreSession::discard);
     sessions.clear();

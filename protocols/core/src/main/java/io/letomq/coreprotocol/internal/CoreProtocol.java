@@ -5,7 +5,6 @@ import io.letomq.core.settings.Setting;
 import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.transport.Protocol;
 import io.netty.buffer.ByteBuf;
-import java.util.EnumSet;
 import java.util.List;
 
 /** The protocol of Artemis's own clients. */
@@ -28,6 +27,6 @@ public final class CoreProtocol implements Protocol {
 
   @Override
   public Service start(Broker broker) {
-    return new CoreService(broker, EnumSet.of(Greeting.ARTEMIS));
+    return new CoreService(broker, Greeting.ARTEMIS);
   }
 }

@@ -20,21 +20,17 @@ final class CoreService implements Protocol.Service {
   /** By queue name. */
   final Map<String, UserLogin.TemporaryOwner> temporaryOwners = new ConcurrentHashMap<>();
 
-  private final Set<Greeting> greetings;
+  private final Greeting greeting;
   private final AtomicLong lastEventId = new AtomicLong();
 
-  CoreService(Broker broker, Set<Greeting> greetings) {
+  CoreService(Broker broker, Greeting greeting) {
     this.broker = broker;
-    this.greetings = greetings;
+    this.greeting = greeting;
   }
 
   @Override
   public void accept(Endpoint endpoint) {
-    CoreConnection connection = new CoreConnection(this, endpoint);
-    endpoint
-        .channel()
-        .pipeline()
-        .addLast(new FrameInput(endpoint, new FrameDecoder(greetings, connection)));
+    endpoint.channel().pipeline().addLast(new CoreConnection(this, endpoint, greeting).input);
   }
 
   /** Clients ignore news whose id does not rise, and compare it with their own wall clock. */

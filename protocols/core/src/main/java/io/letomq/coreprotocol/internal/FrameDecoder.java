@@ -11,87 +11,53 @@ import java.util.Set;
 /**
  * Cuts a connection's bytes into packets, and hands each over while it still lies in the buffer.
  */
-final class FrameDecoder implements FrameInput.Reader {
+final class FrameDecoder  {
   /** Where the packets go. */
   interface Sink {
-    long maxFrameBytes();
+    
 
     /** The payload is valid only during the call. */
     void receive(byte type, long channelId, ByteBuf payload);
 
-    /** The input makes no sense, and nothing more of it is read. */
-    void abandon(String reason);
-
-    void writable();
-
-    void socketClosed();
+    
   }
 
-  private final Set<Greeting> greetings;
+  private final Greeting greeting;
   private final Sink sink;
-  private boolean opened;
-  private boolean abandoned;
+  private boolean greeted;
 
-  FrameDecoder(Set<Greeting> greetings, Sink sink) {
-    this.greetings = greetings;
+  FrameDecoder(Greeting greeting, Sink sink) {
+    this.greeting = greeting;
     this.sink = sink;
   }
 
-  @Override
-  public boolean read(ByteBuf in) {
-    int start = in.readerIndex();
-    try {
-      if (abandoned) in.skipBytes(in.readableBytes());
-      else if (!opened) open(in);
-      else if (in.readableBytes() >= Integer.BYTES) readFrame(in);
-    } catch (ProtocolViolation | IndexOutOfBoundsException violation) {
-      abandoned = true;
-      in.skipBytes(in.readableBytes());
-      sink.abandon(
-          violation instanceof ProtocolViolation
-              ? String.valueOf(violation.getMessage())
-              : "a packet ends before its last field");
-    }
-    return in.readerIndex() > start;
-  }
-
-  @Override
-  public void writable() {
-    sink.writable();
-  }
-
-  @Override
-  public void socketClosed() {
-    sink.socketClosed();
-  }
-
-  private void open(ByteBuf in) {
-    boolean undecided = false;
-    for (Greeting greeting : greetings) {
+  /**
+   * Hands over the next packet. Returns false if more bytes must come first.
+   *
+   * @throws ProtocolViolation after which nothing more can be decoded
+   */
+  boolean next(ByteBuf in, long maxFrameBytes) {
+    if (!greeted) {
       Protocol.Match match = greeting.match(in);
-      if (match == Protocol.Match.YES) {
-        opened = true;
-        in.skipBytes(greeting.bytesBeforeFirstFrame());
-        if (in.readableBytes() >= Integer.BYTES) readFrame(in);
-        return;
-      }
-      undecided |= match == Protocol.Match.NEED_MORE;
+      if (match == Protocol.Match.NEED_MORE) return false;
+      if (match == Protocol.Match.NO)
+        throw new ProtocolViolation("it does not begin as a Core client does");
+      greeting.skipIfPresent(in);
+      greeted = true;
     }
-    if (!undecided) throw new ProtocolViolation("it does not begin as a Core client does");
-  }
-
-  private void readFrame(ByteBuf in) {
+    if (in.readableBytes() < Integer.BYTES) return false;
     long frameBytes = Integer.BYTES + in.getUnsignedInt(in.readerIndex());
     if (frameBytes < CorePacket.HEADER_BYTES)
       throw new ProtocolViolation("a packet is shorter than its header");
-    if (frameBytes > sink.maxFrameBytes()) {
+    if (frameBytes > maxFrameBytes) {
       throw new ProtocolViolation(
           "a packet has %d bytes, and the limit is %d; after login, lower the client's minLargeMessageSize or raise %s"
-              .formatted(frameBytes, sink.maxFrameBytes(), CoreSettings.MAX_PACKET_SIZE));
+              .formatted(frameBytes, maxFrameBytes, CoreSettings.MAX_PACKET_SIZE));
     }
-    if (in.readableBytes() < frameBytes) return;
+    if (in.readableBytes() < frameBytes) return false;
     in.skipBytes(Integer.BYTES);
     sink.receive(
         in.readByte(), in.readLong(), in.readSlice((int) frameBytes - CorePacket.HEADER_BYTES));
+    return true;
   }
 }

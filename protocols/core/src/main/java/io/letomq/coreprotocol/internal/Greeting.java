@@ -1,26 +1,22 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.transport.Protocol;
+import io.letomq.transport.Protocol.Match;
 import io.netty.buffer.ByteBuf;
 
-/** The ways in which a client begins. */
+/** The word with which a client begins. */
 enum Greeting {
-  ARTEMIS("ARTEMIS"),
-  HORNETQ("HORNETQ"),
-  /** No greeting at all: these bytes already belong to the first frame. */
-  BARE_PING("\0\0\0\u0011\n");
+  ARTEMIS,
+  HORNETQ;
 
-  private final String firstBytes;
+  /** HornetQ's clients may send no greeting at all. These bytes belong to their first frame. */
+  private static final String BARE_PING = "\0\0\0\u0011\n";
 
-  Greeting(String firstBytes) {
-    this.firstBytes = firstBytes;
+  Match match(ByteBuf in) {
+    Match named = Match.ofPrefix(name(), in);
+    return named == Match.NO && this == HORNETQ ? Match.ofPrefix(BARE_PING, in) : named;
   }
 
-  Protocol.Match match(ByteBuf in) {
-    return Protocol.Match.ofPrefix(firstBytes, in);
-  }
-
-  int bytesBeforeFirstFrame() {
-    return this == BARE_PING ? 0 : firstBytes.length();
+  void skipIfPresent(ByteBuf in) {
+    if (Match.ofPrefix(name(), in) == Match.YES) in.skipBytes(name().length());
   }
 }

@@ -3,7 +3,6 @@ package io.letomq.coreprotocol.internal;
 import io.letomq.core.session.Broker;
 import io.letomq.transport.Protocol;
 import io.netty.buffer.ByteBuf;
-import java.util.EnumSet;
 
 /** Core as HornetQ's clients speak it. It shares {@link CoreProtocol}'s settings. */
 public final class HornetQProtocol implements Protocol {
@@ -14,12 +13,11 @@ public final class HornetQProtocol implements Protocol {
 
   @Override
   public Match detect(ByteBuf firstBytes) {
-    Match named = Greeting.HORNETQ.match(firstBytes);
-    return named == Match.NO ? Greeting.BARE_PING.match(firstBytes) : named;
+    return Greeting.HORNETQ.match(firstBytes);
   }
 
   @Override
   public Service start(Broker broker) {
-    return new CoreService(broker, EnumSet.of(Greeting.HORNETQ, Greeting.BARE_PING));
+    return new CoreService(broker, Greeting.HORNETQ);
   }
 }

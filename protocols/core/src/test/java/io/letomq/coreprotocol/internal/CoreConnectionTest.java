@@ -14,6 +14,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
@@ -39,6 +40,16 @@ class CoreConnectionTest {
   @Test
   void aSessionsPacketBeforeLoginEndsTheConnection() {
     assertThat(exchange(CorePacket.START, SESSION, out -> {})).isEmpty();
+    assertThat(socket.channel().isActive()).isFalse();
+  }
+
+  @Test
+  void nothingIsReadAfterAnImpossibleLength() {
+    String ping = "000000110a0000000000000000000000000000ea60";
+
+    socket.receive(HexFormat.of().parseHex(ping + "00000008" + ping));
+
+    assertThat(socket.takeWritten()).isEqualTo(HexFormat.of().parseHex(ping));
     assertThat(socket.channel().isActive()).isFalse();
   }
 
