@@ -1,6 +1,5 @@
 package io.letomq.coreprotocol.internal;
 
-import io.letomq.transport.frames.FrameInput;
 import io.letomq.core.security.Credentials;
 import io.letomq.core.session.BrokerException;
 import io.letomq.coreprotocol.internal.request.SessionRequest;
@@ -19,10 +18,10 @@ import io.letomq.transport.AcceptorSettings;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.Prefixes;
 import io.letomq.transport.body.UnfinishedSends;
+import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * One client's socket. Until a login has succeeded it knows only the handshake, the ping and the
  * creation of a session; anything else ends it.
  */
-final class CoreConnection implements SessionHost, FrameInput.Reader, Endpoint.Listener {
+final class CoreConnection implements FrameInput.Reader, Endpoint.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(CoreConnection.class);
 
   private static final long DEFAULT_TTL_MS = 60_000;
@@ -48,6 +47,7 @@ final class CoreConnection implements SessionHost, FrameInput.Reader, Endpoint.L
   private static final long MAX_HELD_BYTES = 1024 * 1024;
 
   final CoreService service;
+  final SessionHost host;
   final FrameInput input;
   private final FrameDecoder decoder;
   private final Endpoint endpoint;
@@ -55,9 +55,6 @@ final class CoreConnection implements SessionHost, FrameInput.Reader, Endpoint.L
   private final TopologyAnnouncer topology;
   private final Map<Credentials, UserLogin> logins = new HashMap<>();
   private final Long2ObjectMap<CoreSession> sessions = new Long2ObjectOpenHashMap<>();
-  private final List<SessionChannel> owingConfirmation = new ArrayList<>();
-  private final ClientNames names;
-  private final UnfinishedSends unfinishedSends;
   private @Nullable Version version;
   private @Nullable ScheduledFuture<?> keepAlive;
   private long maxFrameBytes;
@@ -74,33 +71,13 @@ final class CoreConnection implements SessionHost, FrameInput.Reader, Endpoint.L
     this.endpoint = endpoint;
     this.input = new FrameInput(endpoint, this);
     this.decoder = new FrameDecoder(greeting, this::receive);
-    this.writer = new FrameWriter(endpoint.channel(), this::confirm);
+    this.writer = new FrameWriter(endpoint.channel());
     this.topology = new TopologyAnnouncer(service, endpoint, writer);
-    this.unfinishedSends =
-        new UnfinishedSends(endpoint.channel(), endpoint.limits().unfinishedSize());
-    this.names = new ClientNames(Prefixes.of(endpoint.settings()));
+    var names = new ClientNames(Prefixes.of(endpoint.settings()));
+    var unfinished = new UnfinishedSends(endpoint.channel(), endpoint.limits().unfinishedSize());
+    this.host = new SessionHost(endpoint, writer, names, unfinished, this::abandon);
     this.maxFrameBytes = endpoint.limits().frameSizeBeforeLogin().most();
     expireAfter(DEFAULT_TTL_MS);
-  }
-
-  @Override
-  public Endpoint endpoint() {
-    return endpoint;
-  }
-
-  @Override
-  public FrameWriter writer() {
-    return writer;
-  }
-
-  @Override
-  public UnfinishedSends unfinishedSends() {
-    return unfinishedSends;
-  }
-
-  @Override
-  public ClientNames names() {
-    return names;
   }
 
   @Override
@@ -125,8 +102,7 @@ final class CoreConnection implements SessionHost, FrameInput.Reader, Endpoint.L
       throw unexpected(type, channelId);
   }
 
-  @Override
-  public void abandon(String reason) {
+  void abandon(String reason) {
     if (ended) return;
     String peer = endpoint.remoteAddress();
     if (loggedIn) LOG.warn("Closing the Core connection from {}: {}", peer, reason);
@@ -176,20 +152,9 @@ final class CoreConnection implements SessionHost, FrameInput.Reader, Endpoint.L
     sessions.remove(channelId);
   }
 
-  @Override
-  public void confirmSoon(SessionChannel channel) {
-    owingConfirmation.add(channel);
-    writer.flushSoon();
-  }
-
   void heldBytesChanged(long change) {
     heldBytes += change;
     endpoint.holdReading(heldBytes > MAX_HELD_BYTES);
-  }
-
-  private void confirm() {
-    for (int i = 0; i < owingConfirmation.size(); i++) owingConfirmation.get(i).confirm();
-    owingConfirmation.clear();
   }
 
   private void end() {
@@ -308,7 +273,7 @@ final class CoreConnection implements SessionHost, FrameInput.Reader, Endpoint.L
     try {
       // Artemis's newer clients give no sign that a session is one that they make again.
       boolean mayBeRemade = triedToReattach || !agreed.isHornetQ();
-      SessionChannel channel = new SessionChannel(this, request, agreed, mayBeRemade);
+      SessionChannel channel = new SessionChannel(host, request, agreed, mayBeRemade);
       sessions.put(request.channelId(), new CoreSession(this, channel, login, request));
     } catch (BrokerException refused) {
       refuseSession(agreed, CoreRefusal.of(refused));

@@ -42,7 +42,6 @@ final class CoreSession {
   private final TransactionRequests transactions;
   private final ArrayDeque<Held> held = new ArrayDeque<>();
   private boolean waiting;
-  private boolean ended;
 
   /**
    * @throws BrokerException if the user may have no more sessions
@@ -53,18 +52,14 @@ final class CoreSession {
     this.channel = channel;
     this.login = login;
     this.session = login.openSession();
-    SessionContext context =
+    var scopes = new TransactionScopes(session, request);
+    var context =
         new SessionContext(
-            connection,
-            channel,
-            login,
-            session,
-            new TransactionScopes(session, request),
-            this::holdUntil);
+            connection.host, channel, login, session, request, scopes, this::holdUntil);
     this.metadata = new Metadata(context, connection.service.uniqueMetadata);
     this.destinations = new DestinationRequests(context);
-    this.producers = new Producers(context, request.defaultAddress());
-    this.consumers = new Consumers(context, request.preAcknowledge());
+    this.producers = new Producers(context);
+    this.consumers = new Consumers(context);
     this.transactions = new TransactionRequests(context, consumers);
   }
 
@@ -87,7 +82,6 @@ final class CoreSession {
 
   /** Lets go of what it holds here. The broker's side is closed by the caller. */
   void discard() {
-    ended = true;
     while (!held.isEmpty()) takeHeld();
     metadata.release();
     producers.discard();
@@ -142,13 +136,13 @@ final class CoreSession {
     if (work.isDone()) return;
     waiting = true;
     work.whenCompleteAsync(
-        (result, failure) -> resume(), connection.endpoint().channel().eventLoop());
+        (result, failure) -> resume(), connection.host.endpoint().channel().eventLoop());
   }
 
   private void resume() {
     waiting = false;
     try {
-      while (!waiting && !ended && !held.isEmpty()) {
+      while (!waiting && !held.isEmpty()) {
         Held next = takeHeld();
         handle(next.type(), Unpooled.wrappedBuffer(next.payload()));
       }

@@ -24,16 +24,14 @@ public final class Consumers {
   private final SessionContext context;
   private final SessionChannel channel;
   private final Session session;
-  private final boolean preAcknowledge;
   private final Long2ObjectMap<CoreConsumer> byId = new Long2ObjectOpenHashMap<>();
   private long deliveryCount;
   private boolean started;
 
-  public Consumers(SessionContext context, boolean preAcknowledge) {
+  public Consumers(SessionContext context) {
     this.context = context;
     this.channel = context.channel();
     this.session = context.session();
-    this.preAcknowledge = preAcknowledge;
   }
 
   public void create(ConsumerRequest request) {
@@ -45,8 +43,7 @@ public final class Consumers {
         context.version().isLegacy() && queue.routingType() == RoutingType.ANYCAST
             ? new ConsumerSpec.FromDestination(queue)
             : new ConsumerSpec.FromQueue(queue.name());
-    CoreConsumer consumer =
-        new CoreConsumer(context, request, preAcknowledge, () -> ++deliveryCount);
+    CoreConsumer consumer = new CoreConsumer(context, request, () -> ++deliveryCount);
     byId.put(request.id(), consumer);
     CompletableFuture<QueueInfo> made =
         session
@@ -71,7 +68,7 @@ public final class Consumers {
               QueryReplies.writeQueue(
                   out, context.version(), request.queue(), null, made.join(), address.settings()));
     } else channel.answer(false, made);
-    context.holder().holdUntil(done);
+    context.holdUntil(done);
   }
 
   public void close(long id) {
@@ -161,7 +158,7 @@ public final class Consumers {
   public void afterAcknowledgements(Runnable step) {
     boolean anyWaits = false;
     for (CoreConsumer consumer : byId.values()) anyWaits |= consumer.hasWaitingAcknowledgement();
-    if (anyWaits) context.holder().holdUntil(allOf(CoreConsumer::hurry).thenRun(step));
+    if (anyWaits) context.holdUntil(allOf(CoreConsumer::hurry).thenRun(step));
     else step.run();
   }
 

@@ -56,17 +56,13 @@ final class CoreConsumer implements Receiver {
   private boolean discarded;
   private boolean pumping;
 
-  CoreConsumer(
-      SessionContext context,
-      ConsumerRequest request,
-      boolean preAcknowledge,
-      LongSupplier nextSequence) {
+  CoreConsumer(SessionContext context, ConsumerRequest request, LongSupplier nextSequence) {
     this.context = context;
     this.channel = context.channel();
     this.request = request;
-    this.preAcknowledge = preAcknowledge;
+    this.preAcknowledge = context.request().preAcknowledge();
     this.nextSequence = nextSequence;
-    this.frames = new DeliveryFrames(channel, request.id());
+    this.frames = new DeliveryFrames(context, request.id());
   }
 
   QueueInfo begin(Consumer brokerControls, boolean sessionStarted) {
@@ -204,7 +200,7 @@ final class CoreConsumer implements Receiver {
     if (pumping) return;
     pumping = true;
     try {
-      while (channel.isWritable()) {
+      while (context.writer().isWritable()) {
         if (large != null) {
           if (!large.writeNext()) break;
           if (large.isOver()) large = null;
@@ -277,7 +273,7 @@ final class CoreConsumer implements Receiver {
   private boolean mustConvertInPieces(Message message) {
     int bytes = message.bytes().length;
     return bytes > ALWAYS_WHOLE_BYTES
-        && channel.pieceBytes(bytes) < bytes
+        && context.writer().pieceBytes(bytes) < bytes
         && !OutgoingMessage.sharesBody(message);
   }
 

@@ -7,8 +7,10 @@ import io.letomq.coreprotocol.internal.message.LargeOutgoingMessage;
 import io.letomq.coreprotocol.internal.message.OutgoingMessage;
 import io.letomq.coreprotocol.internal.session.ClientNames;
 import io.letomq.coreprotocol.internal.session.SessionChannel;
+import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
+import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +18,14 @@ import org.jspecify.annotations.Nullable;
 /** Writes one consumer's deliveries. Each method returns the size of its frame. */
 final class DeliveryFrames {
   private final SessionChannel channel;
+  private final FrameWriter writer;
   private final long consumerId;
   private @Nullable Destination lastDestination;
   private byte[] lastAddress = new byte[0];
 
-  DeliveryFrames(SessionChannel channel, long consumerId) {
-    this.channel = channel;
+  DeliveryFrames(SessionContext context, long consumerId) {
+    this.channel = context.channel();
+    this.writer = context.writer();
     this.consumerId = consumerId;
   }
 
@@ -36,13 +40,13 @@ final class DeliveryFrames {
     int frameStart = out.writerIndex() - CorePacket.HEADER_BYTES;
     ByteBuffer body = message.body();
     out.writeInt(CorePacket.HEADER_BYTES + body.remaining() + (legacy ? Integer.BYTES : 0));
-    if (channel.pieceBytes(body.remaining()) == body.remaining()) out.writeBytes(body);
+    if (writer.pieceBytes(body.remaining()) == body.remaining()) out.writeBytes(body);
     int endOfHeadersField = out.writerIndex();
     if (legacy) out.writeInt(0);
     writeHeaders(out, messageId, destination, message.headers());
     if (legacy) out.setInt(endOfHeadersField, out.writerIndex() - frameStart + body.remaining());
     out.writeLong(consumerId).writeInt(deliveryCount);
-    if (body.hasRemaining()) return channel.endAround(endOfHeadersField, body, written);
+    if (body.hasRemaining()) return writer.endAround(endOfHeadersField, body, written);
     int frameBytes = channel.end();
     written.run();
     return frameBytes;

@@ -111,7 +111,7 @@ final class LargeDelivery {
   }
 
   private boolean writeChunk(PieceReader from) {
-    ByteBuffer bytes = from.poll(context.channel().pieceBytes(Integer.MAX_VALUE));
+    ByteBuffer bytes = from.poll(context.writer().pieceBytes(Integer.MAX_VALUE));
     if (bytes == null) return false;
     boolean moreFollows = from.hasNext();
     if (bytes.hasRemaining() || !moreFollows) credit.spent(frames.chunk(bytes, moreFollows));
@@ -129,14 +129,8 @@ final class LargeDelivery {
     if (hasBegun()) {
       // The protocol cannot take a message back, and ending its body early would pass for the
       // whole.
-      context
-          .loop()
-          .execute(
-              () ->
-                  context
-                      .connection()
-                      .abandon(
-                          "a large message could not be read to its end: " + cause.getMessage()));
+      String reason = "a large message could not be read to its end: " + cause.getMessage();
+      context.loop().execute(() -> context.connection().abandon().accept(reason));
     } else if (cause instanceof MalformedMessageException) consumer.reject(delivery, cause);
     else delivery.release();
   }

@@ -122,7 +122,7 @@ public final class DestinationRequests {
     else if (request.wantsReply()) work = create(spec);
     else work = remake(spec);
     channel.answer(request.wantsReply(), work);
-    context.holder().holdUntil(work);
+    context.holdUntil(work);
   }
 
   public void deleteQueue(String askedName) {

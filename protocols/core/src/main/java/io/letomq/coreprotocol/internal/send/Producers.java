@@ -36,12 +36,13 @@ public final class Producers {
   private @Nullable LargeSend large;
   private String largeAddress = "";
 
-  public Producers(SessionContext context, @Nullable String defaultAddress) {
+  public Producers(SessionContext context) {
     this.context = context;
     this.channel = context.channel();
     this.version = context.version();
     this.limits = context.connection().endpoint().limits();
     this.credits = new ProducerCredits(context);
+    String defaultAddress = context.request().defaultAddress();
     this.defaultTarget = defaultAddress == null ? null : context.clientAddress(defaultAddress);
   }
 
@@ -67,7 +68,7 @@ public final class Producers {
       outcome.refuse(BrokerException.past(passed));
     } else if (incoming.isCompressed() || bodyBytes > incoming.roomForBodyBytes()) {
       LargeSend whole = new LargeSend(context, incoming.detached(), header);
-      context.holder().holdUntil(whole.append(body).thenRun(() -> outcome.await(whole::finish)));
+      context.holdUntil(whole.append(body).thenRun(() -> outcome.await(whole::finish)));
     } else {
       Message message = incoming.toMessage(header, body);
       outcome.await(scope -> scope.send(message));
@@ -97,13 +98,11 @@ public final class Producers {
       large = null;
       Outcome outcome =
           new Outcome(in, largeAddress, current.isDurable(), Message.MAX_INLINE_BYTES);
-      context
-          .holder()
-          .holdUntil(current.append(chunk).thenRun(() -> outcome.await(current::finish)));
+      context.holdUntil(current.append(chunk).thenRun(() -> outcome.await(current::finish)));
     } else {
       boolean wantsReply = in.readBoolean();
       long correlationId = readCorrelationId(in);
-      context.holder().holdUntil(current.append(chunk));
+      context.holdUntil(current.append(chunk));
       if (wantsReply) channel.answer(true, correlationId, null);
     }
   }
@@ -186,10 +185,9 @@ public final class Producers {
       if (failure != null && !wantsReply && takesEffectAtOnce) {
         CoreRefusal refusal = CoreRefusal.of(failure);
         if (durable && channel.confirmsInPlaceOfReplies()) {
-          context
-              .connection()
-              .abandon(
-                  "a durable send was refused, and this client would take any later word for its confirmation");
+          String reason =
+              "a durable send was refused, and this client would take any later word for its confirmation";
+          context.connection().abandon().accept(reason);
           return;
         }
         if (refusal.code() == CoreRefusal.ADDRESS_FULL) credits.foundFull(address);

@@ -8,7 +8,6 @@ import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +21,13 @@ import org.slf4j.LoggerFactory;
 public final class SessionChannel {
   private static final Logger LOG = LoggerFactory.getLogger(SessionChannel.class);
 
-  private final SessionHost connection;
+  private final Channel socket;
   private final FrameWriter writer;
   private final long id;
   private final Version version;
   private final @Nullable Confirmations confirmations;
   private final int windowBytes;
+  private final Runnable confirmTask = this::confirm;
   private long unconfirmedBytes;
   private int lastConfirmed = -1;
   private boolean confirmationDue;
@@ -35,7 +35,7 @@ public final class SessionChannel {
 
   public SessionChannel(
       SessionHost connection, SessionRequest request, Version version, boolean mayBeRemade) {
-    this.connection = connection;
+    this.socket = connection.endpoint().channel();
     this.writer = connection.writer();
     this.id = request.channelId();
     this.version = version;
@@ -72,19 +72,6 @@ public final class SessionChannel {
   /** Returns the size of the frame. */
   public int end() {
     return writer.end();
-  }
-
-  /** As {@link FrameWriter#endAround}. */
-  public int endAround(int index, ByteBuffer body, Runnable written) {
-    return writer.endAround(index, body, written);
-  }
-
-  public int pieceBytes(int wantedBytes) {
-    return writer.pieceBytes(wantedBytes);
-  }
-
-  public boolean isWritable() {
-    return writer.isWritable();
   }
 
   /** Whether only a confirmation tells the client how a send without a reply has ended. */
@@ -154,12 +141,11 @@ public final class SessionChannel {
   private void confirmSoon() {
     if (confirmationDue || unconfirmedBytes < windowBytes) return;
     confirmationDue = true;
-    connection.confirmSoon(this);
+    writer.atEndOfBurst(confirmTask);
   }
 
   /** A stream of refused sends makes one line. */
   private void warn(CoreRefusal refusal) {
-    Channel socket = connection.endpoint().channel();
     if (refusal.code() == lastWarnedCode || !socket.isActive()) return;
     lastWarnedCode = refusal.code();
     LOG.warn(

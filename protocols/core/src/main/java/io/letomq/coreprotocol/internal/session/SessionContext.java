@@ -2,9 +2,12 @@ package io.letomq.coreprotocol.internal.session;
 
 import io.letomq.core.message.Destination;
 import io.letomq.core.session.Session;
+import io.letomq.coreprotocol.internal.request.SessionRequest;
+import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.coreprotocol.internal.wire.Version;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /** What the parts of a session share. */
 public record SessionContext(
@@ -12,11 +15,16 @@ public record SessionContext(
     SessionChannel channel,
     UserLogin login,
     Session session,
+    SessionRequest request,
     TransactionScopes scopes,
-    Holder holder) {
-  /** Puts off the session's later packets. */
-  public interface Holder {
-    void holdUntil(CompletableFuture<?> work);
+    Consumer<CompletableFuture<?>> holder) {
+  /** Puts off the session's later packets until the work has ended. */
+  public void holdUntil(CompletableFuture<?> work) {
+    holder.accept(work);
+  }
+
+  public FrameWriter writer() {
+    return connection.writer();
   }
 
   public Version version() {

@@ -12,9 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides where a session's sends and acknowledgements take effect, and owns its transaction. */
 public final class TransactionScopes {
   private final Session session;
-  private final boolean xa;
-  private final boolean autoCommitSends;
-  private final boolean autoCommitAcks;
+  private final SessionRequest request;
   private final LocalTransaction local;
   private @Nullable BranchId branch;
   private boolean holdsAcknowledgements;
@@ -22,30 +20,29 @@ public final class TransactionScopes {
   public TransactionScopes(Session session, SessionRequest request) {
     this.session = session;
     this.local = new LocalTransaction(session);
-    this.xa = request.xa();
-    this.autoCommitSends = request.autoCommitSends();
-    this.autoCommitAcks = request.autoCommitAcks();
+    this.request = request;
   }
 
   public boolean sendsAtOnce() {
-    return xa ? branch == null : autoCommitSends;
+    return request.xa() ? branch == null : request.autoCommitSends();
   }
 
   /** Throws {@link BrokerException} if no transaction can be begun. */
   public Scope forSends() {
-    return xa ? session.xa() : autoCommitSends ? session : local.open();
+    if (request.xa()) return session.xa();
+    return request.autoCommitSends() ? session : local.open();
   }
 
   /** Throws {@link BrokerException} if no transaction can be begun. */
   public Scope forAcks() {
-    if (xa) return session.xa();
-    if (autoCommitAcks) return session;
+    if (request.xa()) return session.xa();
+    if (request.autoCommitAcks()) return session;
     holdsAcknowledgements = true;
     return local.open();
   }
 
   public boolean acknowledgesAtOnce() {
-    return autoCommitAcks;
+    return request.autoCommitAcks();
   }
 
   /** Whether the open local transaction has any. */
@@ -60,11 +57,11 @@ public final class TransactionScopes {
 
   /** A send was refused before the broker saw it: its transaction must not commit without it. */
   public void sendFailed(RuntimeException refusal) {
-    if (xa || !autoCommitSends) markRollbackOnly(refusal);
+    if (request.xa() || !request.autoCommitSends()) markRollbackOnly(refusal);
   }
 
   public void acknowledgementFailed(RuntimeException refusal) {
-    if (xa || !autoCommitAcks) markRollbackOnly(refusal);
+    if (request.xa() || !request.autoCommitAcks()) markRollbackOnly(refusal);
   }
 
   public CompletableFuture<Void> commit() {
@@ -79,7 +76,7 @@ public final class TransactionScopes {
 
   private void markRollbackOnly(RuntimeException refusal) {
     if (branch != null) session.xa().interrupted(branch);
-    else if (!xa)
+    else if (!request.xa())
       local.markRollbackOnly(
           new CoreRefusal(
               CoreRefusal.ROLLED_BACK, "The transaction was rolled back. " + refusal.getMessage()));

@@ -7,6 +7,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,7 @@ public final class FrameWriter {
   private record Streamed(ByteBuffer rest, Runnable written) {}
 
   private final Channel channel;
-  private final Runnable beforeFlush;
+  private final List<Runnable> atEndOfBurst = new ArrayList<>();
   private final Runnable flushTask = this::flush;
   private @Nullable ByteBuf pending;
   private @Nullable Streamed streamed;
@@ -30,12 +32,8 @@ public final class FrameWriter {
   private int frameStart;
   private boolean flushScheduled;
 
-  /**
-   * @param beforeFlush may add last frames to the burst
-   */
-  public FrameWriter(Channel channel, Runnable beforeFlush) {
+  public FrameWriter(Channel channel) {
     this.channel = channel;
-    this.beforeFlush = beforeFlush;
   }
 
   /** Starts a frame. Write its payload to the result, and then call {@link #end}. */
@@ -95,7 +93,13 @@ public final class FrameWriter {
     return OutputMeter.pieceBytes(channel, wantedBytes);
   }
 
-  public void flushSoon() {
+  /** Runs the action once, when it can add last frames to this burst. */
+  public void atEndOfBurst(Runnable action) {
+    atEndOfBurst.add(action);
+    flushSoon();
+  }
+
+  private void flushSoon() {
     if (flushScheduled) return;
     flushScheduled = true;
     channel.eventLoop().execute(flushTask);
@@ -103,7 +107,8 @@ public final class FrameWriter {
 
   /** Gives the channel all that has been written, for the caller to flush. */
   public void finishBurst() {
-    beforeFlush.run();
+    for (int i = 0; i < atEndOfBurst.size(); i++) atEndOfBurst.get(i).run();
+    atEndOfBurst.clear();
     handOver();
   }
 

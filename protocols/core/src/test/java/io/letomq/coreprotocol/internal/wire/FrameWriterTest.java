@@ -30,7 +30,7 @@ class FrameWriterTest {
     budget.charge(MemoryUse.OUTPUT, budget.shareBytes(MemoryUse.OUTPUT));
     EmbeddedChannel channel = new EmbeddedChannel();
     channel.pipeline().addLast(new OutputMeter(channel, budget));
-    FrameWriter writer = new FrameWriter(channel, () -> {});
+    FrameWriter writer = new FrameWriter(channel);
     AtomicInteger written = new AtomicInteger();
 
     ByteBuf out = writer.begin(CorePacket.DELIVER, 1).writeInt(7);
