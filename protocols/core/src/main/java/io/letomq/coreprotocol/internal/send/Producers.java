@@ -8,7 +8,6 @@ import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Limits;
 import io.letomq.coreprotocol.internal.message.IncomingMessage;
 import io.letomq.coreprotocol.internal.session.ClientAddress;
-import io.letomq.coreprotocol.internal.session.Confirmations;
 import io.letomq.coreprotocol.internal.session.SessionChannel;
 import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
@@ -149,7 +148,7 @@ public final class Producers {
     private final boolean durable;
     private final boolean takesEffectAtOnce;
     private final int bytes;
-    private final Confirmations.@Nullable Unfinished packet;
+    private final int packet;
 
     /** Reads the fields that end the packet. */
     Outcome(ByteBuf in, String address, boolean durable, int bodyBytes) {

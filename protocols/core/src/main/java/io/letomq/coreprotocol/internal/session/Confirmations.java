@@ -4,29 +4,17 @@ import io.letomq.coreprotocol.internal.request.ConsumerRequest;
 import io.letomq.coreprotocol.internal.request.QueueRequest;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.netty.buffer.ByteBuf;
-import java.util.ArrayDeque;
+import it.unimi.dsi.fastutil.ints.IntLinkedOpenHashSet;
 
 /**
  * Numbers the packets of a session that has a confirmation window, and knows up to which all are
  * finished. The client takes a send that is covered for stored, so the count may lag behind the
  * client's own but must never run ahead of it.
  */
-public final class Confirmations {
-  /** A packet whose effect is not yet durable. */
-  public static final class Unfinished {
-    private final int number;
-    private boolean finished;
+final class Confirmations {
+  /** The numbers of the packets whose effect is not yet durable, in ascending order. */
+  private final IntLinkedOpenHashSet unfinished = new IntLinkedOpenHashSet();
 
-    private Unfinished(int number) {
-      this.number = number;
-    }
-
-    void finish() {
-      finished = true;
-    }
-  }
-
-  private final ArrayDeque<Unfinished> unfinished = new ArrayDeque<>();
   private int lastReceived = -1;
   private boolean mayBeRemaking;
   private byte previousType;
@@ -51,16 +39,18 @@ public final class Confirmations {
     if (!unnumbered) lastReceived++;
   }
 
-  /** Holds the count back before the packet that came last. */
-  public Unfinished leaveUnfinished() {
-    Unfinished packet = new Unfinished(lastReceived);
-    unfinished.add(packet);
-    return packet;
+  /** Holds the count back before the packet that came last, and returns its number. */
+  int leaveUnfinished() {
+    unfinished.add(lastReceived);
+    return lastReceived;
+  }
+
+  void finish(int packet) {
+    unfinished.remove(packet);
   }
 
   int lastFinished() {
-    while (!unfinished.isEmpty() && unfinished.peek().finished) unfinished.remove();
-    return unfinished.isEmpty() ? lastReceived : unfinished.peek().number - 1;
+    return unfinished.isEmpty() ? lastReceived : unfinished.firstInt() - 1;
   }
 
   /** The packets with which a client restores its consumers bypass its own numbering. */

@@ -87,13 +87,13 @@ public final class SessionChannel {
   }
 
   /** Keeps the packet that came last from being confirmed until {@link #finish}. */
-  public Confirmations.@Nullable Unfinished leaveUnfinished() {
-    return confirmations == null ? null : confirmations.leaveUnfinished();
+  public int leaveUnfinished() {
+    return confirmations == null ? 0 : confirmations.leaveUnfinished();
   }
 
-  public void finish(Confirmations.@Nullable Unfinished packet) {
-    if (packet == null) return;
-    packet.finish();
+  public void finish(int packet) {
+    if (confirmations == null) return;
+    confirmations.finish(packet);
     confirmSoon();
   }
 

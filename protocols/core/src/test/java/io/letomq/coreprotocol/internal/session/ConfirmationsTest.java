@@ -13,12 +13,12 @@ class ConfirmationsTest {
   void nothingIsCoveredBeyondASendThatIsNotStored() {
     Confirmations confirmations = new Confirmations(false);
     confirmations.received(CorePacket.START, Unpooled.EMPTY_BUFFER);
-    Confirmations.Unfinished first = send(confirmations);
-    Confirmations.Unfinished second = send(confirmations);
+    int first = send(confirmations);
+    int second = send(confirmations);
     confirmations.received(CorePacket.CONFIRMED, Unpooled.copyInt(0));
-    second.finish();
+    confirmations.finish(second);
     assertThat(confirmations.lastFinished()).isZero();
-    first.finish();
+    confirmations.finish(first);
     assertThat(confirmations.lastFinished()).isEqualTo(2);
   }
 
@@ -30,13 +30,13 @@ class ConfirmationsTest {
     confirmations.received(CorePacket.CREATE_CONSUMER, consumer.writeZero(3));
     confirmations.received(CorePacket.CONSUMER_CREDIT, Unpooled.EMPTY_BUFFER);
     confirmations.received(CorePacket.START, Unpooled.EMPTY_BUFFER);
-    Confirmations.Unfinished send = send(confirmations);
+    int send = send(confirmations);
     assertThat(confirmations.lastFinished()).isEqualTo(-1);
-    send.finish();
+    confirmations.finish(send);
     assertThat(confirmations.lastFinished()).isZero();
   }
 
-  private static Confirmations.Unfinished send(Confirmations confirmations) {
+  private static int send(Confirmations confirmations) {
     confirmations.received(CorePacket.SEND, Unpooled.EMPTY_BUFFER);
     return confirmations.leaveUnfinished();
   }
