@@ -4,7 +4,6 @@ import io.letomq.core.session.Broker;
 import io.letomq.coreprotocol.internal.session.UserLogin;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.Protocol;
-import io.letomq.transport.frames.FrameInput;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,8 +16,8 @@ final class CoreService implements Protocol.Service {
   /** The keys and values that sessions have claimed. */
   final Set<Map.Entry<String, String>> uniqueMetadata = ConcurrentHashMap.newKeySet();
 
-  /** By queue name. */
-  final Map<String, UserLogin.TemporaryOwner> temporaryOwners = new ConcurrentHashMap<>();
+  /** The logins that made temporary queues, by queue name. */
+  final Map<String, UserLogin> temporaryOwners = new ConcurrentHashMap<>();
 
   private final Greeting greeting;
   private final AtomicLong lastEventId = new AtomicLong();

@@ -7,28 +7,26 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One user's connection to the broker, shared by that user's sessions on a socket. */
 public final class UserLogin {
-  /** The connection that made a temporary queue, and the way to end it. */
-  public record TemporaryOwner(String user, Supplier<CompletableFuture<Void>> evict) {}
 
   private final Connection connection;
-  private final Map<String, TemporaryOwner> temporaryOwners;
-  private final TemporaryOwner owner;
+  private final String user;
+  private final Map<String, UserLogin> temporaryOwners;
+  private final Channel channel;
   private final Set<String> temporaryQueues = new HashSet<>();
   private @Nullable String clientId;
   private int sessions;
   private boolean jms;
   private boolean closed;
 
-  public UserLogin(
-      Connection connection, Map<String, TemporaryOwner> temporaryOwners, Channel channel) {
+  public UserLogin(Connection connection, Map<String, UserLogin> temporaryOwners, Channel channel) {
     this.connection = connection;
     this.temporaryOwners = temporaryOwners;
-    this.owner = new TemporaryOwner(connection.user().name(), () -> evict(channel));
+    this.user = connection.user().name();
+    this.channel = channel;
   }
 
   public boolean isClosed() {
@@ -70,11 +68,11 @@ public final class UserLogin {
   public void madeTemporaryQueue(String name) {
     if (closed) return;
     temporaryQueues.add(name);
-    temporaryOwners.put(name, owner);
+    temporaryOwners.put(name, this);
   }
 
   public void deletedQueue(String name) {
-    if (temporaryQueues.remove(name)) temporaryOwners.remove(name, owner);
+    if (temporaryQueues.remove(name)) temporaryOwners.remove(name, this);
   }
 
   /**
@@ -82,10 +80,10 @@ public final class UserLogin {
    * still looks alive. This ends that socket, if it is the same user's, so that the name is free.
    */
   public CompletableFuture<Void> displaceOwnerOf(String temporaryQueue) {
-    TemporaryOwner other = temporaryOwners.get(temporaryQueue);
-    return other == null || other.equals(owner) || !other.user().equals(owner.user())
+    UserLogin other = temporaryOwners.get(temporaryQueue);
+    return other == null || other.equals(this) || !other.user.equals(user)
         ? CompletableFuture.allOf()
-        : other.evict().get();
+        : other.evict();
   }
 
   public CompletableFuture<Void> close(boolean orderly) {
@@ -94,13 +92,13 @@ public final class UserLogin {
         .close(orderly)
         .whenComplete(
             (done, failure) -> {
-              temporaryQueues.forEach(name -> temporaryOwners.remove(name, owner));
+              temporaryQueues.forEach(name -> temporaryOwners.remove(name, this));
               temporaryQueues.clear();
             });
   }
 
   /** Called from another connection's event loop. */
-  private CompletableFuture<Void> evict(Channel channel) {
+  private CompletableFuture<Void> evict() {
     return CompletableFuture.supplyAsync(() -> close(false), channel.eventLoop())
         .thenCompose(closing -> closing.whenComplete((done, failure) -> channel.close()));
   }
