@@ -12,7 +12,6 @@ import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
-import java.util.LinkedHashMap;
 import java.util.function.Function;
 
 /**
@@ -91,15 +90,11 @@ public final class CoreFormat implements MessageFormat {
     return read(
         message,
         in -> {
-          Headers old = Headers.read(in);
-          var properties = new LinkedHashMap<>(old.properties());
-          properties.keySet().removeAll(edit.removed());
-          properties.putAll(edit.properties());
-          return message.withContent(
-              join(
-                  Unpooled.wrappedBuffer(old.withProperties(properties).encode()),
-                  body == null ? in : Unpooled.wrappedBuffer(Bodies.encode(body).bytes())),
-              null);
+          Headers headers = Headers.read(in);
+          headers.properties().keySet().removeAll(edit.removed());
+          headers.properties().putAll(edit.properties());
+          ByteBuf newBody = body == null ? in : Unpooled.wrappedBuffer(Bodies.encode(body).bytes());
+          return message.withContent(join(Unpooled.wrappedBuffer(headers.encode()), newBody), null);
         });
   }
 

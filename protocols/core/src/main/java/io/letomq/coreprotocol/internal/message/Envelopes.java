@@ -23,12 +23,9 @@ final class Envelopes {
 
   static Envelope fromCore(Headers headers, Payload payload) {
     Map<String, Object> properties = new LinkedHashMap<>();
-    headers
-        .properties()
-        .forEach(
-            (name, value) -> {
-              if (value != null) properties.put(name, value);
-            });
+    for (var property : headers.properties().entrySet()) {
+      if (property.getValue() != null) properties.put(property.getKey(), property.getValue());
+    }
     PropertyNames.IN_HEADER.forEach(properties::remove);
     Object correlationId = properties.remove(PropertyNames.CORRELATION_ID);
     String replyTo = text(properties.remove(PropertyNames.REPLY_TO));

@@ -1,5 +1,7 @@
 package io.letomq.coreprotocol.internal.message;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.letomq.core.message.BodyVisitor.Kind;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.MalformedMessageException;
@@ -42,10 +44,9 @@ public record LargeOutgoingMessage(
   public static CompletableFuture<LargeOutgoingMessage> of(
       Delivery delivery, Message message, Version version) {
     try {
-      return CoreFormat.holds(message)
-          ? CompletableFuture.completedFuture(
-              CoreFormat.read(message, in -> ofCore(delivery, message, in, version)))
-          : converted(delivery, message, version);
+      if (!CoreFormat.holds(message)) return converted(delivery, message, version);
+      return completedFuture(
+          CoreFormat.read(message, in -> ofCore(delivery, message, in, version)));
     } catch (MalformedMessageException unreadable) {
       return CompletableFuture.failedFuture(unreadable);
     }
@@ -64,12 +65,8 @@ public record LargeOutgoingMessage(
     Envelope envelope = message.envelope();
     Payload payload = envelope.payload();
     return switch (payload.kind()) {
-      case NONE, BYTES ->
-          CompletableFuture.completedFuture(
-              framed(delivery, message, envelope, Kind.BYTES, version));
-      case SERIALIZED ->
-          CompletableFuture.completedFuture(
-              framed(delivery, message, envelope, Kind.SERIALIZED, version));
+      case NONE, BYTES, SERIALIZED ->
+          completedFuture(unchanged(delivery, message, envelope, version));
       case UTF8, UTF16LE, STRUCTURED ->
           ConvertedBody.of(delivery, message, CoreBodyEncoding.INSTANCE)
               .thenApply(
@@ -83,9 +80,10 @@ public record LargeOutgoingMessage(
   }
 
   /** For a payload that needs no conversion. */
-  private static LargeOutgoingMessage framed(
-      Delivery delivery, Message message, Envelope envelope, Kind kind, Version version) {
+  private static LargeOutgoingMessage unchanged(
+      Delivery delivery, Message message, Envelope envelope, Version version) {
     Payload payload = envelope.payload();
+    Kind kind = payload.kind() == Payload.Kind.SERIALIZED ? Kind.SERIALIZED : Kind.BYTES;
     if (payload.length() > CoreBodyEncoding.INSTANCE.maxBytes(kind)) {
       throw new MalformedMessageException(
           "its body has %d bytes, and in Core an object ends at 2 GiB; consume it with the protocol that sent it"
@@ -93,12 +91,8 @@ public record LargeOutgoingMessage(
     }
     ByteBuf framing = Unpooled.buffer(Bodies.MAX_FRAMING_BYTES);
     CoreBodyEncoding.INSTANCE.begin(framing, kind, null, payload.length(), 0);
-    return of(
-        Envelopes.toCore(envelope, CoreBodyEncoding.bodyType(kind), false),
-        message,
-        version,
-        ByteBufUtil.getBytes(framing),
-        new BodyStream(delivery, message, payload.offset(), payload.length()),
-        payload.length());
+    Headers headers = Envelopes.toCore(envelope, CoreBodyEncoding.bodyType(kind), false);
+    BodyStream body = new BodyStream(delivery, message, payload.offset(), payload.length());
+    return of(headers, message, version, ByteBufUtil.getBytes(framing), body, payload.length());
   }
 }

@@ -27,12 +27,11 @@ public record OutgoingMessage(ByteBuffer headers, ByteBuffer body) {
       return CoreFormat.read(message, in -> ofCore(message, in, version));
     Envelope envelope = message.envelope();
     Payload payload = envelope.payload();
-    if (payload.kind() == Payload.Kind.BYTES)
-      return new OutgoingMessage(
-          encode(
-              Envelopes.toCore(envelope, Bodies.BYTES, false).overriddenBy(message.header()),
-              version),
-          ByteBuffer.wrap(message.bytes(), (int) payload.offset(), (int) payload.length()));
+    if (payload.kind() == Payload.Kind.BYTES) {
+      Headers headers = Envelopes.toCore(envelope, Bodies.BYTES, false);
+      var bytes = ByteBuffer.wrap(message.bytes(), (int) payload.offset(), (int) payload.length());
+      return new OutgoingMessage(encode(headers.overriddenBy(message.header()), version), bytes);
+    }
     Body decoded = message.body();
     String json = Bodies.jsonIfNested(decoded);
     Bodies.Encoded body = Bodies.encode(json == null ? decoded : new Body.Text(json));
