@@ -23,8 +23,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A body of any kind as one run of bytes: text in UTF-8, a map or a list as JSON, and the rest as
  * it is. What needs no conversion is not copied.
+ *
+ * @param whole the bytes, which must not be written to, or null if they can only be streamed
+ * @param impliedType the content type that they have because of their kind
  */
-public final class FlatBody {
+public record FlatBody(
+    @Nullable ByteBuffer whole,
+    @Nullable BodyPieces stream,
+    long length,
+    boolean isText,
+    @Nullable String impliedType) {
   public static final String JSON = "application/json";
   private static final String SERIALIZED = "application/x-java-serialized-object";
 
@@ -43,25 +51,6 @@ public final class FlatBody {
         @Override
         public void begin(ByteBuf out, Kind kind, @Nullable Kind within, long bytes, long values) {}
       };
-
-  private final @Nullable ByteBuffer whole;
-  private final @Nullable BodyPieces stream;
-  private final long length;
-  private final boolean text;
-  private final @Nullable String impliedType;
-
-  private FlatBody(
-      @Nullable ByteBuffer whole,
-      @Nullable BodyPieces stream,
-      long length,
-      boolean text,
-      @Nullable String impliedType) {
-    this.whole = whole;
-    this.stream = stream;
-    this.length = length;
-    this.text = text;
-    this.impliedType = impliedType;
-  }
 
   public static FlatBody of(byte[] bytes) {
     return of(bytes, false, null);
@@ -129,20 +118,12 @@ public final class FlatBody {
     return of(Texts.json(values).getBytes(UTF_8), true, JSON);
   }
 
-  public long length() {
-    return length;
-  }
-
-  public boolean isText() {
-    return text;
-  }
-
-  /** The content type that these bytes have because of their kind, or else the declared one. */
+  /** The implied content type, or else the declared one. */
   public @Nullable String contentType(@Nullable String declared) {
     return impliedType != null ? impliedType : declared;
   }
 
-  /** The bytes, which must not be written to, or null if they can only be streamed. */
+  @Override
   public @Nullable ByteBuffer whole() {
     return whole == null ? null : whole.duplicate();
   }
