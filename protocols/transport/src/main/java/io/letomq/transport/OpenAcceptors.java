@@ -12,8 +12,6 @@ import java.util.concurrent.ScheduledExecutorService;
 
 /** The listening ports and running protocols of one activation. */
 public final class OpenAcceptors implements AutoCloseable {
-  private final Transport transport;
-  private final Broker broker;
   private final Map<Protocol, Protocol.Service> services = new LinkedHashMap<>();
   private final List<Port> ports = new ArrayList<>();
 
@@ -21,15 +19,12 @@ public final class OpenAcceptors implements AutoCloseable {
   private final ScheduledExecutorService tlsWorker =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("leto-tls", true));
 
-  OpenAcceptors(Transport transport, Broker broker) {
-    this.transport = transport;
-    this.broker = broker;
-  }
+  OpenAcceptors() {}
 
-  void listen(List<Acceptor> acceptors, List<Protocol> installed) {
+  void listen(Transport transport, Broker broker, List<Acceptor> acceptors) {
     for (Acceptor acceptor : acceptors) {
       var spoken = new LinkedHashMap<Protocol, Protocol.Service>();
-      for (Protocol protocol : acceptor.protocolsAmong(installed)) {
+      for (Protocol protocol : acceptor.protocolsAmong(transport.protocols)) {
         spoken.put(protocol, services.computeIfAbsent(protocol, absent -> absent.start(broker)));
       }
       ports.add(new Port(transport, broker, acceptor, spoken, tlsWorker));

@@ -30,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One acceptor at work: its listening socket, its clients' sockets, and what they share. */
-final class Port {
+final class Port extends ChannelInitializer<Channel> {
   private static final Logger LOG = LoggerFactory.getLogger(Port.class);
   private static final WriteBufferWaterMark UNSENT_BYTES =
       new WriteBufferWaterMark(128 * 1024, 512 * 1024);
@@ -80,13 +80,7 @@ final class Port {
             .childOption(ChannelOption.TCP_NODELAY, true)
             .childOption(ChannelOption.SO_KEEPALIVE, true)
             .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNSENT_BYTES)
-            .childHandler(
-                new ChannelInitializer<>() {
-                  @Override
-                  protected void initChannel(Channel channel) {
-                    accept(channel);
-                  }
-                })
+            .childHandler(this)
             .bind(address)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
@@ -111,7 +105,8 @@ final class Port {
     clients.close().awaitUninterruptibly(CLOSE_WAIT_MS);
   }
 
-  private void accept(Channel channel) {
+  @Override
+  protected void initChannel(Channel channel) {
     if (connectionsAllowed >= 0 && clients.size() >= connectionsAllowed) {
       refuse(channel, "It has " + connectionsAllowed + ". Raise its connections-allowed.");
       return;
@@ -126,19 +121,13 @@ final class Port {
             channel, transport.loopOf(channel.eventLoop()), broker, acceptor, preLogin);
     ChannelPipeline pipeline = channel.pipeline();
     // The peer's address decides, never its bytes, or a client could choose its own address.
-    if (isProxy((InetSocketAddress) channel.remoteAddress())) {
-      ProxyHeader.require(pipeline);
-    }
+    var peer = (InetSocketAddress) channel.remoteAddress();
+    if (proxies.stream().anyMatch(network -> network.matches(peer))) ProxyHeader.require(pipeline);
     if (tls != null) {
       pipeline.addLast(tls.newHandler(channel.alloc()));
     }
     pipeline.addLast(new ProtocolDetector(endpoint, services, true), new TailHandler(endpoint));
     clients.add(channel);
-  }
-
-  private boolean isProxy(InetSocketAddress peer) {
-    for (IpFilterRule network : proxies) if (network.matches(peer)) return true;
-    return false;
   }
 
   private void refuse(Channel channel, String cause) {

@@ -32,7 +32,7 @@ final class ProtocolDetector extends ByteToMessageDecoder {
     Protocol.Match http = mayUpgrade ? Protocol.Match.ofPrefix("GET ", in) : Protocol.Match.NO;
     boolean mayBeHttp = http != Protocol.Match.NO;
     if (http == Protocol.Match.YES) {
-      handOver(context, () -> WebSocketUpgrade.install(endpoint, services));
+      handOver(context, () -> new WebSocketUpgrade(endpoint, services).install(context.pipeline()));
       return;
     }
     boolean undecided = mayBeHttp;

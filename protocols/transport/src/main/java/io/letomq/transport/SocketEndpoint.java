@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
 /** One accepted socket, from its handshake through its logins to its end. */
 final class SocketEndpoint implements Endpoint {
   private static final Logger LOG = LoggerFactory.getLogger(SocketEndpoint.class);
+  private static final Loop.Timer NO_TIMER = () -> {};
 
   private final Channel channel;
   private final Loop loop;
@@ -49,8 +50,8 @@ final class SocketEndpoint implements Endpoint {
 
   private boolean closed;
   private boolean heldByProtocol;
-  private Loop.@Nullable Timer handshakeTimer;
-  private Loop.@Nullable Timer silenceTimer;
+  private Loop.Timer handshakeTimer = NO_TIMER;
+  private Loop.Timer silenceTimer = NO_TIMER;
 
   /** The connection counts against the pre-login limits until its first login or its end. */
   SocketEndpoint(
@@ -156,7 +157,7 @@ final class SocketEndpoint implements Endpoint {
     Settings brokerSettings = broker.config().settings();
     long overrideMs = brokerSettings.get(BrokerSettings.CONNECTION_TTL_OVERRIDE);
     long limitMs = overrideMs > 0 ? overrideMs : timeoutMs;
-    cancel(silenceTimer);
+    silenceTimer.cancel();
     if (limitMs > 0 && channel.isActive()) {
       long intervalMs = brokerSettings.get(BrokerSettings.CONNECTION_TTL_CHECK_INTERVAL);
       checkSilenceAfter(limitMs, limitMs, intervalMs > 0 ? intervalMs : limitMs, sayGoodbye);
@@ -191,8 +192,8 @@ final class SocketEndpoint implements Endpoint {
 
   void socketClosed() {
     closed = true;
-    cancel(handshakeTimer);
-    cancel(silenceTimer);
+    handshakeTimer.cancel();
+    silenceTimer.cancel();
     connections.forEach(connection -> connection.close(false));
     connections.clear();
   }
@@ -213,7 +214,7 @@ final class SocketEndpoint implements Endpoint {
     } else if (!closed) {
       leavePreLogin();
       input.start();
-      cancel(handshakeTimer);
+      handshakeTimer.cancel();
       connections.add(connection);
       result.complete(connection);
     } else {
@@ -247,12 +248,6 @@ final class SocketEndpoint implements Endpoint {
   private void drop(String reason) {
     LOG.debug("Closing the connection from {}, which {}", remoteAddress(), reason);
     channel.close();
-  }
-
-  private static void cancel(Loop.@Nullable Timer timer) {
-    if (timer != null) {
-      timer.cancel();
-    }
   }
 
   /** The broker's view of one login on this socket. */

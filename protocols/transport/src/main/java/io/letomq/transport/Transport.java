@@ -31,7 +31,7 @@ public final class Transport implements AutoCloseable {
   private static final int SHUTDOWN_TIMEOUT_SECONDS = 5;
 
   private final boolean epoll = Epoll.isAvailable();
-  private final List<Protocol> protocols;
+  final List<Protocol> protocols;
   private final EventLoopGroup brokerGroup;
   private final EventLoopGroup ioGroup;
   private final Map<EventExecutor, Loop> loops = new LinkedHashMap<>();
@@ -82,9 +82,9 @@ public final class Transport implements AutoCloseable {
    * @throws IllegalArgumentException if one fails {@link Acceptor#validate}
    */
   public OpenAcceptors open(Broker broker, List<Acceptor> acceptors) {
-    var open = new OpenAcceptors(this, broker);
+    var open = new OpenAcceptors();
     try {
-      open.listen(acceptors, protocols);
+      open.listen(this, broker, acceptors);
       return open;
     } catch (RuntimeException failure) {
       open.close();

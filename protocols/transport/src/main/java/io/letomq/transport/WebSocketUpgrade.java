@@ -34,19 +34,13 @@ final class WebSocketUpgrade extends SimpleChannelInboundHandler<FullHttpRequest
   private final SocketEndpoint endpoint;
   private final Map<Protocol, Protocol.Service> services;
 
-  private WebSocketUpgrade(SocketEndpoint endpoint, Map<Protocol, Protocol.Service> services) {
+  WebSocketUpgrade(SocketEndpoint endpoint, Map<Protocol, Protocol.Service> services) {
     this.endpoint = endpoint;
     this.services = services;
   }
 
-  static void install(SocketEndpoint endpoint, Map<Protocol, Protocol.Service> services) {
-    endpoint
-        .channel()
-        .pipeline()
-        .addLast(
-            new HttpServerCodec(),
-            new HttpObjectAggregator(0),
-            new WebSocketUpgrade(endpoint, services));
+  void install(ChannelPipeline pipeline) {
+    pipeline.addLast(new HttpServerCodec(), new HttpObjectAggregator(0), this);
   }
 
   @Override
@@ -92,14 +86,10 @@ final class WebSocketUpgrade extends SimpleChannelInboundHandler<FullHttpRequest
   private void upgrade(
       ChannelHandlerContext context, FullHttpRequest request, @Nullable String subprotocol) {
     var candidates = new LinkedHashMap<>(services);
-    candidates
-        .keySet()
-        .removeIf(
-            protocol ->
-                subprotocol == null
-                    ? protocol.webSocketSubprotocols().isEmpty()
-                    : !protocol.webSocketSubprotocols().contains(subprotocol));
-    if (subprotocol != null) {
+    if (subprotocol == null) {
+      candidates.keySet().removeIf(protocol -> protocol.webSocketSubprotocols().isEmpty());
+    } else {
+      candidates.keySet().removeIf(other -> !other.webSocketSubprotocols().contains(subprotocol));
       request.headers().set(HttpHeaderNames.SEC_WEBSOCKET_PROTOCOL, subprotocol);
     }
     long frameBytesMax =
@@ -112,11 +102,8 @@ final class WebSocketUpgrade extends SimpleChannelInboundHandler<FullHttpRequest
     new WebSocketServerHandshaker13(request.uri(), subprotocol, decoding)
         .handshake(context.channel(), request);
     ChannelPipeline pipeline = context.pipeline();
-    TailHandler.behind(
-        pipeline,
-        () ->
-            pipeline.addLast(
-                new WebSocketBytes(endpoint), new ProtocolDetector(endpoint, candidates, false)));
+    var detector = new ProtocolDetector(endpoint, candidates, false);
+    TailHandler.behind(pipeline, () -> pipeline.addLast(new WebSocketBytes(endpoint), detector));
     pipeline.remove(this);
   }
 
