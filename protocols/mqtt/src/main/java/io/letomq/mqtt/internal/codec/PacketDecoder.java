@@ -5,12 +5,11 @@ import static io.letomq.mqtt.internal.codec.Violation.protocolError;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.security.Credentials;
+import io.letomq.mqtt.internal.codec.Property.Block;
 import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts one client's bytes into packets, and refuses what the specifications forbid. */
@@ -19,29 +18,6 @@ public final class PacketDecoder {
   public static final int MAX_PACKET_BYTES = FieldWriter.MAX_VARIABLE + 5;
 
   private static final int DUPLICATE = 0x08;
-  private static final Set<Property> OF_CONNECT =
-      Set.of(
-          Property.SESSION_EXPIRY,
-          Property.RECEIVE_MAXIMUM,
-          Property.MAXIMUM_PACKET_SIZE,
-          Property.TOPIC_ALIAS_MAXIMUM,
-          Property.REQUEST_RESPONSE_INFORMATION,
-          Property.REQUEST_PROBLEM_INFORMATION,
-          Property.AUTHENTICATION_METHOD,
-          Property.AUTHENTICATION_DATA,
-          Property.USER);
-  private static final Set<Property> OF_WILL = ofMessageAnd(Property.WILL_DELAY);
-  private static final Set<Property> OF_PUBLISH =
-      ofMessageAnd(Property.TOPIC_ALIAS, Property.SUBSCRIPTION_ID);
-  private static final Set<Property> OF_ACKNOWLEDGEMENT =
-      Set.of(Property.REASON_STRING, Property.USER);
-  private static final Set<Property> OF_SUBSCRIBE = Set.of(Property.SUBSCRIPTION_ID, Property.USER);
-  private static final Set<Property> OF_DISCONNECT =
-      Set.of(
-          Property.SESSION_EXPIRY,
-          Property.REASON_STRING,
-          Property.SERVER_REFERENCE,
-          Property.USER);
 
   private final long maxConnectBytes;
   private final long maxPacketBytes;
@@ -51,19 +27,6 @@ public final class PacketDecoder {
   public PacketDecoder(long maxConnectBytes, long maxPacketBytes) {
     this.maxConnectBytes = maxConnectBytes;
     this.maxPacketBytes = maxPacketBytes;
-  }
-
-  private static Set<Property> ofMessageAnd(Property... more) {
-    Set<Property> all =
-        EnumSet.of(
-            Property.PAYLOAD_FORMAT,
-            Property.MESSAGE_EXPIRY,
-            Property.CONTENT_TYPE,
-            Property.RESPONSE_TOPIC,
-            Property.CORRELATION_DATA,
-            Property.USER);
-    all.addAll(List.of(more));
-    return Set.copyOf(all);
   }
 
   /** Known as soon as CONNECT has named it, even if the rest of that packet is refused. */
@@ -100,7 +63,8 @@ public final class PacketDecoder {
           case UNSUBSCRIBE -> unsubscribe(fields);
           case PINGREQ -> new Packet.Ping();
           case DISCONNECT ->
-              new Packet.Disconnect(reasonCode(fields) == 0, lastProperties(fields, OF_DISCONNECT));
+              new Packet.Disconnect(
+                  reasonCode(fields) == 0, lastProperties(fields, Block.DISCONNECT));
           case AUTH ->
               throw protocolError("AUTH needs an authentication method, and none was agreed");
           default -> throw protocolError("a client cannot send " + type);
@@ -165,11 +129,11 @@ public final class PacketDecoder {
     if (hasPassword && !hasUser && named != MqttVersion.V5)
       throw malformed("a password needs a user name");
     int keepAliveSeconds = in.twoBytes();
-    Properties properties = properties(in, OF_CONNECT);
+    Properties properties = properties(in, Block.CONNECT);
     String clientId = in.text();
     Packet.Publish will = null;
     if (hasWill) {
-      Properties willProperties = properties(in, OF_WILL);
+      Properties willProperties = properties(in, Block.WILL);
       will =
           new Packet.Publish(in.text(), willQos, willRetain, 0, willProperties, in.binary(), false);
     }
@@ -187,7 +151,7 @@ public final class PacketDecoder {
       throw malformed("PUBLISH at QoS 0 cannot have DUP set");
     String topic = in.text();
     int packetId = qos == 0 ? 0 : in.packetId();
-    Properties properties = properties(in, OF_PUBLISH);
+    Properties properties = properties(in, Block.PUBLISH);
     if (properties.has(Property.SUBSCRIPTION_ID))
       throw protocolError("a client cannot publish a subscription identifier");
     return new Packet.Publish(
@@ -197,13 +161,13 @@ public final class PacketDecoder {
   private Packet acknowledgement(PacketType type, Fields in) {
     int packetId = in.packetId();
     boolean failure = reasonCode(in) >= Reason.FIRST_FAILURE;
-    lastProperties(in, OF_ACKNOWLEDGEMENT);
+    lastProperties(in, Block.ACKNOWLEDGEMENT);
     return new Packet.Acknowledgement(type, packetId, failure);
   }
 
   private Packet subscribe(Fields in) {
     int packetId = in.packetId();
-    int identifier = (int) properties(in, OF_SUBSCRIBE).number(Property.SUBSCRIPTION_ID, 0);
+    int identifier = (int) properties(in, Block.SUBSCRIBE).number(Property.SUBSCRIPTION_ID, 0);
     int reserved = version == MqttVersion.V5 ? 0xC0 : 0xFC;
     List<Subscription> subscriptions = new ArrayList<>();
     while (in.hasMore()) {
@@ -221,7 +185,7 @@ public final class PacketDecoder {
 
   private Packet unsubscribe(Fields in) {
     int packetId = in.packetId();
-    properties(in, Set.of(Property.USER));
+    properties(in, Block.UNSUBSCRIBE);
     List<String> filters = new ArrayList<>();
     while (in.hasMore()) filters.add(in.text());
     if (filters.isEmpty()) throw protocolError("UNSUBSCRIBE needs a topic filter");
@@ -233,11 +197,11 @@ public final class PacketDecoder {
   }
 
   /** Properties that end a packet may be left out, length and all. */
-  private Properties lastProperties(Fields in, Set<Property> allowed) {
-    return in.hasMore() ? properties(in, allowed) : Properties.NONE;
+  private Properties lastProperties(Fields in, Block block) {
+    return in.hasMore() ? properties(in, block) : Properties.NONE;
   }
 
-  private Properties properties(Fields in, Set<Property> allowed) {
-    return version == MqttVersion.V5 ? Properties.read(in, allowed) : Properties.NONE;
+  private Properties properties(Fields in, Block block) {
+    return version == MqttVersion.V5 ? Properties.read(in, block) : Properties.NONE;
   }
 }

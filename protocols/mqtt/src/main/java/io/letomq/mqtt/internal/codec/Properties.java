@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record Properties(List<Item> items) {
   public static final Properties NONE = new Properties(List.of());
 
-  private static final Set<Property> ANY = Set.of(Property.values());
+  private static final Property[] KNOWN = Property.values();
 
   /** A user property. Names may repeat. */
   public record Pair(String name, String value) {}
@@ -20,16 +20,16 @@ public record Properties(List<Item> items) {
 
   /** Reads a block of any properties, with its length. */
   public static Properties read(Fields in) {
-    return read(in, ANY);
+    return read(in, null);
   }
 
-  static Properties read(Fields packet, Set<Property> allowed) {
+  static Properties read(Fields packet, Property.@Nullable Block block) {
     Fields in = packet.section(packet.variable());
     if (!in.hasMore()) return NONE;
     List<Item> items = new ArrayList<>();
     Set<Property> seen = EnumSet.noneOf(Property.class);
     while (in.hasMore()) {
-      Property property = find(in.variable(), allowed);
+      Property property = find(in.variable(), block);
       if (!seen.add(property) && property != Property.USER)
         throw Violation.protocolError(property + " is given twice");
       Object value = readValue(in, property);
@@ -43,8 +43,9 @@ public record Properties(List<Item> items) {
     return new Properties(items);
   }
 
-  private static Property find(int id, Set<Property> allowed) {
-    for (Property property : allowed) if (property.id == id) return property;
+  private static Property find(int id, Property.@Nullable Block block) {
+    for (Property property : KNOWN)
+      if (property.id == id && (block == null || property.blocks.contains(block))) return property;
     throw Violation.malformed("property " + id + " does not belong in this packet");
   }
 
