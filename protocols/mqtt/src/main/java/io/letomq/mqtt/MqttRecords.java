@@ -18,7 +18,8 @@ import io.letomq.mqtt.internal.message.TopicFilter;
 import io.letomq.mqtt.internal.state.Retention;
 import io.letomq.mqtt.internal.state.SessionRecords;
 import io.letomq.transport.body.FlatBody;
-import java.nio.ByteBuffer;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 
 /** Writes sessions and retained messages as a store holds them, for an import. */
 public record MqttRecords(Wildcards wildcards, long nowMs) {
@@ -52,11 +53,8 @@ public record MqttRecords(Wildcards wildcards, long nowMs) {
     Publication publication = new Publication(message, wildcards);
     FlatBody body = publication.body(null).join();
     Packet.Publish head = publication.packet(new Subscription("#", 2, 0), true, 0, body, nowMs);
-    ByteBuffer whole = requireNonNull(body.whole());
-    byte[] payload = new byte[whole.remaining()];
-    whole.get(payload);
-    var publish =
-        new Packet.Publish(head.topic(), head.qos(), true, 0, head.properties(), payload, false);
+    byte[] payload = ByteBufUtil.getBytes(Unpooled.wrappedBuffer(requireNonNull(body.whole())));
+    Packet.Publish publish = head.withWholePayload(payload);
     return requireNonNull(Retention.of("", publish, MqttFormat.message(publish, nowMs, wildcards)))
         .change();
   }

@@ -1,8 +1,10 @@
 package io.letomq.mqtt.internal.codec;
 
+import io.letomq.transport.body.Texts;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -117,18 +119,24 @@ public record Properties(List<Item> items) {
   }
 
   public Properties plus(Property property, long value) {
-    return plusAll(List.of(new Item(property, value)));
+    return plus(property, (Object) value);
   }
 
-  /** Adds a text or binary value, unless it is null. */
+  /** Adds a value, unless it is null. */
   public Properties plus(Property property, @Nullable Object value) {
-    return value == null ? this : plusAll(List.of(new Item(property, value)));
+    if (value == null) return this;
+    List<Item> all = new ArrayList<>(items);
+    all.add(new Item(property, value));
+    return new Properties(all);
   }
 
-  public Properties plusPairs(List<Pair> pairs) {
-    return pairs.isEmpty()
-        ? this
-        : plusAll(pairs.stream().map(pair -> new Item(Property.USER, pair)).toList());
+  /** With these as user properties, in place of any that have their names. */
+  public Properties withPairs(Map<String, Object> values) {
+    if (values.isEmpty()) return this;
+    List<Item> all = new ArrayList<>(withoutPairs(values.keySet()).items);
+    for (var pair : values.entrySet())
+      all.add(new Item(Property.USER, new Pair(pair.getKey(), Texts.of(pair.getValue()))));
+    return new Properties(all);
   }
 
   public Properties without(Property property) {
@@ -137,17 +145,10 @@ public record Properties(List<Item> items) {
   }
 
   public Properties withoutPairs(Set<String> names) {
-    if (names.isEmpty()) return this;
-    return new Properties(
-        items.stream()
-            .filter(item -> !(item.value() instanceof Pair pair && names.contains(pair.name())))
-            .toList());
-  }
-
-  private Properties plusAll(List<Item> more) {
-    List<Item> all = new ArrayList<>(items);
-    all.addAll(more);
-    return new Properties(all);
+    List<Item> kept = new ArrayList<>(items.size());
+    for (Item item : items)
+      if (!(item.value() instanceof Pair pair && names.contains(pair.name()))) kept.add(item);
+    return new Properties(kept);
   }
 
   private @Nullable Object value(Property property) {

@@ -155,14 +155,7 @@ public final class MqttFormat implements MessageFormat {
     byte[] old = message.bytes();
     FieldWriter out = new FieldWriter().oneByte(old[0]);
     if ((old[0] & SIGNS) != 0) out.text(head.wildcards().signs());
-    head.properties()
-        .withoutPairs(edit.removed())
-        .withoutPairs(edit.properties().keySet())
-        .plusPairs(
-            edit.properties().entrySet().stream()
-                .map(set -> new Properties.Pair(set.getKey(), (String) set.getValue()))
-                .toList())
-        .write(out);
+    head.properties().withoutPairs(edit.removed()).withPairs(edit.properties()).write(out);
     byte[] payload =
         Objects.requireNonNullElseGet(
             edit.bodyBytes(),

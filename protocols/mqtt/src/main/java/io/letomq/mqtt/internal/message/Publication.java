@@ -14,9 +14,7 @@ import io.letomq.mqtt.internal.codec.Properties;
 import io.letomq.mqtt.internal.codec.Property;
 import io.letomq.mqtt.internal.codec.Subscription;
 import io.letomq.transport.body.FlatBody;
-import io.letomq.transport.body.Texts;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +70,7 @@ public final class Publication {
       Subscription subscription, boolean retained, int packetId, FlatBody body, long nowMs) {
     Header header = message.header();
     Properties properties = foreign == null ? head.properties() : converted(foreign, body);
-    properties = properties.withoutPairs(header.notes().keySet()).plusPairs(pairs(header.notes()));
+    properties = properties.withPairs(header.notes());
     if (header.expiresAtMs() != 0) {
       long secondsLeft = (header.expiresAtMs() - nowMs - 1) / 1000 + 1;
       properties =
@@ -110,13 +108,6 @@ public final class Publication {
         .plus(
             Property.CORRELATION_DATA,
             correlationId instanceof String text ? text.getBytes(UTF_8) : correlationId)
-        .plusPairs(pairs(user));
-  }
-
-  private static List<Properties.Pair> pairs(Map<String, Object> values) {
-    if (values.isEmpty()) return List.of();
-    return values.entrySet().stream()
-        .map(entry -> new Properties.Pair(entry.getKey(), Texts.of(entry.getValue())))
-        .toList();
+        .withPairs(user);
   }
 }

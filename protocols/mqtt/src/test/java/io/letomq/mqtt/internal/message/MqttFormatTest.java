@@ -9,7 +9,7 @@ import io.letomq.core.settings.Wildcards;
 import io.letomq.mqtt.internal.codec.Packet;
 import io.letomq.mqtt.internal.codec.Properties;
 import io.letomq.mqtt.internal.codec.Properties.Pair;
-import java.util.List;
+import io.letomq.mqtt.internal.codec.Property;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -22,8 +22,10 @@ class MqttFormatTest {
               1,
               false,
               1,
-              Properties.NONE.plusPairs(
-                  List.of(new Pair("tag", "x"), new Pair("tag", "y"), new Pair("wrong", "z"))),
+              Properties.NONE
+                  .plus(Property.USER, new Pair("tag", "x"))
+                  .plus(Property.USER, new Pair("tag", "y"))
+                  .plus(Property.USER, new Pair("wrong", "z")),
               new byte[] {1},
               false),
           0,
