@@ -15,6 +15,7 @@ import io.letomq.mqtt.internal.codec.Properties;
 import io.letomq.mqtt.internal.codec.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
 import io.letomq.mqtt.internal.state.ConnectRequest;
+import io.letomq.mqtt.internal.state.InFlightMessage;
 import io.letomq.mqtt.internal.state.SessionRecords;
 import io.letomq.mqtt.internal.state.Sessions;
 import io.letomq.transport.AcceptorSettings;
@@ -43,6 +44,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
 
   private final Endpoint endpoint;
   private final Sessions sessions;
+  private final CompletableFuture<Void> counted;
   private final Executor loop;
   private final FrameInput input;
   private final OutboundQueue output;
@@ -59,6 +61,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
   private MqttConnection(Endpoint endpoint, Sessions sessions) {
     this.endpoint = endpoint;
     this.sessions = sessions;
+    counted = sessions.retained().counted();
     loop = new NettyLoop(endpoint.channel().eventLoop());
     input = new FrameInput(endpoint, this);
     output = new OutboundQueue(endpoint.channel());
@@ -91,24 +94,17 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
 
   /** Just after a start, nobody knows yet whether there is room for another retained message. */
   private boolean awaitsCount(Packet.@Nullable Publish publish) {
-    return publish != null && publish.retain() && !sessions.retained().counted().isDone();
+    return publish != null && publish.retain() && !counted.isDone();
   }
 
   private void publishOnceCounted(Packet.Publish publish) {
     input.hold();
     Established client = requireNonNull(established);
-    client
-        .context()
-        .after(
-            sessions
-                .retained()
-                .counted()
-                .thenRunAsync(
-                    () -> {
-                      if (!ended) client.inbound().publish(publish);
-                    },
-                    loop),
-            input::resume);
+    Runnable unlessEnded =
+        () -> {
+          if (!ended) client.inbound().publish(publish);
+        };
+    client.context().after(counted.thenRunAsync(unlessEnded, loop), input::resume);
   }
 
   private void handle(Packet packet, Established client) {
@@ -139,10 +135,7 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
         .thenCompose(
             admitted ->
                 awaitsCount(connect.will())
-                    ? sessions
-                        .retained()
-                        .counted()
-                        .thenComposeAsync(counted -> claimSession(admitted, handshake), loop)
+                    ? counted.thenComposeAsync(done -> claimSession(admitted, handshake), loop)
                     : claimSession(admitted, handshake))
         .thenAcceptAsync(grant -> establish(handshake, grant), loop)
         .whenCompleteAsync(
@@ -159,13 +152,13 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
     connection = admitted;
     handshake.checkRoomForWill(sessions.retained());
     admitted.setClientId(handshake.clientId());
-    Runnable evict =
-        () ->
-            disconnect(
-                new Violation(
-                    Reason.SESSION_TAKEN_OVER, "another connection has this client identifier"));
-    return sessions.claim(
-        handshake.claim(admitted.user(), () -> loop.execute(evict), disconnection));
+    Runnable evict = () -> loop.execute(this::takenOver);
+    return sessions.claim(handshake.claim(admitted.user(), evict, disconnection));
+  }
+
+  private void takenOver() {
+    disconnect(
+        new Violation(Reason.SESSION_TAKEN_OVER, "another connection has this client identifier"));
   }
 
   private void establish(Handshake handshake, ConnectRequest.Grant grant) {
@@ -191,21 +184,18 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
                 context, endpoint.limits(), sessions.retained(), grant.contents().unreleased()),
             outbound,
             subscriptions);
-    long silenceMs =
-        endpoint.closeWhenSilentFor(
-            handshake.allowedSilenceMs(),
-            () ->
-                disconnect(
-                    new Violation(
-                        Reason.KEEP_ALIVE_TIMEOUT,
-                        "nothing came within one and a half times the keep-alive")));
-    output.reply(
-        context
-            .encoder()
-            .accept(grant.resumed(), handshake.terms(silenceMs, sessions.mayBlockSenders())));
+    long silenceMs = endpoint.closeWhenSilentFor(handshake.allowedSilenceMs(), this::fellSilent);
+    Properties terms = handshake.terms(silenceMs, sessions.mayBlockSenders());
+    output.reply(context.encoder().accept(grant.resumed(), terms));
     outbound.resume(grant.contents().exchanges());
     subscriptions.resume(grant.contents().subscriptions());
     input.resume();
+  }
+
+  private void fellSilent() {
+    disconnect(
+        new Violation(
+            Reason.KEEP_ALIVE_TIMEOUT, "nothing came within one and a half times the keep-alive"));
   }
 
   @Override
@@ -253,11 +243,8 @@ public final class MqttConnection implements FrameInput.Reader, Endpoint.Listene
     if (ended) return;
     ended = true;
     if (established != null) established.subscriptions().abandon();
-    ConnectRequest.Disconnection how =
-        new ConnectRequest.Disconnection(
-            discardsWill,
-            expirySeconds,
-            established == null ? List.of() : established.outbound().loans());
+    List<InFlightMessage> loans = established == null ? List.of() : established.outbound().loans();
+    var how = new ConnectRequest.Disconnection(discardsWill, expirySeconds, loans);
     // Always orderly: devices lose their networks all the time, and that must not make dead
     // letters.
     if (connection != null)

@@ -232,16 +232,10 @@ final class Subscriptions {
                   .filter(Objects::nonNull)
                   .findFirst()
                   .orElse(null);
+          List<Reason> reasons = outcomes.stream().map(Outcome::reason).toList();
           context
               .output()
-              .reply(
-                  context
-                      .encoder()
-                      .answerFilters(
-                          type,
-                          packetId,
-                          outcomes.stream().map(Outcome::reason).toList(),
-                          explanation));
+              .reply(context.encoder().answerFilters(type, packetId, reasons, explanation));
           // Part of the work may have ended outside the broker's bursts, which flush by themselves.
           context.output().pumpAndFlush();
           outcomes.forEach(outcome -> outcome.afterwards().run());
