@@ -18,8 +18,6 @@ import io.letomq.mqtt.internal.message.TopicFilter;
 import io.letomq.mqtt.internal.state.Retention;
 import io.letomq.mqtt.internal.state.SessionRecords;
 import io.letomq.transport.body.FlatBody;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 
 /** Writes sessions and retained messages as a store holds them, for an import. */
 public record MqttRecords(Wildcards wildcards, long nowMs) {
@@ -53,8 +51,7 @@ public record MqttRecords(Wildcards wildcards, long nowMs) {
     Publication publication = new Publication(message, wildcards);
     FlatBody body = publication.body(null).join();
     Packet.Publish head = publication.packet(new Subscription("#", 2, 0), true, 0, body, nowMs);
-    byte[] payload = ByteBufUtil.getBytes(Unpooled.wrappedBuffer(requireNonNull(body.whole())));
-    Packet.Publish publish = head.withWholePayload(payload);
+    Packet.Publish publish = head.withWholePayload(requireNonNull(body.whole()));
     return requireNonNull(Retention.of("", publish, MqttFormat.message(publish, nowMs, wildcards)))
         .change();
   }

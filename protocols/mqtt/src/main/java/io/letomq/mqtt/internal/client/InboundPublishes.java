@@ -23,7 +23,6 @@ import io.letomq.transport.AcceptorSettings;
 import io.letomq.transport.Failures;
 import io.letomq.transport.body.ArrivingMessage;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -129,7 +128,7 @@ final class InboundPublishes {
       if (!more.last()) return;
       Retention retention = null;
       if (payload != null) {
-        Packet.Publish whole = large.start().withWholePayload(ByteBufUtil.getBytes(payload));
+        Packet.Publish whole = large.start().withWholePayload(payload.nioBuffer());
         retention =
             Retention.of(
                 context.clientId(),

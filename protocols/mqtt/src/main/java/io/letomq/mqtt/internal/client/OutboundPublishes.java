@@ -16,11 +16,10 @@ import io.letomq.mqtt.internal.codec.Subscription;
 import io.letomq.mqtt.internal.codec.Violation;
 import io.letomq.mqtt.internal.message.Publication;
 import io.letomq.mqtt.internal.state.InFlightMessage;
+import io.letomq.mqtt.internal.state.InFlightMessage.Loan;
 import io.letomq.mqtt.internal.state.SessionRecords;
 import io.letomq.transport.body.FlatBody;
 import io.letomq.transport.frames.OutboundQueue;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -64,7 +63,7 @@ final class OutboundPublishes {
     final int packetId;
     final long sequence;
     int qos;
-    InFlightMessage.@Nullable Loan loan;
+    @Nullable Loan loan;
     @Nullable Delivery delivery;
     @Nullable Source source;
     long ownedBytes;
@@ -84,7 +83,7 @@ final class OutboundPublishes {
   private final MqttContext context;
   private final int window;
   private final Map<Integer, PacketInFlight> flights = new HashMap<>();
-  private final Map<InFlightMessage.Loan, PacketInFlight> awaitingRedelivery = new HashMap<>();
+  private final Map<Loan, PacketInFlight> awaitingRedelivery = new HashMap<>();
   private int sentCount;
   private long ownedBytes;
   private int lastPacketId;
@@ -132,24 +131,16 @@ final class OutboundPublishes {
   }
 
   void deliver(Source source, String queueName, Delivery delivery, Message message) {
+    Loan loan = new Loan(queueName, message.id(), message.enqueuedAtMs());
     try {
-      context
-          .output()
-          .add(
-              new FirstPublish(
-                  source,
-                  new Publication(message, context.wildcards()),
-                  delivery,
-                  new InFlightMessage.Loan(queueName, message.id(), message.enqueuedAtMs())));
+      context.output().add(new FirstPublish(source, message, delivery, loan));
     } catch (MalformedMessageException unreadable) {
       reject(source, delivery, String.valueOf(unreadable.getMessage()));
     }
   }
 
   void deliverRetained(Source source, Message message) {
-    context
-        .output()
-        .add(new FirstPublish(source, new Publication(message, context.wildcards()), null, null));
+    context.output().add(new FirstPublish(source, message, null, null));
   }
 
   /** PUBACK, PUBREC or PUBCOMP. */
@@ -249,17 +240,13 @@ final class OutboundPublishes {
     private final Subscription subscription;
     private final Publication publication;
     private final @Nullable Delivery delivery;
-    private final InFlightMessage.@Nullable Loan loan;
+    private final @Nullable Loan loan;
     private final int qos;
 
-    FirstPublish(
-        Source source,
-        Publication publication,
-        @Nullable Delivery delivery,
-        InFlightMessage.@Nullable Loan loan) {
+    FirstPublish(Source source, Message message, @Nullable Delivery delivery, @Nullable Loan loan) {
       this.source = source;
       this.subscription = source.subscription();
-      this.publication = publication;
+      this.publication = new Publication(message, context.wildcards());
       this.delivery = delivery;
       this.loan = loan;
       this.qos = publication.qosFor(subscription);
@@ -321,13 +308,7 @@ final class OutboundPublishes {
       flight.loan = null;
       CompletableFuture<Void> owned =
           handOver(
-              flight,
-              records ->
-                  records.put(
-                      exchange(
-                          flight,
-                          packet.withWholePayload(
-                              ByteBufUtil.getBytes(Unpooled.wrappedBuffer(payload))))));
+              flight, records -> records.put(exchange(flight, packet.withWholePayload(payload))));
       flight.ownedBytes = flight.stored ? body.length() : 0;
       ownedBytes += flight.ownedBytes;
       return owned;
@@ -373,12 +354,8 @@ final class OutboundPublishes {
     @Override
     public OutboundQueue.Frame frame(FlatBody body) {
       launch(flight);
-      return new OutboundQueue.Frame(
-          context.encoder().publishHead(packet, true, body.length()),
-          body,
-          NO_TAIL,
-          allOf(),
-          () -> {});
+      byte[] head = context.encoder().publishHead(packet, true, body.length());
+      return new OutboundQueue.Frame(head, body, NO_TAIL, allOf(), () -> {});
     }
 
     /** The client has lowered its maximum packet size. It may still hold the identifier. */

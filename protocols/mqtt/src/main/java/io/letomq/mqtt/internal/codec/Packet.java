@@ -36,8 +36,10 @@ public sealed interface Packet {
       return new Publish(value, qos, retain, packetId, properties, payload, continues);
     }
 
-    public Publish withWholePayload(byte[] value) {
-      return new Publish(topic, qos, retain, packetId, properties, value, false);
+    public Publish withWholePayload(ByteBuffer value) {
+      byte[] copy = new byte[value.remaining()];
+      value.get(value.position(), copy);
+      return new Publish(topic, qos, retain, packetId, properties, copy, false);
     }
   }
 

@@ -79,12 +79,7 @@ public record PacketEncoder(MqttVersion version, long maxPacketBytes, boolean ex
             | (duplicate ? 8 : 0)
             | publish.qos() << 1
             | (publish.retain() ? 1 : 0);
-    byte[] head =
-        new FieldWriter()
-            .oneByte(firstByte)
-            .variable(out.length() + payloadBytes)
-            .raw(out.toBytes())
-            .toBytes();
+    byte[] head = withFixedHeader(firstByte, out, payloadBytes);
     if (head.length + payloadBytes > maxPacketBytes) {
       throw new MalformedMessageException(
           "it has %d bytes, and the client's maximum packet size is %d"
@@ -135,9 +130,11 @@ public record PacketEncoder(MqttVersion version, long maxPacketBytes, boolean ex
 
   private byte[] packet(PacketType type, byte[] head, Properties properties, byte[] tail) {
     FieldWriter fields = withProperties(new FieldWriter().raw(head), properties).raw(tail);
-    return new FieldWriter()
-        .oneByte(type.firstByte)
-        .variable(fields.length())
-        .toBytes(fields.toBytes());
+    return withFixedHeader(type.firstByte, fields, 0);
+  }
+
+  private static byte[] withFixedHeader(int firstByte, FieldWriter fields, long payloadBytes) {
+    FieldWriter out = new FieldWriter().oneByte(firstByte).variable(fields.length() + payloadBytes);
+    return out.toBytes(fields.toBytes());
   }
 }
