@@ -1,14 +1,16 @@
 package io.letomq.coreprotocol.internal.send;
 
+import static java.util.Objects.requireNonNull;
+
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Scope;
+import io.letomq.core.session.Upload;
 import io.letomq.core.settings.Limit;
 import io.letomq.coreprotocol.internal.message.IncomingMessage;
 import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.CoreSettings;
-import io.letomq.transport.body.ArrivingMessage;
 import io.letomq.transport.body.BodyInflater;
 import io.letomq.transport.body.UnfinishedSends;
 import io.netty.buffer.ByteBuf;
@@ -31,7 +33,8 @@ final class LargeSend {
   private final UnfinishedSends unfinished;
   private long chargedBytes;
   private ByteBuf start = Unpooled.buffer(0);
-  private @Nullable ArrivingMessage upload;
+  private @Nullable Message lead;
+  private @Nullable Upload upload;
   private @Nullable CoreRefusal refusal;
 
   LargeSend(SessionContext context, IncomingMessage incoming, Header header) {
@@ -72,7 +75,8 @@ final class LargeSend {
     if (inflater != null) inflater.finish();
     if (refusal != null) throw refusal;
     charge(0);
-    return upload == null ? scope.send(incoming.toMessage(header, start)) : upload.sendIn(scope);
+    if (upload == null) return scope.send(incoming.toMessage(header, start));
+    return scope.send(requireNonNull(lead), upload);
   }
 
   void abort() {
@@ -88,8 +92,8 @@ final class LargeSend {
     if (upload == null) {
       start.writeBytes(
           piece, Math.max(0, IncomingMessage.INLINE_BODY_BYTES - start.readableBytes()));
-      Message lead = incoming.toMessage(header, start.readSlice(IncomingMessage.INLINE_BODY_BYTES));
-      upload = new ArrivingMessage(context.session(), lead);
+      lead = incoming.toMessage(header, start.readSlice(IncomingMessage.INLINE_BODY_BYTES));
+      upload = context.session().upload(header.destination());
       upload.append(start.nioBuffer());
       start = Unpooled.EMPTY_BUFFER;
       chargeWith(lead.size());

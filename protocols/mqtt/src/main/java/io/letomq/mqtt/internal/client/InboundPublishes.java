@@ -7,6 +7,7 @@ import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Scope;
 import io.letomq.core.session.Transaction;
+import io.letomq.core.session.Upload;
 import io.letomq.core.settings.Limits;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.mqtt.internal.codec.Packet;
@@ -21,7 +22,6 @@ import io.letomq.mqtt.internal.state.Retention;
 import io.letomq.mqtt.internal.state.SessionRecords;
 import io.letomq.transport.AcceptorSettings;
 import io.letomq.transport.Failures;
-import io.letomq.transport.body.ArrivingMessage;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayDeque;
@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a client publishes. It is acknowledged once it is durable, in the order of arrival. */
@@ -44,7 +43,7 @@ final class InboundPublishes {
    * too.
    */
   private record Arriving(
-      Packet.Publish start, ArrivingMessage message, @Nullable ByteBuf payload) {}
+      Packet.Publish start, Message message, Upload rest, @Nullable ByteBuf payload) {}
 
   private record Answer(int qos, int packetId, CompletableFuture<Void> outcome) {}
 
@@ -96,20 +95,16 @@ final class InboundPublishes {
       return;
     }
     try {
-      Message message =
-          MqttFormat.message(publish, System.currentTimeMillis(), context.wildcards());
+      Message message = messageOf(publish);
       checkProperties(publish, message);
       if (publish.retain()) checkRetainedSize(publish.payload().length);
       if (publish.continues()) {
         ByteBuf payload = publish.retain() ? Unpooled.buffer().writeBytes(publish.payload()) : null;
-        arriving = new Arriving(publish, new ArrivingMessage(context.session(), message), payload);
+        Upload rest = context.session().upload(message.header().destination());
+        arriving = new Arriving(publish, message, rest, payload);
       } else {
         Retention retention = Retention.of(context.clientId(), publish, message);
-        answer(
-            publish,
-            isPlain(publish, retention)
-                ? context.session().send(message)
-                : sendWithRecords(publish, transaction -> transaction.send(message), retention));
+        answer(publish, send(publish, message, null, retention));
       }
     } catch (Violation | BrokerException refusal) {
       answer(publish, failedFuture(refusal));
@@ -124,24 +119,16 @@ final class InboundPublishes {
     try {
       if (payload != null)
         checkRetainedSize(payload.writeBytes(more.bytes().duplicate()).readableBytes());
-      large.message().append(more.bytes());
+      large.rest().append(more.bytes());
       if (!more.last()) return;
       Retention retention = null;
       if (payload != null) {
         Packet.Publish whole = large.start().withWholePayload(payload.nioBuffer());
-        retention =
-            Retention.of(
-                context.clientId(),
-                whole,
-                MqttFormat.message(whole, System.currentTimeMillis(), context.wildcards()));
+        retention = Retention.of(context.clientId(), whole, messageOf(whole));
       }
-      answer(
-          large.start(),
-          isPlain(large.start(), retention)
-              ? large.message().sendIn(context.session())
-              : sendWithRecords(large.start(), large.message()::sendIn, retention));
+      answer(large.start(), send(large.start(), large.message(), large.rest(), retention));
     } catch (Violation | BrokerException refusal) {
-      large.message().abort();
+      large.rest().abort();
       answer(large.start(), failedFuture(refusal));
     }
     arriving = null;
@@ -165,19 +152,27 @@ final class InboundPublishes {
         () -> context.acknowledge(PacketType.PUBCOMP, packetId, null));
   }
 
-  /** Whether no record is written together with the message. */
-  private boolean isPlain(Packet.Publish publish, @Nullable Retention retention) {
-    return retention == null && (publish.qos() < 2 || context.records() == null);
+  private Message messageOf(Packet.Publish publish) {
+    return MqttFormat.message(publish, System.currentTimeMillis(), context.wildcards());
   }
 
-  private CompletableFuture<Void> sendWithRecords(
-      Packet.Publish publish, Consumer<Scope> send, @Nullable Retention retention) {
+  /** In a transaction, if a record is written together with the message. */
+  private CompletableFuture<Void> send(
+      Packet.Publish publish,
+      Message message,
+      @Nullable Upload rest,
+      @Nullable Retention retention) {
     SessionRecords records = publish.qos() == 2 ? context.records() : null;
+    if (records == null && retention == null) return sendIn(context.session(), message, rest);
     if (retention != null) retained.checkRoom(retention, maxRetainedMessages);
     Transaction transaction = context.session().begin();
-    send.accept(transaction);
+    sendIn(transaction, message, rest);
     if (records != null) transaction.write(records.putUnreleased(publish.packetId()));
     return retained.commit(transaction, retention);
+  }
+
+  private static CompletableFuture<Void> sendIn(Scope scope, Message start, @Nullable Upload rest) {
+    return rest == null ? scope.send(start) : scope.send(start, rest);
   }
 
   private void answer(Packet.Publish publish, CompletableFuture<Void> outcome) {

@@ -3,14 +3,15 @@ package io.letomq.stomp.internal.client;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.allOf;
 
+import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.Scope;
+import io.letomq.core.session.Upload;
 import io.letomq.stomp.internal.codec.Command;
 import io.letomq.stomp.internal.codec.Input;
 import io.letomq.stomp.internal.codec.StompRefusal;
 import io.letomq.stomp.internal.codec.StompVersion;
 import io.letomq.stomp.internal.message.StompFormat;
-import io.letomq.transport.body.ArrivingMessage;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Carries out the frames of a client that has logged in. */
 final class Commands {
   /** A long SEND that is still arriving. */
-  private record Arriving(Scope scope, ArrivingMessage message) {}
+  private record Arriving(Scope scope, Message start, Upload rest) {}
 
   private final StompContext context;
   private final StompSubscriptions subscriptions;
@@ -59,18 +60,19 @@ final class Commands {
     Scope scope = open == null ? context.session() : open.transaction;
     Message message =
         StompFormat.message(frame, context.destinations(), System.currentTimeMillis());
-    AutoDeleteHeaders.beforeSend(context.session(), frame, message.header().destination());
+    Destination destination = message.header().destination();
+    AutoDeleteHeaders.beforeSend(context.session(), frame, destination);
     if (!frame.continues()) return scope.send(message);
-    arriving = new Arriving(scope, new ArrivingMessage(context.session(), message));
+    arriving = new Arriving(scope, message, context.session().upload(destination));
     return null;
   }
 
   private @Nullable CompletableFuture<Void> continueSend(Input.MoreBody more) {
     Arriving large = requireNonNull(arriving);
-    large.message().append(more.bytes());
+    large.rest().append(more.bytes());
     if (!more.last()) return null;
     arriving = null;
-    return large.message().sendIn(large.scope());
+    return large.scope().send(large.start(), large.rest());
   }
 
   private @Nullable CompletableFuture<Void> settle(Input.Frame frame) {
