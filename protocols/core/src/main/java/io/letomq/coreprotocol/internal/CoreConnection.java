@@ -231,11 +231,8 @@ final class CoreConnection implements FrameInput.Reader, Endpoint.Listener {
     if (known != null) open(known, request, agreed);
     else if (logins.size() < MAX_USERS) logIn(request, agreed);
     else {
-      refuseSession(
-          agreed,
-          new CoreRefusal(
-              CoreRefusal.GENERIC,
-              "One connection serves at most " + MAX_USERS + " users. Open another."));
+      String reason = "One connection serves at most " + MAX_USERS + " users. Open another.";
+      refuseSession(agreed, new CoreRefusal(CoreRefusal.GENERIC, reason));
     }
   }
 
@@ -284,8 +281,7 @@ final class CoreConnection implements FrameInput.Reader, Endpoint.Listener {
   }
 
   private void refuseSession(Version agreed, CoreRefusal refusal) {
-    SessionChannel.writeRefusal(
-        writer, CorePacket.LOGIN_CHANNEL, agreed, CorePacket.UNCORRELATED, refusal);
+    refusal.write(writer, CorePacket.LOGIN_CHANNEL, agreed, CorePacket.UNCORRELATED);
   }
 
   private void expireAfter(long requestedMs) {

@@ -37,13 +37,9 @@ final class Metadata {
 
   void claim(ByteBuf in) {
     Map.Entry<String, String> entry = read(in);
-    context
-        .channel()
-        .answer(
-            true,
-            entry.getKey().equals(CLIENT_ID)
-                ? context.login().claimClientId(entry.getValue())
-                : claim(entry));
+    boolean isClientId = entry.getKey().equals(CLIENT_ID);
+    var claimed = isClientId ? context.login().claimClientId(entry.getValue()) : claim(entry);
+    context.channel().answer(true, claimed);
   }
 
   void release() {

@@ -15,9 +15,9 @@ import io.letomq.transport.Failures;
 import io.netty.buffer.ByteBuf;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The packets of local and XA transactions. The state of a branch is the broker's. */
 final class TransactionRequests {
+  private static final String TOO_LONG = "Each part of an xid is at most 64 bytes.";
+
   private final SessionContext context;
   private final SessionChannel channel;
   private final TransactionScopes scopes;
@@ -49,13 +51,7 @@ final class TransactionRequests {
       case CorePacket.XA_RESUME -> attach(in, XaSession::resume);
       case CorePacket.XA_SUSPEND ->
           consumers.afterAcknowledgements(() -> answer(detach(xa().suspend())));
-      case CorePacket.XA_END ->
-          withBranch(
-              in,
-              id -> {
-                boolean failed = in.readBoolean();
-                consumers.afterAcknowledgements(() -> answer(detach(xa().end(id, failed))));
-              });
+      case CorePacket.XA_END -> withBranch(in, id -> end(id, in.readBoolean()));
       case CorePacket.XA_PREPARE -> withBranch(in, id -> answer(xa().prepare(id)));
       case CorePacket.XA_COMMIT -> withBranch(in, id -> answer(xa().commit(id, in.readBoolean())));
       case CorePacket.XA_FORGET -> withBranch(in, id -> answer(xa().forget(id)));
@@ -64,13 +60,12 @@ final class TransactionRequests {
         consumers.returnDeliveries(false);
         withBranch(in, id -> answer(xa().rollback(id)));
       }
-      case CorePacket.XA_BRANCH_LOST ->
-          readBranch(in)
-              .ifPresent(
-                  id -> {
-                    xa().interrupted(id);
-                    scopes.attachedTo(id);
-                  });
+      case CorePacket.XA_BRANCH_LOST -> {
+        BranchId id = readBranch(in);
+        if (id == null) return;
+        xa().interrupted(id);
+        scopes.attachedTo(id);
+      }
       case CorePacket.XA_RECOVER ->
           channel.answer(
               xa().recover(), CorePacket.XA_RECOVERED, TransactionRequests::writeBranches);
@@ -114,6 +109,10 @@ final class TransactionRequests {
                 () -> answer(step.apply(xa(), id).thenRun(() -> scopes.attachedTo(id)))));
   }
 
+  private void end(BranchId id, boolean failed) {
+    consumers.afterAcknowledgements(() -> answer(detach(xa().end(id, failed))));
+  }
+
   private CompletableFuture<Void> detach(CompletableFuture<Void> step) {
     return step.whenComplete(
         (done, failure) -> {
@@ -124,25 +123,17 @@ final class TransactionRequests {
         });
   }
 
-  private void withBranch(ByteBuf in, java.util.function.Consumer<BranchId> action) {
-    readBranch(in)
-        .ifPresentOrElse(
-            action,
-            () ->
-                answer(
-                    context.refuseInTurn(
-                        BrokerException.xa(
-                            XAException.XAER_INVAL, "Each part of an xid is at most 64 bytes."))));
+  private void withBranch(ByteBuf in, Consumer<BranchId> action) {
+    BranchId id = readBranch(in);
+    if (id != null) action.accept(id);
+    else answer(context.refuseInTurn(BrokerException.xa(XAException.XAER_INVAL, TOO_LONG)));
   }
 
   private void answer(CompletableFuture<Void> step) {
     step.whenComplete(
         (done, failure) -> {
-          ByteBuf out =
-              channel
-                  .begin(CorePacket.XA_RESULT)
-                  .writeBoolean(failure != null)
-                  .writeInt(xaCode(failure));
+          ByteBuf out = channel.begin(CorePacket.XA_RESULT);
+          out.writeBoolean(failure != null).writeInt(xaCode(failure));
           CoreTypes.writeOptionalText(
               out, failure == null ? null : CoreRefusal.of(failure).getMessage());
           if (context.version().correlatesSends()) out.writeLong(CorePacket.UNCORRELATED);
@@ -159,13 +150,14 @@ final class TransactionRequests {
         : XAException.XAER_RMFAIL;
   }
 
-  private static Optional<BranchId> readBranch(ByteBuf in) {
+  /** Null if a part of it is too long. */
+  private static @Nullable BranchId readBranch(ByteBuf in) {
     int formatId = in.readInt();
     byte[] qualifier = CoreTypes.readBytes(in);
     byte[] globalId = CoreTypes.readBytes(in);
     return qualifier.length > Xid.MAXBQUALSIZE || globalId.length > Xid.MAXGTRIDSIZE
-        ? Optional.empty()
-        : Optional.of(BranchId.of(formatId, globalId, qualifier));
+        ? null
+        : BranchId.of(formatId, globalId, qualifier);
   }
 
   private static void writeBranches(ByteBuf out, List<BranchId> branches) {

@@ -45,13 +45,10 @@ public final class Consumers {
             : new ConsumerSpec.FromQueue(queue.name());
     CoreConsumer consumer = new CoreConsumer(context, request, () -> ++deliveryCount);
     byId.put(request.id(), consumer);
+    var spec =
+        new ConsumerSpec(source, request.selector(), false, request.browse(), request.priority());
     CompletableFuture<QueueInfo> made =
-        session
-            .consume(
-                new ConsumerSpec(
-                    source, request.selector(), false, request.browse(), request.priority()),
-                consumer)
-            .thenApply(controls -> consumer.begin(controls, started));
+        session.consume(spec, consumer).thenApply(controls -> consumer.begin(controls, started));
     CompletableFuture<?> done =
         made.whenComplete(
             (info, failure) -> {

@@ -16,6 +16,7 @@ import io.letomq.core.store.Origin;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.coreprotocol.internal.request.QueueRequest;
 import io.letomq.coreprotocol.internal.session.ClientAddress;
+import io.letomq.coreprotocol.internal.session.ClientNames;
 import io.letomq.coreprotocol.internal.session.SessionChannel;
 import io.letomq.coreprotocol.internal.session.SessionContext;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
@@ -58,28 +59,22 @@ public final class DestinationRequests {
 
   public void describeQueue(String askedName) {
     Destination asked = context.destination(askedName);
-    CompletableFuture<Optional<QueueInfo>> found = session.queryQueue(asked.name());
+    CompletableFuture<Optional<QueueInfo>> found =
+        session.queryQueue(asked.name()).exceptionally(refused -> Optional.empty());
+    RoutingType type = asked.routingType();
     channel.answer(
         session.queryAddress(asked.name()),
         version.queueInfoPacket(),
         (out, address) -> {
           QueueInfo queue =
               found
-                  .exceptionally(refused -> Optional.empty())
                   .getNow(Optional.empty())
-                  .filter(
-                      info ->
-                          asked.routingType() == null
-                              || asked.routingType() == info.definition().routingType())
+                  .filter(info -> type == null || type == info.definition().routingType())
                   .orElse(null);
-          if (queue != null)
-            context
-                .connection()
-                .names()
-                .learn(asked.name(), queue.lifetime() == Lifetime.CONNECTION);
-          else if (asked.routingType() == RoutingType.ANYCAST && isMadeOnDemand(asked, address)) {
+          ClientNames names = context.connection().names();
+          if (queue != null) names.learn(asked.name(), queue.lifetime() == Lifetime.CONNECTION);
+          else if (type == RoutingType.ANYCAST && isMadeOnDemand(asked, address))
             queue = emptyQueue(asked.name());
-          }
           QueryReplies.writeQueue(
               out, version, askedName, lastAskedAddress, queue, address.settings());
         });

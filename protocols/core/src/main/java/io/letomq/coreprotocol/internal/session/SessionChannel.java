@@ -3,7 +3,6 @@ package io.letomq.coreprotocol.internal.session;
 import io.letomq.coreprotocol.internal.request.SessionRequest;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
-import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.coreprotocol.internal.wire.Version;
 import io.netty.buffer.ByteBuf;
@@ -43,18 +42,6 @@ public final class SessionChannel {
     this.confirmations = hasWindow ? new Confirmations(mayBeRemade) : null;
     // Confirmations are all that tells an older client of a stored send, so it gets them at once.
     this.windowBytes = version.correlatesSends() ? request.confirmationWindowBytes() : 0;
-  }
-
-  public static void writeRefusal(
-      FrameWriter writer,
-      long channelId,
-      Version version,
-      long correlationId,
-      CoreRefusal refusal) {
-    ByteBuf out = writer.begin(CorePacket.EXCEPTION, channelId).writeInt(refusal.code());
-    CoreTypes.writeOptionalText(out, refusal.getMessage());
-    if (version.correlatesSends()) out.writeLong(correlationId);
-    writer.end();
   }
 
   public long id() {
@@ -129,7 +116,7 @@ public final class SessionChannel {
    */
   public void answer(boolean wanted, long correlationId, @Nullable Throwable failure) {
     if (failure != null && wanted)
-      writeRefusal(writer, id, version, correlationId, CoreRefusal.of(failure));
+      CoreRefusal.of(failure).write(writer, id, version, correlationId);
     else if (failure != null) warn(CoreRefusal.of(failure));
     else if (wanted) {
       ByteBuf out = begin(CorePacket.OK);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.session.BrokerException;
 import io.letomq.transport.Failures;
+import io.netty.buffer.ByteBuf;
 
 /** A refusal as the client reads it: the code decides which exception the application sees. */
 public final class CoreRefusal extends RuntimeException {
@@ -43,6 +44,13 @@ public final class CoreRefusal extends RuntimeException {
 
   public int code() {
     return code;
+  }
+
+  public void write(FrameWriter writer, long channelId, Version version, long correlationId) {
+    ByteBuf out = writer.begin(CorePacket.EXCEPTION, channelId).writeInt(code);
+    CoreTypes.writeOptionalText(out, getMessage());
+    if (version.correlatesSends()) out.writeLong(correlationId);
+    writer.end();
   }
 
   private static int code(BrokerException.Reason reason) {
