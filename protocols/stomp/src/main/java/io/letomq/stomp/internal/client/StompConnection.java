@@ -35,6 +35,8 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
   private static final Logger LOG = LoggerFactory.getLogger(StompConnection.class);
 
   private static final int MAX_UNFINISHED_FRAMES = 50_000;
+  private static final String SILENT =
+      "the connection was silent for too long; send heart-beats, or ask for heart-beat:0,0";
 
   /** A frame whose effect is not yet durable. */
   private record Unfinished(CompletableFuture<?> work, @Nullable String receipt, boolean last) {}
@@ -186,16 +188,11 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
     admitted.setClientId(clientId != null ? clientId : sessionId);
     Session session = admitted.openSession();
     session.stopAtRefusedSend();
-    StompContext context =
-        new StompContext(
-            session,
-            version,
-            output,
-            clientId,
-            endpoint.settings(),
-            new DestinationHeaders(Prefixes.of(endpoint.settings()), wildcards),
-            reason -> fail(reason, null));
-    commands = new Commands(context);
+    var destinations = new DestinationHeaders(Prefixes.of(endpoint.settings()), wildcards);
+    commands =
+        new Commands(
+            new StompContext(
+                session, version, output, clientId, endpoint.settings(), destinations, this::disconnected));
     decoder.connected(version);
     output.reply(
         new StompFrameWriter("CONNECTED", StompVersion.V1_0)
@@ -205,13 +202,7 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
             .header("heart-beat", version == StompVersion.V1_0 ? null : beats.header())
             .end(""));
     beats.start(endpoint.channel(), output);
-    endpoint.closeWhenSilentFor(
-        beats.allowedSilenceMs(),
-        () ->
-            fail(
-                new StompRefusal(
-                    "the connection was silent for too long; send heart-beats, or ask for heart-beat:0,0"),
-                null));
+    endpoint.closeWhenSilentFor(beats.allowedSilenceMs(), () -> fail(new StompRefusal(SILENT), null));
     frames.resume();
   }
 

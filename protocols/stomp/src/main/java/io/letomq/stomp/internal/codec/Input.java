@@ -41,14 +41,12 @@ public sealed interface Input {
 
     public long number(String name, long absent) {
       String value = headers.get(name);
+      if (value == null) return absent;
       try {
-        return value == null ? absent : Long.parseLong(value.strip());
+        return Long.parseLong(value.strip());
       } catch (NumberFormatException notANumber) {
         throw new StompRefusal(
-            "the header '"
-                + name
-                + "' must be a whole number, not "
-                + StompRefusal.quote(value == null ? "" : value));
+            "the header '" + name + "' must be a whole number, not " + StompRefusal.quote(value));
       }
     }
 

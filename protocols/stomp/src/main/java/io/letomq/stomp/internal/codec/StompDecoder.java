@@ -156,13 +156,11 @@ public final class StompDecoder {
 
   private Input.@Nullable MoreBody moreBody(ByteBuf in) {
     int length = endOfBody(in, in.readableBytes());
-    if (length < 0)
-      return in.isReadable()
-          ? new Input.MoreBody(take(in, in.readableBytes()).nioBuffer(), false)
-          : null;
-    Input.MoreBody last = new Input.MoreBody(take(in, length).nioBuffer(), true);
-    endFrame(in);
-    return last;
+    boolean last = length >= 0;
+    if (!last && !in.isReadable()) return null;
+    ByteBuf piece = take(in, last ? length : in.readableBytes());
+    if (last) endFrame(in);
+    return new Input.MoreBody(piece.nioBuffer(), last);
   }
 
   /**
