@@ -16,6 +16,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -80,6 +82,19 @@ public final class OutboundQueue {
     } else {
       write(Unpooled.wrappedBuffer(frame));
     }
+  }
+
+  /** Writes the frame at this period, on the socket's own loop, which never waits for the store. */
+  public void keepAlive(byte[] frame, long periodMs) {
+    Runnable beat =
+        () -> {
+          if (!channel.isWritable()) return;
+          reply(frame);
+          channel.flush();
+        };
+    Future<?> beating =
+        channel.eventLoop().scheduleWithFixedDelay(beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
+    channel.closeFuture().addListener(closed -> beating.cancel(false));
   }
 
   public void add(PendingMessage message) {

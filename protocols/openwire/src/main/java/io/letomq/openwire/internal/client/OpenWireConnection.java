@@ -22,8 +22,6 @@ import io.netty.handler.ssl.SslHandler;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.activemq.command.BrokerId;
 import org.apache.activemq.command.BrokerInfo;
@@ -130,8 +128,9 @@ final class OpenWireConnection implements FrameInput.Reader, Endpoint.Listener {
     output.write(agreed.answer(silenceMs));
     // An XA resource may ask which broker it has reached before it logs in.
     introduceAs(UUID.randomUUID());
-    if (agreed.inactivityMs() > 0)
-      keepAlive(Math.max(LEAST_KEEP_ALIVE_MS, Math.min(silenceMs, agreed.inactivityMs()) / 3));
+    if (agreed.inactivityMs() <= 0) return;
+    long periodMs = Math.max(LEAST_KEEP_ALIVE_MS, Math.min(silenceMs, agreed.inactivityMs()) / 3);
+    output.queue.keepAlive(output.encoder().encode(new KeepAliveInfo()), periodMs);
   }
 
   /**
@@ -144,19 +143,6 @@ final class OpenWireConnection implements FrameInput.Reader, Endpoint.Listener {
     broker.setBrokerId(new BrokerId(id.toString()));
     broker.setBrokerName("leto");
     output.write(broker);
-  }
-
-  private void keepAlive(long periodMs) {
-    Channel channel = endpoint.channel();
-    Runnable beat =
-        () -> {
-          if (!channel.isWritable()) return;
-          output.write(new KeepAliveInfo());
-          channel.flush();
-        };
-    Future<?> beating =
-        channel.eventLoop().scheduleWithFixedDelay(beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
-    channel.closeFuture().addListener(closed -> beating.cancel(false));
   }
 
   private void logIn(ConnectionInfo info) {
@@ -174,12 +160,8 @@ final class OpenWireConnection implements FrameInput.Reader, Endpoint.Listener {
     failsOver = info.isFaultTolerant();
     String user = requireNonNullElse(info.getUserName(), "");
     String password = requireNonNullElse(info.getPassword(), "");
-    Credentials credentials =
-        user.isEmpty() && password.isEmpty()
-            ? new Credentials.Anonymous()
-            : new Credentials.Password(user, password);
     frames.hold();
-    CompletableFuture<Connection> admitted = endpoint.login(credentials, this);
+    CompletableFuture<Connection> admitted = endpoint.login(Credentials.of(user, password), this);
     CompletableFuture<Void> established =
         admitted.thenCompose(
             connection -> establish(connection, info, clientId.isEmpty() ? id : clientId));

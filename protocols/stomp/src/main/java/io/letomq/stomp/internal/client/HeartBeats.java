@@ -3,9 +3,6 @@ package io.letomq.stomp.internal.client;
 import io.letomq.core.settings.Settings;
 import io.letomq.stomp.internal.codec.StompRefusal;
 import io.letomq.transport.frames.OutboundQueue;
-import io.netty.channel.Channel;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -40,23 +37,8 @@ record HeartBeats(long sendMs, long expectMs, long allowedSilenceMs) {
     return sendMs + "," + expectMs;
   }
 
-  /** Beats on the socket's own loop, which never waits for the store. */
-  void start(Channel channel, OutboundQueue output) {
-    if (sendMs == 0) return;
+  void start(OutboundQueue output) {
     // A little early, so that a beat is never late.
-    long periodMs = sendMs * 4 / 5;
-    Future<?> beating =
-        channel
-            .eventLoop()
-            .scheduleWithFixedDelay(
-                () -> {
-                  if (!channel.isWritable()) return;
-                  output.reply(new byte[] {'\n'});
-                  channel.flush();
-                },
-                periodMs,
-                periodMs,
-                TimeUnit.MILLISECONDS);
-    channel.closeFuture().addListener(closed -> beating.cancel(false));
+    if (sendMs != 0) output.keepAlive(new byte[] {'\n'}, sendMs * 4 / 5);
   }
 }

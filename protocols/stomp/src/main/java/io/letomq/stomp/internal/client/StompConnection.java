@@ -192,7 +192,13 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
     commands =
         new Commands(
             new StompContext(
-                session, version, output, clientId, endpoint.settings(), destinations, this::disconnected));
+                session,
+                version,
+                output,
+                clientId,
+                endpoint.settings(),
+                destinations,
+                this::disconnected));
     decoder.connected(version);
     output.reply(
         new StompFrameWriter("CONNECTED", StompVersion.V1_0)
@@ -201,8 +207,9 @@ public final class StompConnection implements FrameInput.Reader, Endpoint.Listen
             .header("server", "Leto")
             .header("heart-beat", version == StompVersion.V1_0 ? null : beats.header())
             .end(""));
-    beats.start(endpoint.channel(), output);
-    endpoint.closeWhenSilentFor(beats.allowedSilenceMs(), () -> fail(new StompRefusal(SILENT), null));
+    beats.start(output);
+    endpoint.closeWhenSilentFor(
+        beats.allowedSilenceMs(), () -> fail(new StompRefusal(SILENT), null));
     frames.resume();
   }
 
