@@ -30,8 +30,8 @@ public final class Transport implements AutoCloseable {
   private static final int AUTOMATIC_THREADS_MAX = 8;
   private static final int SHUTDOWN_TIMEOUT_SECONDS = 5;
 
-  private final boolean epoll = Epoll.isAvailable();
   final List<Protocol> protocols;
+  private final boolean epoll = Epoll.isAvailable();
   private final EventLoopGroup brokerGroup;
   private final EventLoopGroup ioGroup;
   private final Map<EventExecutor, Loop> loops = new LinkedHashMap<>();

@@ -4,22 +4,16 @@ import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreSettings;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.letomq.transport.Protocol;
-import io.letomq.transport.frames.FrameInput;
 import io.netty.buffer.ByteBuf;
-import java.util.Set;
 
 /**
  * Cuts a connection's bytes into packets, and hands each over while it still lies in the buffer.
  */
-final class FrameDecoder  {
+final class FrameDecoder {
   /** Where the packets go. */
   interface Sink {
-    
-
     /** The payload is valid only during the call. */
     void receive(byte type, long channelId, ByteBuf payload);
-
-    
   }
 
   private final Greeting greeting;

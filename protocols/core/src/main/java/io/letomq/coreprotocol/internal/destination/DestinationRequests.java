@@ -9,7 +9,6 @@ import io.letomq.core.session.QueueInfo;
 import io.letomq.core.session.QueueSpec;
 import io.letomq.core.session.Session;
 import io.letomq.core.settings.AddressSettings;
-import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Origin;
@@ -138,15 +137,8 @@ public final class DestinationRequests {
       type = RoutingType.MULTICAST;
     }
     Settings settings = Settings.NONE;
-    for (Map.Entry<Setting<?>, Object> stated : request.settings().entrySet()) {
-      // Clients cannot leave these two out, and send the defaults when the application said
-      // nothing.
-      boolean unstated =
-          (stated.getKey().equals(QueueSettings.MAX_CONSUMERS)
-                  || stated.getKey().equals(QueueSettings.PURGE_ON_NO_CONSUMERS))
-              && stated.getKey().defaultText().equals(stated.getValue().toString());
-      if (!unstated) settings = settings.with(stated.getKey(), stated.getValue());
-    }
+    for (Map.Entry<Setting<?>, Object> stated : request.settings().entrySet())
+      settings = settings.with(stated.getKey(), stated.getValue());
     return new QueueSpec(
         name,
         QualifiedName.parse(address.name()).address(),

@@ -3,6 +3,7 @@ package io.letomq.coreprotocol.internal.request;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
+import io.letomq.core.settings.Settings;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.netty.buffer.ByteBuf;
@@ -50,6 +51,9 @@ public record QueueRequest(
     } else if (type == CorePacket.CREATE_SHARED_QUEUE_V2) {
       QueueAttribute.read(in, QueueAttribute.LIMITS, settings);
     }
+    // Clients cannot leave these two out, and send the defaults when the application said nothing.
+    for (QueueAttribute limit : QueueAttribute.LIMITS)
+      settings.remove(limit.setting(), Settings.NONE.get(limit.setting()));
     QueueAttribute.read(in, QueueAttribute.DISPATCH, settings);
     QueueAttribute.read(in, QueueAttribute.FURTHER, settings);
     return new QueueRequest(
