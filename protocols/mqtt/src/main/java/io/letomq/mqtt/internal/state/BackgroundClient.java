@@ -14,10 +14,12 @@ import io.letomq.core.session.LocalClient;
 import io.letomq.core.session.Session;
 import io.letomq.core.session.Transaction;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.StoredRecord;
 import io.letomq.mqtt.internal.message.MqttFormat;
 import io.letomq.transport.Failures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,6 +54,10 @@ final class BackgroundClient {
 
   CompletableFuture<Void> write(List<Change.ToRecord> changes) {
     return changes.isEmpty() ? allOf() : session().write(changes);
+  }
+
+  CompletableFuture<Void> scanAll(String space, Consumer<StoredRecord> visitor) {
+    return RecordCodec.scan(session(), space, "", visitor);
   }
 
   CompletableFuture<Void> deleteQueues(List<String> names) {

@@ -12,6 +12,7 @@ import io.letomq.mqtt.internal.codec.Packet;
 import io.letomq.mqtt.internal.codec.Reason;
 import io.letomq.mqtt.internal.codec.Violation;
 import io.letomq.mqtt.internal.message.TopicFilter;
+import io.letomq.mqtt.internal.state.ConnectRequest.Grant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -80,15 +81,14 @@ final class SessionSlot {
         && (stored == null || isAnothersSession(claim));
   }
 
-  CompletableFuture<ConnectRequest.Grant> claim(ConnectRequest claim) {
+  CompletableFuture<Grant> claim(ConnectRequest claim) {
     if (isHeldAgainst(claim)) return failedFuture(anothersConnection());
     // Asked here too, so that a client that will be refused disconnects nobody.
     if (!mayResume(claim) && !claim.cleanStart()) return failedFuture(anothersSession());
     if (timer != null) timer.cancel();
     if (latest != null) latest.evict().run();
     latest = claim;
-    CompletableFuture<ConnectRequest.Grant> grant =
-        then(() -> doWhatIsDue().thenCompose(done -> open(claim)));
+    CompletableFuture<Grant> grant = then(() -> doWhatIsDue().thenCompose(done -> open(claim)));
     then(
         () ->
             claim
@@ -144,16 +144,12 @@ final class SessionSlot {
                     background.loop()));
   }
 
-  private CompletableFuture<ConnectRequest.Grant> open(ConnectRequest claim) {
+  private CompletableFuture<Grant> open(ConnectRequest claim) {
     SessionRecord earlier = stored;
     if (earlier == null || claim.cleanStart()) {
-      return end(isAnothersSession(claim) ? claim.user() : null)
-          .thenCompose(
-              done ->
-                  begin(
-                      claim,
-                      new ConnectRequest.Grant(
-                          false, claim.expirySeconds() > 0, SessionContents.empty())));
+      var fresh = new Grant(false, claim.expirySeconds() > 0, SessionContents.empty());
+      User stranger = isAnothersSession(claim) ? claim.user() : null;
+      return end(stranger).thenCompose(done -> begin(claim, fresh));
     }
     if (!mayResume(claim)) throw anothersSession();
     return new SessionRecords(clientId)
@@ -161,12 +157,11 @@ final class SessionSlot {
         .thenCompose(
             contents -> {
               contents.exchanges().addAll(earlier.loans());
-              return begin(claim, new ConnectRequest.Grant(true, true, contents));
+              return begin(claim, new Grant(true, true, contents));
             });
   }
 
-  private CompletableFuture<ConnectRequest.Grant> begin(
-      ConnectRequest claim, ConnectRequest.Grant grant) {
+  private CompletableFuture<Grant> begin(ConnectRequest claim, Grant grant) {
     if (grant.stored() && !grant.resumed()) takePlaceInStore(claim.maxStoredSessions());
     List<Change.ToRecord> changes = new ArrayList<>();
     if (will != null) changes.add(will.delete());
@@ -229,21 +224,18 @@ final class SessionSlot {
   /** Ends the session, which is when a will is due at the latest. A stranger needs permission. */
   private CompletableFuture<Void> end(@Nullable User stranger) {
     if (stored == null) return publishWill();
-    SessionRecords records = new SessionRecords(clientId);
-    return records
+    return new SessionRecords(clientId)
         .read(background.session())
         .thenCompose(
-            contents ->
-                deleteOwnQueues(contents, stranger)
-                    .thenCompose(
-                        done -> {
-                          stored = null;
-                          storedIds.remove(clientId);
-                          return allOf(
-                              background.write(records.deleteAll(contents)),
-                              shares.leaveAll(clientId));
-                        }))
+            contents -> deleteOwnQueues(contents, stranger).thenCompose(done -> forget(contents)))
         .thenCompose(done -> publishWill());
+  }
+
+  private CompletableFuture<Void> forget(SessionContents contents) {
+    stored = null;
+    storedIds.remove(clientId);
+    List<Change.ToRecord> deletions = new SessionRecords(clientId).deleteAll(contents);
+    return allOf(background.write(deletions), shares.leaveAll(clientId));
   }
 
   private CompletableFuture<Void> deleteOwnQueues(

@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.allOf;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.management.MqttDirectory;
 import io.letomq.core.session.Broker;
-import io.letomq.core.session.Session;
 import io.letomq.core.settings.Wildcards;
+import io.letomq.core.store.StoredRecord;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -101,25 +101,18 @@ public final class Sessions {
   }
 
   private CompletableFuture<Void> recover() {
-    Session session = background.session();
-    return allOf(
-            RecordCodec.scan(
-                session,
-                SessionRecord.SPACE,
-                "",
-                record -> slot(record.key()).recover(SessionRecord.read(record))),
-            shares.recover())
-        .thenCompose(
-            done ->
-                RecordCodec.scan(
-                    session,
-                    Will.SPACE,
-                    "",
-                    record -> {
-                      Will will = Will.read(record);
-                      slot(will.clientId()).recover(will);
-                    }))
+    return allOf(background.scanAll(SessionRecord.SPACE, this::recoverSession), shares.recover())
+        .thenCompose(done -> background.scanAll(Will.SPACE, this::recoverWill))
         .thenRun(() -> List.copyOf(slots.values()).forEach(SessionSlot::tend));
+  }
+
+  private void recoverSession(StoredRecord record) {
+    slot(record.key()).recover(SessionRecord.read(record));
+  }
+
+  private void recoverWill(StoredRecord record) {
+    Will will = Will.read(record);
+    slot(will.clientId()).recover(will);
   }
 
   private SessionSlot slot(String clientId) {

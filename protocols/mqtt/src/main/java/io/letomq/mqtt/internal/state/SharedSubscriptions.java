@@ -1,6 +1,7 @@
 package io.letomq.mqtt.internal.state;
 
 import static java.util.concurrent.CompletableFuture.allOf;
+import static java.util.function.Predicate.not;
 
 import io.letomq.core.store.Change;
 import io.letomq.mqtt.internal.message.TopicFilter;
@@ -29,23 +30,16 @@ final class SharedSubscriptions {
   }
 
   CompletableFuture<Void> recover() {
-    List<String> abandoned = new ArrayList<>();
+    List<String> stored = new ArrayList<>();
     return SessionRecords.scanSubscriptions(
             background.session(),
             (clientId, subscription) -> {
               TopicFilter filter = TopicFilter.parse(subscription.filter());
               if (filter.isShared()) add(clientId, filter.queueName(clientId));
             })
+        .thenCompose(done -> background.scanAll(SPACE, record -> stored.add(record.key())))
         .thenCompose(
-            done ->
-                RecordCodec.scan(
-                    background.session(),
-                    SPACE,
-                    "",
-                    record -> {
-                      if (!memberCounts.containsKey(record.key())) abandoned.add(record.key());
-                    }))
-        .thenCompose(done -> delete(abandoned));
+            done -> delete(stored.stream().filter(not(memberCounts::containsKey)).toList()));
   }
 
   /** Completes behind any deletion of an earlier queue of that name. */
