@@ -2,11 +2,15 @@ package io.letomq.transport.body;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.letomq.core.message.Body;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.nio.charset.Charset;
+import java.util.Collection;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -91,5 +95,18 @@ public final class Texts {
   /** A map or a list of neutral values as JSON, with bytes in Base64. */
   public static String json(@Nullable Object values) {
     return JsonMapper.shared().writeValueAsString(values);
+  }
+
+  /** The JSON that stands for a map or a list that nests another, which JMS cannot hold. */
+  public static @Nullable String jsonIfNested(Body body) {
+    if (body instanceof Body.Named named && nests(named.values().values()))
+      return json(named.values());
+    return body instanceof Body.Sequence sequence && nests(sequence.values())
+        ? json(sequence.values())
+        : null;
+  }
+
+  private static boolean nests(Collection<@Nullable Object> values) {
+    return values.stream().anyMatch(value -> value instanceof Map || value instanceof List);
   }
 }

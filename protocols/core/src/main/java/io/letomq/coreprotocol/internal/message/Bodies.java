@@ -6,14 +6,10 @@ import io.letomq.core.message.Body;
 import io.letomq.core.message.Payload;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.TypedValues;
-import io.letomq.transport.body.Texts;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
-import java.util.Collection;
-import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Core's body types, and what each holds. */
 final class Bodies {
@@ -103,18 +99,5 @@ final class Bodies {
       sequence.values().forEach(item -> TypedValues.writeItem(out, item));
     }
     return new Encoded(type, ByteBufUtil.getBytes(out));
-  }
-
-  /** The JSON that stands for a map or a list that nests another, which Core cannot hold. */
-  static @Nullable String jsonIfNested(Body body) {
-    if (body instanceof Body.Named named && nests(named.values().values()))
-      return Texts.json(named.values());
-    return body instanceof Body.Sequence sequence && nests(sequence.values())
-        ? Texts.json(sequence.values())
-        : null;
-  }
-
-  private static boolean nests(Collection<@Nullable Object> values) {
-    return values.stream().anyMatch(value -> value instanceof Map || value instanceof List);
   }
 }

@@ -5,6 +5,7 @@ import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Payload;
 import io.letomq.coreprotocol.internal.wire.Version;
+import io.letomq.transport.body.Texts;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -33,7 +34,7 @@ public record OutgoingMessage(ByteBuffer headers, ByteBuffer body) {
       return new OutgoingMessage(encode(headers.overriddenBy(message.header()), version), bytes);
     }
     Body decoded = message.body();
-    String json = Bodies.jsonIfNested(decoded);
+    String json = Texts.jsonIfNested(decoded);
     Bodies.Encoded body = Bodies.encode(json == null ? decoded : new Body.Text(json));
     Headers headers =
         Envelopes.toCore(envelope, body.type(), json != null).overriddenBy(message.header());

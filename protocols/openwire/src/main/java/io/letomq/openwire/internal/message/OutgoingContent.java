@@ -64,14 +64,11 @@ record OutgoingContent(byte commandType, FlatBody bytes, boolean isJson) {
     if (body instanceof Body.Text text) return ofText(text.text(), false);
     if (body instanceof Body.Bytes bytes) return of(typeOf(Kind.BYTES), bytes.bytes());
     if (body instanceof Body.Serialized object) return of(typeOf(Kind.SERIALIZED), object.bytes());
-    if (body instanceof Body.Named map) {
-      return map.values().values().stream().anyMatch(Primitives::isNested)
-          ? ofText(Texts.json(map.values()), true)
-          : of(typeOf(Kind.MAP), Primitives.bytesOf(map.values()));
-    }
+    String json = Texts.jsonIfNested(body);
+    if (json != null) return ofText(json, true);
+    if (body instanceof Body.Named map)
+      return of(typeOf(Kind.MAP), Primitives.bytesOf(map.values()));
     if (body instanceof Body.Sequence list) {
-      if (list.values().stream().anyMatch(Primitives::isNested))
-        return ofText(Texts.json(list.values()), true);
       ByteBuf out = Unpooled.buffer();
       list.values().forEach(value -> Primitives.write(out, value));
       return of(typeOf(Kind.LIST), ByteBufUtil.getBytes(out));
