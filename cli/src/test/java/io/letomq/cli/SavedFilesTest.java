@@ -194,7 +194,7 @@ class SavedFilesTest {
                   .toString();
       case BROKER_XML -> {
         Files.write(Files.createDirectories(folder.resolve("etc")).resolve("broker.xml"), content);
-        var result = Conversion.of(folder, new Conversion.Options(0, Map.of(), false, Map.of()));
+        var result = Conversion.of(folder, 0, Map.of(), false, Map.of());
         yield resolved(result.brokerYaml().getBytes(UTF_8)) + result.report();
       }
     };

@@ -212,8 +212,7 @@ class LdapTest {
         """
             .replace("ROOT", Slapd.ROOT)
             .formatted(Ports.free(), slapd.port, Slapd.SEARCHER, Slapd.SEARCHERS_PASSWORD));
-    Conversion result =
-        Conversion.of(artemis, new Conversion.Options(0, Map.of(), false, Map.of()));
+    Conversion result = Conversion.of(artemis, 0, Map.of(), false, Map.of());
     assertThat(user(sourceOf(result.brokerYaml()), "cy", "cy-pw").roles())
         .containsExactly("artemis-admin");
     assertThat(result.report().lines().filter(line -> line.contains("login.config")))

@@ -1,7 +1,6 @@
 package io.letomq.cli.internal.artemis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.transport.AcceptorSettings;
@@ -15,58 +14,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Converts acceptors, whose settings Artemis writes as the parameters of a URL. */
-final class AcceptorConverter {
-  static final Pattern URL =
+record AcceptorConverter(
+    ArtemisFolder folder, MaskedPasswords passwords, Logins logins, int portOffset, Report report) {
+  private static final Pattern URL =
       Pattern.compile("(?is)tcp://(\\[[^]]+]|[^:/?]+)(?::(\\d{1,5}))?/?(?:\\?(.*))?");
-  static final int DEFAULT_PORT = 61616;
+  private static final int DEFAULT_PORT = 61616;
 
   /** Artemis sets it for the broker, and Leto for each acceptor. */
   private static final String SUBSCRIPTION_NAMING = "amqp-use-core-subscription-naming";
-
-  /** Those whose name or unit differs. Any other keeps its name, spelled with hyphens. */
-  private static final Map<String, String> RENAMED =
-      Map.of(
-          "connectionTtl",
-          "stomp-connection-ttl",
-          "stompConsumerCredits",
-          "stomp-consumer-window-size",
-          "maxFrameSize",
-          "amqp-max-frame-size",
-          "receiveMaximum",
-          "mqtt-receive-maximum",
-          "topicAliasMaximum",
-          "mqtt-topic-alias-maximum",
-          "maximumPacketSize",
-          "mqtt-max-packet-size",
-          "defaultMaximumInFlightPublishMessages",
-          "mqtt-max-in-flight");
-
-  private final ArtemisFolder folder;
-  private final MaskedPasswords passwords;
-  private final Logins logins;
-  private final int portOffset;
-  private final Report report;
-  private final Set<String> installed =
-      Transport.installedProtocols().stream().map(Protocol::name).collect(Collectors.toSet());
-
-  AcceptorConverter(
-      ArtemisFolder folder,
-      MaskedPasswords passwords,
-      Logins logins,
-      int portOffset,
-      Report report) {
-    this.folder = folder;
-    this.passwords = passwords;
-    this.logins = logins;
-    this.portOffset = portOffset;
-    this.report = report;
-  }
 
   void convert(XmlElement core, Keys root) {
     for (XmlElement acceptor : core.entries("acceptors", "acceptor")) {
@@ -76,30 +36,15 @@ final class AcceptorConverter {
       } catch (IllegalArgumentException refusal) {
         // All or nothing: without its TLS, a port would take passwords in the clear.
         root.list("acceptors").remove(name);
-        acceptor.omit(report, String.valueOf(refusal.getMessage()));
+        acceptor.omit(String.valueOf(refusal.getMessage()));
       }
     }
-    core.take(SUBSCRIPTION_NAMING)
-        .ifPresent(
-            value ->
-                root.list("acceptors")
-                    .values()
-                    .forEach(
-                        keys ->
-                            keys.carry(
-                                SUBSCRIPTION_NAMING,
-                                value,
-                                core.path() + " " + SUBSCRIPTION_NAMING)));
-    if (root.list("acceptors").isEmpty()) {
-      report.note(
-          "No acceptor was carried over, so Leto listens at "
-              + AcceptorSettings.URL.defaultText()
-              + ".");
-    }
-  }
-
-  int portOffset() {
-    return portOffset;
+    Optional<String> naming = core.take(SUBSCRIPTION_NAMING);
+    for (Keys keys : root.list("acceptors").values())
+      naming.ifPresent(value -> keys.carry(SUBSCRIPTION_NAMING, value, core));
+    String usual = AcceptorSettings.URL.defaultText();
+    if (root.list("acceptors").isEmpty())
+      report.note("No acceptor was carried over, so Leto listens at " + usual + ".");
   }
 
   /**
@@ -110,31 +55,26 @@ final class AcceptorConverter {
   void advertise(String address, Keys root) {
     String port = address.substring(address.lastIndexOf(':'));
     Map<String, Keys> all = root.list("acceptors");
+    if (all.isEmpty())
+      throw new IllegalArgumentException("No acceptor was carried over for its members to call.");
     // Behind a port mapping, no acceptor has the connector's port.
-    String called =
+    Map.Entry<String, Keys> called =
         all.entrySet().stream()
             .filter(entry -> entry.getValue().text("url").endsWith(port))
-            .map(Map.Entry::getKey)
             .findFirst()
-            .or(() -> all.keySet().stream().findFirst())
-            .orElseThrow(
-                () ->
-                    new IllegalArgumentException(
-                        "No acceptor was carried over for its members to call."));
-    Map<String, Keys> others = new LinkedHashMap<>(all);
+            .orElse(all.entrySet().iterator().next());
+    Keys first = called.getValue().put("advertise", address);
+    Map<String, Keys> reordered = new LinkedHashMap<>(Map.of(called.getKey(), first));
+    reordered.putAll(all);
     all.clear();
-    Keys first = requireNonNull(others.get(called)).put("advertise", address);
-    all.put(called, first);
-    all.putAll(others);
+    all.putAll(reordered);
     if (first.has("protocols")) first.addName("protocols", "amqp");
   }
 
   private void convertOne(XmlElement acceptor, Keys keys) {
-    Matcher url = URL.matcher(acceptor.takeText().replaceAll("\\s*\\n\\s*", ""));
-    if (!url.matches()) throw new IllegalArgumentException("Leto listens only at tcp://HOST:PORT.");
-    int port = url.group(2) == null ? DEFAULT_PORT : Integer.parseInt(url.group(2));
-    keys.put("url", "tcp://" + url.group(1) + ":" + (port + portOffset));
-    Map<String, String> parameters = parameters(requireNonNullElse(url.group(3), ""));
+    Matcher url = urlOf(acceptor, "Leto listens only at tcp://HOST:PORT.");
+    keys.put("url", "tcp://" + address(url, portOffset));
+    Map<String, String> parameters = parameters(url);
     if (parameters.containsKey("securityDomain"))
       throw new IllegalArgumentException(
           "It has a securityDomain, but Leto's users and guests are the same on every port. Add it by hand if they may all use it.");
@@ -162,15 +102,28 @@ final class AcceptorConverter {
     }
     parameters.forEach(
         (name, value) -> {
-          String key =
-              RENAMED.getOrDefault(
-                  name, name.replaceAll("(?<=[a-z])(?=[A-Z])", "-").toLowerCase(Locale.ROOT));
+          String key = keyOf(name);
           if (keys.accepts(key)) keys.carry(key, value, acceptor.path() + " " + name);
           else Reasons.report(report, acceptor.path() + " " + name, name);
         });
   }
 
+  /** A parameter keeps its name, spelled with hyphens, unless that or its unit differs. */
+  private static String keyOf(String parameter) {
+    return switch (parameter) {
+      case "connectionTtl" -> "stomp-connection-ttl";
+      case "stompConsumerCredits" -> "stomp-consumer-window-size";
+      case "maxFrameSize" -> "amqp-max-frame-size";
+      case "receiveMaximum" -> "mqtt-receive-maximum";
+      case "topicAliasMaximum" -> "mqtt-topic-alias-maximum";
+      case "maximumPacketSize" -> "mqtt-max-packet-size";
+      case "defaultMaximumInFlightPublishMessages" -> "mqtt-max-in-flight";
+      default -> parameter.replaceAll("(?<=[a-z])(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
+    };
+  }
+
   private List<String> spoken(String protocols, XmlElement acceptor) {
+    List<String> installed = Transport.installedProtocols().stream().map(Protocol::name).toList();
     List<String> spoken = new ArrayList<>();
     for (String protocol : protocols.split(",", -1)) {
       String name = protocol.strip().toLowerCase(Locale.ROOT);
@@ -186,12 +139,12 @@ final class AcceptorConverter {
   }
 
   private void convertTls(Map<String, String> parameters, Keys tls) {
-    if (!convertStore(parameters, "keyStore", tls, "key-store")) {
+    if (!convertStore(parameters, "keyStore", tls)) {
       throw new IllegalArgumentException(
           "It has TLS but no keyStorePath. Add it by hand, with its certificate.");
     }
     String keyPassword = parameters.remove("keyPassword");
-    if (keyPassword != null) tls.put("key-password", unmasked(keyPassword));
+    if (keyPassword != null) tls.put("key-password", passwords.require(keyPassword));
     boolean needed = Boolean.parseBoolean(parameters.remove("needClientAuth"));
     boolean wanted = Boolean.parseBoolean(parameters.remove("wantClientAuth"));
     if (!needed && !wanted) return;
@@ -203,7 +156,7 @@ final class AcceptorConverter {
         || parameters.containsKey("trustManagerFactoryPlugin"))
       throw new IllegalArgumentException(
           "It refused certificates by their host, a revocation list or a plug-in, and Leto would take those. Add it by hand if it may.");
-    if (!convertStore(parameters, "trustStore", tls, "trust-store")) {
+    if (!convertStore(parameters, "trustStore", tls)) {
       throw new IllegalArgumentException(
           "It asks for client certificates but has no trustStorePath. Add it by hand.");
     }
@@ -211,7 +164,8 @@ final class AcceptorConverter {
     tls.put("certificate-login", "false");
   }
 
-  boolean convertStore(Map<String, String> parameters, String prefix, Keys tls, String key) {
+  boolean convertStore(Map<String, String> parameters, String prefix, Keys tls) {
+    String key = keyOf(prefix);
     String path = parameters.remove(prefix + "Path");
     if (path == null) return false;
     String type = requireNonNullElse(parameters.remove(prefix + "Type"), "JKS");
@@ -224,22 +178,25 @@ final class AcceptorConverter {
     report.note(
         "The new configuration still reads " + file + ". Move it before you remove Artemis.");
     String password = parameters.remove(prefix + "Password");
-    if (password != null) tls.put(key + "-password", unmasked(password));
+    if (password != null) tls.put(key + "-password", passwords.require(password));
     return true;
   }
 
-  String unmasked(String password) {
-    return passwords
-        .inConfiguration(password)
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "Its password is masked with a codec or key of your own. Add it by hand."));
+  /** The URL of an acceptor or a connector, which is refused in these words unless it is TCP's. */
+  static Matcher urlOf(XmlElement element, String refusal) {
+    Matcher url = URL.matcher(element.takeText().replaceAll("\\s*\\n\\s*", ""));
+    if (!url.matches()) throw new IllegalArgumentException(refusal);
+    return url;
   }
 
-  static Map<String, String> parameters(String query) {
+  static String address(Matcher url, int portOffset) {
+    int port = url.group(2) == null ? DEFAULT_PORT : Integer.parseInt(url.group(2));
+    return url.group(1) + ":" + (port + portOffset);
+  }
+
+  static Map<String, String> parameters(Matcher url) {
     Map<String, String> parameters = new LinkedHashMap<>();
-    for (String parameter : query.split("[;&]", -1)) {
+    for (String parameter : requireNonNullElse(url.group(3), "").split("[;&]", -1)) {
       String[] parts = parameter.split("=", 2);
       if (!parameter.isBlank())
         parameters.put(parts[0].strip(), parts.length == 1 ? "" : decoded(parts[1].strip()));

@@ -1,7 +1,6 @@
 package io.letomq.cli.internal.artemis;
 
 import io.letomq.core.message.JmsPrefixes;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,21 +12,18 @@ final class AddressConverter {
       List.of(Map.entry("purge-on-no-consumers", "false"), Map.entry("ring-size", "-1"));
 
   private final Keys root;
-  private final Report report;
-  private final List<Map.Entry<String, String>> overridden;
+
+  private final Map<String, String> overridden = new LinkedHashMap<>();
   private final Map<String, String> addressesByQueue = new LinkedHashMap<>();
 
   /** After the address settings. */
-  AddressConverter(Keys root, AddressSettingsConverter settings, Report report) {
+  AddressConverter(Keys root, AddressSettingsConverter settings) {
     this.root = root;
-    this.report = report;
-    overridden =
-        NOT_INHERITED.stream()
-            .filter(
-                own ->
-                    !settings.valuesOf("default-" + own.getKey()).stream()
-                        .allMatch(own.getValue()::equals))
-            .toList();
+
+    for (Map.Entry<String, String> own : NOT_INHERITED) {
+      if (!settings.valuesOf("default-" + own.getKey()).stream().allMatch(own.getValue()::equals))
+        overridden.put(own.getKey(), own.getValue());
+    }
   }
 
   /** Where Artemis expects an address, it drops the queue of address::queue. */
@@ -35,7 +31,8 @@ final class AddressConverter {
     return name.split("::", 2)[0];
   }
 
-  void convert(XmlElement core, List<XmlElement> jmsSections) {
+  /** Returns the address of each queue. */
+  Map<String, String> convert(XmlElement core, List<XmlElement> jmsSections) {
     for (XmlElement address : core.entries("addresses", "address")) {
       String name = address.require("name");
       Keys keys = root.entry("addresses", "name", name);
@@ -48,11 +45,8 @@ final class AddressConverter {
     // The forms of Artemis 1.
     for (XmlElement queue : core.entries("queues", "queue")) {
       boolean isJmsQueue = queue.writtenName().startsWith(JmsPrefixes.LEGACY.queue());
-      convertQueue(
-          queue,
-          queue.require("name"),
-          queue.require("address"),
-          isJmsQueue ? "anycast" : "multicast");
+      String type = isJmsQueue ? "anycast" : "multicast";
+      convertQueue(queue, queue.require("name"), queue.require("address"), type);
     }
     for (XmlElement jms : jmsSections) {
       for (XmlElement queue : jms.children("queue")) {
@@ -62,15 +56,12 @@ final class AddressConverter {
       for (XmlElement topic : jms.children("topic"))
         root.entry("addresses", "name", topic.require("name")).list("multicast");
     }
-  }
-
-  Map<String, String> addressesByQueue() {
-    return Collections.unmodifiableMap(addressesByQueue);
+    return addressesByQueue;
   }
 
   private void convertQueue(XmlElement queue, String name, String address, String type) {
     if (addressesByQueue.putIfAbsent(name, address) != null) {
-      queue.block(report, "Another queue has this name. Remove or rename one.");
+      queue.block("Another queue has this name. Remove or rename one.");
       return;
     }
     Keys parent = root.entry("addresses", "name", address);
@@ -78,10 +69,10 @@ final class AddressConverter {
     try {
       Filters.of(queue).ifPresent(filter -> keys.put("filter", filter));
       Map<String, String> values = parent.read(type, queue);
-      overridden.forEach(own -> values.putIfAbsent(own.getKey(), own.getValue()));
+      overridden.forEach(values::putIfAbsent);
       values.forEach(keys::put);
     } catch (IllegalArgumentException refusal) {
-      queue.block(report, refusal.getMessage() + " Change that, or remove the queue.");
+      queue.block(refusal.getMessage() + " Change that, or remove the queue.");
     }
   }
 }

@@ -2,7 +2,6 @@ package io.letomq.cli.internal.artemis;
 
 import io.letomq.core.settings.Wildcards;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -10,17 +9,6 @@ import java.util.stream.Collectors;
 /** Converts address settings, so that each address ends up with the values that it had. */
 final class AddressSettingsConverter {
   private static final String LIST = "address-settings";
-
-  /**
-   * Artemis's defaults where Leto has others. Written out, they keep applications behaving as
-   * before.
-   */
-  private static final List<Map.Entry<String, String>> ARTEMIS_DEFAULTS =
-      List.of(
-          Map.entry("default-address-routing-type", "MULTICAST"),
-          Map.entry("default-queue-routing-type", "MULTICAST"),
-          Map.entry("auto-delete-queues", "true"),
-          Map.entry("auto-delete-addresses", "true"));
 
   private final XmlElement core;
   private final Keys root;
@@ -38,15 +26,16 @@ final class AddressSettingsConverter {
   }
 
   void convert() {
-    Map<String, XmlElement> firsts = new LinkedHashMap<>();
-    for (XmlElement setting : core.entries(LIST, "address-setting")) {
-      if (firsts.putIfAbsent(setting.require("match"), setting) != null) setting.omitAsIdle(report);
-    }
-    firsts.forEach(this::read);
+    XmlElement.convertEach(core.firstOfEach(LIST, "address-setting", "match"), "", this::read);
     Map<String, String> all =
         settings.computeIfAbsent(
             ArtemisMatch.of(wildcards.any(), wildcards), absent -> new LinkedHashMap<>());
-    ARTEMIS_DEFAULTS.forEach(usual -> all.putIfAbsent(usual.getKey(), usual.getValue()));
+    // Artemis's defaults where Leto has others. Written out, they keep applications behaving as
+    // before.
+    all.putIfAbsent("default-address-routing-type", "MULTICAST");
+    all.putIfAbsent("default-queue-routing-type", "MULTICAST");
+    all.putIfAbsent("auto-delete-queues", "true");
+    all.putIfAbsent("auto-delete-addresses", "true");
     // Artemis counts a publication once, however many queues it waits in.
     if (!valuesOf("address-full-policy").stream().allMatch("PAGE"::equalsIgnoreCase))
       all.put("max-size-per-subscription", "true");
@@ -70,17 +59,13 @@ final class AddressSettingsConverter {
   }
 
   private void read(String written, XmlElement setting) {
-    try {
-      Map<String, String> values = root.read(LIST, setting);
-      setting
-          .take("last-value-queue")
-          .ifPresent(flag -> values.putIfAbsent("default-last-value-queue", flag));
-      if (settings.putIfAbsent(match(written), values) != null)
-        throw new IllegalArgumentException(
-            "To Artemis it is a second setting for the whole of one address. Join the two.");
-    } catch (IllegalArgumentException refusal) {
-      setting.block(report, String.valueOf(refusal.getMessage()));
-    }
+    Map<String, String> values = root.read(LIST, setting);
+    setting
+        .take("last-value-queue")
+        .ifPresent(flag -> values.putIfAbsent("default-last-value-queue", flag));
+    if (settings.putIfAbsent(match(written), values) != null)
+      throw new IllegalArgumentException(
+          "To Artemis it is a second setting for the whole of one address. Join the two.");
   }
 
   private ArtemisMatch match(String written) {

@@ -13,7 +13,6 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An Artemis instance's files, and the values of the ${...} variables in them. */
@@ -53,22 +52,18 @@ final class ArtemisFolder {
 
   /** A file that a setting names: Artemis looks in its working folder and on its class path. */
   Path locate(String name) {
-    return Stream.of(folder.resolve(name), etc(name))
-        .filter(Files::exists)
-        .findFirst()
-        .orElse(folder.resolve(name))
-        .normalize();
+    Path own = folder.resolve(name);
+    return (Files.exists(own) || !Files.exists(etc(name)) ? own : etc(name)).normalize();
   }
 
   XmlElement xml(String name) throws IOException {
-    return new XmlFiles(folder, this::substitute).read(etc(name));
+    return new XmlFiles(folder, this::substitute, report).read(etc(name));
   }
 
   Optional<String> text(String name) throws IOException {
+    if (!Files.exists(etc(name))) return Optional.empty();
     try {
-      return Files.exists(etc(name))
-          ? Optional.of(Files.readString(etc(name)).replace("\uFEFF", ""))
-          : Optional.empty();
+      return Optional.of(Files.readString(etc(name)).replace("\uFEFF", ""));
     } catch (CharacterCodingException notUtf8) {
       throw CommandException.usage(
           etc(name) + " is not UTF-8. Save it as that, and convert again.");
@@ -90,11 +85,9 @@ final class ArtemisFolder {
   }
 
   String substitute(String text) {
-    return VARIABLE
-        .matcher(text)
-        .replaceAll(
-            variable ->
-                Matcher.quoteReplacement(valueOf(variable.group(1).strip(), variable.group(2))));
+    Matcher variables = VARIABLE.matcher(text);
+    return variables.replaceAll(
+        each -> Matcher.quoteReplacement(valueOf(each.group(1).strip(), each.group(2))));
   }
 
   private String valueOf(String name, @Nullable String fallback) {

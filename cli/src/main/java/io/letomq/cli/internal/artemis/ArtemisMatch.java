@@ -30,13 +30,8 @@ record ArtemisMatch(String written, WordPattern pattern) {
     if (any >= 0 && any < written.length() - 1)
       throw new IllegalArgumentException(
           "Artemis takes # only at the end of a match, and does not start with this one. Correct it.");
-    if (REGEX_SYNTAX
-        .matcher(
-            written
-                .replace(wildcards.one(), "")
-                .replace(wildcards.any(), "")
-                .replace(wildcards.delimiter(), "."))
-        .find())
+    String unsigned = written.replace(wildcards.one(), "").replace(wildcards.any(), "");
+    if (REGEX_SYNTAX.matcher(unsigned.replace(wildcards.delimiter(), ".")).find())
       throw new IllegalArgumentException(
           "Artemis reads this match as a regular expression. Write a setting for each address that it is meant for.");
     // To Artemis, payroll# is payroll.#.

@@ -8,7 +8,7 @@ import java.util.Optional;
 record BridgeConverter(
     XmlElement core,
     Connectors connectors,
-    AcceptorConverter acceptors,
+    MaskedPasswords passwords,
     Map<String, String> addressesByQueue,
     Wildcards wildcards,
     Report report) {
@@ -17,7 +17,7 @@ record BridgeConverter(
     for (XmlElement bridge : core.entries("bridges", "bridge")) {
       String name = bridge.require("name");
       if (root.list("bridges").containsKey(name)) {
-        bridge.omitAsIdle(report);
+        bridge.omitAsIdle();
         continue;
       }
       try {
@@ -26,7 +26,7 @@ record BridgeConverter(
             "Bridges now speak AMQP. The port at the other end must take it, and the connectors of one bridge must be one HA pair.");
       } catch (IllegalArgumentException refusal) {
         root.list("bridges").remove(name);
-        bridge.omit(report, refusal.getMessage() + " Its messages stay in its queue.");
+        bridge.omit(refusal.getMessage() + " Its messages stay in its queue.");
       }
     }
   }
@@ -44,7 +44,7 @@ record BridgeConverter(
     Optional<String> password = bridge.take("password");
     if (user.isPresent()) {
       keys.put("user", user.get());
-      password.ifPresent(masked -> keys.put("password", acceptors.unmasked(masked)));
+      password.ifPresent(masked -> keys.put("password", passwords.require(masked)));
     } else {
       report.note(bridge.path() + " logged in as the cluster's user. Give it a user and password.");
     }

@@ -19,7 +19,7 @@ record ClusterConverter(
     Optional<Account> account = Optional.empty();
     for (XmlElement connection : core.entries("cluster-connections", "cluster-connection")) {
       if (account.isPresent()) {
-        connection.omit(report, "A broker is in one cluster, so only the first was carried over.");
+        connection.omit("A broker is in one cluster, so only the first was carried over.");
         continue;
       }
       try {
@@ -27,7 +27,6 @@ record ClusterConverter(
       } catch (IllegalArgumentException refusal) {
         root.remove(CLUSTER);
         connection.omit(
-            report,
             refusal.getMessage() + " Until then this broker is alone: see docs/clustering.md.");
       }
     }
@@ -59,15 +58,11 @@ record ClusterConverter(
   }
 
   private String password() {
-    return core.take("cluster-password")
-        .map(acceptors::unmasked)
-        .filter(password -> !password.isEmpty() && !password.equals(STOCK_PASSWORD))
-        .orElseGet(
-            () -> {
-              report.note(
-                  "The cluster had Artemis's stock password, which everybody knows, so this member got a random one."
-                      + " Choose one for all members, and set it as cluster.password and with 'leto user reset'.");
-              return UUID.randomUUID().toString();
-            });
+    String password = core.take("cluster-password").map(acceptors.passwords()::require).orElse("");
+    if (!password.isEmpty() && !password.equals(STOCK_PASSWORD)) return password;
+    report.note(
+        "The cluster had Artemis's stock password, which everybody knows, so this member got a random one."
+            + " Choose one for all members, and set it as cluster.password and with 'leto user reset'.");
+    return UUID.randomUUID().toString();
   }
 }

@@ -1,6 +1,7 @@
 package io.letomq.cli.internal.artemis;
 
-import static java.util.Objects.requireNonNullElse;
+import static io.letomq.cli.internal.artemis.AcceptorConverter.address;
+import static io.letomq.cli.internal.artemis.AcceptorConverter.urlOf;
 
 import io.letomq.cluster.link.Remote;
 import java.util.HashSet;
@@ -57,24 +58,23 @@ final class Connectors {
     XmlElement connector = byName.get(name);
     if (connector == null) throw new IllegalArgumentException("Its own connector is missing.");
     used.add(connector);
-    return address(parse(connector), acceptors.portOffset());
+    return address(urlOf(connector, NOT_TCP), acceptors.portOffset());
   }
 
   void reportUnused() {
     for (XmlElement connector : byName.values())
       if (!used.contains(connector))
-        connector.omit(report, "No bridge or cluster that was carried over uses it.");
+        connector.omit("No bridge or cluster that was carried over uses it.");
   }
 
   private String url(XmlElement connector, Keys link, int portOffset) {
-    Matcher url = parse(connector);
-    Map<String, String> parameters =
-        AcceptorConverter.parameters(requireNonNullElse(url.group(3), ""));
+    Matcher url = urlOf(connector, NOT_TCP);
+    Map<String, String> parameters = AcceptorConverter.parameters(url);
     boolean secure = Boolean.parseBoolean(parameters.remove("sslEnabled"));
     if (secure) {
       Keys tls = link.child("tls");
-      acceptors.convertStore(parameters, "trustStore", tls, "trust-store");
-      acceptors.convertStore(parameters, "keyStore", tls, "key-store");
+      acceptors.convertStore(parameters, "trustStore", tls);
+      acceptors.convertStore(parameters, "keyStore", tls);
       if ("false".equalsIgnoreCase(parameters.remove("verifyHost")))
         tls.put("verify-host", "false");
     }
@@ -86,17 +86,5 @@ final class Connectors {
     } catch (IllegalArgumentException refusal) {
       throw new IllegalArgumentException(NOT_TCP, refusal);
     }
-  }
-
-  private static Matcher parse(XmlElement connector) {
-    Matcher url = AcceptorConverter.URL.matcher(connector.takeText().replaceAll("\\s*\\n\\s*", ""));
-    if (!url.matches()) throw new IllegalArgumentException(NOT_TCP);
-    return url;
-  }
-
-  private static String address(Matcher url, int portOffset) {
-    int port =
-        url.group(2) == null ? AcceptorConverter.DEFAULT_PORT : Integer.parseInt(url.group(2));
-    return url.group(1) + ":" + (port + portOffset);
   }
 }

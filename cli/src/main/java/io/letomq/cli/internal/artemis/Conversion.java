@@ -46,74 +46,64 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
           "jolokia-access.xml");
 
   /**
-   * What the command line adds.
+   * Only reads the instance. The result is a valid configuration.
    *
-   * @param store keys under {@code store}, which win over Artemis's
+   * @param store the command line's keys under {@code store}, which win over Artemis's
    */
-  public record Options(
+  public static Conversion of(
+      Path instance,
       int portOffset,
       Map<String, String> store,
       boolean sharedStore,
-      Map<String, String> environment) {}
-
-  /** Only reads the instance. The result is a valid configuration. */
-  public static Conversion of(Path instance, Options options) throws IOException {
+      Map<String, String> environment)
+      throws IOException {
     Report report = new Report();
-    ArtemisFolder folder = new ArtemisFolder(instance, options.environment(), report);
+    ArtemisFolder folder = new ArtemisFolder(instance, environment, report);
     XmlElement document = folder.xml("broker.xml");
-    XmlElement core =
-        document.children("core").stream()
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    CommandException.usage(
-                        folder.etc("broker.xml")
-                            + " has no <core>. Name the instance of an Artemis 2."));
-    Optional<XmlElement> bootstrap =
-        Files.exists(folder.etc("bootstrap.xml"))
-            ? Optional.of(folder.xml("bootstrap.xml"))
-            : Optional.empty();
-    bootstrap.ifPresent(Conversion::requireUsualConfiguration);
+    XmlElement core = document.child("core").orElse(null);
+    if (core == null)
+      throw CommandException.usage(
+          folder.etc("broker.xml") + " has no <core>. Name the instance of an Artemis 2.");
+    XmlElement bootstrap = folder.xml("bootstrap.xml");
+    requireUsualConfiguration(bootstrap);
     Logins logins = new Logins(folder, bootstrap, report);
 
-    Keys root = new Keys(Configuration.schema(), report).carry(core);
+    Keys root = new Keys(Configuration.keys(), report).carry(core);
     Wildcards wildcards = wildcards(core, root, report);
     boolean lostPrefixes = HornetQNames.strip(document, core, wildcards, report);
     MaskedPasswords passwords = new MaskedPasswords(core);
-    var acceptors = new AcceptorConverter(folder, passwords, logins, options.portOffset(), report);
+    var acceptors = new AcceptorConverter(folder, passwords, logins, portOffset, report);
     acceptors.convert(core, root);
     if (lostPrefixes) root.list("acceptors").values().forEach(HornetQNames::accept);
-    root.child("http").put("bind", httpAddress(bootstrap, options.portOffset(), report));
-    new StoreConverter(passwords, report).convert(core, root, options.store());
-    if (options.sharedStore()) root.child("ha").put("policy", "shared-store");
-    FixedSettings.check(core, report);
+    root.child("http").put("bind", httpAddress(bootstrap, portOffset, report));
+    new StoreConverter(passwords, report).convert(core, root, store);
+    if (sharedStore) root.child("ha").put("policy", "shared-store");
+    FixedSettings.check(core);
     var settings = new AddressSettingsConverter(core, root, wildcards, report);
     settings.convert();
-    var addresses = new AddressConverter(root, settings, report);
-    addresses.convert(core, document.children("jms"));
-    new DivertConverter(root, addresses.addressesByQueue(), report).convert(core);
+    Map<String, String> addressesByQueue =
+        new AddressConverter(root, settings).convert(core, document.children("jms"));
+    new DivertConverter(core, root, addressesByQueue).convert();
     var connectors = new Connectors(core, acceptors, report);
-    new BridgeConverter(
-            core, connectors, acceptors, addresses.addressesByQueue(), wildcards, report)
+    new BridgeConverter(core, connectors, passwords, addressesByQueue, wildcards, report)
         .convert(root);
     Optional<Account> member =
         new ClusterConverter(core, connectors, acceptors, report).convert(root);
     connectors.reportUnused();
-    var security = new SecurityConverter(core, root, logins, wildcards, report);
-    security.convert(settings, addresses.addressesByQueue());
+    List<Account> users =
+        new SecurityConverter(core, root, logins, wildcards, report)
+            .convert(settings, addressesByQueue);
 
-    document.reportRest(report);
-    bootstrap.ifPresent(element -> element.reportRest(report));
+    document.reportRest();
+    bootstrap.reportRest();
     reportOtherFiles(folder, report);
     report.requireNoObstacle();
     String yaml =
-        "# Converted from Artemis. "
-            + REPORT_FILE
-            + " lists what was not carried over.\n"
-            + YamlWriter.write(root.toYaml());
+        "# Converted from Artemis. %s lists what was not carried over.\n%s"
+            .formatted(REPORT_FILE, YamlWriter.write(root.toYaml()));
     Configuration.read("the converted configuration", yaml.getBytes(UTF_8), instance, Map.of());
     Map<String, Account> accounts = new LinkedHashMap<>();
-    Stream.concat(security.accounts().stream(), member.stream())
+    Stream.concat(users.stream(), member.stream())
         .forEach(account -> accounts.put(account.name(), account));
     return new Conversion(yaml, List.copyOf(accounts.values()), report.text());
   }
@@ -140,33 +130,26 @@ public record Conversion(String brokerYaml, List<Account> accounts, String repor
       String file = server.take("configuration").orElse("broker.xml");
       if (!file.endsWith("broker.xml")) {
         throw CommandException.usage(
-            "bootstrap.xml starts Artemis with "
-                + file
-                + ". Copy the instance, and make that its etc/broker.xml.");
+            "bootstrap.xml starts Artemis with %s. Copy the instance, and make that its etc/broker.xml."
+                .formatted(file));
       }
     }
   }
 
-  private static String httpAddress(Optional<XmlElement> bootstrap, int portOffset, Report report) {
-    List<XmlElement> webs = bootstrap.map(element -> element.children("web")).orElse(List.of());
-    for (XmlElement web : webs) {
+  private static String httpAddress(XmlElement bootstrap, int portOffset, Report report) {
+    for (XmlElement web : bootstrap.children("web")) {
       String uri =
           web.take("bind")
-              .or(
-                  () ->
-                      web.children("binding").stream()
-                          .findFirst()
-                          .flatMap(binding -> binding.take("uri")))
+              .or(() -> web.child("binding").flatMap(first -> first.take("uri")))
               .orElse("");
-      web.omitAsTuning(report);
+      web.omitAsTuning();
       Matcher address = WEB_ADDRESS.matcher(uri);
       if (!address.matches()) continue;
       boolean secure = address.group(1).equals("https");
       if (secure)
         report.note("Artemis's console had HTTPS, so Leto's plain HTTP listens on loopback only.");
-      return (secure ? "127.0.0.1" : address.group(2))
-          + ":"
-          + (Integer.parseInt(address.group(3)) + portOffset);
+      int port = Integer.parseInt(address.group(3)) + portOffset;
+      return (secure ? "127.0.0.1" : address.group(2)) + ":" + port;
     }
     report.note(
         "Artemis had no console, so Leto's HTTP, which its commands need, takes any free port on loopback.");

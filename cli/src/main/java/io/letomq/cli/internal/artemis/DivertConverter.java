@@ -2,7 +2,6 @@ package io.letomq.cli.internal.artemis;
 
 import io.letomq.core.settings.Quantities;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,30 +12,20 @@ final class DivertConverter {
   private static final String LIST = "diverts";
 
   private final Keys root;
-  private final Report report;
+
   private final Map<String, String> addressesByQueue;
-  private final Map<String, XmlElement> byName = new LinkedHashMap<>();
+  private final Map<String, XmlElement> byName;
   private final Set<List<String>> routingNames = new HashSet<>();
 
-  DivertConverter(Keys root, Map<String, String> addressesByQueue, Report report) {
+  DivertConverter(XmlElement core, Keys root, Map<String, String> addressesByQueue) {
     this.root = root;
     this.addressesByQueue = addressesByQueue;
-    this.report = report;
+    byName = core.firstOfEach(LIST, "divert", "name");
     addressesByQueue.forEach((queue, address) -> routingNames.add(List.of(address, queue)));
   }
 
-  void convert(XmlElement core) {
-    for (XmlElement divert : core.entries(LIST, "divert")) {
-      if (byName.putIfAbsent(divert.require("name"), divert) != null) divert.omitAsIdle(report);
-    }
-    byName.forEach(
-        (name, divert) -> {
-          try {
-            convertOne(name, divert);
-          } catch (IllegalArgumentException refusal) {
-            divert.block(report, refusal.getMessage() + " Change that, or remove the divert.");
-          }
-        });
+  void convert() {
+    XmlElement.convertEach(byName, " Change that, or remove the divert.", this::convertOne);
   }
 
   private void convertOne(String name, XmlElement divert) {

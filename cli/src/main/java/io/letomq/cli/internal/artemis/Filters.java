@@ -27,12 +27,8 @@ final class Filters {
 
   private static String convert(String filter) {
     // 7 / 2 is 3.5 in Artemis, and 3 in Leto.
-    String converted =
-        QUOTED_OR_DIVISION
-            .matcher(filter)
-            .replaceAll(
-                part ->
-                    part.group().equals("/") ? "* 1.0 /" : Matcher.quoteReplacement(part.group()));
+    Matcher parts = QUOTED_OR_DIVISION.matcher(filter);
+    String converted = parts.replaceAll(part -> part.group().equals("/") ? "* 1.0 /" : "$0");
     try {
       Selector.parse(converted);
       return converted;

@@ -4,7 +4,6 @@ import io.letomq.core.message.JmsPrefixes;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.Wildcards;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -16,13 +15,6 @@ import java.util.stream.Stream;
 public final class HornetQNames {
   private static final Set<String> KEYS =
       Set.of("name", "match", "address", "queue-name", "dead-letter-address", "expiry-address");
-
-  private static final Map<String, String> ACCEPTOR_PREFIXES =
-      Map.of(
-          "anycast-prefix",
-          JmsPrefixes.LEGACY.queue(),
-          "multicast-prefix",
-          JmsPrefixes.LEGACY.topic());
 
   /** They stand for the names that clients make. */
   private static final List<String> UNDECLARED =
@@ -65,7 +57,8 @@ public final class HornetQNames {
 
   /** So that the clients of other protocols can go on using the old names. */
   static void accept(Keys acceptor) {
-    ACCEPTOR_PREFIXES.forEach(acceptor::addName);
+    acceptor.addName("anycast-prefix", JmsPrefixes.LEGACY.queue());
+    acceptor.addName("multicast-prefix", JmsPrefixes.LEGACY.topic());
   }
 
   /** No right may reach more addresses or fewer, and no address may lose its settings. */
@@ -88,17 +81,14 @@ public final class HornetQNames {
         Stream.concat(rights.stream(), document.attributesOf("address-setting", "match")).toList();
     if (Stream.concat(names.stream().skip(UNDECLARED.size()), matches.stream())
         .noneMatch(HornetQNames::isPrefixed)) return Optional.empty();
-    return matches.stream()
-        .filter(
-            match ->
-                names.stream()
-                    .anyMatch(
-                        name -> {
-                          boolean before = wildcards.overlap(match, name);
-                          return (before || rights.contains(match))
-                              && before != wildcards.overlap(stripped(match), stripped(name));
-                        }))
-        .findFirst();
+    for (String match : matches) {
+      for (String name : names) {
+        boolean before = wildcards.overlap(match, name);
+        boolean after = wildcards.overlap(stripped(match), stripped(name));
+        if (before != after && (before || rights.contains(match))) return Optional.of(match);
+      }
+    }
+    return Optional.empty();
   }
 
   /** Also a match such as jms.#, which reaches prefixed names alone. */

@@ -1,5 +1,7 @@
 package io.letomq.cli.internal.artemis;
 
+import static java.util.Objects.requireNonNull;
+
 import io.letomq.cli.internal.config.Section;
 import io.letomq.cli.internal.config.Variables;
 import io.letomq.cli.internal.config.YamlWriter;
@@ -11,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** One mapping of the new broker.yaml. It takes only what its section of the schema accepts. */
@@ -28,12 +29,14 @@ final class Keys {
 
   /** Takes everything that the element has under one of this section's names. */
   Keys carry(XmlElement element) {
-    for (Setting<?> setting : section.settings()) {
-      element
-          .take(setting.name())
-          .ifPresent(text -> carry(setting.name(), text, element.path() + " " + setting.name()));
-    }
+    for (Setting<?> setting : section.settings())
+      element.take(setting.name()).ifPresent(text -> carry(setting.name(), text, element));
     return this;
+  }
+
+  /** For a value that the element had under the same key. */
+  void carry(String key, String text, XmlElement origin) {
+    carry(key, text, origin.path() + " " + key);
   }
 
   /** Takes the value, or reports why not. */
@@ -52,7 +55,7 @@ final class Keys {
    * @throws IllegalArgumentException if Leto refuses one
    */
   Map<String, String> read(String listKey, XmlElement element) {
-    Keys entry = new Keys(childSection(listKey), report);
+    Keys entry = newChild(listKey);
     Map<String, String> texts = new LinkedHashMap<>();
     for (Setting<?> setting : entry.section.settings()) {
       String key = setting.name();
@@ -64,9 +67,9 @@ final class Keys {
   private String converted(String key, String artemisText) {
     String text = Values.inLeto(key, artemisText);
     try {
-      setting(key)
-          .orElseThrow(() -> new IllegalArgumentException("it has no such setting"))
-          .parse(text);
+      Setting<?> setting = section.setting(key);
+      if (setting == null) throw new IllegalArgumentException("it has no such setting");
+      setting.parse(text);
       return text;
     } catch (IllegalArgumentException refusal) {
       throw new IllegalArgumentException(
@@ -75,7 +78,7 @@ final class Keys {
   }
 
   boolean accepts(String key) {
-    return setting(key).isPresent();
+    return section.setting(key) != null;
   }
 
   boolean has(String key) {
@@ -111,7 +114,7 @@ final class Keys {
 
   /** The mapping under this key, made if need be. */
   Keys child(String key) {
-    return (Keys) values.computeIfAbsent(key, absent -> new Keys(childSection(key), report));
+    return (Keys) values.computeIfAbsent(key, this::newChild);
   }
 
   /** The entries of the list under this key, by what identifies them. It is made if need be. */
@@ -123,8 +126,7 @@ final class Keys {
   /** The entry with this name or match, made if need be. */
   Keys entry(String listKey, String identityKey, String identity) {
     return list(listKey)
-        .computeIfAbsent(
-            identity, absent -> new Keys(childSection(listKey), report).put(identityKey, identity));
+        .computeIfAbsent(identity, absent -> newChild(listKey).put(identityKey, identity));
   }
 
   Map<String, Object> toYaml() {
@@ -136,14 +138,7 @@ final class Keys {
     return yaml;
   }
 
-  private Optional<Setting<?>> setting(String key) {
-    return section.settings().stream().filter(setting -> setting.name().equals(key)).findFirst();
-  }
-
-  private Section childSection(String key) {
-    return section.children().stream()
-        .filter(child -> child.key().equals(key))
-        .findFirst()
-        .orElseThrow();
+  private Keys newChild(String key) {
+    return new Keys(requireNonNull(section.child(key)), report);
   }
 }

@@ -116,13 +116,7 @@ final class LdapConverter {
     if (!mechanism.matches("(?i)|simple"))
       throw new IllegalArgumentException("Leto binds only with simple authentication");
     set(BIND_DN, name);
-    set(
-        BIND_PASSWORD,
-        MaskedPasswords.plain(password)
-            .orElseThrow(
-                () ->
-                    new IllegalArgumentException(
-                        "its password is masked with a codec or key of your own")));
+    set(BIND_PASSWORD, MaskedPasswords.requireOfLogin(password));
   }
 
   private void readRoles(String root) {

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,18 +39,16 @@ final class Logins {
   private @Nullable String guestRole;
   private @Nullable String guestName;
 
-  Logins(ArtemisFolder folder, Optional<XmlElement> bootstrap, Report report) throws IOException {
+  Logins(ArtemisFolder folder, XmlElement bootstrap, Report report) throws IOException {
     this.folder = folder;
     this.report = report;
-    Optional<XmlElement> jaas = child(bootstrap, "jaas-security");
+    Optional<XmlElement> jaas = bootstrap.child("jaas-security");
     hasCertificateDomain = jaas.flatMap(element -> element.take("certificate-domain")).isPresent();
     if (hasCertificateDomain)
       report.omitted("bootstrap.xml certificate-domain", "Leto has one set of users.");
-    Optional<XmlElement> manager = child(bootstrap, "security-manager");
+    Optional<XmlElement> manager = bootstrap.child("security-manager");
     if (manager.isPresent())
-      manager
-          .get()
-          .omit(report, "It decided who logs in, so nobody is carried over. Use 'leto user add'.");
+      manager.get().omit("It decided who logs in, so nobody is carried over. Use 'leto user add'.");
     else readDomain(jaas.flatMap(element -> element.take("domain")).orElse("activemq"));
   }
 
@@ -64,13 +61,17 @@ final class Logins {
     return List.copyOf(accounts.values());
   }
 
-  Optional<LdapConverter> directory() {
-    return Optional.ofNullable(directory);
+  /** Writes the directory and the guests, if there were any, under {@code security}. */
+  void write(Keys root) {
+    if (directory != null) directory.write(root.child("security"), report);
+    if (guestRole == null) return;
+    letGuestsIn(root, guestRole);
+    report.note(
+        "Clients without a login are let in, as before. One that sends a user's name must now send the right password.");
   }
 
-  /** The role of a client without a login, if such were let in. */
-  Optional<String> guestRole() {
-    return Optional.ofNullable(guestRole);
+  static Keys letGuestsIn(Keys root, String role) {
+    return root.child("security").put("allow-anonymous", "true").put("anonymous-role", role);
   }
 
   /** Whether guests went by this user's name. */
@@ -81,10 +82,6 @@ final class Logins {
   /** Leto's admin may do everything, so Artemis's role of that name needs another. */
   static String roleInLeto(String role) {
     return role.matches("(artemis-)*" + User.ADMIN_ROLE) ? "artemis-" + role : role;
-  }
-
-  private static Optional<XmlElement> child(Optional<XmlElement> parent, String name) {
-    return parent.flatMap(element -> element.children(name).stream().findFirst());
   }
 
   private void readDomain(String domain) throws IOException {
@@ -104,10 +101,8 @@ final class Logins {
     if (obstacle.isPresent()) {
       String reason = obstacle.get();
       report.omitted(module.label(), reason);
-      module
-          .options()
-          .keySet()
-          .forEach(option -> report.omitted(module.label() + " " + option, reason));
+      for (String option : module.options().keySet())
+        report.omitted(module.label() + " " + option, reason);
       return;
     }
     if (module.isGuest()) {
@@ -125,9 +120,10 @@ final class Logins {
           module.label(),
           "Its logins are carried over, but not its flag: no login gets roles from a second module.");
     if (module.isLdap()) return;
-    for (String option : module.options().keySet())
-      whyOmitted(module, option)
-          .ifPresent(reason -> report.omitted(module.label() + " " + option, reason));
+    for (String option : module.options().keySet()) {
+      String reason = whyOmitted(module, option);
+      if (reason != null) report.omitted(module.label() + " " + option, reason);
+    }
   }
 
   /** Returns why it cannot be carried over, if so. */
@@ -174,23 +170,20 @@ final class Logins {
     return Optional.empty();
   }
 
-  /** Empty for an option that is carried over, or that asks for what Leto does anyway. */
-  private Optional<String> whyOmitted(LoginModule module, String option) {
+  /** Null for an option that is carried over, or that asks for what Leto does anyway. */
+  private @Nullable String whyOmitted(LoginModule module, String option) {
     Set<String> carried =
         module.isGuest()
             ? Set.of(GUEST_ROLE_OPTION, NO_PASSWORD_OPTION)
             : Set.of(USERS_OPTION, ROLES_OPTION, BASE_DIR_OPTION);
-    if (carried.contains(option)) return Optional.empty();
+    if (carried.contains(option)) return null;
     return switch (option) {
       case "debug" ->
-          isOn(module, option)
-              ? Optional.of("Leto has no debug log of logins to turn on here.")
-              : Optional.empty();
-      case "reload" ->
-          isOn(module, option) ? Optional.empty() : Optional.of("Leto always reloads users.yaml.");
-      case GUEST_USER_OPTION -> Optional.of("Leto's guests get the role, but not a user's name.");
-      case CODEC_OPTION -> Optional.of("Leto cannot run a password codec of your own.");
-      default -> Optional.of("Leto has no such login option.");
+          isOn(module, option) ? "Leto has no debug log of logins to turn on here." : null;
+      case "reload" -> isOn(module, option) ? null : "Leto always reloads users.yaml.";
+      case GUEST_USER_OPTION -> "Leto's guests get the role, but not a user's name.";
+      case CODEC_OPTION -> "Leto cannot run a password codec of your own.";
+      default -> "Leto has no such login option.";
     };
   }
 
@@ -209,61 +202,43 @@ final class Logins {
         report.omitted(file, "There is no such file. Add its users with 'leto user add'.");
     }
     Map<String, List<String>> rolesByUser = new TreeMap<>();
-    folder
-        .properties(rolesFile)
-        .forEach(
-            (role, users) ->
-                // To Artemis, a space beside a name is part of it.
-                Stream.of(users.split(",", -1))
-                    .filter(user -> !user.isBlank())
-                    .forEach(
-                        user ->
-                            rolesByUser
-                                .computeIfAbsent(user, absent -> new ArrayList<>())
-                                .add(roleInLeto(role))));
-    folder
-        .properties(usersFile)
-        .forEach(
-            (user, password) -> {
-              try {
-                Account account =
-                    new Account(
-                        user,
-                        hash(password.strip(), ownCodec),
-                        requireNonNullElse(rolesByUser.remove(user), List.of()));
-                if (accounts.putIfAbsent(user, account) != null)
-                  throw new IllegalArgumentException("an earlier file has this user");
-              } catch (IllegalArgumentException refusal) {
-                report.omitted(
-                    usersFile + " " + user,
-                    "Add the user with 'leto user add': " + refusal.getMessage() + ".");
-              }
-            });
-    rolesByUser
-        .keySet()
-        .forEach(
-            user ->
-                report.omitted(
-                    rolesFile + " " + user.strip(),
-                    user.equals(user.strip())
-                        ? "It has roles, but is no user in " + usersFile + "."
-                        : "Artemis did not give it the role on a line where a space stands beside its name. Use 'leto user' if it should have that."));
+    for (Map.Entry<String, String> role : folder.properties(rolesFile).entrySet()) {
+      // To Artemis, a space beside a name is part of it.
+      for (String user : role.getValue().split(",", -1))
+        if (!user.isBlank())
+          rolesByUser
+              .computeIfAbsent(user, absent -> new ArrayList<>())
+              .add(roleInLeto(role.getKey()));
+    }
+    for (Map.Entry<String, String> login : folder.properties(usersFile).entrySet()) {
+      String user = login.getKey();
+      try {
+        PasswordHash hash = hash(login.getValue().strip(), ownCodec);
+        List<String> roles = requireNonNullElse(rolesByUser.remove(user), List.of());
+        if (accounts.putIfAbsent(user, new Account(user, hash, roles)) != null)
+          throw new IllegalArgumentException("an earlier file has this user");
+      } catch (IllegalArgumentException refusal) {
+        report.omitted(
+            usersFile + " " + user,
+            "Add the user with 'leto user add': " + refusal.getMessage() + ".");
+      }
+    }
+    for (String user : rolesByUser.keySet())
+      report.omitted(
+          rolesFile + " " + user.strip(),
+          user.equals(user.strip())
+              ? "It has roles, but is no user in " + usersFile + "."
+              : "Artemis did not give it the role on a line where a space stands beside its name. Use 'leto user' if it should have that.");
   }
 
   private static PasswordHash hash(String password, boolean ownCodec) {
     if (password.isEmpty()) throw new IllegalArgumentException("its password is empty");
-    if (ownCodec && password.startsWith("ENC("))
-      throw new IllegalArgumentException("its password needs a codec of your own");
+    if (!password.startsWith("ENC(")) return PasswordHash.of(password);
+    if (ownCodec) throw new IllegalArgumentException("its password needs a codec of your own");
     try {
-      if (password.startsWith("ENC(")) return PasswordHash.parse(password);
+      return PasswordHash.parse(password);
     } catch (IllegalArgumentException notAHash) {
-      return PasswordHash.of(
-          MaskedPasswords.plain(password)
-              .orElseThrow(
-                  () ->
-                      new IllegalArgumentException(
-                          "its password is masked with a codec or key of your own", notAHash)));
+      return PasswordHash.of(MaskedPasswords.requireOfLogin(password));
     }
-    return PasswordHash.of(password);
   }
 }

@@ -18,6 +18,7 @@ final class MaskedPasswords {
   private static final Pattern ENCLOSED = Pattern.compile("(?s)ENC\\((.*)\\)");
   private static final String DEFAULT_KEY = "clusterpassword";
   private static final int BLOCK_BYTES = 8;
+  private static final String OTHER_CODEC = "is masked with a codec or key of your own";
 
   private final boolean allMasked;
 
@@ -30,8 +31,20 @@ final class MaskedPasswords {
     return allMasked && !ENCLOSED.matcher(text).matches() ? unmask(text) : plain(text);
   }
 
-  /** The same, where only ENC(...) says that it is masked. */
-  static Optional<String> plain(String text) {
+  /** The same, or else an IllegalArgumentException with the remedy. */
+  String require(String text) {
+    Optional<String> password = inConfiguration(text);
+    if (password.isPresent()) return password.get();
+    throw new IllegalArgumentException("Its password " + OTHER_CODEC + ". Add it by hand.");
+  }
+
+  /** For the files of logins, where only ENC(...) says that it is masked. */
+  static String requireOfLogin(String text) {
+    return plain(text)
+        .orElseThrow(() -> new IllegalArgumentException("its password " + OTHER_CODEC));
+  }
+
+  private static Optional<String> plain(String text) {
     Matcher enclosed = ENCLOSED.matcher(text);
     return enclosed.matches() ? unmask(enclosed.group(1)) : Optional.of(text);
   }

@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /**
@@ -44,14 +45,11 @@ final class Report {
   /** Stops the conversion with every obstacle, so that one round of changes is enough. */
   void requireNoObstacle() {
     if (obstaclesByRemedy.isEmpty()) return;
-    throw CommandException.usage(
-        obstaclesByRemedy.entrySet().stream()
-            .map(remedy -> String.join(", ", remedy.getValue()) + ": " + remedy.getKey())
-            .collect(
-                Collectors.joining(
-                    " ",
-                    "Nothing was converted, because Leto would not do what these settings do. Change them in a copy of the instance, and convert that. ",
-                    "")));
+    StringJoiner text = new StringJoiner(" ");
+    text.add(
+        "Nothing was converted, because Leto would not do what these settings do. Change them in a copy of the instance, and convert that.");
+    obstaclesByRemedy.forEach((remedy, what) -> text.add(String.join(", ", what) + ": " + remedy));
+    throw CommandException.usage(text.toString());
   }
 
   void note(String note) {

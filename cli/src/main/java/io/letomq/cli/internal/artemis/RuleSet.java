@@ -12,7 +12,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Artemis's security or address settings: under each key, the preferred match that has a value
@@ -55,20 +54,19 @@ final class RuleSet<V> {
 
   /** What Artemis gives the addresses of this pattern, unless a narrower match has its say. */
   Map<String, V> valuesOf(WordPattern pattern) {
-    List<Rule<V>> exact = pattern.isWild() ? List.of() : byPattern.getOrDefault(pattern, List.of());
+    List<Rule<V>> rules = new ArrayList<>();
+    if (!pattern.isWild()) rules.addAll(byPattern.getOrDefault(pattern, List.of()));
+    wild.stream().filter(rule -> applies(rule, pattern)).forEach(rules::add);
+    rules.sort(Comparator.comparing(Rule::match, ArtemisMatch.PREFERRED_FIRST));
     Map<String, V> values = new LinkedHashMap<>();
     Map<String, ArtemisMatch> winners = new HashMap<>();
-    Stream.concat(exact.stream(), wild.stream().filter(rule -> applies(rule, pattern)))
-        .sorted(Comparator.comparing(Rule::match, ArtemisMatch.PREFERRED_FIRST))
-        .forEachOrdered(
-            rule ->
-                rule.values()
-                    .forEach(
-                        (key, value) -> {
-                          ArtemisMatch winner = winners.putIfAbsent(key, rule.match());
-                          if (winner == null) values.put(key, value);
-                          else if (!value.equals(values.get(key))) refuseTie(winner, rule.match());
-                        }));
+    for (Rule<V> rule : rules) {
+      for (Map.Entry<String, V> own : rule.values().entrySet()) {
+        ArtemisMatch winner = winners.putIfAbsent(own.getKey(), rule.match());
+        if (winner == null) values.put(own.getKey(), own.getValue());
+        else if (!own.getValue().equals(values.get(own.getKey()))) refuseTie(winner, rule.match());
+      }
+    }
     unmatched.forEach(values::putIfAbsent);
     return values;
   }
@@ -78,10 +76,9 @@ final class RuleSet<V> {
     List<WordPattern> patterns = withOverlaps();
     Map<WordPattern, Map<String, V>> written = new HashMap<>();
     List<WordPattern> writtenWild = new ArrayList<>();
-    for (WordPattern pattern :
-        patterns.stream()
-            .sorted(Comparator.comparing(WordPattern::text, wildcards.closestLast()))
-            .toList()) {
+    List<WordPattern> closestLast = new ArrayList<>(patterns);
+    closestLast.sort(Comparator.comparing(WordPattern::text, wildcards.closestLast()));
+    for (WordPattern pattern : closestLast) {
       Map<String, V> inherited = new HashMap<>(unmatched);
       for (WordPattern wider : writtenWild)
         if (wider.covers(pattern)) inherited.putAll(written.getOrDefault(wider, Map.of()));

@@ -6,57 +6,28 @@ import io.letomq.core.security.User;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Wildcards;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Converts who may do what. Nobody who could log in to Artemis gains a permission. */
-final class SecurityConverter {
+record SecurityConverter(
+    XmlElement core, Keys root, Logins logins, Wildcards wildcards, Report report) {
   private static final String LIMITS = "resource-limit-settings";
 
-  private final XmlElement core;
-  private final Keys root;
-  private final Logins logins;
-  private final Wildcards wildcards;
-  private final Report report;
-  private final boolean enabled;
-
-  SecurityConverter(XmlElement core, Keys root, Logins logins, Wildcards wildcards, Report report) {
-    this.wildcards = wildcards;
-    this.core = core;
-    this.root = root;
-    this.logins = logins;
-    this.report = report;
-    enabled = core.takeFlag("security-enabled", true);
-  }
-
-  /** Where Artemis checked nothing, everyone is an admin. */
-  List<Account> accounts() {
-    return enabled
-        ? logins.accounts()
-        : logins.accounts().stream()
-            .map(user -> new Account(user.name(), user.password(), List.of(User.ADMIN_ROLE)))
-            .toList();
-  }
-
-  /** After the addresses and their settings. */
-  void convert(AddressSettingsConverter settings, Map<String, String> addressesByQueue) {
-    if (!enabled) {
-      letGuestsIn(User.ADMIN_ROLE).put("ignore-logins", "true");
+  /** After the addresses and their settings. Returns the users. */
+  List<Account> convert(AddressSettingsConverter settings, Map<String, String> addressesByQueue) {
+    if (!core.takeFlag("security-enabled", true)) {
+      Logins.letGuestsIn(root, User.ADMIN_ROLE).put("ignore-logins", "true");
       report.note("As before, every client may do everything, with any login or none.");
-      Stream.of("security-settings", LIMITS)
-          .flatMap(list -> core.children(list).stream())
-          .forEach(
-              list -> list.omit(report, "Artemis ignored them, since security-enabled is false."));
-      return;
+      for (String name : List.of("security-settings", LIMITS))
+        for (XmlElement list : core.children(name))
+          list.omit("Artemis ignored them, since security-enabled is false.");
+      // Where Artemis checked nothing, everyone is an admin.
+      return logins.accounts().stream()
+          .map(user -> new Account(user.name(), user.password(), List.of(User.ADMIN_ROLE)))
+          .toList();
     }
-    logins.directory().ifPresent(directory -> directory.write(root.child("security"), report));
-    if (logins.guestRole().isPresent()) {
-      letGuestsIn(logins.guestRole().orElseThrow());
-      report.note(
-          "Clients without a login are let in, as before. One that sends a user's name must now send the right password.");
-    }
+    logins.write(root);
     SecurityRules rules = new SecurityRules(core, wildcards, report);
     addressesByQueue.forEach(rules::addOldFormOfQueueRule);
     rules.inLetosTerms().forEach(this::write);
@@ -66,11 +37,9 @@ final class SecurityConverter {
     report.note(
         "The role admin may do everything, because Leto's commands need it. Artemis's role of that name, if any, is now %s."
             .formatted(Logins.roleInLeto(User.ADMIN_ROLE)));
-    convertLimits();
-  }
-
-  private Keys letGuestsIn(String role) {
-    return root.child("security").put("allow-anonymous", "true").put("anonymous-role", role);
+    var limits = core.lastOfEach(LIMITS, "resource-limit-setting", "match");
+    XmlElement.convertEach(limits, "", this::convertLimit);
+    return logins.accounts();
   }
 
   private void write(String match, Grants grants) {
@@ -100,27 +69,14 @@ final class SecurityConverter {
             .formatted(target.name(), address));
   }
 
-  private void convertLimits() {
-    Map<String, XmlElement> lasts = new LinkedHashMap<>();
-    for (XmlElement limit : core.entries(LIMITS, "resource-limit-setting")) {
-      XmlElement earlier = lasts.put(limit.require("match"), limit);
-      if (earlier != null) earlier.omitAsIdle(report);
-    }
-    lasts.forEach(this::convertLimit);
-  }
-
   private void convertLimit(String user, XmlElement limit) {
     if (WordPattern.of(user, wildcards).isWild()) {
-      limit.omitAsIdle(report);
+      limit.omitAsIdle();
       return;
     }
-    try {
-      Map<String, String> values = root.read(LIMITS, limit);
-      limit.take("max-sessions").ifPresent(most -> values.put("max-connections", most));
-      values.forEach(root.entry(LIMITS, "match", user)::put);
-      if (logins.isGuest(user)) values.forEach(root.entry(LIMITS, "match", User.ANONYMOUS)::put);
-    } catch (IllegalArgumentException refusal) {
-      limit.block(report, String.valueOf(refusal.getMessage()));
-    }
+    Map<String, String> values = root.read(LIMITS, limit);
+    limit.take("max-sessions").ifPresent(most -> values.put("max-connections", most));
+    values.forEach(root.entry(LIMITS, "match", user)::put);
+    if (logins.isGuest(user)) values.forEach(root.entry(LIMITS, "match", User.ANONYMOUS)::put);
   }
 }

@@ -8,8 +8,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Artemis's security settings, and who may do what by them. */
 final class SecurityRules {
@@ -24,7 +24,7 @@ final class SecurityRules {
           "createTempQueue", "createNonDurableQueue", "deleteTempQueue", "deleteNonDurableQueue");
 
   private final Wildcards wildcards;
-  private final Report report;
+
   private final boolean checksEachOperation;
   private final Map<String, List<String>> mappedRoles = new HashMap<>();
   private final RuleSet<Grants> ofAddresses;
@@ -32,23 +32,17 @@ final class SecurityRules {
 
   SecurityRules(XmlElement core, Wildcards wildcards, Report report) {
     this.wildcards = wildcards;
-    this.report = report;
+
     ofAddresses = new RuleSet<>("security-setting", Map.of(ALL, Grants.NONE), wildcards, report);
     checksEachOperation = core.takeFlag("management-message-rbac", false);
     for (XmlElement plugin : core.entries(LIST, "security-setting-plugin"))
-      plugin.block(
-          report, "Leto cannot ask it for its rules. Write them as security settings instead.");
+      plugin.block("Leto cannot ask it for its rules. Write them as security settings instead.");
     for (XmlElement mapping : core.entries(LIST, "role-mapping")) {
       String from = mapping.require("from").strip();
       for (String to : Quantities.names(mapping.require("to")))
         mappedRoles.computeIfAbsent(to, absent -> new ArrayList<>()).add(from);
     }
-    Map<String, XmlElement> lasts = new LinkedHashMap<>();
-    for (XmlElement rule : core.entries(LIST, "security-setting")) {
-      XmlElement earlier = lasts.put(rule.require("match"), rule);
-      if (earlier != null) earlier.omitAsIdle(report);
-    }
-    lasts.forEach(this::read);
+    XmlElement.convertEach(core.lastOfEach(LIST, "security-setting", "match"), "", this::read);
   }
 
   Grants ofAddress(String address) {
@@ -110,55 +104,41 @@ final class SecurityRules {
   }
 
   private void read(String match, XmlElement rule) {
-    try {
-      if (!match.contains("::"))
-        ofAddresses.add(ArtemisMatch.of(match, wildcards), Map.of(ALL, grants(rule)));
-      else if (!wildcards.hasSign(match)) ofQueues.put(match, grants(rule));
-      else rule.omitAsIdle(report);
-    } catch (IllegalArgumentException refusal) {
-      rule.block(report, String.valueOf(refusal.getMessage()));
-    }
+    if (!match.contains("::"))
+      ofAddresses.add(ArtemisMatch.of(match, wildcards), Map.of(ALL, grants(rule)));
+    else if (!wildcards.hasSign(match)) ofQueues.put(match, grants(rule));
+    else rule.omitAsIdle();
   }
 
   private Grants grants(XmlElement rule) {
     Grants grants = Grants.NONE;
     for (XmlElement element : rule.children("permission")) {
-      Optional<Permission> permission = permission(element);
-      if (permission.isPresent())
-        grants = grants.plus(permission.get(), roles(element.take("roles").orElse("")));
+      Permission permission = permission(element.require("type"));
+      if (permission == null) element.omit("Leto has no such permission.");
+      // In Artemis, view and edit govern single management operations, and by default nothing.
+      else if (permission == Permission.VIEW
+          || permission == Permission.EDIT
+          || (permission == Permission.MANAGE && checksEachOperation))
+        element.omit(
+            "In Leto it opens every queue to an operator. Grant it by hand if you mean that.");
+      else grants = grants.plus(permission, roles(element.take("roles").orElse("")));
     }
     return grants;
   }
 
-  private Optional<Permission> permission(XmlElement element) {
-    String written = element.require("type");
-    String type = OLD_NAMES.getOrDefault(written, written);
-    Permission permission =
-        Stream.of(Permission.values())
-            .filter(known -> known.key().equals(type))
-            .findFirst()
-            .orElse(null);
-    if (permission == null) element.omit(report, "Leto has no such permission.");
-    // In Artemis, view and edit govern single management operations, and by default nothing.
-    else if (permission == Permission.VIEW
-        || permission == Permission.EDIT
-        || (permission == Permission.MANAGE && checksEachOperation))
-      element.omit(
-          report,
-          "In Leto it opens every queue to an operator. Grant it by hand if you mean that.");
-    else return Optional.of(permission);
-    return Optional.empty();
+  private static @Nullable Permission permission(String type) {
+    for (Permission known : Permission.values())
+      if (known.key().equals(OLD_NAMES.getOrDefault(type, type))) return known;
+    return null;
   }
 
   private List<String> roles(String commaSeparated) {
-    // Artemis looks for a role's mappings before it takes the spaces off.
-    return Stream.of(commaSeparated.split(",", -1))
-        .flatMap(
-            role ->
-                Stream.concat(
-                    Stream.of(role.strip()), mappedRoles.getOrDefault(role, List.of()).stream()))
-        .filter(role -> !role.isEmpty())
-        .map(Logins::roleInLeto)
-        .toList();
+    List<String> roles = new ArrayList<>();
+    for (String role : commaSeparated.split(",", -1)) {
+      roles.add(role.strip());
+      // Artemis looks for a role's mappings before it takes the spaces off.
+      roles.addAll(mappedRoles.getOrDefault(role, List.of()));
+    }
+    return roles.stream().filter(role -> !role.isEmpty()).map(Logins::roleInLeto).toList();
   }
 }

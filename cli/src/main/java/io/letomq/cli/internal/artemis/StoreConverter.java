@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -21,33 +22,26 @@ record StoreConverter(MaskedPasswords passwords, Report report) {
   void convert(XmlElement core, Keys root, Map<String, String> chosen) {
     Map<String, String> keys = new LinkedHashMap<>(Map.of("type", "journal"));
     boolean persistent = core.takeFlag("persistence-enabled", true);
-    if (!chosen.containsKey("type")) {
-      if (!persistent) keys.put("type", "none");
-      else
-        core.entries("store", "database-store")
-            .forEach(database -> keys.putAll(database(database)));
-    } else
-      core.children("store")
-          .forEach(store -> store.omit(report, "The command line chose the store."));
+    if (chosen.containsKey("type"))
+      core.children("store").forEach(store -> store.omit("The command line chose the store."));
+    else if (!persistent) keys.put("type", "none");
+    else core.entries("store", "database-store").forEach(store -> keys.putAll(database(store)));
     keys.putAll(chosen);
     Keys store = root.child("store");
     keys.forEach(store::put);
     if ("journal".equals(keys.get("type"))) {
-      if (core.take("journal-directory")
-          .filter(path -> !path.matches("(\\./)?data/journal"))
-          .isPresent())
+      if (!core.take("journal-directory").orElse("data/journal").matches("(\\./)?data/journal"))
         report.omitted(
             core.path() + " journal-directory",
             "Leto's journal is in its own instance. If that is not on the disk that you chose for messages, set store.directory to a new folder there.");
       for (String key : List.of("journal-type", "journal-file-size")) {
-        core.take(key).ifPresent(text -> store.carry(key, text, core.path() + " " + key));
+        core.take(key).ifPresent(text -> store.carry(key, text, core));
       }
     }
     if (JdbcStoreProvider.isServerUrl(keys.getOrDefault("url", ""))) {
       for (XmlElement shared : core.entries("ha-policy", "shared-store")) {
         root.child("ha").put("policy", "shared-store");
         shared.omit(
-            report,
             "Leto's nodes share the store as equals, so only ha.policy is set. Mark one as ha.preferred to fail back.");
       }
     }
@@ -60,17 +54,15 @@ record StoreConverter(MaskedPasswords passwords, Report report) {
       String usual = Map.of("jdbcUrl", "url", "username", "user").getOrDefault(key, key);
       if (Set.of("url", "user", "password").contains(usual))
         pool.put(usual, property.take("value").orElse(""));
-      else if (POOL_TUNING.matcher(key).matches()) property.omitAsTuning(report);
+      else if (POOL_TUNING.matcher(key).matches()) property.omitAsTuning();
       else
         property.omit(
-            report,
             "Leto has a pool of its own. If the database needs %s, as for TLS, write it into store.url."
                 .formatted(key));
     }
     String url = database.take("jdbc-connection-url").orElse(pool.getOrDefault("url", ""));
     if (!JdbcStoreProvider.isServerUrl(url)) {
       database.omit(
-          report,
           "Of Artemis's databases Leto runs on PostgreSQL, MySQL and MariaDB, so this instance has a journal. Name one of those with --jdbc-url.");
       return Map.of();
     }
@@ -82,14 +74,12 @@ record StoreConverter(MaskedPasswords passwords, Report report) {
     for (String key : List.of("user", "password")) {
       String text = database.take("jdbc-" + key).orElse(pool.getOrDefault(key, ""));
       if (text.isEmpty()) continue;
-      passwords
-          .inConfiguration(text)
-          .ifPresentOrElse(
-              plain -> keys.put(key, plain),
-              () ->
-                  report.omitted(
-                      database.path() + " jdbc-" + key,
-                      "It is masked with a codec or key of your own. Write it under store."));
+      Optional<String> plain = passwords.inConfiguration(text);
+      if (plain.isPresent()) keys.put(key, plain.get());
+      else
+        report.omitted(
+            database.path() + " jdbc-" + key,
+            "It is masked with a codec or key of your own. Write it under store.");
     }
     report.note(
         "Leto keeps tables of its own, and never reads Artemis's. Bring the messages over with 'leto data import'.");

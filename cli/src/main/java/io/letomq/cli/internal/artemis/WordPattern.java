@@ -54,15 +54,13 @@ record WordPattern(Wildcards wildcards, List<String> words, boolean open) {
   Optional<WordPattern> intersection(WordPattern other) {
     if (words.size() > other.words.size()) return other.intersection(this);
     if (words.size() < other.words.size() && !open) return Optional.empty();
+    List<String> common = new ArrayList<>(other.words);
     for (int i = 0; i < words.size(); i++) {
       String mine = words.get(i);
-      String theirs = other.words.get(i);
-      if (!mine.equals(theirs) && !mine.equals(wildcards.one()) && !theirs.equals(wildcards.one()))
+      if (common.get(i).equals(wildcards.one())) common.set(i, mine);
+      else if (!mine.equals(common.get(i)) && !mine.equals(wildcards.one()))
         return Optional.empty();
     }
-    List<String> common = new ArrayList<>(other.words);
-    for (int i = 0; i < words.size(); i++)
-      if (common.get(i).equals(wildcards.one())) common.set(i, words.get(i));
     return Optional.of(new WordPattern(wildcards, common, open && other.open));
   }
 

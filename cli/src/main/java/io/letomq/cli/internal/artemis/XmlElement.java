@@ -3,10 +3,12 @@ package io.letomq.cli.internal.artemis;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.core.settings.Quantities;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -22,6 +24,7 @@ final class XmlElement {
   private final String writtenName;
   private String text;
   private final UnaryOperator<String> variables;
+  private final Report report;
   private boolean opened;
   private boolean settled;
 
@@ -31,7 +34,8 @@ final class XmlElement {
       Map<String, String> attributes,
       List<XmlElement> children,
       String text,
-      UnaryOperator<String> variables) {
+      UnaryOperator<String> variables,
+      Report report) {
     this.name = name;
     this.path = path;
     this.attributes = attributes;
@@ -39,6 +43,7 @@ final class XmlElement {
     this.text = text;
     writtenName = attributes.getOrDefault("name", "");
     this.variables = variables;
+    this.report = report;
   }
 
   String path() {
@@ -68,10 +73,9 @@ final class XmlElement {
     for (XmlElement child : children) {
       for (String key : keys) {
         String value = child.attributes.get(key);
-        if (value != null
-            && !written
-                .computeIfAbsent(List.of(child.name, key, change.apply(value)), absent -> value)
-                .equals(value)) return true;
+        if (value == null) continue;
+        String other = written.put(List.of(child.name, key, change.apply(value)), value);
+        if (other != null && !other.equals(value)) return true;
       }
       if (child.wouldJoinSiblings(keys, change)) return true;
     }
@@ -92,9 +96,31 @@ final class XmlElement {
     return found;
   }
 
+  Optional<XmlElement> child(String childName) {
+    return children(childName).stream().findFirst();
+  }
+
   /** The entries of a list such as {@code <diverts><divert>}, of which a file may have several. */
   List<XmlElement> entries(String listName, String entryName) {
     return children(listName).stream().flatMap(list -> list.children(entryName).stream()).toList();
+  }
+
+  /** Those entries by this key. Of two with the same, Artemis heeds the first. */
+  Map<String, XmlElement> firstOfEach(String listName, String entryName, String key) {
+    Map<String, XmlElement> firsts = new LinkedHashMap<>();
+    for (XmlElement entry : entries(listName, entryName))
+      if (firsts.putIfAbsent(entry.require(key), entry) != null) entry.omitAsIdle();
+    return firsts;
+  }
+
+  /** The same, where it heeds the last. */
+  Map<String, XmlElement> lastOfEach(String listName, String entryName, String key) {
+    Map<String, XmlElement> lasts = new LinkedHashMap<>();
+    for (XmlElement entry : entries(listName, entryName)) {
+      XmlElement earlier = lasts.put(entry.require(key), entry);
+      if (earlier != null) earlier.omitAsIdle();
+    }
+    return lasts;
   }
 
   boolean has(String childName) {
@@ -113,12 +139,9 @@ final class XmlElement {
   }
 
   String require(String key) {
-    return take(key)
-        .filter(value -> !value.isBlank())
-        .orElseThrow(
-            () ->
-                CommandException.usage(
-                    path + " has no " + key + ". Correct that, and convert again."));
+    String value = take(key).orElse("");
+    if (!value.isBlank()) return value;
+    throw CommandException.usage(path + " has no " + key + ". Correct that, and convert again.");
   }
 
   boolean takeFlag(String key, boolean absent) {
@@ -134,36 +157,53 @@ final class XmlElement {
     return variables.apply(text.strip());
   }
 
+  /** Converts each of these, and blocks any that Leto refuses, with the reason and this advice. */
+  static void convertEach(
+      Map<String, XmlElement> elements, String advice, BiConsumer<String, XmlElement> conversion) {
+    for (Map.Entry<String, XmlElement> each : elements.entrySet()) {
+      try {
+        conversion.accept(each.getKey(), each.getValue());
+      } catch (IllegalArgumentException refusal) {
+        each.getValue().block(refusal.getMessage() + advice);
+      }
+    }
+  }
+
   /** Stops the conversion, since Leto cannot do what this does. */
-  void block(Report report, String remedy) {
+  void block(String remedy) {
     settled = true;
     report.obstacle(path, remedy);
   }
 
+  /** The same for one of its keys, if that has a value other than the usual one. */
+  void blockUnless(String key, String usual, String remedy) {
+    if (!take(key).orElse(usual).equals(usual)) report.obstacle(path + " " + key, remedy);
+  }
+
   /** Leaves all of it out, for this reason. */
-  void omit(Report report, String reason) {
+  void omit(String reason) {
     settled = true;
     report.omitted(path, reason);
   }
 
   /** Leaves all of it out, since it had no effect in Artemis either. */
-  void omitAsIdle(Report report) {
+  void omitAsIdle() {
     settled = true;
     report.idle(path);
   }
 
   /** Leaves all of it out, which no client will notice. */
-  void omitAsTuning(Report report) {
+  void omitAsTuning() {
     settled = true;
     report.tuning(name);
   }
 
   /** Lists what was not taken. An element that nobody opened stands for all within it. */
-  void reportRest(Report report) {
+  void reportRest() {
     if (settled) return;
     attributes.keySet().forEach(key -> Reasons.report(report, path + " " + key, key));
     for (XmlElement child : children) {
-      if (child.opened) child.reportRest(report);
+      if (child.opened) child.reportRest();
       else if (!child.settled) Reasons.report(report, child.path, child.name);
     }
   }

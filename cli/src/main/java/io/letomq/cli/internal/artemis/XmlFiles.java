@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -33,14 +32,19 @@ final class XmlFiles {
 
   private final Path instance;
   private final UnaryOperator<String> variables;
+  private final Report report;
   private int filesRead;
 
-  XmlFiles(Path instance, UnaryOperator<String> variables) {
+  XmlFiles(Path instance, UnaryOperator<String> variables, Report report) {
     this.instance = instance;
     this.variables = variables;
+    this.report = report;
   }
 
+  /** A missing file is an empty element. */
   XmlElement read(Path file) throws IOException {
+    if (!Files.exists(file))
+      return new XmlElement("", "", new TreeMap<>(), List.of(), "", variables, report);
     return convert(parse(file), file, String.valueOf(file.getFileName()), 0);
   }
 
@@ -60,20 +64,17 @@ final class XmlFiles {
       Element child = isInclude ? parse(source) : written;
       children.add(convert(child, source, pathOf(child, path), depth + 1));
     }
+    String name = element.getLocalName();
     return new XmlElement(
-        element.getLocalName(), path, attributes(element), children, text.toString(), variables);
+        name, path, attributes(element), children, text.toString(), variables, report);
   }
 
   private static String pathOf(Element element, String parentPath) {
     if (element.getLocalName().equals("core")) return parentPath;
-    String identity =
-        Stream.of("name", "match", "type", "key")
-            .map(element::getAttribute)
-            .filter(value -> !value.isEmpty())
-            .findFirst()
-            .map(value -> "[" + value + "]")
-            .orElse("");
-    return parentPath + " " + element.getLocalName() + identity;
+    String path = parentPath + " " + element.getLocalName();
+    for (String key : List.of("name", "match", "type", "key"))
+      if (!element.getAttribute(key).isEmpty()) return path + "[" + element.getAttribute(key) + "]";
+    return path;
   }
 
   private static Map<String, String> attributes(Element element) {

@@ -96,9 +96,7 @@ public final class CreateCommand implements Callable<Integer> {
               + " 'leto user' and in etc/broker.yaml.");
     }
     Conversion conversion =
-        Conversion.of(
-            instance,
-            new Conversion.Options(portOffset, store.keys(), sharedStore, System.getenv()));
+        Conversion.of(instance, portOffset, store.keys(), sharedStore, System.getenv());
     NewInstance.write(folder, conversion.brokerYaml(), conversion.accounts());
     Path report = Files.writeString(folder.resolve(Conversion.REPORT_FILE), conversion.report());
     System.out.printf("%s%nThis list is also in %s.%n", conversion.report(), report);

@@ -7,6 +7,7 @@ import io.letomq.core.settings.Settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -34,6 +35,11 @@ public record Block(
   /** A nested mapping, which is empty if the file has none. */
   public Block child(Section section) {
     return has(section) ? entries(section).get(0) : holding(Settings.NONE);
+  }
+
+  /** The settings of a nested mapping that turns something on by being there. */
+  Optional<Settings> find(Section section) {
+    return entries(section).stream().findFirst().map(Block::settings);
   }
 
   public List<Block> entries(Section section) {

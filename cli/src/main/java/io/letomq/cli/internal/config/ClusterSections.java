@@ -18,9 +18,9 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The part of broker.yaml that makes a broker a member of a cluster. */
 final class ClusterSections {
@@ -46,27 +46,18 @@ final class ClusterSections {
 
   private ClusterSections() {}
 
-  /** Null if the file has no cluster. */
-  static @Nullable ClusterPlan read(Block root, Settings store, Acceptor first, Path folder) {
-    if (!root.has(CLUSTER)) return null;
+  static Optional<ClusterPlan> read(Block root, Settings store, Acceptor first, Path folder) {
+    if (!root.has(CLUSTER)) return Optional.empty();
     Block cluster = root.child(CLUSTER);
+    List<URI> listed = new ArrayList<>();
     // Not left to the setting, whose refusal would repeat a URL that may have a password in it.
-    List<URI> listed =
-        cluster.at(
-            MemberSettings.MEMBERS.name(),
-            () ->
-                cluster.names(MemberSettings.MEMBERS).stream()
-                    .flatMap(url -> Remote.parseUrls(url).stream())
-                    .toList());
+    for (String url : cluster.names(MemberSettings.MEMBERS))
+      listed.addAll(cluster.at(MemberSettings.MEMBERS.name(), () -> Remote.parseUrls(url)));
+    List<Discovery> discoveries = discoveries(cluster, store, folder);
+    Settings tls = cluster.child(BridgeSections.TLS).settings();
     ClusterPlan plan =
-        new ClusterPlan(
-            listed,
-            discoveries(cluster, store, folder),
-            cluster.settings(),
-            cluster.child(BridgeSections.TLS).settings(),
-            folder,
-            first);
-    return cluster.checked(plan, ClusterPlan::validate);
+        new ClusterPlan(List.copyOf(listed), discoveries, cluster.settings(), tls, folder, first);
+    return Optional.of(cluster.checked(plan, ClusterPlan::validate));
   }
 
   private static List<Discovery> discoveries(Block cluster, Settings store, Path folder) {

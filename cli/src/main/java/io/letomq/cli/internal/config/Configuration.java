@@ -22,47 +22,52 @@ import io.letomq.jdbc.JdbcStoreProvider;
 import io.letomq.transport.Acceptor;
 import io.letomq.transport.Protocol;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BiPredicate;
 
-/** A valid broker.yaml. */
-public final class Configuration {
-  private final Schema schema;
-  private final Section storeSection;
-  private final Block root;
-  private final Path folder;
-  private final BrokerConfig broker;
-  private final StoreProvider storeProvider;
-  private final List<Acceptor> acceptors;
-  private final List<Bridge> bridges;
-  private final Optional<IdentityProvider> ldap;
-  private final Optional<IdentityProvider> oidc;
-  private final @Nullable ClusterPlan cluster;
-  private final Map<String, ConnectorService> connectorServices;
+/**
+ * A valid broker.yaml.
+ *
+ * @param connectorServices by name, in the file's order
+ */
+public record Configuration(
+    Schema schema,
+    Block root,
+    Path folder,
+    StoreProvider storeProvider,
+    List<Acceptor> acceptors,
+    List<Bridge> bridges,
+    Optional<ClusterPlan> cluster,
+    Map<String, ConnectorService> connectorServices,
+    Optional<IdentityProvider> ldap,
+    Optional<IdentityProvider> oidc,
+    BrokerConfig broker) {
 
-  private Configuration(Schema schema, Block root, Path folder) {
-    this.schema = schema;
-    this.root = root;
-    this.folder = folder;
-    storeSection = Schema.store(schema.stores);
-    storeProvider = checkedStore(schema, root.child(storeSection));
-    acceptors =
+  private static Configuration of(Schema schema, Block root, Path folder) {
+    Block store = root.child(schema.store);
+    StoreProvider provider = checkedStore(schema, store);
+    List<Acceptor> acceptors =
         root.entries(schema.acceptors).stream()
             .map(entry -> checkedAcceptor(entry, folder, schema.protocols))
             .toList();
-    bridges = BridgeSections.read(root, folder);
-    cluster =
-        ClusterSections.read(root, root.child(storeSection).settings(), acceptors.get(0), folder);
-    connectorServices = PluginSections.connectorServices(root);
-    ldap = LoginSections.ldap(root, folder);
-    oidc = LoginSections.oidc(root, folder);
-    broker = EngineSections.read(root);
+    return new Configuration(
+        schema,
+        root,
+        folder,
+        provider,
+        acceptors,
+        BridgeSections.read(root, folder),
+        ClusterSections.read(root, store.settings(), acceptors.get(0), folder),
+        PluginSections.connectorServices(root),
+        LoginSections.ldap(root, folder),
+        LoginSections.oidc(root, folder),
+        EngineSections.read(root));
   }
 
   /**
@@ -75,22 +80,18 @@ public final class Configuration {
   public static Configuration read(
       String file, byte[] content, Path folder, Map<String, String> environment) {
     Schema schema = new Schema();
-    Block root =
-        new YamlReader(file, text -> Variables.substitute(text, environment))
-            .read(content, schema.root);
+    Block root = YamlReader.withVariables(file, environment).read(content, schema.root);
     if (root.entries(schema.acceptors).isEmpty()) {
       Setting<?> url = schema.acceptors.required().get(0);
       root = root.with(schema.acceptors, root.holding(Settings.NONE.with(url, url.defaultText())));
     }
-    return new Configuration(schema, root, folder);
+    return of(schema, root, folder);
   }
 
-  /**
-   * A file's {@link #ha()} alone, for which its plug-ins and its store's secrets need not be there.
-   */
-  public static Settings readHa(String file, byte[] content, Map<String, String> environment) {
-    return new YamlReader(file, text -> Variables.substitute(text, environment))
-        .readOnly(content, schema(), Schema.HA);
+  /** Reads only {@code ha}, so the file's plug-ins and its store's secrets need not be there. */
+  public static boolean isOneOfAPair(String file, byte[] content, Map<String, String> environment) {
+    Settings ha = YamlReader.withVariables(file, environment).readOnly(content, keys(), Schema.HA);
+    return ha.get(HaSettings.POLICY) == HaSettings.Policy.SHARED_STORE;
   }
 
   /** With other keys under {@code store}. Another type of store takes none of the file's. */
@@ -99,17 +100,17 @@ public final class Configuration {
     Map<String, String> texts = new HashMap<>(keys);
     String type = keys.getOrDefault(Schema.STORE_TYPE.name(), storeProvider.type());
     if (type.equalsIgnoreCase(storeProvider.type())) store().texts().forEach(texts::putIfAbsent);
-    Block chosen = new Block("the store's options", 0, Settings.of(texts), Map.of(), Map.of());
-    return new Configuration(schema, root.with(storeSection, chosen), folder);
+    return onStore("the store's options", texts);
   }
 
   /** On the store that a migration is to fill. */
   public Configuration movedTo(Map<String, String> keys) {
-    Settings moved = Settings.of(storeKeysAfterMove(store().texts(), keys));
-    return new Configuration(
-        schema,
-        root.with(storeSection, new Block("the options of --to", 0, moved, Map.of(), Map.of())),
-        folder);
+    return onStore("the options of --to", storeKeysAfterMove(store().texts(), keys));
+  }
+
+  private Configuration onStore(String origin, Map<String, String> texts) {
+    Block store = new Block(origin, 0, Settings.of(texts), Map.of(), Map.of());
+    return of(schema, root.with(schema.store, store), folder);
   }
 
   /** A store of the same type keeps the old one's tuning, but never its place or its login. */
@@ -124,16 +125,22 @@ public final class Configuration {
     return texts;
   }
 
-  private boolean storeOffersReceive() {
-    return JdbcStoreProvider.isServerUrl(store().texts().getOrDefault("url", "").strip())
-        && JdbcStoreProvider.offersReceive(store(), folder());
+  /** Whether the store is in a database server, which other processes can reach too. */
+  public boolean storeIsOnServer() {
+    return JdbcStoreProvider.isServerUrl(store().texts().getOrDefault("url", "").strip());
+  }
+
+  /** Takes a question of {@link JdbcStoreProvider} about a SQL function. */
+  public boolean storeOffers(BiPredicate<Settings, Path> function) {
+    return storeIsOnServer() && function.test(store(), folder);
   }
 
   /** This configuration, once the store is final and is known to suit the queues. */
   public Configuration checkedForServing() {
     for (BrokerConfig.Address address : broker.addresses()) {
       for (BrokerConfig.Queue queue : address.queues()) {
-        if (QueueSettings.hasSqlConsumers(queue.settings()) && !storeOffersReceive())
+        if (QueueSettings.hasSqlConsumers(queue.settings())
+            && !storeOffers(JdbcStoreProvider::offersReceive))
           throw root.error(
               "addresses",
               "Queue '%s' has consumers: sql, which needs the store to be in PostgreSQL, MariaDB or MySQL. Set store.url, or remove that setting."
@@ -144,16 +151,8 @@ public final class Configuration {
   }
 
   /** Every key that the file may have. */
-  public static Section schema() {
+  public static Section keys() {
     return new Schema().root;
-  }
-
-  public BrokerConfig broker() {
-    return broker;
-  }
-
-  public List<Acceptor> acceptors() {
-    return acceptors;
   }
 
   public List<Protocol> protocols() {
@@ -165,35 +164,7 @@ public final class Configuration {
   }
 
   public Optional<Settings> httpTls() {
-    Block http = root.child(Schema.HTTP);
-    return http.has(Schema.HTTP_TLS)
-        ? Optional.of(http.child(Schema.HTTP_TLS).settings())
-        : Optional.empty();
-  }
-
-  public Optional<IdentityProvider> ldap() {
-    return ldap;
-  }
-
-  public Optional<IdentityProvider> oidc() {
-    return oidc;
-  }
-
-  public Path folder() {
-    return folder;
-  }
-
-  public List<Bridge> bridges() {
-    return bridges;
-  }
-
-  public Optional<ClusterPlan> cluster() {
-    return Optional.ofNullable(cluster);
-  }
-
-  /** By name, in the file's order. */
-  public Map<String, ConnectorService> connectorServices() {
-    return connectorServices;
+    return root.child(Schema.HTTP).find(Schema.HTTP_TLS);
   }
 
   /** The keys that differ in the other, and that a broker reads only when it starts. */
@@ -201,27 +172,23 @@ public final class Configuration {
     Set<Setting<?>> live = new HashSet<>(Catalogue.of(BrokerSettings.class));
     live.addAll(Catalogue.of(MonitoringSettings.class));
     live.remove(BrokerSettings.NAME);
-    return Stream.of(
-            Stream.of("security.ldap").filter(key -> !ldap.equals(other.ldap)),
-            Stream.of("security.oidc").filter(key -> !oidc.equals(other.oidc)),
-            schema.root.settings().stream()
-                .filter(
-                    setting ->
-                        !live.contains(setting)
-                            && !root.get(setting).equals(other.root.get(setting)))
-                .map(Setting::name),
-            Stream.of(
-                    schema.acceptors,
-                    Schema.HTTP,
-                    storeSection,
-                    Schema.HA,
-                    ClusterSections.CLUSTER,
-                    PluginSections.INTERCEPTORS,
-                    PluginSections.CONNECTOR_SERVICES)
-                .filter(section -> !root.contentOf(section).equals(other.root.contentOf(section)))
-                .map(Section::key))
-        .flatMap(keys -> keys)
-        .toList();
+    List<String> keys = new ArrayList<>();
+    if (!ldap.equals(other.ldap)) keys.add("security.ldap");
+    if (!oidc.equals(other.oidc)) keys.add("security.oidc");
+    for (Setting<?> setting : schema.root.settings())
+      if (!live.contains(setting) && !root.get(setting).equals(other.root.get(setting)))
+        keys.add(setting.name());
+    for (Section section :
+        List.of(
+            schema.acceptors,
+            Schema.HTTP,
+            schema.store,
+            Schema.HA,
+            ClusterSections.CLUSTER,
+            PluginSections.INTERCEPTORS,
+            PluginSections.CONNECTOR_SERVICES))
+      if (!root.contentOf(section).equals(other.root.contentOf(section))) keys.add(section.key());
+    return keys;
   }
 
   public Settings ha() {
@@ -229,11 +196,7 @@ public final class Configuration {
   }
 
   public Settings store() {
-    return root.child(storeSection).settings();
-  }
-
-  public StoreProvider storeProvider() {
-    return storeProvider;
+    return root.child(schema.store).settings();
   }
 
   public StoreContext storeContext(StoreContext.Purpose purpose, StoreListener listener) {
@@ -276,9 +239,8 @@ public final class Configuration {
   }
 
   private static Acceptor checkedAcceptor(Block entry, Path folder, List<Protocol> installed) {
-    Settings tls = entry.has(Schema.TLS) ? entry.child(Schema.TLS).settings() : null;
-    Settings proxyProtocol =
-        entry.has(Schema.PROXY_PROTOCOL) ? entry.child(Schema.PROXY_PROTOCOL).settings() : null;
+    Settings tls = entry.find(Schema.TLS).orElse(null);
+    Settings proxyProtocol = entry.find(Schema.PROXY_PROTOCOL).orElse(null);
     return entry.checked(
         new Acceptor(entry.settings(), tls, proxyProtocol, folder),
         acceptor -> acceptor.validate(installed));

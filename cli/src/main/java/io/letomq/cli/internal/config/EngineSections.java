@@ -135,10 +135,8 @@ final class EngineSections {
       BrokerEngine.validate(config);
       return config;
     } catch (InvalidConfigException invalid) {
-      throw sections
-          .sources
-          .getOrDefault(invalid.entry(), root)
-          .error("", String.valueOf(invalid.getMessage()));
+      Block source = sections.sources.getOrDefault(invalid.entry(), root);
+      throw source.error("", String.valueOf(invalid.getMessage()));
     }
   }
 

@@ -1,7 +1,5 @@
 package io.letomq.cli.internal.config;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.letomq.cli.internal.identity.IdentityProvider;
 import io.letomq.cli.internal.ldap.LdapSettings;
 import io.letomq.cli.internal.oidc.OidcSettings;
@@ -9,7 +7,9 @@ import io.letomq.core.settings.Catalogue;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -48,14 +48,11 @@ final class LoginSections {
 
   private static Optional<IdentityProvider> read(
       Block root, Section section, Consumer<Settings> check, Path folder) {
-    return root.child(EngineSections.SECURITY).entries(section).stream()
-        .findFirst()
-        .map(
-            block ->
-                new IdentityProvider(
-                    block.checked(block.settings(), check),
-                    block.entries(ROLE_MAPPING).stream()
-                        .collect(toMap(entry -> entry.get(FROM), entry -> entry.names(TO))),
-                    folder));
+    Block security = root.child(EngineSections.SECURITY);
+    if (!security.has(section)) return Optional.empty();
+    Block own = security.child(section);
+    Map<String, List<String>> roles = new HashMap<>();
+    for (Block entry : own.entries(ROLE_MAPPING)) roles.put(entry.get(FROM), entry.names(TO));
+    return Optional.of(new IdentityProvider(own.checked(own.settings(), check), roles, folder));
   }
 }

@@ -78,6 +78,7 @@ final class Schema {
               .toList(),
           TLS,
           PROXY_PROTOCOL);
+  final Section store = store(stores);
   final Section root = rootFor(stores);
 
   /** Whether the section turns something on, even if it is empty. */
@@ -123,15 +124,9 @@ final class Schema {
   }
 
   StoreProvider storeOfType(String type) {
-    return stores.stream()
-        .filter(kind -> kind.type().equalsIgnoreCase(type.strip()))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "there is no store type '%s'. Choose from: %s. Every SQL database is jdbc"
-                        .formatted(
-                            type,
-                            stores.stream().map(StoreProvider::type).collect(joining(", ")))));
+    for (StoreProvider kind : stores) if (kind.type().equalsIgnoreCase(type.strip())) return kind;
+    throw new IllegalArgumentException(
+        "there is no store type '%s'. Choose from: %s. Every SQL database is jdbc"
+            .formatted(type, stores.stream().map(StoreProvider::type).collect(joining(", "))));
   }
 }

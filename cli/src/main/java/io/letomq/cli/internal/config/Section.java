@@ -4,6 +4,7 @@ import io.letomq.core.settings.Setting;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys that one mapping of a YAML file may have. Reading, printing and the reference manual all
@@ -40,6 +41,19 @@ public record Section(
     Stream.concat(required.stream(), optional.stream())
         .forEach(setting -> byName.putIfAbsent(setting.name(), setting));
     return List.copyOf(byName.values());
+  }
+
+  /** In any letter case. */
+  public @Nullable Setting<?> setting(String name) {
+    for (Setting<?> setting : required) if (setting.name().equalsIgnoreCase(name)) return setting;
+    for (Setting<?> setting : optional) if (setting.name().equalsIgnoreCase(name)) return setting;
+    return null;
+  }
+
+  /** In any letter case. */
+  public @Nullable Section child(String name) {
+    for (Section child : children) if (child.key.equalsIgnoreCase(name)) return child;
+    return null;
   }
 
   List<String> keys() {

@@ -7,7 +7,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,10 +42,8 @@ public final class StoreRewrite {
    */
   public static String of(Path file, byte[] content, Map<String, String> keys) throws IOException {
     Schema schema = new Schema();
-    Section store = Schema.store(schema.stores);
-
-    YamlReader reader =
-        new YamlReader(file.toString(), value -> Variables.substitute(value, System.getenv()));
+    Section store = schema.store;
+    YamlReader reader = YamlReader.withVariables(file.toString(), System.getenv());
     Block before = read(reader, content, schema, "");
     Map<String, String> wanted =
         Configuration.storeKeysAfterMove(before.child(store).settings().texts(), keys);
@@ -149,9 +146,7 @@ public final class StoreRewrite {
   }
 
   private static List<String> lines(Map<String, String> keys) {
-    List<String> lines = new ArrayList<>();
-    keys.forEach((key, value) -> lines.add(line(key, value)));
-    return lines;
+    return keys.entrySet().stream().map(pair -> line(pair.getKey(), pair.getValue())).toList();
   }
 
   /** A string of JSON is one of YAML too, within braces and outside them. */

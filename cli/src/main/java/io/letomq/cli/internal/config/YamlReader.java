@@ -42,6 +42,10 @@ public record YamlReader(String file, UnaryOperator<String> substitution) {
   private static final int MAX_ALIASES = 10_000;
   private static final Pattern PASTED = Pattern.compile("^[“”„‘’\\u00a0]|\\u00a0$");
 
+  static YamlReader withVariables(String file, Map<String, String> environment) {
+    return new YamlReader(file, text -> Variables.substitute(text, environment));
+  }
+
   public static byte[] bytesOf(Path path) throws IOException {
     if (Files.size(path) > MAX_FILE_BYTES) {
       throw new ConfigurationException(path.toString(), 0, "it is over the limit of 16 MiB");
@@ -112,10 +116,6 @@ public record YamlReader(String file, UnaryOperator<String> substitution) {
   }
 
   private Block block(Node node, Section section, int line) {
-    Map<String, Setting<?>> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    section.settings().forEach(setting -> settings.put(setting.name(), setting));
-    Map<String, Section> sections = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    section.children().forEach(child -> sections.put(child.key(), child));
 
     Map<String, Integer> lines = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     Map<String, String> texts = new HashMap<>();
@@ -128,8 +128,8 @@ public record YamlReader(String file, UnaryOperator<String> substitution) {
       if (earlier != null) {
         throw error(keyNode, "'%s' is also on line %d. Merge the two".formatted(key, earlier));
       }
-      Setting<?> setting = settings.get(key);
-      Section child = sections.get(key);
+      Setting<?> setting = section.setting(key);
+      Section child = section.child(key);
       if (setting != null) {
         if (!isAbsent(value)) texts.put(setting.name(), text(value, setting));
       } else if (child != null) {

@@ -43,12 +43,12 @@ final class MoveRequirements {
    * @throws CopyException if the target lacks something
    */
   static void check(Configuration running, Configuration target, Usage usage) {
-    if (usage.hasStandby() && !isServer(target)) {
+    if (usage.hasStandby() && !target.storeIsOnServer()) {
       throw refusal(
           "no standby can share it, and one is standing by",
           "Move to a database server, or first stop the standbys");
     }
-    if (expectsStandbys(running) && !isServer(target)) {
+    if (expectsStandbys(running) && !target.storeIsOnServer()) {
       throw refusal(
           "no standby can share it, and ha.policy is shared-store",
           "Move to a database server, or first stop the standbys and restart this broker without ha.policy");
@@ -71,7 +71,7 @@ final class MoveRequirements {
             "it has no leto.acknowledge, and the addresses '%s' have sql-receipts"
                 .formatted(rule.match()));
     }
-    if (usage.hasSqlSender() && !offers(target, JdbcStoreProvider::offersSend)) {
+    if (usage.hasSqlSender() && !target.storeOffers(JdbcStoreProvider::offersSend)) {
       throw refusal(
           "it has no leto.send, which an application is calling",
           "Move to a database server, or have the applications send in another way, and try again %d minutes after their last call"
@@ -86,7 +86,7 @@ final class MoveRequirements {
 
   /** A standby that is down for the moment counts too. */
   static boolean expectsStandbys(Configuration running) {
-    return isServer(running)
+    return running.storeIsOnServer()
         && running.ha().get(HaSettings.POLICY) == HaSettings.Policy.SHARED_STORE;
   }
 
@@ -95,12 +95,8 @@ final class MoveRequirements {
       Configuration running,
       Configuration target,
       String lack) {
-    if (offers(running, function) && !offers(target, function))
+    if (running.storeOffers(function) && !target.storeOffers(function))
       throw refusal(lack, "Move to PostgreSQL, or first remove that setting");
-  }
-
-  private static boolean offers(Configuration store, BiPredicate<Settings, Path> function) {
-    return isServer(store) && function.test(store.store(), store.folder());
   }
 
   private static boolean meetsMembersInItsStore(Configuration running) {
@@ -110,10 +106,6 @@ final class MoveRequirements {
             discovery ->
                 discovery instanceof RegisterDiscovery register
                     && register.settings().get(MemberTable.URL).isBlank());
-  }
-
-  private static boolean isServer(Configuration configuration) {
-    return JdbcStoreProvider.isServerUrl(urlOf(configuration));
   }
 
   private static String urlOf(Configuration configuration) {

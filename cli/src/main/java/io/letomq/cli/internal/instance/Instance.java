@@ -4,7 +4,6 @@ import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.config.YamlReader;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.users.UsersFile;
-import io.letomq.core.store.HaSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,17 +43,12 @@ public record Instance(Path folder) {
   /** Whether broker.yaml makes this a node that shares its store with another. */
   public boolean isOneOfAPair() throws IOException {
     byte[] content = YamlReader.bytesOf(configFile());
-    return Configuration.readHa(configFile().toString(), content, System.getenv())
-            .get(HaSettings.POLICY)
-        == HaSettings.Policy.SHARED_STORE;
+    return Configuration.isOneOfAPair(configFile().toString(), content, System.getenv());
   }
 
   /** How to reach the broker that runs here, and log in as the instance's owner. */
   public RunningBroker running() throws IOException {
-    return RunFile.read(this)
-        .orElseThrow(
-            () ->
-                CommandException.failed(
-                    "No broker is running in " + folder + ". Start one with 'leto run'."));
+    String stopped = "No broker is running in " + folder + ". Start one with 'leto run'.";
+    return RunFile.read(this).orElseThrow(() -> CommandException.failed(stopped));
   }
 }

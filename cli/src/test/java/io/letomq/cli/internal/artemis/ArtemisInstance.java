@@ -24,7 +24,7 @@ record ArtemisInstance(Path folder) {
 
   Conversion convert(String core, Map<String, String> environment) throws IOException {
     writeCore(core);
-    return Conversion.of(folder, new Conversion.Options(0, Map.of(), false, environment));
+    return Conversion.of(folder, 0, Map.of(), false, environment);
   }
 
   Configuration read(Conversion conversion) {

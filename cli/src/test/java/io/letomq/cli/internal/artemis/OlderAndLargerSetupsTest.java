@@ -123,8 +123,7 @@ class OlderAndLargerSetupsTest {
           </core>
         </configuration>
         """);
-    Configuration result =
-        artemis.read(Conversion.of(folder, new Conversion.Options(0, Map.of(), false, Map.of())));
+    Configuration result = artemis.read(Conversion.of(folder, 0, Map.of(), false, Map.of()));
     List<BrokerConfig.Address> addresses = result.broker().addresses();
     assertThat(addresses)
         .extracting(address -> address.name() + address.routingTypes())
