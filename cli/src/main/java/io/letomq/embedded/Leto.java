@@ -42,7 +42,7 @@ public final class Leto implements AutoCloseable {
 
   private Leto(Configuration config, UsersFile usersFile) throws IOException {
     users = new LocalUsers(usersFile, UUID.randomUUID().toString());
-    server = new Server(config, users, null);
+    server = new Server(config, null, users, null, (amqpUrl, httpUrl) -> {});
     server.node().whenFirstStandingBy(() -> started.complete(true));
     server
         .node()

@@ -1,6 +1,7 @@
 package io.letomq.cli.internal.command;
 
 import io.letomq.cli.internal.config.Configuration;
+import io.letomq.cli.internal.config.FileWatcher;
 import io.letomq.cli.internal.config.LogSettings;
 import io.letomq.cli.internal.config.StoreChoice;
 import io.letomq.cli.internal.config.YamlReader;
@@ -9,7 +10,6 @@ import io.letomq.cli.internal.instance.Instance;
 import io.letomq.cli.internal.instance.InstanceOption;
 import io.letomq.cli.internal.instance.NewInstance;
 import io.letomq.cli.internal.instance.RunFile;
-import io.letomq.cli.internal.instance.RunningBroker;
 import io.letomq.cli.internal.logging.Logging;
 import io.letomq.cli.internal.server.ConfigWatcher;
 import io.letomq.cli.internal.server.Server;
@@ -18,8 +18,8 @@ import io.letomq.cli.internal.users.LocalUsers;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.SecuritySettings;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -71,14 +71,13 @@ public final class RunCommand implements Callable<Integer> {
   }
 
   private void serve(Instance instance) throws IOException {
-    long pid = ProcessHandle.current().pid();
-    String token = UUID.randomUUID().toString();
+    Path file = instance.configFile();
     Function<byte[], Configuration> reader =
         bytes -> instance.configuration(bytes).withStore(store.keys()).checkedForServing();
-    byte[] content = YamlReader.bytesOf(instance.configFile());
+    byte[] content = YamlReader.bytesOf(file);
     Configuration config = reader.apply(content);
-    try (RunFile runFile = new RunFile(instance, new RunningBroker(pid, token, "", ""));
-        LocalUsers users = new LocalUsers(instance.users(), token)) {
+    try (RunFile runFile = new RunFile(instance);
+        LocalUsers users = new LocalUsers(instance.users(), runFile.token())) {
       Logging.forBroker(instance.logFile(), config.broker().settings().get(LogSettings.FORMAT));
       if (!users.hasUsers()
           && config.ldap().isEmpty()
@@ -86,18 +85,14 @@ public final class RunCommand implements Callable<Integer> {
           && !config.broker().security().get(SecuritySettings.ALLOW_ANONYMOUS)) {
         LOG.warn("Logins are required, but there are no users. Add one with 'leto user add'.");
       }
+      Path choosesStore = store.keys().isEmpty() ? file : null;
       try (Tracing tracing = Tracing.start(config.broker().settings().get(BrokerSettings.NAME));
-          Server server = new Server(config, users, tracing);
-          ConfigWatcher unused =
-              new ConfigWatcher(instance.configFile(), content, reader, server)) {
+          Server server = new Server(config, choosesStore, users, tracing, runFile::publish);
+          FileWatcher unused = new ConfigWatcher(file, reader, server).start(content)) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stopOnSignal(server), "leto-stop"));
-        if (store.keys().isEmpty()) server.storeIsChosenBy(instance.configFile());
+
         server.node().whenFirstStandingBy(users::warmUp);
-        server.onListening(
-            () ->
-                runFile.publish(
-                    new RunningBroker(
-                        pid, token, server.amqpUrl().orElse(""), server.httpUrl().orElse(""))));
+
         server.run();
       }
     }

@@ -8,6 +8,7 @@ import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.failure.Failure;
 import io.letomq.cli.internal.users.Account;
 import io.letomq.console.StoreTransfers.NewMigration;
+import io.letomq.core.node.SwitchableStore;
 import io.letomq.core.security.User;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
@@ -32,12 +33,14 @@ final class LiveMigration {
   private final NewMigration request;
   private final User user;
   private final Configuration running;
+  private final String targetName;
 
   LiveMigration(MovingBroker broker, NewMigration request, User user) {
     this.broker = broker;
     this.request = request;
     this.user = user;
     running = broker.configuration();
+    targetName = TargetStore.nameOf(request);
   }
 
   List<String> preview(Transfer transfer) throws IOException {
@@ -61,13 +64,9 @@ final class LiveMigration {
     LiveMove move = null;
     try {
       target = running.movedTo(keys);
-      move =
-          new LiveMove(
-              broker.store(),
-              targetOf(target),
-              TargetStore.nameOf(request),
-              backlogFolder(),
-              transfer);
+      SwitchableStore store = broker.store();
+      Path backlog = Files.createDirectories(running.folder().resolve("data"));
+      move = new LiveMove(store, targetOf(target), targetName, backlog, transfer);
       transfer.onCancel(move::cancel);
       moved = move.run();
     } catch (IOException | RuntimeException failure) {
@@ -78,9 +77,7 @@ final class LiveMigration {
     }
     List<String> report = new ArrayList<>(Totals.lines(moved));
     report.add("");
-    report.add(
-        "The broker now runs on %s, and the old store is retired."
-            .formatted(TargetStore.nameOf(request)));
+    report.add("The broker now runs on %s, and the old store is retired.".formatted(targetName));
     report.addAll(record(keys, target, file).lines().toList());
     if (MoveRequirements.expectsStandbys(running))
       report.add("Give each standby the same store in its broker.yaml, and start it again.");
@@ -117,14 +114,11 @@ final class LiveMigration {
   /** Only writing the file proves that it can be replaced, which a mounted one cannot. */
   private Optional<Path> rewritableFile(Map<String, String> keys) throws IOException {
     if (request.keepConfig()) return Optional.empty();
-    Path file =
-        broker
-            .configFile()
-            .orElseThrow(
-                () ->
-                    CommandException.failed(
-                        "This broker's store is not chosen by a broker.yaml, but by the options that it was started with."
-                            + KEEP_CONFIG));
+    Path file = broker.configFile().orElse(null);
+    if (file == null)
+      throw CommandException.failed(
+          "This broker's store is not chosen by a broker.yaml, but by the options that it was started with."
+              + KEEP_CONFIG);
     try {
       byte[] content = YamlReader.bytesOf(file);
       StoreRewrite.of(file, content, keys);
@@ -154,15 +148,11 @@ final class LiveMigration {
     return Optional.of(file);
   }
 
-  private Path backlogFolder() throws IOException {
-    return Files.createDirectories(running.folder().resolve("data"));
-  }
-
   /** Returns what the user is to be told. The file is read anew, since it may have been edited. */
   private String record(Map<String, String> keys, Configuration target, Optional<Path> file) {
+    broker.moved(target);
     String problem = "";
     if (file.isPresent()) {
-      broker.moved(target, Optional.empty());
       try {
         byte[] before = YamlReader.bytesOf(file.get());
         String after = StoreRewrite.of(file.get(), before, keys);
@@ -176,11 +166,9 @@ final class LiveMigration {
             "broker.yaml could not be rewritten: %s\n".formatted(Failure.of(failure).message());
       }
     }
-    broker.moved(
-        target,
-        Optional.of(
-            "The configuration names a retired store. Before the next start, set store to %s."
-                .formatted(TargetStore.nameOf(request))));
+    broker.warn(
+        "The configuration names a retired store. Before the next start, set store to %s."
+            .formatted(targetName));
     return problem
         + "Before it next starts, put this into its configuration:\n\n"
         + TargetStore.yaml(keys);

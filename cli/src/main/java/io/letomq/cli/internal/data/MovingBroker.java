@@ -17,12 +17,11 @@ public interface MovingBroker {
   /** The file that will choose the store at the next start. Empty if something else will. */
   Optional<Path> configFile();
 
-  /**
-   * The broker is on that store now.
-   *
-   * @param warning for operators, or empty
-   */
-  void moved(Configuration target, Optional<String> warning);
+  /** The broker is on that store now. */
+  void moved(Configuration target);
+
+  /** Logs it once, and shows it to operators in place of any earlier warning. */
+  void warn(String text);
 
   default SwitchableStore store() {
     return node()

@@ -15,6 +15,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.UUID;
 
 /**
  * The folder run/, through which commands find the instance's broker. The broker holds a lock there
@@ -28,9 +29,10 @@ public final class RunFile implements AutoCloseable {
 
   private final Instance instance;
   private final FileChannel lock;
+  private final String token = UUID.randomUUID().toString();
 
   /** Claims the instance for this process. */
-  public RunFile(Instance instance, RunningBroker broker) throws IOException {
+  public RunFile(Instance instance) throws IOException {
     this.instance = instance;
     Files.createDirectories(instance.folder().resolve("run"));
     lock = FileChannel.open(lockFile(instance), CREATE, WRITE);
@@ -41,7 +43,7 @@ public final class RunFile implements AutoCloseable {
               .formatted(instance.folder()));
     }
     Files.deleteIfExists(details(instance));
-    publish(broker);
+    publish("", "");
     lock.lock(ALIVE, 1, false);
   }
 
@@ -63,12 +65,17 @@ public final class RunFile implements AutoCloseable {
     }
   }
 
-  public void publish(RunningBroker broker) throws IOException {
+  /** The password of the instance's owner, until the broker stops. */
+  public String token() {
+    return token;
+  }
+
+  public void publish(String amqpUrl, String httpUrl) throws IOException {
     Properties values = new Properties();
-    values.setProperty("pid", Long.toString(broker.pid()));
-    values.setProperty("token", broker.token());
-    values.setProperty("amqp", broker.amqpUrl());
-    values.setProperty("http", broker.httpUrl());
+    values.setProperty("pid", Long.toString(ProcessHandle.current().pid()));
+    values.setProperty("token", token);
+    values.setProperty("amqp", amqpUrl);
+    values.setProperty("http", httpUrl);
     StringWriter text = new StringWriter();
     values.store(text, "The token logs in as this instance's owner.");
     PrivateFiles.write(details(instance), text.toString());

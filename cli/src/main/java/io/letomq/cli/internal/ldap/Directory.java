@@ -50,18 +50,12 @@ final class Directory implements AutoCloseable {
   }
 
   /** Empty too if the name fits several entries, since it then says nothing of who this is. */
-  Optional<Entry> find(String name) throws LDAPException {
+  Optional<SearchResultEntry> find(String name) throws LDAPException {
     Filter filter = LdapSyntax.filter(ldap.get(LdapSettings.USER_FILTER), name, name);
+    String[] attributes = {nameAttribute, ldap.get(LdapSettings.USER_ROLE_NAME)};
     try {
-      return search(
-              LdapSettings.USER_BASE,
-              LdapSettings.USER_SUBTREE,
-              filter,
-              1,
-              nameAttribute,
-              ldap.get(LdapSettings.USER_ROLE_NAME))
+      return search(LdapSettings.USER_BASE, LdapSettings.USER_SUBTREE, filter, 1, attributes)
           .stream()
-          .<Entry>map(entry -> entry)
           .findFirst();
     } catch (LDAPException failure) {
       if (failure.getResultCode().equals(ResultCode.SIZE_LIMIT_EXCEEDED)) return Optional.empty();
@@ -81,9 +75,8 @@ final class Directory implements AutoCloseable {
 
   /** Its name is the directory's spelling, so that "ANN" cannot escape the limits of "ann". */
   User user(Entry entry, String typedName) throws LDAPException {
-    String name =
-        Optional.ofNullable(entry.getAttributeValue(nameAttribute))
-            .orElseGet(() -> typedName.strip().toLowerCase(Locale.ROOT));
+    String name = entry.getAttributeValue(nameAttribute);
+    if (name == null) name = typedName.strip().toLowerCase(Locale.ROOT);
     List<String> roles = new ArrayList<>();
     String[] listed = entry.getAttributeValues(ldap.get(LdapSettings.USER_ROLE_NAME));
     if (listed != null) Stream.of(listed).map(this::roleOfListedGroup).forEach(roles::add);

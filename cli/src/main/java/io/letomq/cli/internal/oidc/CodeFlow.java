@@ -37,26 +37,15 @@ import javax.net.ssl.SSLSocketFactory;
  * The authorization code flow with PKCE. The browser keeps the state, the nonce and the verifier,
  * so a login that is only begun costs the broker no memory.
  */
-final class CodeFlow implements SingleSignOn {
+record CodeFlow(
+    IdentityProvider oidc,
+    SSLSocketFactory tls,
+    Issuer issuer,
+    TokenLogins tokens,
+    LoginWorkers workers)
+    implements SingleSignOn {
   private static final Pattern SECRETS =
       Pattern.compile("(?<state>[\\w-]{43})\\.(?<nonce>[\\w-]{43})\\.(?<verifier>[\\w-]{43})");
-
-  private final IdentityProvider oidc;
-  private final Issuer issuer;
-  private final TokenLogins tokens;
-  private final LoginWorkers workers;
-  private final SSLSocketFactory tls;
-  private final String clientId;
-
-  CodeFlow(IdentityProvider oidc, Issuer issuer, TokenLogins tokens, LoginWorkers workers) {
-    this.oidc = oidc;
-    this.issuer = issuer;
-    this.tokens = tokens;
-    this.workers = workers;
-    tls = oidc.tlsSockets();
-    String own = oidc.get(OidcSettings.CLIENT_ID);
-    clientId = own.isBlank() ? oidc.get(OidcSettings.AUDIENCE) : own;
-  }
 
   @Override
   public Optional<String> consoleUrl() {
@@ -93,6 +82,11 @@ final class CodeFlow implements SingleSignOn {
         .exceptionally(failure -> tokens.unavailable(host, failure));
   }
 
+  private String clientId() {
+    String own = oidc.get(OidcSettings.CLIENT_ID);
+    return own.isBlank() ? oidc.get(OidcSettings.AUDIENCE) : own;
+  }
+
   private Redirect redirect(Issuer.Published published, URI callback) {
     State state = new State();
     Nonce nonce = new Nonce();
@@ -102,7 +96,7 @@ final class CodeFlow implements SingleSignOn {
     try {
       return new Redirect(
           new AuthenticationRequest.Builder(
-                  ResponseType.CODE, scope, new ClientID(clientId), callback)
+                  ResponseType.CODE, scope, new ClientID(clientId()), callback)
               .endpointURI(Issuer.endpoint(published.discovery(), "authorization_endpoint"))
               .state(state)
               .nonce(nonce)
@@ -128,7 +122,7 @@ final class CodeFlow implements SingleSignOn {
                 + TokenErrorResponse.parse(answer).getErrorObject().getCode());
       if (!(answer.getBodyAsJSONObject().get("id_token") instanceof String idToken))
         return tokens.reject(host, "the issuer gave no ID token for its code");
-      return tokens.check(idToken, clientId, Map.of("nonce", nonce), host).join();
+      return tokens.check(idToken, clientId(), Map.of("nonce", nonce), host).join();
     } catch (IOException failure) {
       return tokens.unavailable(host, failure);
     } catch (ParseException malformed) {
@@ -138,7 +132,7 @@ final class CodeFlow implements SingleSignOn {
   }
 
   private HTTPResponse post(URI endpoint, AuthorizationCodeGrant grant) throws IOException {
-    ClientID client = new ClientID(clientId);
+    ClientID client = new ClientID(clientId());
     String secret = oidc.get(OidcSettings.CLIENT_SECRET);
     TokenRequest.Builder request =
         secret.isEmpty()

@@ -71,7 +71,7 @@ public final class TokenLogins implements LoginSource, AutoCloseable {
 
   /** The way for a browser to get a token. */
   public SingleSignOn codeFlow() {
-    return new CodeFlow(oidc, issuer, this, exchanges);
+    return new CodeFlow(oidc, oidc.tlsSockets(), issuer, this, exchanges);
   }
 
   @Override

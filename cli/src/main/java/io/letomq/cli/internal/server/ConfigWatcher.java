@@ -14,32 +14,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Applies edits of broker.yaml to a running broker. */
-public final class ConfigWatcher implements AutoCloseable {
+public record ConfigWatcher(Path file, Function<byte[], Configuration> reader, Server server) {
   private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
   private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
   private static final Duration PERIOD = Duration.ofMillis(500);
 
-  private final Path file;
-  private final Function<byte[], Configuration> reader;
-  private final Server server;
-  private final FileWatcher watcher;
-
-  /**
-   * Starts watching.
-   *
-   * @param content what the file held when the server was made
-   */
-  public ConfigWatcher(
-      Path file, byte[] content, Function<byte[], Configuration> reader, Server server) {
-    this.file = file;
-    this.reader = reader;
-    this.server = server;
-    watcher = new FileWatcher(file, content, PERIOD, this::edited, this::refused);
-  }
-
-  @Override
-  public void close() {
-    watcher.close();
+  /** Starts watching. The content is what the file held when the server was made. */
+  public FileWatcher start(byte[] content) {
+    return new FileWatcher(file, content, PERIOD, this::edited, this::refused);
   }
 
   private void edited(byte[] content) {
@@ -50,7 +32,7 @@ public final class ConfigWatcher implements AutoCloseable {
   }
 
   private void refused(String problem) {
-    warn("The configuration stays as it was: " + problem);
+    server.warn("The configuration stays as it was: " + problem);
   }
 
   private void apply(Configuration next) {
@@ -59,17 +41,12 @@ public final class ConfigWatcher implements AutoCloseable {
       refused("a change of wildcard-addresses needs a restart");
       return;
     }
-    server.reconfigure(next.broker());
-    server.bridges().reconfigure(next.bridges());
+    server.reconfigure(next);
     Stream.of(LOG, AUDIT).forEach(log -> log.info("Applied the edited {}", file));
     List<String> fixed = server.configuration().changesThatNeedARestart(next);
-    if (fixed.isEmpty()) server.setWarnings(List.of());
+    if (fixed.isEmpty()) server.withdrawWarning();
     else
-      warn("These changes to the configuration need a restart: " + String.join(", ", fixed) + ".");
-  }
-
-  private void warn(String text) {
-    if (!server.warnings().contains(text)) LOG.warn("{}", text);
-    server.setWarnings(List.of(text));
+      server.warn(
+          "These changes to the configuration need a restart: " + String.join(", ", fixed) + ".");
   }
 }

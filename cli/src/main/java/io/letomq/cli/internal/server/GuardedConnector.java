@@ -15,12 +15,16 @@ final class GuardedConnector implements Activation {
   private static final Logger LOG = LoggerFactory.getLogger(GuardedConnector.class);
 
   /** Short, because a standby waits for the store meanwhile. */
-  static final Duration CLOSE_DEADLINE = Duration.ofSeconds(5);
+  private static final Duration CLOSE_DEADLINE = Duration.ofSeconds(5);
 
   private final ConnectorService service;
   private final PluginGuard starts;
   private final PluginGuard closes;
   private final GuardedBroker callbacks;
+
+  GuardedConnector(String name, ConnectorService service) {
+    this(name, service, PluginGuard.START_DEADLINE, CLOSE_DEADLINE);
+  }
 
   GuardedConnector(String name, ConnectorService service, Duration toStart, Duration toClose) {
     this.service = service;

@@ -5,7 +5,10 @@ import io.letomq.cli.internal.config.ConsoleUrl;
 import io.letomq.cli.internal.config.Secrets;
 import io.letomq.cli.internal.data.MovingBroker;
 import io.letomq.cli.internal.data.RunningTransfers;
+import io.letomq.cli.internal.ldap.LdapLogins;
+import io.letomq.cli.internal.oidc.TokenLogins;
 import io.letomq.cli.internal.users.LocalUsers;
+import io.letomq.cli.internal.users.LoginPipeline;
 import io.letomq.cli.internal.users.SharedUsers;
 import io.letomq.cluster.bridge.Bridges;
 import io.letomq.cluster.member.ClusterMember;
@@ -16,7 +19,6 @@ import io.letomq.console.Site;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.node.Node;
 import io.letomq.core.plugin.BrokerObserver;
-import io.letomq.core.plugin.PluginGuard;
 import io.letomq.core.security.LoginSource;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.core.settings.BrokerSettings;
@@ -39,13 +41,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One broker, put together from a configuration: its node, its threads and its ports. */
-public final class Server implements AutoCloseable {
+public final class Server implements MovingBroker, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
-  /** Told each time more ports are open. */
+  /** Told each time more ports are open. A URL is empty while there is none. */
   @FunctionalInterface
   public interface Listener {
-    void listening() throws IOException;
+    void listening(String amqpUrl, String httpUrl) throws IOException;
   }
 
   private volatile Configuration config;
@@ -54,26 +56,40 @@ public final class Server implements AutoCloseable {
   private final @Nullable BrokerObserver observer;
   private final Bridges bridges;
   private final Routes routes = new Routes();
-  private final List<Listener> listeners = new ArrayList<>();
+  private final Listener listener;
   private final HttpPorts http = new HttpPorts();
   private final Site site;
-  private final ExternalLogins externalLogins;
-  private volatile @Nullable Path configFile;
+  private final @Nullable LdapLogins directory;
+  private final @Nullable TokenLogins tokens;
+  private final @Nullable Path configFile;
   private volatile List<String> warnings = List.of();
   private volatile List<InetSocketAddress> acceptorAddresses = List.of();
 
-  /** Opens nothing until {@link #run}. */
-  public Server(Configuration config, LocalUsers users, @Nullable BrokerObserver observer) {
+  /**
+   * Opens nothing until {@link #run}.
+   *
+   * @param configFile the file that chooses its store, which a migration then rewrites
+   */
+  public Server(
+      Configuration config,
+      @Nullable Path configFile,
+      LocalUsers users,
+      @Nullable BrokerObserver observer,
+      Listener listener) {
+    this.configFile = configFile;
+    this.listener = listener;
     this.observer = observer;
     this.config = config;
-    externalLogins = new ExternalLogins(config, users);
+    // A broker without these loads none of their libraries.
+    directory = config.ldap().map(ldap -> new LdapLogins(ldap, users::reserves)).orElse(null);
+    tokens = config.oidc().map(oidc -> new TokenLogins(oidc, users::reserves)).orElse(null);
     SharedUsers sharedUsers = new SharedUsers(users);
     transport = new Transport(config.broker().settings(), config.protocols());
-    LoginSource logins = externalLogins.pipeline(transport.brokerLoop());
+    LoginSource logins = LoginPipeline.of(users, directory, tokens, transport.brokerLoop());
     node =
         new Node(
             config.broker().withObserver(observer),
-            listener -> config.openStore(StoreContext.Purpose.SERVE, listener),
+            events -> config.openStore(StoreContext.Purpose.SERVE, events),
             logins,
             transport.brokerLoop());
     transport.loops().forEach(loop -> node.criticalAnalyzer().watchLoop("An event loop", loop));
@@ -83,21 +99,11 @@ public final class Server implements AutoCloseable {
     node.whileLive(this::openAcceptors);
     bridges = new Bridges(transport, config.bridges());
     node.whileLive(bridges);
-    config
-        .connectorServices()
-        .forEach(
-            (name, service) ->
-                node.whileLive(
-                    new GuardedConnector(
-                        name,
-                        service,
-                        PluginGuard.START_DEADLINE,
-                        GuardedConnector.CLOSE_DEADLINE)));
-    config
-        .cluster()
-        .ifPresent(
-            plan ->
-                node.whileLive(new ClusterMember(transport, plan, () -> acceptorAddresses.get(0))));
+    for (var service : config.connectorServices().entrySet())
+      node.whileLive(new GuardedConnector(service.getKey(), service.getValue()));
+    if (config.cluster().isPresent())
+      node.whileLive(
+          new ClusterMember(transport, config.cluster().get(), () -> acceptorAddresses.get(0)));
     node.whileLive(this::announce);
     Health.addTo(routes, node);
     site =
@@ -105,58 +111,58 @@ public final class Server implements AutoCloseable {
             new Site.Context(
                 node,
                 logins,
-                externalLogins.singleSignOn(),
+                tokens == null ? null : tokens.codeFlow(),
                 sharedUsers,
-                new RunningTransfers(new Moving()),
+                new RunningTransfers(this),
                 HttpSettings.allowing(config.http(), ConsoleUrl.of(config)),
                 config.httpTls().isPresent(),
-                this::warnings));
+                () -> warnings));
     routes.otherwise(site);
   }
 
+  @Override
   public Node node() {
     return node;
   }
 
-  public Bridges bridges() {
-    return bridges;
-  }
-
-  /** Names the file that chooses its store, which a migration then rewrites. */
-  public void storeIsChosenBy(Path file) {
-    configFile = file;
-  }
-
-  /** The one that it started with, on the store that it has now. */
-  Configuration configuration() {
+  @Override
+  public Configuration configuration() {
     return config;
   }
 
+  @Override
+  public Optional<Path> configFile() {
+    return Optional.ofNullable(configFile);
+  }
+
+  @Override
+  public void moved(Configuration target) {
+    config = target;
+  }
+
+  @Override
+  public void warn(String text) {
+    if (!warnings.contains(text)) LOG.warn("{}", text);
+    warnings = List.of(text);
+  }
+
   /** What needs a restart stays as it began, so that a later activation does not change it. */
-  void reconfigure(BrokerConfig next) {
+  void reconfigure(Configuration next) {
     BrokerConfig first = config.broker();
-    node.reconfigure(
-        next.withCluster(first.cluster())
-            .withInterceptors(first.interceptors())
-            .withObserver(observer));
+    BrokerConfig kept =
+        next.broker().withCluster(first.cluster()).withInterceptors(first.interceptors());
+    node.reconfigure(kept.withObserver(observer));
+    bridges.reconfigure(next.bridges());
   }
 
-  List<String> warnings() {
-    return warnings;
-  }
-
-  void setWarnings(List<String> aboutTheFile) {
-    warnings = aboutTheFile;
-  }
-
-  public void onListening(Listener listener) {
-    listeners.add(listener);
+  void withdrawWarning() {
+    warnings = List.of();
   }
 
   /** Serves until the node is stopped. */
   public void run() throws IOException {
     http.open(config, routes);
-    tellListeners();
+    tellListener();
     node.run();
   }
 
@@ -165,28 +171,13 @@ public final class Server implements AutoCloseable {
     return acceptorAddresses;
   }
 
-  /** Where a client on this machine reaches AMQP without TLS. */
-  public Optional<String> amqpUrl() {
-    List<InetSocketAddress> addresses = acceptorAddresses;
-    for (int i = 0; i < addresses.size(); i++) {
-      Acceptor acceptor = config.acceptors().get(i);
-      if (acceptor.tls() == null && protocolsOf(acceptor).contains("amqp")) {
-        return Optional.of("amqp://" + reachable(addresses.get(i)));
-      }
-    }
-    return Optional.empty();
-  }
-
-  public Optional<String> httpUrl() {
-    return http.ownersAddress().map(address -> "http://" + reachable(address));
-  }
-
   @Override
   public void close() {
     http.close();
     site.close();
     transport.close();
-    externalLogins.close();
+    if (directory != null) directory.close();
+    if (tokens != null) tokens.close();
   }
 
   private void preload() {
@@ -207,7 +198,7 @@ public final class Server implements AutoCloseable {
   }
 
   private AutoCloseable announce(BrokerEngine engine) throws IOException {
-    tellListeners();
+    tellListener();
     String url = config.store().texts().get("url");
     LOG.info(
         "{} is live, on the store {}{}",
@@ -223,18 +214,25 @@ public final class Server implements AutoCloseable {
           acceptor.tls() == null ? "" : " over TLS",
           String.join(", ", protocolsOf(acceptor)));
     }
+    String scheme = config.httpTls().isPresent() ? "https" : "http";
     http.publicAddress()
-        .ifPresent(
-            address ->
-                LOG.info(
-                    "The console is at {}://{}",
-                    config.httpTls().isPresent() ? "https" : "http",
-                    reachable(address)));
+        .ifPresent(at -> LOG.info("The console is at {}://{}", scheme, reachable(at)));
     return () -> {};
   }
 
-  private void tellListeners() throws IOException {
-    for (Listener listener : listeners) listener.listening();
+  private void tellListener() throws IOException {
+    listener.listening(
+        amqpUrl(), http.ownersAddress().map(at -> "http://" + reachable(at)).orElse(""));
+  }
+
+  /** Where a client on this machine reaches AMQP without TLS. */
+  private String amqpUrl() {
+    for (int i = 0; i < acceptorAddresses.size(); i++) {
+      Acceptor acceptor = config.acceptors().get(i);
+      if (acceptor.tls() == null && protocolsOf(acceptor).contains("amqp"))
+        return "amqp://" + reachable(acceptorAddresses.get(i));
+    }
+    return "";
   }
 
   private List<String> protocolsOf(Acceptor acceptor) {
@@ -248,32 +246,5 @@ public final class Server implements AutoCloseable {
     return bound.getAddress().isAnyLocalAddress()
         ? "127.0.0.1:" + bound.getPort()
         : NetUtil.toSocketAddressString(bound);
-  }
-
-  private final class Moving implements MovingBroker {
-    @Override
-    public Node node() {
-      return node;
-    }
-
-    @Override
-    public Configuration configuration() {
-      return config;
-    }
-
-    @Override
-    public Optional<Path> configFile() {
-      return Optional.ofNullable(configFile);
-    }
-
-    @Override
-    public void moved(Configuration target, Optional<String> warning) {
-      config = target;
-      warning.ifPresent(
-          text -> {
-            LOG.warn("{}", text);
-            setWarnings(List.of(text));
-          });
-    }
   }
 }

@@ -34,18 +34,15 @@ final class OtlpExport {
     SDK_LOG.addHandler(new ToBrokerLog());
 
     try {
-      Tracing tracing =
-          new MessageSpans(
-              AutoConfiguredOpenTelemetrySdk.builder()
-                  .disableShutdownHook()
-                  .addPropertiesSupplier(() -> Map.of("otel.exporter.otlp.protocol", PROTOCOL))
-                  .addPropertiesCustomizer(OtlpExport::tracesOnly)
-                  .addResourceCustomizer((given, config) -> named(given, brokerName))
-                  .build()
-                  .getOpenTelemetrySdk()
-                  .getSdkTracerProvider());
+      var sdk =
+          AutoConfiguredOpenTelemetrySdk.builder()
+              .disableShutdownHook()
+              .addPropertiesSupplier(() -> Map.of("otel.exporter.otlp.protocol", PROTOCOL))
+              .addPropertiesCustomizer(OtlpExport::tracesOnly)
+              .addResourceCustomizer((given, config) -> named(given, brokerName))
+              .build();
       LOG.info("Spans are exported as the OTEL_ variables say");
-      return tracing;
+      return new MessageSpans(sdk.getOpenTelemetrySdk().getSdkTracerProvider());
     } catch (ConfigurationException | IllegalArgumentException wrong) {
       // After an equals sign it may quote the headers, with their secrets.
       String why = String.valueOf(wrong.getMessage()).split("=", 2)[0];

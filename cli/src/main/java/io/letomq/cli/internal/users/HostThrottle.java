@@ -42,15 +42,13 @@ final class HostThrottle {
 
   /** A wrong guess keeps its place for a while, once the free ones are used up. */
   synchronized void leave(boolean wrongGuess) {
-    long pauseMs = 0;
+    long pauseMs = wrongGuess ? Backoff.gapMs(recentGuesses() - FREE_GUESSES) : 0;
     if (wrongGuess) {
-      pauseMs = Backoff.gapMs(recentGuesses() - FREE_GUESSES);
       guesses = recentGuesses() + 1;
       lastGuessNanos = loop.nanoTime();
     }
-    long delayMs = pauseMs;
-    if (delayMs == 0) release();
-    else loop.execute(() -> loop.schedule(this::release, delayMs));
+    if (pauseMs == 0) release();
+    else loop.execute(() -> loop.schedule(this::release, pauseMs));
   }
 
   private synchronized void release() {

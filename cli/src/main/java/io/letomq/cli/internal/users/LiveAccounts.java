@@ -1,6 +1,7 @@
 package io.letomq.cli.internal.users;
 
 import io.letomq.cli.internal.config.FileWatcher;
+import io.letomq.cli.internal.config.YamlReader;
 import io.letomq.core.management.Management;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,7 +19,7 @@ final class LiveAccounts implements AutoCloseable {
   private volatile Map<String, Account> byName;
 
   LiveAccounts(UsersFile file, Runnable whenEdited) throws IOException {
-    byte[] content = file.content();
+    byte[] content = YamlReader.bytesOrNone(file.path());
     byName = file.parse(content);
     watcher =
         new FileWatcher(

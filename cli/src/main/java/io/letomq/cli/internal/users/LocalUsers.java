@@ -2,6 +2,7 @@ package io.letomq.cli.internal.users;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toSet;
 
 import io.letomq.core.management.StoredUser;
 import io.letomq.core.security.Credentials;
@@ -13,7 +14,7 @@ import io.letomq.core.session.BrokerException;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.security.MessageDigest;
-import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +24,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -67,12 +67,12 @@ public final class LocalUsers implements LoginSource, AutoCloseable {
 
   /** Sets the users that come from the store. The file wins where both have a name. */
   public void share(List<StoredUser> users) {
-    shared =
-        users.stream()
-            .map(
-                user ->
-                    new Account(user.name(), PasswordHash.parse(user.passwordHash()), user.roles()))
-            .collect(Collectors.toMap(Account::name, account -> account));
+    Map<String, Account> byName = new HashMap<>();
+    for (StoredUser user : users)
+      byName.put(
+          user.name(),
+          new Account(user.name(), PasswordHash.parse(user.passwordHash()), user.roles()));
+    shared = byName;
     forgetOtherHashes();
   }
 
@@ -125,7 +125,12 @@ public final class LocalUsers implements LoginSource, AutoCloseable {
     return completedFuture(new LoginAnswer.Abstained());
   }
 
-  public boolean knows(String name) {
+  /** Whether no directory or issuer may give a user this name. */
+  public boolean reserves(String name) {
+    return knows(name) || name.equals(User.ANONYMOUS);
+  }
+
+  boolean knows(String name) {
     return name.equals(Account.OWNER) || account(name).isPresent();
   }
 
@@ -153,7 +158,7 @@ public final class LocalUsers implements LoginSource, AutoCloseable {
               BrokerException.Reason.LIMIT_EXCEEDED,
               MAX_WAITING + " logins are waiting to be checked. Try again shortly."));
     }
-    String attempt = Base64.getEncoder().encodeToString(digest) + login.user();
+    String attempt = quick.textOf(login.password()) + login.user();
     CompletableFuture<Optional<User>> outcome =
         waiting.computeIfAbsent(
             attempt, key -> CompletableFuture.supplyAsync(() -> hash(login, digest), hasher));
@@ -182,11 +187,8 @@ public final class LocalUsers implements LoginSource, AutoCloseable {
   }
 
   private void forgetOtherHashes() {
-    proven
-        .keySet()
-        .retainAll(
-            Stream.concat(accountsInFile().values().stream(), shared.values().stream())
-                .map(account -> account.password().text())
-                .collect(Collectors.toSet()));
+    Stream<Account> all =
+        Stream.concat(accountsInFile().values().stream(), shared.values().stream());
+    proven.keySet().retainAll(all.map(account -> account.password().text()).collect(toSet()));
   }
 }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the sources of logins in their order, until one does not abstain. */
@@ -28,11 +28,8 @@ public final class LoginPipeline implements LoginSource {
   private final Map<String, LoginSource> acceptedBy =
       Collections.synchronizedMap(new LruMap<>(MAX_REMEMBERED));
 
-  LoginPipeline(LocalUsers local, List<LoginSource> others) {
-    this(Stream.concat(Stream.of(local), others.stream()).toList(), local);
-  }
-
-  private LoginPipeline(List<LoginSource> sources, LocalUsers local) {
+  /** The local users also turn away a name that no source knows. */
+  LoginPipeline(List<LoginSource> sources, LocalUsers local) {
     this.sources = sources;
     this.local = local;
   }
@@ -40,13 +37,13 @@ public final class LoginPipeline implements LoginSource {
   /** Every source of a broker's logins. A new kind of login is added here. */
   public static LoginSource of(
       LocalUsers local, @Nullable LoginSource directory, @Nullable LoginSource tokens, Loop loop) {
-    List<LoginSource> others = new ArrayList<>(PluginLogins.installed());
+    List<LoginSource> sources = new ArrayList<>(List.of(local));
+    sources.addAll(PluginLogins.installed());
     // Last, so that everyone else still logs in while it is down.
-    if (directory != null) others.add(directory);
+    if (directory != null) sources.add(directory);
     // Logins that wait for a silent directory must not use up the turns of local users.
-    LoginSource passwords =
-        new LoginThrottle(
-            new LoginPipeline(local, others), name -> directory != null && local.knows(name), loop);
+    Predicate<String> isApart = name -> directory != null && local.knows(name);
+    LoginSource passwords = new LoginThrottle(new LoginPipeline(sources, local), isApart, loop);
     // Tokens cannot be guessed, and the throttle would take many from one host for guesses.
     return tokens == null ? passwords : new LoginPipeline(List.of(tokens, passwords), local);
   }

@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spaces out the logins of one name from one host while its passwords keep being wrong, whatever
@@ -85,18 +87,8 @@ final class LoginThrottle implements LoginSource {
       // A client that keeps trying its outdated password is not guessing.
       boolean guess = !attempt.equals(streak.lastWrong);
       outcome =
-          turn.thenCompose(
-                  due ->
-                      throttle == null
-                          ? checker.logIn(login, host)
-                          : check(login, host, throttle, guess))
-              .whenComplete(
-                  (answer, failure) -> {
-                    // A check may fail just because the password is wrong, so that counts too.
-                    boolean right = answer instanceof LoginAnswer.Accepted;
-                    record(guesser, streak, attempt, right);
-                    if (failure == null && !right) rememberWrong(streak, attempt);
-                  });
+          turn.thenCompose(due -> check(login, host, throttle, guess))
+              .whenComplete((answer, failure) -> record(guesser, streak, attempt, answer));
       streak.unchecked.put(attempt, outcome);
     }
     if (waitMs == 0) turn.complete(true);
@@ -110,16 +102,11 @@ final class LoginThrottle implements LoginSource {
   }
 
   private CompletableFuture<LoginAnswer> check(
-      Credentials login, String host, HostThrottle throttle, boolean guess) {
-    return throttle
-        .enter()
-        .thenCompose(
-            turn ->
-                checker
-                    .logIn(login, host)
-                    .whenComplete(
-                        (answer, failure) ->
-                            throttle.leave(guess && !(answer instanceof LoginAnswer.Accepted))));
+      Credentials login, String host, @Nullable HostThrottle throttle, boolean guess) {
+    if (throttle == null) return checker.logIn(login, host);
+    BiConsumer<LoginAnswer, Throwable> leave =
+        (answer, failure) -> throttle.leave(guess && !(answer instanceof LoginAnswer.Accepted));
+    return throttle.enter().thenCompose(turn -> checker.logIn(login, host).whenComplete(leave));
   }
 
   /** Attempts made side by side wait one after the other. */
@@ -136,15 +123,16 @@ final class LoginThrottle implements LoginSource {
     return waitMs;
   }
 
-  private synchronized void record(String guesser, Streak streak, String attempt, boolean right) {
+  private synchronized void record(
+      String guesser, Streak streak, String attempt, @Nullable LoginAnswer answer) {
     streak.unchecked.remove(attempt);
-    if (right) {
+    if (answer instanceof LoginAnswer.Accepted) {
       streaks.remove(guesser, streak);
       familiar.put(guesser, true);
-    } else streak.failures++;
-  }
-
-  private synchronized void rememberWrong(Streak streak, String attempt) {
-    streak.lastWrong = attempt;
+      return;
+    }
+    // A check may fail just because the password is wrong, so that counts too.
+    streak.failures++;
+    if (answer != null) streak.lastWrong = attempt;
   }
 }

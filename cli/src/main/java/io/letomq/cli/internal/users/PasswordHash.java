@@ -10,8 +10,13 @@ import java.util.regex.Pattern;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 
-/** A salted PBKDF2 hash, in Leto's form or in the {@code ENC(...)} form that Artemis writes. */
-public final class PasswordHash {
+/**
+ * A salted PBKDF2 hash, in Leto's form or in the {@code ENC(...)} form that Artemis writes.
+ *
+ * @param text as it stands in users.yaml
+ */
+public record PasswordHash(
+    String text, String algorithm, int iterations, byte[] salt, byte[] hash) {
   /** OWASP's figure for PBKDF2 with SHA-512. */
   private static final int ITERATIONS = 210_000;
 
@@ -22,20 +27,6 @@ public final class PasswordHash {
       Pattern.compile("pbkdf2-sha512:([1-9]\\d{0,6}):([\\w+/=]{4,256}):([\\w+/=]{20,256})");
   private static final Pattern ARTEMIS =
       Pattern.compile("ENC\\(([1-9]\\d{0,6}):(\\p{XDigit}{2,256}):(\\p{XDigit}{32,256})\\)");
-
-  private final String text;
-  private final String algorithm;
-  private final int iterations;
-  private final byte[] salt;
-  private final byte[] hash;
-
-  private PasswordHash(String text, String algorithm, int iterations, byte[] salt, byte[] hash) {
-    this.text = text;
-    this.algorithm = algorithm;
-    this.iterations = iterations;
-    this.salt = salt;
-    this.hash = hash;
-  }
 
   /** Hashes a password with a fresh salt, which is slow on purpose. */
   public static PasswordHash of(String password) {
@@ -76,9 +67,9 @@ public final class PasswordHash {
     return MessageDigest.isEqual(hash, derive(algorithm, password, salt, iterations, hash.length));
   }
 
-  /** As it stands in users.yaml. */
-  public String text() {
-    return text;
+  @Override
+  public String toString() {
+    return "a password's hash";
   }
 
   private static byte[] hex(String digits) {

@@ -31,7 +31,7 @@ public record UsersFile(Path path) {
 
   /** The accounts by name, in the file's order. */
   public Map<String, Account> read() throws IOException {
-    return parse(content());
+    return parse(YamlReader.bytesOrNone(path));
   }
 
   public void write(Collection<Account> accounts) throws IOException {
@@ -50,10 +50,6 @@ public record UsersFile(Path path) {
       change.accept(accounts);
       write(accounts.values());
     }
-  }
-
-  byte[] content() throws IOException {
-    return YamlReader.bytesOrNone(path);
   }
 
   Map<String, Account> parse(byte[] content) {

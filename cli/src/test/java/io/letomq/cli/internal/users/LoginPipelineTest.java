@@ -14,7 +14,7 @@ import io.letomq.testkit.engine.ManualLoop;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -89,11 +89,10 @@ class LoginPipelineTest {
   }
 
   private LoginSource pipeline(Authenticator... plugins) {
-    return new LoginPipeline(
-        local,
-        Arrays.stream(plugins)
-            .<LoginSource>map(plugin -> new PluginLogins(plugin, Duration.ofSeconds(3)))
-            .toList());
+    List<LoginSource> sources = new ArrayList<>(List.of(local));
+    for (Authenticator plugin : plugins)
+      sources.add(new PluginLogins(plugin, Duration.ofSeconds(3)));
+    return new LoginPipeline(sources, local);
   }
 
   private static LoginAnswer logIn(LoginSource source, String name, String password) {
