@@ -166,11 +166,8 @@ public final class Main {
       problem = "Unexpected '" + word + "'";
       if (!similar.isEmpty()) problem += " (did you mean '" + similar.get(0) + "'?)";
     }
-    complain(
-        problem
-            + ". See '"
-            + wrong.getCommandLine().getCommandSpec().qualifiedName()
-            + " --help'.");
+    String command = wrong.getCommandLine().getCommandSpec().qualifiedName();
+    complain(problem + ". See '" + command + " --help'.");
     return Failure.USAGE;
   }
 

@@ -67,9 +67,7 @@ public final class ReceiveCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (count != null && count < 1) throw CommandException.usage("--count must be at least 1.");
-    // An unset shell variable must not mean every message.
-    if (filter != null && filter.isBlank())
-      throw CommandException.usage("--filter is empty. Leave it out for all messages.");
+    CommandException.refuseIfBlank("--filter", filter);
     if (filter != null) SelectorHint.of(filter).ifPresent(System.err::println);
     long waitMs = waitMs();
 

@@ -2,17 +2,15 @@ package io.letomq.cli.internal.command;
 
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.instance.Instance;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
 import io.letomq.cli.internal.instance.RunFile;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 /** {@code leto stop}. */
 @Command(description = "Ends the running broker in order, as SIGTERM does, and waits for that.")
-public class StopCommand implements Callable<Integer> {
+public class StopCommand extends InstanceCommand {
   private static final Duration PATIENCE = Duration.ofSeconds(RunCommand.STOP_SECONDS + 5);
   private static final long POLL_MS = 20;
 
@@ -25,11 +23,9 @@ public class StopCommand implements Callable<Integer> {
     }
   }
 
-  @Mixin private InstanceOption instanceOption = new InstanceOption();
-
   @Override
-  public Integer call() throws IOException, InterruptedException {
-    Instance instance = instanceOption.get();
+  protected void run() throws IOException, InterruptedException {
+    Instance instance = instance();
     long pid = instance.running().pid();
     if (!ProcessHandle.of(pid).map(this::signal).orElse(false)) {
       throw CommandException.failed(
@@ -44,7 +40,6 @@ public class StopCommand implements Callable<Integer> {
       Thread.sleep(POLL_MS);
     }
     System.out.println("The broker has stopped.");
-    return 0;
   }
 
   boolean signal(ProcessHandle process) {

@@ -2,7 +2,7 @@ package io.letomq.cli.internal.command;
 
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.failure.ConfigurationException;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
 import io.letomq.cli.internal.manage.SharedUserCommand;
 import io.letomq.cli.internal.output.Columns;
 import io.letomq.cli.internal.users.Account;
@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -39,9 +38,7 @@ import tools.jackson.databind.json.JsonMapper;
     })
 public final class UserCommand {
   /** A change to the user that the command line names. */
-  abstract static class Edit implements Callable<Integer> {
-    @Mixin InstanceOption instance = new InstanceOption();
-
+  abstract static class Edit extends InstanceCommand {
     @Parameters(paramLabel = "NAME", description = "The user's name.")
     String name = "";
 
@@ -54,7 +51,7 @@ public final class UserCommand {
     /** Each node has its own file, so a failover would undo an edit of only one. */
     void tellIfOneOfAPair(String consequence) throws IOException {
       try {
-        if (instance.get().isOneOfAPair())
+        if (instance().isOneOfAPair())
           System.err.println("This changed only this node of the pair. " + consequence);
       } catch (ConfigurationException unreadable) {
         // The edit is done, and must not fail for a fault in another file.
@@ -77,8 +74,8 @@ public final class UserCommand {
     private List<String> roles = new ArrayList<>();
 
     @Override
-    public Integer call() throws IOException {
-      var users = instance.get().users();
+    protected void run() throws IOException {
+      var users = instance().users();
       Account account = password.account(name, roles);
       users.edit(
           accounts -> {
@@ -90,8 +87,6 @@ public final class UserCommand {
       System.out.println("Added " + name + ".");
       tellIfOneOfAPair(
           "The other node lacks the user until you add it there too. 'leto user shared set' adds one for both.");
-
-      return 0;
     }
   }
 
@@ -108,60 +103,50 @@ public final class UserCommand {
     private List<String> roles = new ArrayList<>();
 
     @Override
-    public Integer call() throws IOException {
-      var users = instance.get().users();
+    protected void run() throws IOException {
+      var users = instance().users();
       PasswordHash hash = password.isGiven() || roles.isEmpty() ? password.hash() : null;
       users.edit(
           accounts -> {
             Account old = existing(accounts);
-            accounts.put(
-                name,
-                PasswordOption.checked(
-                    name,
-                    hash == null ? old.password() : hash,
-                    roles.isEmpty() ? old.roles() : roles));
+            PasswordHash newHash = hash == null ? old.password() : hash;
+            List<String> newRoles = roles.isEmpty() ? old.roles() : roles;
+            accounts.put(name, PasswordOption.checked(name, newHash, newRoles));
           });
       System.out.println("Changed " + name + ".");
       tellIfOneOfAPair(
           "The other node keeps the old password and roles until you do the same there.");
-
-      return 0;
     }
   }
 
   @Command(name = "rm", description = "Removes a user.")
   static final class Remove extends Edit {
     @Override
-    public Integer call() throws IOException {
-      instance.get().users().edit(accounts -> accounts.remove(existing(accounts).name()));
+    protected void run() throws IOException {
+      instance().users().edit(accounts -> accounts.remove(existing(accounts).name()));
       System.out.println("Removed " + name + ".");
       tellIfOneOfAPair("The other node keeps the user until you remove it there too.");
-
-      return 0;
     }
   }
 
   @Command(name = "list", description = "Lists the users and their roles.")
-  static final class ListUsers implements Callable<Integer> {
+  static final class ListUsers extends InstanceCommand {
     record Row(String name, List<String> roles) {}
-
-    @Mixin private InstanceOption instance = new InstanceOption();
 
     @Option(names = "--json", description = "Prints JSON.")
     private boolean json;
 
     @Override
-    public Integer call() throws IOException {
-      Collection<Account> accounts = instance.get().users().read().values();
+    protected void run() throws IOException {
+      Collection<Account> accounts = instance().users().read().values();
       List<Row> rows = accounts.stream().map(user -> new Row(user.name(), user.roles())).toList();
       if (json) {
-        System.out.println(new JsonMapper().writeValueAsString(rows));
-        return 0;
+        System.out.println(JsonMapper.shared().writeValueAsString(rows));
+        return;
       }
       Columns table = new Columns(List.of("NAME", "ROLES"), index -> false);
       rows.forEach(row -> table.add(List.of(row.name(), String.join(", ", row.roles()))));
       System.out.print(table);
-      return 0;
     }
   }
 }

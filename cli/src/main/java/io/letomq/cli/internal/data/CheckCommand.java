@@ -2,7 +2,7 @@ package io.letomq.cli.internal.data;
 
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.failure.CommandException;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
 import io.letomq.cli.internal.logging.Logging;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.StorageManager;
@@ -15,10 +15,8 @@ import io.letomq.migrations.copy.StoreScan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code leto data check}. */
@@ -26,9 +24,7 @@ import picocli.CommandLine.Parameters;
     name = "check",
     description =
         "Reads a whole archive, or else a stopped broker's store, and names any damage. It changes nothing.")
-final class CheckCommand implements Callable<Integer> {
-  @Mixin private InstanceOption instance = new InstanceOption();
-
+final class CheckCommand extends InstanceCommand {
   @Parameters(
       arity = "0..1",
       paramLabel = "FILE",
@@ -38,10 +34,9 @@ final class CheckCommand implements Callable<Integer> {
   private long findings;
 
   @Override
-  public Integer call() throws IOException {
+  protected void run() throws IOException {
     if (file == null) checkStore();
     else checkArchive(file);
-    return 0;
   }
 
   private static void checkArchive(Path file) {
@@ -60,7 +55,7 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   private void checkStore() throws IOException {
-    Configuration configuration = instance.get().configuration();
+    Configuration configuration = configuration();
     if (Stores.isJournal(configuration)) {
       JournalTools.check(configuration.storeContext(Purpose.READ, new StoreListener() {}))
           .forEach(this::report);

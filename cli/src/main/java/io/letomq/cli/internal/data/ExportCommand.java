@@ -1,8 +1,9 @@
 package io.letomq.cli.internal.data;
 
 import io.letomq.cli.internal.failure.CommandException;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
 import io.letomq.cli.internal.manage.ApiCaller;
+import io.letomq.cli.internal.output.Terminal;
 import io.letomq.console.StoreTransfers;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.StorageManager;
@@ -20,7 +21,6 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -38,9 +38,7 @@ import picocli.CommandLine.Parameters;
       "  leto data export orders.leto",
       "  leto data export - | gzip > orders.leto.gz"
     })
-final class ExportCommand implements Callable<Integer> {
-  @Mixin private InstanceOption instance = new InstanceOption();
-
+final class ExportCommand extends InstanceCommand {
   @Parameters(paramLabel = "FILE", description = "The archive to write, or - for standard output.")
   private Path file = Path.of("");
 
@@ -50,9 +48,8 @@ final class ExportCommand implements Callable<Integer> {
   @Mixin private ApiCaller api = new ApiCaller();
 
   @Override
-  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
-  public Integer call() throws IOException {
-    if (Stores.isStandardStream(file) && System.console() != null)
+  protected void run() throws IOException {
+    if (Stores.isStandardStream(file) && Terminal.isPresent())
       throw CommandException.usage("An archive is not text. Name a file, or redirect the output.");
     if (!Stores.isStandardStream(file) && Files.exists(file)) {
       if (!Files.isRegularFile(file))
@@ -64,11 +61,10 @@ final class ExportCommand implements Callable<Integer> {
     }
     if (api.hasBroker()) fromBroker();
     else fromStore();
-    return 0;
   }
 
   private void fromStore() throws IOException {
-    try (StorageManager source = Stores.open(instance.get().configuration(), Purpose.READ);
+    try (StorageManager source = Stores.open(configuration(), Purpose.READ);
         StoreSnapshot snapshot = source.snapshot().join()) {
       Stores.noteIfRetired(snapshot);
       write(Exporter.of(snapshot, new TerminalProgress()));

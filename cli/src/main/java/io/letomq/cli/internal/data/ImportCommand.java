@@ -3,7 +3,7 @@ package io.letomq.cli.internal.data;
 import io.letomq.cli.internal.artemis.HornetQNames;
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.failure.CommandException;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
 import io.letomq.cli.internal.logging.Logging;
 import io.letomq.core.message.MessageFormats;
 import io.letomq.core.store.StoreContext.Purpose;
@@ -15,10 +15,8 @@ import io.letomq.mqtt.MqttRecords;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code leto data import}. */
@@ -27,15 +25,13 @@ import picocli.CommandLine.Parameters;
     description =
         "Fills this instance's empty store from an archive, or from the XML of 'artemis data exp', and"
             + " verifies it. If it is interrupted, run it again.")
-final class ImportCommand implements Callable<Integer> {
-  @Mixin private InstanceOption instance = new InstanceOption();
-
+final class ImportCommand extends InstanceCommand {
   @Parameters(paramLabel = "FILE", description = "The archive or the XML.")
   private Path file = Path.of("");
 
   @Override
-  public Integer call() throws IOException {
-    Configuration target = instance.get().configuration();
+  protected void run() throws IOException {
+    Configuration target = configuration();
     if (Files.exists(file) && !Files.isRegularFile(file)) {
       throw CommandException.usage(
           file + " is not a plain file. It is read twice, so name a file and not a pipe.");
@@ -52,7 +48,6 @@ final class ImportCommand implements Callable<Integer> {
           .forEach(warning -> System.out.println("Note: " + Logging.oneLine(warning)));
     }
     System.out.println("Imported and verified " + file + ".");
-    return 0;
   }
 
   private static void load(Contents contents, Configuration target) {

@@ -118,10 +118,9 @@ final class MigrateCommand implements Callable<Integer> {
       return;
     }
     try (StorageManager source = Stores.open(instance.configuration(), Purpose.UPDATE)) {
-      Totals.print(
-          new Copier(new TerminalProgress())
-              .migrate(
-                  source, () -> Stores.open(target, Purpose.WRITE), TargetStore.nameOf(request)));
+      Copier copier = new Copier(new TerminalProgress());
+      String name = TargetStore.nameOf(request);
+      Totals.print(copier.migrate(source, () -> Stores.open(target, Purpose.WRITE), name));
     }
     System.out.printf(
         "%nThe copy is verified, and the old store is retired. To go on, put this into %s:%n%n%s",

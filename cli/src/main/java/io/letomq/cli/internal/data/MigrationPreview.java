@@ -124,9 +124,7 @@ final class MigrationPreview {
 
   /** Does the work of verifying, for a while. */
   private static final class Sample implements Consumer<Change> {
-    private static final class Enough extends RuntimeException {
-      private static final long serialVersionUID = 1L;
-    }
+    private static final class Enough extends RuntimeException {}
 
     private final ContentsDigest digest = new ContentsDigest();
     private final long beganNanos = System.nanoTime();

@@ -3,7 +3,7 @@ package io.letomq.cli.internal.data;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.cli.internal.failure.CommandException;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.migrations.copy.StoreScan;
@@ -12,10 +12,8 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -24,9 +22,7 @@ import tools.jackson.databind.json.JsonMapper;
     name = "print",
     description =
         "Lists the store: a line for each address, queue, waiting message, prepared transaction and record.")
-final class PrintCommand implements Callable<Integer> {
-  @Mixin private InstanceOption instance = new InstanceOption();
-
+final class PrintCommand extends InstanceCommand {
   @Option(
       names = "--queue",
       paramLabel = "NAME",
@@ -36,14 +32,14 @@ final class PrintCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Prints a JSON array.")
   private boolean json;
 
-  private final JsonMapper mapper = new JsonMapper();
+  private final JsonMapper mapper = JsonMapper.shared();
   private final PrintWriter out =
       new PrintWriter(new BufferedWriter(new OutputStreamWriter(System.out, UTF_8)));
   private long printed;
 
   @Override
-  public Integer call() throws IOException {
-    try (StorageManager store = Stores.open(instance.get().configuration(), Purpose.READ)) {
+  protected void run() throws IOException {
+    try (StorageManager store = Stores.open(configuration(), Purpose.READ)) {
       new StoreScan(store).streamTo(new Listing(queue, this::print));
       Stores.noteIfRetired(store);
       if (queue != null && printed == 0)
@@ -53,7 +49,6 @@ final class PrintCommand implements Callable<Integer> {
     } finally {
       out.flush();
     }
-    return 0;
   }
 
   /**

@@ -1,9 +1,9 @@
 package io.letomq.cli.internal.data;
 
 import io.letomq.cli.internal.failure.CommandException;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
 import io.letomq.cli.internal.logging.Logging;
-import io.letomq.cli.internal.output.Question;
+import io.letomq.cli.internal.output.Terminal;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.core.store.Successor;
@@ -11,9 +11,7 @@ import io.letomq.migrations.copy.MigrationMarks;
 import io.letomq.migrations.copy.StoreScan;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code leto data reinstate}. */
@@ -22,21 +20,19 @@ import picocli.CommandLine.Option;
     description =
         "Takes a store that a migration retired back into use, as it was then. To keep what has"
             + " happened since, migrate back instead.")
-final class ReinstateCommand implements Callable<Integer> {
-  @Mixin private InstanceOption instance = new InstanceOption();
-
+final class ReinstateCommand extends InstanceCommand {
   @Option(
       names = {"-y", "--yes"},
       description = "Does not ask first. It asks only in a terminal.")
   private boolean yes;
 
   @Override
-  public Integer call() throws IOException {
-    try (StorageManager store = Stores.open(instance.get().configuration(), Purpose.UPDATE)) {
+  protected void run() throws IOException {
+    try (StorageManager store = Stores.open(configuration(), Purpose.UPDATE)) {
       Optional<Successor> successor = StoreScan.ofWhole(store).marks().successor();
       if (successor.isEmpty()) {
         System.out.println("The store is not retired. Nothing was changed.");
-        return 0;
+        return;
       }
       System.out.println(Logging.oneLine(successor.get().notice()));
       System.out.println(
@@ -45,11 +41,10 @@ final class ReinstateCommand implements Callable<Integer> {
       store.commit(MigrationMarks.inService()).join();
     }
     System.out.println("The store is in service again. Run no broker on its successor.");
-    return 0;
   }
 
   private void confirm() {
-    if (!yes && Question.canBeAsked() && !Question.isAffirmed("Reinstate this store?"))
+    if (!yes && Terminal.isPresent() && !Terminal.isAffirmed("Reinstate this store?"))
       throw CommandException.failed("Nothing was changed.");
   }
 }

@@ -35,16 +35,10 @@ public final class RunningTransfers implements StoreTransfers {
 
   @Override
   public CompletableFuture<TransferView> export(Management management, BodyStream archive) {
+    Work work = transfer -> write(archive, transfer);
     return management
         .authorize("export the store")
-        .thenApply(
-            permitted ->
-                start(
-                    management,
-                    Kind.EXPORT,
-                    "",
-                    transfer -> write(archive, transfer),
-                    archive::close));
+        .thenApply(permitted -> start(management, Kind.EXPORT, "", work, archive::close));
   }
 
   @Override
@@ -137,14 +131,10 @@ public final class RunningTransfers implements StoreTransfers {
   }
 
   private synchronized Transfer find(long id) {
-    return latest.stream()
-        .filter(transfer -> transfer.view().id() == id)
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new BrokerException(
-                    Reason.NOT_FOUND,
-                    "There is no transfer %d. The broker remembers the last %d since its start."
-                        .formatted(id, REMEMBERED)));
+    for (Transfer transfer : latest) if (transfer.view().id() == id) return transfer;
+    throw new BrokerException(
+        Reason.NOT_FOUND,
+        "There is no transfer %d. The broker remembers the last %d since its start."
+            .formatted(id, REMEMBERED));
   }
 }

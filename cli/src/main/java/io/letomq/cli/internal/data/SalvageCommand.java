@@ -2,17 +2,14 @@ package io.letomq.cli.internal.data;
 
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.failure.CommandException;
-import io.letomq.cli.internal.instance.Instance;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
 import io.letomq.cli.internal.logging.Logging;
 import io.letomq.core.store.StoreContext.Purpose;
 import io.letomq.core.store.StoreListener;
 import io.letomq.journal.JournalTools;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code leto data salvage}. */
@@ -21,9 +18,7 @@ import picocli.CommandLine.Option;
     description =
         "Writes what is readable of a damaged journal into a new one, and lists what is not. The"
             + " damaged journal stays as it is.")
-final class SalvageCommand implements Callable<Integer> {
-  @Mixin private InstanceOption instanceOption = new InstanceOption();
-
+final class SalvageCommand extends InstanceCommand {
   @Option(
       names = "--to",
       required = true,
@@ -32,9 +27,8 @@ final class SalvageCommand implements Callable<Integer> {
   private Path to = Path.of("");
 
   @Override
-  public Integer call() throws IOException {
-    Instance instance = instanceOption.get();
-    Configuration configuration = instance.configuration();
+  protected void run() throws IOException {
+    Configuration configuration = configuration();
     if (!Stores.isJournal(configuration)) {
       throw CommandException.usage(
           "Only a journal can be salvaged. Restore a database from its own backup.");
@@ -45,7 +39,6 @@ final class SalvageCommand implements Callable<Integer> {
     salvaged.losses().forEach(loss -> System.out.println("Lost: " + Logging.oneLine(loss)));
     System.out.printf(
         "Kept %s messages. To use them, put this into %s:%n%n%s",
-        salvaged.messagesKept(), instance.configFile(), Stores.yaml(Stores.journalKeys(to)));
-    return 0;
+        salvaged.messagesKept(), instance().configFile(), Stores.yaml(Stores.journalKeys(to)));
   }
 }

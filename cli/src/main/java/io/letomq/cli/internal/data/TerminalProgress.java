@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.data;
 
+import io.letomq.cli.internal.output.Terminal;
 import io.letomq.migrations.copy.Progress;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -10,9 +11,8 @@ final class TerminalProgress implements Progress {
   private static final int REDRAW_MILLIS = 250;
 
   @Override
-  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
   public Stage begin(String stage, long entryCount) {
-    if (System.console() == null) {
+    if (!Terminal.isPresent()) {
       System.err.println(
           entryCount < 0 ? stage + "..." : stage + " " + entryCount + " messages...");
       return entries -> {};

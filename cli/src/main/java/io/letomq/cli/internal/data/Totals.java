@@ -2,11 +2,14 @@ package io.letomq.cli.internal.data;
 
 import io.letomq.cli.internal.logging.Logging;
 import io.letomq.migrations.copy.ContentsDigest;
+import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 
 /** Prints what was copied or checked. */
 final class Totals {
+  private static final String ROW = "%12s %15s  %-16s  %s";
+
   private Totals() {}
 
   static void print(ContentsDigest tally) {
@@ -14,25 +17,17 @@ final class Totals {
   }
 
   static List<String> lines(ContentsDigest tally) {
-    StringBuilder text =
-        new StringBuilder(
-            String.format(
-                Locale.ROOT, "%12s %15s  %-16s  %s%n", "MESSAGES", "BYTES", "DIGEST", "QUEUE"));
+    List<String> lines = new ArrayList<>();
+    lines.add(ROW.formatted("MESSAGES", "BYTES", "DIGEST", "QUEUE"));
+    long messages = 0;
     for (ContentsDigest.QueueTotal queue : tally.queues()) {
-      text.append(
-          String.format(
-              Locale.ROOT,
-              "%12d %15d  %016x  %s%n",
-              queue.count(),
-              queue.bytes(),
-              queue.digest(),
-              Logging.oneLine(queue.name())));
+      String digest = HexFormat.of().toHexDigits(queue.digest());
+      lines.add(ROW.formatted(queue.count(), queue.bytes(), digest, Logging.oneLine(queue.name())));
+      messages += queue.count();
     }
-    text.append("In all, messages: ")
-        .append(tally.queues().stream().mapToLong(ContentsDigest.QueueTotal::count).sum());
-    tally
-        .otherCounts()
-        .forEach((kind, count) -> text.append(", ").append(kind).append(": ").append(count));
-    return text.toString().lines().toList();
+    StringBuilder sums = new StringBuilder("In all, messages: " + messages);
+    tally.otherCounts().forEach((kind, count) -> sums.append(", " + kind + ": " + count));
+    lines.add(sums.toString());
+    return lines;
   }
 }

@@ -3,14 +3,12 @@ package io.letomq.cli.internal.db;
 import io.letomq.cli.internal.config.Configuration;
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.instance.Instance;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
 import io.letomq.jdbc.admin.JdbcAdmin;
 import io.letomq.jdbc.spi.QueryResult;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import tools.jackson.databind.json.JsonMapper;
@@ -27,8 +25,7 @@ import tools.jackson.databind.json.JsonMapper;
       DoctorCommand.class
     })
 public final class DbCommand {
-  static JdbcAdmin admin(InstanceOption option) throws IOException {
-    Instance instance = option.get();
+  static JdbcAdmin admin(Instance instance) throws IOException {
     Configuration configuration = instance.configuration();
     String type = configuration.storeProvider().type();
     if (!type.equals("jdbc")) {
@@ -44,9 +41,7 @@ public final class DbCommand {
       description =
           "Runs a read-only query and prints its rows. The views are messages, history, queues, addresses, nodes and prepared_transactions.",
       footer = {"", "  leto db query \"select name, depth from queues order by depth desc\""})
-  static final class Query implements Callable<Integer> {
-    @Mixin private InstanceOption instance = new InstanceOption();
-
+  static final class Query extends InstanceCommand {
     @Parameters(paramLabel = "SQL", description = "One SELECT.")
     private String query = "";
 
@@ -62,11 +57,11 @@ public final class DbCommand {
     private boolean json;
 
     @Override
-    public Integer call() throws IOException {
+    protected void run() throws IOException {
       if (maxRows < 1) throw CommandException.usage("--max-rows must be at least 1.");
       QueryResult result;
       try {
-        result = admin(instance).query(query, maxRows);
+        result = admin(instance()).query(query, maxRows);
       } catch (SQLException refusal) {
         throw CommandException.failed(
             "The database refused the query: %s. Give one SELECT; docs/sql.md lists the views."
@@ -75,20 +70,17 @@ public final class DbCommand {
       System.out.print(json ? ResultText.json(result) : ResultText.table(result));
       if (!result.complete())
         System.err.println("More rows follow. Narrow the query, or raise --max-rows.");
-      return 0;
     }
   }
 
   @Command(name = "status", description = "Reports the schema's version.")
-  static final class Status implements Callable<Integer> {
-    @Mixin private InstanceOption instance = new InstanceOption();
-
+  static final class Status extends InstanceCommand {
     @Option(names = "--json", description = "Prints an object.")
     private boolean json;
 
     @Override
-    public Integer call() throws IOException {
-      JdbcAdmin.Status status = admin(instance).status();
+    protected void run() throws IOException {
+      JdbcAdmin.Status status = admin(instance()).status();
       System.out.println(
           json
               ? JsonMapper.shared().writeValueAsString(status)
@@ -97,7 +89,6 @@ public final class DbCommand {
                       status.schema(),
                       status.database(),
                       verdict(status.version(), status.latestVersion())));
-      return 0;
     }
 
     private static String verdict(int version, int latest) {
@@ -113,9 +104,7 @@ public final class DbCommand {
   @Command(
       name = "sql",
       description = "Prints the schema's DDL, for a DBA to review or apply. It does not connect.")
-  static final class Sql implements Callable<Integer> {
-    @Mixin private InstanceOption instance = new InstanceOption();
-
+  static final class Sql extends InstanceCommand {
     @Option(
         names = "--from",
         paramLabel = "VERSION",
@@ -124,14 +113,13 @@ public final class DbCommand {
     private int fromVersion;
 
     @Override
-    public Integer call() throws IOException {
-      JdbcAdmin admin = admin(instance);
+    protected void run() throws IOException {
+      JdbcAdmin admin = admin(instance());
       if (fromVersion < 0 || fromVersion > admin.latestVersion())
         throw CommandException.usage(
             "--from must be 0 to %d. 'leto db status' shows the version."
                 .formatted(admin.latestVersion()));
       System.out.print(admin.ddl(fromVersion));
-      return 0;
     }
   }
 }

@@ -43,7 +43,7 @@ final class DoctorCommand implements Callable<Integer> {
     Set<Check> checks = EnumSet.allOf(Check.class);
     skipped.forEach(checks::remove);
     List<Finding> findings =
-        DbCommand.admin(instance).doctor(checks).stream()
+        DbCommand.admin(instance.get()).doctor(checks).stream()
             .sorted(Comparator.comparing(Finding::severity))
             .toList();
     long troubles = findings.stream().filter(Finding::isTrouble).count();

@@ -1,14 +1,12 @@
 package io.letomq.cli.internal.db;
 
 import io.letomq.cli.internal.failure.CommandException;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
 import io.letomq.jdbc.spi.Grants;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code leto db grants}. */
@@ -19,9 +17,7 @@ import picocli.CommandLine.Option;
       "Each option may be repeated. Without any, the roles are leto_broker, leto_reader and leto_sender."
     },
     footer = {"", "  leto db grants --broker leto_broker --sender shop | psql -U leto_owner shop"})
-final class GrantsCommand implements Callable<Integer> {
-  @Mixin private InstanceOption instance = new InstanceOption();
-
+final class GrantsCommand extends InstanceCommand {
   @Option(names = "--broker", paramLabel = "ROLE", description = "A role that brokers log in as.")
   private List<String> brokers = new ArrayList<>();
 
@@ -56,7 +52,7 @@ final class GrantsCommand implements Callable<Integer> {
   private List<String> consumedQueues = new ArrayList<>();
 
   @Override
-  public Integer call() throws IOException {
+  protected void run() throws IOException {
     if ((readers.isEmpty() && !queues.isEmpty()) || (senders.isEmpty() && !addresses.isEmpty()))
       throw CommandException.usage("--read-from needs a --reader, and --send-to a --sender.");
     if (consumers.isEmpty() && !consumedQueues.isEmpty())
@@ -66,7 +62,7 @@ final class GrantsCommand implements Callable<Integer> {
       readers.add("leto_reader");
       senders.add("leto_sender");
     }
-    Grants grants = DbCommand.admin(instance).grants();
+    Grants grants = DbCommand.admin(instance()).grants();
     try {
       grants
           .brokers(brokers)
@@ -77,6 +73,5 @@ final class GrantsCommand implements Callable<Integer> {
     } catch (IllegalArgumentException refusal) {
       throw CommandException.usage("Check the options: " + refusal.getMessage() + ".");
     }
-    return 0;
   }
 }

@@ -1,27 +1,24 @@
 package io.letomq.cli.internal.db;
 
 import io.letomq.cli.internal.failure.CommandException;
-import io.letomq.cli.internal.instance.InstanceOption;
+import io.letomq.cli.internal.instance.InstanceCommand;
+import io.letomq.cli.internal.output.Terminal;
 import io.letomq.cli.internal.password.PasswordSource;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.admin.JdbcAdmin;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code leto db migrate}. */
 @Command(
     name = "migrate",
     description = "Makes the schema, or upgrades it if no broker is using it.")
-final class MigrateSchemaCommand implements Callable<Integer> {
+final class MigrateSchemaCommand extends InstanceCommand {
   private static final String VARIABLE = "LETO_DB_OWNER_PASSWORD";
-
-  @Mixin private InstanceOption instance = new InstanceOption();
 
   @Option(
       names = "--user",
@@ -39,11 +36,11 @@ final class MigrateSchemaCommand implements Callable<Integer> {
   private @Nullable Path passwordFile;
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected void run() throws IOException, InterruptedException {
     PasswordSource source = new PasswordSource("--password", password, passwordFile, VARIABLE);
     if (user == null ? source.hasOption() : user.isEmpty())
       throw CommandException.usage("Name the role to log in as with --user.");
-    JdbcAdmin admin = DbCommand.admin(instance);
+    JdbcAdmin admin = DbCommand.admin(instance());
     if (user != null) admin = logIn(admin, user, source);
 
     int before = admin.migrate();
@@ -54,14 +51,12 @@ final class MigrateSchemaCommand implements Callable<Integer> {
         after.database(),
         before == after.version() ? "already" : "now",
         after.version());
-    return 0;
   }
 
-  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
   private static JdbcAdmin logIn(JdbcAdmin admin, String role, PasswordSource source) {
     // A server may let the role in by its address or its certificate.
     String secret =
-        System.console() == null ? source.find().orElse("") : source.require("Password of " + role);
+        Terminal.isPresent() ? source.require("Password of " + role) : source.find().orElse("");
     JdbcAdmin owner = admin.as(role, secret);
     try {
       owner.status();

@@ -49,24 +49,23 @@ public final class ClusterCommand {
           String member,
       @Mixin ApiLink api) {
     JsonNode answer = api.call("DELETE", "/members/" + ApiLink.encoded(member), Map.of());
-    api.show(
-        answer,
-        () ->
-            System.out.printf(
-                """
+    String text =
+        String.format(
+            """
                 Forgot %s. Do the same on every other member. The messages that waited for it%s:
                   %d routed again
                   %d dead letters, since it may have got them before its link broke
                   %d dead letters, since they have nowhere to go
                   %d ended with its non-durable queues
                 """,
-                Logging.oneLine(member),
-                answer.path("finished").asBoolean(true)
-                    ? ""
-                    : ", so far (the log will have the totals)",
-                answer.path("routed").asLong(0),
-                answer.path("inDoubt").asLong(0),
-                answer.path("undeliverable").asLong(0),
-                answer.path("ended").asLong(0)));
+            Logging.oneLine(member),
+            answer.path("finished").asBoolean(true)
+                ? ""
+                : ", so far (the log will have the totals)",
+            answer.path("routed").asLong(0),
+            answer.path("inDoubt").asLong(0),
+            answer.path("undeliverable").asLong(0),
+            answer.path("ended").asLong(0));
+    api.show(answer, () -> System.out.print(text));
   }
 }

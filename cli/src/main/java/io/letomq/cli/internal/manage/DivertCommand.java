@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.manage;
 
+import java.util.HashMap;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -46,19 +47,8 @@ public final class DivertCommand {
           String routingType,
       @Mixin ApiLink api) {
     Map<String, Object> body =
-        Map.of(
-            "name",
-            name,
-            "address",
-            from,
-            "forwardingAddress",
-            to,
-            "filter",
-            filter,
-            "exclusive",
-            exclusive,
-            "routingType",
-            routingType);
+        new HashMap<>(Map.of("name", name, "address", from, "forwardingAddress", to));
+    body.putAll(Map.of("filter", filter, "exclusive", exclusive, "routingType", routingType));
     api.change("POST", "/diverts", body, "Created " + name + ".");
   }
 

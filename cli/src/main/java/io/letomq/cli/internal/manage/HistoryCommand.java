@@ -2,6 +2,7 @@ package io.letomq.cli.internal.manage;
 
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.core.management.MessagePage;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -36,18 +37,14 @@ final class HistoryCommand implements Runnable {
   public void run() {
     if (limit < 1 || limit > MAX_LIMIT)
       throw CommandException.usage("--limit must be from 1 to " + MAX_LIMIT + ".");
-    StringBuilder query =
-        new StringBuilder(QueueCommand.path(chosen.queue()) + "/message-history?");
-    chosen
-        .parameters()
-        .forEach(
-            (name, value) -> query.append(name + "=" + ApiLink.encoded(value.toString()) + "&"));
+    Map<String, Object> query = chosen.parameters();
     ObjectNode all = JsonMapper.shared().createObjectNode();
     ArrayNode messages = all.putArray("messages");
     String next = after;
     do {
-      int count = Math.min(MessagePage.MAX_ITEMS, limit - messages.size());
-      JsonNode page = api.get(query + "limit=" + count + "&after=" + ApiLink.encoded(next));
+      query.put("limit", Math.min(MessagePage.MAX_ITEMS, limit - messages.size()));
+      query.put("after", next);
+      JsonNode page = api.get(QueueCommand.path(chosen.queue()) + "/message-history", query);
       messages.addAll(page.path("messages").values());
       all.set("next", page.path("next"));
       next = page.path("next").asString();

@@ -71,11 +71,8 @@ final class HistoryOptions {
 
   /** Under the API's names. */
   Map<String, Object> parameters() {
-    // An unset shell variable must not mean every message.
-    if (filter != null && filter.isBlank())
-      throw CommandException.usage("--filter is empty. Leave it out for all messages.");
-    if (outcome != null && outcome.isBlank())
-      throw CommandException.usage("--outcome is empty. Leave it out for all messages.");
+    CommandException.refuseIfBlank("--filter", filter);
+    CommandException.refuseIfBlank("--outcome", outcome);
     Map<String, Object> parameters = new LinkedHashMap<>();
     if (filter != null) parameters.put("filter", filter);
     if (from != null) parameters.put("fromMs", epochMs("--from", from, ZoneId.systemDefault()));

@@ -1,5 +1,6 @@
 package io.letomq.cli.internal.manage;
 
+import io.letomq.cli.internal.output.Terminal;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -25,7 +26,7 @@ final class JobFollower {
       return follow(api, job, progress);
     } finally {
       started.complete(Optional.empty());
-      forget(cancel);
+      if (cancel.getState() == Thread.State.NEW) Runtime.getRuntime().removeShutdownHook(cancel);
     }
   }
 
@@ -33,23 +34,18 @@ final class JobFollower {
     return count + (count == 1 ? " message" : " messages");
   }
 
-  @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
   private static JsonNode follow(
       ApiLink api, JsonNode started, Function<JsonNode, String> progress) {
     JsonNode job = started;
     for (; job.path("state").asString().equals("RUNNING"); job = api.get(pathOf(job))) {
-      if (System.console() != null) System.err.print("\033[K" + progress.apply(job) + "...\r");
+      if (Terminal.isPresent()) System.err.print("\033[K" + progress.apply(job) + "...\r");
       else if (job.hasNonNull("total")) System.err.println(progress.apply(job) + "...");
     }
-    if (System.console() != null) System.err.print("\033[K");
+    if (Terminal.isPresent()) System.err.print("\033[K");
     return job;
   }
 
   private static String pathOf(JsonNode job) {
     return "/jobs/" + job.path("id").asLong();
-  }
-
-  private static void forget(Thread hook) {
-    if (hook.getState() == Thread.State.NEW) Runtime.getRuntime().removeShutdownHook(hook);
   }
 }

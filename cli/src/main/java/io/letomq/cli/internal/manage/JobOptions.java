@@ -72,7 +72,7 @@ final class JobOptions {
             QueueCommand.path(queue) + "/" + action,
             body,
             running -> verb + " " + messages(running.path("done").asLong()));
-    api.show(job, () -> System.out.println(verb + " " + messages(job.path("done").asLong()) + "."));
+    api.show(job, verb + " " + messages(job.path("done").asLong()) + ".");
     long skipped = job.path("skipped").asLong();
     String problem = job.path("problem").asString();
     if (skipped > 0) throw CommandException.failed(messages(skipped) + " had to stay. " + problem);
@@ -80,9 +80,7 @@ final class JobOptions {
   }
 
   private Map<String, Object> selection() {
-    // An unset shell variable must not mean every message.
-    if (filter != null && filter.isBlank())
-      throw CommandException.usage("--filter is empty. Leave it out for all messages.");
+    CommandException.refuseIfBlank("--filter", filter);
     if (limit != null && limit < 1)
       throw CommandException.usage("--limit must be at least 1. Leave it out for all.");
     Map<String, Object> body = new HashMap<>();

@@ -35,27 +35,16 @@ record NodeStatus(
     String name = node.path("name").asString();
     String role = node.path("role").asString();
     List<String> warnings = new ArrayList<>(texts(node.path("warnings")));
-    if (!role.equals("LIVE"))
-      return new NodeStatus(
-          name,
-          role,
-          node.path("liveNode").stringValue(null),
-          node.path("liveConsole").stringValue(null),
-          List.of(),
-          null,
-          warnings);
+    if (!role.equals("LIVE")) {
+      String liveNode = node.path("liveNode").stringValue(null);
+      String liveConsole = node.path("liveConsole").stringValue(null);
+      return new NodeStatus(name, role, liveNode, liveConsole, List.of(), null, warnings);
+    }
     JsonNode broker = api.get("/overview");
-    warnings.addAll(storeWarnings(broker.at("/store/readings")));
-    warnings.addAll(lostMembers(api.get("/members")));
-    warnings.addAll(brokenBridges(api.get("/links")));
-    return new NodeStatus(
-        name,
-        role,
-        name,
-        null,
-        texts(broker.path("standbys")),
-        storeHealth(node.path("ready").asBoolean(), broker.path("store")),
-        warnings);
+    warnOfStore(broker.at("/store/readings"), warnings);
+    warnOfOtherBrokers(api, warnings);
+    String store = storeHealth(node.path("ready").asBoolean(), broker.path("store"));
+    return new NodeStatus(name, role, name, null, texts(broker.path("standbys")), store, warnings);
   }
 
   @JsonProperty
@@ -89,8 +78,7 @@ record NodeStatus(
     return store.at("/readings/reads_stalled").asLong(0) > 0 ? "stalled: reads wait" : HEALTHY;
   }
 
-  private static List<String> storeWarnings(JsonNode readings) {
-    List<String> warnings = new ArrayList<>();
+  private static void warnOfStore(JsonNode readings, List<String> warnings) {
     long outboxSeconds = readings.path("outbox_oldest_age_seconds").asLong(0);
     if (outboxSeconds > STALLED_OUTBOX.toSeconds())
       warnings.add(
@@ -101,26 +89,19 @@ record NodeStatus(
       warnings.add(
           "A snapshot has kept PostgreSQL from freeing space for %d s. The log names its holder."
               .formatted(snapshotSeconds));
-    return warnings;
   }
 
-  private static List<String> lostMembers(JsonNode members) {
-    return members
-        .valueStream()
-        .filter(member -> member.path("state").asString().equals("UNREACHABLE"))
-        .map(member -> member.path("name").asString())
-        .map("The member '%s' is unreachable. See 'leto cluster members'."::formatted)
-        .toList();
-  }
-
-  private static List<String> brokenBridges(JsonNode links) {
-    return links
-        .valueStream()
-        .filter(link -> !link.path("kind").asString().equals("MEMBER"))
-        .filter(bridge -> !bridge.path("connected").asBoolean())
-        .map(bridge -> bridge.path("name").asString())
-        .map("The bridge '%s' is down. See 'leto cluster links'."::formatted)
-        .toList();
+  private static void warnOfOtherBrokers(ApiCaller api, List<String> warnings) {
+    for (JsonNode member : api.get("/members")) {
+      String name = member.path("name").asString();
+      if (member.path("state").asString().equals("UNREACHABLE"))
+        warnings.add("The member '%s' is unreachable. See 'leto cluster members'.".formatted(name));
+    }
+    for (JsonNode link : api.get("/links")) {
+      String name = link.path("name").asString();
+      if (!link.path("kind").asString().equals("MEMBER") && !link.path("connected").asBoolean())
+        warnings.add("The bridge '%s' is down. See 'leto cluster links'.".formatted(name));
+    }
   }
 
   private static List<String> texts(JsonNode array) {

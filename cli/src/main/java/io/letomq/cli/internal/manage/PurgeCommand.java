@@ -4,7 +4,7 @@ import static io.letomq.cli.internal.manage.JobFollower.messages;
 
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.logging.Logging;
-import io.letomq.cli.internal.output.Question;
+import io.letomq.cli.internal.output.Terminal;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,16 +30,16 @@ final class PurgeCommand implements Runnable {
 
   @Override
   public void run() {
-    if (!dryRun && (yes || !Question.canBeAsked())) {
+    if (!dryRun && (yes || !Terminal.isPresent())) {
       job.run(api, "purge", Map.of(), "Deleted");
       return;
     }
     JsonNode count = job.count(api);
     long chosen = count.path("done").asLong();
     String what = Logging.oneLine(messages(chosen) + " from " + job.queue());
-    if (dryRun) api.show(count, () -> System.out.println("Would delete " + what + "."));
-    else if (chosen == 0) api.show(count, () -> System.out.println("No waiting message matches."));
-    else if (Question.isAffirmed("Delete " + what + "?"))
+    if (dryRun) api.show(count, "Would delete " + what + ".");
+    else if (chosen == 0) api.show(count, "No waiting message matches.");
+    else if (Terminal.isAffirmed("Delete " + what + "?"))
       // What has arrived since the count was not asked about.
       job.run(api, "purge", Map.of("limit", chosen, "mark", count.path("mark")), "Deleted");
     else throw CommandException.failed("Nothing was changed.");

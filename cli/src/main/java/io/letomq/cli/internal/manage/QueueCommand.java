@@ -187,16 +187,14 @@ public final class QueueCommand {
               description = "Goes on where an earlier page ended.")
           String after,
       @Mixin ApiLink api) {
-    JsonNode page =
-        firstMatches(
-            api,
-            path(name)
-                + "/messages?limit="
-                + limit
-                + "&filter="
-                + ApiLink.encoded(filter)
-                + "&after=",
-            after);
+    JsonNode page;
+    String next = after;
+    do {
+      page =
+          api.get(
+              path(name) + "/messages", Map.of("limit", limit, "filter", filter, "after", next));
+      next = page.path("next").asString();
+    } while (page.path("messages").isEmpty() && page.hasNonNull("next"));
     Table table =
         new Table("No waiting message matches.")
             .number("ID", "id")
@@ -205,16 +203,9 @@ public final class QueueCommand {
             .number("FAILURES", "failures")
             .number("SIZE", "size")
             .text("BODY", QueueCommand::bodyStart);
-    api.show(page, () -> table.print(page.path("messages").values()));
-    if (page.hasNonNull("next"))
-      System.err.println("There are more: --after " + page.path("next").asString());
-  }
-
-  private static JsonNode firstMatches(ApiLink api, String query, String after) {
-    JsonNode page = api.get(query + ApiLink.encoded(after));
-    while (page.path("messages").isEmpty() && page.hasNonNull("next"))
-      page = api.get(query + page.path("next").asString());
-    return page;
+    JsonNode messages = page.path("messages");
+    api.show(page, () -> table.print(messages.values()));
+    if (page.hasNonNull("next")) System.err.println("There are more: --after " + next);
   }
 
   static String bodyStart(JsonNode message) {

@@ -4,7 +4,7 @@ import static io.letomq.cli.internal.manage.JobFollower.messages;
 
 import io.letomq.cli.internal.failure.CommandException;
 import io.letomq.cli.internal.logging.Logging;
-import io.letomq.cli.internal.output.Question;
+import io.letomq.cli.internal.output.Terminal;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
@@ -50,7 +50,7 @@ final class ReplayCommand implements Runnable {
     long earlier = count.path("done").asLong() + count.path("skipped").asLong();
     long left = count.path("total").asLong() - earlier;
     if (earlier + left == 0) {
-      api.show(count, () -> System.out.println("No message in the history matches."));
+      api.show(count, "No message in the history matches.");
       return;
     }
     if (earlier > 0)
@@ -75,8 +75,7 @@ final class ReplayCommand implements Runnable {
   }
 
   private void report(JsonNode job) {
-    api.show(
-        job, () -> System.out.println("Replayed " + messages(job.path("done").asLong()) + "."));
+    api.show(job, "Replayed " + messages(job.path("done").asLong()) + ".");
     if (!job.path("state").asString().equals("FINISHED")) throw stopped(job);
     api.call("DELETE", "/replays/" + job.path("id").asLong(), Map.of());
     long skipped = job.path("skipped").asLong();
@@ -86,7 +85,7 @@ final class ReplayCommand implements Runnable {
   }
 
   private void confirm(JsonNode count) {
-    if (yes || Question.isAffirmed("Replay them?")) return;
+    if (yes || Terminal.isAffirmed("Replay them?")) return;
     api.show(count, () -> {});
     throw CommandException.failed("Nothing was changed. Give --yes to replay without a question.");
   }

@@ -3,7 +3,6 @@ package io.letomq.cli.internal.manage;
 import io.letomq.cli.internal.output.Columns;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -37,12 +36,7 @@ final class Table {
   }
 
   Table time(String heading, String key) {
-    return text(
-        heading,
-        row ->
-            Instant.ofEpochMilli(row.path(key).asLong())
-                .truncatedTo(ChronoUnit.SECONDS)
-                .toString());
+    return text(heading, row -> Instant.ofEpochSecond(row.path(key).asLong() / 1000).toString());
   }
 
   Table age(String heading, String key) {

@@ -2,12 +2,12 @@ package io.letomq.cli.internal.output;
 
 import java.io.Console;
 
-/** Asks whoever sits at the terminal. */
+/** The terminal at which somebody may have typed the command. */
 @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.
-public final class Question {
-  private Question() {}
+public final class Terminal {
+  private Terminal() {}
 
-  public static boolean canBeAsked() {
+  public static boolean isPresent() {
     return System.console() != null;
   }
 
