@@ -4,7 +4,6 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -72,10 +71,7 @@ public class Schema {
     if (!has(connection, firstTable())) return 0;
     String history = history(connection);
     if (!has(connection, history)) return 0;
-    try (Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery(versionQuery(history))) {
-      return row.next() ? row.getInt(1) : 0;
-    }
+    return Sql.query(connection, versionQuery(history), row -> row.getInt(1)).get(0);
   }
 
   /** Gives the version of a schema that has been made. */

@@ -1,6 +1,7 @@
 package io.letomq.jdbc.spi;
 
 import io.letomq.core.store.Slot;
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -29,15 +30,9 @@ public final class PortableCommit {
   /** Changes nothing unless it returns DURABLE, which it is up to the caller to make true. */
   public Dialect.Outcome send(Fence fence, Writes writes) throws SQLException {
     // Locks the row, so that a takeover waits for this transaction.
-    if (update(
-            "update "
-                + prefix
-                + "store_owner set epoch = epoch where epoch = ? and owner_token = ?",
-            fence.epoch(),
-            fence.token())
-        == 0) {
-      return Dialect.Outcome.FENCED_OFF;
-    }
+    String lock =
+        "update " + prefix + "store_owner set epoch = epoch where epoch = ? and owner_token = ?";
+    if (update(lock, fence.epoch(), fence.token()) == 0) return Dialect.Outcome.FENCED_OFF;
     long last = numbers("select max(n) from " + prefix + "store_commits").get(0);
     if (last >= fence.number()) return Dialect.Outcome.APPLIED;
     if (last < fence.number() - 1) return Dialect.Outcome.REWOUND;
@@ -57,16 +52,9 @@ public final class PortableCommit {
     }
     for (Rows<?> rows : writes.inserts()) {
       String names = rows.columns().stream().map(Column::name).collect(Collectors.joining(","));
+      String marks = "?" + ",?".repeat(rows.columns().size() - 1);
       batch(
-          "insert into "
-              + prefix
-              + rows.table()
-              + " ("
-              + names
-              + ") values (?"
-              + ",?".repeat(rows.columns().size() - 1)
-              + ")",
-          rows);
+          "insert into " + prefix + rows.table() + " (" + names + ") values (" + marks + ")", rows);
     }
     for (Writes.Recount recount : writes.recounts()) {
       Slot slot = recount.slot();
@@ -99,16 +87,10 @@ public final class PortableCommit {
       sharedIds.addAll(numbers("select shared_id from " + entries, range));
       update("delete from " + entries, range);
     }
-    for (long id : sharedIds) {
-      update(
-          "delete from "
-              + prefix
-              + "store_shared_messages where id = ? and not exists (select 1 from "
-              + prefix
-              + "store_entries where shared_id = ?)",
-          id,
-          id);
-    }
+    String shared = prefix + "store_shared_messages where id = ?";
+    String uses = "select 1 from " + prefix + "store_entries where shared_id = ?";
+    for (long id : sharedIds)
+      update("delete from " + shared + " and not exists (" + uses + ")", id, id);
   }
 
   private <R> void batch(String sql, Rows<R> rows) throws SQLException {
@@ -122,15 +104,15 @@ public final class PortableCommit {
   }
 
   private int update(String sql, @Nullable Object... values) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      return bind(statement, values).executeUpdate();
+    try (PreparedStatement statement = Sql.prepare(connection, sql, values)) {
+      return statement.executeUpdate();
     }
   }
 
   /** The first column's values, without nulls. */
   private List<Long> numbers(String sql, Object... values) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql);
-        ResultSet rows = bind(statement, values).executeQuery()) {
+    try (PreparedStatement statement = Sql.prepare(connection, sql, values);
+        ResultSet rows = statement.executeQuery()) {
       List<Long> numbers = new ArrayList<>();
       while (rows.next()) {
         long number = rows.getLong(1);
@@ -138,11 +120,5 @@ public final class PortableCommit {
       }
       return numbers;
     }
-  }
-
-  private static PreparedStatement bind(PreparedStatement statement, @Nullable Object[] values)
-      throws SQLException {
-    for (int i = 0; i < values.length; i++) statement.setObject(i + 1, values[i]);
-    return statement;
   }
 }

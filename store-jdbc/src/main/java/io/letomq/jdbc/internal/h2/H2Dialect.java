@@ -13,10 +13,10 @@ import io.letomq.jdbc.spi.StorePassword;
 import io.letomq.jdbc.spi.Writes;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.migrations.schema.Scripts;
+import io.letomq.migrations.schema.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -168,12 +168,9 @@ public final class H2Dialect implements Dialect, HeldFile {
 
   @Override
   public @Nullable String sessionOf(Connection connection) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet row =
-            statement.executeQuery(
-                "select session_id || '/' || session_start from information_schema.sessions where session_id = session_id()")) {
-      return row.next() ? row.getString(1) : null;
-    }
+    String query =
+        "select session_id || '/' || session_start from information_schema.sessions where session_id = session_id()";
+    return Sql.text(connection, query).orElse(null);
   }
 
   @Override

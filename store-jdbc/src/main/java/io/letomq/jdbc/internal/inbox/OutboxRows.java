@@ -14,10 +14,9 @@ import io.letomq.core.message.Payload;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.read.RecordReader;
 import io.letomq.jdbc.spi.OutboxProbe;
-import java.sql.PreparedStatement;
+import io.letomq.migrations.schema.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -65,19 +64,9 @@ final class OutboxRows {
         probe
             .flatMap(OutboxProbe::pageQuery)
             .orElseGet(() -> PAGE.formatted(sql.render(STORE_OUTBOX)));
-    List<StoredRecord> records = new ArrayList<>();
-    sql.connection(
-        connection -> {
-          try (PreparedStatement query = connection.prepareStatement(page)) {
-            query.setLong(1, afterId);
-            query.setInt(2, Math.min(maxCount, RecordReader.MOST_RECORDS));
-            query.setLong(3, RecordReader.PAGE_BYTES);
-            try (ResultSet row = query.executeQuery()) {
-              while (row.next()) records.add(toRecord(row));
-            }
-          }
-        });
-    return records;
+    int count = Math.min(maxCount, RecordReader.MOST_RECORDS);
+    return sql.connectionResult(
+        own -> Sql.query(own, page, OutboxRows::toRecord, afterId, count, RecordReader.PAGE_BYTES));
   }
 
   /** As the SQL function store_outbox_uuid makes it. */

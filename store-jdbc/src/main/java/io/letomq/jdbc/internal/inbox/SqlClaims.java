@@ -11,6 +11,7 @@ import io.letomq.jdbc.internal.read.RecordReader;
 import io.letomq.jdbc.spi.ClaimProbe;
 import io.letomq.jdbc.spi.OutboxProbe;
 import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -102,22 +103,20 @@ public final class SqlClaims {
 
   /** Stops at the end of the row of store_claims that brings enough. */
   private static Found select(
-      Connection connection, Schema schema, String rest, int enough, long... values)
+      Connection connection, Schema schema, String rest, int enough, Object... values)
       throws SQLException {
     try (PreparedStatement query =
-        connection.prepareStatement(SELECT.formatted(schema.quoted()) + rest)) {
-      for (int i = 0; i < values.length; i++) query.setLong(i + 1, values[i]);
+            Sql.prepare(connection, SELECT.formatted(schema.quoted()) + rest, values);
+        ResultSet row = query.executeQuery()) {
       List<StoredRecord> records = new ArrayList<>();
       long firstId = 0;
-      try (ResultSet row = query.executeQuery()) {
-        for (long id = 0; row.next() && (records.size() < enough || row.getLong(7) == id); ) {
-          id = row.getLong(7);
-          if (records.isEmpty()) firstId = id;
-          Receipt receipt = new Receipt(row.getLong(1), row.getLong(2));
-          records.add(
-              new Claim(receipt, row.getInt(3), row.getLong(4), row.getLong(5), row.getString(6))
-                  .toRecord());
-        }
+      for (long id = 0; row.next() && (records.size() < enough || row.getLong(7) == id); ) {
+        id = row.getLong(7);
+        if (records.isEmpty()) firstId = id;
+        Receipt receipt = new Receipt(row.getLong(1), row.getLong(2));
+        records.add(
+            new Claim(receipt, row.getInt(3), row.getLong(4), row.getLong(5), row.getString(6))
+                .toRecord());
       }
       return new Found(records, firstId);
     }

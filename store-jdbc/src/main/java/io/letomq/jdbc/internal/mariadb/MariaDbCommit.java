@@ -10,10 +10,9 @@ import io.letomq.jdbc.spi.Fence;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.Rows;
 import io.letomq.jdbc.spi.Writes;
+import io.letomq.migrations.schema.Sql;
 import java.io.ByteArrayOutputStream;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -286,12 +285,8 @@ final class MariaDbCommit {
     if (start.length < PIECE_BYTES) return start;
     ByteArrayOutputStream whole = new ByteArrayOutputStream();
     whole.writeBytes(start);
-    try (PreparedStatement query =
-        connection.prepareStatement(
-            "select content from store_branch_pieces where xid = ? order by start")) {
-      query.setString(1, xid);
-      for (ResultSet rows = query.executeQuery(); rows.next(); ) whole.writeBytes(rows.getBytes(1));
-    }
+    String pieces = "select content from store_branch_pieces where xid = ? order by start";
+    Sql.query(connection, pieces, row -> row.getBytes(1), xid).forEach(whole::writeBytes);
     return whole.toByteArray();
   }
 

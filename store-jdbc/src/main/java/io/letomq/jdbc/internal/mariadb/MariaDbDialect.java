@@ -15,6 +15,7 @@ import io.letomq.jdbc.spi.OutboxProbe;
 import io.letomq.jdbc.spi.PortableDialect;
 import io.letomq.jdbc.spi.QueryResult;
 import io.letomq.jdbc.spi.Writes;
+import io.letomq.migrations.schema.Sql;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -137,7 +138,7 @@ final class MariaDbDialect extends PortableDialect {
     Connection connection = null;
     try {
       connection = AbortableConnections.open(url.of(host), properties());
-      MariaDbSql.execute(connection, SESSION + ";" + timeLimit(statementMs(connection)));
+      MariaDbSql.execute(connection, SESSION + ";" + timeLimit(Sql.statementTimeoutMs(connection)));
       return connection;
     } catch (SQLException error) {
       Jdbc.discard(connection);
@@ -186,7 +187,7 @@ final class MariaDbDialect extends PortableDialect {
   public void beginSnapshot(Connection connection, List<String> tables) throws SQLException {
     MariaDbSql.execute(
         connection,
-        timeLimit(statementMs(connection))
+        timeLimit(Sql.statementTimeoutMs(connection))
             + "; set transaction isolation level repeatable read, read only; start transaction; select 1 from "
             + String.join(", ", tables)
             + " where false");
@@ -194,7 +195,7 @@ final class MariaDbDialect extends PortableDialect {
 
   @Override
   public void beginLeaseChange(Connection connection) throws SQLException {
-    MariaDbSql.execute(connection, timeLimit(statementMs(connection)) + WRITER);
+    MariaDbSql.execute(connection, timeLimit(Sql.statementTimeoutMs(connection)) + WRITER);
   }
 
   @Override
@@ -254,14 +255,6 @@ final class MariaDbDialect extends PortableDialect {
   @Override
   public Optional<Administration> administration() {
     return Optional.of(new MariaDbAdministration(this));
-  }
-
-  /**
-   * The server gives up just before the driver would. Otherwise the statement would run on, and
-   * keep its session, beside the one that replaces it.
-   */
-  private static int statementMs(Connection connection) throws SQLException {
-    return connection.getNetworkTimeout() / 10 * 9;
   }
 
   private static String timeLimit(int millis) {

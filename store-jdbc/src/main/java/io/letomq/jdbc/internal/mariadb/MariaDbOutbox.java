@@ -2,6 +2,8 @@ package io.letomq.jdbc.internal.mariadb;
 
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.OutboxProbe;
+import io.letomq.migrations.copy.Progress;
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -26,18 +28,14 @@ final class MariaDbOutbox implements OutboxProbe {
 
   @Override
   public Waiting count(Connection connection, long afterId, long copiedAgeMs) throws SQLException {
-    List<String> row =
-        MariaDbSql.rows(
-                connection,
-                """
+    String query =
+        """
                 select count(*), coalesce(min(id), 0), coalesce(max(age_ms), 0) from (
                   select id, cast(unix_timestamp(now(3)) * 1000 as signed) - sent_ms as age_ms from store_outbox where id > ?
-                  union all select null, ? from store_records where space = 'outbox') waiting""",
-                afterId,
-                copiedAgeMs)
-            .get(0);
-    return new Waiting(
-        Long.parseLong(row.get(0)), Long.parseLong(row.get(1)), Long.parseLong(row.get(2)));
+                  union all select null, ? from store_records where space = 'outbox') waiting""";
+    Sql.RowReader<Waiting> counts =
+        row -> new Waiting(row.getLong(1), row.getLong(2), row.getLong(3));
+    return Sql.query(connection, query, counts, afterId, copiedAgeMs).get(0);
   }
 
   /** InnoDB would fetch a value to tell its length, so the lengths have a column. */

@@ -2,6 +2,7 @@ package io.letomq.jdbc.internal.mariadb;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -20,23 +21,30 @@ final class MariaDbSql {
   /** The rows of the last statement that has a result, as text. Null is the empty string. */
   static List<List<String>> rows(Connection connection, String sql, Object... values)
       throws SQLException {
-    List<List<String>> rows = new ArrayList<>();
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < values.length; i++) statement.setObject(i + 1, values[i]);
-      for (boolean isResult = statement.execute();
-          isResult || statement.getUpdateCount() >= 0;
-          isResult = statement.getMoreResults()) {
-        if (!isResult) continue;
-        rows.clear();
-        for (ResultSet result = statement.getResultSet(); result.next(); ) {
-          List<String> row = new ArrayList<>();
-          for (int i = 1; i <= result.getMetaData().getColumnCount(); i++)
-            row.add(requireNonNullElse(result.getString(i), ""));
-          rows.add(row);
-        }
-      }
+    try (PreparedStatement statement = Sql.prepare(connection, sql, values)) {
+      return lastResult(statement, MariaDbSql::asText);
+    }
+  }
+
+  /** Runs the statements, and reads the rows of the last one that has a result. */
+  static <T> List<T> lastResult(PreparedStatement statements, Sql.RowReader<T> reader)
+      throws SQLException {
+    List<T> rows = new ArrayList<>();
+    for (boolean isResult = statements.execute();
+        isResult || statements.getUpdateCount() >= 0;
+        isResult = statements.getMoreResults()) {
+      if (!isResult) continue;
+      rows.clear();
+      for (ResultSet row = statements.getResultSet(); row.next(); ) rows.add(reader.read(row));
     }
     return rows;
+  }
+
+  private static List<String> asText(ResultSet row) throws SQLException {
+    List<String> cells = new ArrayList<>();
+    for (int i = 1; i <= row.getMetaData().getColumnCount(); i++)
+      cells.add(requireNonNullElse(row.getString(i), ""));
+    return cells;
   }
 
   static List<String> column(Connection connection, String sql, Object... values)

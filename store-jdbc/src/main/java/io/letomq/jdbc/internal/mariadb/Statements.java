@@ -1,8 +1,8 @@
 package io.letomq.jdbc.internal.mariadb;
 
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,10 +12,6 @@ import org.jspecify.annotations.Nullable;
 final class Statements {
   /** A variable on the server, in place of a value. */
   record Variable(String name) {}
-
-  interface RowReader<T> {
-    T read(ResultSet row) throws SQLException;
-  }
 
   /** Escaping can double the bytes, and the server need take no more than 16 MiB at once. */
   private static final int TRIP_BYTES = 2 * 1024 * 1024;
@@ -68,19 +64,14 @@ final class Statements {
   }
 
   /** Sends all, and gives the rows of the one query among them. */
-  <T> List<T> query(RowReader<T> reader) throws SQLException {
-    List<T> rows = new ArrayList<>();
+  <T> List<T> query(Sql.RowReader<T> reader) throws SQLException {
+    List<T> rows;
     try (PreparedStatement statement = connection.prepareStatement(text.toString())) {
       for (int i = 0; i < parameters.size(); i++) {
         if (parameters.get(i) instanceof byte[] bytes) statement.setBytes(i + 1, bytes);
         else statement.setString(i + 1, (String) parameters.get(i));
       }
-      for (boolean isResult = statement.execute();
-          isResult || statement.getUpdateCount() >= 0;
-          isResult = statement.getMoreResults()) {
-        if (!isResult) continue;
-        for (ResultSet row = statement.getResultSet(); row.next(); ) rows.add(reader.read(row));
-      }
+      rows = MariaDbSql.lastResult(statement, reader);
     }
     text.setLength(0);
     parameters.clear();

@@ -19,10 +19,9 @@ import io.letomq.jdbc.spi.StorePassword;
 import io.letomq.jdbc.spi.Vacuuming;
 import io.letomq.jdbc.spi.Writes;
 import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Sql;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -109,7 +108,7 @@ public final class PostgresDialect implements Dialect {
       // A pooler loses named statements between transactions.
       if (sessions.isPooled(connection))
         connection.unwrap(PGConnection.class).setPrepareThreshold(0);
-      else execute(connection, PostgresTimeouts.ofSession(connection));
+      else Sql.execute(connection, PostgresTimeouts.ofSession(connection));
       return connection;
     } catch (SQLException failure) {
       Jdbc.discard(connection);
@@ -136,21 +135,20 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public String vet(Connection connection) throws SQLException {
-    String encoding = one(connection, "show server_encoding");
+    String encoding = Sql.text(connection, "show server_encoding").orElse("");
     if (!"UTF8".equals(encoding)) {
       throw new StoreException(
           StoreException.Kind.MISCONFIGURED,
           "The database %s has the encoding %s, which cannot hold every message. Create it with ENCODING 'UTF8'."
               .formatted(location(), encoding));
     }
-    return requireNonNull(
-        one(
-            connection,
-            """
+    String summary =
+        """
         select format('PostgreSQL %s, fsync %s, synchronous standbys: %s',
           split_part(current_setting('server_version'), ' ', 1),
           case current_setting('fsync') when 'on' then 'on' else 'OFF (a power cut can lose confirmed messages)' end,
-          coalesce(nullif(current_setting('synchronous_standby_names'), ''), 'none'))"""));
+          coalesce(nullif(current_setting('synchronous_standby_names'), ''), 'none'))""";
+    return Sql.text(connection, summary).orElseThrow();
   }
 
   @Override
@@ -166,13 +164,13 @@ public final class PostgresDialect implements Dialect {
   @Override
   public void beginCommitSession(Connection connection) throws SQLException {
     if (!sessions.isPooled(connection))
-      execute(connection, PostgresTimeouts.ofCommitSession(connection));
+      Sql.execute(connection, PostgresTimeouts.ofCommitSession(connection));
   }
 
   /** None of these statements takes the snapshot, so the caller's first query does. */
   @Override
   public void beginSnapshot(Connection connection, List<String> tables) throws SQLException {
-    execute(
+    Sql.execute(
         connection,
         "set transaction isolation level repeatable read, read only;"
             + PostgresTimeouts.ofRead(connection)
@@ -184,7 +182,7 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public void beginLeaseChange(Connection connection) throws SQLException {
-    execute(
+    Sql.execute(
         connection,
         "set transaction isolation level read committed;"
             + PostgresTimeouts.ofLeaseChange(connection));
@@ -213,7 +211,7 @@ public final class PostgresDialect implements Dialect {
               yield Outcome.APPLIED;
             }
           };
-      execute(connection, "rollback");
+      Sql.execute(connection, "rollback");
       return outcome;
     }
   }
@@ -225,7 +223,7 @@ public final class PostgresDialect implements Dialect {
       throw new SQLException("it has more than one statement");
     connection.setNetworkTimeout(Runnable::run, 0);
     connection.setAutoCommit(false);
-    execute(
+    Sql.execute(
         connection,
         "set transaction isolation level read committed, read only;"
             + PostgresTimeouts.USERS_QUERY
@@ -252,7 +250,7 @@ public final class PostgresDialect implements Dialect {
     long least = Long.MAX_VALUE;
     for (int ping = 0; ping < PINGS; ping++) {
       long beganNanos = System.nanoTime();
-      execute(connection, "");
+      Sql.execute(connection, "");
       least = Math.min(least, System.nanoTime() - beganNanos);
     }
     return least;
@@ -299,18 +297,5 @@ public final class PostgresDialect implements Dialect {
   @Override
   public Optional<Vacuuming> vacuuming() {
     return Optional.of(sessions);
-  }
-
-  private static void execute(Connection connection, String sql) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      statement.execute();
-    }
-  }
-
-  private static @Nullable String one(Connection connection, String query) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery(query)) {
-      return row.next() ? row.getString(1) : null;
-    }
   }
 }

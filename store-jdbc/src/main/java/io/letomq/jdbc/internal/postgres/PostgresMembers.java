@@ -8,11 +8,9 @@ import io.letomq.jdbc.spi.DialectDataSource;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.migrations.schema.Schema;
 import io.letomq.migrations.schema.Scripts;
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -52,18 +50,21 @@ public final class PostgresMembers implements MemberRegister {
 
   @Override
   public List<MemberAddress> signIn(String cluster, String brokerName, MemberAddress self) {
-    try (PreparedStatement statement =
-        begin().prepareStatement(SIGN_IN.formatted(schema.quoted()))) {
-      statement.setString(1, cluster);
-      statement.setObject(2, self.member());
-      statement.setString(3, brokerName);
-      statement.setString(4, self.address());
-      List<MemberAddress> others = new ArrayList<>();
-      try (ResultSet rows = statement.executeQuery()) {
-        while (rows.next())
-          others.add(new MemberAddress(rows.getObject(1, UUID.class), rows.getString(2)));
-      }
-      statement.getConnection().commit();
+    try {
+      Connection open = connection();
+      open.setAutoCommit(false);
+      // Under the store's own timeouts and isolation level, whatever the database's are.
+      dialect.beginLeaseChange(open);
+      List<MemberAddress> others =
+          Sql.query(
+              open,
+              SIGN_IN.formatted(schema.quoted()),
+              row -> new MemberAddress(row.getObject(1, UUID.class), row.getString(2)),
+              cluster,
+              self.member(),
+              brokerName,
+              self.address());
+      open.commit();
       return others;
     } catch (SQLException error) {
       close();
@@ -79,14 +80,6 @@ public final class PostgresMembers implements MemberRegister {
   public void close() {
     Jdbc.discard(connection);
     connection = null;
-  }
-
-  /** Under the store's own timeouts and isolation level, whatever the database's are. */
-  private Connection begin() throws SQLException {
-    Connection open = connection();
-    open.setAutoCommit(false);
-    dialect.beginLeaseChange(open);
-    return open;
   }
 
   private Connection connection() throws SQLException {

@@ -1,7 +1,9 @@
 package io.letomq.jdbc.internal.postgres;
 
 import io.letomq.jdbc.spi.OutboxProbe;
+import io.letomq.migrations.copy.Progress;
 import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -56,13 +58,8 @@ final class PostgresOutbox implements OutboxProbe {
 
   @Override
   public Waiting count(Connection connection, long afterId, long copiedAgeMs) throws SQLException {
-    try (PreparedStatement query = connection.prepareStatement(backlogQuery)) {
-      query.setLong(1, afterId);
-      query.setLong(2, copiedAgeMs);
-      try (ResultSet row = query.executeQuery()) {
-        row.next();
-        return new Waiting(row.getLong(1), row.getLong(2), row.getLong(3));
-      }
-    }
+    Sql.RowReader<Waiting> counts =
+        row -> new Waiting(row.getLong(1), row.getLong(2), row.getLong(3));
+    return Sql.query(connection, backlogQuery, counts, afterId, copiedAgeMs).get(0);
   }
 }

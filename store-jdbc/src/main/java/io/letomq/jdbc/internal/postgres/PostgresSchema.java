@@ -2,10 +2,9 @@ package io.letomq.jdbc.internal.postgres;
 
 import io.letomq.migrations.schema.Schema;
 import io.letomq.migrations.schema.Scripts;
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Optional;
 import javax.sql.DataSource;
 
@@ -23,10 +22,7 @@ public class PostgresSchema extends Schema {
   public Optional<String> otherOwner(Connection connection) throws SQLException {
     String query =
         "select pg_get_userbyid(relowner) from pg_class where oid = '%s.store_owner'::regclass and not pg_has_role(relowner, 'usage')";
-    try (Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery(query.formatted(quoted()))) {
-      return row.next() ? Optional.of(row.getString(1)) : Optional.empty();
-    }
+    return Sql.text(connection, query.formatted(quoted()));
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.letomq.jdbc.internal.postgres;
 
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -58,19 +59,12 @@ final class PostgresTimeouts {
   }
 
   static String ofRead(Connection connection) throws SQLException {
-    return set(LOCAL, connection, statementMs(connection), connection.getNetworkTimeout());
+    return set(
+        LOCAL, connection, Sql.statementTimeoutMs(connection), connection.getNetworkTimeout());
   }
 
   static String ofLeaseChange(Connection connection) throws SQLException {
-    return set(LOCAL, connection, statementMs(connection), LEASE_IDLE_MS);
-  }
-
-  /**
-   * The server gives up just before the driver would. Otherwise the statement would run on, and
-   * keep its session, beside the one that replaces it.
-   */
-  private static int statementMs(Connection connection) throws SQLException {
-    return connection.getNetworkTimeout() / 10 * 9;
+    return set(LOCAL, connection, Sql.statementTimeoutMs(connection), LEASE_IDLE_MS);
   }
 
   private static String set(String scope, Connection connection, int statementMs, int idleMs)

@@ -1,12 +1,11 @@
 package io.letomq.jdbc.internal.postgres;
 
+import io.letomq.migrations.schema.Sql;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.LinkedHashMap;
@@ -62,11 +61,7 @@ final class SchemaTransaction implements AutoCloseable {
       execute("reset " + before.getKey());
       // It differs where the session had a value of its own.
       if (setting(before.getKey()).equals(before.getValue())) continue;
-      try (PreparedStatement set = connection.prepareStatement("select set_config(?, ?, false)")) {
-        set.setString(1, before.getKey());
-        set.setString(2, before.getValue());
-        set.execute();
-      }
+      Sql.execute(connection, "select set_config(?, ?, false)", before.getKey(), before.getValue());
     }
     connection.commit();
   }
@@ -96,11 +91,7 @@ final class SchemaTransaction implements AutoCloseable {
   }
 
   private String setting(String name) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery("show " + name)) {
-      row.next();
-      return row.getString(1);
-    }
+    return Sql.text(connection, "show " + name).orElseThrow();
   }
 
   private static <T> T proxy(Class<T> type, InvocationHandler handler) {

@@ -5,13 +5,13 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.write.Committer;
 import io.letomq.jdbc.internal.write.StoreHealth;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.DialectDataSource;
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.HashMap;
@@ -91,19 +91,12 @@ public final class ReadPool implements Reads {
    * from a server that lags would come back short, and move a cursor past messages.
    */
   boolean beginCurrentSnapshot(Connection connection, LockSet tables) throws SQLException {
+    LeaseTerm term = committer.term();
     long expected = committer.lastCommit();
     connection.setAutoCommit(false);
-    database
-        .dialect()
-        .beginSnapshot(connection, tables.in(database.dialect(), committer.term().hasClaims()));
-    try (PreparedStatement check = connection.prepareStatement(currentCheck)) {
-      check.setLong(1, committer.term().epoch());
-      check.setLong(2, committer.term().token());
-      check.setLong(3, expected);
-      try (ResultSet row = check.executeQuery()) {
-        return row.next();
-      }
-    }
+    database.dialect().beginSnapshot(connection, tables.in(database.dialect(), term.hasClaims()));
+    return !Sql.query(connection, currentCheck, row -> true, term.epoch(), term.token(), expected)
+        .isEmpty();
   }
 
   /** The other reads do without it until it is closed. */

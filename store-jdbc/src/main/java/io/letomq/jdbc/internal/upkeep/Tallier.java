@@ -13,6 +13,7 @@ import io.letomq.jdbc.internal.lease.Tally;
 import io.letomq.jdbc.internal.read.ReadPool;
 import io.letomq.jdbc.internal.write.Committer;
 import io.letomq.migrations.schema.Schema;
+import io.letomq.migrations.schema.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -97,53 +98,47 @@ public final class Tallier {
 
   private Counted read(Connection connection, Tally.Range range) throws SQLException {
     boolean isScheduled = range.lane() == Slot.SCHEDULED_LANE;
-    try (PreparedStatement query =
-        connection.prepareStatement(
-            """
+    String sums =
+        """
             select %2$s, sum(entries), min(oldest_ms) from %1$s.store_keyed_rows
             where queue_id = ? and lane = %3$d and %4$s between ? and ? group by 1 order by 1 limit %5$d"""
-                .formatted(
-                    schema.quoted(),
-                    isScheduled ? "due_ms" : "position",
-                    range.lane(),
-                    isScheduled ? "due_ms" : "due_ms = 0 and position",
-                    KEYS_PER_READ))) {
-      query.setLong(1, range.queueId());
-      query.setLong(2, range.firstKey());
-      query.setLong(3, range.lastKey());
-      try (ResultSet row = query.executeQuery()) {
-        List<Tally> found = new ArrayList<>();
-        int keys = 0;
-        long firstKey = range.firstKey();
-        long entries = 0;
-        long oldestMs = Long.MAX_VALUE;
-        while (row.next()) {
-          keys++;
-          entries += row.getLong(2);
-          oldestMs = Math.min(oldestMs, row.getLong(3));
-          if (entries < Tallies.ENTRIES && !row.isLast()) continue;
-          found.add(new Tally(range.between(firstKey, row.getLong(1)), entries, oldestMs));
-          firstKey = row.getLong(1) + 1;
-          entries = 0;
-          oldestMs = Long.MAX_VALUE;
-        }
-        return new Counted(found, keys < KEYS_PER_READ);
+            .formatted(
+                schema.quoted(),
+                isScheduled ? "due_ms" : "position",
+                range.lane(),
+                isScheduled ? "due_ms" : "due_ms = 0 and position",
+                KEYS_PER_READ);
+    try (PreparedStatement query =
+            Sql.prepare(connection, sums, range.queueId(), range.firstKey(), range.lastKey());
+        ResultSet row = query.executeQuery()) {
+      List<Tally> found = new ArrayList<>();
+      int keys = 0;
+      long firstKey = range.firstKey();
+      long entries = 0;
+      long oldestMs = Long.MAX_VALUE;
+      while (row.next()) {
+        keys++;
+        entries += row.getLong(2);
+        oldestMs = Math.min(oldestMs, row.getLong(3));
+        if (entries < Tallies.ENTRIES && !row.isLast()) continue;
+        found.add(new Tally(range.between(firstKey, row.getLong(1)), entries, oldestMs));
+        firstKey = row.getLong(1) + 1;
+        entries = 0;
+        oldestMs = Long.MAX_VALUE;
       }
+      return new Counted(found, keys < KEYS_PER_READ);
     }
   }
 
   private List<Tally> stored(Connection connection) throws SQLException {
-    try (PreparedStatement query =
-            connection.prepareStatement(
-                "select queue_id, lane, first_key, last_key, entries, oldest_ms from %s.%s"
-                    .formatted(schema.quoted(), LockSet.TALLIES_TABLE));
-        ResultSet row = query.executeQuery()) {
-      List<Tally> found = new ArrayList<>();
-      while (row.next()) {
-        var range = new Tally.Range(row.getLong(1), row.getInt(2), row.getLong(3), row.getLong(4));
-        found.add(new Tally(range, row.getLong(5), row.getLong(6)));
-      }
-      return found;
-    }
+    return Sql.query(
+        connection,
+        "select queue_id, lane, first_key, last_key, entries, oldest_ms from %s.%s"
+            .formatted(schema.quoted(), LockSet.TALLIES_TABLE),
+        row -> {
+          var range =
+              new Tally.Range(row.getLong(1), row.getInt(2), row.getLong(3), row.getLong(4));
+          return new Tally(range, row.getLong(5), row.getLong(6));
+        });
   }
 }
