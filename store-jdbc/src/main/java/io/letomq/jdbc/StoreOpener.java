@@ -6,8 +6,6 @@ import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.StoreClock;
-import io.letomq.jdbc.internal.inbox.ClaimTrigger;
-import io.letomq.jdbc.internal.inbox.OutboxTrigger;
 import io.letomq.jdbc.internal.lease.JdbcLeaseSession;
 import io.letomq.jdbc.internal.lease.Lease;
 import io.letomq.jdbc.internal.lease.LeaseSession;
@@ -19,7 +17,6 @@ import io.letomq.jdbc.internal.write.CommitThreads;
 import io.letomq.jdbc.internal.write.Committer;
 import io.letomq.jdbc.internal.write.JdbcCommitSession;
 import io.letomq.jdbc.internal.write.RealCommitThreads;
-import io.letomq.jdbc.internal.write.RecordTrigger;
 import io.letomq.jdbc.spi.ClaimProbe;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.Jdbc;
@@ -133,9 +130,7 @@ final class StoreOpener {
           claim
               .nextTerm(node)
               .withFeatures(dialect.hasPacks(versionInUse), claims != null, dialect.hasReceive());
-      RecordTrigger trigger = new OutboxTrigger();
-      committer =
-          newCommitter(term, connection, claims == null ? trigger : new ClaimTrigger(trigger));
+      committer = newCommitter(term, connection);
       if (context.purpose() == StoreContext.Purpose.SERVE)
         LOG.info("Took {} at epoch {}: {}", database, term.epoch(), durability);
     } catch (SQLException | InterruptedException | RuntimeException failure) {
@@ -160,8 +155,7 @@ final class StoreOpener {
     return context.purpose() != StoreContext.Purpose.READ;
   }
 
-  private Committer newCommitter(LeaseTerm term, Connection connection, RecordTrigger trigger)
-      throws SQLException {
+  private Committer newCommitter(LeaseTerm term, Connection connection) throws SQLException {
     CommitThreads threads = new RealCommitThreads();
     CommitLink link =
         new CommitLink(
@@ -171,7 +165,7 @@ final class StoreOpener {
             () -> JdbcCommitSession.on(database, dialect.connect()),
             node.leaseMs(),
             threads.clock());
-    return new Committer(database.errors(), node, link, trigger, threads, context.listener());
+    return new Committer(database.errors(), node, link, threads, context.listener());
   }
 
   private int usableVersion(Connection connection) throws SQLException {

@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.database.OutboxKeys;
 import io.letomq.jdbc.internal.read.ReadPool;
 import io.letomq.jdbc.spi.OutboxProbe;
 import java.sql.Connection;
@@ -93,7 +94,7 @@ final class OutboxReader {
                   ? List.of()
                   : OutboxRows.read(sql, Optional.of(probe), after, maxCount);
           long foundAfter =
-              sent.isEmpty() ? OutboxCursor.NOWHERE : OutboxRows.lastIdUpTo(sent.get(0).key()) - 1;
+              sent.isEmpty() ? OutboxCursor.NOWHERE : OutboxKeys.lastIdUpTo(sent.get(0).key()) - 1;
           cursor.compareAndSet(known, known.advance(now, foundAfter));
           if (!sent.isEmpty()) lastSendSeenNanos = System.nanoTime();
 

@@ -12,6 +12,7 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.Payload;
 import io.letomq.core.store.StoredRecord;
+import io.letomq.jdbc.internal.database.OutboxKeys;
 import io.letomq.jdbc.internal.read.RecordReader;
 import io.letomq.jdbc.spi.OutboxProbe;
 import io.letomq.migrations.schema.Sql;
@@ -21,9 +22,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
 
@@ -32,9 +31,6 @@ import org.jooq.DSLContext;
  * has checked every value.
  */
 final class OutboxRows {
-  private static final int KEY_DIGITS = 19;
-  private static final Pattern KEY = Pattern.compile("[0-9]{19}");
-  private static final String LAST_KEY = String.valueOf(Long.MAX_VALUE);
 
   /** A length is known without fetching the value, so rows past the page's bytes cost little. */
   private static final String PAGE =
@@ -46,17 +42,6 @@ final class OutboxRows {
       where bytes_before is null or bytes_before < ? order by id""";
 
   private OutboxRows() {}
-
-  static OptionalLong idOf(String key) {
-    return KEY.matcher(key).matches() && key.compareTo(LAST_KEY) <= 0
-        ? OptionalLong.of(Long.parseLong(key))
-        : OptionalLong.empty();
-  }
-
-  /** The id after which rows follow a key that an earlier page ended with, or "". */
-  static long lastIdUpTo(String key) {
-    return idOf(key).orElse(key.compareTo(LAST_KEY) > 0 ? Long.MAX_VALUE : 0);
-  }
 
   static List<StoredRecord> read(
       DSLContext sql, Optional<OutboxProbe> probe, long afterId, int maxCount) {
@@ -75,8 +60,7 @@ final class OutboxRows {
   }
 
   private static StoredRecord toRecord(ResultSet row) throws SQLException {
-    String digits = Long.toString(row.getLong("id"));
-    String key = "0".repeat(KEY_DIGITS - digits.length()) + digits;
+    String key = OutboxKeys.of(row.getLong("id"));
     String json = row.getString("properties");
     OutboxProperties properties = new OutboxProperties(json);
     Header header =

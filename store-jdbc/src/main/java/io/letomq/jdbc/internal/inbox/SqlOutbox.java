@@ -4,6 +4,7 @@ import static io.letomq.jdbc.internal.Tables.STORE_OUTBOX;
 
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.database.OutboxKeys;
 import io.letomq.jdbc.internal.read.ReadPool;
 import io.letomq.jdbc.internal.read.Reads;
 import io.letomq.jdbc.spi.Dialect;
@@ -74,7 +75,7 @@ public final class SqlOutbox {
         (sql, unused) ->
             OutboxRows.withCopiedRecords(
                 sql,
-                OutboxRows.read(sql, dialect.outbox(), OutboxRows.lastIdUpTo(afterKey), maxCount),
+                OutboxRows.read(sql, dialect.outbox(), OutboxKeys.lastIdUpTo(afterKey), maxCount),
                 afterKey,
                 maxCount));
   }

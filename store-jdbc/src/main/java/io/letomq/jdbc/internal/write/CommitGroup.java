@@ -8,7 +8,6 @@ import io.letomq.core.store.Placement;
 import io.letomq.core.store.QueueDefinition;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoreException;
-import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.SqlSafe;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.lease.Tallies;
@@ -32,7 +31,6 @@ public final class CommitGroup implements Change.Target {
   private static final int CHANGE_BYTES = 128;
 
   private final LeaseTerm term;
-  private final RecordTrigger trigger;
   private final BranchRows branches;
   private final List<CompletableFuture<Void>> waiting = new ArrayList<>();
   private final MessageRows messages;
@@ -47,9 +45,8 @@ public final class CommitGroup implements Change.Target {
   private boolean spoiled;
   private @Nullable Writes writes;
 
-  public CommitGroup(LeaseTerm term, RecordTrigger trigger, BranchRows branches) {
+  public CommitGroup(LeaseTerm term, BranchRows branches) {
     this.branches = branches;
-    this.trigger = trigger;
     this.term = term;
     messages = new MessageRows(term);
   }
@@ -231,17 +228,13 @@ public final class CommitGroup implements Change.Target {
 
   @Override
   public void putRecord(Change.PutRecord change) {
-    StoredRecord record = change.record();
-    if (!trigger.replaces(record.space())) keyed.put(StoreTables.RECORDS, record);
-    bytes += record.value().length;
-    trigger.put(record, keyed);
+    RecordRows.put(change.record(), term, keyed);
+    bytes += change.record().value().length;
   }
 
   @Override
   public void deleteRecord(Change.DeleteRecord change) {
-    if (!trigger.replaces(change.space()))
-      keyed.delete(StoreTables.RECORDS, StoreTables.RecordKey.of(change.space(), change.key()));
-    trigger.deleted(change.space(), change.key(), keyed);
+    RecordRows.delete(change.space(), change.key(), term, keyed);
   }
 
   @Override

@@ -75,7 +75,6 @@ public final class Committer {
       DatabaseErrors errors,
       LocalNode node,
       CommitLink link,
-      RecordTrigger trigger,
       CommitThreads threads,
       StoreListener listener) {
     this.errors = errors;
@@ -87,7 +86,7 @@ public final class Committer {
     gathering = threads.gathering();
     health = new StoreHealth(errors, listener, clock);
     BranchRows branches = new BranchRows();
-    queue = new GroupQueue(() -> new CommitGroup(link.term(), trigger, branches));
+    queue = new GroupQueue(() -> new CommitGroup(link.term(), branches));
     pipeline = new CommitPipeline(link, threads, new PipelineOwner());
     answeredAtNanos = clock.nanoTime();
     provenAtNanos = answeredAtNanos - node.leaseNanos();

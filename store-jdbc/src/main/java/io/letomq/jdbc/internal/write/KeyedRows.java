@@ -12,7 +12,7 @@ import java.util.Set;
  * What a group does to rows that are replaced or deleted by key. Only the last change to each key
  * counts.
  */
-public final class KeyedRows {
+final class KeyedRows {
   private final Map<String, Replacements<?, ?>> tables = new LinkedHashMap<>();
 
   private record Replacements<K, R>(KeyedTable<K, R> table, Set<K> deleted, Map<K, List<R>> byKey) {
@@ -38,13 +38,13 @@ public final class KeyedRows {
     of(table).byKey().put(key, rows);
   }
 
-  public <K, R> void put(KeyedTable<K, R> table, R row) {
+  <K, R> void put(KeyedTable<K, R> table, R row) {
     K key = table.keyOf().apply(row);
     delete(table, key);
     insert(table, key, List.of(row));
   }
 
-  public <K> void delete(KeyedTable<K, ?> table, K key) {
+  <K> void delete(KeyedTable<K, ?> table, K key) {
     of(table).deleted().add(key);
     of(table).byKey().remove(key);
   }

@@ -8,20 +8,15 @@ import org.jooq.Field;
 import org.jooq.Table;
 
 /** A table whose rows, of type {@code R}, are replaced or deleted by a key of type {@code K}. */
-public record KeyedTable<K, R>(
+record KeyedTable<K, R>(
     String name, List<Column<K>> key, Function<R, K> keyOf, List<Column<R>> columns) {
   /** A table that holds nothing but its key. */
-  public static <K> KeyedTable<K, K> ofKeys(String name, Field<K> key) {
+  static <K> KeyedTable<K, K> ofKeys(String name, Field<K> key) {
     List<Column<K>> columns = List.of(StoreTables.column(key, value -> value));
     return new KeyedTable<>(name, columns, value -> value, columns);
   }
 
   static <K, R> KeyedTable<K, R> of(
-      Table<?> table, List<Column<K>> key, Function<R, K> keyOf, List<Column<R>> others) {
-    return of(table.getName(), key, keyOf, others);
-  }
-
-  public static <K, R> KeyedTable<K, R> of(
       String name, List<Column<K>> key, Function<R, K> keyOf, List<Column<R>> others) {
     List<Column<R>> columns = new ArrayList<>();
     for (Column<K> part : key) columns.add(part.within(keyOf::apply));
@@ -31,6 +26,7 @@ public record KeyedTable<K, R>(
 
   static <K, R> KeyedTable<K, R> of(
       Table<?> table, Field<K> key, Function<R, K> keyOf, List<Column<R>> others) {
-    return of(table, List.of(StoreTables.<K, K>column(key, value -> value)), keyOf, others);
+    return of(
+        table.getName(), List.of(StoreTables.<K, K>column(key, value -> value)), keyOf, others);
   }
 }

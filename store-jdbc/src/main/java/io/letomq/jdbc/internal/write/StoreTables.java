@@ -7,6 +7,7 @@ import static io.letomq.jdbc.internal.Tables.STORE_BRANCH_BODIES;
 import static io.letomq.jdbc.internal.Tables.STORE_CHUNKS;
 import static io.letomq.jdbc.internal.Tables.STORE_DROPPED_QUEUES;
 import static io.letomq.jdbc.internal.Tables.STORE_MARK;
+import static io.letomq.jdbc.internal.Tables.STORE_OUTBOX;
 import static io.letomq.jdbc.internal.Tables.STORE_QUEUES;
 import static io.letomq.jdbc.internal.Tables.STORE_RECORDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -15,8 +16,10 @@ import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.store.AddressDefinition;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.Claim;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
+import io.letomq.core.store.Receipt;
 import io.letomq.core.store.Slot;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.LockSet;
@@ -26,6 +29,7 @@ import io.letomq.jdbc.spi.Column;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jooq.Field;
+import org.jooq.impl.DSL;
 
 /** How definitions, chunks, records and prepared branches fill their tables. */
 final class StoreTables {
@@ -103,7 +107,7 @@ final class StoreTables {
 
   static final KeyedTable<ChunkKey, Change.PutChunk> CHUNKS =
       KeyedTable.of(
-          STORE_CHUNKS,
+          STORE_CHUNKS.getName(),
           List.of(
               column(STORE_CHUNKS.LARGE_ID, ChunkKey::largeBodyId),
               column(STORE_CHUNKS.CHUNK_INDEX, ChunkKey::index)),
@@ -112,12 +116,30 @@ final class StoreTables {
 
   static final KeyedTable<RecordKey, StoredRecord> RECORDS =
       KeyedTable.of(
-          STORE_RECORDS,
+          STORE_RECORDS.getName(),
           List.of(
               column(STORE_RECORDS.SPACE, RecordKey::space),
               column(STORE_RECORDS.RECORD_KEY, StoreTables::bytes)),
           row -> RecordKey.of(row.space(), row.key()),
           List.of(column(STORE_RECORDS.CONTENT, StoredRecord::value)));
+
+  static final KeyedTable<Receipt, Claim> CLAIMS =
+      KeyedTable.of(
+          LockSet.CLAIMS_TABLE,
+          List.of(
+              new Column<>("queue_key", Long.class, Receipt::queueKey),
+              new Column<>("serial", Long.class, Receipt::serial)),
+          Claim::receipt,
+          List.of(
+              new Column<>("lane", Integer.class, Claim::lane),
+              new Column<>("claimed_by", String.class, Claim::user)));
+
+  static final KeyedTable<Long, Long> OUTBOX =
+      KeyedTable.ofKeys(STORE_OUTBOX.getName(), STORE_OUTBOX.ID);
+
+  /** Its one row lets send() through. It is there while the store is in service and not fenced. */
+  static final KeyedTable<Integer, Integer> SEND_GATE =
+      KeyedTable.ofKeys("store_send_gate", DSL.field(DSL.name("id"), Integer.class));
 
   static final KeyedTable<String, BranchRow> BRANCHES =
       KeyedTable.of(

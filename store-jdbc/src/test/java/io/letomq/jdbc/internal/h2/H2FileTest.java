@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Change;
-import io.letomq.jdbc.internal.inbox.OutboxTrigger;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.write.BranchRows;
 import io.letomq.jdbc.internal.write.CommitGroup;
@@ -181,8 +180,7 @@ class H2FileTest {
             return 0;
           }
         };
-    CommitGroup group =
-        new CommitGroup(new LeaseTerm(0, 0, 0), new OutboxTrigger(), new BranchRows());
+    CommitGroup group = new CommitGroup(new LeaseTerm(0, 0, 0), new BranchRows());
     group.apply(List.of(new Change.PutChunk(2, 0, new byte[100])));
     Writes writes =
         new Writes(
@@ -207,8 +205,7 @@ class H2FileTest {
   }
 
   private void commit(long bodyId, int chunks, int chunkBytes) throws SQLException {
-    CommitGroup group =
-        new CommitGroup(new LeaseTerm(0, 0, 0), new OutboxTrigger(), new BranchRows());
+    CommitGroup group = new CommitGroup(new LeaseTerm(0, 0, 0), new BranchRows());
     for (int index = 0; index < chunks; index++)
       group.apply(List.of(new Change.PutChunk(bodyId, index, new byte[chunkBytes])));
     assertThat(dialect.write(connection, new Fence(0, 0, ++commits, null), group.writes(), false))

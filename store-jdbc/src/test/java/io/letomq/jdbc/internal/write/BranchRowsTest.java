@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.letomq.core.store.BranchId;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.PreparedBranch;
-import io.letomq.jdbc.internal.inbox.OutboxTrigger;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.spi.Writes;
 import io.letomq.testkit.store.Samples;
@@ -45,7 +44,7 @@ class BranchRowsTest {
   }
 
   private List<String> statements(Change... changes) {
-    CommitGroup group = new CommitGroup(new LeaseTerm(1, 1, 1), new OutboxTrigger(), branches);
+    CommitGroup group = new CommitGroup(new LeaseTerm(1, 1, 1), branches);
     group.apply(List.of(changes));
     Writes writes = group.writes();
     return Stream.concat(

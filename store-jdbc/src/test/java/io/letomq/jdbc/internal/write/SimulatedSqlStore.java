@@ -14,7 +14,6 @@ import io.letomq.core.store.StoreListener;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.DatabaseErrors;
 import io.letomq.jdbc.internal.database.StoreClock;
-import io.letomq.jdbc.internal.inbox.OutboxTrigger;
 import io.letomq.jdbc.internal.lease.Lease;
 import io.letomq.jdbc.internal.lease.LeaseState;
 import io.letomq.jdbc.internal.lease.LocalNode;
@@ -95,7 +94,7 @@ final class SimulatedSqlStore implements SimulatedStorage, StoreClock {
             () -> session = database.connect(node),
             LEASE_MS,
             this);
-    committer = new Committer(errors, node, link, new OutboxTrigger(), threads, listener);
+    committer = new Committer(errors, node, link, threads, listener);
     reads.clear();
     killed = false;
     stepsToKill = 0;
