@@ -106,8 +106,7 @@ final class JdbcStore implements StorageManager {
     cleaner = new OrphanCleaner(committer, readers);
     tallier = new Tallier(database.dialect().schema(), committer, readers);
 
-    closers.addAll(
-        List.of(committer::close, cleaner::stop, tallier::stop, recovery::close, readers::close));
+    closers.addAll(List.of(committer::close, recovery::close, readers::close));
     if (purpose != StoreContext.Purpose.SERVE) return;
 
     Optional<HeldFile> file = database.dialect().file();
@@ -122,10 +121,10 @@ final class JdbcStore implements StorageManager {
   }
 
   private void startFileUpkeep(HeldFile file, StoreContext context) {
-    DiskWatch disk = new DiskWatch(file.path(), context, committer);
+    DiskWatch disk = new DiskWatch(file.path(), context);
     isDiskFull = disk::isFull;
     gauges.add(disk::readings);
-    closers.addFirst(disk::close);
+    inBackground("disk", disk::run);
 
     try {
       Executor thread = job -> Futures.daemon("query", committer.guarded(job::run)).start();
@@ -162,11 +161,18 @@ final class JdbcStore implements StorageManager {
             Math.min(SnapshotWatch.PERIOD_MS, Math.max(StandbyWatch.PERIOD_MS, warningMs)),
             oldSnapshots);
       Vacuumer vacuumer = new Vacuumer(database.dialect(), vacuuming, committer);
-      vacuumer.start();
-      closers.addFirst(vacuumer::stop);
+      closers.addFirst(vacuumer::cancel);
+      inBackground("vacuum", vacuumer::run);
     }
-    monitor.start();
-    closers.add(monitor::stop);
+    inBackground("monitor", monitor::run);
+    closers.add(monitor::abort);
+  }
+
+  /** The job's failure ends the store, and closing the store interrupts the job. */
+  private void inBackground(String name, Committer.Job job) {
+    Thread thread = Futures.daemon(name, committer.guarded(job));
+    thread.start();
+    closers.addFirst(thread::interrupt);
   }
 
   @Override
@@ -178,8 +184,9 @@ final class JdbcStore implements StorageManager {
       Recovered recovered = Futures.await(recovery.start());
       if (purpose == StoreContext.Purpose.SERVE) {
         database.errors().enterService();
-        cleaner.start();
-        if (committer.term().hasReceive()) tallier.start(recovery.census());
+        inBackground("clean", cleaner::run);
+        if (committer.term().hasReceive())
+          inBackground("tally", () -> tallier.run(recovery.census()));
       }
       return recovered;
     } catch (InterruptedException stopped) {

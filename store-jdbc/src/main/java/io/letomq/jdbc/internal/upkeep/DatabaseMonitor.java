@@ -1,7 +1,6 @@
 package io.letomq.jdbc.internal.upkeep;
 
 import io.letomq.jdbc.internal.database.Database;
-import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.StoreClock;
 import io.letomq.jdbc.internal.write.Committer;
 import io.letomq.jdbc.internal.write.StoreHealth;
@@ -27,7 +26,6 @@ public final class DatabaseMonitor {
   private final Database database;
   private final Committer committer;
   private final StoreHealth.ReadWatch health;
-  private final Thread thread;
   private final List<Scheduled> watches = new ArrayList<>();
   private volatile @Nullable Connection connection;
 
@@ -46,25 +44,19 @@ public final class DatabaseMonitor {
     this.database = database;
     this.committer = committer;
     health = committer.health().watchRead();
-    thread = Futures.daemon("monitor", committer.guarded(this::run));
   }
 
-  /** Call it before {@link #start}. */
+  /** Call it before {@link #run}. */
   public void every(long periodMs, Watch watch) {
     watches.add(new Scheduled(watch, periodMs));
   }
 
-  public void start() {
-    thread.start();
-  }
-
   /** Call it once the committer has ended. */
-  public void stop() {
-    thread.interrupt();
+  public void abort() {
     Jdbc.abort(connection);
   }
 
-  private void run() throws InterruptedException {
+  public void run() throws InterruptedException {
     for (; !committer.ended().isDone(); Thread.sleep(RECONNECT_MS)) {
       try (Connection own = database.dialect().connect()) {
         connection = own;

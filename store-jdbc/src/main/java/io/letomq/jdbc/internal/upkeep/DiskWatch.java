@@ -4,8 +4,6 @@ import io.letomq.core.store.DiskSettings;
 import io.letomq.core.store.DiskSpace;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreListener;
-import io.letomq.jdbc.internal.database.Futures;
-import io.letomq.jdbc.internal.write.Committer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,12 +15,11 @@ import org.slf4j.LoggerFactory;
  * Holds senders back while an embedded database's disk is nearly full, since H2 cannot even delete
  * on a full one.
  */
-public final class DiskWatch implements AutoCloseable {
+public final class DiskWatch {
   private static final Logger LOG = LoggerFactory.getLogger(DiskWatch.class);
 
   private static final long PERIOD_MS = 1000;
 
-  private final Thread thread;
   private final Path file;
   private final StoreListener listener;
   private final int maxUsagePercent;
@@ -30,13 +27,11 @@ public final class DiskWatch implements AutoCloseable {
   private volatile boolean full;
   private volatile DiskSpace space = DiskSpace.UNKNOWN;
 
-  public DiskWatch(Path file, StoreContext context, Committer committer) {
+  public DiskWatch(Path file, StoreContext context) {
     this.file = file;
     listener = context.listener();
     maxUsagePercent = context.broker().get(DiskSettings.MAX_DISK_USAGE);
     minFreeBytes = context.broker().get(DiskSettings.MIN_DISK_FREE);
-    thread = Futures.daemon("disk", committer.guarded(this::run));
-    thread.start();
   }
 
   public Map<String, Long> readings() {
@@ -47,7 +42,7 @@ public final class DiskWatch implements AutoCloseable {
     return full;
   }
 
-  private void run() throws InterruptedException {
+  public void run() throws InterruptedException {
     for (; ; Thread.sleep(PERIOD_MS)) check();
   }
 
@@ -67,10 +62,5 @@ public final class DiskWatch implements AutoCloseable {
     } catch (IOException error) {
       LOG.debug("Cannot measure the disk of {}", file, error);
     }
-  }
-
-  @Override
-  public void close() {
-    thread.interrupt();
   }
 }

@@ -53,7 +53,6 @@ public final class OrphanCleaner {
   private final Committer committer;
   private final ReadPool readers;
   private final LeaseTerm term;
-  private final Thread thread;
 
   private long lastPackSeen = Long.MIN_VALUE;
 
@@ -61,15 +60,6 @@ public final class OrphanCleaner {
     this.committer = committer;
     this.readers = readers;
     term = committer.term();
-    thread = Futures.daemon("clean", committer.guarded(this::run));
-  }
-
-  public void start() {
-    thread.start();
-  }
-
-  public void stop() {
-    thread.interrupt();
   }
 
   /** Returns when nothing is left to delete. */
@@ -80,7 +70,7 @@ public final class OrphanCleaner {
   }
 
   /** What is left when the store ends, its next owner finds. */
-  private void run() throws InterruptedException {
+  public void run() throws InterruptedException {
     // Clients come first after a start.
     Thread.sleep(PAUSE_MS);
     sweepOldSpills();

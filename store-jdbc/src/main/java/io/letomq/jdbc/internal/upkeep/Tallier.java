@@ -39,7 +39,6 @@ public final class Tallier {
   private final Committer committer;
   private final ReadPool readers;
   private final Tallies tallies;
-  private final Thread thread;
 
   /** With {@code isLast}, the range holds nothing beyond them. */
   private record Counted(List<Tally> tallies, boolean isLast) {}
@@ -49,7 +48,6 @@ public final class Tallier {
     this.committer = committer;
     this.readers = readers;
     tallies = committer.term().tallies();
-    thread = Futures.daemon("tally", committer.guarded(this::run));
   }
 
   /** Whoever changes entries must call this first, even if it counts nothing. */
@@ -57,17 +55,9 @@ public final class Tallier {
     tallies.load(Futures.await(readers.read(LockSet.CONTENTS, (unused, own) -> stored(own))));
   }
 
-  public void start(CompletableFuture<Map<Long, Depth>> census) {
+  public void run(CompletableFuture<Map<Long, Depth>> census) throws InterruptedException {
     census.thenAccept(
         depths -> depths.forEach((queueId, depth) -> tallies.recovered(queueId, depth.count())));
-    thread.start();
-  }
-
-  public void stop() {
-    thread.interrupt();
-  }
-
-  private void run() throws InterruptedException {
     for (long spentNanos = 0; ; ) {
       NANOSECONDS.sleep(
           Math.max(LEAST_PAUSE_NANOS, Math.min(MOST_PAUSE_NANOS, spentNanos * TIME_SHARE)));

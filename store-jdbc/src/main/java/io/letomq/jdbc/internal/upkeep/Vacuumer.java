@@ -36,7 +36,6 @@ public final class Vacuumer {
   private final Dialect dialect;
   private final Committer committer;
   private final Vacuuming vacuuming;
-  private final Thread thread;
   private volatile @Nullable Statement statement;
 
   /** The committer's count of removed entries when the last round began. */
@@ -46,22 +45,16 @@ public final class Vacuumer {
 
   public Vacuumer(Dialect dialect, Vacuuming vacuuming, Committer committer) {
     this.vacuuming = vacuuming;
-    thread = Futures.daemon("vacuum", committer.guarded(this::run));
     this.dialect = dialect;
     this.committer = committer;
   }
 
-  public void start() {
-    thread.start();
-  }
-
   /** Does not wait, since the network may be silent. */
-  public void stop() {
-    thread.interrupt();
+  public void cancel() {
     Futures.daemon("cancel", this::cancelRound).start();
   }
 
-  private void run() throws InterruptedException {
+  public void run() throws InterruptedException {
     do awaitRemovals();
     while (vacuumOnNewConnection());
     LOG.info("This role does not own the store's tables, so only the database will vacuum them");
@@ -75,7 +68,7 @@ public final class Vacuumer {
       if (sql.isEmpty()) return false;
       own.setQueryTimeout(ROUND_TIMEOUT_SECONDS);
       statement = own;
-      for (; !thread.isInterrupted(); awaitRemovals()) runRound(own, sql.get());
+      for (; !Thread.currentThread().isInterrupted(); awaitRemovals()) runRound(own, sql.get());
     } catch (SQLException error) {
       LOG.debug("The database did not free consumed rows", error);
     }
