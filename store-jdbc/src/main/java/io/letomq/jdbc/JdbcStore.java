@@ -4,7 +4,6 @@ import io.letomq.core.store.Change;
 import io.letomq.core.store.Depth;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
-import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
@@ -14,8 +13,9 @@ import io.letomq.core.store.StoreSnapshot;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.Futures;
+import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.inbox.OutboxReader;
 import io.letomq.jdbc.internal.inbox.SqlClaims;
-import io.letomq.jdbc.internal.inbox.SqlOutbox;
 import io.letomq.jdbc.internal.lease.LocalNode;
 import io.letomq.jdbc.internal.read.ReadPool;
 import io.letomq.jdbc.internal.read.Recovery;
@@ -30,22 +30,20 @@ import io.letomq.jdbc.internal.write.Committer;
 import io.letomq.jdbc.spi.ClaimProbe;
 import io.letomq.jdbc.spi.HeldFile;
 import io.letomq.jdbc.spi.JdbcSettings;
+import io.letomq.jdbc.spi.OutboxProbe;
 import io.letomq.jdbc.spi.Vacuuming;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,7 +62,8 @@ final class JdbcStore implements StorageManager {
   private final Database database;
   private final Committer committer;
 
-  private final SqlOutbox outbox;
+  private final ReadPool readers;
+  private final @Nullable OutboxReader outbox;
   private final @Nullable SqlClaims claims;
 
   private final List<Supplier<Map<String, Long>>> gauges = new ArrayList<>();
@@ -93,31 +92,27 @@ final class JdbcStore implements StorageManager {
     this.committer = committer;
     purpose = context.purpose();
     int cededConnections = isDistant ? 1 : 0;
-    ReadPool readers = new ReadPool(database, committer, READ_CONNECTIONS - cededConnections);
+    readers = new ReadPool(database, committer, READ_CONNECTIONS - cededConnections);
     tables = new TableReader(database, readers, committer.term(), context.formats());
     claims =
         claimProbe == null ? null : new SqlClaims(database.dialect().schema(), claimProbe, readers);
-    recovery =
-        new Recovery(database, committer, readers, context.formats(), this::spacesWithTables);
-    outbox = new SqlOutbox(database.dialect(), readers, purpose == StoreContext.Purpose.SERVE);
+    recovery = new Recovery(database, committer, readers, context.formats());
+    OutboxProbe probe = database.dialect().outbox().orElse(null);
+    boolean serves = purpose == StoreContext.Purpose.SERVE;
+    outbox = serves && probe != null ? new OutboxReader(probe, readers) : null;
     gate = new CommitGate(committer);
     snapshots = new JdbcSnapshots(database, committer, gate, readers, recovery, context.formats());
-    gauges.addAll(List.of(readers::readings, outbox::readings));
+    gauges.add(readers::readings);
+    if (outbox != null) gauges.add(outbox::readings);
     cleaner = new OrphanCleaner(committer, readers);
     tallier = new Tallier(database.dialect().schema(), committer, readers);
 
     closers.addAll(List.of(committer::close, recovery::close, readers::close));
-    if (purpose != StoreContext.Purpose.SERVE) return;
+    if (!serves) return;
 
     Optional<HeldFile> file = database.dialect().file();
     if (file.isPresent()) startFileUpkeep(file.get(), context);
     else startServerUpkeep(node, context, cededConnections);
-  }
-
-  private Set<String> spacesWithTables(DSLContext sql) {
-    Set<String> occupied = new HashSet<>(SqlOutbox.occupiedSpaces(sql));
-    if (claims != null && claims.isOccupied(sql)) occupied.add(RecordSpaces.CLAIMS);
-    return occupied;
   }
 
   private void startFileUpkeep(HeldFile file, StoreContext context) {
@@ -139,17 +134,17 @@ final class JdbcStore implements StorageManager {
     StoreListener listener = context.listener();
     DatabaseMonitor monitor = new DatabaseMonitor(database, committer);
     monitor.every(StandbyWatch.PERIOD_MS, new StandbyWatch(database, node, committer, listener));
-    monitor.every(
-        SqlOutbox.POLL_MS,
-        connection -> {
-          if (outbox.mayHaveRows(connection)) listener.outboxChanged();
-        });
-    SqlClaims polled = claims;
-    if (polled != null)
+    if (outbox != null)
+      monitor.every(
+          OutboxReader.POLL_MS,
+          connection -> {
+            if (outbox.mayHaveRows(connection)) listener.outboxChanged();
+          });
+    if (claims != null)
       monitor.every(
           SqlClaims.POLL_MS,
           connection -> {
-            if (polled.mayHaveRows(connection)) listener.claimsChanged();
+            if (claims.mayHaveRows(connection)) listener.claimsChanged();
           });
     Vacuuming vacuuming = database.dialect().vacuuming().orElse(null);
     if (vacuuming != null) {
@@ -236,7 +231,8 @@ final class JdbcStore implements StorageManager {
   @Override
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
-    if (SqlOutbox.holds(space)) return outbox.read(afterKey, maxCount);
+    if (outbox != null && space.equals(StoredRecord.OUTBOX_SPACE) && afterKey.isEmpty())
+      return outbox.firstPage(maxCount);
     return tables.readRecords(space, afterKey, maxCount);
   }
 
@@ -247,7 +243,8 @@ final class JdbcStore implements StorageManager {
 
   @Override
   public CompletableFuture<List<String>> openSenders() {
-    return outbox.openSenders();
+    return readers.read(
+        LockSet.LEASE, (sql, unused) -> OutboxReader.openSenders(sql, database.dialect()));
   }
 
   @Override

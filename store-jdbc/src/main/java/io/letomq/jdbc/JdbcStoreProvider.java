@@ -7,7 +7,7 @@ import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoreContext;
 import io.letomq.core.store.StoreProvider;
 import io.letomq.jdbc.internal.database.Dialects;
-import io.letomq.jdbc.internal.inbox.SqlOutbox;
+import io.letomq.jdbc.internal.inbox.OutboxReader;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.JdbcSettings;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ public final class JdbcStoreProvider implements StoreProvider {
 
   /** Whether a serving store with these readings has seen an application send within that time. */
   public static boolean hasSeenSend(Map<String, Long> readings, Duration within) {
-    return readings.getOrDefault(SqlOutbox.IDLE_SECONDS, Long.MAX_VALUE) < within.toSeconds();
+    return readings.getOrDefault(OutboxReader.IDLE_SECONDS, Long.MAX_VALUE) < within.toSeconds();
   }
 
   /**

@@ -10,8 +10,8 @@ import io.letomq.core.store.StoreReader;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.inbox.OutboxRows;
 import io.letomq.jdbc.internal.inbox.SqlClaims;
-import io.letomq.jdbc.internal.inbox.SqlOutbox;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.read.LaneReader;
 import io.letomq.jdbc.internal.read.Reads;
@@ -62,7 +62,9 @@ class TableReader implements StoreReader {
   @Override
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
-    if (SqlOutbox.holds(space)) return SqlOutbox.read(dialect, reads, afterKey, maxCount);
+    if (space.equals(StoredRecord.OUTBOX_SPACE))
+      return reads.read(
+          LockSet.OUTBOX, (sql, unused) -> OutboxRows.read(sql, dialect, afterKey, maxCount));
     if (term.hasClaims() && space.equals(RecordSpaces.CLAIMS))
       return reads.read(
           LockSet.CLAIMS,

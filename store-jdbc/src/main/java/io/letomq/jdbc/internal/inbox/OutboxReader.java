@@ -6,10 +6,13 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.LockSet;
 import io.letomq.jdbc.internal.database.OutboxKeys;
 import io.letomq.jdbc.internal.read.ReadPool;
+import io.letomq.jdbc.internal.read.RecordReader;
+import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.OutboxProbe;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,13 +22,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds what applications have sent, and measures what waits. It looks rather than listens, because
  * transactions that call NOTIFY commit one at a time.
  */
-final class OutboxReader {
+public final class OutboxReader {
+  /** The time between two polls, and so the most that they add to a delivery. */
+  public static final int POLL_MS = 20;
+
+  /** The reading of how long ago a send was last seen. It is absent until one has been. */
+  public static final String IDLE_SECONDS = "outbox_idle_seconds";
 
   private static final long COUNT_NANOS = SECONDS.toNanos(1);
 
@@ -52,13 +62,23 @@ final class OutboxReader {
     static final Backlog NONE = new Backlog(0, 0);
   }
 
-  OutboxReader(OutboxProbe probe, ReadPool readers) {
+  public OutboxReader(OutboxProbe probe, ReadPool readers) {
     this.readers = readers;
     this.probe = probe;
   }
 
+  /** See {@link StorageManager#openSenders}. */
+  public static List<String> openSenders(DSLContext sql, Dialect dialect) throws SQLException {
+    if (dialect.outbox().isEmpty()) return List.of();
+    Optional<List<String>> named = dialect.outbox().get().openSenders();
+    if (named.isPresent()) return named.get();
+    return sql.selectDistinct(DSL.field(DSL.name("sender"), String.class))
+        .from(DSL.name(dialect.schema().name(), "store_open_senders"))
+        .fetch(row -> row.value1());
+  }
+
   /** At most one short query, which touches no table. For one thread only. */
-  boolean mayHaveRows(Connection connection) throws SQLException {
+  public boolean mayHaveRows(Connection connection) throws SQLException {
     // A server that crashed gives out ids again, and may be past the cursor before anyone looks.
     if (!connection.equals(polledOn)) cursor.set(OutboxCursor.START);
     polledOn = connection;
@@ -81,7 +101,7 @@ final class OutboxReader {
     return !empty;
   }
 
-  CompletableFuture<List<StoredRecord>> firstPage(int maxCount) {
+  public CompletableFuture<List<StoredRecord>> firstPage(int maxCount) {
     // Taken here, so that it is older than the snapshot.
     OutboxCursor known = currentCursor();
     return readers.read(
@@ -92,7 +112,7 @@ final class OutboxReader {
           List<StoredRecord> sent =
               after == OutboxCursor.NOWHERE
                   ? List.of()
-                  : OutboxRows.read(sql, Optional.of(probe), after, maxCount);
+                  : OutboxRows.sent(sql, Optional.of(probe), after, maxCount);
           long foundAfter =
               sent.isEmpty() ? OutboxCursor.NOWHERE : OutboxKeys.lastIdUpTo(sent.get(0).key()) - 1;
           cursor.compareAndSet(known, known.advance(now, foundAfter));
@@ -100,13 +120,14 @@ final class OutboxReader {
 
           // Copied rows were sent first, though their keys are higher if their store is the
           // younger.
-          List<StoredRecord> copied = OutboxRows.withCopiedRecords(sql, List.of(), "", maxCount);
+          List<StoredRecord> copied =
+              RecordReader.read(sql, StoredRecord.OUTBOX_SPACE, "", maxCount);
           hasCopiedRows = !copied.isEmpty();
           return copied.isEmpty() ? sent : copied;
         });
   }
 
-  Map<String, Long> readings() {
+  public Map<String, Long> readings() {
     Backlog now = backlog;
     long ageNanos = now.messages() == 0 ? 0 : System.nanoTime() - now.oldestSentNanos();
     Map<String, Long> readings = new HashMap<>();
@@ -114,7 +135,7 @@ final class OutboxReader {
     readings.put("outbox_oldest_age_seconds", Math.max(0, NANOSECONDS.toSeconds(ageNanos)));
     Long seenNanos = lastSendSeenNanos;
     if (seenNanos != null)
-      readings.put(SqlOutbox.IDLE_SECONDS, NANOSECONDS.toSeconds(System.nanoTime() - seenNanos));
+      readings.put(IDLE_SECONDS, NANOSECONDS.toSeconds(System.nanoTime() - seenNanos));
     return readings;
   }
 

@@ -14,6 +14,7 @@ import io.letomq.core.message.Payload;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.OutboxKeys;
 import io.letomq.jdbc.internal.read.RecordReader;
+import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.OutboxProbe;
 import io.letomq.migrations.schema.Sql;
 import java.sql.ResultSet;
@@ -30,7 +31,7 @@ import org.jooq.DSLContext;
  * Presents what the SQL function send() wrote as the records that the engine drains. That function
  * has checked every value.
  */
-final class OutboxRows {
+public final class OutboxRows {
 
   /** A length is known without fetching the value, so rows past the page's bytes cost little. */
   private static final String PAGE =
@@ -43,7 +44,7 @@ final class OutboxRows {
 
   private OutboxRows() {}
 
-  static List<StoredRecord> read(
+  static List<StoredRecord> sent(
       DSLContext sql, Optional<OutboxProbe> probe, long afterId, int maxCount) {
     String page =
         probe
@@ -99,9 +100,13 @@ final class OutboxRows {
         new BinaryWriter(message.bytes().length + 128).message(message).toByteArray());
   }
 
-  /** Merges a page of sent rows with the outbox records that came from another store. */
-  static List<StoredRecord> withCopiedRecords(
-      DSLContext sql, List<StoredRecord> sent, String afterKey, int limit) {
+  /**
+   * Merges a page of sent rows with the outbox records that came from another store. It does
+   * without the cursor, which is only for the present.
+   */
+  public static List<StoredRecord> read(
+      DSLContext sql, Dialect dialect, String afterKey, int limit) {
+    List<StoredRecord> sent = sent(sql, dialect.outbox(), OutboxKeys.lastIdUpTo(afterKey), limit);
     List<StoredRecord> stored = RecordReader.read(sql, StoredRecord.OUTBOX_SPACE, afterKey, limit);
     if (stored.isEmpty() || sent.isEmpty()) return stored.isEmpty() ? sent : stored;
 

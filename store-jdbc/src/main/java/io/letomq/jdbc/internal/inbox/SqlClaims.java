@@ -20,8 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import org.jooq.DSLContext;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,10 +61,6 @@ public final class SqlClaims {
             .formatted(after.queueKey(), after.serial());
     int count = Math.min(maxCount, RecordReader.MOST_RECORDS);
     return select(connection, schema, rest, count, count).records();
-  }
-
-  public boolean isOccupied(DSLContext sql) {
-    return sql.fetchExists(DSL.table(DSL.name(schema.name(), LockSet.CLAIMS_TABLE)));
   }
 
   /** At most one short query. For one thread only. */

@@ -6,6 +6,7 @@ import static io.letomq.jdbc.internal.Tables.STORE_DROPPED_QUEUES;
 import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
 import static io.letomq.jdbc.internal.Tables.STORE_MARK;
 import static io.letomq.jdbc.internal.Tables.STORE_OCCUPIED_LANES;
+import static io.letomq.jdbc.internal.Tables.STORE_OUTBOX;
 import static io.letomq.jdbc.internal.Tables.STORE_QUEUES;
 import static io.letomq.jdbc.internal.Tables.STORE_SPACES;
 
@@ -16,8 +17,10 @@ import io.letomq.core.store.Depth;
 import io.letomq.core.store.Origin;
 import io.letomq.core.store.PreparedBranch;
 import io.letomq.core.store.QueueDefinition;
+import io.letomq.core.store.RecordSpaces;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StoreException;
+import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.Futures;
 import io.letomq.jdbc.internal.database.LockSet;
@@ -38,8 +41,8 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Function;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,23 +61,14 @@ public final class Recovery {
   private final Committer committer;
   private final ReadPool readers;
   private final MessageFormats formats;
-  private final Function<DSLContext, Set<String>> otherSpaces;
   private final StoreHealth.ReadWatch watch;
   private final CompletableFuture<Map<Long, Depth>> census = new CompletableFuture<>();
   private final CompletableFuture<Void> disconnected = new CompletableFuture<>();
   private final Queue<Census.Request> requests = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Connection connection;
 
-  /**
-   * @param otherSpaces finds the occupied spaces of records that have tables of their own
-   */
   public Recovery(
-      Database database,
-      Committer committer,
-      ReadPool readers,
-      MessageFormats formats,
-      Function<DSLContext, Set<String>> otherSpaces) {
-    this.otherSpaces = otherSpaces;
+      Database database, Committer committer, ReadPool readers, MessageFormats formats) {
     this.database = database;
     this.committer = committer;
     this.readers = readers;
@@ -203,10 +197,17 @@ public final class Recovery {
                         sql.connectionResult(
                             own -> database.dialect().wholeBranch(own, row.value1(), row.value3())),
                         formats));
+    return new Recovered(mark, addresses, queues, lanes, prepared, occupiedSpaces(sql));
+  }
+
+  /** The outbox and the claims have tables of their own. */
+  private Set<String> occupiedSpaces(DSLContext sql) {
     Set<String> spaces =
         new HashSet<>(sql.select(STORE_SPACES.SPACE).from(STORE_SPACES).fetch(STORE_SPACES.SPACE));
-    spaces.addAll(otherSpaces.apply(sql));
-    return new Recovered(mark, addresses, queues, lanes, prepared, spaces);
+    if (sql.fetchExists(STORE_OUTBOX)) spaces.add(StoredRecord.OUTBOX_SPACE);
+    var claims = DSL.table(DSL.name(database.dialect().schema().name(), LockSet.CLAIMS_TABLE));
+    if (committer.term().hasClaims() && sql.fetchExists(claims)) spaces.add(RecordSpaces.CLAIMS);
+    return spaces;
   }
 
   private static AddressDefinition address(
