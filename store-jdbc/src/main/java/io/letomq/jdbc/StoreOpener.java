@@ -12,8 +12,7 @@ import io.letomq.jdbc.internal.lease.LeaseSession;
 import io.letomq.jdbc.internal.lease.LeaseState;
 import io.letomq.jdbc.internal.lease.LeaseTerm;
 import io.letomq.jdbc.internal.lease.LocalNode;
-import io.letomq.jdbc.internal.write.CommitLink;
-import io.letomq.jdbc.internal.write.CommitThreads;
+import io.letomq.jdbc.internal.write.CommitPipeline;
 import io.letomq.jdbc.internal.write.Committer;
 import io.letomq.jdbc.internal.write.JdbcCommitSession;
 import io.letomq.jdbc.internal.write.RealCommitThreads;
@@ -112,7 +111,7 @@ final class StoreOpener {
       String durability = vet(connection);
       isDistant =
           context.purpose() == StoreContext.Purpose.SERVE
-              && Committer.isDistant(dialect.overlappableNanos(connection));
+              && CommitPipeline.isDistant(dialect.overlappableNanos(connection));
       context.listener().opening(true);
       if (usableVersion(connection) == 0) upgrade.run(() -> true);
       if (upgrades()) upgrade.awaitRights(connection, node.standsBy());
@@ -130,7 +129,15 @@ final class StoreOpener {
           claim
               .nextTerm(node)
               .withFeatures(dialect.hasPacks(versionInUse), claims != null, dialect.hasReceive());
-      committer = newCommitter(term, connection);
+      committer =
+          new Committer(
+              database.errors(),
+              node,
+              term,
+              JdbcCommitSession.on(database, connection),
+              () -> JdbcCommitSession.on(database, dialect.connect()),
+              new RealCommitThreads(),
+              context.listener());
       if (context.purpose() == StoreContext.Purpose.SERVE)
         LOG.info("Took {} at epoch {}: {}", database, term.epoch(), durability);
     } catch (SQLException | InterruptedException | RuntimeException failure) {
@@ -153,19 +160,6 @@ final class StoreOpener {
   /** Every version so far can be read as it is, and its release can then still use it. */
   private boolean upgrades() {
     return context.purpose() != StoreContext.Purpose.READ;
-  }
-
-  private Committer newCommitter(LeaseTerm term, Connection connection) throws SQLException {
-    CommitThreads threads = new RealCommitThreads();
-    CommitLink link =
-        new CommitLink(
-            database.errors(),
-            term,
-            JdbcCommitSession.on(database, connection),
-            () -> JdbcCommitSession.on(database, dialect.connect()),
-            node.leaseMs(),
-            threads.clock());
-    return new Committer(database.errors(), node, link, threads, context.listener());
   }
 
   private int usableVersion(Connection connection) throws SQLException {

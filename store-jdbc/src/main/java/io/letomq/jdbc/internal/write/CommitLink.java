@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * The owner's connection, and the numbering that makes a commit happen once however often it is
  * sent. One thread commits, but for {@link #sendOnce}.
  */
-public final class CommitLink {
+final class CommitLink {
   /** What became of a first copy. */
   enum Result {
     DURABLE,
@@ -42,7 +42,7 @@ public final class CommitLink {
   private long highestSent;
   private boolean heldUpLikeAnyNode;
 
-  public CommitLink(
+  CommitLink(
       DatabaseErrors errors,
       LeaseTerm term,
       CommitSession first,

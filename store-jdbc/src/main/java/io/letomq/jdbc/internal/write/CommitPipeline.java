@@ -26,18 +26,7 @@ import org.slf4j.LoggerFactory;
  * <p>It sends first copies only. When one fails, it waits for the rest and hands them all back, to
  * be sent one at a time. Owned by the writer's thread, unless a method says otherwise.
  */
-final class CommitPipeline {
-  /** Is called on the writer's thread. */
-  interface Owner {
-    void durable(CommitGroup group, long sentAtNanos);
-
-    /** These groups come next, and must be sent together if there are several. */
-    void resend(List<CommitGroup> groups);
-
-    void takeTurn() throws InterruptedException;
-
-    Runnable guarded(Committer.Job job);
-  }
+public final class CommitPipeline {
 
   private static final Logger LOG = LoggerFactory.getLogger(CommitPipeline.class);
 
@@ -69,7 +58,7 @@ final class CommitPipeline {
   private final CommitLink link;
   private final CommitThreads threads;
   private final StoreClock clock;
-  private final Owner owner;
+  private final Committer owner;
 
   /** The first has the link's own session. The watchdog reads it too. */
   private final List<Sender> senders = new CopyOnWriteArrayList<>();
@@ -88,7 +77,7 @@ final class CommitPipeline {
   private boolean spacing;
   private boolean failed;
 
-  CommitPipeline(CommitLink link, CommitThreads threads, Owner owner) {
+  CommitPipeline(CommitLink link, CommitThreads threads, Committer owner) {
     this.link = link;
     this.threads = threads;
     this.owner = owner;
@@ -97,7 +86,8 @@ final class CommitPipeline {
     senders.add(new Sender(link.session(), threads.newSender()));
   }
 
-  static boolean isDistant(long roundTripNanos) {
+  /** Whether commits are worth overlapping at this round trip. */
+  public static boolean isDistant(long roundTripNanos) {
     return roundTripNanos >= LEAST_ROUND_TRIP_NANOS;
   }
 
@@ -186,7 +176,7 @@ final class CommitPipeline {
             () -> {
               if (sent.peekLast() != copy) return;
               spacing = false;
-              owner.takeTurn();
+              owner.resume();
             }));
     return false;
   }
@@ -241,7 +231,7 @@ final class CommitPipeline {
                 () -> {
                   if (stopped) return;
                   task.run();
-                  owner.takeTurn();
+                  owner.resume();
                 }));
   }
 

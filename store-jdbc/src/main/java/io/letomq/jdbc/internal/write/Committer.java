@@ -74,20 +74,22 @@ public final class Committer {
   public Committer(
       DatabaseErrors errors,
       LocalNode node,
-      CommitLink link,
+      LeaseTerm term,
+      CommitSession first,
+      CommitSession.Source sessions,
       CommitThreads threads,
       StoreListener listener) {
     this.errors = errors;
     this.node = node;
-    this.link = link;
     this.threads = threads;
     this.listener = listener;
     clock = threads.clock();
+    link = new CommitLink(errors, term, first, sessions, node.leaseMs(), clock);
     gathering = threads.gathering();
     health = new StoreHealth(errors, listener, clock);
     BranchRows branches = new BranchRows();
-    queue = new GroupQueue(() -> new CommitGroup(link.term(), branches));
-    pipeline = new CommitPipeline(link, threads, new PipelineOwner());
+    queue = new GroupQueue(() -> new CommitGroup(term, branches));
+    pipeline = new CommitPipeline(link, threads, this);
     answeredAtNanos = clock.nanoTime();
     provenAtNanos = answeredAtNanos - node.leaseNanos();
   }
@@ -105,11 +107,6 @@ public final class Committer {
     reportsLoss = true;
     StoreException cause = ended.getNow(null);
     if (cause != null) throw cause;
-  }
-
-  /** Whether commits are worth overlapping at this round trip. */
-  public static boolean isDistant(long roundTripNanos) {
-    return CommitPipeline.isDistant(roundTripNanos);
   }
 
   /**
@@ -302,28 +299,20 @@ public final class Committer {
         StoreException.Kind.FAILED, "The store, %s, is closed.".formatted(errors.name()));
   }
 
-  private final class PipelineOwner implements CommitPipeline.Owner {
-    @Override
-    public void durable(CommitGroup group, long sentAtNanos) {
-      answered(sentAtNanos);
-      confirm(group);
-    }
+  /** The pipeline calls this and the next two, on the writer's thread. */
+  void durable(CommitGroup group, long sentAtNanos) {
+    answered(sentAtNanos);
+    confirm(group);
+  }
 
-    @Override
-    public void resend(List<CommitGroup> unconfirmed) {
-      inFlight.add(new InFlight(unconfirmed));
-    }
+  /** These groups come next, and must be sent together if there are several. */
+  void resend(List<CommitGroup> unconfirmed) {
+    inFlight.add(new InFlight(unconfirmed));
+  }
 
-    @Override
-    public void takeTurn() throws InterruptedException {
-      busy.set(true);
-      Committer.this.takeTurn();
-    }
-
-    @Override
-    public Runnable guarded(Job job) {
-      return Committer.this.guarded(job);
-    }
+  void resume() throws InterruptedException {
+    busy.set(true);
+    takeTurn();
   }
 
   /**

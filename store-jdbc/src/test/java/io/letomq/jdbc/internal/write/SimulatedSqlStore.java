@@ -86,15 +86,15 @@ final class SimulatedSqlStore implements SimulatedStorage, StoreClock {
     Takeover takeover = takeOver(node, Long.MAX_VALUE).orElseThrow();
     session = takeover.session();
     threads = new SteppedCommitThreads(random, this);
-    CommitLink link =
-        new CommitLink(
+    committer =
+        new Committer(
             errors,
+            node,
             takeover.from().nextTerm(node),
             session,
             () -> session = database.connect(node),
-            LEASE_MS,
-            this);
-    committer = new Committer(errors, node, link, threads, listener);
+            threads,
+            listener);
     reads.clear();
     killed = false;
     stepsToKill = 0;
