@@ -1,6 +1,5 @@
 package io.letomq.jdbc.internal.postgres;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.cluster.MemberRegister;
@@ -8,17 +7,15 @@ import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.spi.Administration;
 import io.letomq.jdbc.spi.ClaimProbe;
-import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.Fence;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.jdbc.spi.LockControl;
 import io.letomq.jdbc.spi.OutboxProbe;
+import io.letomq.jdbc.spi.PortableDialect;
 import io.letomq.jdbc.spi.QueryResult;
-import io.letomq.jdbc.spi.StorePassword;
 import io.letomq.jdbc.spi.Vacuuming;
 import io.letomq.jdbc.spi.Writes;
-import io.letomq.migrations.schema.Schema;
 import io.letomq.migrations.schema.Sql;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -40,26 +37,24 @@ import org.postgresql.util.ServerErrorMessage;
  * PostgreSQL. Nothing here relies on a session outlasting a transaction, so a pooler may stand in
  * between.
  */
-public final class PostgresDialect implements Dialect {
+public final class PostgresDialect extends PortableDialect {
   private static final int FIRST_VERSION_WITH_PACKS = 7;
 
   private static final int FIRST_WITH_CLAIMS = 9;
   private static final int PINGS = 8;
 
-  private final Driver driver = new Driver();
-  private final String url;
-  private final Properties properties = new Properties();
-  private final StorePassword password;
-  private final Schema schema;
   private final PostgresSessions sessions;
   private final Administration administration;
 
   public PostgresDialect(String url, Settings settings, Path instance) {
-    this.url = url;
-    schema = new PostgresSchema(settings.get(JdbcSettings.SCHEMA));
-    password = new StorePassword(settings, instance);
-    sessions = new PostgresSessions(schema);
-    administration = new PostgresAdministration(url, settings, instance, schema);
+    super(
+        new Driver(),
+        url,
+        new PostgresSchema(settings.get(JdbcSettings.SCHEMA)),
+        settings,
+        instance);
+    sessions = new PostgresSessions(schema());
+    administration = new PostgresAdministration(url, settings, instance, schema());
     // The driver quotes a malformed URL, password and all, in its error and in a log of its own.
     String server = url.replaceFirst("(?s)\\?.*", "");
     if (server.matches("(?si).*(@|password=).*")
@@ -69,11 +64,12 @@ public final class PostgresDialect implements Dialect {
           StoreException.Kind.MISCONFIGURED,
           "store.url is not of the form jdbc:postgresql://HOST[:PORT][,HOST[:PORT]]/DATABASE. Give the login as store.user and store.password.");
     }
-    settings
-        .find(JdbcSettings.USER)
-        .filter(user -> !user.isEmpty())
-        .ifPresent(user -> properties.setProperty("user", user));
-    // The URL overrides these.
+  }
+
+  /** The URL overrides these. */
+  @Override
+  protected Properties properties() throws SQLException {
+    Properties properties = super.properties();
     properties.putAll(
         Map.of(
             "ApplicationName", "leto",
@@ -84,11 +80,7 @@ public final class PostgresDialect implements Dialect {
             "tcpKeepAlive", "true",
             "logServerErrorDetail", "false",
             "maxSendBufferSize", "65536"));
-  }
-
-  @Override
-  public Schema schema() {
-    return schema;
+    return properties;
   }
 
   @Override
@@ -97,32 +89,16 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public String location() {
-    return url.replaceFirst("(?s)[?;].*", "");
+  protected void prepare(Connection connection) throws SQLException {
+    // A pooler loses named statements between transactions.
+    if (sessions.isPooled(connection)) connection.unwrap(PGConnection.class).setPrepareThreshold(0);
+    else Sql.execute(connection, PostgresTimeouts.ofSession(connection));
   }
 
   @Override
   public Connection connect() throws SQLException {
-    Connection connection = logIn();
     try {
-      // A pooler loses named statements between transactions.
-      if (sessions.isPooled(connection))
-        connection.unwrap(PGConnection.class).setPrepareThreshold(0);
-      else Sql.execute(connection, PostgresTimeouts.ofSession(connection));
-      return connection;
-    } catch (SQLException failure) {
-      Jdbc.discard(connection);
-      throw failure;
-    }
-  }
-
-  private Connection logIn() throws SQLException {
-    Properties login = new Properties();
-    login.putAll(properties);
-    String current = password.current();
-    if (!current.isEmpty()) login.setProperty("password", current);
-    try {
-      return requireNonNull(driver.connect(url, login));
+      return super.connect();
     } catch (SQLException error) {
       // The driver's own words name only a parameter that the user never gave.
       if (!Jdbc.summary(error).contains("targetServerType: primary")) throw error;
@@ -199,7 +175,7 @@ public final class PostgresDialect implements Dialect {
       // The server warns, and reports success, when its wait for a synchronous replica is
       // cancelled.
       boolean warned =
-          new PostgresCommit(connection, schema.quoted()).send(fence, writes, timeouts);
+          new PostgresCommit(connection, schema().quoted()).send(fence, writes, timeouts);
       return warned ? Outcome.APPLIED : Outcome.DURABLE;
     } catch (SQLException error) {
       Outcome outcome =
@@ -228,7 +204,7 @@ public final class PostgresDialect implements Dialect {
         "set transaction isolation level read committed, read only;"
             + PostgresTimeouts.USERS_QUERY
             + "set local jit = off; set local search_path = "
-            + schema.quoted()
+            + schema().quoted()
             + ", public");
     try (Statement statement = connection.createStatement()) {
       return QueryResult.of(statement, query, maxRows);
@@ -283,12 +259,12 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public Optional<OutboxProbe> outbox() {
-    return Optional.of(new PostgresOutbox(schema));
+    return Optional.of(new PostgresOutbox(schema()));
   }
 
   @Override
   public Optional<ClaimProbe> claims(int version) {
-    String query = PostgresOutbox.progressQuery(schema, "store_claims_sequence");
+    String query = PostgresOutbox.progressQuery(schema(), "store_claims_sequence");
     return version < FIRST_WITH_CLAIMS
         ? Optional.empty()
         : Optional.of(connection -> PostgresOutbox.progress(connection, query));
