@@ -70,9 +70,7 @@ final class JdbcSnapshots {
                 term ->
                     held.<StoreSnapshot>read(
                         LockSet.CONTENTS,
-                        (sql, unused) ->
-                            new Open(
-                                held, term, recovery.withSpilledLanes(sql, recovery.read(sql)))))
+                        (sql, unused) -> new Open(held, term, recovery.read(sql, true))))
             .whenComplete(
                 (open, failure) -> {
                   if (failure != null) current.compareAndSet(held, null);

@@ -1,12 +1,23 @@
 package io.letomq.jdbc.internal.database;
 
+import static io.letomq.jdbc.internal.Tables.STORE_ENTRIES;
+
 import java.util.List;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 
-/** Conditions on keys of several columns. */
+/** Keys of several columns, and conditions on them. */
 public final class Keys {
+  /** The primary key of store_entries. */
+  public static final List<Field<?>> ENTRY =
+      List.of(
+          STORE_ENTRIES.SPILL_EPOCH,
+          STORE_ENTRIES.QUEUE_ID,
+          STORE_ENTRIES.LANE,
+          STORE_ENTRIES.DUE_MS,
+          STORE_ENTRIES.POSITION);
+
   private Keys() {}
 
   /**

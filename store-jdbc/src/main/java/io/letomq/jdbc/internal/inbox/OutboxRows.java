@@ -13,7 +13,7 @@ import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.message.Payload;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.OutboxKeys;
-import io.letomq.jdbc.internal.read.RecordReader;
+import io.letomq.jdbc.internal.database.RecordReader;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.OutboxProbe;
 import io.letomq.migrations.schema.Sql;

@@ -3,13 +3,12 @@ package io.letomq.jdbc.internal.lease;
 import static io.letomq.jdbc.internal.Tables.STORE_COMMITS;
 import static io.letomq.jdbc.internal.Tables.STORE_LEASE;
 import static io.letomq.jdbc.internal.Tables.STORE_OWNER;
-import static io.letomq.jdbc.internal.Tables.STORE_RECORDS;
 import static io.letomq.jdbc.internal.Tables.STORE_STANDBYS;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.Database;
 import io.letomq.jdbc.internal.database.LockSet;
+import io.letomq.jdbc.internal.database.RecordReader;
 import io.letomq.jdbc.spi.Dialect;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.LockControl;
@@ -89,18 +88,7 @@ public final class JdbcLeaseSession implements LeaseSession {
   public Optional<List<StoredRecord>> records(String space, String afterKey, int maxCount)
       throws SQLException {
     try {
-      return read(
-          LockSet.RECORDS,
-          sql ->
-              sql.select(STORE_RECORDS.RECORD_KEY, STORE_RECORDS.CONTENT)
-                  .from(STORE_RECORDS)
-                  .where(STORE_RECORDS.SPACE.eq(space))
-                  .and(STORE_RECORDS.RECORD_KEY.gt(afterKey.getBytes(UTF_8)))
-                  .orderBy(STORE_RECORDS.SPACE, STORE_RECORDS.RECORD_KEY)
-                  .limit(maxCount)
-                  .fetch(
-                      row ->
-                          new StoredRecord(space, new String(row.value1(), UTF_8), row.value2())));
+      return read(LockSet.RECORDS, sql -> RecordReader.read(sql, space, afterKey, maxCount));
     } catch (SQLException error) {
       // A standby needs only the lease's tables, and a later release may change any other.
       if (database.errors().classify(error) == Dialect.Fault.TRANSIENT) throw error;
@@ -203,31 +191,20 @@ public final class JdbcLeaseSession implements LeaseSession {
 
   /** Without the view, which needs the database's list of sessions. */
   private static LeaseState blindState(DSLContext sql) {
-    var last =
-        sql.select(STORE_COMMITS.N, STORE_COMMITS.COMMITTED_AT)
-            .from(STORE_COMMITS)
-            .orderBy(STORE_COMMITS.N.desc())
-            .limit(1)
-            .fetchSingle();
     return sql.select(
             STORE_OWNER.EPOCH,
             STORE_OWNER.OWNER_TOKEN,
             STORE_OWNER.NODE_NAME,
             STORE_OWNER.LEASE_MS,
-            STORE_OWNER.RELEASED)
-        .from(STORE_OWNER)
-        .fetchSingle(
-            row ->
-                new LeaseState(
-                    row.value1(),
-                    row.value2(),
-                    row.value3(),
-                    row.value4(),
-                    row.value5(),
-                    last.value1(),
-                    last.value2(),
-                    0,
-                    true));
+            STORE_OWNER.RELEASED,
+            STORE_COMMITS.N,
+            STORE_COMMITS.COMMITTED_AT,
+            DSL.inline(0L),
+            DSL.inline(true))
+        .from(STORE_OWNER, STORE_COMMITS)
+        .orderBy(STORE_COMMITS.N.desc())
+        .limit(1)
+        .fetchSingle(org.jooq.Records.mapping(LeaseState::new));
   }
 
   private int replaceOwnRow(DSLContext sql, String address, boolean preferred, long leaseMs) {

@@ -27,10 +27,8 @@ public interface LeaseSession {
   Optional<String> addressOf(long token) throws SQLException;
 
   /** The next page of a space. Empty if it cannot be read now. */
-  default Optional<List<StoredRecord>> records(String space, String afterKey, int maxCount)
-      throws SQLException {
-    return Optional.empty();
-  }
+  Optional<List<StoredRecord>> records(String space, String afterKey, int maxCount)
+      throws SQLException;
 
   /** Lists this node as a standby, unless a lock is in the way. */
   void signIn() throws SQLException;

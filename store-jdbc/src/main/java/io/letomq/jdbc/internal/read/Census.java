@@ -22,13 +22,6 @@ import org.jooq.impl.DSL;
  * soon and a silent connection can be told from a deep store.
  */
 final class Census {
-  private static final List<Field<?>> KEY =
-      List.of(
-          STORE_ENTRIES.SPILL_EPOCH,
-          STORE_ENTRIES.QUEUE_ID,
-          STORE_ENTRIES.LANE,
-          STORE_ENTRIES.DUE_MS,
-          STORE_ENTRIES.POSITION);
 
   /** A statement costs about as much as this many entries. */
   private static final int STATEMENT_ENTRIES = 200;
@@ -81,12 +74,6 @@ final class Census {
   }
 
   private long countSlice() {
-    long counted = countFirstSlice(rest);
-    if (counted == sliceEntries) rest = afterFirstSlice(rest);
-    return counted;
-  }
-
-  private long countFirstSlice(Condition rest) {
     Field<Long> size =
         DSL.coalesce(STORE_ENTRIES.LARGE_SIZE, 0L).plus(STORE_ENTRIES.INLINE_SIZE).as("size");
     Field<Integer> entries = span.as("entries");
@@ -110,7 +97,7 @@ final class Census {
                         entries)
                     .from(STORE_ENTRIES)
                     .where(rest)
-                    .orderBy(KEY)
+                    .orderBy(Keys.ENTRY)
                     .limit(DSL.inline(sliceEntries))
                     .asTable(slice))
             .groupBy(slice.QUEUE_ID)
@@ -124,10 +111,11 @@ final class Census {
       depths.merge(row.value1(), depth, Census::sum);
       counted += row.value6();
     }
+    if (counted == sliceEntries) rest = afterFirstSlice();
     return counted;
   }
 
-  private Condition afterFirstSlice(Condition rest) {
+  private Condition afterFirstSlice() {
     var last =
         sql.select(
                 STORE_ENTRIES.QUEUE_ID,
@@ -136,7 +124,7 @@ final class Census {
                 STORE_ENTRIES.POSITION)
             .from(STORE_ENTRIES)
             .where(rest)
-            .orderBy(KEY)
+            .orderBy(Keys.ENTRY)
             .limit(DSL.inline(1))
             .offset(DSL.inline(sliceEntries - 1))
             .fetchSingle();

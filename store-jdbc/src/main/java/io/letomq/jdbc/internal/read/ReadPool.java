@@ -71,19 +71,12 @@ public final class ReadPool implements Reads {
 
   @Override
   public <T> CompletableFuture<T> read(LockSet tables, Database.Work<T> work) {
-    return submit(tables, work, committer.health().watchRead());
+    return new Read<>(tables, work, committer.health().watchRead()).enqueue();
   }
 
   /** For a read that no client waits for, so that its delay is no matter for the node's health. */
   public <T> CompletableFuture<T> readInBackground(LockSet tables, Database.Work<T> work) {
-    return submit(tables, work, null);
-  }
-
-  private <T> CompletableFuture<T> submit(
-      LockSet tables, Database.Work<T> work, StoreHealth.@Nullable ReadWatch watch) {
-    Read<T> read = new Read<>(tables, work, watch);
-    read.enqueue();
-    return read.result;
+    return new Read<>(tables, work, null).enqueue();
   }
 
   /**
@@ -112,7 +105,7 @@ public final class ReadPool implements Reads {
 
   /** One that fails goes behind the others, so that a locked table holds up only its own reads. */
   private final class Read<T> {
-    final CompletableFuture<T> result = new CompletableFuture<>();
+    private final CompletableFuture<T> result = new CompletableFuture<>();
     private final LockSet tables;
     private final Database.Work<T> work;
     private final StoreHealth.@Nullable ReadWatch watch;
@@ -124,12 +117,13 @@ public final class ReadPool implements Reads {
       this.watch = watch;
     }
 
-    void enqueue() {
+    CompletableFuture<T> enqueue() {
       try {
         threads.execute(this::run);
       } catch (RejectedExecutionException closed) {
         result.completeExceptionally(committer.ended().join());
       }
+      return result;
     }
 
     private void run() {

@@ -133,7 +133,7 @@ public final class Recovery {
       database.finish(
           own,
           (sql, unused) -> {
-            Recovered found = read(sql);
+            Recovered found = read(sql, false);
             if (found.occupiedLanes().isEmpty()) census.complete(Map.of());
             watch.succeeded();
             recovered.complete(found);
@@ -156,8 +156,12 @@ public final class Recovery {
     }
   }
 
-  /** Within one snapshot of {@link LockSet#CONTENTS}. */
-  public Recovered read(DSLContext sql) {
+  /**
+   * Within one snapshot of {@link LockSet#CONTENTS}.
+   *
+   * @param withSpilled whether the lanes in which only spilled entries stand count as occupied
+   */
+  public Recovered read(DSLContext sql, boolean withSpilled) {
     long mark =
         sql.select(STORE_MARK.MARK).from(STORE_MARK).fetchOptional(STORE_MARK.MARK).orElse(0L);
     List<AddressDefinition> addresses =
@@ -184,6 +188,11 @@ public final class Recovery {
     sql.select(STORE_OCCUPIED_LANES.QUEUE_ID, STORE_OCCUPIED_LANES.LANE)
         .from(STORE_OCCUPIED_LANES)
         .forEach(row -> occupy(lanes, row.value1(), row.value2()));
+    if (withSpilled)
+      sql.selectDistinct(STORE_ENTRIES.QUEUE_ID, STORE_ENTRIES.LANE)
+          .from(STORE_ENTRIES)
+          .where(STORE_ENTRIES.SPILL_EPOCH.eq(committer.term().epoch()))
+          .forEach(row -> occupy(lanes, row.value1(), row.value2()));
     lanes.keySet().removeAll(dropped(sql));
     List<PreparedBranch> prepared =
         sql.select(STORE_BRANCHES.XID, STORE_BRANCHES.PREPARED_MS, STORE_BRANCHES.CONTENT)
@@ -229,23 +238,6 @@ public final class Recovery {
         Census.take(sql, Pack.span(committer.term().hasPacks()), sliceEntries, first);
     depths.keySet().removeAll(dropped(sql));
     return depths;
-  }
-
-  /** Adds the lanes in which only spilled entries stand. */
-  public Recovered withSpilledLanes(DSLContext sql, Recovered durable) {
-    Map<Long, Integer> lanes = new HashMap<>(durable.occupiedLanes());
-    sql.selectDistinct(STORE_ENTRIES.QUEUE_ID, STORE_ENTRIES.LANE)
-        .from(STORE_ENTRIES)
-        .where(STORE_ENTRIES.SPILL_EPOCH.eq(committer.term().epoch()))
-        .forEach(row -> occupy(lanes, row.value1(), row.value2()));
-    lanes.keySet().removeAll(dropped(sql));
-    return new Recovered(
-        durable.mark(),
-        durable.addresses(),
-        durable.queues(),
-        lanes,
-        durable.prepared(),
-        durable.recordSpaces());
   }
 
   private static void occupy(Map<Long, Integer> lanes, long queueId, int lane) {

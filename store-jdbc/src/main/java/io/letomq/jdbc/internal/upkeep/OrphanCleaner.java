@@ -130,47 +130,30 @@ public final class OrphanCleaner {
     for (Slot cursor = Slot.start(queueId, 0); ; ) {
       Slot after = cursor;
       List<Writes.Run> rows =
-          read(
-              LockSet.ENTRIES,
-              (sql, unused) ->
-                  sql.select(
-                          STORE_ENTRIES.LANE,
-                          STORE_ENTRIES.DUE_MS,
-                          STORE_ENTRIES.POSITION,
-                          Pack.span(term.hasPacks()))
-                      .from(STORE_ENTRIES)
-                      .where(
-                          STORE_ENTRIES.SPILL_EPOCH.eq(spillEpoch),
-                          STORE_ENTRIES.QUEUE_ID.eq(queueId),
-                          Keys.after(
-                              List.of(
-                                  STORE_ENTRIES.LANE, STORE_ENTRIES.DUE_MS, STORE_ENTRIES.POSITION),
-                              after.lane(),
-                              after.dueMs(),
-                              after.position()))
-                      .orderBy(
-                          STORE_ENTRIES.SPILL_EPOCH,
-                          STORE_ENTRIES.QUEUE_ID,
-                          STORE_ENTRIES.LANE,
-                          STORE_ENTRIES.DUE_MS,
-                          STORE_ENTRIES.POSITION)
-                      .limit(ENTRIES_PER_SLICE)
-                      .fetch(
-                          row ->
-                              new Writes.Run(
-                                  spillEpoch,
-                                  new Slot(
-                                      queueId,
-                                      row.value1(),
-                                      row.value2(),
-                                      row.value3() - row.value4() + 1),
-                                  row.value3())));
+          read(LockSet.ENTRIES, (sql, unused) -> rowsAfter(sql, spillEpoch, after));
       if (rows.isEmpty()) return;
       List<Writes.Run> runs = slice(rows);
       Futures.await(committer.submit(group -> group.sweep(runs)));
       Writes.Run last = runs.get(runs.size() - 1);
       cursor = new Slot(queueId, last.first().lane(), last.first().dueMs(), last.lastPosition());
     }
+  }
+
+  /** The next rows of that slot's queue, in any lane. */
+  private List<Writes.Run> rowsAfter(DSLContext sql, long spillEpoch, Slot after) {
+    var rows = STORE_ENTRIES;
+    List<Field<?>> place = List.of(rows.LANE, rows.DUE_MS, rows.POSITION);
+    return sql.select(rows.LANE, rows.DUE_MS, rows.POSITION, Pack.span(term.hasPacks()))
+        .from(rows)
+        .where(rows.SPILL_EPOCH.eq(spillEpoch), rows.QUEUE_ID.eq(after.queueId()))
+        .and(Keys.after(place, after.lane(), after.dueMs(), after.position()))
+        .orderBy(Keys.ENTRY)
+        .limit(ENTRIES_PER_SLICE)
+        .fetch(
+            row -> {
+              Slot last = new Slot(after.queueId(), row.value1(), row.value2(), row.value3());
+              return new Writes.Run(spillEpoch, last.shifted(1L - row.value4()), last.position());
+            });
   }
 
   /** Joins the first rows. Gaps do not matter here, since everything in between goes too. */

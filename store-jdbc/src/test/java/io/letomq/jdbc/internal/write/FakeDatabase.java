@@ -3,6 +3,7 @@ package io.letomq.jdbc.internal.write;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.letomq.core.store.StoredRecord;
 import io.letomq.jdbc.internal.database.DatabaseErrors;
 import io.letomq.jdbc.internal.database.StoreClock;
 import io.letomq.jdbc.internal.lease.LeaseSession;
@@ -300,6 +301,11 @@ final class FakeDatabase {
     @Override
     public Optional<String> addressOf(long token) {
       return Optional.of("");
+    }
+
+    @Override
+    public Optional<List<StoredRecord>> records(String space, String afterKey, int maxCount) {
+      return Optional.empty();
     }
 
     @Override

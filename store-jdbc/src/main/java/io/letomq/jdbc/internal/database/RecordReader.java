@@ -1,10 +1,9 @@
-package io.letomq.jdbc.internal.read;
+package io.letomq.jdbc.internal.database;
 
 import static io.letomq.jdbc.internal.Tables.STORE_RECORDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.store.StoredRecord;
-import io.letomq.jdbc.internal.database.SqlSafe;
 import java.util.List;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
