@@ -126,9 +126,8 @@ final class StoreOpener {
       int versionInUse = upgrades() ? dialect.schema().latest() : version;
       claims = dialect.claims(versionInUse).orElse(null);
       LeaseTerm term =
-          claim
-              .nextTerm(node)
-              .withFeatures(dialect.hasPacks(versionInUse), claims != null, dialect.hasReceive());
+          claim.nextTerm(
+              node, dialect.hasPacks(versionInUse), claims != null, dialect.hasReceive());
       committer =
           new Committer(
               database.errors(),

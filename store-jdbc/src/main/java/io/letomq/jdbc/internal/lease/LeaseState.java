@@ -14,7 +14,7 @@ public record LeaseState(
     long quietMs,
     boolean mayBeConnected) {
   /** What begins if that node takes the store as it is now. */
-  public LeaseTerm nextTerm(LocalNode taker) {
-    return new LeaseTerm(epoch + 1, taker.token(), lastCommit + 1);
+  public LeaseTerm nextTerm(LocalNode taker, boolean packs, boolean claims, boolean receive) {
+    return new LeaseTerm(epoch + 1, taker.token(), lastCommit + 1, packs, claims, receive);
   }
 }

@@ -28,30 +28,19 @@ public record LeaseTerm(
     Tallies tallies) {
   private static final List<Long> ONLY_DURABLE = List.of(Writes.DURABLE);
 
-  public LeaseTerm(long epoch, long token, long firstCommit) {
+  /** One that has just begun. */
+  public LeaseTerm(
+      long epoch, long token, long firstCommit, boolean packs, boolean claims, boolean receive) {
     this(
-        epoch,
-        token,
-        firstCommit,
-        false,
-        false,
-        false,
-        ConcurrentHashMap.newKeySet(),
-        ConcurrentHashMap.newKeySet(),
-        new Tallies());
-  }
-
-  public LeaseTerm withFeatures(boolean packs, boolean claims, boolean receive) {
-    return new LeaseTerm(
         epoch,
         token,
         firstCommit,
         packs,
         claims,
         claims && receive,
-        spillingQueues,
-        stagedBodies,
-        tallies);
+        ConcurrentHashMap.newKeySet(),
+        ConcurrentHashMap.newKeySet(),
+        new Tallies());
   }
 
   /** As it is now, for a snapshot. */

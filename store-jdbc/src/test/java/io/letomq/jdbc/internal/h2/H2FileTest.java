@@ -180,7 +180,8 @@ class H2FileTest {
             return 0;
           }
         };
-    CommitGroup group = new CommitGroup(new LeaseTerm(0, 0, 0), new BranchRows());
+    CommitGroup group =
+        new CommitGroup(new LeaseTerm(0, 0, 0, false, false, false), new BranchRows());
     group.apply(List.of(new Change.PutChunk(2, 0, new byte[100])));
     Writes writes =
         new Writes(
@@ -205,7 +206,8 @@ class H2FileTest {
   }
 
   private void commit(long bodyId, int chunks, int chunkBytes) throws SQLException {
-    CommitGroup group = new CommitGroup(new LeaseTerm(0, 0, 0), new BranchRows());
+    CommitGroup group =
+        new CommitGroup(new LeaseTerm(0, 0, 0, false, false, false), new BranchRows());
     for (int index = 0; index < chunks; index++)
       group.apply(List.of(new Change.PutChunk(bodyId, index, new byte[chunkBytes])));
     assertThat(dialect.write(connection, new Fence(0, 0, ++commits, null), group.writes(), false))

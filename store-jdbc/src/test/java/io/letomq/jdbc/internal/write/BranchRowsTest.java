@@ -44,7 +44,7 @@ class BranchRowsTest {
   }
 
   private List<String> statements(Change... changes) {
-    CommitGroup group = new CommitGroup(new LeaseTerm(1, 1, 1), branches);
+    CommitGroup group = new CommitGroup(new LeaseTerm(1, 1, 1, false, false, false), branches);
     group.apply(List.of(changes));
     Writes writes = group.writes();
     return Stream.concat(

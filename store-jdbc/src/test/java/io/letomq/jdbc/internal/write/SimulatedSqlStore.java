@@ -90,7 +90,7 @@ final class SimulatedSqlStore implements SimulatedStorage, StoreClock {
         new Committer(
             errors,
             node,
-            takeover.from().nextTerm(node),
+            takeover.from().nextTerm(node, false, false, false),
             session,
             () -> session = database.connect(node),
             threads,
