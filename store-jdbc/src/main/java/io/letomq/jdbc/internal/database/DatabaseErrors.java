@@ -60,42 +60,31 @@ public final class DatabaseErrors {
   /** The error for an operator. */
   public StoreException explain(SQLException error) {
     String cause = Jdbc.summary(error);
-    return switch (classify(error)) {
-      case REFUSED ->
-          new StoreException(
-              StoreException.Kind.MISCONFIGURED,
+    String text =
+        switch (classify(error)) {
+          case REFUSED ->
               "Cannot open %s: %s. Check store.url, store.user and store.password."
-                  .formatted(name, cause),
-              error);
-      case FORBIDDEN ->
-          new StoreException(
-              StoreException.Kind.MISCONFIGURED,
+                  .formatted(name, cause);
+          case FORBIDDEN ->
               "The database role may not use %s: %s. 'leto db doctor' shows what it lacks, and docs/jdbc-store.md how to set it up."
-                  .formatted(name, cause),
-              error);
-      case IN_USE ->
-          new StoreException(
-              StoreException.Kind.IN_USE,
-              "The store, %s, is in use by another process. Stop that one first.".formatted(name),
-              error);
-      case BLOCKED, FULL ->
-          new StoreException(
-              StoreException.Kind.FAILED,
-              "Cannot use %s: %s".formatted(name, diagnose(error)),
-              error);
-      case TRANSIENT ->
-          new StoreException(
-              StoreException.Kind.FAILED,
+                  .formatted(name, cause);
+          case IN_USE ->
+              "The store, %s, is in use by another process. Stop that one first.".formatted(name);
+          case BLOCKED, FULL -> "Cannot use %s: %s".formatted(name, diagnose(error));
+          case TRANSIENT ->
               "Cannot reach %s: %s. Check that the database is up, and store.url."
-                  .formatted(name, cause),
-              error);
-      case FATAL ->
-          new StoreException(
-              StoreException.Kind.FAILED,
+                  .formatted(name, cause);
+          case FATAL ->
               "The store, %s, failed: %s. Look in the database's log, mend the cause and start again."
-                  .formatted(name, cause),
-              error);
-    };
+                  .formatted(name, cause);
+        };
+    StoreException.Kind kind =
+        switch (classify(error)) {
+          case REFUSED, FORBIDDEN -> StoreException.Kind.MISCONFIGURED;
+          case IN_USE -> StoreException.Kind.IN_USE;
+          case BLOCKED, FULL, TRANSIENT, FATAL -> StoreException.Kind.FAILED;
+        };
+    return new StoreException(kind, text, error);
   }
 
   public void requireKnown(int version, int latest) {

@@ -26,37 +26,22 @@ final class MariaDbErrors {
       case 1142, 1143, 1227, 1370 -> Fault.FORBIDDEN;
       // the database, the password, the host; an expired password, a locked account, no TLS
       case 1044, 1049, 1045, 1698, 1129, 1130, 1820, 1862, 3118, 4151, 3159 -> Fault.REFUSED;
-      case 1030,
-          1180,
-          1181, // the engine failed, perhaps within a commit
-          1037,
-          1038,
-          1041,
-          1135,
-          1197,
-          1206,
-          1637, // out of memory, threads or log space
-          1040,
-          1203,
-          1226, // too many connections or statements
-          1047,
-          1053,
-          1077,
-          3032, // starting or shutting down
-          1290,
-          1792,
-          1836, // read-only
-          1317,
-          1927,
-          1969,
-          3024,
-          4031, // killed or timed out
-          1020,
-          1412,
-          1615, // a race with another transaction, or with DDL
-          3100,
-          3101 -> // replication refused the commit
-          Fault.TRANSIENT;
+      // the engine failed, perhaps within a commit
+      case 1030, 1180, 1181 -> Fault.TRANSIENT;
+      // out of memory, threads or log space
+      case 1037, 1038, 1041, 1135, 1197, 1206, 1637 -> Fault.TRANSIENT;
+      // too many connections or statements
+      case 1040, 1203, 1226 -> Fault.TRANSIENT;
+      // starting or shutting down
+      case 1047, 1053, 1077, 3032 -> Fault.TRANSIENT;
+      // read-only
+      case 1290, 1792, 1836 -> Fault.TRANSIENT;
+      // killed or timed out
+      case 1317, 1927, 1969, 3024, 4031 -> Fault.TRANSIENT;
+      // a race with another transaction, or with DDL
+      case 1020, 1412, 1615 -> Fault.TRANSIENT;
+      // replication refused the commit
+      case 3100, 3101 -> Fault.TRANSIENT;
       default -> {
         String state = requireNonNullElse(error.getSQLState(), "");
         if (state.startsWith("28") || state.startsWith("S1009")) yield Fault.REFUSED;

@@ -63,28 +63,16 @@ final class PostgresDoctor {
     long oldAge =
         read(statement -> ageOfCommitBefore(statement, oldSnapshotMs), unused -> {})
             .orElse(OLD_AGE_IN_TRANSACTIONS);
-    placeholders.putAll(
-        Map.of(
-            "schema",
-            schema.name(),
-            "history",
-            history,
-            "version",
-            "" + version,
-            "latest",
-            "" + schema.latest(),
-            "relations",
-            relations(version == 0 ? "" : history),
-            "unneeded",
-            array(StoreObjects.OWNER_TABLES),
-            "functions",
-            array(StoreObjects.BROKER_FUNCTIONS),
-            "pooled",
-            "" + pooled,
-            "old_ms",
-            "" + oldSnapshotMs,
-            "old_age",
-            "" + oldAge));
+    placeholders.put("schema", schema.name());
+    placeholders.put("history", history);
+    placeholders.put("version", "" + version);
+    placeholders.put("latest", "" + schema.latest());
+    placeholders.put("relations", relations(version == 0 ? "" : history));
+    placeholders.put("unneeded", array(StoreObjects.OWNER_TABLES));
+    placeholders.put("functions", array(StoreObjects.BROKER_FUNCTIONS));
+    placeholders.put("pooled", "" + pooled);
+    placeholders.put("old_ms", "" + oldSnapshotMs);
+    placeholders.put("old_age", "" + oldAge);
   }
 
   List<Finding> run(Set<Check> checks) throws SQLException {
