@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.h2.engine.SessionLocal;
@@ -37,11 +38,6 @@ final class H2File {
   private static final int COMMITS_PER_COMPACTION = 64;
   private static final int COMPACTION_BYTES = 1024 * 1024;
   private static final int LEAST_LIVE_PERCENT = 60;
-
-  /** A transaction's statements. */
-  interface TransactionBody<T> {
-    T run() throws SQLException;
-  }
 
   private H2File() {}
 
@@ -91,13 +87,12 @@ final class H2File {
    * session's rollback, as after a failed query, one table after another. Beside a running write
    * that would store some of its rows without the log that undoes them.
    */
-  static <T> T commitAlone(Connection connection, TransactionBody<T> statements)
-      throws SQLException {
+  static <T> T commitAlone(Connection connection, Callable<T> statements) throws SQLException {
     // H2 would close the store for an exception that reached it. The task keeps it.
     FutureTask<T> task =
         new FutureTask<>(
             () -> {
-              T result = statements.run();
+              T result = statements.call();
               connection.commit();
               return result;
             });

@@ -168,8 +168,7 @@ final class MariaDbCommit {
       for (R key : some) {
         String joint = " or ";
         for (Column<R> column : keys.columns()) {
-          sql.append(joint).append(column.name()).append('=');
-          sql.value(column.of(key));
+          sql.append(joint).append(column.name()).append('=').value(column.of(key));
           joint = " and ";
         }
       }
@@ -199,8 +198,7 @@ final class MariaDbCommit {
         isOpen = false;
       }
       if (!isLong) {
-        sql.append(isOpen ? "," : start);
-        sql.tuple(values);
+        sql.append(isOpen ? "," : start).tuple(values);
         isOpen = true;
       } else if (rows.table().equals("store_branches")) insertLongBranch(start, values);
       else insertLong(start, values);
@@ -245,9 +243,7 @@ final class MariaDbCommit {
       sql.append("set ").append(name).append("=_binary'';");
       for (int from = 0; from < bytes.length; from += PIECE_BYTES) {
         sql.append("set ").append(name).append("=concat(").append(name).append(',');
-        sql.value(piece(bytes, from));
-        sql.append(')');
-        sql.end();
+        sql.value(piece(bytes, from)).append(')').end();
       }
       // Past max_allowed_packet the value turns null, with only a warning.
       if (sql.append("select length(" + name + ")").query(row -> row.getLong(1)).get(0)
@@ -259,10 +255,7 @@ final class MariaDbCommit {
       values[i] = new Statements.Variable(name);
       release.add(name + "=null");
     }
-    sql.append(start);
-    sql.tuple(values);
-    sql.append(';').append(release);
-    sql.end();
+    sql.append(start).tuple(values).append(';').append(release).end();
   }
 
   /**
@@ -271,13 +264,10 @@ final class MariaDbCommit {
   private void insertLongBranch(String start, @Nullable Object[] values) throws SQLException {
     byte[] content = (byte[]) requireNonNull(values[values.length - 1]);
     values[values.length - 1] = piece(content, 0);
-    sql.append(start);
-    sql.tuple(values);
-    sql.end();
+    sql.append(start).tuple(values).end();
     for (int from = PIECE_BYTES; from < content.length; from += PIECE_BYTES) {
       sql.append("insert into store_branch_pieces values");
-      sql.tuple(new @Nullable Object[] {values[0], from, piece(content, from)});
-      sql.end();
+      sql.tuple(new @Nullable Object[] {values[0], from, piece(content, from)}).end();
     }
   }
 

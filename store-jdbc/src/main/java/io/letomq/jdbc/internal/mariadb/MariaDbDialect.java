@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.spi.Administration;
+import io.letomq.jdbc.spi.Check;
 import io.letomq.jdbc.spi.ClaimProbe;
 import io.letomq.jdbc.spi.Fence;
 import io.letomq.jdbc.spi.Finding;
+import io.letomq.jdbc.spi.Grants;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.jdbc.spi.LockControl;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jooq.SQLDialect;
 
@@ -31,7 +34,7 @@ import org.jooq.SQLDialect;
  * MariaDB and MySQL. Where their SQL differs, a statement has a comment that only one of them runs:
  * {@code M!} marks MariaDB's, and {@code !80000} MySQL's.
  */
-final class MariaDbDialect extends PortableDialect {
+final class MariaDbDialect extends PortableDialect implements Administration {
   /**
    * Replaces whatever the server's defaults are. Read committed takes no gap locks, so nothing that
    * an application inserts is in the broker's way. A second is the shortest wait for a lock.
@@ -126,7 +129,7 @@ final class MariaDbDialect extends PortableDialect {
   }
 
   /** That no server takes writes is something to report, and no reason to look at none. */
-  Connection connectToAny() throws SQLException {
+  private Connection connectToAny() throws SQLException {
     try {
       return connect();
     } catch (SQLException error) {
@@ -254,7 +257,20 @@ final class MariaDbDialect extends PortableDialect {
 
   @Override
   public Optional<Administration> administration() {
-    return Optional.of(new MariaDbAdministration(this));
+    return Optional.of(this);
+  }
+
+  @Override
+  public List<Finding> doctor(Set<Check> checks, long oldSnapshotMs) throws SQLException {
+    try (Connection connection = connectToAny()) {
+      List<Finding> all = new MariaDbChecks(connection, schema()).all(oldSnapshotMs);
+      return all.stream().filter(finding -> checks.contains(finding.check())).toList();
+    }
+  }
+
+  @Override
+  public Grants grants() {
+    return new MariaDbGrants(schema().name());
   }
 
   private static String timeLimit(int millis) {

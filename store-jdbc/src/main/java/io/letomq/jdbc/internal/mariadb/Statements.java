@@ -44,9 +44,9 @@ final class Statements {
     return this;
   }
 
-  void tuple(@Nullable Object[] values) {
+  Statements tuple(@Nullable Object[] values) {
     for (int i = 0; i < values.length; i++) append(i == 0 ? '(' : ',').value(values[i]);
-    text.append(')');
+    return append(')');
   }
 
   boolean isFull() {

@@ -6,8 +6,11 @@ import io.letomq.core.cluster.MemberRegister;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.StoreException;
 import io.letomq.jdbc.spi.Administration;
+import io.letomq.jdbc.spi.Check;
 import io.letomq.jdbc.spi.ClaimProbe;
 import io.letomq.jdbc.spi.Fence;
+import io.letomq.jdbc.spi.Finding;
+import io.letomq.jdbc.spi.Grants;
 import io.letomq.jdbc.spi.Jdbc;
 import io.letomq.jdbc.spi.JdbcSettings;
 import io.letomq.jdbc.spi.LockControl;
@@ -25,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import org.jooq.SQLDialect;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
@@ -37,14 +41,16 @@ import org.postgresql.util.ServerErrorMessage;
  * PostgreSQL. Nothing here relies on a session outlasting a transaction, so a pooler may stand in
  * between.
  */
-public final class PostgresDialect extends PortableDialect {
+public final class PostgresDialect extends PortableDialect implements Administration {
   private static final int FIRST_VERSION_WITH_PACKS = 7;
 
   private static final int FIRST_WITH_CLAIMS = 9;
   private static final int PINGS = 8;
 
+  private final String url;
+  private final Settings settings;
+  private final Path instance;
   private final PostgresSessions sessions;
-  private final Administration administration;
 
   public PostgresDialect(String url, Settings settings, Path instance) {
     super(
@@ -53,8 +59,10 @@ public final class PostgresDialect extends PortableDialect {
         new PostgresSchema(settings.get(JdbcSettings.SCHEMA)),
         settings,
         instance);
+    this.url = url;
+    this.settings = settings;
+    this.instance = instance;
     sessions = new PostgresSessions(schema());
-    administration = new PostgresAdministration(url, settings, instance, schema());
     // The driver quotes a malformed URL, password and all, in its error and in a log of its own.
     String server = url.replaceFirst("(?s)\\?.*", "");
     if (server.matches("(?si).*(@|password=).*")
@@ -239,7 +247,22 @@ public final class PostgresDialect extends PortableDialect {
 
   @Override
   public Optional<Administration> administration() {
-    return Optional.of(administration);
+    return Optional.of(this);
+  }
+
+  @Override
+  public List<Finding> doctor(Set<Check> checks, long oldSnapshotMs) throws SQLException {
+    // That no server takes writes is something to report, and no reason to look at none.
+    String anyServer = url + (url.contains("?") ? "&" : "?") + "targetServerType=preferPrimary";
+    try (Connection connection = new PostgresDialect(anyServer, settings, instance).connect()) {
+      boolean pooled = new PostgresSessions(schema()).isPooled(connection);
+      return new PostgresDoctor(connection, schema(), pooled, oldSnapshotMs).run(checks);
+    }
+  }
+
+  @Override
+  public Grants grants() {
+    return new PostgresGrants(schema());
   }
 
   @Override

@@ -1,14 +1,11 @@
 package io.letomq.jdbc.internal.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.jdbc.spi.Check;
 import io.letomq.jdbc.spi.Finding;
 import io.letomq.migrations.schema.Schema;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.letomq.migrations.schema.Scripts;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -27,6 +24,7 @@ import org.postgresql.util.PSQLException;
 
 /** Looks at a PostgreSQL database as the broker's role sees it, in read-only transactions. */
 final class PostgresDoctor {
+  private static final Scripts CHECKS = new Scripts(PostgresDoctor.class, "doctor", List.of());
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{(\\w+)}");
 
   /** Stands in for a snapshot's age in time, where the store's commits cannot date it. */
@@ -99,11 +97,7 @@ final class PostgresDoctor {
    * others.
    */
   private static List<String> queries(Check check) {
-    try (InputStream in = PostgresDoctor.class.getResourceAsStream("doctor/" + check + ".sql")) {
-      return List.of(new String(requireNonNull(in).readAllBytes(), UTF_8).split("\\r?\\n\\r?\\n"));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return List.of(CHECKS.text(check + ".sql").split("\\r?\\n\\r?\\n"));
   }
 
   private List<Finding> findings(Check check, Statement statement, String query)

@@ -67,7 +67,6 @@ public final class PostgresSessions implements LockControl, Vacuuming {
   public boolean isPooled(Connection connection) throws SQLException {
     int greetedWith = connection.unwrap(PGConnection.class).getBackendPID();
     return ask(connection, "select 1 where pg_backend_pid() = " + greetedWith, "assumes a pooler")
-        .orElse(List.of())
         .isEmpty();
   }
 
@@ -83,18 +82,16 @@ public final class PostgresSessions implements LockControl, Vacuuming {
           and has_function_privilege('pg_advisory_xact_lock(bigint)', 'execute')
           and has_function_privilege('pg_advisory_xact_lock_shared(bigint)', 'execute')
           and has_function_privilege('pg_sleep(double precision)', 'execute')""";
-    return !ask(connection, roomy, "sends one commit at a time").orElse(List.of()).isEmpty();
+    return !ask(connection, roomy, "sends one commit at a time").isEmpty();
   }
 
   /** See {@link Dialect#sessionOf}. The connection must not be pooled. */
   @Nullable String nameOf(Connection connection) throws SQLException {
-    return ask(
-            connection,
-            AS_LOGIN
-                + "select pid || '/' || extract(epoch from backend_start) from pg_stat_get_activity(pg_backend_pid())",
-            "is replaced only after ha.lease if it is killed")
-        .flatMap(rows -> rows.stream().findFirst())
-        .orElse(null);
+    String own =
+        "select pid || '/' || extract(epoch from backend_start) from pg_stat_get_activity(pg_backend_pid())";
+    List<String> names =
+        ask(connection, AS_LOGIN + own, "is replaced only after ha.lease if it is killed");
+    return names.isEmpty() ? null : names.get(0);
   }
 
   /**
@@ -112,15 +109,13 @@ public final class PostgresSessions implements LockControl, Vacuuming {
         group by pid, virtualtransaction having count(*) = 2"""
             .formatted(schema.quoted());
     List<String> found =
-        ask(connection, pastTheFence, "cannot find a session that stalls within a commit")
-            .orElse(List.of());
+        ask(connection, pastTheFence, "cannot find a session that stalls within a commit");
     if (found.isEmpty()) return List.of();
     List<String> replicating =
         ask(
-                connection,
-                AS_LOGIN + "select pid from pg_stat_activity where wait_event = 'SyncRep'",
-                "cannot tell a stalled commit from one that waits for a replica")
-            .orElse(List.of());
+            connection,
+            AS_LOGIN + "select pid from pg_stat_activity where wait_event = 'SyncRep'",
+            "cannot tell a stalled commit from one that waits for a replica");
     return found.stream()
         .map(row -> row.split(" ", 2))
         .filter(cells -> !replicating.contains(cells[0]))
@@ -132,16 +127,13 @@ public final class PostgresSessions implements LockControl, Vacuuming {
   public Optional<String> waiter(Connection connection) throws SQLException {
     // A refusal would end the transaction. The savepoint alone keeps it from counting as idle.
     Savepoint before = connection.setSavepoint();
-    Optional<List<String>> waiters =
-        reported.contains(NO_GIVING_WAY)
-            ? Optional.empty()
-            : ask(
-                connection,
-                "select 'the database session ' || pid from pg_locks where not granted and pg_backend_pid() = any(pg_blocking_pids(pid))",
-                NO_GIVING_WAY);
+    String blocked =
+        "select 'the database session ' || pid from pg_locks where not granted and pg_backend_pid() = any(pg_blocking_pids(pid))";
+    List<String> waiters =
+        reported.contains(NO_GIVING_WAY) ? List.of() : ask(connection, blocked, NO_GIVING_WAY);
     connection.rollback(before);
     connection.releaseSavepoint(before);
-    return waiters.flatMap(names -> names.stream().findFirst());
+    return waiters.stream().findFirst();
   }
 
   /** The right may be the current role's or the login's, and may be granted at any time. */
@@ -191,8 +183,12 @@ public final class PostgresSessions implements LockControl, Vacuuming {
           select age(horizon) || ' ' || holder || ', at transaction ' || horizon from (%s) holders (holder, horizon)
           where horizon is not null order by age(horizon) desc, holder limit 1"""
               .formatted(source);
-      ask(connection, oldest, NO_SNAPSHOT_WARNING)
-          .ifPresentOrElse(holders::addAll, () -> withheldHolders.add(source));
+      try {
+        holders.addAll(rows(connection, oldest));
+      } catch (SQLException error) {
+        doWithout(error, NO_SNAPSHOT_WARNING);
+        withheldHolders.add(source);
+      }
     }
     return holders.stream()
         .map(row -> row.split(" ", 2))
@@ -214,16 +210,20 @@ public final class PostgresSessions implements LockControl, Vacuuming {
   }
 
   /** Empty if the server withholds what the query needs. */
-  private Optional<List<String>> ask(Connection connection, String query, String consequence)
+  private List<String> ask(Connection connection, String query, String consequence)
       throws SQLException {
     try {
-      return Optional.of(rows(connection, query));
+      return rows(connection, query);
     } catch (SQLException error) {
-      if (!isWithheld(error)) throw error;
-      if (reported.add(consequence))
-        LOG.info("This node works, but {}: {}", consequence, Jdbc.summary(error));
-      return Optional.empty();
+      doWithout(error, consequence);
+      return List.of();
     }
+  }
+
+  private void doWithout(SQLException error, String consequence) throws SQLException {
+    if (!isWithheld(error)) throw error;
+    if (reported.add(consequence))
+      LOG.info("This node works, but {}: {}", consequence, Jdbc.summary(error));
   }
 
   private static boolean isWithheld(SQLException error) {
