@@ -17,6 +17,10 @@ final class ExportCursor {
   private static final char FIRST_PRINTABLE = ' ';
   private static final int TEXT_PIECE_CHARACTERS = 64 * 1024;
 
+  private interface ParserStep<T> {
+    T run() throws XMLStreamException;
+  }
+
   private final XMLStreamReader xml;
 
   ExportCursor(Reader text) throws IOException {
@@ -28,11 +32,7 @@ final class ExportCursor {
     // With no DTD these count only the likes of &amp;, which a long export has without limit.
     factory.setProperty("jdk.xml.totalEntitySizeLimit", 0);
     factory.setProperty("jdk.xml.maxGeneralEntitySizeLimit", 0);
-    try {
-      xml = factory.createXMLStreamReader(new ControlCharacterGuard(text));
-    } catch (XMLStreamException malformed) {
-      throw explained(malformed);
-    }
+    xml = parse(() -> factory.createXMLStreamReader(new ControlCharacterGuard(text)));
   }
 
   int line() {
@@ -54,11 +54,7 @@ final class ExportCursor {
 
   /** Enters the next child and returns its name, or leaves the present element and returns null. */
   @Nullable String nextChild() throws IOException {
-    try {
-      return xml.nextTag() == XMLStreamConstants.START_ELEMENT ? xml.getLocalName() : null;
-    } catch (XMLStreamException malformed) {
-      throw explained(malformed);
-    }
+    return parse(xml::nextTag) == XMLStreamConstants.START_ELEMENT ? xml.getLocalName() : null;
   }
 
   /** Leaves an element that must have no more children. */
@@ -69,22 +65,14 @@ final class ExportCursor {
 
   /** The next piece of the present element's text, or null on leaving it. */
   @Nullable String nextText() throws IOException {
-    try {
-      if (xml.next() == XMLStreamConstants.END_ELEMENT) return null;
-      if (!xml.isCharacters()) throw new IOException("a body holds something other than text");
-      return xml.getText();
-    } catch (XMLStreamException malformed) {
-      throw explained(malformed);
-    }
+    if (parse(xml::next) == XMLStreamConstants.END_ELEMENT) return null;
+    if (!xml.isCharacters()) throw new IOException("a body holds something other than text");
+    return xml.getText();
   }
 
   /** Fails if anything follows the root element, as when two exports were joined. */
   void finish() throws IOException {
-    try {
-      while (xml.hasNext()) xml.next();
-    } catch (XMLStreamException malformed) {
-      throw explained(malformed);
-    }
+    while (parse(xml::hasNext)) parse(xml::next);
   }
 
   String attribute(String name) throws IOException {
@@ -107,10 +95,14 @@ final class ExportCursor {
     return character >= STAND_IN && character < STAND_IN + FIRST_PRINTABLE;
   }
 
-  private static IOException explained(XMLStreamException malformed) {
-    String reason =
-        String.valueOf(malformed.getMessage()).replaceFirst("(?s)^ParseError.*?Message: ", "");
-    return new IOException("the XML is damaged or cut short (" + reason.strip() + ")", malformed);
+  private static <T> T parse(ParserStep<T> step) throws IOException {
+    try {
+      return step.run();
+    } catch (XMLStreamException malformed) {
+      String reason =
+          String.valueOf(malformed.getMessage()).replaceFirst("(?s)^ParseError.*?Message: ", "");
+      throw new IOException("the XML is damaged or cut short (" + reason.strip() + ")", malformed);
+    }
   }
 
   /**

@@ -16,14 +16,13 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * Counts and digests contents, for each queue and each other kind of state. A digest is a sum of
@@ -94,28 +93,17 @@ public final class ContentsDigest implements Consumer<Change> {
 
   /** Throws a {@link CopyException} that names the first part in which a copy differs. */
   void requireEqual(ContentsDigest copy) {
-    Optional<String> difference = firstDifferenceOf(copy);
-    if (difference.isPresent()) {
-      throw new CopyException(
-          "The copy differs from the original: "
-              + difference.get()
-              + ". It cannot be used, and the original is unchanged. Make sure that nothing else writes to the target, and copy again.");
-    }
-  }
-
-  private Optional<String> firstDifferenceOf(ContentsDigest copy) {
     Map<String, String> expected = parts();
     Map<String, String> found = copy.parts();
-    return Stream.concat(expected.keySet().stream(), found.keySet().stream())
-        .filter(part -> !Objects.equals(expected.get(part), found.get(part)))
-        .findFirst()
-        .map(
-            part ->
-                "of %s it has %s instead of %s"
-                    .formatted(
-                        part,
-                        found.getOrDefault(part, "none"),
-                        expected.getOrDefault(part, "none")));
+    Set<String> parts = new LinkedHashSet<>(expected.keySet());
+    parts.addAll(found.keySet());
+    for (String part : parts) {
+      if (Objects.equals(expected.get(part), found.get(part))) continue;
+      throw new CopyException(
+          "The copy differs from the original: of %s it has %s instead of %s. It cannot be used, and the original is unchanged. Make sure that nothing else writes to the target, and copy again."
+              .formatted(
+                  part, found.getOrDefault(part, "none"), expected.getOrDefault(part, "none")));
+    }
   }
 
   private Map<String, String> parts() {

@@ -44,9 +44,8 @@ public record Copier(Progress progress) {
 
   /** Reads the contents through once before it opens the target, so a bad file changes nothing. */
   public ContentsDigest load(Contents contents, Target target) {
-    ContentsDigest trial = new ContentsDigest();
-    progress.pass("Checking", -1, contents, trial);
-    ContentsDigest written = fill(contents, trial.entryCount(), target, retirement -> false);
+    long entryCount = progress.digest("Checking", -1, contents).entryCount();
+    ContentsDigest written = fill(contents, entryCount, target, retirement -> false);
     try (StorageManager copy = reopen(target)) {
       verify(written, new StoreScan(copy));
       copy.commit(MigrationMarks.inService()).join();
@@ -65,9 +64,7 @@ public record Copier(Progress progress) {
       if (found.marks().isUnfinished()) new Cutover(source, copy).finish(row -> {});
       else source.commit(List.of(MigrationMarks.unfenced())).join();
 
-      ContentsDigest tally = new ContentsDigest();
-      progress.pass("Checking", found.entryCount(), found, tally);
-      return tally;
+      return progress.digest("Checking", found.entryCount(), found);
     }
   }
 
@@ -101,8 +98,6 @@ public record Copier(Progress progress) {
   }
 
   private void verify(ContentsDigest written, Contents copy) {
-    ContentsDigest found = new ContentsDigest();
-    progress.pass("Verifying", written.entryCount(), copy, found);
-    written.requireEqual(found);
+    written.requireEqual(progress.digest("Verifying", written.entryCount(), copy));
   }
 }

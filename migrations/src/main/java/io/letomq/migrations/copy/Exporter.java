@@ -43,13 +43,8 @@ public record Exporter(Contents contents, long entryCount, Progress progress) {
         toStream(file.toString(), Channels.newOutputStream(channel), written);
         channel.force(true);
       }
-      ContentsDigest found = new ContentsDigest();
-      progress.pass(
-          "Verifying",
-          written.entryCount(),
-          new Archive(partial, new MessageFormats(List.of())),
-          found);
-      written.requireEqual(found);
+      Archive archive = new Archive(partial, new MessageFormats(List.of()));
+      written.requireEqual(progress.digest("Verifying", written.entryCount(), archive));
       Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
       Folders.sync(folder);
       return written;

@@ -22,6 +22,13 @@ public interface Progress {
    */
   Stage begin(String stage, long entryCount);
 
+  /** Reads the contents through, as one stage. */
+  default ContentsDigest digest(String name, long entryCount, Contents contents) {
+    ContentsDigest digest = new ContentsDigest();
+    pass(name, entryCount, contents, digest);
+    return digest;
+  }
+
   /** Streams the contents as one stage. */
   default void pass(String name, long entryCount, Contents contents, Consumer<Change> sink) {
     try (Stage stage = begin(name, entryCount)) {
