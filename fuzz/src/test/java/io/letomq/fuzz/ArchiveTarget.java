@@ -27,7 +27,7 @@ final class ArchiveTarget implements Target {
 
   @Override
   public List<byte[]> seeds() throws IOException {
-    Copier.Target source = Stores.empty();
+    Copier.TargetOpener source = Stores.empty();
     try (StorageManager store = source.open()) {
       store.commit(Stores.contents()).join();
     }

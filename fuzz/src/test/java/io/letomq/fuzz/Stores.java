@@ -37,7 +37,7 @@ public final class Stores {
         new Change.PutRecord(Samples.record("s", "k", "v")));
   }
 
-  static Copier.Target empty() {
+  static Copier.TargetOpener empty() {
     MemoryState state = new MemoryState();
     return () -> new MemoryStore(state, new StoreListener() {});
   }

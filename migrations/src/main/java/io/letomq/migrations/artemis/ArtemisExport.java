@@ -95,11 +95,11 @@ public final class ArtemisExport implements Contents {
     read(sink, true);
   }
 
-  private Pass read(Consumer<Change> sink, boolean withMessages) {
+  private ExportPass read(Consumer<Change> sink, boolean withMessages) {
     try (Reader text = new InputStreamReader(Files.newInputStream(file), UTF_8.newDecoder())) {
-      Pass pass = null;
+      ExportPass pass = null;
       try {
-        pass = new Pass(new ExportCursor(text), sink);
+        pass = new ExportPass(new ExportCursor(text), sink);
         pass.readBindings();
         if (withMessages) pass.readMessages();
         return pass;
@@ -111,7 +111,7 @@ public final class ArtemisExport implements Contents {
     }
   }
 
-  private CopyException refusal(@Nullable Pass pass, Exception fault) {
+  private CopyException refusal(@Nullable ExportPass pass, Exception fault) {
     if (pass == null || pass.place == null) {
       return new CopyException(
           file
@@ -125,7 +125,7 @@ public final class ArtemisExport implements Contents {
         fault);
   }
 
-  private final class Pass {
+  private final class ExportPass {
     private final ExportCursor cursor;
     private final Consumer<Change> sink;
     private final Map<String, Set<RoutingType>> addresses = new HashMap<>();
@@ -137,7 +137,7 @@ public final class ArtemisExport implements Contents {
     private long lastId;
     private long mark;
 
-    Pass(ExportCursor cursor, Consumer<Change> sink) {
+    ExportPass(ExportCursor cursor, Consumer<Change> sink) {
       this.cursor = cursor;
       this.sink = sink;
     }

@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 /** Copies contents into a store or an archive, and proves each copy by reading it back. */
 public record Copier(Progress progress) {
   /** Opens the same store each time, for writing. */
-  public interface Target {
+  public interface TargetOpener {
     StorageManager open();
   }
 
@@ -27,7 +27,7 @@ public record Copier(Progress progress) {
    *
    * @param targetName what the retired store names as its successor, so without any secret
    */
-  public ContentsDigest migrate(StorageManager source, Target target, String targetName) {
+  public ContentsDigest migrate(StorageManager source, TargetOpener target, String targetName) {
     StoreScan contents = StoreScan.ofWhole(source);
     Optional<Successor> successor = contents.marks().successor();
     if (successor.isPresent()) return resume(source, successor.get(), target);
@@ -43,7 +43,7 @@ public record Copier(Progress progress) {
   }
 
   /** Reads the contents through once before it opens the target, so a bad file changes nothing. */
-  public ContentsDigest load(Contents contents, Target target) {
+  public ContentsDigest load(Contents contents, TargetOpener target) {
     long entryCount = progress.digest("Checking", -1, contents).entryCount();
     ContentsDigest written = fill(contents, entryCount, target, retirement -> false);
     try (StorageManager copy = reopen(target)) {
@@ -53,7 +53,7 @@ public record Copier(Progress progress) {
     return written;
   }
 
-  private ContentsDigest resume(StorageManager source, Successor successor, Target target) {
+  private ContentsDigest resume(StorageManager source, Successor successor, TargetOpener target) {
     try (StorageManager copy = target.open()) {
       StoreScan found = new StoreScan(copy);
       if (!found.marks().descendsFrom(successor) || found.marks().successor().isPresent()) {
@@ -69,7 +69,7 @@ public record Copier(Progress progress) {
   }
 
   private ContentsDigest fill(
-      Contents contents, long entryCount, Target target, Predicate<Successor> isSuperseded) {
+      Contents contents, long entryCount, TargetOpener target, Predicate<Successor> isSuperseded) {
     ContentsDigest written = new ContentsDigest();
     try (StorageManager store = target.open()) {
       StoreLoader loader = StoreLoader.of(store, isSuperseded);
@@ -85,7 +85,7 @@ public record Copier(Progress progress) {
    * restarted may take the store in the moment that it is free. It finds the store marked as
    * incomplete, changes nothing and leaves, so it is waited out.
    */
-  private static StorageManager reopen(Target target) {
+  private static StorageManager reopen(TargetOpener target) {
     for (int attempt = 1; ; attempt++) {
       try {
         return target.open();

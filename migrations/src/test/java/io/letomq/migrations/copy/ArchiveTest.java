@@ -97,7 +97,7 @@ class ArchiveTest {
   }
 
   private void assertRefused(byte[] bytes, String cause) {
-    Copier.Target untouched =
+    Copier.TargetOpener untouched =
         () -> {
           throw new AssertionError("the target was opened");
         };
@@ -114,7 +114,7 @@ class ArchiveTest {
     return Files.readAllBytes(folder.resolve("written"));
   }
 
-  private void load(byte[] bytes, Copier.Target target) throws IOException {
+  private void load(byte[] bytes, Copier.TargetOpener target) throws IOException {
     Path file = Files.write(folder.resolve("given.archive"), bytes);
     new Copier(Progress.UNWATCHED).load(new Archive(file, MessageFormats.installed()), target);
   }

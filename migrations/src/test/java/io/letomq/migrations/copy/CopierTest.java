@@ -133,7 +133,7 @@ class CopierTest {
   void aBrokerThatComesBetweenTheCopyAndItsVerificationServesNothingAndIsWaitedOut() {
     TestStore source = TestStore.generated(5, 100);
     AtomicInteger openings = new AtomicInteger();
-    Copier.Target contested =
+    Copier.TargetOpener contested =
         () -> {
           if (openings.incrementAndGet() != 2) return target.open();
           assertThat(target.refusalOfBroker().orElseThrow()).contains("not finished");

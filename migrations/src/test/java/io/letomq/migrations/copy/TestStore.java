@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 
 /** A memory store that a test can open again and again, and whose commits it can tamper with. */
-final class TestStore implements Copier.Target {
+final class TestStore implements Copier.TargetOpener {
   private final MemoryState state = new MemoryState();
   UnaryOperator<List<Change>> onCommit = UnaryOperator.identity();
 

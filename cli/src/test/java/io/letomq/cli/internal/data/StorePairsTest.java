@@ -95,7 +95,7 @@ class StorePairsTest {
     Configuration earlier = generated(Kind.JOURNAL, 10);
     AtomicInteger openings = new AtomicInteger();
     try (StorageManager store = Stores.open(earlier, Purpose.READ)) {
-      Copier.Target killedBeforeVerifying =
+      Copier.TargetOpener killedBeforeVerifying =
           () -> {
             if (openings.incrementAndGet() > 1) throw new IllegalStateException("killed");
             return Stores.open(target, Purpose.WRITE);

@@ -40,7 +40,7 @@ final class PostgresDoctor {
   private final Schema schema;
   private final Map<String, String> placeholders = new HashMap<>();
 
-  private interface Read<T> {
+  private interface Inspection<T> {
     T run(Statement statement) throws SQLException;
   }
 
@@ -147,7 +147,7 @@ final class PostgresDoctor {
   }
 
   /** Empty if the server refuses the read, or does not finish it soon. */
-  private <T> Optional<T> read(Read<T> read, Consumer<String> onRefusal) throws SQLException {
+  private <T> Optional<T> read(Inspection<T> read, Consumer<String> onRefusal) throws SQLException {
     Optional<T> result = Optional.empty();
     try (Statement statement = connection.createStatement()) {
       statement.execute(BEGIN);

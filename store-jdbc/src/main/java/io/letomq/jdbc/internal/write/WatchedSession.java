@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * thread at a time works with it.
  */
 final class WatchedSession {
-  interface Work<T> {
+  interface SessionWork<T> {
     T run(CommitSession session) throws SQLException;
   }
 
@@ -49,7 +49,7 @@ final class WatchedSession {
   /**
    * @param bytes how much the work sends
    */
-  <T> T use(long bytes, Work<T> work) throws SQLException {
+  <T> T use(long bytes, SessionWork<T> work) throws SQLException {
     CommitSession open = session;
     if (open == null) {
       open = sessions.connect();
