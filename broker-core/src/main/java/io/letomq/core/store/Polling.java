@@ -1,5 +1,6 @@
 package io.letomq.core.store;
 
+import java.util.function.LongSupplier;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -14,7 +15,16 @@ public final class Polling {
   /** So many groups in a row with nothing behind them show that a sender is alone. */
   private static final int LONE_GROUPS = 8;
 
+    /** A poll that takes this long has lost its core to another program for a whole time slice. */
+  static final long PREEMPTED_NANOS = 1_000_000;
+
+  private final LongSupplier nanoClock;
   private final WaitBackoff backoff = new WaitBackoff();
+
+  public Polling(LongSupplier nanoClock) {
+    this.nanoClock = nanoClock;
+  }
+
 
   /** Returns when there is work, or soon. Any other thread that can run gets the core meanwhile. */
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the scheduler.
@@ -25,8 +35,12 @@ public final class Polling {
       return;
     }
     if (backoff.skipsGroup()) return;
-    long startNanos = System.nanoTime();
-    while (!hasWork.getAsBoolean() && System.nanoTime() - startNanos < MAX_NANOS) Thread.yield();
+        long startNanos = nanoClock.getAsLong();
+    while (!hasWork.getAsBoolean() && nanoClock.getAsLong() - startNanos < MAX_NANOS) Thread.yield();
     backoff.waited(hasWork.getAsBoolean());
+    // On a busy machine a thread that is woken gets a core sooner than one that has yielded.
+    if (nanoClock.getAsLong() - startNanos >= PREEMPTED_NANOS )
+      backoff.skipAtLeast(WaitBackoff.MAX_SKIPS);
+
   }
 }

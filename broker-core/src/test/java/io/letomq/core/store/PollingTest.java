@@ -6,7 +6,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class PollingTest {
-  private final Polling polling = new Polling();
+    private long nanos;
+  private long nanosPerLook = 50_000;
+  private final Polling polling = new Polling(() -> nanos += nanosPerLook);
+
 
   @Test
   void aWriterWhoseCommitsAreFarApartRarelyPolls() {
@@ -18,6 +21,12 @@ class PollingTest {
     polls(10_000, false);
     polls(WaitBackoff.MAX_SKIPS + 1, true);
     assertThat(polls(100, true)).isEqualTo(100);
+  }
+
+    @Test
+  void aWriterThatLosesItsCoreByPollingRarelyPolls() {
+    nanosPerLook = Polling.PREEMPTED_NANOS;
+    assertThat(polls(10_000, true)).isLessThan(50);
   }
 
   @Test

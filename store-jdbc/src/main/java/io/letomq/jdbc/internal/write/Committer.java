@@ -52,7 +52,7 @@ public final class Committer {
   private final GroupQueue queue;
   private final CommitPipeline pipeline;
   private final Gathering gathering;
-  private final Polling polling = new Polling();
+  private final Polling polling = new Polling(System::nanoTime);
   private final Runnable turn = guarded(this::takeTurn);
   private final AtomicBoolean busy = new AtomicBoolean();
   private final AtomicInteger unencodedChanges = new AtomicInteger();

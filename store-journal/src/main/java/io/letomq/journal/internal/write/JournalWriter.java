@@ -40,7 +40,7 @@ public final class JournalWriter implements Closeable {
 
   private final Executor thread;
   private final Gathering gathering;
-  private final Polling polling = new Polling();
+  private final Polling polling = new Polling(System::nanoTime);
   private final JournalHealth health;
   private final Index index;
   private final SpareFiles reserve;
