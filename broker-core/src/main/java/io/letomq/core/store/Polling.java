@@ -1,7 +1,7 @@
 package io.letomq.core.store;
 
-import java.util.function.LongSupplier;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /**
  * Keeps a store's writer awake for a moment after a group, since waking it takes a fifth of a lone
@@ -15,7 +15,7 @@ public final class Polling {
   /** So many groups in a row with nothing behind them show that a sender is alone. */
   private static final int LONE_GROUPS = 8;
 
-    /** A poll that takes this long has lost its core to another program for a whole time slice. */
+  /** A poll that takes this long has lost its core to another program for a whole time slice. */
   static final long PREEMPTED_NANOS = 1_000_000;
 
   private final LongSupplier nanoClock;
@@ -24,7 +24,6 @@ public final class Polling {
   public Polling(LongSupplier nanoClock) {
     this.nanoClock = nanoClock;
   }
-
 
   /** Returns when there is work, or soon. Any other thread that can run gets the core meanwhile. */
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the scheduler.
@@ -35,12 +34,12 @@ public final class Polling {
       return;
     }
     if (backoff.skipsGroup()) return;
-        long startNanos = nanoClock.getAsLong();
-    while (!hasWork.getAsBoolean() && nanoClock.getAsLong() - startNanos < MAX_NANOS) Thread.yield();
+    long startNanos = nanoClock.getAsLong();
+    while (!hasWork.getAsBoolean() && nanoClock.getAsLong() - startNanos < MAX_NANOS)
+      Thread.yield();
     backoff.waited(hasWork.getAsBoolean());
     // On a busy machine a thread that is woken gets a core sooner than one that has yielded.
-    if (nanoClock.getAsLong() - startNanos >= PREEMPTED_NANOS )
+    if (nanoClock.getAsLong() - startNanos >= PREEMPTED_NANOS)
       backoff.skipAtLeast(WaitBackoff.MAX_SKIPS);
-
   }
 }

@@ -6,10 +6,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class PollingTest {
-    private long nanos;
+  private long nanos;
   private long nanosPerLook = 50_000;
   private final Polling polling = new Polling(() -> nanos += nanosPerLook);
-
 
   @Test
   void aWriterWhoseCommitsAreFarApartRarelyPolls() {
@@ -23,7 +22,7 @@ class PollingTest {
     assertThat(polls(100, true)).isEqualTo(100);
   }
 
-    @Test
+  @Test
   void aWriterThatLosesItsCoreByPollingRarelyPolls() {
     nanosPerLook = Polling.PREEMPTED_NANOS;
     assertThat(polls(10_000, true)).isLessThan(50);

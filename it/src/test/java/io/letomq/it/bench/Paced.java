@@ -27,6 +27,8 @@ final class Paced implements Workload {
       double highest = traffic.watch(plan.warmup.dividedBy(2)).rate();
       double offered = plan.rate > 0 ? plan.rate : highest / 2;
       traffic.pace(offered);
+      stand.recycleWal();
+
       traffic.watch(SETTLING);
       Traffic.Spell spell = traffic.watch(plan.measured);
       traffic.verify();

@@ -188,6 +188,17 @@ final class Stand implements AutoCloseable {
         "select variable_value from information_schema.global_status where variable_name = 'INNODB_LSN_CURRENT'");
   }
 
+  /**
+   * Has PostgreSQL reuse the WAL files that it has written so far, as one in service does. A new
+   * one fills each file with zeros first, and holds up every commit meanwhile.
+   */
+  void recycleWal() throws SQLException {
+    if (!(server instanceof PrivatePostgres)) return;
+    try (java.sql.Connection sql = server.superuser(database.name())) {
+      sql.createStatement().execute("checkpoint");
+    }
+  }
+
   /** Zero without a database. */
   private long askDatabase(String ofPostgres, String ofMariaDb) throws SQLException {
     if (database == null) return 0;
