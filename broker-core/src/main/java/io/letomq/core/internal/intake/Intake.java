@@ -41,7 +41,7 @@ public final class Intake {
   private final Router router;
   private final BlockedSenders blockedSenders;
   private final UnattendedSends unattended;
-  private final @Nullable Interceptors interceptors;
+  private final Interceptors interceptors;
   private final Actor broker = Actor.broker();
 
   public Intake(
@@ -53,7 +53,7 @@ public final class Intake {
       FlowControl flow,
       Router router,
       BlockedSenders blockedSenders,
-      @Nullable Interceptors interceptors) {
+      Interceptors interceptors) {
     this.interceptors = interceptors;
     this.loop = loop;
     this.topology = topology;
@@ -95,7 +95,7 @@ public final class Intake {
    */
   public Admitted admit(Actor from, String senderId, Message message) {
     Admitted admitted = letIn(from, senderId, message, false);
-    if (interceptors == null || !beginIntercepting(from.info(), admitted))
+    if (interceptors.isEmpty() || !beginIntercepting(from.info(), admitted))
       beginTransforming(admitted);
     if (admitted.transformation != null) admitted.transformation.awaitBriefly();
     return admitted;
@@ -165,9 +165,7 @@ public final class Intake {
   public CompletableFuture<Message> interceptForOperator(String user, Message message) {
     topology.rules().checkMessageSize(message.size());
     CompletableFuture<Message> verdict =
-        interceptors == null
-            ? null
-            : interceptors.intercept(operator(user), message.header().address(), message);
+        interceptors.intercept(operator(user), message.header().address(), message);
     return verdict == null ? CompletableFuture.completedFuture(message) : verdict;
   }
 
@@ -313,9 +311,7 @@ public final class Intake {
   /** False if no interceptor sees it. Otherwise its transformers begin once it is accepted. */
   private boolean beginIntercepting(ClientInfo sender, Admitted admitted) {
     CompletableFuture<Message> verdict =
-        interceptors == null
-            ? null
-            : interceptors.intercept(sender, admitted.target.address().name(), admitted.message());
+        interceptors.intercept(sender, admitted.target.address().name(), admitted.message());
     if (verdict == null) return false;
     admitted.awaitVerdict();
     verdict.whenComplete(

@@ -38,12 +38,17 @@ public final class Interceptors {
     }
   }
 
-  /** One for each interceptor that observes anything. */
-  public List<BrokerObserver> observers() {
-    return all.stream()
-        .filter(scoped -> scoped.guarded.observes())
-        .<BrokerObserver>map(Observer::new)
-        .toList();
+  /** The configured observer, followed by each interceptor that observes anything. */
+  public @Nullable BrokerObserver observerAfter(@Nullable BrokerObserver configured) {
+    BrokerObserver observer = configured;
+    for (Scoped scoped : all) {
+      if (scoped.guarded.observes()) observer = new Observer(observer, scoped);
+    }
+    return observer;
+  }
+
+  boolean isEmpty() {
+    return all.isEmpty();
   }
 
   /**
@@ -54,16 +59,15 @@ public final class Interceptors {
     CompletableFuture<Message> result = null;
     for (Scoped scoped : all) {
       if (!scoped.sees(address)) continue;
-      result =
-          (result == null ? completedFuture(sent) : result)
-              .thenCompose(
-                  message ->
-                      scoped
-                          .guarded
-                          .send(sender, message)
-                          .thenApply(verdict -> apply(verdict, message)));
+      if (result == null) result = completedFuture(sent);
+      result = result.thenCompose(message -> ask(scoped.guarded, sender, message));
     }
     return result;
+  }
+
+  private static CompletableFuture<Message> ask(
+      GuardedInterceptor interceptor, ClientInfo sender, Message message) {
+    return interceptor.send(sender, message).thenApply(verdict -> apply(verdict, message));
   }
 
   private static Message apply(Verdict verdict, Message message) {
@@ -73,25 +77,35 @@ public final class Interceptors {
     return added.isEmpty() ? message : message.withHeader(message.header().plusNotes(added));
   }
 
-  private record Observer(Scoped scoped) implements BrokerObserver {
+  private record Observer(@Nullable BrokerObserver earlier, Scoped scoped) implements BrokerObserver {
     @Override
     public void connected(ClientInfo client) {
+      if (earlier != null) earlier.connected(client);
       scoped.guarded.tell(0, interceptor -> interceptor.connected(client));
     }
 
     @Override
     public void disconnected(ClientInfo client) {
+      if (earlier != null) earlier.disconnected(client);
       scoped.guarded.tell(0, interceptor -> interceptor.disconnected(client));
+    }
+
+    @Override
+    public @Nullable Runnable enqueued(Message message) {
+      return earlier == null ? null : earlier.enqueued(message);
     }
 
     @Override
     public @Nullable Consumer<Settlement> delivered(
         ClientInfo consumer, String queue, Message message, int priorFailures) {
-      if (!scoped.sees(message.header().address())) return null;
+      Consumer<Settlement> first =
+          earlier == null ? null : earlier.delivered(consumer, queue, message, priorFailures);
+      if (!scoped.sees(message.header().address())) return first;
       scoped.guarded.tell(
           message.bytes().length, interceptor -> interceptor.delivered(consumer, queue, message));
       long id = message.id();
       return how -> {
+        if (first != null) first.accept(how);
         if (how == Settlement.ACKNOWLEDGED)
           scoped.guarded.tell(0, interceptor -> interceptor.acknowledged(consumer, queue, id));
       };
