@@ -1,5 +1,6 @@
 package io.letomq.core.engine;
 
+import io.letomq.core.internal.intake.Admission;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.access.Access;
@@ -126,17 +127,8 @@ final class EngineParts implements QueueHost {
     Router router =
         new Router(loop, log, topology, notifier, destinations, duplicateIds, diverts, observer);
     flow = new FlowControl(topology, diverts, memory);
-    intake =
-        new Intake(
-            loop,
-            topology,
-            access,
-            destinations,
-            diverts,
-            flow,
-            router,
-            blockedSenders,
-            interceptors);
+    Admission admission = new Admission(topology, access, destinations, diverts);
+    intake = new Intake(loop, admission, flow, router, blockedSenders, interceptors);
     retroactiveReplay = new RetroactiveReplay(loop, router, blockedSenders::wake);
     autoDelete = new AutoDelete(context, topology, destinations, duplicateIds);
     transactions = new Transactions(loop, log, memory, topology::rules, intake, flow, duplicateIds);
@@ -189,7 +181,7 @@ final class EngineParts implements QueueHost {
             prepared,
             cluster,
             history);
-    outbox = new Outbox(loop, log, memory, intake, flow, blockedSenders);
+    outbox = new Outbox(context, intake, flow, blockedSenders);
   }
 
   // The parts that are made first call those that are made later through these.

@@ -23,11 +23,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether someone may send to a destination, and makes the queue that a send needs. */
-record Admission(Topology topology, Access access, Destinations destinations, DivertTable diverts) {
+public record Admission(Topology topology, Access access, Destinations destinations, DivertTable diverts) {
 
   /** Readies a producer. Unlike a lone send, it also makes a topic. */
   Destination open(Actor actor, Destination destination) {
-    SendTarget target = check(actor, destination);
+    SendTarget target = check(actor, destination, false);
     Address address = target.address();
     RoutingType type = requireNonNullElse(destination.routingType(), address.presumedType());
     if (target.queueName() == null && !address.isTemporary()) {
@@ -37,12 +37,9 @@ record Admission(Topology topology, Access access, Destinations destinations, Di
     return new Destination(destination.name(), type, address.isTemporary());
   }
 
-  /** Checks that the actor may send there, and that there is a queue if the message needs one. */
-  SendTarget check(Actor actor, Destination destination) {
-    return check(actor, destination, false);
-  }
-
   /**
+   * Checks that the actor may send there, and that there is a queue if the message needs one.
+   *
    * @param dryRun refuses the same, but makes nothing
    */
   SendTarget check(Actor actor, Destination destination, boolean dryRun) {

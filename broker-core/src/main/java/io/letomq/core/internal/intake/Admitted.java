@@ -15,9 +15,9 @@ public final class Admitted {
   final SendTarget target;
   final String senderId;
   Router.@Nullable Transformation transformation;
-  private Message message;
-  private boolean intercepting;
-  private @Nullable BrokerException refusal;
+  Message message;
+  boolean intercepting;
+  @Nullable BrokerException refusal;
   private final DuplicateIds duplicateIds;
 
   Admitted(Message message, SendTarget target, String senderId, DuplicateIds duplicateIds) {
@@ -47,17 +47,5 @@ public final class Admitted {
     if (refusal != null) throw refusal;
   }
 
-  void awaitVerdict() {
-    intercepting = true;
-  }
-
-  void accept(Message intercepted) {
-    intercepting = false;
-    message = intercepted;
-  }
-
-  void refuse(BrokerException cause) {
-    intercepting = false;
-    refusal = cause;
-  }
+  
 }

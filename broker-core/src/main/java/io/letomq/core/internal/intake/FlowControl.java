@@ -90,15 +90,13 @@ public final class FlowControl {
 
   /** The full address on its way that holds senders, if there is one. */
   public @Nullable Address blockingAddress(Message message) {
-    return find(message.header().destination(), message, Address::isBlocking);
+    return find(message, Address::isBlocking);
   }
 
   /** How many subscriptions would get the message. */
   public int fanOut(Message message) {
     int[] count = {0};
-    find(
-        message.header().destination(),
-        message,
+    find(message,
         address -> {
           if (address.queues().size() == address.anycastQueues().size()) return false;
           List<Queue> takers = new ArrayList<>();
@@ -175,7 +173,7 @@ public final class FlowControl {
   }
 
   private void refuseIfAny(Message message, Predicate<Address> isFull) {
-    Address full = find(message.header().destination(), message, isFull);
+    Address full = find(message, isFull);
     if (full != null)
       throw new BrokerException(
           Reason.ADDRESS_FULL,
@@ -189,13 +187,10 @@ public final class FlowControl {
     long spareBytes = Math.max(LEAST_KEY_BYTES, budget.limitBytes() / 2) - usedBytes;
     // A table grows by its own size at most.
     if (spareBytes >= usedBytes) return;
+    Predicate<Queue> overgrows = queue -> queue.needsMoreForKey(spareBytes, message);
     Address full =
-        find(
-            message.header().destination(),
-            message,
-            address ->
-                address.queues().stream()
-                    .anyMatch(queue -> queue.needsMoreForKey(spareBytes, message)));
+        find(message,
+            address -> address.queues().stream().anyMatch(overgrows));
     if (full != null)
       throw new BrokerException(
           Reason.ADDRESS_FULL,
@@ -210,6 +205,10 @@ public final class FlowControl {
       refuseIfAny(message, address -> address.isFull(FullPolicy.FAIL));
   }
 
+  private @Nullable Address find(Message message, Predicate<Address> test) {
+    return find(message.header().destination(), message, test);
+  }
+
   /**
    * The first address that passes the test, of those that a message would fill: its own, the
    * wildcards that subscribe to it here or on other members, and the targets of its diverts.
@@ -221,7 +220,7 @@ public final class FlowControl {
     QualifiedName name = QualifiedName.parse(destination.name());
     Address address = topology.address(name.address());
     List<Diverts.Divert> taking = diverts.current().taking(address.name(), message);
-    if (taking.isEmpty() || !taking.get(0).config().exclusive()) {
+    if (!Diverts.takeAway(taking)) {
       if (test.test(address)) return address;
       RoutingType type = destination.routingType();
       for (Address pattern :

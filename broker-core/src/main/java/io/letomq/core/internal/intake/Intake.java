@@ -46,18 +46,15 @@ public final class Intake {
 
   public Intake(
       Loop loop,
-      Topology topology,
-      Access access,
-      Destinations destinations,
-      DivertTable diverts,
+      Admission admission,
       FlowControl flow,
       Router router,
       BlockedSenders blockedSenders,
       Interceptors interceptors) {
     this.interceptors = interceptors;
     this.loop = loop;
-    this.topology = topology;
-    this.admission = new Admission(topology, access, destinations, diverts);
+    this.topology = admission.topology();
+    this.admission = admission;
     this.flow = flow;
     this.router = router;
     this.blockedSenders = blockedSenders;
@@ -72,7 +69,7 @@ public final class Intake {
   /** Refuses what could not be sent there at this size, before all of it has arrived. */
   public void check(Actor actor, Destination destination, long bytes) {
     topology.rules().checkMessageSize(bytes);
-    admission.check(actor, destination);
+    admission.check(actor, destination, false);
   }
 
   /**
@@ -178,14 +175,10 @@ public final class Intake {
     unattended.add(
         admitted,
         () -> {
-          try {
-            admitted.checkVerdict();
-          } catch (BrokerException refused) {
-            routed.completeExceptionally(refused);
-            return;
-          }
-          route(admitted);
-          routed.complete(true);
+          if (admitted.refusal == null) {
+            route(admitted);
+            routed.complete(true);
+          } else routed.completeExceptionally(admitted.refusal);
         });
     return routed;
   }
@@ -313,21 +306,21 @@ public final class Intake {
     CompletableFuture<Message> verdict =
         interceptors.intercept(sender, admitted.target.address().name(), admitted.message());
     if (verdict == null) return false;
-    admitted.awaitVerdict();
+    admitted.intercepting = true;
     verdict.whenComplete(
-        (accepted, failure) ->
-            loop.execute(
-                () -> {
-                  if (failure == null) {
-                    admitted.accept(accepted);
-                    beginTransforming(admitted);
-                    if (admitted.transformation != null) admitted.transformation.awaitBriefly();
-                  } else if (failure.getCause() instanceof BrokerException refusal)
-                    admitted.refuse(refusal);
-                  else throw new IllegalStateException("A guard let a failure through", failure);
-                  blockedSenders.verdictGiven();
-                }));
+        (accepted, failure) -> loop.execute(() -> endIntercepting(admitted, accepted, failure)));
     return true;
+  }
+
+  private void endIntercepting(Admitted admitted, Message accepted, @Nullable Throwable failure) {
+    admitted.intercepting = false;
+    if (failure == null) {
+      admitted.message = accepted;
+      beginTransforming(admitted);
+      if (admitted.transformation != null) admitted.transformation.awaitBriefly();
+    } else if (failure.getCause() instanceof BrokerException refusal) admitted.refusal = refusal;
+    else throw new IllegalStateException("A guard let a failure through", failure);
+    blockedSenders.verdictGiven();
   }
 
   private void beginTransforming(Admitted admitted) {

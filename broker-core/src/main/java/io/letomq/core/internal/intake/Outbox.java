@@ -1,5 +1,6 @@
 package io.letomq.core.internal.intake;
 
+import io.letomq.core.internal.queue.QueueContext;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.letomq.core.budget.MemoryBudget;
@@ -59,15 +60,13 @@ public final class Outbox {
   private boolean changedMeanwhile;
 
   public Outbox(
-      Loop loop,
-      CommitBatcher log,
-      MemoryBudget budget,
+      QueueContext context,
       Intake intake,
       FlowControl flow,
       BlockedSenders blockedSenders) {
-    this.loop = loop;
-    this.log = log;
-    this.budget = budget;
+    this.loop = context.loop();
+    this.log = context.log();
+    this.budget = context.budget();
     this.intake = intake;
     this.flow = flow;
     this.blockedSenders = blockedSenders;
@@ -135,10 +134,8 @@ public final class Outbox {
     if (!admitted.isReady()) return false;
     Admitted ready = admitted;
     admitted = null;
-    try {
-      ready.checkVerdict();
-    } catch (BrokerException refused) {
-      intake.deadLetter(ready.message(), String.valueOf(refused.getMessage()));
+    if (ready.refusal != null) {
+      intake.deadLetter(ready.message(), String.valueOf(ready.refusal.getMessage()));
       return true;
     }
     // Its sender's transaction counts on it, so only a setting that says so may discard it.

@@ -26,18 +26,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out each {@link ScheduleRequest} on the messages that its user has the right to. */
-public final class ScheduleRequests {
-  private final Loop loop;
-  private final Topology topology;
-  private final Access access;
-  private final Intake intake;
-
-  public ScheduleRequests(Loop loop, Topology topology, Access access, Intake intake) {
-    this.loop = loop;
-    this.topology = topology;
-    this.access = access;
-    this.intake = intake;
-  }
+public record ScheduleRequests(Loop loop, Topology topology, Access access, Intake intake) {
 
   /**
    * Goes through the scheduled messages of one queue after another.
@@ -45,10 +34,10 @@ public final class ScheduleRequests {
    * @param done is told why it stopped early, if it did
    */
   public void run(Actor actor, ScheduleRequest request, Consumer<@Nullable BrokerException> done) {
-    new Search(actor, request, done).nextQueue();
+    new RequestScan(actor, request, done).nextQueue();
   }
 
-  private final class Search implements QueueScan.Visitor {
+  private final class RequestScan implements QueueScan.Visitor {
     private final Actor actor;
     private final ScheduleRequest request;
     private final Consumer<@Nullable BrokerException> done;
@@ -63,7 +52,7 @@ public final class ScheduleRequests {
 
     private @Nullable BrokerException refusal;
 
-    Search(Actor actor, ScheduleRequest request, Consumer<@Nullable BrokerException> done) {
+    RequestScan(Actor actor, ScheduleRequest request, Consumer<@Nullable BrokerException> done) {
       this.actor = actor;
       this.request = request;
       this.done = done;
@@ -75,9 +64,8 @@ public final class ScheduleRequests {
         return;
       }
       Queue queue = queues.next();
-      QueueScan.from(
-          queue,
-          Slot.start(queue.id(), Slot.SCHEDULED_LANE),
+      Slot start = Slot.start(queue.id(), Slot.SCHEDULED_LANE);
+      QueueScan.from(queue, start,
           this,
           () -> loop.execute(this::nextQueue));
     }
@@ -121,14 +109,10 @@ public final class ScheduleRequests {
       if (!permits(Permission.BROWSE, entry) || (shared && !listed.add(message.id()))) return;
       Header header = message.header();
       byte type = (byte) (header.destination().routingType() == RoutingType.MULTICAST ? 0 : 1);
-      intake.sendNow(
-          actor,
-          message.withHeader(
-              Header.of(to, false)
-                  .withNotes(header.notes())
-                  .plusNotes(
-                      Map.of(
-                          Notes.ORIG_ADDRESS, header.address(), Notes.ORIG_ROUTING_TYPE, type))));
+      Map<String, Object> origin =
+          Map.of(Notes.ORIG_ADDRESS, header.address(), Notes.ORIG_ROUTING_TYPE, type);
+      Header listing = Header.of(to, false).withNotes(header.notes()).plusNotes(origin);
+      intake.sendNow(actor, message.withHeader(listing));
     }
 
     private boolean permits(Permission permission, QueueEntry entry) {

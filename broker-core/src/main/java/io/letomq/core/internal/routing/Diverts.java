@@ -120,7 +120,7 @@ public final class Diverts {
   }
 
   /** Whether the diverts that are {@link #taking} a message keep it from the address's queues. */
-  static boolean takeAway(List<Divert> taking) {
+  public static boolean takeAway(List<Divert> taking) {
     return !taking.isEmpty() && taking.get(0).config.exclusive();
   }
 
