@@ -368,10 +368,7 @@ public final class BrokerEngine implements Broker, MqttDirectory.Host {
         () -> parts.topology.queuesById().values().forEach(Queue::scanForExpired));
     repeat(
         BrokerSettings.TRANSACTION_TIMEOUT_SCAN_PERIOD,
-        () -> {
-          parts.transactions.rollBackOverdue();
-          parts.branches.forgetTimedOut();
-        });
+        parts.branches::checkTimeouts);
     loop.repeat(() -> StalledConsumers.PERIOD_MS, new StalledConsumers(parts.connections)::check);
     parts.outbox.drain();
   }

@@ -76,7 +76,6 @@ final class EngineParts implements QueueHost {
   final Intake intake;
   private final RetroactiveReplay retroactiveReplay;
   final AutoDelete autoDelete;
-  final Transactions transactions;
   final PreparedBranches prepared;
   final Branches branches;
   final Connections connections;
@@ -131,9 +130,9 @@ final class EngineParts implements QueueHost {
     intake = new Intake(loop, admission, flow, router, blockedSenders, interceptors);
     retroactiveReplay = new RetroactiveReplay(loop, router, blockedSenders::wake);
     autoDelete = new AutoDelete(context, topology, destinations, duplicateIds);
-    transactions = new Transactions(loop, log, memory, topology::rules, intake, flow, duplicateIds);
+    Transactions transactions = new Transactions(context, topology, intake, flow, duplicateIds);
     prepared = new PreparedBranches(context, topology, intake, duplicateIds);
-    branches = new Branches(loop, transactions, prepared, access);
+    branches = new Branches( transactions, prepared, access);
     SessionServices services =
         new SessionServices(
             intake,

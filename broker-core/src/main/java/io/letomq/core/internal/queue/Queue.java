@@ -300,29 +300,24 @@ public final class Queue {
         dispatcher::resume);
   }
 
-  /**
-   * Holds an entry that a prepared branch had acknowledged before a restart. Answers with null if
-   * it is gone.
-   */
-  public void recoverHeld(Slot slot, Consumer<@Nullable QueueEntry> then) {
+  /** Holds an entry that a prepared branch had acknowledged before a restart, unless it is gone. */
+  public CompletableFuture<Boolean> recoverHeld(Slot slot, Consumer<QueueEntry> found) {
+    CompletableFuture<Boolean> read = new CompletableFuture<>();
     Lane lane = lane(slot.lane());
     lane.peek(
         lane.slot(slot.position() - 1),
         1,
         0,
         stretch -> {
-          QueueEntry entry =
-              stretch.entries().stream()
-                  .filter(found -> found.slot.equals(slot))
-                  .findAny()
-                  .orElse(null);
-          if (entry != null) {
+          for (QueueEntry entry : stretch.entries()) {
+            if (!entry.slot.equals(slot)) continue;
             entry.receiptIssued = policy.receipts;
             lane.hold(entry);
+            found.accept(entry);
           }
-
-          then.accept(entry);
+          read.complete(true);
         });
+    return read;
   }
 
   /** Adds what the store held at the start. */

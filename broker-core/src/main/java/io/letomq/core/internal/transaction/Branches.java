@@ -1,5 +1,6 @@
 package io.letomq.core.internal.transaction;
 
+import java.util.function.Consumer;
 import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.intake.BlockReason;
@@ -52,6 +53,14 @@ public final class Branches {
       this.id = id;
       this.work = work;
     }
+
+    boolean isEnded() {
+      return attached.isEmpty() && !suspended;
+    }
+
+    void markRollbackOnly(String why) {
+      work.markRollbackOnly(new BrokerException(BrokerException.Reason.CLOSED, why));
+    }
   }
 
   private final Loop loop;
@@ -60,9 +69,9 @@ public final class Branches {
   private final Access access;
   private final Map<BranchId, Branch> open = new LinkedHashMap<>();
 
-  public Branches(Loop loop, Transactions transactions, PreparedBranches prepared, Access access) {
+  public Branches(Transactions transactions, PreparedBranches prepared, Access access) {
     this.access = access;
-    this.loop = loop;
+    this.loop = transactions.context().loop();
     this.transactions = transactions;
     this.prepared = prepared;
   }
@@ -104,18 +113,14 @@ public final class Branches {
     if (branch.work.isTimedOut())
       throw refusal(XAException.XA_RBTIMEOUT, id, "timed out and was rolled back");
     if (failed)
-      branch.work.markRollbackOnly(
-          new BrokerException(BrokerException.Reason.CLOSED, "It was ended as failed."));
+      branch.markRollbackOnly("It was ended as failed.");
   }
 
   /** Why preparing or committing the branch must wait. */
   public BlockReason blockReason(BranchId id) {
     Branch branch = open.get(id);
-    return branch == null
-        ? prepared.blockReason(id)
-        : branch.attached.isEmpty() && !branch.suspended
-            ? branch.work.blockReason()
-            : BlockReason.NONE;
+    if (branch == null) return prepared.blockReason(id);
+    return branch.isEnded() ? branch.work.blockReason() : BlockReason.NONE;
   }
 
   public void prepare(Attachment session, BranchId id) {
@@ -146,10 +151,8 @@ public final class Branches {
       throw refusal(XAException.XAER_PROTO, id, "has not been ended");
     // A transaction manager that has given up may roll back while another thread still works in the
     // branch.
-    branch.work.markRollbackOnly(
-        new BrokerException(BrokerException.Reason.CLOSED, "The branch was rolled back."));
-    branch.work.rollBack();
-    if (branch.attached.isEmpty()) open.remove(id);
+    branch.markRollbackOnly("The branch was rolled back.");
+    discard(branch);
   }
 
   public void forget(Attachment session, BranchId id) {
@@ -166,9 +169,7 @@ public final class Branches {
     if (isPastPrepare(id) || !mayFinish(session, id)) return;
     detach(session);
     Branch branch = open.containsKey(id) ? find(id) : create(session, id, timeoutMs);
-    branch.work.markRollbackOnly(
-        new BrokerException(
-            BrokerException.Reason.CLOSED, "Part of its work was lost in a failover."));
+    branch.markRollbackOnly("Part of its work was lost in a failover.");
     branch.attached.forEach(lost -> lost.branch = null);
     branch.attached.clear();
     attach(session, branch);
@@ -179,30 +180,28 @@ public final class Branches {
     Branch branch = session.branch;
     if (branch == null) return;
     detach(session);
-    branch.work.markRollbackOnly(
-        new BrokerException(
-            BrokerException.Reason.CLOSED, "Its session closed before it was ended."));
+    branch.markRollbackOnly("Its session closed before it was ended.");
+    discard(branch);
+  }
+
+  /** Rolls back the branches that take too long, and forgets those that did long ago. */
+  public void checkTimeouts() {
+    long nowNanos = loop.nanoTime();
+    for (Branch branch : List.copyOf(open.values())) {
+      branch.work.rollBackIfOverdue(nowNanos);
+      if (!branch.work.isSpent() || !branch.attached.isEmpty()) branch.seenAliveAtNanos = nowNanos;
+      else if (nowNanos - branch.seenAliveAtNanos > TIMED_OUT_MEMORY_NANOS) discard(branch);
+    }
+  }
+
+  private void discard(Branch branch) {
     branch.work.rollBack();
     if (branch.attached.isEmpty()) open.remove(branch.id);
   }
 
-  public void forgetTimedOut() {
-    long nowNanos = loop.nanoTime();
-    open.values()
-        .removeIf(
-            branch -> {
-              if (!branch.work.isSpent() || !branch.attached.isEmpty())
-                branch.seenAliveAtNanos = nowNanos;
-              if (nowNanos - branch.seenAliveAtNanos <= TIMED_OUT_MEMORY_NANOS) return false;
-              branch.work.rollBack();
-              return true;
-            });
-  }
-
-  private void complete(BranchId id, java.util.function.Consumer<PendingTransaction> action) {
+  private void complete(BranchId id, Consumer<PendingTransaction> action) {
     Branch branch = find(id);
-    if (!branch.attached.isEmpty() || branch.suspended)
-      throw refusal(XAException.XAER_PROTO, id, "has not been ended");
+    if (!branch.isEnded()) throw refusal(XAException.XAER_PROTO, id, "has not been ended");
     open.remove(id);
     try {
       action.accept(branch.work);

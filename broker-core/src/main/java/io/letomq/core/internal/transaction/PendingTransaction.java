@@ -1,5 +1,6 @@
 package io.letomq.core.internal.transaction;
 
+import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -33,6 +34,7 @@ public final class PendingTransaction {
   private static final long LEAST_COMMIT_BYTES = 2 << 20;
 
   private final Transactions transactions;
+  private final FlowControl flow;
   private final MemoryBudget memory;
   private final DuplicateIds.Lookup idLookup;
   final List<Admitted> sends = new ArrayList<>();
@@ -53,8 +55,9 @@ public final class PendingTransaction {
 
   PendingTransaction(Transactions transactions, long timeoutMs) {
     this.transactions = transactions;
-    this.memory = transactions.memory;
-    this.idLookup = transactions.duplicateIds.new Lookup();
+    this.flow = transactions.flow();
+    this.memory = transactions.context().budget();
+    this.idLookup = transactions.duplicateIds().new Lookup();
     this.timeoutMs = timeoutMs;
   }
 
@@ -65,7 +68,7 @@ public final class PendingTransaction {
    */
   public void send(Admitted admitted) {
     if (rollbackCause != null) throw rollbackCause;
-    commitBytes += (long) CommitBatcher.CHANGE_BYTES * transactions.flow.fanOut(admitted.message());
+    commitBytes += (long) CommitBatcher.CHANGE_BYTES * flow.fanOut(admitted.message());
     if (isTooLargeToCommit()) throw tooLargeToCommit();
     reserve(QueueEntry.footprint(admitted.message()));
     sends.add(admitted);
@@ -117,13 +120,13 @@ public final class PendingTransaction {
 
   /** Why its commit must wait. It does not wait for an address that it makes room in itself. */
   public BlockReason blockReason() {
-    stopTimer();
+    timed = false;
     List<Message> messages = messages();
     if (!idLookup.isAtHand(messages)) return BlockReason.READING_IDS;
     BlockReason found = BlockReason.NONE;
-    Set<String> consumedFrom = transactions.flow.mayBlock() ? consumedFrom() : Set.of();
+    Set<String> consumedFrom = flow.mayBlock() ? consumedFrom() : Set.of();
     for (Message message : messages) {
-      BlockReason obstacle = transactions.flow.blockReason(message, consumedFrom);
+      BlockReason obstacle = flow.blockReason(message, consumedFrom);
       if (obstacle == BlockReason.BROKER_NOT_READY) return obstacle;
       if (obstacle.isFullAddress() && addressesWithRoom.contains(message.header().address()))
         continue;
@@ -139,9 +142,9 @@ public final class PendingTransaction {
    */
   public void commit() {
     checkCommittable();
-    sends.forEach(transactions.intake::route);
+    sends.forEach(transactions.intake()::route);
     acks.forEach(UnsettledEntry::commit);
-    records.forEach(transactions.log::add);
+    records.forEach(transactions.context().log()::add);
     finish();
   }
 
@@ -182,14 +185,14 @@ public final class PendingTransaction {
 
   /** Rolls back, and throws, if a commit would fail. */
   void checkCommittable() {
-    if (rollbackCause == null && transactions.duplicateIds.anyIn(messages())) {
+    if (rollbackCause == null && transactions.duplicateIds().anyIn(messages())) {
       rollbackCause =
           new BrokerException(
               Reason.DUPLICATE_ID,
               "A message in this transaction has a duplicate id that was seen before, so the whole transaction was rolled back. If this was a resend, the first attempt had succeeded.");
     }
     try {
-      transactions.flow.checkRoomFor(messages(), this::consumedFrom);
+      flow.checkRoomFor(messages(), this::consumedFrom);
     } catch (BrokerException full) {
       markRollbackOnly(full);
     }
@@ -201,7 +204,7 @@ public final class PendingTransaction {
 
   /** Lets go of everything, which has been committed, rolled back or prepared. */
   void finish() {
-    stopTimer();
+    timed = false;
     idLookup.close();
     sends.clear();
     acks.forEach(UnsettledEntry::leaveTransaction);
@@ -224,12 +227,11 @@ public final class PendingTransaction {
   void startTimer() {
     if (timed || timeoutMs <= 0) return;
     timed = true;
-    beganAtNanos = transactions.loop.nanoTime();
-    transactions.timed.add(this);
+    beganAtNanos = transactions.context().loop().nanoTime();
   }
 
   void rollBackIfOverdue(long nowNanos) {
-    if (TimeUnit.NANOSECONDS.toMillis(nowNanos - beganAtNanos) < timeoutMs) return;
+    if (!timed || TimeUnit.NANOSECONDS.toMillis(nowNanos - beganAtNanos) < timeoutMs) return;
     markRollbackOnly(
         new BrokerException(
             Reason.TRANSACTION_TIMED_OUT,
@@ -244,10 +246,7 @@ public final class PendingTransaction {
         .collect(Collectors.toSet());
   }
 
-  private void stopTimer() {
-    if (timed) transactions.timed.remove(this);
-    timed = false;
-  }
+  
 
   private void reserve(long more) {
     if (memory.usedBytes(MemoryUse.TRANSACTIONS) + more > memory.shareBytes(MemoryUse.TRANSACTIONS))
@@ -280,7 +279,7 @@ public final class PendingTransaction {
       freed += QueueEntry.footprint(message);
 
       LargeBody large = message.largeBody();
-      if (large != null) transactions.log.add(new Change.DropChunks(large.id()));
+      if (large != null) transactions.context().log().add(new Change.DropChunks(large.id()));
     }
     sends.clear();
     bytes -= freed;

@@ -81,19 +81,11 @@ public final class PreparedBranches {
     List<CompletableFuture<?>> reads = new ArrayList<>();
     for (PreparedBranch branch : recovered.prepared()) {
       List<QueueEntry> acknowledged = new ArrayList<>();
-      keep(
-          new Prepared(
-              branch,
-              branch.sends().stream().map(intake::recovered).toList(),
-              acknowledged,
-              Map.of(),
-              duplicateIds.new Lookup()));
+      List<Admitted> sends = branch.sends().stream().map(intake::recovered).toList();
+      keep(new Prepared(branch, sends, acknowledged, Map.of(), duplicateIds.new Lookup()));
       for (Slot slot : branch.acks()) {
         Queue queue = topology.queuesById().get(slot.queueId());
-        if (queue == null) continue;
-        CompletableFuture<Boolean> read = new CompletableFuture<>();
-        reads.add(read);
-        queue.recoverHeld(slot, entry -> read.complete(entry != null && acknowledged.add(entry)));
+        if (queue != null) reads.add(queue.recoverHeld(slot, acknowledged::add));
       }
     }
     reads.add(log.readSpace(recovered, HEURISTIC_SPACE, this::readHeuristic));
@@ -114,11 +106,8 @@ public final class PreparedBranches {
     if (!resolve(id, commit, user)) return false;
     heuristics.put(id, new Heuristic(commit, owner));
 
-    log.add(
-        new Change.PutRecord(
-            HEURISTIC_SPACE,
-            id.toString(),
-            new BinaryWriter(1).flag(commit).value(owner).toByteArray()));
+    byte[] value = new BinaryWriter(1).flag(commit).value(owner).toByteArray();
+    log.add(new Change.PutRecord(HEURISTIC_SPACE, id.toString(), value));
     return true;
   }
 
@@ -128,10 +117,10 @@ public final class PreparedBranches {
    */
   public BlockReason blockReason(BranchId id) {
     Prepared branch = prepared.get(id);
-    if (branch != null && !intake.isTransformed(branch.sends())) return BlockReason.TRANSFORMING;
-    return branch == null || branch.idLookup().isAtHand(branch.stored().sends())
-        ? BlockReason.NONE
-        : BlockReason.READING_IDS;
+    if (branch == null) return BlockReason.NONE;
+    if (!intake.isTransformed(branch.sends())) return BlockReason.TRANSFORMING;
+    boolean atHand = branch.idLookup().isAtHand(branch.stored().sends());
+    return atHand ? BlockReason.NONE : BlockReason.READING_IDS;
   }
 
   /** Completes on the loop once no transformer holds up a commit of the branch. */

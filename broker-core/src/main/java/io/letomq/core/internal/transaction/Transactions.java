@@ -1,5 +1,7 @@
 package io.letomq.core.internal.transaction;
 
+import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.intake.FlowControl;
@@ -14,53 +16,32 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Begins transactions, and rolls back the XA branches that take too long. */
-public final class Transactions {
-  final Set<PendingTransaction> timed = new LinkedHashSet<>();
-  final Loop loop;
-  final CommitBatcher log;
-  final MemoryBudget memory;
-  private final Supplier<Rules> rules;
-  final Intake intake;
-  final FlowControl flow;
-  final DuplicateIds duplicateIds;
-
-  public Transactions(
-      Loop loop,
-      CommitBatcher log,
-      MemoryBudget memory,
-      Supplier<Rules> rules,
-      Intake intake,
-      FlowControl flow,
-      DuplicateIds duplicateIds) {
-    this.loop = loop;
-    this.log = log;
-    this.memory = memory;
-    this.rules = rules;
-    this.intake = intake;
-    this.flow = flow;
-    this.duplicateIds = duplicateIds;
-  }
+/** The parts of the engine that transactions work with. */
+public record Transactions(
+    QueueContext context,
+    Topology topology,
+    Intake intake,
+    FlowControl flow,
+    DuplicateIds duplicateIds) {
 
   /** A local transaction, which lasts as long as its session wants. */
   public PendingTransaction begin() {
     return new PendingTransaction(this, 0);
   }
 
+  
+
   /**
    * @param timeoutMs 0 for the configured one
    */
   PendingTransaction beginBranch(long timeoutMs) {
     return new PendingTransaction(
-        this, timeoutMs > 0 ? timeoutMs : rules.get().get(BrokerSettings.TRANSACTION_TIMEOUT));
+        this, timeoutMs > 0 ? timeoutMs : topology.rules().get(BrokerSettings.TRANSACTION_TIMEOUT));
   }
 
   Limits limits() {
-    return rules.get().limits();
+    return topology.rules().limits();
   }
 
-  public void rollBackOverdue() {
-    long nowNanos = loop.nanoTime();
-    List.copyOf(timed).forEach(work -> work.rollBackIfOverdue(nowNanos));
-  }
+  
 }
