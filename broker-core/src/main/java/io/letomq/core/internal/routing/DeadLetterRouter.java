@@ -40,27 +40,35 @@ public final class DeadLetterRouter {
   private static final String UNCLAIMED_PREFIX = "unclaimed.";
 
   /** The settings that say where one kind of message goes. */
-  private record Kind(
+  private record LetterKind(
       Setting<String> address,
       Setting<Boolean> queueForEachOrigin,
       Setting<String> prefix,
       Setting<String> suffix,
       String note) {}
 
-  private static final Kind DEAD =
-      new Kind(
+  private static final LetterKind DEAD =
+      new LetterKind(
           AddressSettings.DEAD_LETTER_ADDRESS,
           AddressSettings.AUTO_CREATE_DEAD_LETTER_RESOURCES,
           AddressSettings.DEAD_LETTER_QUEUE_PREFIX,
           AddressSettings.DEAD_LETTER_QUEUE_SUFFIX,
           Notes.DEAD_LETTER_REASON);
-  private static final Kind EXPIRED =
-      new Kind(
+  private static final LetterKind EXPIRED =
+      new LetterKind(
           AddressSettings.EXPIRY_ADDRESS,
           AddressSettings.AUTO_CREATE_EXPIRY_RESOURCES,
           AddressSettings.EXPIRY_QUEUE_PREFIX,
           AddressSettings.EXPIRY_QUEUE_SUFFIX,
           Notes.ACTUAL_EXPIRY);
+
+  /**
+   * One dead or expired message.
+   *
+   * @param origin the address that it leaves, whose settings these are
+   */
+  private record Letter(
+      LetterKind kind, Settings settings, String origin, @Nullable String queue, Message message, Object why) {}
 
   private final Loop loop;
   private final Topology topology;
@@ -76,12 +84,12 @@ public final class DeadLetterRouter {
   }
 
   public PendingReroute deadLetter(Queue from, Message message, String reason) {
-    return leaving(DEAD, from, message, reason);
+    return way(leaving(DEAD, from, message, reason), null);
   }
 
   /** For a copy that missed this queue, which may be on another member, or this divert. */
   public void deadLetter(String address, @Nullable String queue, Message message, String reason) {
-    new Letter(DEAD, settingsOf(address), address, queue, message, reason).route();
+    way(new Letter(DEAD, settingsOf(address), address, queue, message, reason), null).route();
   }
 
   /** For a message that never reached a queue. */
@@ -90,24 +98,16 @@ public final class DeadLetterRouter {
   }
 
   public PendingReroute expired(Queue from, Message message) {
-    Letter letter = leaving(EXPIRED, from, message, loop.nowMs());
     // Telling of a notification's end would make another, for ever.
-    if (!isLink(from) && new MessageFields(message).property(Notifier.TYPE) == null)
-      letter.expiredIn = from;
-    return letter;
+    boolean tell = !isLink(from) && new MessageFields(message).property(Notifier.TYPE) == null;
+    return way(leaving(EXPIRED, from, message, loop.nowMs()), tell ? from : null);
   }
 
-  private Letter leaving(Kind kind, Queue from, Message message, Object why) {
-    if (isLink(from))
-      return new Letter(
-          kind, settingsOf(addressOf(message)), addressOf(message), null, message, why);
-    return new Letter(
-        kind,
-        from.policy().addressSettings(),
-        from.definition().address(),
-        from.name(),
-        message,
-        why);
+  private Letter leaving(LetterKind kind, Queue from, Message message, Object why) {
+    String origin = isLink(from) ? addressOf(message) : from.definition().address();
+    return isLink(from)
+        ? new Letter(kind, settingsOf(origin), origin, null, message, why)
+        : new Letter(kind, from.policy().addressSettings(), origin, from.name(), message, why);
   }
 
   /** What ends on its way to another member is treated as its own address says. */
@@ -123,77 +123,41 @@ public final class DeadLetterRouter {
     return topology.rules().policyOf(address).settings();
   }
 
-  /** One dead or expired message. */
-  private final class Letter implements PendingReroute {
-    final Kind kind;
-    final Settings settings;
-    final String origin;
-    final Message before;
-    final Object why;
-
-    /** Null if its origin has no address for it. */
-    final @Nullable Message retired;
-
-    @Nullable Queue expiredIn;
-    Router.@Nullable Transformation begun;
-
-    Letter(
-        Kind kind,
-        Settings settings,
-        String origin,
-        @Nullable String queue,
-        Message before,
-        Object why) {
-      this.kind = kind;
-      this.settings = settings;
-      this.origin = origin;
-      this.before = before;
-      this.why = why;
-      String target = settings.get(kind.address());
-      retired =
-          target.isEmpty()
-              ? null
-              : OriginNotes.retired(
-                  OriginNotes.moved(
-                      before,
-                      origin,
-                      queue,
-                      Destination.of(target, null),
-                      topology.rules().wildcards()),
-                  kind.note(),
-                  why);
-    }
-
-    @Override
-    public boolean needsTransformer() {
-      return retired != null && router.needsTransformer(retired);
-    }
-
-    @Override
-    public CompletableFuture<?> transform() {
-      begun = retired == null ? null : router.beginTransforming(retired);
-      return begun == null ? CompletableFuture.allOf() : begun.done();
-    }
-
-    @Override
-    public void route() {
-      Queue from = expiredIn;
-      if (from != null)
-        notifier.tell(Notifier.Type.MESSAGE_EXPIRED, details -> Notifier.describe(from, details));
-      if (retired != null) retire(this, retired);
-      else if (kind.equals(DEAD))
-        LOG.warn(
-            "Dropped a dead letter of '{}', which has no dead-letter-address: {}", origin, why);
-    }
+  /**
+   * @param expiredIn the queue that a notification is to name, if there is to be one
+   */
+  private PendingReroute way(Letter letter, @Nullable Queue expiredIn) {
+    Message retired = readdressed(letter);
+    return router.reroute(
+        retired,
+        begun -> {
+          if (expiredIn != null)
+            notifier.tell(
+                Notifier.Type.MESSAGE_EXPIRED, details -> Notifier.describe(expiredIn, details));
+          if (retired != null) retire(letter, retired, begun);
+          else if (letter.kind.equals(DEAD))
+            LOG.warn(
+                "Dropped a dead letter of '{}', which has no dead-letter-address: {}", letter.origin, letter.why);
+        });
   }
 
-  private void retire(Letter letter, Message message) {
-    Kind kind = letter.kind;
+  /** Null if its origin has no address for it. */
+  private @Nullable Message readdressed(Letter letter) {
+    String target = letter.settings.get(letter.kind.address());
+    if (target.isEmpty()) return null;
+    Destination to = Destination.of(target, null);
+    Message moved =
+        OriginNotes.moved(letter.message, letter.origin, letter.queue, to, topology.rules().wildcards());
+    return OriginNotes.retired(moved, letter.kind.note(), letter.why);
+  }
+
+  private void retire(Letter letter, Message message, Router.@Nullable Transformation begun) {
+    LetterKind kind = letter.kind;
     Settings settings = letter.settings;
     String origin = letter.origin;
     Address address = topology.address(message.header().address());
     MessageFields fields = new MessageFields(message);
-    if (address.isDropping() || isDivertedAway(message, letter.begun)) return;
+    if (address.isDropping() || isDivertedAway(message, begun)) return;
     boolean ownQueue = settings.get(kind.queueForEachOrigin());
     if (ownQueue)
       createQueueOfOrigin(
@@ -204,7 +168,7 @@ public final class DeadLetterRouter {
     if (queues.isEmpty()) address.collect(RoutingType.ANYCAST, fields, "", queues);
     if (queues.isEmpty()) queues.add(lastResort(address));
     // A copy that dies in a subscriber's queue must not be shown to the subscribers again.
-    Map<String, Object> notes = letter.before.header().notes();
+    Map<String, Object> notes = letter.message.header().notes();
     if (!notes.containsKey(Notes.DEAD_LETTER_REASON) && !notes.containsKey(Notes.ACTUAL_EXPIRY))
       addListeners(address, fields, queues);
     router.place(message, queues, 0);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param takenAway whether an exclusive divert keeps it from the address's own queues
  */
-record DivertPlan(boolean takenAway, List<Forward> forwards) {
+public record DivertPlan(boolean takenAway, List<Forward> forwards) {
   static final DivertPlan NONE = new DivertPlan(false, List.of());
 
   /** The addresses that it forwards to, at any step. */

@@ -1,5 +1,7 @@
 package io.letomq.core.internal.routing;
 
+import io.letomq.core.internal.queue.PendingReroute;
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -40,33 +42,25 @@ public final class Router {
   /**
    * The work of transformers on one message, begun ahead of its routing. It stands even if the
    * diverts change meanwhile, since the loop would have to wait for a second one.
+   *
+   * @param done completes on any thread, and never fails
    */
-  public static final class Transformation {
-    private final CompletableFuture<DivertPlan> plan;
-
-    private Transformation(CompletableFuture<DivertPlan> plan) {
-      this.plan = plan;
-    }
-
-    /** Completes on any thread, and never fails. */
-    public CompletableFuture<?> done() {
-      return plan;
-    }
+  public record Transformation(CompletableFuture<DivertPlan> done) {
 
     /** Once it is done: why the transformer of the first divert gave no result, if it gave none. */
     public @Nullable String failure() {
-      return plan.join().forwards().get(0).failure();
+      return done.join().forwards().get(0).failure();
     }
 
     /** Once it is done: the addresses that its diverts forward to. */
     public List<String> targets() {
-      return plan.join().targets().toList();
+      return done.join().targets().toList();
     }
 
     /** Holds up the loop for a moment at most. */
     public void awaitBriefly() {
-      if (!plan.isDone())
-        plan.copy().completeOnTimeout(DivertPlan.NONE, QUICK_MS, MILLISECONDS).join();
+      if (!done.isDone())
+        done.copy().completeOnTimeout(DivertPlan.NONE, QUICK_MS, MILLISECONDS).join();
     }
   }
 
@@ -119,6 +113,34 @@ public final class Router {
         : null;
   }
 
+  /**
+   * The way of a message that is to leave a queue.
+   *
+   * @param message as it is routed, or null if it goes nowhere
+   * @param route is given the work of its transformers, if they ran ahead
+   */
+  PendingReroute reroute(@Nullable Message message, Consumer<@Nullable Transformation> route) {
+    return new PendingReroute() {
+      private @Nullable Transformation begun;
+
+      @Override
+      public boolean needsTransformer() {
+        return message != null && Router.this.needsTransformer(message);
+      }
+
+      @Override
+      public CompletableFuture<?> transform() {
+        begun = message == null ? null : beginTransforming(message);
+        return begun == null ? CompletableFuture.allOf() : begun.done();
+      }
+
+      @Override
+      public void route() {
+        route.accept(begun);
+      }
+    };
+  }
+
   /** Runs one divert again, whose transformer had failed. Null if it is no longer in force. */
   public @Nullable Transformation beginDivert(String name, Message message) {
     CompletableFuture<DivertPlan> plan = diverts.current().planOf(name, message);
@@ -126,8 +148,8 @@ public final class Router {
   }
 
   /** What no queue takes becomes a dead letter again. */
-  public void finishDivert(Transformation done) {
-    forward(done.plan.join(), "", true);
+  public void finishDivert(Transformation transformed) {
+    forward(transformed.done.join(), "", true);
   }
 
   /**
@@ -224,12 +246,12 @@ public final class Router {
     return forward(planFor(message, begun), "", false);
   }
 
-  boolean needsTransformer(Message message) {
+  private boolean needsTransformer(Message message) {
     return diverts.current().transforms(message) && !Recurrence.isSchedule(message.header());
   }
 
   private DivertPlan planFor(Message message, @Nullable Transformation begun) {
-    return (begun != null ? begun.plan : diverts.current().plan(message, true)).join();
+    return (begun != null ? begun.done : diverts.current().plan(message, true)).join();
   }
 
   private void deliver(

@@ -26,19 +26,10 @@ import org.jspecify.annotations.Nullable;
  * Keeps each {@link Recurrence}'s message as one scheduled entry of {@link Broker#SCHEDULES}. The
  * commit that routes an occurrence also replaces that entry, so none is lost or doubled.
  */
-public final class ScheduleQueue {
+public record ScheduleQueue(Loop loop, Topology topology, Router router) {
   private static final int MAX_SCHEDULES = 100_000;
 
-  private final Loop loop;
-  private final Topology topology;
-  private final Router router;
-
-  ScheduleQueue(Loop loop, Topology topology, Router router) {
-    this.loop = loop;
-
-    this.topology = topology;
-    this.router = router;
-  }
+  
 
   /**
    * The schedule as it is to be kept.
@@ -78,29 +69,13 @@ public final class ScheduleQueue {
   public PendingReroute due(QueueEntry entry, Message occurrence) {
     Header schedule = entry.message().header();
 
-    return new PendingReroute() {
-      private Router.@Nullable Transformation begun;
-
-      @Override
-      public boolean needsTransformer() {
-        return router.needsTransformer(occurrence);
-      }
-
-      @Override
-      public CompletableFuture<?> transform() {
-        begun = router.beginTransforming(occurrence);
-        return begun == null ? CompletableFuture.allOf() : begun.done();
-      }
-
-      @Override
-      public void route() {
+    return router.reroute(occurrence, begun -> {
         SendTarget target = topology.target(schedule.address());
         if (schedule.destination().temporary() && !target.address().exists()) return;
         router.route(
             occurrence, target, "", target.address().policy().deadLettersUnrouted(), begun);
         Header next = Recurrence.next(schedule, loop.nowMs());
         if (next != null) ScheduleEntries.renew(entry, occurrence.withHeader(next));
-      }
-    };
+ });
   }
 }
