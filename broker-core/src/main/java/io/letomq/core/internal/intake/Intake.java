@@ -254,7 +254,7 @@ public final class Intake {
 
   /** The queues that would take a message at this address, and at no divert's. */
   public List<Queue> takers(Message message, SendTarget target) {
-    return router.takers(new MessageFields(message), target.address(), target.queueName());
+    return router.takers(message, target);
   }
 
   /**

@@ -73,9 +73,13 @@ final class RoutePreview {
     List<Diverts.Divert> taking =
         routed ? diverts.current().taking(address.name(), message) : List.of();
     Noted noted = new Noted();
-    if (routed && !Diverts.takeAway(taking))
-      router.distribute(
-          named, target, !taking.isEmpty(), "", address.policy().deadLettersUnrouted(), noted);
+    List<Queue> chosen = new ArrayList<>();
+    boolean keepUnrouted = address.policy().deadLettersUnrouted();
+    String unrouted =
+        routed && !Diverts.takeAway(taking)
+            ? router.choose(message, target, !taking.isEmpty(), "", keepUnrouted, chosen, noted)
+            : null;
+    Set<Queue> takers = new HashSet<>(chosen);
 
     List<RouteStep> next = new ArrayList<>();
     if (refusal != null) next.add(RouteStep.end(Kind.REFUSED, "", true, refusal));
@@ -84,27 +88,14 @@ final class RoutePreview {
             diverts.current().watching(address.name()),
             taking::contains,
             divert -> divert(divert, message, taking.contains(divert))));
-    next.addAll(queues(address, message, noted));
-    next.addAll(
-        some(
-            topology.wildcardsMatching(address),
-            noted::reaches,
-            pattern ->
-                step(
-                    Kind.WILDCARD,
-                    pattern,
-                    noted.reaches(pattern),
-                    -1,
-                    queues(pattern, message, noted))));
-    next.addAll(
-        some(
-            elsewhere(address, target.queueName(), new MessageFields(message), noted.shares),
-            RouteStep::taken,
-            step -> step));
-    if (noted.takers.contains(address.history()))
+    next.addAll(queues(address, message, takers));
+    next.addAll(wildcards(address, message, takers));
+    var others = elsewhere(address, target.queueName(), new MessageFields(message), noted.shares);
+    next.addAll(some(others, RouteStep::taken, step -> step));
+    if (takers.contains(address.history()))
       next.add(RouteStep.end(Kind.RETROACTIVE_QUEUE, "", true, ""));
     if (noted.newQueue != null) next.add(RouteStep.end(Kind.NEW_QUEUE, noted.newQueue, true, ""));
-    else if (noted.deadLetterReason != null) next.add(deadLetter(address, noted.deadLetterReason));
+    else if (unrouted != null) next.add(deadLetter(address, unrouted));
     if (reached && next.stream().noneMatch(RouteStep::taken))
       next.add(RouteStep.end(Kind.DROPPED, "", true, routed ? "no queue takes it" : ""));
     return step(Kind.ADDRESS, address, reached, address.routedCount(), next);
@@ -122,11 +113,17 @@ final class RoutePreview {
         List.of(address(divert.forwarded(message, message.header().address()), taken, null)));
   }
 
-  private List<RouteStep> queues(Address address, Message message, Noted noted) {
+  private List<RouteStep> wildcards(Address address, Message message, Set<Queue> takers) {
+    Predicate<Address> taken = pattern -> pattern.queues().stream().anyMatch(takers::contains);
     return some(
-        address.queues(),
-        noted.takers::contains,
-        queue -> queue(queue, message, noted.takers.contains(queue)));
+        topology.wildcardsMatching(address),
+        taken,
+        each -> step(Kind.WILDCARD, each, taken.test(each), -1, queues(each, message, takers)));
+  }
+
+  private List<RouteStep> queues(Address address, Message message, Set<Queue> takers) {
+    return some(
+        address.queues(), takers::contains, queue -> queue(queue, message, takers.contains(queue)));
   }
 
   private RouteStep queue(Queue queue, Message message, boolean taken) {
@@ -207,23 +204,12 @@ final class RoutePreview {
 
   /** What the router would have done at one address. */
   private final class Noted implements RoutingEffects {
-    final Set<Queue> takers = new HashSet<>();
     boolean shares;
     @Nullable String newQueue;
-    @Nullable String deadLetterReason;
-
-    boolean reaches(Address address) {
-      return address.queues().stream().anyMatch(takers::contains);
-    }
-
+    
     @Override
-    public void collect(
-        Address address,
-        @Nullable RoutingType type,
-        MessageFields fields,
-        String senderId,
-        List<Queue> queues) {
-      address.collect(type, fields, senderId, queues, true);
+    public boolean takesEveryTurn() {
+      return true;
     }
 
     @Override
@@ -244,14 +230,6 @@ final class RoutePreview {
       return elsewhere(address, queueName, fields, true).stream().anyMatch(RouteStep::taken);
     }
 
-    @Override
-    public void place(Message message, List<Queue> queues) {
-      takers.addAll(queues);
-    }
-
-    @Override
-    public void deadLetter(Message message, String reason) {
-      deadLetterReason = reason;
-    }
+    
   }
 }

@@ -200,9 +200,9 @@ public final class Router {
   }
 
   /** The queues that take a message at this address, and at no divert's. */
-  public List<Queue> takers(MessageFields message, Address address, @Nullable String queueName) {
+  public List<Queue> takers(Message message, SendTarget target) {
     List<Queue> queues = new ArrayList<>(1);
-    collect(address, queueName, message, "", queues, forReal);
+    collect(target.address(), target.queueName(), new MessageFields(message), "", queues, forReal);
     return queues;
   }
 
@@ -257,28 +257,32 @@ public final class Router {
   private void deliver(
       Message named, SendTarget target, DivertPlan plan, String senderId, boolean keepUnrouted) {
     target.address().countRouted();
-    if (!forward(plan, senderId, false))
-      distribute(named, target, !plan.forwards().isEmpty(), senderId, keepUnrouted, forReal);
+    if (forward(plan, senderId, false)) return;
+    Message message = target.queueName() == null ? named : OriginNotes.toBareAddress(named);
+    List<Queue> queues = new ArrayList<>(1);
+    boolean diverted = !plan.forwards().isEmpty();
+    String unrouted = choose(message, target, diverted, senderId, keepUnrouted, queues, forReal);
+    if (!queues.isEmpty()) place(message, queues, 0);
+    if (unrouted != null) deadLetters.deadLetter(message, unrouted);
   }
 
   /**
-   * Takes a message that no exclusive divert took to the queues of its address.
+   * Adds the queues of its address for a message that no exclusive divert took. Returns why it is a dead letter, if it is.
    *
    * @param diverted whether a divert has had a copy
    */
-  void distribute(
-      Message named,
+  @Nullable String choose(
+      Message message,
       SendTarget target,
       boolean diverted,
       String senderId,
       boolean keepUnrouted,
+      List<Queue> queues,
       RoutingEffects effects) {
     String queueName = target.queueName();
     // A diverted copy may have made the address.
     Address address = diverted ? topology.address(target.address().name()) : target.address();
-    Message message = queueName == null ? named : OriginNotes.toBareAddress(named);
     MessageFields fields = new MessageFields(message);
-    List<Queue> queues = new ArrayList<>(1);
     String missing = collect(address, queueName, fields, senderId, queues, effects);
     boolean shared =
         topology.otherMembers() != null
@@ -287,9 +291,8 @@ public final class Router {
     boolean unrouted = queues.isEmpty() && !diverted && !shared;
     Queue history = address.history();
     if (history != null && queueName == null) queues.add(history);
-    if (!queues.isEmpty()) effects.place(message, queues);
-    if (unrouted && (missing != null || keepUnrouted))
-      effects.deadLetter(message, requireNonNullElse(missing, "no queue took it"));
+    if (!unrouted) return null;
+    return missing == null && keepUnrouted ? "no queue took it" : missing;
   }
 
   private boolean forward(DivertPlan plan, String senderId, boolean keepUnrouted) {
@@ -341,7 +344,7 @@ public final class Router {
       }
       for (Address pattern : topology.wildcardsMatching(address))
         if (!pattern.isFull(AddressSettings.FullPolicy.DROP))
-          effects.collect(pattern, type, fields, senderId, queues);
+          pattern.collect(type, fields, senderId, queues, effects.takesEveryTurn());
 
       if (address.lacksQueueFor(type)
           && !destination.temporary()
@@ -350,19 +353,14 @@ public final class Router {
     } catch (BrokerException refused) {
       return refused.getMessage();
     }
-    effects.collect(address, type, fields, senderId, queues);
+    address.collect(type, fields, senderId, queues, effects.takesEveryTurn());
     return null;
   }
 
   private final class ForReal implements RoutingEffects {
     @Override
-    public void collect(
-        Address address,
-        @Nullable RoutingType type,
-        MessageFields fields,
-        String senderId,
-        List<Queue> takers) {
-      address.collect(type, fields, senderId, takers);
+    public boolean takesEveryTurn() {
+      return false;
     }
 
     @Override
@@ -381,14 +379,6 @@ public final class Router {
           .share(address, queueName, fields, senderId, here);
     }
 
-    @Override
-    public void place(Message message, List<Queue> queues) {
-      Router.this.place(message, queues, 0);
-    }
-
-    @Override
-    public void deadLetter(Message message, String reason) {
-      deadLetters.deadLetter(message, reason);
-    }
+    
   }
 }

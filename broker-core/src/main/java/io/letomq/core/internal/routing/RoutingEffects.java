@@ -13,13 +13,8 @@ import org.jspecify.annotations.Nullable;
  * only notes these, so it shows what the same rules would do.
  */
 interface RoutingEffects {
-  /** As {@link Address#collect}. */
-  void collect(
-      Address address,
-      @Nullable RoutingType type,
-      MessageFields fields,
-      String senderId,
-      List<Queue> takers);
+  /** Whether each anycast queue that could have its turn counts, as in {@link Address#collect}. */
+  boolean takesEveryTurn();
 
   /**
    * Makes a queue on demand. A preview gives null.
@@ -36,7 +31,5 @@ interface RoutingEffects {
       String senderId,
       List<Queue> here);
 
-  void place(Message message, List<Queue> queues);
-
-  void deadLetter(Message message, String reason);
+  
 }
