@@ -196,12 +196,9 @@ public final class DeadLetterRouter {
 
   private void createQueueOfOrigin(Address address, String origin, String name) {
     if (topology.queue(name) != null) return;
+    String filter = Notes.ORIG_ADDRESS + " = '" + origin.replace("'", "''") + "'";
     try {
-      create(
-          address,
-          Names.check(name),
-          RoutingType.MULTICAST,
-          Notes.ORIG_ADDRESS + " = '" + origin.replace("'", "''") + "'");
+      create(address, Names.check(name), RoutingType.MULTICAST, filter);
     } catch (BrokerException unusable) {
       LOG.warn(
           "Cannot make a queue on '{}' for the messages of one address: {}",
@@ -220,11 +217,6 @@ public final class DeadLetterRouter {
   }
 
   private Queue create(Address address, String name, RoutingType type, @Nullable String filter) {
-    topology.define(address.name(), Set.of(type), Origin.ON_DEMAND);
-    return topology.create(
-        address,
-        new QueueSpec(name, address.name(), type, filter, Lifetime.DURABLE, true, Settings.NONE),
-        Origin.ON_DEMAND,
-        null);
+    return topology.createForBroker(address.name(), name, type, filter, Origin.ON_DEMAND);
   }
 }

@@ -51,17 +51,10 @@ public record ScheduleQueue(Loop loop, Topology topology, Router router) {
   }
 
   void add(Message schedule) {
-    Queue queue = topology.queue(Broker.SCHEDULES);
-    if (queue == null) {
-      RoutingType type = RoutingType.ANYCAST;
-      String name = Broker.SCHEDULES;
-      queue =
-          topology.create(
-              topology.define(name, Set.of(type), Origin.EXPLICIT),
-              new QueueSpec(name, name, type, null, Lifetime.DURABLE, false, Settings.NONE),
-              Origin.EXPLICIT,
-              null);
-    }
+    String name = Broker.SCHEDULES;
+    Queue queue = topology.queue(name);
+    if (queue == null)
+      queue = topology.createForBroker(name, name, RoutingType.ANYCAST, null, Origin.EXPLICIT);
     ScheduleEntries.add(queue, schedule);
   }
 

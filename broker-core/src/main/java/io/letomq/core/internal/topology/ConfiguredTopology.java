@@ -66,11 +66,8 @@ public final class ConfiguredTopology {
       for (Setting<String> setting :
           List.of(AddressSettings.DEAD_LETTER_ADDRESS, AddressSettings.EXPIRY_ADDRESS)) {
         String target = rule.settings().get(setting);
-        if (!target.isEmpty())
-          explain(
-              rule,
-              "The " + setting.name() + " of '" + rule.match() + "'",
-              () -> checkBare(target));
+        String subject = "The " + setting.name() + " of '" + rule.match() + "'";
+        if (!target.isEmpty()) explain(rule, subject, () -> checkBare(target));
       }
     }
   }
@@ -97,7 +94,7 @@ public final class ConfiguredTopology {
           || (!addresses.contains(address.name())
               && isForced(address, AddressSettings.CONFIG_DELETE_ADDRESSES))) {
         LOG.info("Deleting queue '{}', which has left the configuration", queue.name());
-        topology.delete(queue);
+        topology.delete(queue, null);
       }
     }
     for (Address address : List.copyOf(topology.addresses())) {
@@ -113,62 +110,37 @@ public final class ConfiguredTopology {
   private static void apply(Topology topology, Address address, BrokerConfig.Queue configured) {
     Lifetime lifetime = configured.durable() ? Lifetime.DURABLE : Lifetime.PROCESS;
     String filter = Selectors.parse(configured.filter()) == null ? null : configured.filter();
-    Queue queue = topology.queue(configured.name());
+    String name = configured.name();
+    Queue queue = topology.queue(name);
+    Settings settings = configured.settings();
+    // An operator's pause outlasts the next reading of the file.
+    if (queue != null && queue.definition().settings().get(QueueSettings.PAUSED))
+      settings = Settings.NONE.with(QueueSettings.PAUSED, true).overriddenBy(settings);
+    QueueSpec spec =
+        new QueueSpec(name, address.name(), configured.routingType(), filter, lifetime, false, settings);
     if (queue == null) {
-      topology.create(
-          address,
-          new QueueSpec(
-              configured.name(),
-              address.name(),
-              configured.routingType(),
-              filter,
-              lifetime,
-              false,
-              configured.settings()),
-          Origin.CONFIGURED,
-          null);
+      topology.create(address, spec, Origin.CONFIGURED, null);
       return;
     }
     if (queue.lifetime() != lifetime)
       LOG.warn(
           "Queue '{}' exists with another durability than is configured, and keeps it. Delete the queue to change that.",
-          queue.name());
-    // An operator's pause outlasts the next reading of the file.
-    Settings kept =
-        queue.definition().settings().get(QueueSettings.PAUSED)
-            ? Settings.NONE.with(QueueSettings.PAUSED, true)
-            : Settings.NONE;
-    topology.update(
-        queue,
-        new QueueDefinition(
-            queue.id(),
-            queue.name(),
-            address.name(),
-            configured.routingType(),
-            filter,
-            Origin.CONFIGURED,
-            null,
-            kept.overriddenBy(configured.settings())));
+          name);
+    topology.update(queue, Topology.definitionOf(queue.id(), spec, Origin.CONFIGURED, null));
   }
 
   /** Adds DLQ and ExpiryQueue, unless the configuration uses those names itself. */
   private static List<BrokerConfig.Address> withDefaults(BrokerConfig config) {
     List<BrokerConfig.Address> addresses = new ArrayList<>(config.addresses());
+    Set<String> used = new HashSet<>();
+    for (BrokerConfig.Address address : config.addresses()) {
+      used.add(address.name());
+      address.queues().forEach(queue -> used.add(queue.name()));
+    }
     for (String name : DEFAULT_QUEUES) {
-      boolean used =
-          config.addresses().stream()
-              .anyMatch(
-                  address ->
-                      address.name().equals(name)
-                          || address.queues().stream()
-                              .anyMatch(queue -> queue.name().equals(name)));
-      if (!used)
-        addresses.add(
-            new BrokerConfig.Address(
-                name,
-                Set.of(),
-                List.of(
-                    new BrokerConfig.Queue(name, RoutingType.ANYCAST, null, true, Settings.NONE))));
+      if (used.contains(name)) continue;
+      var queue = new BrokerConfig.Queue(name, RoutingType.ANYCAST, null, true, Settings.NONE);
+      addresses.add(new BrokerConfig.Address(name, Set.of(), List.of(queue)));
     }
     return addresses;
   }

@@ -19,9 +19,8 @@ public final class HistoryQueues {
   }
 
   static QueueDefinition definition(long id, String address) {
-    return new QueueDefinition(
-        id,
-        PREFIX + id,
+    String name = PREFIX + id;
+    return new QueueDefinition(id, name,
         address,
         RoutingType.MULTICAST,
         null,

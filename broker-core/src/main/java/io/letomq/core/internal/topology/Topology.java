@@ -69,8 +69,8 @@ public final class Topology {
     wildcards = new PatternIndex<>(rules.wildcards());
     this.notifier = notifier;
     this.queueCreated = queueCreated;
-    addBuiltIn(Broker.MANAGEMENT_ADDRESS, Set.of(RoutingType.ANYCAST, RoutingType.MULTICAST));
-    addBuiltIn(Broker.NOTIFICATION_ADDRESS, Set.of(RoutingType.MULTICAST));
+    register(address(Broker.MANAGEMENT_ADDRESS), Set.of(RoutingType.values()), Origin.CONFIGURED);
+    register(address(Broker.NOTIFICATION_ADDRESS), Set.of(RoutingType.MULTICAST), Origin.CONFIGURED);
   }
 
   public Rules rules() {
@@ -181,22 +181,15 @@ public final class Topology {
   public void restore(Recovered recovered) {
     for (AddressDefinition definition : recovered.addresses()) {
       Address address = address(definition.name());
-      if (!address.exists()) register(address, definition);
+      if (!address.exists()) register(address, definition.routingTypes(), definition.origin());
       address.stored = true;
     }
     for (QueueDefinition definition : recovered.queues()) {
       if (definition.origin() == Origin.HISTORY) continue;
       Address address = address(definition.address());
-      if (!address.exists())
-        register(
-            address,
-            new AddressDefinition(
-                address.name, Set.of(definition.routingType()), Origin.ON_DEMAND));
-      install(
-          address,
-          definition,
-          Lifetime.DURABLE,
-          recovered.occupiedLanes().getOrDefault(definition.id(), 0));
+      if (!address.exists()) register(address, Set.of(definition.routingType()), Origin.ON_DEMAND);
+      int occupiedLanes = recovered.occupiedLanes().getOrDefault(definition.id(), 0);
+      install(address, definition, Lifetime.DURABLE, occupiedLanes);
     }
   }
 
@@ -207,10 +200,7 @@ public final class Topology {
     for (Address address : addresses.values()) {
       address.policy = rules.policyOf(address.name);
       address.security = rules.securityOf(address.name);
-      address.queues.forEach(
-          queue ->
-              queue.configure(
-                  queue.definition(), address.policy.queuePolicy(queue.definition().settings())));
+      for (Queue queue : address.queues) configure(address, queue, queue.definition());
       fitHistory(address);
     }
   }
@@ -224,16 +214,12 @@ public final class Topology {
     types.addAll(address.routingTypes());
     // A temporary address that outlived its queues would keep later ones out of the store.
     boolean staysTemporary = address.temporary && origin != Origin.CONFIGURED;
-    AddressDefinition definition =
-        new AddressDefinition(
-            name,
-            types,
-            old != null && (staysTemporary || firmness(old.origin()) >= firmness(origin))
-                ? old.origin()
-                : origin);
+    Origin firmest =
+        old != null && (staysTemporary || firmness(old.origin()) >= firmness(origin)) ? old.origin() : origin;
+    AddressDefinition definition = new AddressDefinition(name, types, firmest);
     if (definition.equals(old)) return address;
     if (old == null) {
-      register(address, definition);
+      register(address, types, origin);
       notifier.tell(Notifier.Type.ADDRESS_ADDED, details -> details.put(Notifier.ADDRESS, name));
     }
     address.definition = definition;
@@ -276,7 +262,7 @@ public final class Topology {
   public void delete(Address address) {
     if (addresses.get(address.name) != address || isBuiltIn(address.name)) return;
     address.definition = null;
-    List.copyOf(address.queues).forEach(this::delete);
+    List.copyOf(address.queues).forEach(queue -> delete(queue, null));
     if (address.history != null) drop(address.history, null);
     addresses.remove(address.name);
     if (address.temporary) temporaryNames.ended(address.name);
@@ -305,16 +291,7 @@ public final class Topology {
 
   /** The address must exist, the name must be free, and the filter must be valid. */
   public Queue create(Address address, QueueSpec spec, Origin origin, @Nullable String user) {
-    QueueDefinition definition =
-        new QueueDefinition(
-            context.ids().next(),
-            spec.name(),
-            address.name,
-            requireNonNull(spec.routingType()),
-            spec.filter(),
-            origin,
-            user,
-            spec.settings());
+    QueueDefinition definition = definitionOf(context.ids().next(), spec, origin, user);
     Queue queue = install(address, definition, spec.lifetime(), null);
     queue.configure(definition, queue.policy());
     store(address, queue);
@@ -323,20 +300,31 @@ public final class Topology {
     return queue;
   }
 
+  /** Makes a durable queue that the broker itself needs, and its address. */
+  public Queue createForBroker(
+      String address, String name, RoutingType type, @Nullable String filter, Origin origin) {
+    var spec = new QueueSpec(name, address, type, filter, Lifetime.DURABLE, false, Settings.NONE);
+    return create(define(address, Set.of(type), origin), spec, origin, null);
+  }
+
+  static QueueDefinition definitionOf(long id, QueueSpec spec, Origin origin, @Nullable String user) {
+    RoutingType type = requireNonNull(spec.routingType());
+    return new QueueDefinition(
+        id, spec.name(), spec.address(), type, spec.filter(), origin, user, spec.settings());
+  }
+
   /** Changes a queue's definition and keeps its messages. The address that it names must exist. */
   public void update(Queue queue, QueueDefinition definition) {
     if (definition.equals(queue.definition())) return;
     unbind(queue);
     Address address = address(definition.address());
-    queue.configure(definition, address.policy.queuePolicy(definition.settings()));
+    configure(address, queue, definition);
     bind(address, queue);
     store(address, queue);
     notifier.tell(Notifier.Type.BINDING_UPDATED, details -> Notifier.describe(queue, details));
   }
 
-  public void delete(Queue queue) {
-    delete(queue, null);
-  }
+  
 
   public void delete(Queue queue, @Nullable String user) {
     if (queue.isDeleted()) return;
@@ -370,15 +358,13 @@ public final class Topology {
     return address.wildcardMatches;
   }
 
-  private void addBuiltIn(String name, Set<RoutingType> routingTypes) {
-    register(address(name), new AddressDefinition(name, routingTypes, Origin.CONFIGURED));
-  }
+  
 
-  private void register(Address address, AddressDefinition definition) {
+  private void register(Address address, Set<RoutingType> routingTypes, Origin origin) {
     absent.remove(address.name);
     addresses.put(address.name, address);
     address.endedTemporary = false;
-    address.definition = definition;
+    address.definition = new AddressDefinition(address.name, routingTypes, origin);
     address.emptySinceNanos = context.loop().nanoTime();
     if (address.isPattern()) {
       wildcards.add(address.name, address);
@@ -399,6 +385,10 @@ public final class Topology {
     return queue;
   }
 
+  private static void configure(Address address, Queue queue, QueueDefinition definition) {
+    queue.configure(definition, address.policy.queuePolicy(definition.settings()));
+  }
+
   private void fitHistory(Address address) {
     int count =
         address.temporary || isBuiltIn(address.name) ? 0 : address.policy.retroactiveCount();
@@ -409,12 +399,8 @@ public final class Topology {
       return;
     }
     if (history == null) {
-      history =
-          install(
-              address,
-              HistoryQueues.definition(context.ids().next(), address.name),
-              Lifetime.DURABLE,
-              null);
+      QueueDefinition definition = HistoryQueues.definition(context.ids().next(), address.name);
+      history = install(address, definition, Lifetime.DURABLE, null);
       store(address, history);
     }
     history.configure(history.definition(), HistoryQueues.policy(count));
