@@ -1,5 +1,6 @@
 package io.letomq.core.engine;
 
+import java.util.function.Consumer;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Actor;
@@ -287,19 +288,12 @@ public final class BrokerEngine implements Broker, MqttDirectory.Host {
               end();
               active.completeExceptionally(cause);
             });
-    loop.execute(
-        () ->
-            StoreIdentity.read(
-                parts.context,
-                config.wildcards(),
-                recovered,
-                id -> {
-                  nodeId = id;
-                  parts
-                      .context
-                      .receipts()
-                      .load(id, recovered, () -> restore(recovered, census, active));
-                }));
+    Consumer<UUID> identified =
+        id -> {
+          nodeId = id;
+          log.await(parts.context.receipts().load(id, recovered), done -> restore(recovered, census, active));
+        };
+    loop.execute(() -> StoreIdentity.read(parts.context, config.wildcards(), recovered, identified));
     return active;
   }
 

@@ -1,5 +1,6 @@
 package io.letomq.core.engine;
 
+import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -21,30 +22,25 @@ import java.util.UUID;
 final class StoreIdentity {
   private StoreIdentity() {}
 
-  static void read(
-      QueueContext context,
-      Wildcards wildcards,
-      Recovered recovered,
-      java.util.function.Consumer<UUID> then) {
+  static void read(QueueContext context, Wildcards wildcards, Recovered recovered, Consumer<UUID> then) {
+    CommitBatcher log = context.log();
     Map<String, byte[]> facts = new HashMap<>();
-    context
-        .log()
-        .forEachRecord(
-            StoredRecord.STORE_SPACE,
-            record -> facts.put(record.key(), record.value()),
-            () -> {
-              requireInService(facts);
-              if (facts.containsKey(StoredRecord.FENCED_KEY)) liftFence(context.log());
-
-              noteWildcards(context.log(), facts, wildcards, recovered);
-              byte[] stored = facts.get(StoredRecord.NODE_ID_KEY);
-              UUID id =
-                  stored == null
-                      ? new UUID(context.random().nextLong(), context.random().nextLong())
-                      : UUID.fromString(new String(stored, UTF_8));
-              if (stored == null) put(context.log(), StoredRecord.NODE_ID_KEY, id.toString());
-              then.accept(id);
-            });
+    log.forEachRecord(
+        StoredRecord.STORE_SPACE,
+        record -> facts.put(record.key(), record.value()),
+        () -> {
+          if (facts.containsKey(StoredRecord.INCOMPLETE_KEY))
+            throw new StoreException(StoreException.Kind.FAILED, refusal(facts));
+          if (facts.containsKey(StoredRecord.FENCED_KEY)) liftFence(log);
+          noteWildcards(log, facts, wildcards, recovered);
+          byte[] stored = facts.get(StoredRecord.NODE_ID_KEY);
+          UUID id =
+              stored == null
+                  ? new UUID(context.random().nextLong(), context.random().nextLong())
+                  : UUID.fromString(new String(stored, UTF_8));
+          if (stored == null) put(log, StoredRecord.NODE_ID_KEY, id.toString());
+          then.accept(id);
+        });
   }
 
   /** Under other signs a subscription would hear other addresses, or be replaced by its client. */
@@ -77,10 +73,7 @@ final class StoreIdentity {
     log.add(new Change.DeleteRecord(StoredRecord.STORE_SPACE, StoredRecord.INCOMPLETE_KEY));
   }
 
-  private static void requireInService(Map<String, byte[]> facts) {
-    if (facts.containsKey(StoredRecord.INCOMPLETE_KEY))
-      throw new StoreException(StoreException.Kind.FAILED, refusal(facts));
-  }
+  
 
   private static String refusal(Map<String, byte[]> facts) {
     byte[] successor = facts.get(StoredRecord.SUCCESSOR_KEY);

@@ -1,5 +1,8 @@
 package io.letomq.core.internal.commit;
 
+import io.letomq.core.store.Page;
+import io.letomq.core.message.Message;
+import io.letomq.core.store.Entry;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.budget.MemoryBudget;
@@ -118,28 +121,22 @@ public final class CommitBatcher {
             loop.execute(
                 () -> {
                   if (failure == null) then.accept(value);
-                  else
-                    loop.fail(
-                        failure instanceof CompletionException
-                            ? requireNonNullElse(failure.getCause(), failure)
-                            : failure);
+                  else if (failure instanceof CompletionException) loop.fail(requireNonNullElse(failure.getCause(), failure));
+ else loop.fail(failure);
                 }));
+  }
+
+  /** Reads a page of entries now. The caller has waited for room. */
+  public void readEntries(Page page, Consumer<List<Entry>> then) {
+    // A page ends with the message that reaches its size.
+    awaitRead(store.read(page), page.maxBytes() + Message.MAX_INLINE_BYTES, then);
   }
 
   /** Reads a page of records for a client, in its turn for memory, after the changes so far. */
   public void readRecords(
       String space, String afterKey, int maxCount, Consumer<List<StoredRecord>> then) {
     long bytes = Math.min(RECORD_PAGE_BYTES, maxCount * RECORD_BYTES);
-    Runnable read =
-        () -> {
-          budget.charge(MemoryUse.READS, bytes);
-          await(
-              store.readRecords(space, afterKey, maxCount),
-              page -> {
-                budget.charge(MemoryUse.READS, -bytes);
-                then.accept(page);
-              });
-        };
+    Runnable read = () -> awaitRead(store.readRecords(space, afterKey, maxCount), bytes, then);
     afterDurable(() -> budget.whenRoom(MemoryUse.READS, read));
   }
 
@@ -155,7 +152,20 @@ public final class CommitBatcher {
 
   /** Visits every record of a space, a page at a time. */
   public void forEachRecord(String space, Consumer<StoredRecord> visitor, Runnable done) {
-    visitRecords(space, "", visitor, done);
+    forEachRecord(space, "", "", RECORD_PAGE, visitor, done);
+  }
+
+  /** The same for the records after a key, as far as their keys have the prefix. */
+  public void forEachRecord(
+      String space, String prefix, String afterKey, int pageSize, Consumer<StoredRecord> visitor, Runnable done) {
+    await(
+        store.readRecords(space, afterKey, pageSize),
+        page -> {
+          page.stream().filter(record -> record.key().startsWith(prefix)).forEach(visitor);
+          String last = page.isEmpty() ? null : page.get(page.size() - 1).key();
+          if (last == null || !last.startsWith(prefix)) done.run();
+          else forEachRecord(space, prefix, last, pageSize, visitor, done);
+        });
   }
 
   /** How long the oldest unfinished commit has taken, or 0. May be called from any thread. */
@@ -176,14 +186,13 @@ public final class CommitBatcher {
     budget.charge(MemoryUse.COMMITS, bytes);
   }
 
-  private void visitRecords(
-      String space, String afterKey, Consumer<StoredRecord> visitor, Runnable done) {
+  private <T> void awaitRead(CompletableFuture<T> read, long reservedBytes, Consumer<T> then) {
+    budget.charge(MemoryUse.READS, reservedBytes);
     await(
-        store.readRecords(space, afterKey, RECORD_PAGE),
-        page -> {
-          page.forEach(visitor);
-          if (page.isEmpty()) done.run();
-          else visitRecords(space, page.get(page.size() - 1).key(), visitor, done);
+        read,
+        answer -> {
+          budget.charge(MemoryUse.READS, -reservedBytes);
+          then.accept(answer);
         });
   }
 

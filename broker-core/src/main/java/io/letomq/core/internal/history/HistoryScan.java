@@ -85,18 +85,12 @@ public final class HistoryScan {
   }
 
   public void read(Cursor from, Consumer<Matches> then) {
-    if (written) {
-      readNow(from, then);
-      return;
-    }
-    log.afterDurable(
-        () -> {
-          written = true;
-          readNow(from, then);
-        });
+    if (written) readNow(from, then);
+    else log.afterDurable(() -> readNow(from, then));
   }
 
   private void readNow(Cursor from, Consumer<Matches> then) {
+    written = true;
     Map.Entry<Cursor, Part> next = parts.higherEntry(from);
     if (next == null) {
       then.accept(new Matches(List.of(), 0, null));
@@ -105,18 +99,10 @@ public final class HistoryScan {
     Part part = next.getValue();
     Cursor start = startOf(part.segment(), 0);
     Slot after = from.compareTo(start) < 0 ? start.after() : from.after();
-    long reservedBytes = pageBytes + Message.MAX_INLINE_BYTES;
+    Page page = Page.after(after, PAGE_ENTRIES, pageBytes);
     budget.whenRoom(
         MemoryUse.READS,
-        () -> {
-          budget.charge(MemoryUse.READS, reservedBytes);
-          log.await(
-              log.store().read(Page.after(after, PAGE_ENTRIES, pageBytes)),
-              entries -> {
-                budget.charge(MemoryUse.READS, -reservedBytes);
-                then.accept(matches(part, after, entries));
-              });
-        });
+        () -> log.readEntries(page, entries -> then.accept(matches(part, after, entries))));
   }
 
   /** Makes its segments last longer (1), or no longer does (-1). */

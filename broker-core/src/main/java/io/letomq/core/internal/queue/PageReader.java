@@ -53,47 +53,35 @@ final class PageReader {
   }
 
   private void whenRoom(MemoryUse feeds, Runnable read) {
-    budget.whenRoom(
-        feeds,
-        () ->
-            budget.whenRoom(
-                MemoryUse.READS,
-                () -> {
-                  if (budget.hasRoom(feeds)) read.run();
-                  else whenRoom(feeds, read);
-                }));
+    Runnable readIfFed =
+        () -> {
+          if (budget.hasRoom(feeds)) read.run();
+          else whenRoom(feeds, read);
+        };
+    budget.whenRoom(feeds, () -> budget.whenRoom(MemoryUse.READS, readIfFed));
   }
 
   private void readNow(Page page, LongSet removed, Consumer<Stretch<Entry>> then) {
     long limit = published;
-    // A page ends with the message that reaches its size.
-    long reservedBytes = page.maxBytes() + Message.MAX_INLINE_BYTES;
-    budget.charge(MemoryUse.READS, reservedBytes);
-    log.await(
-        log.store().read(page),
+    log.readEntries(
+        page,
         entries -> {
-          budget.charge(MemoryUse.READS, -reservedBytes);
           removedDuringReads.removeIf(set -> set == removed);
           log.traffic().countPage(entries.size());
-          List<Entry> present =
-              entries.stream()
-                  .filter(
-                      entry ->
-                          entry.slot().position() <= limit
-                              && !removed.contains(entry.slot().position()))
-                  .toList();
-          Slot after = page.after();
-          Slot last = entries.isEmpty() ? after : entries.get(entries.size() - 1).slot();
-          if (after.lane() == Slot.SCHEDULED_LANE)
-            then.accept(new Stretch<>(present, last, entries.isEmpty()));
-          else if (!entries.isEmpty() && last.position() < limit)
-            then.accept(new Stretch<>(present, last, false));
-          else
-            then.accept(
-                new Stretch<>(
-                    present,
-                    new Slot(after.queueId(), after.lane(), 0, Math.max(limit, after.position())),
-                    true));
+          then.accept(stretchOf(entries, page.after(), limit, removed));
         });
+  }
+
+  private static Stretch<Entry> stretchOf(List<Entry> read, Slot after, long limit, LongSet removed) {
+    List<Entry> present = new ArrayList<>(read.size());
+    for (Entry entry : read) {
+      long position = entry.slot().position();
+      if (position <= limit && !removed.contains(position)) present.add(entry);
+    }
+    Slot last = read.isEmpty() ? after : read.get(read.size() - 1).slot();
+    if (after.lane() == Slot.SCHEDULED_LANE) return new Stretch<>(present, last, read.isEmpty());
+    if (!read.isEmpty() && last.position() < limit) return new Stretch<>(present, last, false);
+    Slot end = new Slot(after.queueId(), after.lane(), 0, Math.max(limit, after.position()));
+    return new Stretch<>(present, end, true);
   }
 }

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.queue;
 
+import java.util.concurrent.CompletableFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.budget.MemoryBudget;
@@ -66,19 +67,15 @@ public final class Receipts {
   }
 
   /** Must finish before any queue is restored. */
-  public void load(UUID id, Recovered recovered, Runnable done) {
+  public CompletableFuture<Boolean> load(UUID id, Recovered recovered) {
     nodeId = id;
     if (recovered.recordSpaces().contains(RecordSpaces.SETTLED_RECEIPTS)) pruneLater();
-    if (!recovered.recordSpaces().contains(RecordSpaces.RECEIPT_MARKS)) {
-      done.run();
-      return;
-    }
-    log.forEachRecord(
-        RecordSpaces.RECEIPT_MARKS,
-        record ->
-            add(Receipt.ofKey(record.key()), new String(record.value(), UTF_8)).orphanedAtMs =
-                loop.nowMs(),
-        done);
+    return log.readSpace(recovered, RecordSpaces.RECEIPT_MARKS, this::restore);
+  }
+
+  private void restore(StoredRecord record) {
+    Mark mark = add(Receipt.ofKey(record.key()), new String(record.value(), UTF_8));
+    mark.orphanedAtMs = loop.nowMs();
   }
 
   /** A durable queue has been made, restored or changed. */

@@ -231,15 +231,13 @@ public final class DuplicateIds {
     else resident.put(ids.name, ids);
     if (more < 0 || evictionDue || !isShort()) return;
     evictionDue = true;
-    context
-        .loop()
-        .schedule(
-            () -> {
-              evictionDue = false;
-              evict();
-              readNext();
-            },
-            EVICTION_DELAY_MS);
+    context.loop().schedule(this::evictAndReadOn, EVICTION_DELAY_MS);
+  }
+
+  private void evictAndReadOn() {
+    evictionDue = false;
+    evict();
+    readNext();
   }
 
   private boolean isShort() {

@@ -77,19 +77,8 @@ final class IdRecords {
   void read(String address, int count, Consumer<StoredRecord> visitor, Runnable done) {
     String prefix = prefix(address);
     // One more shows the end without another read.
-    log.afterDurable(() -> read(prefix, prefix, Math.min(PAGE_RECORDS, count + 1), visitor, done));
-  }
-
-  private void read(
-      String prefix, String afterKey, int count, Consumer<StoredRecord> visitor, Runnable done) {
-    log.await(
-        log.store().readRecords(SPACE, afterKey, count),
-        page -> {
-          page.stream().filter(run -> run.key().startsWith(prefix)).forEach(visitor);
-          String last = page.isEmpty() ? "" : page.get(page.size() - 1).key();
-          if (last.startsWith(prefix)) read(prefix, last, count, visitor, done);
-          else done.run();
-        });
+    int pageSize = Math.min(PAGE_RECORDS, count + 1);
+    log.afterDurable(() -> log.forEachRecord(SPACE, prefix, prefix, pageSize, visitor, done));
   }
 
   private static String key(String address, long start) {
