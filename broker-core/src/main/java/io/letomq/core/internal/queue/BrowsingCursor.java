@@ -77,7 +77,7 @@ final class BrowsingCursor implements QueueCursor {
     dropPage();
     moveBack(slot);
     rewinds++;
-    queue.requestDispatch();
+    queue.dispatcher.request();
   }
 
   private void dropPage() {
@@ -118,7 +118,7 @@ final class BrowsingCursor implements QueueCursor {
             }
             shown[index] = stretch.through().position();
           }
-          queue.requestDispatch();
+          queue.dispatcher.request();
         });
   }
 }

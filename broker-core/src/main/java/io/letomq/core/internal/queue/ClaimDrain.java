@@ -1,5 +1,6 @@
 package io.letomq.core.internal.queue;
 
+import java.util.function.Consumer;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -80,6 +81,20 @@ public final class ClaimDrain {
     new Round(pass).read();
   }
 
+  /** A claim, and the queue and slot that it names. */
+  private record Target(Queue queue, Claim claim, Slot slot) {
+    Lane lane() {
+      return queue.lane(slot.lane());
+    }
+
+    boolean isCloseBefore(Target next) {
+      return next.queue == queue
+          && next.slot.lane() == slot.lane()
+          && next.slot.dueMs() == slot.dueMs()
+          && next.slot.position() - slot.position() <= GAP;
+    }
+  }
+
   /** One page of claims. */
   private final class Round {
     final Set<Receipt> moved = new HashSet<>();
@@ -99,18 +114,15 @@ public final class ClaimDrain {
 
     void read() {
       round = this;
-      log.afterDurable(
-          () ->
-              log.await(
-                  log.store().readClaims(PAGE),
-                  // SQL shows an entry a moment before the loop hears that its commit is durable.
-                  page -> log.afterDurable(() -> take(page))));
+      // SQL shows an entry a moment before the loop hears that its commit is durable.
+      Consumer<List<StoredRecord>> takeLater = page -> log.afterDurable(() -> take(page));
+      log.afterDurable(() -> log.await(log.store().readClaims(PAGE), takeLater));
     }
 
     private void take(List<StoredRecord> page) {
       claims = page.stream().map(Claim::of).toList();
       for (Target target : targets()) {
-        if (target.removeIfResident() || !target.lane().mayBePaged(target.slot.position()))
+        if (removeIfResident(target) || !target.lane().mayBePaged(target.slot.position()))
           continue;
         if (paged.isEmpty() || !paged.getLast().getLast().isCloseBefore(target))
           paged.add(new ArrayDeque<>());
@@ -125,7 +137,8 @@ public final class ClaimDrain {
       for (Claim claim : claims) {
         for (long id = claim.receipt().queueKey(); id <= ids.mark(); id += Receipt.QUEUE_KEYS) {
           Queue queue = queues.apply(id);
-          if (queue != null) targets.put(claim.slot(id), new Target(queue, claim));
+          Slot slot = claim.slot(id);
+ if (queue != null) targets.put(slot, new Target(queue, claim, slot));
         }
       }
       return targets.values();
@@ -140,22 +153,19 @@ public final class ClaimDrain {
     private void readRun(ArrayDeque<Target> run) {
       Slot first = run.getFirst().slot;
       long span = run.getLast().slot.position() - first.position() + 1;
-      run.getFirst()
-          .lane()
-          .peek(
-              new Slot(first.queueId(), first.lane(), first.dueMs(), first.position() - 1),
-              (int) Math.min(span, Lane.PAGE_ENTRIES),
-              0,
-              stretch -> {
-                Map<Slot, QueueEntry> found = new TreeMap<>();
-                for (QueueEntry entry : stretch.entries()) found.put(entry.slot, entry);
-                while (!run.isEmpty()
-                    && (stretch.end() || run.getFirst().slot.compareTo(stretch.through()) <= 0)) {
-                  Target target = run.remove();
-                  if (!target.removeIfResident()) target.remove(found.get(target.slot));
-                }
-                loop.execute(run.isEmpty() ? this::readNextRun : () -> readRun(run));
-              });
+      int count = (int) Math.min(span, Lane.PAGE_ENTRIES);
+      run.getFirst().lane().peek(first.shifted(-1), count, 0, stretch -> removeFrom(run, stretch));
+    }
+
+    private void removeFrom(ArrayDeque<Target> run, PageReader.Stretch<QueueEntry> stretch) {
+      Map<Slot, QueueEntry> found = new TreeMap<>();
+      for (QueueEntry entry : stretch.entries()) found.put(entry.slot, entry);
+      while (!run.isEmpty()
+          && (stretch.end() || run.getFirst().slot.compareTo(stretch.through()) <= 0)) {
+        Target target = run.remove();
+        if (!removeIfResident(target)) remove(target, found.get(target.slot));
+      }
+      loop.execute(run.isEmpty() ? this::readNextRun : () -> readRun(run));
     }
 
     private void finish() {
@@ -181,38 +191,15 @@ public final class ClaimDrain {
       log.add(new Change.DeleteRecord(RecordSpaces.CLAIMS, receipt.key()));
     }
 
-    /** A claim, and the queue and slot that it names. */
-    private final class Target {
-      final Slot slot;
-      private final Queue queue;
-      private final Claim claim;
+    private boolean removeIfResident(Target target) {
+      return remove(target, target.lane().residentAt(target.slot.position()));
+    }
 
-      Target(Queue queue, Claim claim) {
-        this.queue = queue;
-        this.claim = claim;
-        slot = claim.slot(queue.id());
-      }
-
-      Lane lane() {
-        return queue.lane(slot.lane());
-      }
-
-      boolean isCloseBefore(Target next) {
-        return next.queue == queue
-            && next.slot.lane() == slot.lane()
-            && next.slot.dueMs() == slot.dueMs()
-            && next.slot.position() - slot.position() <= GAP;
-      }
-
-      boolean removeIfResident() {
-        return remove(lane().residentAt(slot.position()));
-      }
-
-      boolean remove(@Nullable QueueEntry entry) {
-        if (entry == null || !entry.receipt().equals(claim.receipt())) return false;
-        if (queue.removeClaimed(entry, claim.user())) removed.add(claim.receipt());
-        return true;
-      }
+    private boolean remove(Target target, @Nullable QueueEntry entry) {
+      Claim claim = target.claim;
+      if (entry == null || !entry.receipt().equals(claim.receipt())) return false;
+      if (target.queue.removeClaimed(entry, claim.user())) removed.add(claim.receipt());
+      return true;
     }
   }
 }

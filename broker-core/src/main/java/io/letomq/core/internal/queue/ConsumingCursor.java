@@ -97,7 +97,7 @@ final class ConsumingCursor implements QueueCursor {
         searching = true;
         return null;
       }
-      if (expired) queue.expire(entry);
+      if (expired) queue.expire(entry, null);
       else if (exhausted) queue.giveUp(entry);
       else if (accepts.test(entry)) return entry;
       else passed[index] = entry.position();

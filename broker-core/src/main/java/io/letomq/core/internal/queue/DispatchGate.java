@@ -27,16 +27,12 @@ final class DispatchGate {
       if (timer != null) timer.cancel();
       timer = null;
     } else if (timer == null && policy.delayBeforeDispatchMs >= 0) {
-      timer =
-          queue
-              .context
-              .loop()
-              .schedule(
-                  () -> {
-                    reached = true;
-                    queue.requestDispatch();
-                  },
-                  policy.delayBeforeDispatchMs);
+      timer = queue.context.loop().schedule(this::open, policy.delayBeforeDispatchMs);
     }
+  }
+
+  private void open() {
+    reached = true;
+    queue.dispatcher.request();
   }
 }

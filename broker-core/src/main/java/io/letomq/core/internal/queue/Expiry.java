@@ -40,7 +40,7 @@ final class Expiry {
         queue,
         nowMs,
         entry -> {
-          queue.expire(entry);
+          if (entry.isExpiredAt(nowMs)) queue.expire(entry, null);
           return true;
         },
         () -> scanning = false);

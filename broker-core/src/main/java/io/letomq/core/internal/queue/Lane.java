@@ -70,9 +70,7 @@ final class Lane {
     return held.values();
   }
 
-  int heldCount() {
-    return held.size();
-  }
+  
 
   /**
    * How far a reader can go in memory, given that nothing it wants is paged up to {@code
@@ -110,19 +108,14 @@ final class Lane {
 
   /** Of the first waiting entry or of any held one, or 0. */
   long oldestAgeMs(long nowMs) {
-    long headMs = headEnqueuedAtMs();
+    long after = ready.isEmpty() ? loadedThrough : Math.min(loadedThrough, ready.firstKey() - 1);
+    long headMs = hasAfter(0) ? head.enqueuedAtMs(after) : 0;
     long oldestMs = headMs == 0 ? nowMs : headMs;
     for (QueueEntry entry : held.values()) oldestMs = Math.min(oldestMs, entry.enqueuedAtMs);
     return Math.max(0, nowMs - oldestMs);
   }
 
-  /** When the first waiting entry was enqueued, or 0. */
-  private long headEnqueuedAtMs() {
-    return hasAfter(0)
-        ? head.enqueuedAtMs(
-            ready.isEmpty() ? loadedThrough : Math.min(loadedThrough, ready.firstKey() - 1))
-        : 0;
-  }
+  
 
   boolean isHeld(long position) {
     return held.containsKey(position);
@@ -210,7 +203,7 @@ final class Lane {
             catchingUp = stretch.end();
           }
           readers.values().forEach(reader -> reader.accept(stretch.through().position()));
-          queue.requestDispatch();
+          queue.dispatcher.request();
         });
   }
 
@@ -253,10 +246,8 @@ final class Lane {
               merged.put(stored.slot(), queue.entryOf(stored));
           }
           if (!ready.isEmpty()) {
-            for (QueueEntry entry :
-                ready
-                    .subMap(after.position(), false, stretch.through().position(), true)
-                    .values()) {
+            long through = stretch.through().position();
+            for (QueueEntry entry : ready.subMap(after.position(), false, through, true).values()) {
               if (entry.message != null) merged.put(entry.slot, entry);
             }
           }
@@ -270,6 +261,7 @@ final class Lane {
    * first.
    */
   void withMessage(QueueEntry entry, Consumer<Message> then) {
+    if (entry.gone) return;
     if (entry.message != null) {
       then.accept(entry.message);
       return;
@@ -329,7 +321,7 @@ final class Lane {
                 "the store no longer has position %d of queue '%s'".formatted(first, queue.name()));
           refilling = false;
           refill();
-          queue.requestDispatch();
+          queue.dispatcher.request();
         });
   }
 

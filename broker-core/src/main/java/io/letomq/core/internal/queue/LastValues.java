@@ -1,5 +1,6 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.internal.queue.SlotTable.Row;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.budget.MemoryUse;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps only the newest waiting message for each value of a property, paged or not. */
 final class LastValues {
   private final Queue queue;
-  private final String property;
+  final String property;
   private final SlotTable newest = new SlotTable();
   private long chargedBytes;
 
@@ -23,9 +24,7 @@ final class LastValues {
     this.property = property;
   }
 
-  String property() {
-    return property;
-  }
+  
 
   /** Learns the keys of what the queue already holds, and removes what a crash left superseded. */
   void rebuild() {
@@ -33,7 +32,7 @@ final class LastValues {
     QueueScan.over(
         queue,
         entry -> {
-          if (entry.slot.lane() == Slot.SCHEDULED_LANE || !queue.isCurrent(this)) return false;
+          if (entry.slot.lane() == Slot.SCHEDULED_LANE || queue.lastValues != this) return false;
           // For an entry that has dropped its message, the walk shows a copy from the store.
           QueueEntry waiting =
               requireNonNullElse(queue.lane(entry.slot.lane()).readyAt(entry.position()), entry);
@@ -44,9 +43,7 @@ final class LastValues {
         queue.dispatcher::resume);
   }
 
-  void label(QueueEntry entry) {
-    label(entry, entry.message());
-  }
+  
 
   void label(QueueEntry entry, Message message) {
     entry.labelledBy = this;
@@ -83,33 +80,26 @@ final class LastValues {
   void offer(QueueEntry entry) {
     UUID key = entry.lastValueKey;
     if (key == null) return;
-    SlotTable.Row other = newest.get(key);
+    Row other = newest.get(key);
     if (other != null && other.firstPosition() > entry.firstPosition) {
       queue.remove(entry, Outcome.REPLACED);
       return;
     }
-    newest.put(
-        key,
-        new SlotTable.Row(
-            entry.slot.lane(),
-            entry.position(),
-            entry.firstPosition,
-            entry.size,
-            entry.isStored()));
+    Slot slot = entry.slot;
+    newest.put(key, new Row(slot.lane(), slot.position(), entry.firstPosition, entry.size, entry.isStored()));
     charge(newest.bytes());
     if (other == null || other.position() == entry.position()) return;
     Lane lane = queue.lane(other.lane());
     // One that a consumer holds is the consumer's; if it comes back, it is offered again and goes
     // then.
     if (!lane.isHeld(other.position()))
-      queue.remove(
-          lane.slot(other.position()), other.size(), other.stored(), Outcome.REPLACED, null);
+      queue.removeReplaced(lane.slot(other.position()), other.size(), other.stored());
   }
 
   void removed(QueueEntry entry) {
     UUID key = entry.lastValueKey;
     if (key == null) return;
-    SlotTable.Row row = newest.get(key);
+    Row row = newest.get(key);
     if (row == null || row.position() != entry.position()) return;
     newest.remove(key);
     charge(newest.bytes());

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.budget.MemoryBudget;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.budget.MemoryUse;
@@ -44,7 +45,7 @@ public final class Queue {
   private QueueDefinition definition;
   private QueuePolicy policy;
   private @Nullable Selector filter;
-  private @Nullable LastValues lastValues;
+  @Nullable LastValues lastValues;
   private long lastPosition;
   private long readyBytes;
   private boolean deleted;
@@ -81,7 +82,7 @@ public final class Queue {
     policy = newPolicy;
     String filterText = newDefinition.filter();
     filter = filterText == null ? null : Selector.parse(filterText);
-    if (lastValues != null && !lastValues.property().equals(policy.lastValueKey)) dropLastValues();
+    if (lastValues != null && !lastValues.property.equals(policy.lastValueKey)) dropLastValues();
     if (lastValues == null && !policy.lastValueKey.isEmpty()) {
       lastValues = new LastValues(this, policy.lastValueKey);
       if (!counters.isSurelyEmpty()) lastValues.rebuild();
@@ -137,7 +138,7 @@ public final class Queue {
   /** Entries that are with a consumer or in a transaction. */
   public int heldCount() {
     int count = 0;
-    for (Lane lane : lanes) count += lane == null ? 0 : lane.heldCount();
+    for (Lane lane : lanes) count += lane == null ? 0 : lane.held().size();
     return count;
   }
 
@@ -191,12 +192,7 @@ public final class Queue {
     if (receipts && message.header().durable())
       message = Displacement.with(message, Notes.MOVED_BY, 0);
 
-    place(
-        message.withIdentity(context.ids().next(), nowMs),
-        queues,
-        deliverAtMs > nowMs ? deliverAtMs : 0,
-        failures,
-        page);
+    place(message, nowMs, queues, deliverAtMs > nowMs ? deliverAtMs : 0, failures, page);
   }
 
   /** Whether this is the queue of repeating messages. */
@@ -213,15 +209,9 @@ public final class Queue {
   public boolean remove(QueueEntry entry, Outcome why, @Nullable String user) {
     if (entry.gone || deleted) return false;
     entry.gone = true;
-    if (entry.holdListener != null)
-      entry.endHold(why == Outcome.ACKNOWLEDGED ? Settlement.ACKNOWLEDGED : Settlement.REMOVED);
+    entry.endHold(why == Outcome.ACKNOWLEDGED ? Settlement.ACKNOWLEDGED : Settlement.REMOVED);
     if (lastValues != null) lastValues.removed(entry);
-    if (keepsHistory() && why != Outcome.RESCHEDULED)
-      context
-          .host()
-          .keep(
-              this,
-              new RemovedEntry(entry.slot, entry.size, entry.message, entry.failures, why, user));
+    if (keepsHistory() && why != Outcome.RESCHEDULED) keep(entry.slot, entry.size, entry, why, user);
     if (entry.receiptIssued && why == Outcome.ACKNOWLEDGED) context.receipts().settled(entry);
     takeOut(entry.slot, entry.size, entry.isStored(), why);
     return true;
@@ -238,7 +228,7 @@ public final class Queue {
   /** Returns a held entry as a failed delivery. */
   public void fail(QueueEntry entry) {
     if (entry.gone) return;
-    if (entry.holdListener != null) entry.endHold(Settlement.RETURNED);
+    entry.endHold(Settlement.RETURNED);
     entry.failures++;
     if (policy.redelivery.isExhausted(this, entry.failures)) {
       giveUp(entry);
@@ -291,13 +281,7 @@ public final class Queue {
   /** Removes every waiting message, and delivers none meanwhile. */
   void purge() {
     dispatcher.suspend();
-    QueueScan.over(
-        this,
-        entry -> {
-          remove(entry, Outcome.PURGED);
-          return true;
-        },
-        dispatcher::resume);
+    QueueScan.over(this, entry -> remove(entry, Outcome.PURGED), dispatcher::resume);
   }
 
   /** Holds an entry that a prepared branch had acknowledged before a restart, unless it is gone. */
@@ -326,7 +310,7 @@ public final class Queue {
     counters.addRecovered(recovered);
     context.host().roomFreed();
     expiry.noteRecovered(recovered.lastExpiryMs());
-    requestDispatch();
+    dispatcher.request();
   }
 
   public void scanForExpired() {
@@ -359,7 +343,7 @@ public final class Queue {
 
   void putBack(QueueEntry entry) {
     if (entry.gone) return;
-    if (entry.holdListener != null) entry.endHold(Settlement.RETURNED);
+    entry.endHold(Settlement.RETURNED);
     if (storeForSql(entry)) return;
     onceLabelled(
         entry,
@@ -386,23 +370,15 @@ public final class Queue {
   }
 
   void giveUp(QueueEntry entry) {
-    deadLetter(
-        entry,
-        "delivery failed " + entry.failures + (entry.failures == 1 ? " time" : " times"),
-        null);
+    String times = entry.failures == 1 ? " time" : " times";
+    deadLetter(entry, "delivery failed " + entry.failures + times, null);
   }
 
   public void deadLetter(QueueEntry entry, String reason, @Nullable String user) {
-    depart(
-        entry,
-        Outcome.DEAD_LETTERED,
-        user,
-        message -> context.host().deadLetter(this, message, reason));
+    depart(entry, Outcome.DEAD_LETTERED, user, dead -> context.host().deadLetter(this, dead, reason));
   }
 
-  public void expire(QueueEntry entry) {
-    expire(entry, null);
-  }
+  
 
   public void expire(QueueEntry entry, @Nullable String user) {
     depart(entry, Outcome.EXPIRED, user, message -> context.host().expired(this, message));
@@ -439,29 +415,21 @@ public final class Queue {
       context.claims().moved(entry);
     }
 
-    place(
-        moved.withIdentity(context.ids().next(), message.enqueuedAtMs()),
-        List.of(this),
-        dueMs,
-        entry.failures,
-        false);
+    place(moved, message.enqueuedAtMs(), List.of(this), dueMs, entry.failures, false);
     // A refusal follows its entry through a redelivery delay.
     refusers.forEach(consumer -> consumer.refuse(lastPosition));
   }
 
-  /** Removes an entry that may be in the store alone. */
-  void remove(Slot slot, long size, boolean stored, Outcome why, @Nullable String user) {
-    if (keepsHistory()) {
-      QueueEntry ready = lane(slot.lane()).readyAt(slot.position());
-      context
-          .host()
-          .keep(
-              this,
-              ready == null
-                  ? new RemovedEntry(slot, size, null, 0, why, user)
-                  : new RemovedEntry(slot, size, ready.message, ready.failures, why, user));
-    }
-    takeOut(slot, size, stored, why);
+  /** Removes a superseded last value, which may be in the store alone. */
+  void removeReplaced(Slot slot, long size, boolean stored) {
+    if (keepsHistory()) keep(slot, size, lane(slot.lane()).readyAt(slot.position()), Outcome.REPLACED, null);
+    takeOut(slot, size, stored, Outcome.REPLACED);
+  }
+
+  private void keep(Slot slot, long size, @Nullable QueueEntry resident, Outcome why, @Nullable String user) {
+    Message message = resident == null ? null : resident.message;
+    int failures = resident == null ? 0 : resident.failures;
+    context.host().keep(this, new RemovedEntry(slot, size, message, failures, why, user));
   }
 
   public boolean keepsHistory() {
@@ -488,7 +456,7 @@ public final class Queue {
 
   QueueEntry entryOf(Entry stored) {
     QueueEntry entry = new QueueEntry(this, stored);
-    if (lastValues != null) lastValues.label(entry);
+    if (lastValues != null) lastValues.label(entry, stored.message());
     return entry;
   }
 
@@ -509,9 +477,7 @@ public final class Queue {
     return lastPosition;
   }
 
-  boolean isCurrent(LastValues table) {
-    return lastValues == table;
-  }
+  
 
   boolean mayCache() {
     return context.memory().mayCache(readyBytes, dispatcher.consumerCount() > 0);
@@ -528,26 +494,22 @@ public final class Queue {
     context.memory().release(entry);
   }
 
-  void requestDispatch() {
-    dispatcher.request();
-  }
+  
 
   void withMessage(QueueEntry entry, Consumer<Message> then) {
     if (entry.gone) return;
     Lane lane = lane(entry.slot.lane());
+    MemoryBudget budget = context.budget();
     // A rollback may send a million held entries elsewhere. A waiting one cannot be put off.
-    if (lane.isHeld(entry.position()) && context.budget().mustWait(MemoryUse.COMMITS))
-      context
-          .budget()
-          .await(
-              MemoryUse.COMMITS,
-              () -> {
-                if (!entry.gone) lane.withMessage(entry, then);
-              });
+    if (lane.isHeld(entry.position()) && budget.mustWait(MemoryUse.COMMITS))
+      budget.await(MemoryUse.COMMITS, () -> lane.withMessage(entry, then));
     else lane.withMessage(entry, then);
   }
 
-  static void place(Message message, List<Queue> queues, long dueMs, int failures, boolean page) {
+  /** Gives the message a new id, and a position in each queue. */
+  static void place(Message unnumbered, long enqueuedAtMs, List<Queue> queues, long dueMs, int failures, boolean page) {
+    QueueContext context = queues.get(0).context;
+    Message message = unnumbered.withIdentity(context.ids().next(), enqueuedAtMs);
     QueueEntry[] entries = new QueueEntry[queues.size()];
     List<Placement> placements = new ArrayList<>(entries.length);
     for (int i = 0; i < entries.length; i++) {
@@ -555,7 +517,7 @@ public final class Queue {
       entries[i] = entry;
       if (entry.isStored()) placements.add(new Placement(entry.slot, failures, !entry.isDurable()));
     }
-    CommitBatcher log = queues.get(0).context.log();
+    CommitBatcher log = context.log();
     if (!placements.isEmpty()) log.add(new Change.Enqueue(message, placements));
     log.afterDurable(
         () -> {
@@ -594,9 +556,9 @@ public final class Queue {
       return;
     }
     if (lastValues != null) {
-      lastValues.label(entry);
+      lastValues.label(entry, entry.message());
       lastValues.offer(entry);
     }
-    requestDispatch();
+    dispatcher.request();
   }
 }

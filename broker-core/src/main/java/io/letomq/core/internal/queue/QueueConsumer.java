@@ -107,7 +107,7 @@ public final class QueueConsumer {
   public void allow(long totalMessages, long totalBytes) {
     allowedMessages = totalMessages;
     allowedBytes = totalBytes;
-    queue.requestDispatch();
+    queue.dispatcher.request();
   }
 
   public void drain(boolean revoke, Runnable done) {
@@ -180,7 +180,7 @@ public final class QueueConsumer {
   boolean isDrained() {
     if (!hasCredit()) return true;
     if (cursor.peek() == null) return !cursor.isSearching();
-    if (hasRoom()) queue.requestDispatch();
+    if (hasRoom()) queue.dispatcher.request();
     return false;
   }
 
@@ -203,7 +203,7 @@ public final class QueueConsumer {
 
   /** False if the claim was settled before. */
   boolean settle(UnsettledEntry claim) {
-    if (overloaded) queue.requestDispatch();
+    if (overloaded) queue.dispatcher.request();
     if (!unsettled.remove(claim)) return false;
     settledMessages++;
     return true;

@@ -44,17 +44,12 @@ public final class QueueScan {
       new QueueScan(queue, 0, visitor, done).continueAfter(after);
       return;
     }
-    queue.scheduler.inTurn(
-        endTurn ->
-            new QueueScan(
-                    queue,
-                    0,
-                    visitor,
-                    () -> {
-                      endTurn.run();
-                      done.run();
-                    })
-                .continueAfter(after));
+    Runnable end =
+        () -> {
+          queue.scheduler.endTurn();
+          done.run();
+        };
+    queue.scheduler.inTurn(() -> new QueueScan(queue, 0, visitor, end).continueAfter(after));
   }
 
   /** Some of what no scan shows: the entries that are with a consumer or in a transaction. */
@@ -67,8 +62,9 @@ public final class QueueScan {
         .toList();
   }
 
+  /** Of the paged entries, it shows only those that have expired. */
   static void overExpired(Queue queue, long nowMs, Visitor visitor, Runnable done) {
-    new QueueScan(queue, nowMs, entry -> !entry.isExpiredAt(nowMs) || visitor.visit(entry), done)
+    new QueueScan(queue, nowMs, visitor, done)
         .continueAfter(Slot.start(queue.id(), Header.MAX_PRIORITY));
   }
 

@@ -32,7 +32,7 @@ public final class Redistributor {
 
   public void rescan() {
     cursor.rescan();
-    queue.requestDispatch();
+    queue.dispatcher.request();
   }
 
   public void close() {
@@ -50,14 +50,11 @@ public final class Redistributor {
     }
     if (waiting) return;
     waiting = true;
-    queue
-        .context
-        .loop()
-        .schedule(
-            () -> {
-              waiting = false;
-              queue.requestDispatch();
-            },
-            FULL_RETRY_MS);
+    queue.context.loop().schedule(this::retry, FULL_RETRY_MS);
+  }
+
+  private void retry() {
+    waiting = false;
+    queue.dispatcher.request();
   }
 }

@@ -57,7 +57,7 @@ public final class RerouteQueue {
   void skipIfGone() {
     if (reading == null || !reading.gone) return;
     reading.queue.rerouting--;
-    reading.queue.requestDispatch();
+    reading.queue.dispatcher.request();
 
     reading = null;
     next();
@@ -70,7 +70,7 @@ public final class RerouteQueue {
         () -> {
           queue.rerouting--;
           if (remove.getAsBoolean()) reroute.route();
-          queue.requestDispatch();
+          queue.dispatcher.request();
           next();
         };
     reroute.transform().thenRun(() -> loop.execute(leave));

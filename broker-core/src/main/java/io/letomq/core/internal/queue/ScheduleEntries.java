@@ -41,11 +41,7 @@ public final class ScheduleEntries {
   /** One that is overdue takes its turn behind the others that are due now. */
   private static void place(Queue queue, Message schedule) {
     long nowMs = queue.context.loop().nowMs();
-    Queue.place(
-        schedule.withIdentity(queue.context.ids().next(), nowMs),
-        List.of(queue),
-        Math.max(nowMs, schedule.header().deliverAtMs()),
-        0,
-        false);
+    long dueMs = Math.max(nowMs, schedule.header().deliverAtMs());
+    Queue.place(schedule, nowMs, List.of(queue), dueMs, 0, false);
   }
 }

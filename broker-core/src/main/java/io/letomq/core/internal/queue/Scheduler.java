@@ -23,7 +23,7 @@ final class Scheduler {
   private final Queue queue;
   private @Nullable Slot earliest;
   private Loop.@Nullable Timer timer;
-  private final ArrayDeque<Consumer<Runnable>> scans = new ArrayDeque<>(0);
+  private final ArrayDeque<Runnable> scans = new ArrayDeque<>(0);
 
   /** A read of what is due, or a scan, is under way. */
   private boolean busy;
@@ -41,10 +41,14 @@ final class Scheduler {
     arm();
   }
 
-  /** Starts a scan in its turn, and gives it what to run at its end. */
-  void inTurn(Consumer<Runnable> scan) {
+  /** Starts a scan in its turn, which lasts until {@link #endTurn}. */
+  void inTurn(Runnable scan) {
     scans.add(scan);
     if (!busy) rest();
+  }
+
+  void endTurn() {
+    queue.context.loop().execute(this::wake);
   }
 
   void stop() {
@@ -53,10 +57,10 @@ final class Scheduler {
   }
 
   private void rest() {
-    Consumer<Runnable> scan = scans.poll();
+    Runnable scan = scans.poll();
     busy = scan != null;
     arm();
-    if (scan != null) scan.accept(() -> queue.context.loop().execute(this::wake));
+    if (scan != null) scan.run();
   }
 
   private boolean isStopped() {
@@ -80,18 +84,13 @@ final class Scheduler {
     }
     earliest = null;
     busy = true;
-    queue
-        .lane(Slot.SCHEDULED_LANE)
-        .peek(
-            from.shifted(-1),
-            pageEntries,
-            0,
-            stretch -> {
-              moveDue(stretch);
-              if (queue.holdsSchedules() && queue.rerouting > 0)
-                queue.context.reroutes().afterAll(this::rest);
-              else rest();
-            });
+    queue.lane(Slot.SCHEDULED_LANE).peek(from.shifted(-1), pageEntries, 0, this::take);
+  }
+
+  private void take(PageReader.Stretch<QueueEntry> stretch) {
+    moveDue(stretch);
+    if (queue.holdsSchedules() && queue.rerouting > 0) queue.context.reroutes().afterAll(this::rest);
+    else rest();
   }
 
   private void moveDue(PageReader.Stretch<QueueEntry> stretch) {
