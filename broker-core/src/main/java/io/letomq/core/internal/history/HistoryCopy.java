@@ -1,5 +1,6 @@
 package io.letomq.core.internal.history;
 
+import io.letomq.core.message.Header;
 import io.letomq.core.internal.queue.Displacement;
 import io.letomq.core.internal.queue.RemovedEntry;
 import io.letomq.core.management.HistoryOutcome;
@@ -24,14 +25,10 @@ record HistoryCopy(RemovedEntry removed, long leftAtMs, Slot slot, long id) {
             removed.slot().position() - Displacement.of(message),
             message.id(),
             Objects.requireNonNullElse(removed.user(), ""));
-    return new Change.Enqueue(
-        message
-            .withIdentity(id, message.enqueuedAtMs())
-            .withHeader(
-                Displacement.without(message)
-                    .header()
-                    .plusNotes(Map.of(Departure.NOTE, departure.text()))),
-        List.of(new Placement(slot, failures, false)));
+    Header shown = Displacement.without(message).header();
+    Header noted = shown.plusNotes(Map.of(Departure.NOTE, departure.text()));
+    Message copy = message.withIdentity(id, message.enqueuedAtMs()).withHeader(noted);
+    return new Change.Enqueue(copy, List.of(new Placement(slot, failures, false)));
   }
 
   /** The most that its message takes in memory. */

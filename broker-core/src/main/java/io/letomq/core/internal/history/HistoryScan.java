@@ -117,7 +117,7 @@ public final class HistoryScan {
         entries.stream()
             .filter(entry -> !entry.placement().spilled())
             .filter(entry -> entry.slot().position() <= part.lastPosition())
-            .map(entry -> new KeptMessage(segment, entry))
+            .map(entry -> KeptMessage.of(segment, entry))
             .filter(kept -> matches(kept.item()))
             .toList(),
         entries.size(),

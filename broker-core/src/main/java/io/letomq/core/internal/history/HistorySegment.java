@@ -1,5 +1,6 @@
 package io.letomq.core.internal.history;
 
+import io.letomq.core.internal.queue.Queue;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.message.RoutingType;
@@ -24,8 +25,7 @@ final class HistorySegment {
       Comparator.comparingLong((HistorySegment segment) -> segment.sinceMs)
           .thenComparingLong(segment -> segment.id);
 
-  /** What a store spends on a message besides its bytes, so that tiny ones reach the limit too. */
-  private static final int MESSAGE_OVERHEAD_BYTES = 256;
+  
 
   /** SQL relies on both the beginning and the length. The number only keeps names apart. */
   private static final String NAME = "$.history.%019d.%s";
@@ -72,6 +72,12 @@ final class HistorySegment {
     this.ofAll = ofAll;
   }
 
+  static HistorySegment of(Queue queue, long id, long sinceMs, long untilMs, @Nullable Departure ofAll) {
+    String address = queue.definition().address();
+    long retentionMs = queue.policy().historyMs();
+    return new HistorySegment(id, queue.name(), address, sinceMs, untilMs, retentionMs, ofAll);
+  }
+
   static HistorySegment of(QueueDefinition stored) {
     Map<String, String> times = stored.settings().texts();
     String departure = stored.filter();
@@ -89,9 +95,7 @@ final class HistorySegment {
     return stored.name().startsWith(STAGED_NAME.substring(0, STAGED_NAME.indexOf('%')));
   }
 
-  static long bytesOf(long messages, long messageBytes) {
-    return messages * MESSAGE_OVERHEAD_BYTES + messageBytes;
-  }
+  
 
   QueueDefinition definition() {
     return definition(NAME);

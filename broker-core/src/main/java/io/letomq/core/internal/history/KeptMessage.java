@@ -11,16 +11,10 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A message that has been read from a history. */
-public final class KeptMessage {
+public record KeptMessage(HistoryPage.Item item, FirstPlace firstPlace, HistorySegment segment, Slot slot) {
 
-  final Slot slot;
-  private final HistorySegment segment;
-  private final HistoryPage.Item item;
-  private final FirstPlace firstPlace;
-
-  KeptMessage(HistorySegment segment, Entry stored) {
-    this.segment = segment;
-    slot = stored.slot();
+  static KeptMessage of(HistorySegment segment, Entry stored) {
+    Slot slot = stored.slot();
     Message message = stored.message();
     Departure departure = segment.ofAll;
     long firstPosition;
@@ -37,22 +31,14 @@ public final class KeptMessage {
       long shift = segment.id - departure.queueId();
       firstPosition = slot.position() - shift - Displacement.of(message);
     }
-    firstPlace = new FirstPlace(departure.queueId(), firstPosition);
-    item =
+    HistoryPage.Item item =
         new HistoryPage.Item(
             Displacement.without(message),
             stored.placement().deliveryCount(),
             departure.leftAtMs(),
             departure.outcome(),
             departure.user().isEmpty() ? null : departure.user());
-  }
-
-  public HistoryPage.Item item() {
-    return item;
-  }
-
-  public FirstPlace firstPlace() {
-    return firstPlace;
+    return new KeptMessage(item, new FirstPlace(departure.queueId(), firstPosition), segment, slot);
   }
 
   /** Whether it has aged out since it was read, and its large body with it. */

@@ -54,6 +54,9 @@ public final class MessageHistory {
   /** A segment, its names and its places in the tables. */
   private static final int SEGMENT_BYTES = 300;
 
+  /** What a store spends on a message besides its bytes, so that tiny ones reach the limit too. */
+  private static final int MESSAGE_OVERHEAD_BYTES = 256;
+
   /** The history of an address's queues, which share its limit. */
   private static final class OfAddress {
     final TreeSet<HistorySegment> segments = new TreeSet<>(HistorySegment.OLDEST_FIRST);
@@ -95,7 +98,7 @@ public final class MessageHistory {
     for (OfAddress history : byAddress.values()) {
       for (HistorySegment segment : history.segments) {
         Depth depth = depths.getOrDefault(segment.id, Depth.EMPTY);
-        grow(history, segment, HistorySegment.bytesOf(depth.count(), depth.bytes()));
+        grow(history, segment, depth.count(), depth.bytes());
       }
     }
   }
@@ -123,7 +126,7 @@ public final class MessageHistory {
     // Once one is late, those behind it must be too: a lane is written in order.
     if (late != null) late.add(copy, segment, context.ids().mark());
     else if (message != null) log.addLazily(copy.enqueue(message, removed.failures()));
-    grow(of(segment.address), segment, HistorySegment.bytesOf(1, removed.size()));
+    grow(of(segment.address), segment, 1, removed.size());
   }
 
   /**
@@ -133,24 +136,13 @@ public final class MessageHistory {
   public boolean keepWhole(Queue queue, @Nullable String user) {
     if (!mayKeep(queue)) return false;
     long nowMs = context.loop().nowMs();
-    String address = queue.definition().address();
-    HistorySegment segment =
-        new HistorySegment(
-            queue.id(),
-            queue.name(),
-            address,
-            nowMs,
-            nowMs,
-            queue.policy().historyMs(),
-            new Departure(
-                nowMs, HistoryOutcome.DELETED, queue.id(), 0, 0, 0, requireNonNullElse(user, "")));
+    Departure ofAll =
+        new Departure(nowMs, HistoryOutcome.DELETED, queue.id(), 0, 0, 0, requireNonNullElse(user, ""));
+    HistorySegment segment = HistorySegment.of(queue, queue.id(), nowMs, nowMs, ofAll);
     OfAddress history = register(segment);
     close(history, queue.name(), nowMs);
     log.add(new Change.PutQueue(segment.definition()));
-    grow(
-        history,
-        segment,
-        HistorySegment.bytesOf(queue.counters().count(), queue.counters().bytes()));
+    grow(history, segment, queue.counters().count(), queue.counters().bytes());
     return true;
   }
 
@@ -204,8 +196,7 @@ public final class MessageHistory {
   }
 
   private HistorySegment segmentFor(Queue queue, long nowMs) {
-    String address = queue.definition().address();
-    OfAddress history = of(address);
+    OfAddress history = of(queue.definition().address());
     QueuePolicy policy = queue.policy();
     HistorySegment segment = history.open.get(queue.name());
     if (segment != null
@@ -214,15 +205,8 @@ public final class MessageHistory {
         && segment.bytes <= Math.min(LARGEST_SEGMENT_BYTES, policy.historyMaxBytes() / SEGMENTS)
         && (late == null || late.mayAddTo(segment))) return segment;
     close(history, queue.name(), nowMs);
-    segment =
-        new HistorySegment(
-            context.ids().next(),
-            queue.name(),
-            address,
-            nowMs,
-            nowMs + spanMs(policy.historyMs()),
-            policy.historyMs(),
-            null);
+    long untilMs = nowMs + spanMs(policy.historyMs());
+    segment = HistorySegment.of(queue, context.ids().next(), nowMs, untilMs, null);
     register(segment).open.put(queue.name(), segment);
     log.addLazily(new Change.PutQueue(segment.definition()));
     return segment;
@@ -329,7 +313,8 @@ public final class MessageHistory {
     return byAddress.computeIfAbsent(address, unused -> new OfAddress());
   }
 
-  private static void grow(OfAddress history, HistorySegment segment, long bytes) {
+  private static void grow(OfAddress history, HistorySegment segment, long messages, long messageBytes) {
+    long bytes = messages * MESSAGE_OVERHEAD_BYTES + messageBytes;
     segment.bytes += bytes;
     history.bytes += bytes;
   }
