@@ -10,27 +10,24 @@ import org.jspecify.annotations.Nullable;
  * Feeds a browser, or a consumer of a non-destructive queue: it sees every waiting entry, and takes
  * none.
  */
-final class BrowsingCursor implements QueueCursor {
+final class BrowsingCursor extends QueueCursor {
   private static final int PAGE_ENTRIES = 200;
 
-  private final Queue queue;
-  private final Predicate<QueueEntry> accepts;
+  
   private final long[] shown = new long[Header.MAX_PRIORITY + 1];
 
   /** Read from one lane and not yet shown, by position. */
   private final TreeMap<Long, QueueEntry> page = new TreeMap<>();
 
   private boolean reading;
-  private boolean searching;
   private int rewinds;
 
   BrowsingCursor(Queue queue, Predicate<QueueEntry> accepts) {
-    this.queue = queue;
-    this.accepts = accepts;
+    super(queue, accepts);
   }
 
   @Override
-  public @Nullable QueueEntry peek() {
+  @Nullable QueueEntry peek() {
     searching = true;
     while (!reading && queue.dispatcher.step()) {
       int unread = highestUnreadLane();
@@ -50,24 +47,21 @@ final class BrowsingCursor implements QueueCursor {
     return null;
   }
 
-  @Override
-  public boolean isSearching() {
-    return searching;
-  }
+  
 
   @Override
-  public void take(QueueEntry entry) {
+  void take(QueueEntry entry) {
     removed(entry.slot);
   }
 
   @Override
-  public void removed(Slot slot) {
+  void removed(Slot slot) {
     QueueEntry entry = page.remove(slot.position());
     if (entry != null) queue.context.memory().release(entry);
   }
 
   @Override
-  public void close() {
+  void close() {
     dropPage();
     rewinds++;
   }

@@ -11,11 +11,10 @@ import org.jspecify.annotations.Nullable;
  * Feeds a consumer that competes for entries. It remembers what it has passed over, in memory and
  * in the store, so that a selector looks at each entry once however deep the queue is.
  */
-final class ConsumingCursor implements QueueCursor {
+final class ConsumingCursor extends QueueCursor {
   private static final int MAX_DEPARTING = 100;
 
-  private final Queue queue;
-  private final Predicate<QueueEntry> accepts;
+  
 
   /** By lane: no ready entry up to here is for this consumer. */
   private final long[] passed = new long[Header.MAX_PRIORITY + 1];
@@ -23,15 +22,13 @@ final class ConsumingCursor implements QueueCursor {
   /** By lane: no paged entry up to here is. */
   private final long[] scanned = new long[Header.MAX_PRIORITY + 1];
 
-  private boolean searching;
 
   ConsumingCursor(Queue queue, Predicate<QueueEntry> accepts) {
-    this.queue = queue;
-    this.accepts = accepts;
+    super(queue, accepts);
   }
 
   @Override
-  public @Nullable QueueEntry peek() {
+  @Nullable QueueEntry peek() {
     queue.dispatcher.announceReturns();
     searching = false;
     // A lower priority must wait while a higher one is still being read.
@@ -43,13 +40,10 @@ final class ConsumingCursor implements QueueCursor {
     return null;
   }
 
-  @Override
-  public boolean isSearching() {
-    return searching;
-  }
+  
 
   @Override
-  public void take(QueueEntry entry) {
+  void take(QueueEntry entry) {
     int index = entry.slot.lane();
     Lane lane = queue.lane(index);
     lane.hold(entry);
@@ -57,18 +51,18 @@ final class ConsumingCursor implements QueueCursor {
   }
 
   @Override
-  public void returned(Slot slot) {
+  void returned(Slot slot) {
     passed[slot.lane()] = Math.min(passed[slot.lane()], slot.position() - 1);
   }
 
   @Override
-  public void rescan() {
+  void rescan() {
     Arrays.fill(passed, 0);
     Arrays.fill(scanned, 0);
   }
 
   @Override
-  public void rescanAfter(Slot slot) {
+  void rescanAfter(Slot slot) {
     passed[slot.lane()] = Math.min(passed[slot.lane()], slot.position());
     scanned[slot.lane()] = Math.min(scanned[slot.lane()], slot.position());
   }

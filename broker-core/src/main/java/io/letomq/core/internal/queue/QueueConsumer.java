@@ -179,7 +179,7 @@ public final class QueueConsumer {
 
   boolean isDrained() {
     if (!hasCredit()) return true;
-    if (cursor.peek() == null) return !cursor.isSearching();
+    if (cursor.peek() == null) return !cursor.searching;
     if (hasRoom()) queue.dispatcher.request();
     return false;
   }

@@ -1,31 +1,38 @@
 package io.letomq.core.internal.queue;
 
+import java.util.function.Predicate;
 import io.letomq.core.store.Slot;
 import org.jspecify.annotations.Nullable;
 
 /** Finds one consumer's next entry. */
-interface QueueCursor {
+abstract class QueueCursor {
+  final Queue queue;
+  final Predicate<QueueEntry> accepts;
+
+  /** After {@link #peek} gave null: whether the search goes on, in the store or in another round. */
+  boolean searching;
+
+  QueueCursor(Queue queue, Predicate<QueueEntry> accepts) {
+    this.queue = queue;
+    this.accepts = accepts;
+  }
+
   /** The next entry, with its message, or null. It stays the next until it is taken. */
-  @Nullable QueueEntry peek();
+  abstract @Nullable QueueEntry peek();
 
-  /**
-   * After {@link #peek} gave null: whether the search goes on, in the store or in another round.
-   */
-  boolean isSearching();
-
-  void take(QueueEntry entry);
+  abstract void take(QueueEntry entry);
 
   /** An entry waits again at this slot. */
-  default void returned(Slot slot) {}
+  void returned(Slot slot) {}
 
   /** The entry at this slot has left the queue. */
-  default void removed(Slot slot) {}
+  void removed(Slot slot) {}
 
   /** What the consumer accepts has changed. */
-  default void rescan() {}
+  void rescan() {}
 
   /** It may now accept entries behind this slot, in its lane. */
-  default void rescanAfter(Slot slot) {}
+  void rescanAfter(Slot slot) {}
 
-  default void close() {}
+  void close() {}
 }
