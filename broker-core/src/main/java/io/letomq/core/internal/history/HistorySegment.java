@@ -106,22 +106,12 @@ final class HistorySegment {
     return definition(STAGED_NAME);
   }
 
-  private QueueDefinition definition(String name) {
+  private QueueDefinition definition(String nameFormat) {
+    String name = String.format(Locale.ROOT, nameFormat, id, queue);
+    String filter = ofAll == null ? null : ofAll.text();
+    Settings times =
+        Settings.of(Map.of(SINCE, "" + sinceMs, UNTIL, "" + untilMs, RETENTION, "" + retentionMs));
     return new QueueDefinition(
-        id,
-        String.format(Locale.ROOT, name, id, queue),
-        address,
-        RoutingType.ANYCAST,
-        ofAll == null ? null : ofAll.text(),
-        Origin.HISTORY,
-        null,
-        Settings.of(
-            Map.of(
-                SINCE,
-                Long.toString(sinceMs),
-                UNTIL,
-                Long.toString(untilMs),
-                RETENTION,
-                Long.toString(retentionMs))));
+        id, name, address, RoutingType.ANYCAST, filter, Origin.HISTORY, null, times);
   }
 }

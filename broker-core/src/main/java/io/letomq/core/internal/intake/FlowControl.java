@@ -219,7 +219,7 @@ public final class FlowControl {
       Destination destination, @Nullable Message message, Predicate<Address> test) {
     QualifiedName name = QualifiedName.parse(destination.name());
     Address address = topology.address(name.address());
-    List<Diverts.Divert> taking = diverts.current().taking(address.name(), message);
+    List<Diverts.LiveDivert> taking = diverts.current().taking(address.name(), message);
     if (!Diverts.takeAway(taking)) {
       if (test.test(address)) return address;
       RoutingType type = destination.routingType();
@@ -236,7 +236,7 @@ public final class FlowControl {
         }
       }
     }
-    for (Diverts.Divert divert : taking) {
+    for (Diverts.LiveDivert divert : taking) {
       Destination target = divert.target(destination);
       Message moved = message == null ? null : divert.forwarded(message, address.name());
       Address found = find(target, moved, test);

@@ -47,7 +47,9 @@ public final class DivertTable {
   private final Object2LongOpenHashMap<String> forwarded = new Object2LongOpenHashMap<>();
   private List<Divert> configured = List.of();
 
-  private IdentityHashMap<Transformer, DivertTransformer> transformers = new IdentityHashMap<>();
+  /** A transformer keeps its guard, which calls it from one thread at a time. */
+  private final Map<Transformer, DivertTransformer> guards = new IdentityHashMap<>();
+
   private Diverts current;
 
   public DivertTable(CommitBatcher log, Wildcards wildcards) {
@@ -105,7 +107,7 @@ public final class DivertTable {
     String clash = clashAmong(Stream.concat(inForce().stream(), Stream.of(divert)).toList());
     if (!clash.isEmpty()) throw invalid(clash);
     stored.put(divert.name(), divert);
-    log.add(new Change.PutRecord(encode(divert)));
+    log.add(new Change.PutRecord(SPACE, divert.name(), encode(divert)));
     rebuild();
   }
 
@@ -124,6 +126,7 @@ public final class DivertTable {
   /** They must have been validated. */
   public void configure(List<Divert> diverts) {
     configured = diverts;
+    guards.keySet().removeIf(key -> diverts.stream().noneMatch(each -> each.transformer() == key));
     rebuild();
   }
 
@@ -131,16 +134,7 @@ public final class DivertTable {
     clashes.clear();
     forwarded.keySet().removeIf(name -> !has(name));
     if (!clashAmong(inForce()).isEmpty()) suspendThoseThatClash();
-    // A transformer keeps its guard, which calls it from one thread at a time.
-    var earlier = transformers;
-    transformers = new IdentityHashMap<>();
-    current =
-        new Diverts(
-            inForce(),
-            wildcards,
-            transformer ->
-                transformers.computeIfAbsent(
-                    transformer, key -> earlier.computeIfAbsent(key, DivertTransformer::new)));
+    current = new Diverts(inForce(), wildcards, key -> guards.computeIfAbsent(key, DivertTransformer::new));
   }
 
   private void suspendThoseThatClash() {
@@ -175,17 +169,14 @@ public final class DivertTable {
     }
   }
 
-  private static StoredRecord encode(Divert divert) {
-    return new StoredRecord(
-        SPACE,
-        divert.name(),
-        new BinaryWriter(128)
+  private static byte[] encode(Divert divert) {
+ return new BinaryWriter(128)
             .text(divert.address())
             .text(divert.forwardingAddress())
             .text(requireNonNullElse(divert.filter(), ""))
             .flag(divert.exclusive())
             .text(divert.routingType().name())
-            .toByteArray());
+            .toByteArray();
   }
 
   private static Divert decode(StoredRecord record) {

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.routing;
 
+import io.letomq.core.message.Destination;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.letomq.core.message.Message;
@@ -29,13 +30,9 @@ final class DivertTransformer {
     if (urgent && !overdue.isDone())
       return CompletableFuture.failedFuture(
           new TimeoutException("It is still busy with an earlier message"));
+    Destination to = message.header().destination();
     CompletableFuture<Message> call =
-        guarded
-            .transform(message)
-            .thenApply(
-                result ->
-                    result.withHeader(
-                        result.header().withDestination(message.header().destination())));
+        guarded.transform(message).thenApply(result -> result.withHeader(result.header().withDestination(to)));
     if (!urgent) return call;
     return call.copy()
         .completeOnTimeout(message, URGENT_MS, MILLISECONDS)

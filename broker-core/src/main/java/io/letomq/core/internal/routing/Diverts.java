@@ -1,5 +1,7 @@
 package io.letomq.core.internal.routing;
 
+import io.letomq.core.internal.routing.DivertPlan.Forward;
+import io.letomq.core.settings.BrokerConfig.Divert;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -40,11 +42,15 @@ public final class Diverts {
 
   private static final CompletableFuture<DivertPlan> NO_PLAN = completedFuture(DivertPlan.NONE);
 
-  public record Divert(
-      BrokerConfig.Divert config,
+  public record LiveDivert(
+      Divert config,
       @Nullable Selector filter,
       @Nullable DivertTransformer transformer,
       Wildcards wildcards) {
+    boolean takes(@Nullable MessageFields message) {
+      return filter == null || (message != null && filter.matches(message));
+    }
+
     public Message forwarded(Message message, String fromAddress) {
       return OriginNotes.moved(
           message, fromAddress, config.name(), target(message.header().destination()), wildcards);
@@ -56,20 +62,20 @@ public final class Diverts {
     }
   }
 
-  private final PatternIndex<Divert> byAddress;
-  private final Map<String, Divert> byName = new HashMap<>();
+  private final PatternIndex<LiveDivert> byAddress;
+  private final Map<String, LiveDivert> byName = new HashMap<>();
   private final boolean transforms;
 
   /**
    * @throws InvalidConfigException for a bad name or filter, or a loop
    */
   Diverts(
-      List<BrokerConfig.Divert> configs,
+      List<Divert> configs,
       Wildcards wildcards,
       Function<Transformer, DivertTransformer> guards) {
     byAddress = new PatternIndex<>(wildcards);
     transforms = configs.stream().anyMatch(config -> config.transformer() != null);
-    for (BrokerConfig.Divert config : configs) {
+    for (Divert config : configs) {
       try {
         if (byName.containsKey(config.name()))
           throw new InvalidConfigException(
@@ -79,12 +85,8 @@ public final class Diverts {
         Names.check(target.queueOrAddress());
         Transformer transformer = config.transformer();
         String address = Names.check(config.address());
-        Divert divert =
-            new Divert(
-                config,
-                Selectors.parse(config.filter()),
-                transformer == null ? null : guards.apply(transformer),
-                wildcards);
+        DivertTransformer guarded = transformer == null ? null : guards.apply(transformer);
+        LiveDivert divert = new LiveDivert(config, Selectors.parse(config.filter()), guarded, wildcards);
         byAddress.add(address, divert);
         byName.put(config.name(), divert);
       } catch (BrokerException invalid) {
@@ -101,7 +103,7 @@ public final class Diverts {
    *
    * @throws InvalidConfigException as the constructor does
    */
-  public static void validate(List<BrokerConfig.Divert> configs, Wildcards wildcards) {
+  public static void validate(List<Divert> configs, Wildcards wildcards) {
     var unused = new Diverts(configs, wildcards, DivertTransformer::new);
   }
 
@@ -115,12 +117,12 @@ public final class Diverts {
     return !watching(address).isEmpty();
   }
 
-  List<Divert> watching(String address) {
+  List<LiveDivert> watching(String address) {
     return byAddress.matching(address);
   }
 
   /** Whether the diverts that are {@link #taking} a message keep it from the address's queues. */
-  public static boolean takeAway(List<Divert> taking) {
+  public static boolean takeAway(List<LiveDivert> taking) {
     return !taking.isEmpty() && taking.get(0).config.exclusive();
   }
 
@@ -129,17 +131,12 @@ public final class Diverts {
    *
    * @param message null for one that is not known yet, which no divert with a filter takes
    */
-  public List<Divert> taking(String address, @Nullable Message message) {
-    List<Divert> watching = byAddress.matching(address);
+  public List<LiveDivert> taking(String address, @Nullable Message message) {
+    List<LiveDivert> watching = byAddress.matching(address);
     if (watching.isEmpty()) return watching;
     MessageFields fields = message == null ? null : new MessageFields(message);
-    List<Divert> taking =
-        watching.stream()
-            .filter(
-                divert ->
-                    divert.filter == null || (fields != null && divert.filter.matches(fields)))
-            .toList();
-    List<Divert> exclusive = taking.stream().filter(divert -> divert.config.exclusive()).toList();
+    List<LiveDivert> taking = watching.stream().filter(divert -> divert.takes(fields)).toList();
+    List<LiveDivert> exclusive = taking.stream().filter(divert -> divert.config.exclusive()).toList();
     return exclusive.isEmpty() ? taking : exclusive;
   }
 
@@ -155,7 +152,7 @@ public final class Diverts {
 
   /** For this divert alone. Null if it is not in force. */
   @Nullable CompletableFuture<DivertPlan> planOf(String name, Message message) {
-    Divert divert = byName.get(name);
+    LiveDivert divert = byName.get(name);
     return divert == null ? null : plan(List.of(divert), message, false);
   }
 
@@ -166,11 +163,11 @@ public final class Diverts {
    */
   CompletableFuture<DivertPlan> plan(Message named, boolean urgent) {
     Message message = OriginNotes.toBareAddress(named);
-    List<Divert> taking = taking(message.header().address(), message);
+    List<LiveDivert> taking = taking(message.header().address(), message);
     return taking.isEmpty() ? NO_PLAN : plan(taking, message, urgent);
   }
 
-  private CompletableFuture<DivertPlan> plan(List<Divert> taking, Message message, boolean urgent) {
+  private CompletableFuture<DivertPlan> plan(List<LiveDivert> taking, Message message, boolean urgent) {
     var forwards = taking.stream().map(divert -> forward(divert, message, urgent)).toList();
     return CompletableFuture.allOf(forwards.toArray(CompletableFuture<?>[]::new))
         .thenApply(
@@ -179,28 +176,22 @@ public final class Diverts {
                     takeAway(taking), forwards.stream().map(CompletableFuture::join).toList()));
   }
 
-  private CompletableFuture<DivertPlan.Forward> forward(
-      Divert divert, Message message, boolean urgent) {
+  private CompletableFuture<Forward> forward(
+      LiveDivert divert, Message message, boolean urgent) {
     String name = divert.config.name();
     Message moved = divert.forwarded(message, message.header().address());
-    return (divert.transformer == null
-            ? completedFuture(moved)
-            : divert.transformer.transform(moved, urgent))
-        .thenCompose(
-            result ->
-                plan(result, urgent)
-                    .thenApply(next -> new DivertPlan.Forward(name, result, null, next)))
-        .exceptionally(
-            failure ->
-                new DivertPlan.Forward(
-                    name,
-                    message,
-                    FAILURE.formatted(
-                        name, requireNonNullElse(failure.getCause(), failure).getMessage()),
-                    DivertPlan.NONE));
+    CompletableFuture<Message> transformed =
+        divert.transformer == null ? completedFuture(moved) : divert.transformer.transform(moved, urgent);
+    return transformed
+        .thenCompose(result -> plan(result, urgent).thenApply(next -> new Forward(name, result, null, next)))
+        .exceptionally(failure -> new Forward(name, message, reason(name, failure), DivertPlan.NONE));
   }
 
-  private void refuseLoop(BrokerConfig.Divert divert, List<String> chain, Set<String> cleared) {
+  private static String reason(String divert, Throwable failure) {
+    return FAILURE.formatted(divert, requireNonNullElse(failure.getCause(), failure).getMessage());
+  }
+
+  private void refuseLoop(Divert divert, List<String> chain, Set<String> cleared) {
     if (cleared.contains(divert.name())) return;
     if (chain.contains(divert.name())) {
       throw new InvalidConfigException(
@@ -214,7 +205,7 @@ public final class Diverts {
           "Divert '%s' ends a chain of more than %d. Shorten it."
               .formatted(divert.name(), LONGEST_CHAIN));
     chain.add(divert.name());
-    for (Divert next :
+    for (LiveDivert next :
         byAddress.matching(QualifiedName.parse(divert.forwardingAddress()).address()))
       refuseLoop(next.config(), chain, cleared);
     chain.remove(chain.size() - 1);

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Readdresses a message and notes where it came from. Its bytes stay as they are. */
 public final class OriginNotes {
+  private static final Set<String> OF_AN_EARLIER_MOVE =
+      Set.of(Notes.ORIG_QUEUE, Notes.ORIG_TOPIC, Notes.ORIG_ROUTING_TYPE, Notes.DEAD_LETTER_REASON, Notes.ACTUAL_EXPIRY);
+
   private OriginNotes() {}
 
   /**
@@ -29,15 +32,7 @@ public final class OriginNotes {
       Wildcards wildcards) {
     Header header = message.header();
     Map<String, Object> notes = new HashMap<>(header.notes());
-    notes
-        .keySet()
-        .removeAll(
-            Set.of(
-                Notes.ORIG_QUEUE,
-                Notes.ORIG_TOPIC,
-                Notes.ORIG_ROUTING_TYPE,
-                Notes.DEAD_LETTER_REASON,
-                Notes.ACTUAL_EXPIRY));
+    notes.keySet().removeAll(OF_AN_EARLIER_MOVE);
     notes.put(Notes.ORIG_ADDRESS, fromAddress);
     if (wildcards.isPattern(fromAddress)) notes.put(Notes.ORIG_TOPIC, header.address());
     notes.put(Notes.ORIG_MESSAGE_ID, message.id());
@@ -53,12 +48,9 @@ public final class OriginNotes {
   static Message toBareAddress(Message message) {
     Destination destination = message.header().destination();
     QualifiedName name = QualifiedName.parse(destination.name());
-    return name.queue() == null
-        ? message
-        : message.withHeader(
-            message
-                .header()
-                .withDestination(Destination.of(name.address(), destination.routingType())));
+    if (name.queue() == null) return message;
+    Destination bare = Destination.of(name.address(), destination.routingType());
+    return message.withHeader(message.header().withDestination(bare));
   }
 
   /** A dead or expired message, which neither expires nor waits any more. */

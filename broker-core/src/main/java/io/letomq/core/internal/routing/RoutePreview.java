@@ -70,7 +70,7 @@ final class RoutePreview {
     Address address = target.address();
     Message message = OriginNotes.toBareAddress(named);
     boolean routed = reached && refusal == null && !address.isDropping();
-    List<Diverts.Divert> taking =
+    List<Diverts.LiveDivert> taking =
         routed ? diverts.current().taking(address.name(), message) : List.of();
     Noted noted = new Noted();
     List<Queue> chosen = new ArrayList<>();
@@ -101,7 +101,7 @@ final class RoutePreview {
     return step(Kind.ADDRESS, address, reached, address.routedCount(), next);
   }
 
-  private RouteStep divert(Diverts.Divert divert, Message message, boolean taken) {
+  private RouteStep divert(Diverts.LiveDivert divert, Message message, boolean taken) {
     BrokerConfig.Divert config = divert.config();
     return new RouteStep(
         config.exclusive() ? Kind.EXCLUSIVE_DIVERT : Kind.DIVERT,

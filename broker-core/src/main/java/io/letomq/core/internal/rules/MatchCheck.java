@@ -22,10 +22,9 @@ public final class MatchCheck {
   private MatchCheck(BrokerConfig config) {
     wildcards = config.wildcards();
     config.addresses().forEach(address -> configured.add(address.name()));
-    config.addresses().forEach(address -> know(address.name()));
-    config
-        .diverts()
-        .forEach(divert -> know(QualifiedName.parse(divert.forwardingAddress()).address()));
+    configured.forEach(this::know);
+    for (BrokerConfig.Divert divert : config.diverts())
+      know(QualifiedName.parse(divert.forwardingAddress()).address());
     for (BrokerConfig.Rule rule : config.addressSettings()) {
       know(rule.settings().get(AddressSettings.DEAD_LETTER_ADDRESS));
       know(rule.settings().get(AddressSettings.EXPIRY_ADDRESS));

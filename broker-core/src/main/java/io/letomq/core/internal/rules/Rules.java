@@ -56,12 +56,10 @@ public final class Rules {
     addressRules = new PatternIndex<>(wildcards());
     securityRules = new PatternIndex<>(wildcards());
     storesDuplicateIds = get(BrokerSettings.PERSIST_ID_CACHE);
-    config
-        .addressSettings()
-        .forEach(
-            rule -> fullPolicies.add(rule.settings().get(AddressSettings.ADDRESS_FULL_POLICY)));
-
-    config.addressSettings().forEach(rule -> addressRules.add(rule.match(), rule));
+    for (Rule rule : config.addressSettings()) {
+      fullPolicies.add(rule.settings().get(AddressSettings.ADDRESS_FULL_POLICY));
+      addressRules.add(rule.match(), rule);
+    }
     Map<Permission, Set<String>> everything = new EnumMap<>(Permission.class);
     for (Permission permission : Permission.values())
       everything.put(permission, Set.of(User.ADMIN_ROLE));
@@ -119,11 +117,7 @@ public final class Rules {
     if (address.equals(Broker.SCHEDULES))
       return new AddressPolicy(Settings.NONE, config.settings());
     return policies.computeIfAbsent(
-        addressRulesOf(address),
-        matching ->
-            new AddressPolicy(
-                matching.stream().map(Rule::settings).reduce(Settings.NONE, Settings::overriddenBy),
-                config.settings()));
+        addressRulesOf(address), rules -> new AddressPolicy(merged(rules.stream()), config.settings()));
   }
 
   /** Those that match, with the closest last, which overrides the others. */
@@ -166,11 +160,7 @@ public final class Rules {
 
   /** A {@link UserLimits} setting; -1 is no limit. */
   public int limitOf(String user, Setting<Integer> limit) {
-    return config.userLimits().stream()
-        .filter(rule -> rule.match().equals(user))
-        .map(Rule::settings)
-        .reduce(Settings.NONE, Settings::overriddenBy)
-        .get(limit);
+    return merged(config.userLimits().stream().filter(rule -> rule.match().equals(user))).get(limit);
   }
 
   public static boolean grants(SecurityRule rule, User user, Permission permission) {
@@ -178,13 +168,15 @@ public final class Rules {
     return roles != null && !Collections.disjoint(roles, user.roles());
   }
 
+  private static Settings merged(Stream<Rule> rules) {
+    return rules.map(Rule::settings).reduce(Settings.NONE, Settings::overriddenBy);
+  }
+
   private static SecurityRule united(SecurityRule first, SecurityRule second) {
     Map<Permission, Set<String>> roles = new EnumMap<>(Permission.class);
     for (SecurityRule rule : List.of(first, second)) {
-      rule.roles()
-          .forEach(
-              (permission, names) ->
-                  roles.computeIfAbsent(permission, key -> new HashSet<>()).addAll(names));
+      for (var granted : rule.roles().entrySet())
+        roles.computeIfAbsent(granted.getKey(), key -> new HashSet<>()).addAll(granted.getValue());
     }
     return new SecurityRule(first.match(), roles);
   }
