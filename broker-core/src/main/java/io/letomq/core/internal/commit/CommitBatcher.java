@@ -42,7 +42,7 @@ public final class CommitBatcher {
 
   private static final long IDLE = Long.MIN_VALUE;
 
-  private static final class Batch {
+  private static final class PendingCommit {
     final List<Change> changes = new ArrayList<>();
     final List<Runnable> finishers = new ArrayList<>(0);
     final List<Runnable> waiters = new ArrayList<>();
@@ -55,13 +55,13 @@ public final class CommitBatcher {
   private final GuardedLoop loop;
   private final StorageManager store;
   private final MemoryBudget budget;
-  private final ArrayDeque<Batch> submitted = new ArrayDeque<>();
+  private final ArrayDeque<PendingCommit> submitted = new ArrayDeque<>();
 
   /** Those that the store has not been handed, because the first waits for its late changes. */
-  private final ArrayDeque<Batch> heldBack = new ArrayDeque<>();
+  private final ArrayDeque<PendingCommit> heldBack = new ArrayDeque<>();
 
   private final StoreTraffic traffic = new StoreTraffic();
-  private Batch open = new Batch();
+  private PendingCommit open = new PendingCommit();
   private boolean submitScheduled;
   private boolean lazyTimerSet;
   private long lazySinceNanos;
@@ -220,8 +220,8 @@ public final class CommitBatcher {
   private void submit() {
     open.finishers.forEach(Runnable::run);
     submitScheduled = false;
-    Batch batch = open;
-    open = new Batch();
+    PendingCommit batch = open;
+    open = new PendingCommit();
     batch.submittedAtNanos = loop.nanoTime();
     submitted.add(batch);
     batch.durable = batch.changes.isEmpty() && batch.late == null;
@@ -234,7 +234,7 @@ public final class CommitBatcher {
 
   private void handOver() {
     while (!heldBack.isEmpty() && heldBack.element().late == null) commit(heldBack.remove());
-    Batch first = heldBack.peek();
+    PendingCommit first = heldBack.peek();
     if (first == null || first.late == null) return;
     first.late.supply(
         changes -> {
@@ -244,7 +244,7 @@ public final class CommitBatcher {
         });
   }
 
-  private void commit(Batch batch) {
+  private void commit(PendingCommit batch) {
     traffic.commitChanges.add(batch.changes.size());
     await(
         store.commit(batch.changes),
@@ -258,7 +258,7 @@ public final class CommitBatcher {
   }
 
   private void runWaiters() {
-    Batch oldest;
+    PendingCommit oldest;
     while ((oldest = submitted.peek()) != null && oldest.durable) {
       submitted.remove();
       oldest.waiters.forEach(Runnable::run);

@@ -82,12 +82,12 @@ public final class ClaimDrain {
   }
 
   /** A claim, and the queue and slot that it names. */
-  private record Target(Queue queue, Claim claim, Slot slot) {
+  private record ClaimedSlot(Queue queue, Claim claim, Slot slot) {
     Lane lane() {
       return queue.lane(slot.lane());
     }
 
-    boolean isCloseBefore(Target next) {
+    boolean isCloseBefore(ClaimedSlot next) {
       return next.queue == queue
           && next.slot.lane() == slot.lane()
           && next.slot.dueMs() == slot.dueMs()
@@ -103,7 +103,7 @@ public final class ClaimDrain {
     private final Set<Receipt> removed = new HashSet<>();
 
     /** Entries that only the store may have, as runs of near neighbours. */
-    private final ArrayDeque<ArrayDeque<Target>> paged = new ArrayDeque<>();
+    private final ArrayDeque<ArrayDeque<ClaimedSlot>> paged = new ArrayDeque<>();
 
     private List<Claim> claims = List.of();
     private int readers = READS_AT_ONCE;
@@ -121,7 +121,7 @@ public final class ClaimDrain {
 
     private void take(List<StoredRecord> page) {
       claims = page.stream().map(Claim::of).toList();
-      for (Target target : targets()) {
+      for (ClaimedSlot target : targets()) {
         if (removeIfResident(target) || !target.lane().mayBePaged(target.slot.position()))
           continue;
         if (paged.isEmpty() || !paged.getLast().getLast().isCloseBefore(target))
@@ -132,37 +132,37 @@ public final class ClaimDrain {
     }
 
     /** In the order of their slots. */
-    private Iterable<Target> targets() {
-      Map<Slot, Target> targets = new TreeMap<>();
+    private Iterable<ClaimedSlot> targets() {
+      Map<Slot, ClaimedSlot> targets = new TreeMap<>();
       for (Claim claim : claims) {
         for (long id = claim.receipt().queueKey(); id <= ids.mark(); id += Receipt.QUEUE_KEYS) {
           Queue queue = queues.apply(id);
           Slot slot = claim.slot(id);
- if (queue != null) targets.put(slot, new Target(queue, claim, slot));
+ if (queue != null) targets.put(slot, new ClaimedSlot(queue, claim, slot));
         }
       }
       return targets.values();
     }
 
     private void readNextRun() {
-      ArrayDeque<Target> run = paged.poll();
+      ArrayDeque<ClaimedSlot> run = paged.poll();
       if (run != null) readRun(run);
       else if (--readers == 0) finish();
     }
 
-    private void readRun(ArrayDeque<Target> run) {
+    private void readRun(ArrayDeque<ClaimedSlot> run) {
       Slot first = run.getFirst().slot;
       long span = run.getLast().slot.position() - first.position() + 1;
       int count = (int) Math.min(span, Lane.PAGE_ENTRIES);
       run.getFirst().lane().peek(first.shifted(-1), count, 0, stretch -> removeFrom(run, stretch));
     }
 
-    private void removeFrom(ArrayDeque<Target> run, PageReader.Stretch<QueueEntry> stretch) {
+    private void removeFrom(ArrayDeque<ClaimedSlot> run, PageReader.Stretch<QueueEntry> stretch) {
       Map<Slot, QueueEntry> found = new TreeMap<>();
       for (QueueEntry entry : stretch.entries()) found.put(entry.slot, entry);
       while (!run.isEmpty()
           && (stretch.end() || run.getFirst().slot.compareTo(stretch.through()) <= 0)) {
-        Target target = run.remove();
+        ClaimedSlot target = run.remove();
         if (!removeIfResident(target)) remove(target, found.get(target.slot));
       }
       loop.execute(run.isEmpty() ? this::readNextRun : () -> readRun(run));
@@ -191,11 +191,11 @@ public final class ClaimDrain {
       log.add(new Change.DeleteRecord(RecordSpaces.CLAIMS, receipt.key()));
     }
 
-    private boolean removeIfResident(Target target) {
+    private boolean removeIfResident(ClaimedSlot target) {
       return remove(target, target.lane().residentAt(target.slot.position()));
     }
 
-    private boolean remove(Target target, @Nullable QueueEntry entry) {
+    private boolean remove(ClaimedSlot target, @Nullable QueueEntry entry) {
       Claim claim = target.claim;
       if (entry == null || !entry.receipt().equals(claim.receipt())) return false;
       if (target.queue.removeClaimed(entry, claim.user())) removed.add(claim.receipt());

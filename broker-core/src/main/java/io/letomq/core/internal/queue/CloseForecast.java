@@ -12,7 +12,7 @@ import java.util.Map;
  * the rollbacks before the consumers, as they come in that order.
  */
 public final class CloseForecast {
-  private static final class Share {
+  private static final class QueueShare {
     long returned;
     long exhausted;
     int consumers;
@@ -20,7 +20,7 @@ public final class CloseForecast {
     boolean ends;
   }
 
-  private final Map<Queue, Share> shares = new HashMap<>();
+  private final Map<Queue, QueueShare> shares = new HashMap<>();
   private final Map<QueueConsumer, List<UnsettledEntry>> keptByRollbacks = new HashMap<>();
 
   public void rollsBack(UnsettledEntry claim) {
@@ -31,7 +31,7 @@ public final class CloseForecast {
   }
 
   public void closes(QueueConsumer consumer, boolean countAsFailed) {
-    Share share = shareOf(consumer.queue);
+    QueueShare share = shareOf(consumer.queue);
     if (consumer.isBrowser()) share.browsers++;
     else share.consumers++;
     List<UnsettledEntry> claims = consumer.unsettled();
@@ -48,9 +48,9 @@ public final class CloseForecast {
     long returned = 0;
     long deadLettered = 0;
     long lost = 0;
-    for (Map.Entry<Queue, Share> each : shares.entrySet()) {
+    for (Map.Entry<Queue, QueueShare> each : shares.entrySet()) {
       Queue queue = each.getKey();
-      Share share = each.getValue();
+      QueueShare share = each.getValue();
       if (queue.policy().redelivery.keepsDeadLetters()) deadLettered += share.exhausted;
       else lost += share.exhausted;
       if (empties(queue, share)) lost += queue.counters().count() - share.exhausted;
@@ -59,7 +59,7 @@ public final class CloseForecast {
     return new CloseCount(returned, deadLettered, lost, endsConnection);
   }
 
-  private static boolean empties(Queue queue, Share share) {
+  private static boolean empties(Queue queue, QueueShare share) {
     if (share.ends) return true;
     if (share.consumers < queue.dispatcher.consumerCount()) return false;
     return queue.policy().purgeOnNoConsumers
@@ -76,7 +76,7 @@ public final class CloseForecast {
     else shareOf(queue).returned++;
   }
 
-  private Share shareOf(Queue queue) {
-    return shares.computeIfAbsent(queue, unused -> new Share());
+  private QueueShare shareOf(Queue queue) {
+    return shares.computeIfAbsent(queue, unused -> new QueueShare());
   }
 }

@@ -31,7 +31,7 @@ final class Groups {
   private static final long LEAST_SCARCE_BYTES = 8 << 20;
   private static final int GROUP_BYTES = 240;
 
-  private static final class Group {
+  private static final class OwnedGroup {
     final QueueConsumer owner;
 
     /**
@@ -43,13 +43,13 @@ final class Groups {
     long firstPassed = Long.MAX_VALUE;
     long lastPassed;
 
-    Group(QueueConsumer owner) {
+    OwnedGroup(QueueConsumer owner) {
       this.owner = owner;
     }
   }
 
   private final Queue queue;
-  private final Map<Object, Group> owners = new HashMap<>();
+  private final Map<Object, OwnedGroup> owners = new HashMap<>();
   private final Map<QueueConsumer, Set<Object>> keysByOwner = new HashMap<>(0);
 
   /** 0 while each group is tracked. */
@@ -61,7 +61,7 @@ final class Groups {
 
   boolean permits(QueueConsumer consumer, QueueEntry entry) {
     Object key = key(entry.message().header());
-    Group group = key == null ? null : owners.get(key);
+    OwnedGroup group = key == null ? null : owners.get(key);
     if (group == null || group.owner == consumer) return true;
     group.passedLanes |= 1 << entry.slot.lane();
     group.firstPassed = Math.min(group.firstPassed, entry.position());
@@ -76,7 +76,7 @@ final class Groups {
     if (key == null) return message;
     boolean first = !owners.containsKey(key);
     if (first) {
-      owners.put(key, new Group(consumer));
+      owners.put(key, new OwnedGroup(consumer));
       keysByOwner.computeIfAbsent(consumer, owner -> new HashSet<>()).add(key);
       charge(1);
       if (overflowBuckets == 0) overflowBuckets = bucketsNeeded();
@@ -109,7 +109,7 @@ final class Groups {
 
   /** Only what was passed over for this group's sake, and still waits, is looked at again. */
   private void close(Object key, Slot last) {
-    Group group = requireNonNull(owners.remove(key));
+    OwnedGroup group = requireNonNull(owners.remove(key));
     requireNonNull(keysByOwner.get(group.owner)).remove(key);
     charge(-1);
     if (group.passedLanes == 0) return;

@@ -21,7 +21,7 @@ final class AddressIds {
   private static final long UNKNOWN = -2;
 
   /** An id whose answer outlasts the ring. */
-  private static final class Watch {
+  private static final class IdWatch {
     int watchers;
     long sequence = UNKNOWN;
   }
@@ -36,7 +36,7 @@ final class AddressIds {
 
   private final IdRecords records;
   private final LongArrayList runStarts = new LongArrayList();
-  private final Map<UUID, Watch> watches = new HashMap<>(0);
+  private final Map<UUID, IdWatch> watches = new HashMap<>(0);
   private IdRing ring;
 
   /**
@@ -94,7 +94,7 @@ final class AddressIds {
 
   /** Returns what ends the watch. */
   Runnable watch(UUID digest) {
-    Watch watch = watches.computeIfAbsent(digest, key -> new Watch());
+    IdWatch watch = watches.computeIfAbsent(digest, key -> new IdWatch());
     watch.watchers++;
     return () -> {
       if (--watch.watchers == 0) watches.remove(digest);
@@ -164,7 +164,7 @@ final class AddressIds {
   private long find(UUID digest) {
     long sequence = ring.find(digest);
     if (sequence != IdRing.ABSENT || isWhole()) return sequence;
-    Watch watch = watches.get(digest);
+    IdWatch watch = watches.get(digest);
     return watch == null ? UNKNOWN : watch.sequence;
   }
 }
