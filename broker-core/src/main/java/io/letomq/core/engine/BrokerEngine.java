@@ -1,6 +1,5 @@
 package io.letomq.core.engine;
 
-import java.util.function.Consumer;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.internal.access.Actor;
@@ -38,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
@@ -291,9 +291,12 @@ public final class BrokerEngine implements Broker, MqttDirectory.Host {
     Consumer<UUID> identified =
         id -> {
           nodeId = id;
-          log.await(parts.context.receipts().load(id, recovered), done -> restore(recovered, census, active));
+          log.await(
+              parts.context.receipts().load(id, recovered),
+              done -> restore(recovered, census, active));
         };
-    loop.execute(() -> StoreIdentity.read(parts.context, config.wildcards(), recovered, identified));
+    loop.execute(
+        () -> StoreIdentity.read(parts.context, config.wildcards(), recovered, identified));
     return active;
   }
 
@@ -360,9 +363,7 @@ public final class BrokerEngine implements Broker, MqttDirectory.Host {
     repeat(
         BrokerSettings.MESSAGE_EXPIRY_SCAN_PERIOD,
         () -> parts.topology.queuesById().values().forEach(Queue::scanForExpired));
-    repeat(
-        BrokerSettings.TRANSACTION_TIMEOUT_SCAN_PERIOD,
-        parts.branches::checkTimeouts);
+    repeat(BrokerSettings.TRANSACTION_TIMEOUT_SCAN_PERIOD, parts.branches::checkTimeouts);
     loop.repeat(() -> StalledConsumers.PERIOD_MS, new StalledConsumers(parts.connections)::check);
     parts.outbox.drain();
   }

@@ -1,6 +1,5 @@
 package io.letomq.core.engine;
 
-import io.letomq.core.internal.intake.Admission;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.access.Access;
@@ -19,6 +18,7 @@ import io.letomq.core.internal.connection.Revocation;
 import io.letomq.core.internal.connection.SessionServices;
 import io.letomq.core.internal.events.Notifier;
 import io.letomq.core.internal.history.MessageHistory;
+import io.letomq.core.internal.intake.Admission;
 import io.letomq.core.internal.intake.BlockedSenders;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
@@ -132,7 +132,7 @@ final class EngineParts implements QueueHost {
     autoDelete = new AutoDelete(context, topology, destinations, duplicateIds);
     Transactions transactions = new Transactions(context, topology, intake, flow, duplicateIds);
     prepared = new PreparedBranches(context, topology, intake, duplicateIds);
-    branches = new Branches( transactions, prepared, access);
+    branches = new Branches(transactions, prepared, access);
     SessionServices services =
         new SessionServices(
             intake,

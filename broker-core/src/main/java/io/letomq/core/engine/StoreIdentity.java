@@ -1,6 +1,5 @@
 package io.letomq.core.engine;
 
-import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -17,12 +16,14 @@ import io.letomq.core.store.Successor;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /** Makes sure that a store is fit to serve, and gives it a node id if it has none. */
 final class StoreIdentity {
   private StoreIdentity() {}
 
-  static void read(QueueContext context, Wildcards wildcards, Recovered recovered, Consumer<UUID> then) {
+  static void read(
+      QueueContext context, Wildcards wildcards, Recovered recovered, Consumer<UUID> then) {
     CommitBatcher log = context.log();
     Map<String, byte[]> facts = new HashMap<>();
     log.forEachRecord(
@@ -72,8 +73,6 @@ final class StoreIdentity {
     log.add(new Change.DeleteRecord(StoredRecord.STORE_SPACE, StoredRecord.FENCED_KEY));
     log.add(new Change.DeleteRecord(StoredRecord.STORE_SPACE, StoredRecord.INCOMPLETE_KEY));
   }
-
-  
 
   private static String refusal(Map<String, byte[]> facts) {
     byte[] successor = facts.get(StoredRecord.SUCCESSOR_KEY);

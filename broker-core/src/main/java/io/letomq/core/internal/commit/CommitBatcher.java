@@ -1,13 +1,13 @@
 package io.letomq.core.internal.commit;
 
-import io.letomq.core.store.Page;
-import io.letomq.core.message.Message;
-import io.letomq.core.store.Entry;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
+import io.letomq.core.message.Message;
 import io.letomq.core.store.Change;
+import io.letomq.core.store.Entry;
+import io.letomq.core.store.Page;
 import io.letomq.core.store.Recovered;
 import io.letomq.core.store.StorageManager;
 import io.letomq.core.store.StoredRecord;
@@ -121,8 +121,9 @@ public final class CommitBatcher {
             loop.execute(
                 () -> {
                   if (failure == null) then.accept(value);
-                  else if (failure instanceof CompletionException) loop.fail(requireNonNullElse(failure.getCause(), failure));
- else loop.fail(failure);
+                  else if (failure instanceof CompletionException)
+                    loop.fail(requireNonNullElse(failure.getCause(), failure));
+                  else loop.fail(failure);
                 }));
   }
 
@@ -157,7 +158,12 @@ public final class CommitBatcher {
 
   /** The same for the records after a key, as far as their keys have the prefix. */
   public void forEachRecord(
-      String space, String prefix, String afterKey, int pageSize, Consumer<StoredRecord> visitor, Runnable done) {
+      String space,
+      String prefix,
+      String afterKey,
+      int pageSize,
+      Consumer<StoredRecord> visitor,
+      Runnable done) {
     await(
         store.readRecords(space, afterKey, pageSize),
         page -> {

@@ -1,9 +1,9 @@
 package io.letomq.core.internal.history;
 
-import io.letomq.core.message.Header;
 import io.letomq.core.internal.queue.Displacement;
 import io.letomq.core.internal.queue.RemovedEntry;
 import io.letomq.core.management.HistoryOutcome;
+import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Change;
 import io.letomq.core.store.Placement;

@@ -7,7 +7,6 @@ import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.rules.Selectors;
 import io.letomq.core.management.HistoryPage;
 import io.letomq.core.management.HistoryQuery;
-import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
 import io.letomq.core.store.Entry;

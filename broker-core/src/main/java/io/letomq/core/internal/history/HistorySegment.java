@@ -1,8 +1,8 @@
 package io.letomq.core.internal.history;
 
-import io.letomq.core.internal.queue.Queue;
 import static java.util.Objects.requireNonNull;
 
+import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Origin;
@@ -24,8 +24,6 @@ final class HistorySegment {
   static final Comparator<HistorySegment> OLDEST_FIRST =
       Comparator.comparingLong((HistorySegment segment) -> segment.sinceMs)
           .thenComparingLong(segment -> segment.id);
-
-  
 
   /** SQL relies on both the beginning and the length. The number only keeps names apart. */
   private static final String NAME = "$.history.%019d.%s";
@@ -72,7 +70,8 @@ final class HistorySegment {
     this.ofAll = ofAll;
   }
 
-  static HistorySegment of(Queue queue, long id, long sinceMs, long untilMs, @Nullable Departure ofAll) {
+  static HistorySegment of(
+      Queue queue, long id, long sinceMs, long untilMs, @Nullable Departure ofAll) {
     String address = queue.definition().address();
     long retentionMs = queue.policy().historyMs();
     return new HistorySegment(id, queue.name(), address, sinceMs, untilMs, retentionMs, ofAll);
@@ -94,8 +93,6 @@ final class HistorySegment {
   static boolean isStaged(QueueDefinition stored) {
     return stored.name().startsWith(STAGED_NAME.substring(0, STAGED_NAME.indexOf('%')));
   }
-
-  
 
   QueueDefinition definition() {
     return definition(NAME);

@@ -11,7 +11,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A message that has been read from a history. */
-public record KeptMessage(HistoryPage.Item item, FirstPlace firstPlace, HistorySegment segment, Slot slot) {
+public record KeptMessage(
+    HistoryPage.Item item, FirstPlace firstPlace, HistorySegment segment, Slot slot) {
 
   static KeptMessage of(HistorySegment segment, Entry stored) {
     Slot slot = stored.slot();

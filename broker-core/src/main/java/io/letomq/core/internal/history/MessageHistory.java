@@ -137,7 +137,8 @@ public final class MessageHistory {
     if (!mayKeep(queue)) return false;
     long nowMs = context.loop().nowMs();
     Departure ofAll =
-        new Departure(nowMs, HistoryOutcome.DELETED, queue.id(), 0, 0, 0, requireNonNullElse(user, ""));
+        new Departure(
+            nowMs, HistoryOutcome.DELETED, queue.id(), 0, 0, 0, requireNonNullElse(user, ""));
     HistorySegment segment = HistorySegment.of(queue, queue.id(), nowMs, nowMs, ofAll);
     OfAddress history = register(segment);
     close(history, queue.name(), nowMs);
@@ -313,7 +314,8 @@ public final class MessageHistory {
     return byAddress.computeIfAbsent(address, unused -> new OfAddress());
   }
 
-  private static void grow(OfAddress history, HistorySegment segment, long messages, long messageBytes) {
+  private static void grow(
+      OfAddress history, HistorySegment segment, long messages, long messageBytes) {
     long bytes = messages * MESSAGE_OVERHEAD_BYTES + messageBytes;
     segment.bytes += bytes;
     history.bytes += bytes;

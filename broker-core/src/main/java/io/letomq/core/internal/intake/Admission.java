@@ -23,7 +23,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether someone may send to a destination, and makes the queue that a send needs. */
-public record Admission(Topology topology, Access access, Destinations destinations, DivertTable diverts) {
+public record Admission(
+    Topology topology, Access access, Destinations destinations, DivertTable diverts) {
 
   /** Readies a producer. Unlike a lone send, it also makes a topic. */
   Destination open(Actor actor, Destination destination) {

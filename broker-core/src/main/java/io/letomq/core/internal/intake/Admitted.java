@@ -46,6 +46,4 @@ public final class Admitted {
   public void checkVerdict() {
     if (refusal != null) throw refusal;
   }
-
-  
 }

@@ -96,7 +96,8 @@ public final class FlowControl {
   /** How many subscriptions would get the message. */
   public int fanOut(Message message) {
     int[] count = {0};
-    find(message,
+    find(
+        message,
         address -> {
           if (address.queues().size() == address.anycastQueues().size()) return false;
           List<Queue> takers = new ArrayList<>();
@@ -188,9 +189,7 @@ public final class FlowControl {
     // A table grows by its own size at most.
     if (spareBytes >= usedBytes) return;
     Predicate<Queue> overgrows = queue -> queue.needsMoreForKey(spareBytes, message);
-    Address full =
-        find(message,
-            address -> address.queues().stream().anyMatch(overgrows));
+    Address full = find(message, address -> address.queues().stream().anyMatch(overgrows));
     if (full != null)
       throw new BrokerException(
           Reason.ADDRESS_FULL,

@@ -1,13 +1,10 @@
 package io.letomq.core.internal.intake;
 
 import io.letomq.core.cluster.Cluster;
-import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Actor;
-import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.queue.PendingReroute;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
-import io.letomq.core.internal.routing.DivertTable;
 import io.letomq.core.internal.routing.Router;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.SendTarget;
@@ -21,7 +18,6 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.Recurrence;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.plugin.ClientInfo;
-import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;

@@ -77,7 +77,8 @@ public final class Interceptors {
     return added.isEmpty() ? message : message.withHeader(message.header().plusNotes(added));
   }
 
-  private record Observer(@Nullable BrokerObserver earlier, Scoped scoped) implements BrokerObserver {
+  private record Observer(@Nullable BrokerObserver earlier, Scoped scoped)
+      implements BrokerObserver {
     @Override
     public void connected(ClientInfo client) {
       if (earlier != null) earlier.connected(client);

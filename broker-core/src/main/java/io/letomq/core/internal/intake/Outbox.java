@@ -1,12 +1,12 @@
 package io.letomq.core.internal.intake;
 
-import io.letomq.core.internal.queue.QueueContext;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.BinaryReader;
 import io.letomq.core.message.Body;
@@ -60,10 +60,7 @@ public final class Outbox {
   private boolean changedMeanwhile;
 
   public Outbox(
-      QueueContext context,
-      Intake intake,
-      FlowControl flow,
-      BlockedSenders blockedSenders) {
+      QueueContext context, Intake intake, FlowControl flow, BlockedSenders blockedSenders) {
     this.loop = context.loop();
     this.log = context.log();
     this.budget = context.budget();

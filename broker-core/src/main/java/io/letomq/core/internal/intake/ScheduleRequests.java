@@ -65,9 +65,7 @@ public record ScheduleRequests(Loop loop, Topology topology, Access access, Inta
       }
       Queue queue = queues.next();
       Slot start = Slot.start(queue.id(), Slot.SCHEDULED_LANE);
-      QueueScan.from(queue, start,
-          this,
-          () -> loop.execute(this::nextQueue));
+      QueueScan.from(queue, start, this, () -> loop.execute(this::nextQueue));
     }
 
     @Override

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 final class BrowsingCursor extends QueueCursor {
   private static final int PAGE_ENTRIES = 200;
 
-  
   private final long[] shown = new long[Header.MAX_PRIORITY + 1];
 
   /** Read from one lane and not yet shown, by position. */
@@ -46,8 +45,6 @@ final class BrowsingCursor extends QueueCursor {
     }
     return null;
   }
-
-  
 
   @Override
   void take(QueueEntry entry) {

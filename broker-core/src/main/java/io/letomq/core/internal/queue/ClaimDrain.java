@@ -1,6 +1,5 @@
 package io.letomq.core.internal.queue;
 
-import java.util.function.Consumer;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.letomq.core.internal.commit.CommitBatcher;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -122,8 +122,7 @@ public final class ClaimDrain {
     private void take(List<StoredRecord> page) {
       claims = page.stream().map(Claim::of).toList();
       for (ClaimedSlot target : targets()) {
-        if (removeIfResident(target) || !target.lane().mayBePaged(target.slot.position()))
-          continue;
+        if (removeIfResident(target) || !target.lane().mayBePaged(target.slot.position())) continue;
         if (paged.isEmpty() || !paged.getLast().getLast().isCloseBefore(target))
           paged.add(new ArrayDeque<>());
         paged.getLast().add(target);
@@ -138,7 +137,7 @@ public final class ClaimDrain {
         for (long id = claim.receipt().queueKey(); id <= ids.mark(); id += Receipt.QUEUE_KEYS) {
           Queue queue = queues.apply(id);
           Slot slot = claim.slot(id);
- if (queue != null) targets.put(slot, new ClaimedSlot(queue, claim, slot));
+          if (queue != null) targets.put(slot, new ClaimedSlot(queue, claim, slot));
         }
       }
       return targets.values();

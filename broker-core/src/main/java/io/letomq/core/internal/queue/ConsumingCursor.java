@@ -14,14 +14,11 @@ import org.jspecify.annotations.Nullable;
 final class ConsumingCursor extends QueueCursor {
   private static final int MAX_DEPARTING = 100;
 
-  
-
   /** By lane: no ready entry up to here is for this consumer. */
   private final long[] passed = new long[Header.MAX_PRIORITY + 1];
 
   /** By lane: no paged entry up to here is. */
   private final long[] scanned = new long[Header.MAX_PRIORITY + 1];
-
 
   ConsumingCursor(Queue queue, Predicate<QueueEntry> accepts) {
     super(queue, accepts);
@@ -39,8 +36,6 @@ final class ConsumingCursor extends QueueCursor {
     }
     return null;
   }
-
-  
 
   @Override
   void take(QueueEntry entry) {

@@ -70,8 +70,6 @@ final class Lane {
     return held.values();
   }
 
-  
-
   /**
    * How far a reader can go in memory, given that nothing it wants is paged up to {@code
    * scannedThrough}.
@@ -114,8 +112,6 @@ final class Lane {
     for (QueueEntry entry : held.values()) oldestMs = Math.min(oldestMs, entry.enqueuedAtMs);
     return Math.max(0, nowMs - oldestMs);
   }
-
-  
 
   boolean isHeld(long position) {
     return held.containsKey(position);

@@ -1,10 +1,10 @@
 package io.letomq.core.internal.queue;
 
-import io.letomq.core.internal.queue.SlotTable.Row;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.Digests;
+import io.letomq.core.internal.queue.SlotTable.Row;
 import io.letomq.core.message.Message;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.store.Slot;
@@ -24,8 +24,6 @@ final class LastValues {
     this.property = property;
   }
 
-  
-
   /** Learns the keys of what the queue already holds, and removes what a crash left superseded. */
   void rebuild() {
     queue.dispatcher.suspend();
@@ -42,8 +40,6 @@ final class LastValues {
         },
         queue.dispatcher::resume);
   }
-
-  
 
   void label(QueueEntry entry, Message message) {
     entry.labelledBy = this;
@@ -86,7 +82,9 @@ final class LastValues {
       return;
     }
     Slot slot = entry.slot;
-    newest.put(key, new Row(slot.lane(), slot.position(), entry.firstPosition, entry.size, entry.isStored()));
+    newest.put(
+        key,
+        new Row(slot.lane(), slot.position(), entry.firstPosition, entry.size, entry.isStored()));
     charge(newest.bytes());
     if (other == null || other.position() == entry.position()) return;
     Lane lane = queue.lane(other.lane());

@@ -3,7 +3,6 @@ package io.letomq.core.internal.queue;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
-import io.letomq.core.message.Message;
 import io.letomq.core.store.Entry;
 import io.letomq.core.store.Page;
 import io.letomq.core.store.Slot;
@@ -72,7 +71,8 @@ final class PageReader {
         });
   }
 
-  private static Stretch<Entry> stretchOf(List<Entry> read, Slot after, long limit, LongSet removed) {
+  private static Stretch<Entry> stretchOf(
+      List<Entry> read, Slot after, long limit, LongSet removed) {
     List<Entry> present = new ArrayList<>(read.size());
     for (Entry entry : read) {
       long position = entry.slot().position();

@@ -1,8 +1,8 @@
 package io.letomq.core.internal.queue;
 
-import io.letomq.core.budget.MemoryBudget;
 import static java.util.Objects.requireNonNullElse;
 
+import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.message.Header;
@@ -211,7 +211,8 @@ public final class Queue {
     entry.gone = true;
     entry.endHold(why == Outcome.ACKNOWLEDGED ? Settlement.ACKNOWLEDGED : Settlement.REMOVED);
     if (lastValues != null) lastValues.removed(entry);
-    if (keepsHistory() && why != Outcome.RESCHEDULED) keep(entry.slot, entry.size, entry, why, user);
+    if (keepsHistory() && why != Outcome.RESCHEDULED)
+      keep(entry.slot, entry.size, entry, why, user);
     if (entry.receiptIssued && why == Outcome.ACKNOWLEDGED) context.receipts().settled(entry);
     takeOut(entry.slot, entry.size, entry.isStored(), why);
     return true;
@@ -375,10 +376,9 @@ public final class Queue {
   }
 
   public void deadLetter(QueueEntry entry, String reason, @Nullable String user) {
-    depart(entry, Outcome.DEAD_LETTERED, user, dead -> context.host().deadLetter(this, dead, reason));
+    depart(
+        entry, Outcome.DEAD_LETTERED, user, dead -> context.host().deadLetter(this, dead, reason));
   }
-
-  
 
   public void expire(QueueEntry entry, @Nullable String user) {
     depart(entry, Outcome.EXPIRED, user, message -> context.host().expired(this, message));
@@ -422,11 +422,13 @@ public final class Queue {
 
   /** Removes a superseded last value, which may be in the store alone. */
   void removeReplaced(Slot slot, long size, boolean stored) {
-    if (keepsHistory()) keep(slot, size, lane(slot.lane()).readyAt(slot.position()), Outcome.REPLACED, null);
+    if (keepsHistory())
+      keep(slot, size, lane(slot.lane()).readyAt(slot.position()), Outcome.REPLACED, null);
     takeOut(slot, size, stored, Outcome.REPLACED);
   }
 
-  private void keep(Slot slot, long size, @Nullable QueueEntry resident, Outcome why, @Nullable String user) {
+  private void keep(
+      Slot slot, long size, @Nullable QueueEntry resident, Outcome why, @Nullable String user) {
     Message message = resident == null ? null : resident.message;
     int failures = resident == null ? 0 : resident.failures;
     context.host().keep(this, new RemovedEntry(slot, size, message, failures, why, user));
@@ -477,8 +479,6 @@ public final class Queue {
     return lastPosition;
   }
 
-  
-
   boolean mayCache() {
     return context.memory().mayCache(readyBytes, dispatcher.consumerCount() > 0);
   }
@@ -494,8 +494,6 @@ public final class Queue {
     context.memory().release(entry);
   }
 
-  
-
   void withMessage(QueueEntry entry, Consumer<Message> then) {
     if (entry.gone) return;
     Lane lane = lane(entry.slot.lane());
@@ -507,7 +505,13 @@ public final class Queue {
   }
 
   /** Gives the message a new id, and a position in each queue. */
-  static void place(Message unnumbered, long enqueuedAtMs, List<Queue> queues, long dueMs, int failures, boolean page) {
+  static void place(
+      Message unnumbered,
+      long enqueuedAtMs,
+      List<Queue> queues,
+      long dueMs,
+      int failures,
+      boolean page) {
     QueueContext context = queues.get(0).context;
     Message message = unnumbered.withIdentity(context.ids().next(), enqueuedAtMs);
     QueueEntry[] entries = new QueueEntry[queues.size()];

@@ -1,7 +1,7 @@
 package io.letomq.core.internal.queue;
 
-import java.util.function.Predicate;
 import io.letomq.core.store.Slot;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds one consumer's next entry. */
@@ -9,7 +9,9 @@ abstract class QueueCursor {
   final Queue queue;
   final Predicate<QueueEntry> accepts;
 
-  /** After {@link #peek} gave null: whether the search goes on, in the store or in another round. */
+  /**
+   * After {@link #peek} gave null: whether the search goes on, in the store or in another round.
+   */
   boolean searching;
 
   QueueCursor(Queue queue, Predicate<QueueEntry> accepts) {

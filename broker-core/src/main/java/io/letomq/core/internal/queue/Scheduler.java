@@ -4,7 +4,6 @@ import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Recurrence;
 import io.letomq.core.store.Slot;
 import java.util.ArrayDeque;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,7 +88,8 @@ final class Scheduler {
 
   private void take(PageReader.Stretch<QueueEntry> stretch) {
     moveDue(stretch);
-    if (queue.holdsSchedules() && queue.rerouting > 0) queue.context.reroutes().afterAll(this::rest);
+    if (queue.holdsSchedules() && queue.rerouting > 0)
+      queue.context.reroutes().afterAll(this::rest);
     else rest();
   }
 

@@ -16,8 +16,6 @@ import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.session.BrokerException;
-import io.letomq.core.session.Lifetime;
-import io.letomq.core.session.QueueSpec;
 import io.letomq.core.settings.AddressSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
@@ -25,8 +23,6 @@ import io.letomq.core.store.Origin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,7 +64,12 @@ public final class DeadLetterRouter {
    * @param origin the address that it leaves, whose settings these are
    */
   private record Letter(
-      LetterKind kind, Settings settings, String origin, @Nullable String queue, Message message, Object why) {}
+      LetterKind kind,
+      Settings settings,
+      String origin,
+      @Nullable String queue,
+      Message message,
+      Object why) {}
 
   private final Loop loop;
   private final Topology topology;
@@ -137,7 +138,9 @@ public final class DeadLetterRouter {
           if (retired != null) retire(letter, retired, begun);
           else if (letter.kind.equals(DEAD))
             LOG.warn(
-                "Dropped a dead letter of '{}', which has no dead-letter-address: {}", letter.origin, letter.why);
+                "Dropped a dead letter of '{}', which has no dead-letter-address: {}",
+                letter.origin,
+                letter.why);
         });
   }
 
@@ -147,7 +150,8 @@ public final class DeadLetterRouter {
     if (target.isEmpty()) return null;
     Destination to = Destination.of(target, null);
     Message moved =
-        OriginNotes.moved(letter.message, letter.origin, letter.queue, to, topology.rules().wildcards());
+        OriginNotes.moved(
+            letter.message, letter.origin, letter.queue, to, topology.rules().wildcards());
     return OriginNotes.retired(moved, letter.kind.note(), letter.why);
   }
 

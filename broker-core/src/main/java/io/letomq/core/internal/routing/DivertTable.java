@@ -48,7 +48,7 @@ public final class DivertTable {
   private List<Divert> configured = List.of();
 
   /** A transformer keeps its guard, which calls it from one thread at a time. */
-  private final Map<Transformer, DivertTransformer> guards = new IdentityHashMap<>();
+  private final IdentityHashMap<Transformer, DivertTransformer> guards = new IdentityHashMap<>();
 
   private Diverts current;
 
@@ -134,7 +134,9 @@ public final class DivertTable {
     clashes.clear();
     forwarded.keySet().removeIf(name -> !has(name));
     if (!clashAmong(inForce()).isEmpty()) suspendThoseThatClash();
-    current = new Diverts(inForce(), wildcards, key -> guards.computeIfAbsent(key, DivertTransformer::new));
+    current =
+        new Diverts(
+            inForce(), wildcards, key -> guards.computeIfAbsent(key, DivertTransformer::new));
   }
 
   private void suspendThoseThatClash() {
@@ -170,13 +172,13 @@ public final class DivertTable {
   }
 
   private static byte[] encode(Divert divert) {
- return new BinaryWriter(128)
-            .text(divert.address())
-            .text(divert.forwardingAddress())
-            .text(requireNonNullElse(divert.filter(), ""))
-            .flag(divert.exclusive())
-            .text(divert.routingType().name())
-            .toByteArray();
+    return new BinaryWriter(128)
+        .text(divert.address())
+        .text(divert.forwardingAddress())
+        .text(requireNonNullElse(divert.filter(), ""))
+        .flag(divert.exclusive())
+        .text(divert.routingType().name())
+        .toByteArray();
   }
 
   private static Divert decode(StoredRecord record) {

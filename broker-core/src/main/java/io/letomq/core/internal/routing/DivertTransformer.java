@@ -1,8 +1,8 @@
 package io.letomq.core.internal.routing;
 
-import io.letomq.core.message.Destination;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.letomq.core.message.Destination;
 import io.letomq.core.message.Message;
 import io.letomq.core.plugin.GuardedTransformer;
 import io.letomq.core.plugin.Transformer;
@@ -32,7 +32,9 @@ final class DivertTransformer {
           new TimeoutException("It is still busy with an earlier message"));
     Destination to = message.header().destination();
     CompletableFuture<Message> call =
-        guarded.transform(message).thenApply(result -> result.withHeader(result.header().withDestination(to)));
+        guarded
+            .transform(message)
+            .thenApply(result -> result.withHeader(result.header().withDestination(to)));
     if (!urgent) return call;
     return call.copy()
         .completeOnTimeout(message, URGENT_MS, MILLISECONDS)

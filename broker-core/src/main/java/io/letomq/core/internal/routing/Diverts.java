@@ -1,10 +1,9 @@
 package io.letomq.core.internal.routing;
 
-import io.letomq.core.internal.routing.DivertPlan.Forward;
-import io.letomq.core.settings.BrokerConfig.Divert;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.letomq.core.internal.routing.DivertPlan.Forward;
 import io.letomq.core.internal.rules.Names;
 import io.letomq.core.internal.rules.PatternIndex;
 import io.letomq.core.internal.rules.Selectors;
@@ -15,7 +14,7 @@ import io.letomq.core.plugin.Transformer;
 import io.letomq.core.selector.MessageFields;
 import io.letomq.core.selector.Selector;
 import io.letomq.core.session.BrokerException;
-import io.letomq.core.settings.BrokerConfig;
+import io.letomq.core.settings.BrokerConfig.Divert;
 import io.letomq.core.settings.InvalidConfigException;
 import io.letomq.core.settings.Wildcards;
 import java.util.ArrayList;
@@ -70,9 +69,7 @@ public final class Diverts {
    * @throws InvalidConfigException for a bad name or filter, or a loop
    */
   Diverts(
-      List<Divert> configs,
-      Wildcards wildcards,
-      Function<Transformer, DivertTransformer> guards) {
+      List<Divert> configs, Wildcards wildcards, Function<Transformer, DivertTransformer> guards) {
     byAddress = new PatternIndex<>(wildcards);
     transforms = configs.stream().anyMatch(config -> config.transformer() != null);
     for (Divert config : configs) {
@@ -86,7 +83,8 @@ public final class Diverts {
         Transformer transformer = config.transformer();
         String address = Names.check(config.address());
         DivertTransformer guarded = transformer == null ? null : guards.apply(transformer);
-        LiveDivert divert = new LiveDivert(config, Selectors.parse(config.filter()), guarded, wildcards);
+        LiveDivert divert =
+            new LiveDivert(config, Selectors.parse(config.filter()), guarded, wildcards);
         byAddress.add(address, divert);
         byName.put(config.name(), divert);
       } catch (BrokerException invalid) {
@@ -136,7 +134,8 @@ public final class Diverts {
     if (watching.isEmpty()) return watching;
     MessageFields fields = message == null ? null : new MessageFields(message);
     List<LiveDivert> taking = watching.stream().filter(divert -> divert.takes(fields)).toList();
-    List<LiveDivert> exclusive = taking.stream().filter(divert -> divert.config.exclusive()).toList();
+    List<LiveDivert> exclusive =
+        taking.stream().filter(divert -> divert.config.exclusive()).toList();
     return exclusive.isEmpty() ? taking : exclusive;
   }
 
@@ -167,7 +166,8 @@ public final class Diverts {
     return taking.isEmpty() ? NO_PLAN : plan(taking, message, urgent);
   }
 
-  private CompletableFuture<DivertPlan> plan(List<LiveDivert> taking, Message message, boolean urgent) {
+  private CompletableFuture<DivertPlan> plan(
+      List<LiveDivert> taking, Message message, boolean urgent) {
     var forwards = taking.stream().map(divert -> forward(divert, message, urgent)).toList();
     return CompletableFuture.allOf(forwards.toArray(CompletableFuture<?>[]::new))
         .thenApply(
@@ -176,15 +176,18 @@ public final class Diverts {
                     takeAway(taking), forwards.stream().map(CompletableFuture::join).toList()));
   }
 
-  private CompletableFuture<Forward> forward(
-      LiveDivert divert, Message message, boolean urgent) {
+  private CompletableFuture<Forward> forward(LiveDivert divert, Message message, boolean urgent) {
     String name = divert.config.name();
     Message moved = divert.forwarded(message, message.header().address());
     CompletableFuture<Message> transformed =
-        divert.transformer == null ? completedFuture(moved) : divert.transformer.transform(moved, urgent);
+        divert.transformer == null
+            ? completedFuture(moved)
+            : divert.transformer.transform(moved, urgent);
     return transformed
-        .thenCompose(result -> plan(result, urgent).thenApply(next -> new Forward(name, result, null, next)))
-        .exceptionally(failure -> new Forward(name, message, reason(name, failure), DivertPlan.NONE));
+        .thenCompose(
+            result -> plan(result, urgent).thenApply(next -> new Forward(name, result, null, next)))
+        .exceptionally(
+            failure -> new Forward(name, message, reason(name, failure), DivertPlan.NONE));
   }
 
   private static String reason(String divert, Throwable failure) {

@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
 /** Readdresses a message and notes where it came from. Its bytes stay as they are. */
 public final class OriginNotes {
   private static final Set<String> OF_AN_EARLIER_MOVE =
-      Set.of(Notes.ORIG_QUEUE, Notes.ORIG_TOPIC, Notes.ORIG_ROUTING_TYPE, Notes.DEAD_LETTER_REASON, Notes.ACTUAL_EXPIRY);
+      Set.of(
+          Notes.ORIG_QUEUE,
+          Notes.ORIG_TOPIC,
+          Notes.ORIG_ROUTING_TYPE,
+          Notes.DEAD_LETTER_REASON,
+          Notes.ACTUAL_EXPIRY);
 
   private OriginNotes() {}
 

@@ -206,7 +206,7 @@ final class RoutePreview {
   private final class Noted implements RoutingEffects {
     boolean shares;
     @Nullable String newQueue;
-    
+
     @Override
     public boolean takesEveryTurn() {
       return true;
@@ -229,7 +229,5 @@ final class RoutePreview {
       shares = true;
       return elsewhere(address, queueName, fields, true).stream().anyMatch(RouteStep::taken);
     }
-
-    
   }
 }

@@ -1,7 +1,5 @@
 package io.letomq.core.internal.routing;
 
-import io.letomq.core.internal.queue.PendingReroute;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -11,6 +9,7 @@ import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.events.Notifier;
+import io.letomq.core.internal.queue.PendingReroute;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.topology.Address;
 import io.letomq.core.internal.topology.OtherMembers;
@@ -32,6 +31,7 @@ import io.letomq.core.store.Change;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a message to its queues, all in the current commit. It refuses nothing. */
@@ -267,7 +267,8 @@ public final class Router {
   }
 
   /**
-   * Adds the queues of its address for a message that no exclusive divert took. Returns why it is a dead letter, if it is.
+   * Adds the queues of its address for a message that no exclusive divert took. Returns why it is a
+   * dead letter, if it is.
    *
    * @param diverted whether a divert has had a copy
    */
@@ -378,7 +379,5 @@ public final class Router {
       return requireNonNull(topology.otherMembers())
           .share(address, queueName, fields, senderId, here);
     }
-
-    
   }
 }

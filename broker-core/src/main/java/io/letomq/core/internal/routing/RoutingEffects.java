@@ -2,7 +2,6 @@ package io.letomq.core.internal.routing;
 
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.topology.Address;
-import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.selector.MessageFields;
 import java.util.List;
@@ -30,6 +29,4 @@ interface RoutingEffects {
       MessageFields fields,
       String senderId,
       List<Queue> here);
-
-  
 }

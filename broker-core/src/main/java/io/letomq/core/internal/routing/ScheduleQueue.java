@@ -14,13 +14,7 @@ import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
-import io.letomq.core.session.Lifetime;
-import io.letomq.core.session.QueueSpec;
-import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Origin;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps each {@link Recurrence}'s message as one scheduled entry of {@link Broker#SCHEDULES}. The
@@ -28,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record ScheduleQueue(Loop loop, Topology topology, Router router) {
   private static final int MAX_SCHEDULES = 100_000;
-
-  
 
   /**
    * The schedule as it is to be kept.
@@ -62,13 +54,15 @@ public record ScheduleQueue(Loop loop, Topology topology, Router router) {
   public PendingReroute due(QueueEntry entry, Message occurrence) {
     Header schedule = entry.message().header();
 
-    return router.reroute(occurrence, begun -> {
-        SendTarget target = topology.target(schedule.address());
-        if (schedule.destination().temporary() && !target.address().exists()) return;
-        router.route(
-            occurrence, target, "", target.address().policy().deadLettersUnrouted(), begun);
-        Header next = Recurrence.next(schedule, loop.nowMs());
-        if (next != null) ScheduleEntries.renew(entry, occurrence.withHeader(next));
- });
+    return router.reroute(
+        occurrence,
+        begun -> {
+          SendTarget target = topology.target(schedule.address());
+          if (schedule.destination().temporary() && !target.address().exists()) return;
+          router.route(
+              occurrence, target, "", target.address().policy().deadLettersUnrouted(), begun);
+          Header next = Recurrence.next(schedule, loop.nowMs());
+          if (next != null) ScheduleEntries.renew(entry, occurrence.withHeader(next));
+        });
   }
 }

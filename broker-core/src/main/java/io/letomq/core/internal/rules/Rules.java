@@ -117,7 +117,8 @@ public final class Rules {
     if (address.equals(Broker.SCHEDULES))
       return new AddressPolicy(Settings.NONE, config.settings());
     return policies.computeIfAbsent(
-        addressRulesOf(address), rules -> new AddressPolicy(merged(rules.stream()), config.settings()));
+        addressRulesOf(address),
+        rules -> new AddressPolicy(merged(rules.stream()), config.settings()));
   }
 
   /** Those that match, with the closest last, which overrides the others. */
@@ -160,7 +161,8 @@ public final class Rules {
 
   /** A {@link UserLimits} setting; -1 is no limit. */
   public int limitOf(String user, Setting<Integer> limit) {
-    return merged(config.userLimits().stream().filter(rule -> rule.match().equals(user))).get(limit);
+    return merged(config.userLimits().stream().filter(rule -> rule.match().equals(user)))
+        .get(limit);
   }
 
   public static boolean grants(SecurityRule rule, User user, Permission permission) {

@@ -19,7 +19,6 @@ import io.letomq.core.settings.QueueSettings;
 import io.letomq.core.settings.Setting;
 import io.letomq.core.settings.Settings;
 import io.letomq.core.store.Origin;
-import io.letomq.core.store.QueueDefinition;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -117,7 +116,8 @@ public final class ConfiguredTopology {
     if (queue != null && queue.definition().settings().get(QueueSettings.PAUSED))
       settings = Settings.NONE.with(QueueSettings.PAUSED, true).overriddenBy(settings);
     QueueSpec spec =
-        new QueueSpec(name, address.name(), configured.routingType(), filter, lifetime, false, settings);
+        new QueueSpec(
+            name, address.name(), configured.routingType(), filter, lifetime, false, settings);
     if (queue == null) {
       topology.create(address, spec, Origin.CONFIGURED, null);
       return;

@@ -20,13 +20,8 @@ public final class HistoryQueues {
 
   static QueueDefinition definition(long id, String address) {
     String name = PREFIX + id;
-    return new QueueDefinition(id, name,
-        address,
-        RoutingType.MULTICAST,
-        null,
-        Origin.EXPLICIT,
-        null,
-        Settings.NONE);
+    return new QueueDefinition(
+        id, name, address, RoutingType.MULTICAST, null, Origin.EXPLICIT, null, Settings.NONE);
   }
 
   static QueuePolicy policy(int count) {

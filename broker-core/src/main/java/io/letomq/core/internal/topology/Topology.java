@@ -70,7 +70,8 @@ public final class Topology {
     this.notifier = notifier;
     this.queueCreated = queueCreated;
     register(address(Broker.MANAGEMENT_ADDRESS), Set.of(RoutingType.values()), Origin.CONFIGURED);
-    register(address(Broker.NOTIFICATION_ADDRESS), Set.of(RoutingType.MULTICAST), Origin.CONFIGURED);
+    register(
+        address(Broker.NOTIFICATION_ADDRESS), Set.of(RoutingType.MULTICAST), Origin.CONFIGURED);
   }
 
   public Rules rules() {
@@ -215,7 +216,9 @@ public final class Topology {
     // A temporary address that outlived its queues would keep later ones out of the store.
     boolean staysTemporary = address.temporary && origin != Origin.CONFIGURED;
     Origin firmest =
-        old != null && (staysTemporary || firmness(old.origin()) >= firmness(origin)) ? old.origin() : origin;
+        old != null && (staysTemporary || firmness(old.origin()) >= firmness(origin))
+            ? old.origin()
+            : origin;
     AddressDefinition definition = new AddressDefinition(name, types, firmest);
     if (definition.equals(old)) return address;
     if (old == null) {
@@ -307,7 +310,8 @@ public final class Topology {
     return create(define(address, Set.of(type), origin), spec, origin, null);
   }
 
-  static QueueDefinition definitionOf(long id, QueueSpec spec, Origin origin, @Nullable String user) {
+  static QueueDefinition definitionOf(
+      long id, QueueSpec spec, Origin origin, @Nullable String user) {
     RoutingType type = requireNonNull(spec.routingType());
     return new QueueDefinition(
         id, spec.name(), spec.address(), type, spec.filter(), origin, user, spec.settings());
@@ -323,8 +327,6 @@ public final class Topology {
     store(address, queue);
     notifier.tell(Notifier.Type.BINDING_UPDATED, details -> Notifier.describe(queue, details));
   }
-
-  
 
   public void delete(Queue queue, @Nullable String user) {
     if (queue.isDeleted()) return;
@@ -357,8 +359,6 @@ public final class Topology {
     }
     return address.wildcardMatches;
   }
-
-  
 
   private void register(Address address, Set<RoutingType> routingTypes, Origin origin) {
     absent.remove(address.name);

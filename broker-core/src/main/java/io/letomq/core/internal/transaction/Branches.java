@@ -1,6 +1,5 @@
 package io.letomq.core.internal.transaction;
 
-import java.util.function.Consumer;
 import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.intake.BlockReason;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
@@ -112,8 +112,7 @@ public final class Branches {
     branch.suspended = false;
     if (branch.work.isTimedOut())
       throw refusal(XAException.XA_RBTIMEOUT, id, "timed out and was rolled back");
-    if (failed)
-      branch.markRollbackOnly("It was ended as failed.");
+    if (failed) branch.markRollbackOnly("It was ended as failed.");
   }
 
   /** Why preparing or committing the branch must wait. */

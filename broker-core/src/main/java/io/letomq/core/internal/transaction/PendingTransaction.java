@@ -1,11 +1,11 @@
 package io.letomq.core.internal.transaction;
 
-import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.budget.MemoryBudget;
 import io.letomq.core.budget.MemoryUse;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.intake.Admitted;
 import io.letomq.core.internal.intake.BlockReason;
+import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.queue.CloseForecast;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.UnsettledEntry;
@@ -245,8 +245,6 @@ public final class PendingTransaction {
         .map(entry -> entry.queue().definition().address())
         .collect(Collectors.toSet());
   }
-
-  
 
   private void reserve(long more) {
     if (memory.usedBytes(MemoryUse.TRANSACTIONS) + more > memory.shareBytes(MemoryUse.TRANSACTIONS))

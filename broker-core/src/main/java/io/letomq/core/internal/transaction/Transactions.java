@@ -1,20 +1,12 @@
 package io.letomq.core.internal.transaction;
 
-import io.letomq.core.internal.queue.QueueContext;
-import io.letomq.core.internal.topology.Topology;
-import io.letomq.core.budget.MemoryBudget;
-import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.intake.FlowControl;
 import io.letomq.core.internal.intake.Intake;
+import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.routing.DuplicateIds;
-import io.letomq.core.internal.rules.Rules;
-import io.letomq.core.loop.Loop;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.settings.BrokerSettings;
 import io.letomq.core.settings.Limits;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
-import java.util.function.Supplier;
 
 /** The parts of the engine that transactions work with. */
 public record Transactions(
@@ -29,8 +21,6 @@ public record Transactions(
     return new PendingTransaction(this, 0);
   }
 
-  
-
   /**
    * @param timeoutMs 0 for the configured one
    */
@@ -42,6 +32,4 @@ public record Transactions(
   Limits limits() {
     return topology.rules().limits();
   }
-
-  
 }
