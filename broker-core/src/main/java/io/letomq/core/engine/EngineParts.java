@@ -121,8 +121,9 @@ final class EngineParts implements QueueHost {
     duplicateIds = new DuplicateIds(context, topology);
     linkTickets = new LinkTicketStore(context, topology);
     diverts = new DivertTable(log, config.wildcards());
-    Interceptors interceptors = new Interceptors(config);
-    BrokerObserver observer = interceptors.observerAfter(config.observer());
+    Interceptors interceptors = config.interceptors().isEmpty() ? null : new Interceptors(config);
+    BrokerObserver observer = config.observer();
+    if (interceptors != null) observer = interceptors.observerAfter(observer);
     Router router =
         new Router(loop, log, topology, notifier, destinations, duplicateIds, diverts, observer);
     flow = new FlowControl(topology, diverts, memory);

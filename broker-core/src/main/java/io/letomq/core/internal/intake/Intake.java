@@ -37,7 +37,7 @@ public final class Intake {
   private final Router router;
   private final BlockedSenders blockedSenders;
   private final UnattendedSends unattended;
-  private final Interceptors interceptors;
+  private final @Nullable Interceptors interceptors;
   private final Actor broker = Actor.broker();
 
   public Intake(
@@ -46,7 +46,7 @@ public final class Intake {
       FlowControl flow,
       Router router,
       BlockedSenders blockedSenders,
-      Interceptors interceptors) {
+      @Nullable Interceptors interceptors) {
     this.interceptors = interceptors;
     this.loop = loop;
     this.topology = admission.topology();
@@ -88,7 +88,7 @@ public final class Intake {
    */
   public Admitted admit(Actor from, String senderId, Message message) {
     Admitted admitted = letIn(from, senderId, message, false);
-    if (interceptors.isEmpty() || !beginIntercepting(from.info(), admitted))
+    if (interceptors == null || !beginIntercepting(from.info(), admitted))
       beginTransforming(admitted);
     if (admitted.transformation != null) admitted.transformation.awaitBriefly();
     return admitted;
@@ -158,7 +158,9 @@ public final class Intake {
   public CompletableFuture<Message> interceptForOperator(String user, Message message) {
     topology.rules().checkMessageSize(message.size());
     CompletableFuture<Message> verdict =
-        interceptors.intercept(operator(user), message.header().address(), message);
+        interceptors == null
+            ? null
+            : interceptors.intercept(operator(user), message.header().address(), message);
     return verdict == null ? CompletableFuture.completedFuture(message) : verdict;
   }
 
@@ -300,7 +302,9 @@ public final class Intake {
   /** False if no interceptor sees it. Otherwise its transformers begin once it is accepted. */
   private boolean beginIntercepting(ClientInfo sender, Admitted admitted) {
     CompletableFuture<Message> verdict =
-        interceptors.intercept(sender, admitted.target.address().name(), admitted.message());
+        interceptors == null
+            ? null
+            : interceptors.intercept(sender, admitted.target.address().name(), admitted.message());
     if (verdict == null) return false;
     admitted.intercepting = true;
     verdict.whenComplete(

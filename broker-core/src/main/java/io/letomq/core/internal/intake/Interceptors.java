@@ -47,10 +47,6 @@ public final class Interceptors {
     return observer;
   }
 
-  boolean isEmpty() {
-    return all.isEmpty();
-  }
-
   /**
    * Asks those that see the address, one after another. Completes on any thread, with the message
    * and its added properties, or with a {@link BrokerException}. Null if none sees it.
