@@ -1,5 +1,6 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.loop.Loop;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.cluster.Cluster;
@@ -41,6 +42,7 @@ public final class ClusterService implements Cluster {
   /** Shorter than the patience of the command, and of most proxies. */
   private static final long FORGET_WAIT_MS = 20_000;
 
+  private final Loop loop;
   private final QueueContext context;
   private final Topology topology;
   private final Destinations destinations;
@@ -65,6 +67,7 @@ public final class ClusterService implements Cluster {
       BlockedSenders blockedSenders,
       Broker broker,
       Settings settings) {
+    loop = context.loop();
     this.context = context;
     this.topology = topology;
     this.destinations = destinations;
@@ -77,9 +80,7 @@ public final class ClusterService implements Cluster {
   @Override
   public void open(MemberLogin memberLogin, String hostAndPort, boolean overTls) {
     login = memberLogin;
-    context
-        .loop()
-        .execute(
+    loop.execute(
             () -> {
               address = hostAndPort;
               tls = overTls;
@@ -95,9 +96,7 @@ public final class ClusterService implements Cluster {
   @Override
   public CompletableFuture<Void> meet(UUID member) {
     CompletableFuture<Boolean> met = new CompletableFuture<>();
-    context
-        .loop()
-        .execute(
+    loop.execute(
             () -> {
               membership().links.to(membership().peerTable.neighbour(member));
               met.complete(true);
@@ -140,7 +139,7 @@ public final class ClusterService implements Cluster {
     for (Queue link : membership().links.all()) {
       UUID neighbour = requireNonNull(LinkQueues.neighbourOf(link));
       if (peerTable.get(neighbour) == null)
-        new MemberRemoval(context.loop(), context.log(), destinations, membership(), neighbour)
+        new MemberRemoval(membership(), neighbour)
             .start();
     }
     if (!ClusterSettings.isMember(settings) && !peerTable.all().isEmpty())
@@ -188,11 +187,11 @@ public final class ClusterService implements Cluster {
     MemberView last = view(peer);
     peerTable.forget(peer);
     MemberRemoval removal =
-        new MemberRemoval(context.loop(), context.log(), destinations, membership(), peer.id);
+        new MemberRemoval(membership(), peer.id);
     CompletableFuture<ForgottenMemberView> answer = new CompletableFuture<>();
     Runnable report = () -> answer.complete(removal.view(last));
     removal.finished.thenRun(report);
-    context.loop().schedule(report, FORGET_WAIT_MS);
+    loop.schedule(report, FORGET_WAIT_MS);
     removal.start();
     return answer;
   }

@@ -32,18 +32,12 @@ final class MemberRemoval {
   /** Completes on the loop, once all that it did is durable. */
   final CompletableFuture<Boolean> finished = new CompletableFuture<>();
 
-  private final Loop loop;
-  private final CommitBatcher log;
-  private final Destinations destinations;
+  
   private final Membership membership;
   private final UUID member;
   private final Map<ForwardingResult, Long> counts = new EnumMap<>(ForwardingResult.class);
 
-  MemberRemoval(
-      Loop loop, CommitBatcher log, Destinations destinations, Membership membership, UUID member) {
-    this.loop = loop;
-    this.log = log;
-    this.destinations = destinations;
+  MemberRemoval(Membership membership, UUID member) {
     this.membership = membership;
     this.member = member;
   }
@@ -69,9 +63,9 @@ final class MemberRemoval {
           boolean empty = link.counters().isComplete() && link.counters().count() == 0;
           if (empty && !link.isDeleted() && !hasReturned()) {
             membership.links.inDoubt(link).erase();
-            destinations.delete(link);
+            membership.destinations.delete(link);
             finish();
-          } else loop.schedule(this::start, RETRY_MS);
+          } else membership.loop.schedule(this::start, RETRY_MS);
         });
   }
 
@@ -94,7 +88,7 @@ final class MemberRemoval {
         count(ForwardingResult.IN_DOUBT),
         count(ForwardingResult.UNDELIVERABLE),
         count(ForwardingResult.ENDED));
-    log.afterDurable(() -> finished.complete(true));
+    membership.log.afterDurable(() -> finished.complete(true));
   }
 
   private long count(ForwardingResult result) {

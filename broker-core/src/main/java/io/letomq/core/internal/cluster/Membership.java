@@ -1,5 +1,7 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.internal.commit.CommitBatcher;
+import io.letomq.core.internal.cluster.state.ClusterState;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.cluster.Cluster;
@@ -50,13 +52,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The parts that make this broker a member, put together. Owned by the loop. */
 final class Membership implements OtherMembers, PeerTable.Listener {
+  final Loop loop;
+  final CommitBatcher log;
+  final Destinations destinations;
   final PeerTable peerTable;
   final LinkQueues links;
   final ClusterRouter router;
   private final Topology topology;
-  private final Destinations destinations;
+  
   private final BlockedSenders blockedSenders;
-  private final Loop loop;
+  
   private final String user;
   private final boolean member;
   private final ClusterRecords records;
@@ -84,43 +89,23 @@ final class Membership implements OtherMembers, PeerTable.Listener {
     this.blockedSenders = blockedSenders;
     this.membersChanged = membersChanged;
     loop = context.loop();
+    log = context.log();
     user = settings.get(ClusterSettings.USER);
     member = ClusterSettings.isMember(settings);
     int maxHops = member ? settings.get(ClusterSettings.MAX_HOPS) : 0;
     ClusterSettings.LoadBalancing mode = settings.get(ClusterSettings.MESSAGE_LOAD_BALANCING);
-    records = new ClusterRecords(context.log());
+    records = new ClusterRecords(log);
     directory = new QueueDirectory(topology);
     backlog = new LinkBacklog(topology, blockedSenders, directory);
-    links = new LinkQueues(context.log(), topology, intake, backlog, this::flushUpdates);
+    links = new LinkQueues(log, topology, intake, backlog, this::flushUpdates);
     peerTable = new PeerTable(loop, directory, records, maxHops, this);
-    groups =
-        new GroupOwners(context.log(), peerTable, self, mode.redistributes(), this::groupsChanged);
+    ClusterState state = new ClusterState(self, mode, maxHops, peerTable, directory);
+    groups = new GroupOwners(log, state, this::groupsChanged);
     backpressure =
-        new Backpressure(
-            loop,
-            topology,
-            blockedSenders,
-            directory,
-            backlog,
-            peerTable,
-            mode,
-            this::scheduleUpdate);
-    router =
-        new ClusterRouter(
-            self,
-            intake,
-            context.random(),
-            directory,
-            peerTable,
-            links,
-            groups,
-            backpressure,
-            mode,
-            maxHops);
+        new Backpressure(loop, topology, blockedSenders, state, backlog, this::scheduleUpdate);
+    router = new ClusterRouter(state, links, groups, backpressure, context.random());
     redistribution = new Redistribution(loop, router, links, mode.redistributes());
-    exchange =
-        new StateExchange(
-            loop, self, peerTable, directory, links, groups, backpressure, maxHops > 1, info);
+    exchange = new StateExchange(loop, state, links, groups, backpressure, info);
   }
 
   CompletableFuture<Void> load(Recovered recovered) {

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.cluster;
 
+import io.letomq.core.internal.cluster.state.ClusterState;
 import io.letomq.core.internal.cluster.format.MemberInfo;
 import io.letomq.core.internal.cluster.format.MemberUpdate;
 import io.letomq.core.internal.cluster.format.Overflow;
@@ -43,7 +44,10 @@ final class StateExchange {
   private final GroupOwners groups;
   private final Backpressure backpressure;
   private final UpdateMessages updateMessages;
+  
+  /** Whether members that are not neighbours need to hear of each other. */
   private final boolean relays;
+
   private final Supplier<MemberInfo> info;
   private final Set<Long> changedKeys = new LinkedHashSet<>();
   private final Set<Peer> asked = new HashSet<>();
@@ -52,27 +56,22 @@ final class StateExchange {
   private long epoch;
   private long number;
 
-  /**
-   * @param relays whether members that are not neighbours need to hear of each other
-   */
+  
   StateExchange(
       Loop loop,
-      UUID self,
-      PeerTable peerTable,
-      QueueDirectory directory,
+      ClusterState state,
       LinkQueues links,
       GroupOwners groups,
       Backpressure backpressure,
-      boolean relays,
       Supplier<MemberInfo> info) {
     this.loop = loop;
-    this.self = self;
-    this.peerTable = peerTable;
-    this.directory = directory;
+    this.self = state.self();
+    this.peerTable = state.peerTable();
+    this.directory = state.directory();
     this.links = links;
     this.groups = groups;
     this.backpressure = backpressure;
-    this.relays = relays;
+    this.relays = state.maxHops() > 1;
     this.info = info;
     updateMessages = new UpdateMessages(self, links.intake);
   }

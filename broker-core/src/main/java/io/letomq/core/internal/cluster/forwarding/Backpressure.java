@@ -1,5 +1,6 @@
 package io.letomq.core.internal.cluster.forwarding;
 
+import io.letomq.core.internal.cluster.state.ClusterState;
 import io.letomq.core.cluster.ClusterSettings.LoadBalancing;
 import io.letomq.core.internal.cluster.format.Overflow;
 import io.letomq.core.internal.cluster.linkqueue.LinkBacklog;
@@ -29,10 +30,9 @@ public final class Backpressure {
   private final Loop loop;
   private final Topology topology;
   private final BlockedSenders blockedSenders;
-  private final QueueDirectory directory;
+  private final ClusterState state;
   private final LinkBacklog backlog;
-  private final PeerTable peerTable;
-  private final LoadBalancing mode;
+  
   private final Runnable changed;
   private final Runnable review = this::review;
   private final Map<String, Overflow> full = new HashMap<>();
@@ -46,27 +46,23 @@ public final class Backpressure {
       Loop loop,
       Topology topology,
       BlockedSenders blockedSenders,
-      QueueDirectory directory,
-      LinkBacklog backlog,
-      PeerTable peerTable,
-      LoadBalancing mode,
+      ClusterState state, LinkBacklog backlog,
       Runnable changed) {
     this.loop = loop;
     this.topology = topology;
     this.blockedSenders = blockedSenders;
-    this.directory = directory;
+    this.state = state;
     this.backlog = backlog;
-    this.peerTable = peerTable;
-    this.mode = mode;
+    
     this.changed = changed;
   }
 
   /** As {@link OtherMembers#isFullElsewhere}. */
   public boolean isFullElsewhere(
       String address, FullPolicy policy, long moreMessages, long moreBytes) {
-    if (peerTable.withFullAddresses().isEmpty()) return false;
+    if (state.peerTable().withFullAddresses().isEmpty()) return false;
     AddressLoad inLinks = backlog.of(address);
-    for (Peer peer : peerTable.withFullAddresses()) {
+    for (Peer peer : state.peerTable().withFullAddresses()) {
       Overflow overflow = peer.fullAddresses.get(address);
       if (overflow != null
           && overflow.policy() == policy
@@ -134,12 +130,12 @@ public final class Backpressure {
   }
 
   private boolean sendsThrough(Peer peer, String address) {
-    for (SharedQueue queue : directory.on(address)) {
+    for (SharedQueue queue : state.directory().on(address)) {
       for (SharedQueue.Twin twin : queue.twins) {
         boolean fed =
             queue.local == null
-                || mode == LoadBalancing.STRICT
-                || (mode.redistributes() && twin.demand().consumers() > 0);
+                || state.mode() == LoadBalancing.STRICT
+                || (state.mode().redistributes() && twin.demand().consumers() > 0);
         if (fed && (twin.peer() == peer || twin.peer().firstHop == peer)) return true;
       }
     }

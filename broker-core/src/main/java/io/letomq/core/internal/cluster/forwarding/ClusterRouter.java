@@ -1,5 +1,6 @@
 package io.letomq.core.internal.cluster.forwarding;
 
+import io.letomq.core.internal.cluster.state.ClusterState;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.cluster.Cluster;
@@ -50,27 +51,22 @@ public final class ClusterRouter {
   private final RandomGenerator random;
 
   public ClusterRouter(
-      UUID self,
-      Intake intake,
-      RandomGenerator random,
-      QueueDirectory directory,
-      PeerTable peerTable,
+      ClusterState state,
       LinkQueues links,
       GroupOwners groups,
       Backpressure backpressure,
-      ClusterSettings.LoadBalancing mode,
-      int maxHops) {
-    this.self = self;
-    this.intake = intake;
-    this.random = random;
-    this.directory = directory;
-    this.peerTable = peerTable;
+      RandomGenerator random) {
+    this.self = state.self();
+    this.directory = state.directory();
+    this.peerTable = state.peerTable();
+    this.balancer = new LoadBalancer(state.mode());
+    this.sharesGroups = state.mode() != ClusterSettings.LoadBalancing.OFF;
+    this.maxHops = state.maxHops();
+    this.intake = links.intake;
     this.links = links;
     this.groups = groups;
     this.backpressure = backpressure;
-    this.balancer = new LoadBalancer(mode);
-    this.sharesGroups = mode != ClusterSettings.LoadBalancing.OFF;
-    this.maxHops = maxHops;
+    this.random = random;
   }
 
   /** As {@link OtherMembers#share}. */

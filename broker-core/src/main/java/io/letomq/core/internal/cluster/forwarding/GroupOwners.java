@@ -1,5 +1,6 @@
 package io.letomq.core.internal.cluster.forwarding;
 
+import io.letomq.core.internal.cluster.state.ClusterState;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.SharedQueue;
@@ -50,16 +51,11 @@ public final class GroupOwners {
   /**
    * @param firstUntold runs when {@link #takeUntold} begins to have something
    */
-  public GroupOwners(
-      CommitBatcher log,
-      PeerTable peerTable,
-      UUID self,
-      boolean redistributes,
-      Runnable firstUntold) {
+  public GroupOwners(CommitBatcher log, ClusterState state, Runnable firstUntold) {
     this.log = log;
-    this.peerTable = peerTable;
-    this.self = self;
-    this.redistributes = redistributes;
+    this.peerTable = state.peerTable();
+    this.self = state.self();
+    this.redistributes = state.mode().redistributes();
     this.firstUntold = firstUntold;
   }
 
