@@ -41,6 +41,11 @@ public record ForwardingHeader(
       @Nullable UUID proposal,
       int hops,
       int detours) {
+    /** One that asks no arbiter, and has yet to cross a link. */
+    public static Recipient direct(UUID member, boolean original, int detours) {
+      return new Recipient(member, original, null, null, 0, detours);
+    }
+
     public Recipient afterHop() {
       return new Recipient(member, original, asker, proposal, hops + 1, detours);
     }
@@ -76,11 +81,11 @@ public record ForwardingHeader(
     return forwarding;
   }
 
-  /** The message without its forwarding header. */
-  public static Message strip(Message message) {
+  /** The message with its own destination again, and without this header. */
+  public Message detachFrom(Message message) {
     Map<String, Object> notes = new HashMap<>(message.header().notes());
     notes.remove(NOTE);
-    return message.withHeader(message.header().withNotes(Map.copyOf(notes)));
+    return message.withHeader(message.header().withNotes(Map.copyOf(notes)).withDestination(destination));
   }
 
   public Message attachTo(Message message) {

@@ -1,5 +1,6 @@
 package io.letomq.core.internal.cluster.forwarding;
 
+import io.letomq.core.internal.cluster.format.ForwardingHeader.Recipient;
 import io.letomq.core.internal.cluster.state.ClusterState;
 import static java.util.Objects.requireNonNull;
 
@@ -35,7 +36,7 @@ public final class ClusterRouter {
 
   /** What is done for each queue of a forwarding header. */
   private interface Step {
-    void take(ForwardingHeader.Recipient recipient, long key, Fanout fanout);
+    void take(Recipient recipient, long key, Fanout fanout);
   }
 
   private final UUID self;
@@ -157,11 +158,10 @@ public final class ClusterRouter {
       return false;
     }
     MessageFields fields = new MessageFields(forwarded);
-    return forwarding.recipients().entrySet().stream()
-        .allMatch(
-            recipient ->
-                recipient.getValue().stream()
-                    .allMatch(key -> canBypass(recipient.getKey(), key, fields)));
+    for (var recipient : forwarding.recipients().entrySet())
+      for (long key : recipient.getValue())
+        if (!canBypass(recipient.getKey(), key, fields)) return false;
+    return true;
   }
 
   /** Chooses anew for a message that {@link #canBypass} its link, and was taken out of it. */
@@ -216,9 +216,7 @@ public final class ClusterRouter {
           forwarded, "it was sent to the cluster's own address, but " + unreadable.getMessage());
       return ForwardingResult.UNDELIVERABLE;
     }
-    Message stripped = ForwardingHeader.strip(forwarded);
-    Message message =
-        stripped.withHeader(stripped.header().withDestination(forwarding.destination()));
+    Message message = forwarding.detachFrom(forwarded);
     Fanout fanout = new Fanout(links, new MessageFields(message), forwarding.failures());
     forwarding
         .recipients()
@@ -226,7 +224,7 @@ public final class ClusterRouter {
     return send(fanout);
   }
 
-  private void follow(ForwardingHeader.Recipient recipient, long key, Fanout fanout) {
+  private void follow(Recipient recipient, long key, Fanout fanout) {
     if (recipient.member().equals(self)) {
       arrive(recipient, key, fanout);
       return;
@@ -243,18 +241,17 @@ public final class ClusterRouter {
   }
 
   /** An ordinary queue's backlog stays, since it would arrive behind newer messages. */
-  private boolean canBypass(ForwardingHeader.Recipient recipient, long key, MessageFields fields) {
+  private boolean canBypass(Recipient recipient, long key, MessageFields fields) {
     Peer to = peerTable.get(recipient.member());
     SharedQueue queue = directory.withKey(key);
     if (to == null || !to.down || queue == null) return false;
     return recipient.asker() != null
         || (sharesGroups
             && (queue.binding.exclusive() || groupOf(queue, fields) != null)
-            && (queue.localDemand().wants(fields)
-                || LoadBalancer.isWantedElsewhere(queue, fields)));
+            && queue.isWantedAnywhere(fields));
   }
 
-  private void arrive(ForwardingHeader.Recipient recipient, long key, Fanout fanout) {
+  private void arrive(Recipient recipient, long key, Fanout fanout) {
     SharedQueue queue = directory.withKey(key);
     if (queue == null) {
       arriveForUnknownQueue(recipient, key, fanout);
@@ -269,15 +266,11 @@ public final class ClusterRouter {
 
   /** The queue has changed or gone or, for an arbiter, may be on a member that it has not heard. */
   private void arriveForUnknownQueue(
-      ForwardingHeader.Recipient recipient, long key, Fanout fanout) {
+      Recipient recipient, long key, Fanout fanout) {
     UUID askerId = recipient.asker();
     Peer asker = askerId == null ? null : peerTable.get(askerId);
     if (asker != null && asker.firstHop != null) {
-      fanout.add(
-          asker,
-          new ForwardingHeader.Recipient(
-              asker.id, recipient.original(), null, null, 0, recipient.detours()),
-          key);
+      fanout.add(asker, Recipient.direct(asker.id, recipient.original(), recipient.detours()), key);
       return;
     }
     Queue successor = directory.successorOf(key, fanout.fields.message().header().address());
@@ -287,7 +280,7 @@ public final class ClusterRouter {
   }
 
   /** The queue is not where the forwarding header says. */
-  private void detour(ForwardingHeader.Recipient recipient, long key, Fanout fanout) {
+  private void detour(Recipient recipient, long key, Fanout fanout) {
     SharedQueue queue = directory.withKey(key);
     if (queue != null && recipient.detours() < MAX_DETOURS)
       place(queue, fanout, recipient.detours() + 1);
@@ -304,7 +297,7 @@ public final class ClusterRouter {
   }
 
   /** Whether the queue is gone, and would have taken the message with it. */
-  private boolean hasEnded(ForwardingHeader.Recipient recipient, long key, Fanout fanout) {
+  private boolean hasEnded(Recipient recipient, long key, Fanout fanout) {
     return directory.withKey(key) == null
         && (fanout.fields.message().header().destination().temporary()
             || (!recipient.original() && peerTable.endedWithItsMember(key)));
@@ -335,7 +328,7 @@ public final class ClusterRouter {
     else
       fanout.add(
           arbiter,
-          new ForwardingHeader.Recipient(
+          new Recipient(
               arbiter.id, directory.takesOriginals(queue), self, proposal, 0, detours),
           queue.binding.key());
   }
@@ -353,12 +346,7 @@ public final class ClusterRouter {
 
   private void send(SharedQueue queue, @Nullable Peer to, Fanout fanout, int detours) {
     if (to == null) fanout.here.add(requireNonNull(queue.local));
-    else
-      fanout.add(
-          to,
-          new ForwardingHeader.Recipient(
-              to.id, directory.takesOriginals(queue), null, null, 0, detours),
-          queue.binding.key());
+    else fanout.add(to, Recipient.direct(to.id, directory.takesOriginals(queue), detours), queue.binding.key());
   }
 
   /**

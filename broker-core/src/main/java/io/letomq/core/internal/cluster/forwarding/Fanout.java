@@ -1,5 +1,6 @@
 package io.letomq.core.internal.cluster.forwarding;
 
+import io.letomq.core.internal.cluster.format.ForwardingHeader.Recipient;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.internal.cluster.format.ForwardingHeader;
@@ -40,7 +41,7 @@ final class Fanout {
   private boolean sent;
 
   private static final class LinkCopy {
-    final Map<ForwardingHeader.Recipient, List<Long>> recipients = new LinkedHashMap<>(4);
+    final Map<Recipient, List<Long>> recipients = new LinkedHashMap<>(4);
     int keys;
   }
 
@@ -51,7 +52,7 @@ final class Fanout {
   }
 
   /** The recipient's member is this peer, and a way to it is known. */
-  void add(Peer to, ForwardingHeader.Recipient recipient, long key) {
+  void add(Peer to, Recipient recipient, long key) {
     Peer neighbour = requireNonNull(to.firstHop);
     LinkCopy copy = copies.computeIfAbsent(neighbour, first -> new LinkCopy());
     copy.recipients.computeIfAbsent(recipient, first -> new ArrayList<>(1)).add(key);
@@ -59,7 +60,7 @@ final class Fanout {
     if (copy.keys == KEYS_PER_COPY) send(neighbour, requireNonNull(copies.remove(neighbour)));
   }
 
-  void miss(ForwardingHeader.Recipient recipient, long key, String reason) {
+  void miss(Recipient recipient, long key, String reason) {
     misses.add(new Miss(recipient.original() ? null : key, reason));
   }
 

@@ -160,7 +160,7 @@ public final class GroupOwners {
     List<UUID> wanting = new ArrayList<>();
     if (queue.localDemand().wants(message)) wanting.add(self);
     for (SharedQueue.Twin twin : queue.twins) {
-      if (twin.peer().reachable && twin.demand().wants(message)) wanting.add(twin.peer().id);
+      if (twin.wants(message)) wanting.add(twin.peer().id);
     }
     // By rank, so that another arbiter would most often choose the same.
     if (!wanting.isEmpty())

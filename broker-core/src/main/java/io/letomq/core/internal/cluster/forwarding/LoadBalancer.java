@@ -1,5 +1,7 @@
 package io.letomq.core.internal.cluster.forwarding;
 
+import io.letomq.core.internal.cluster.state.SharedQueue.Twin;
+import io.letomq.core.cluster.ClusterSettings.LoadBalancing;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.internal.cluster.format.Demand;
 import io.letomq.core.internal.cluster.state.Peer;
@@ -14,16 +16,16 @@ import org.jspecify.annotations.Nullable;
  * Chooses which twin of a queue gets a message that is in no group. Null stands for the local one.
  */
 final class LoadBalancer {
-  private final ClusterSettings.LoadBalancing mode;
+  private final LoadBalancing mode;
 
-  LoadBalancer(ClusterSettings.LoadBalancing mode) {
+  LoadBalancer(LoadBalancing mode) {
     this.mode = mode;
   }
 
   @Nullable Peer choose(SharedQueue queue, MessageFields message) {
     if (queue.twins.isEmpty()) return null;
     if (queue.local == null && queue.twins.size() == 1) return queue.twins.get(0).peer();
-    if (queue.binding.exclusive() && mode != ClusterSettings.LoadBalancing.OFF)
+    if (queue.binding.exclusive() && mode != LoadBalancing.OFF)
       return longestConsuming(queue, message);
     return switch (mode) {
       case ON_DEMAND -> inTurn(queue, message, demand -> demand.weight(message));
@@ -42,24 +44,19 @@ final class LoadBalancer {
   /** Whether, of several queues on one address, this one should be among those that take turns. */
   boolean prefers(SharedQueue queue, MessageFields message) {
     return switch (mode) {
-      case ON_DEMAND -> queue.localDemand().wants(message) || isWantedElsewhere(queue, message);
+      case ON_DEMAND -> queue.isWantedAnywhere(message);
       case STRICT -> true;
       case OFF, OFF_WITH_REDISTRIBUTION -> queue.local != null;
     };
   }
 
-  static boolean isWantedElsewhere(SharedQueue queue, MessageFields message) {
-    for (SharedQueue.Twin twin : queue.twins) {
-      if (twin.peer().reachable && twin.demand().wants(message)) return true;
-    }
-    return false;
-  }
+  
 
   /** The best of the other members' twins, of which there must be one. */
   static Peer anyTwin(SharedQueue queue, MessageFields message) {
     return Collections.max(
             queue.twins,
-            Comparator.<SharedQueue.Twin, Boolean>comparing(twin -> twin.peer().reachable)
+            Comparator.<Twin, Boolean>comparing(twin -> twin.peer().reachable)
                 .thenComparing(twin -> twin.demand().wants(message)))
         .peer();
   }
@@ -73,7 +70,7 @@ final class LoadBalancer {
     int[] shares = new int[queue.twins.size()];
     int total = queue.local == null ? 0 : weigh.applyAsInt(queue.localDemand());
     for (int i = 0; i < shares.length; i++) {
-      SharedQueue.Twin twin = queue.twins.get(i);
+      Twin twin = queue.twins.get(i);
       shares[i] = twin.peer().reachable ? weigh.applyAsInt(twin.demand()) : 0;
       total += shares[i];
     }
@@ -91,13 +88,12 @@ final class LoadBalancer {
     // Without redistribution, a message that nobody else wants must wait on its consumer's side.
     boolean skipsDown =
         mode.redistributes()
-            || queue.localDemand().wants(message)
-            || isWantedElsewhere(queue, message);
-    SharedQueue.Twin oldest =
+            || queue.isWantedAnywhere(message);
+    Twin oldest =
         queue.twins.stream()
             .filter(twin -> twin.demand().wants(message) && !(skipsDown && twin.peer().down))
             .min(
-                Comparator.<SharedQueue.Twin>comparingLong(twin -> twin.demand().sinceMs())
+                Comparator.<Twin>comparingLong(twin -> twin.demand().sinceMs())
                     .thenComparing(twin -> twin.peer().id))
             .orElse(null);
     if (oldest == null) return nearest(queue, message);

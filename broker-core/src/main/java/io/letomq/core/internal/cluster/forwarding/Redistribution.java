@@ -99,7 +99,7 @@ public final class Redistribution {
     @Override
     public boolean wants(Message message) {
       MessageFields fields = new MessageFields(message);
-      return !queue.localDemand().wants(fields) && LoadBalancer.isWantedElsewhere(queue, fields);
+      return !queue.localDemand().wants(fields) && queue.isWantedElsewhere(fields);
     }
 
     @Override

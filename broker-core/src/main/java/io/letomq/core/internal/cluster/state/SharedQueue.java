@@ -16,7 +16,12 @@ import org.jspecify.annotations.Nullable;
 /** One queue of the cluster: its twins on all the members that have one. */
 public final class SharedQueue {
   /** The twin on another member. */
-  public record Twin(Peer peer, Demand demand) {}
+  public record Twin(Peer peer, Demand demand) {
+    /** Whether it can be reached, and has a consumer for the message. */
+    public boolean wants(MessageFields message) {
+      return peer.reachable && demand.wants(message);
+    }
+  }
 
   public final List<Twin> twins = new ArrayList<>(0);
   private final @Nullable Selector filter;
@@ -71,6 +76,15 @@ public final class SharedQueue {
         && local != null
         && (local.counters().count() > 0 || !local.counters().isComplete())
         && !localDemand().wants(message);
+  }
+
+  public boolean isWantedAnywhere(MessageFields message) {
+    return localDemand().wants(message) || isWantedElsewhere(message);
+  }
+
+  public boolean isWantedElsewhere(MessageFields message) {
+    for (Twin twin : twins) if (twin.wants(message)) return true;
+    return false;
   }
 
   public @Nullable Twin twinOn(UUID member) {
