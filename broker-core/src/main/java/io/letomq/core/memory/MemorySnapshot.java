@@ -24,8 +24,8 @@ final class MemorySnapshot implements StoreSnapshot {
 
   MemorySnapshot(MemoryState state) {
     summary = state.summary();
-    stagedBodies = state.bodies().unreferenced();
-    parts = new Parts(state.entries().copy(), state.bodies().copy(), state.records().copy());
+    stagedBodies = state.bodies.unreferenced();
+    parts = new Parts(state.entries.copy(), state.bodies.copy(), state.records.copy());
   }
 
   boolean isOpen() {

@@ -21,9 +21,9 @@ public final class MemoryState {
   private final Map<String, AddressDefinition> addresses = new TreeMap<>();
   private final Map<Long, QueueDefinition> queues = new TreeMap<>();
   private final Map<BranchId, PreparedBranch> prepared = new LinkedHashMap<>();
-  private final LargeBodies bodies = new LargeBodies();
-  private final Entries entries = new Entries(bodies);
-  private final Records records = new Records();
+  final LargeBodies bodies = new LargeBodies();
+  final Entries entries = new Entries(bodies);
+  final Records records = new Records();
   private final Change.Target applier = new Applier();
   private long mark;
   private long preparedBytes;
@@ -60,17 +60,7 @@ public final class MemoryState {
     return entries.heapBytes() + bodies.heapBytes() + records.heapBytes() + preparedBytes;
   }
 
-  Entries entries() {
-    return entries;
-  }
-
-  LargeBodies bodies() {
-    return bodies;
-  }
-
-  Records records() {
-    return records;
-  }
+  
 
   private final class Applier implements Change.Target {
     @Override

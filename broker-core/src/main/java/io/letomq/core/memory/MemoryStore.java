@@ -41,7 +41,7 @@ public final class MemoryStore implements StorageManager {
     this.listener = listener;
     this.maxBytes = maxBytes;
     state.acquire();
-    census = state.entries().census();
+    census = state.entries.census();
   }
 
   @Override
@@ -65,18 +65,18 @@ public final class MemoryStore implements StorageManager {
 
   @Override
   public CompletableFuture<List<Entry>> read(Page page) {
-    return answer(() -> state.entries().read(page));
+    return answer(() -> state.entries.read(page));
   }
 
   @Override
   public CompletableFuture<Optional<byte[]>> readChunk(long largeBodyId, int index) {
-    return answer(() -> state.bodies().read(largeBodyId, index));
+    return answer(() -> state.bodies.read(largeBodyId, index));
   }
 
   @Override
   public CompletableFuture<List<StoredRecord>> readRecords(
       String space, String afterKey, int maxCount) {
-    return answer(() -> state.records().read(space, afterKey, maxCount));
+    return answer(() -> state.records.read(space, afterKey, maxCount));
   }
 
   @Override

@@ -93,9 +93,7 @@ public final class BinaryWriter {
   }
 
   public BinaryWriter list(List<?> list) {
-    number(list.size());
-    list.forEach(this::value);
-    return this;
+    return listOf(list, this::value);
   }
 
   public BinaryWriter id(UUID id) {

@@ -49,104 +49,50 @@ public record Header(
   }
 
   public Header withDestination(Destination value) {
-    return new Header(
-        value,
-        durable,
-        priority,
-        expiresAtMs,
-        deliverAtMs,
-        groupId,
-        groupSequence,
-        duplicateId,
-        notes);
+    return withDelivery(value, durable, priority, expiresAtMs, deliverAtMs);
   }
 
   public Header withDurable(boolean value) {
-    return new Header(
-        destination,
-        value,
-        priority,
-        expiresAtMs,
-        deliverAtMs,
-        groupId,
-        groupSequence,
-        duplicateId,
-        notes);
+    return withDelivery(destination, value, priority, expiresAtMs, deliverAtMs);
   }
 
   public Header withPriority(int value) {
-    return new Header(
-        destination,
-        durable,
-        value,
-        expiresAtMs,
-        deliverAtMs,
-        groupId,
-        groupSequence,
-        duplicateId,
-        notes);
+    return withDelivery(destination, durable, value, expiresAtMs, deliverAtMs);
   }
 
   public Header withExpiresAtMs(long value) {
-    return new Header(
-        destination,
-        durable,
-        priority,
-        value,
-        deliverAtMs,
-        groupId,
-        groupSequence,
-        duplicateId,
-        notes);
+    return withDelivery(destination, durable, priority, value, deliverAtMs);
   }
 
   public Header withDeliverAtMs(long value) {
-    return new Header(
-        destination,
-        durable,
-        priority,
-        expiresAtMs,
-        value,
-        groupId,
-        groupSequence,
-        duplicateId,
-        notes);
+    return withDelivery(destination, durable, priority, expiresAtMs, value);
   }
 
   public Header withGroup(@Nullable String id, int sequence) {
-    return new Header(
-        destination, durable, priority, expiresAtMs, deliverAtMs, id, sequence, duplicateId, notes);
+    return withLabels(id, sequence, duplicateId, notes);
   }
 
   public Header withDuplicateId(@Nullable String value) {
-    return new Header(
-        destination,
-        durable,
-        priority,
-        expiresAtMs,
-        deliverAtMs,
-        groupId,
-        groupSequence,
-        value,
-        notes);
+    return withLabels(groupId, groupSequence, value, notes);
   }
 
   public Header withNotes(Map<String, Object> value) {
-    return new Header(
-        destination,
-        durable,
-        priority,
-        expiresAtMs,
-        deliverAtMs,
-        groupId,
-        groupSequence,
-        duplicateId,
-        value);
+    return withLabels(groupId, groupSequence, duplicateId, value);
   }
 
   public Header plusNotes(Map<String, Object> more) {
     Map<String, Object> merged = new HashMap<>(notes);
     merged.putAll(more);
     return withNotes(Map.copyOf(merged));
+  }
+
+  private Header withDelivery(
+      Destination destination, boolean durable, int priority, long expiresAtMs, long deliverAtMs) {
+    return new Header(destination, durable, priority, expiresAtMs, deliverAtMs, groupId, groupSequence, duplicateId, notes);
+  }
+
+  private Header withLabels(
+      @Nullable String groupId, int groupSequence, @Nullable String duplicateId, Map<String, Object> notes) {
+    return new Header(destination, durable, priority, expiresAtMs, deliverAtMs, groupId, groupSequence, duplicateId, notes);
   }
 }

@@ -1,5 +1,6 @@
 package io.letomq.core.settings;
 
+import java.util.function.Consumer;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.plugin.BrokerObserver;
 import io.letomq.core.plugin.Interceptor;
@@ -11,7 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the engine is told by the configuration. Start from {@link #DEFAULT}. */
-public final class BrokerConfig {
+public final class BrokerConfig implements Cloneable {
   /** Settings for whatever matches: a wildcard pattern for addresses, a name for users. */
   public record Rule(String match, Settings settings) {}
 
@@ -193,22 +194,14 @@ public final class BrokerConfig {
     return copy(config -> config.observer = value);
   }
 
-  private BrokerConfig copy(java.util.function.Consumer<BrokerConfig> change) {
-    BrokerConfig copy = new BrokerConfig();
-    copy.settings = settings;
-    copy.security = security;
-    copy.cluster = cluster;
-    copy.limits = limits;
-    copy.wildcards = wildcards;
-    copy.addressSettings = addressSettings;
-    copy.securitySettings = securitySettings;
-    copy.userLimits = userLimits;
-    copy.addresses = addresses;
-    copy.diverts = diverts;
-    copy.interceptors = interceptors;
-    copy.observer = observer;
-    change.accept(copy);
-    return copy;
+  private BrokerConfig copy(Consumer<BrokerConfig> change) {
+    try {
+      BrokerConfig copy = (BrokerConfig) super.clone();
+      change.accept(copy);
+      return copy;
+    } catch (CloneNotSupportedException impossible) {
+      throw new IllegalStateException(impossible);
+    }
   }
 
   /** Whether some address holds its senders when it is full, so that credit should be scarce. */
