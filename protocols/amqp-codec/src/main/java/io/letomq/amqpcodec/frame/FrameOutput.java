@@ -1,5 +1,7 @@
 package io.letomq.amqpcodec.frame;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import java.util.concurrent.Future;
 import io.letomq.transport.memory.OutputMeter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -17,9 +19,13 @@ public final class FrameOutput {
   /** What a frame that carries an error needs besides the error's description. */
   private static final int ERROR_OVERHEAD_BYTES = 200;
 
+  private static final int BEATS_PER_TIMEOUT = 3;
+  private static final long SHORTEST_BEAT_MS = 20;
+
   private final Channel channel;
   private @Nullable ByteBuf buffer;
   private int frameBytesMax = Frames.MIN_MAX_FRAME_SIZE;
+  private @Nullable Future<?> heartbeat;
   private boolean wroteSinceBeat;
   private boolean ended;
 
@@ -84,8 +90,16 @@ public final class FrameOutput {
     return new AmqpError(error.condition(), description.substring(0, charsMax), error.info());
   }
 
+  /** Until the end, sends empty frames so that the peer's idle timeout, unless 0, never passes. */
+  public void keepAlive(long idleTimeoutMs) {
+    if (idleTimeoutMs <= 0 || ended) return;
+    long periodMs = Math.max(SHORTEST_BEAT_MS, idleTimeoutMs / BEATS_PER_TIMEOUT);
+    heartbeat =
+        channel.eventLoop().scheduleWithFixedDelay(this::beat, periodMs, periodMs, MILLISECONDS);
+  }
+
   /** Sends an empty frame, unless something else was written since the last call. */
-  public void beat() {
+  private void beat() {
     if (!wroteSinceBeat && takesMore()) {
       Frames.writeEmpty(room(Frames.HEADER_BYTES));
       handOver();
@@ -106,6 +120,7 @@ public final class FrameOutput {
   /** Hands over what is gathered, and drops every later frame. */
   public void end() {
     ended = true;
+    if (heartbeat != null) heartbeat.cancel(false);
     if (buffer != null && !channel.isActive()) {
       buffer.release();
       buffer = null;

@@ -42,7 +42,7 @@ final class AmqpConnection {
           LinkEnvelope.CAPABILITY);
   private static final int CHANNEL_MAX = 0xffff;
   private static final long CLIENT_IDLE_TIMEOUT_MIN_MS = 100;
-  private static final int BEATS_PER_TIMEOUT = 3;
+  
 
   final AmqpSocket socket;
   private final Broker broker;
@@ -52,7 +52,7 @@ final class AmqpConnection {
   private final Set<OutgoingLink> waitingForSocket = new LinkedHashSet<>();
   final DeclaredTransactions transactions = new DeclaredTransactions();
   private @Nullable Connection login;
-  private @Nullable Future<?> heartbeat;
+  
   private String containerId = "";
   private boolean opened;
   private int links;
@@ -106,12 +106,7 @@ final class AmqpConnection {
     socket.output.frame(0, new Performative.Close(socket.output.fit(error)));
   }
 
-  /** The socket is gone or going. The transport ends the broker's side. */
-  void discard() {
-    if (heartbeat != null) {
-      heartbeat.cancel(false);
-    }
-  }
+  
 
   boolean mayBlockSenders() {
     return broker.config().mayBlockSenders();
@@ -213,15 +208,7 @@ final class AmqpConnection {
     sayOpen(
         silenceMaxMs <= 0 ? 0 : Math.min((silenceMaxMs + 1) / 2, Performative.UINT_MAX),
         properties);
-    long periodMs = open.idleTimeoutMillis() / BEATS_PER_TIMEOUT;
-    if (periodMs > 0) {
-      heartbeat =
-          endpoint
-              .channel()
-              .eventLoop()
-              .scheduleWithFixedDelay(
-                  socket.output::beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
-    }
+    socket.output.keepAlive(open.idleTimeoutMillis());
   }
 
   private void sayOpen(long idleTimeoutMs, Map<String, Object> properties) {

@@ -148,11 +148,12 @@ final class AmqpSocket implements FrameInput.Reader, FrameReader.Listener, Endpo
     beforeFlush();
   }
 
+  /** The transport ends the broker's side. */
   @Override
   public void socketClosed() {
     closed = true;
     output.end();
-    connection.discard();
+    
     input.ignore();
   }
 

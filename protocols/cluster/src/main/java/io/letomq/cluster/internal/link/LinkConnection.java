@@ -53,8 +53,7 @@ public final class LinkConnection implements Client {
   private static final Logger LOG = LoggerFactory.getLogger(LinkConnection.class);
 
   private static final int FRAME_BYTES = 128 * 1024;
-  private static final int BEATS_PER_TIMEOUT = 3;
-  private static final long SHORTEST_BEAT_MS = 20;
+  
   private static final long GENTLE_CLOSE_MS = 2_000;
   private static final String SOLE_CONNECTION = "sole-connection-for-container";
 
@@ -78,7 +77,7 @@ public final class LinkConnection implements Client {
   private @Nullable SaslLogin login;
   private Performative.@Nullable Open farOpen;
   private @Nullable LinkSession session;
-  private @Nullable Future<?> heartbeat;
+  
   private boolean announced;
   private boolean paused;
   private int inputHolds;
@@ -118,7 +117,7 @@ public final class LinkConnection implements Client {
     if (stage == Stage.OPEN) output.frame(0, new Performative.Close(null));
     stage = Stage.ENDED;
     input.ignore();
-    if (heartbeat != null) heartbeat.cancel(false);
+    
     output.end();
     channel.flush().close();
     dialer.ended(announced, why);
@@ -269,12 +268,7 @@ public final class LinkConnection implements Client {
     stage = Stage.OPEN;
     if (open.maxFrameSize() > Frames.MIN_MAX_FRAME_SIZE)
       output.allowFramesOf((int) Math.min(open.maxFrameSize(), FRAME_BYTES));
-    if (open.idleTimeoutMillis() > 0) {
-      long periodMs = Math.max(SHORTEST_BEAT_MS, open.idleTimeoutMillis() / BEATS_PER_TIMEOUT);
-      heartbeat =
-          executor()
-              .scheduleWithFixedDelay(output::beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
-    }
+    output.keepAlive(open.idleTimeoutMillis());
     announced = true;
     dialer.connected.accept(this);
   }
