@@ -32,11 +32,11 @@ final class Sasl {
   private final AmqpSocket socket;
   private final Broker broker;
   private final Endpoint endpoint;
+  
   private final List<String> offered = new ArrayList<>();
-  private boolean challenged;
-  private MemberLogin.@Nullable Exchange member;
-  private boolean greeted;
-  private @Nullable Connection provenMember;
+  
+  /** What is done with the answer to the last challenge. Null before the first. */
+  private @Nullable Consumer<byte[]> onResponse;
 
   Sasl(AmqpSocket socket, Broker broker, Endpoint endpoint) {
     this.socket = socket;
@@ -63,39 +63,30 @@ final class Sasl {
   }
 
   void onFrame(Performative performative) {
-    if (!challenged
+    if (onResponse == null
         && performative instanceof Performative.SaslInit init
         && offered.contains(init.mechanism())) {
-      choose(init);
-    } else if (challenged && performative instanceof Performative.SaslResponse answer) {
-      if (member == null) logInWithPassword(answer.response());
-      else challengeMember(member, answer.response().bytes());
+      Binary response = init.initialResponse();
+      choose(init.mechanism(), response == null ? new byte[0] : response.bytes());
+    } else if (onResponse != null && performative instanceof Performative.SaslResponse answer) {
+      onResponse.accept(answer.response().bytes());
     } else {
       refuseLogin();
     }
   }
 
-  private void choose(Performative.SaslInit init) {
-    Binary response = init.initialResponse();
-    if (init.mechanism().equals(MemberLogin.MECHANISM)) {
-      challenged = true;
-      member = broker.cluster().login().orElseThrow().asHost();
-      challengeMember(member, response == null ? new byte[0] : response.bytes());
-    } else if (!init.mechanism().equals(PLAIN)) {
-      logIn(new Credentials.Anonymous());
-    } else if (response == null || response.bytes().length == 0) {
-      challenged = true;
-      challenge(new byte[0]);
-    } else {
-      logInWithPassword(response);
-    }
+  private void choose(String mechanism, byte[] response) {
+    if (mechanism.equals(MemberLogin.MECHANISM)) greetMember(response);
+    else if (!mechanism.equals(PLAIN)) logIn(new Credentials.Anonymous(), this::admit);
+    else if (response.length == 0) challenge(response, this::logInWithPassword);
+    else logInWithPassword(response);
   }
 
-  private void challengeMember(MemberLogin.Exchange exchange, byte[] heard) {
-    if (provenMember != null) admit(provenMember);
-    else if (greeted) checkProof(exchange, heard);
-    else answerAsHost(exchange, heard).ifPresentOrElse(this::challenge, this::refuseLogin);
-    greeted = true;
+  private void greetMember(byte[] hello) {
+    MemberLogin.Exchange exchange = broker.cluster().login().orElseThrow().asHost();
+    byte[] nonce = answerAsHost(exchange, hello);
+    if (nonce == null) refuseLogin();
+    else challenge(nonce, proof -> checkProof(exchange, proof));
   }
 
   /**
@@ -103,47 +94,39 @@ final class Sasl {
    * counts as a wrong password. The host's proof waits too, since it tells the caller it was right.
    */
   private void checkProof(MemberLogin.Exchange exchange, byte[] proof) {
-    Optional<byte[]> ownProof = answerAsHost(exchange, proof);
-    String user = broker.config().cluster().get(ClusterSettings.USER);
-    logIn(
-        ownProof.isPresent()
-            ? broker.cluster().login().orElseThrow().credentials()
-            : new Credentials.Password(user, HexFormat.of().formatHex(proof)),
-        login ->
-            ownProof.ifPresentOrElse(
-                answer -> {
-                  provenMember = login;
-                  challenge(answer);
-                },
-                this::refuseLogin));
-  }
-
-  private Optional<byte[]> answerAsHost(MemberLogin.Exchange exchange, byte[] heard) {
-    try {
-      return Optional.of(exchange.answer(heard));
-    } catch (MemberLogin.NotAMemberException refusal) {
-      LOG.debug(
-          "{} is not let into the cluster: {}", endpoint.remoteAddress(), refusal.getMessage());
-      return Optional.empty();
+    byte[] ownProof = answerAsHost(exchange, proof);
+    if (ownProof == null) {
+      String user = broker.config().cluster().get(ClusterSettings.USER);
+      logIn(new Credentials.Password(user, HexFormat.of().formatHex(proof)), any -> refuseLogin());
+    } else {
+      Credentials member = broker.cluster().login().orElseThrow().credentials();
+      logIn(member, login -> challenge(ownProof, lastResponse -> admit(login)));
     }
   }
 
-  private void challenge(byte[] bytes) {
+  private byte @Nullable [] answerAsHost(MemberLogin.Exchange exchange, byte[] heard) {
+    try {
+      return exchange.answer(heard);
+    } catch (MemberLogin.NotAMemberException refusal) {
+      LOG.debug(
+          "{} is not let into the cluster: {}", endpoint.remoteAddress(), refusal.getMessage());
+      return null;
+    }
+  }
+
+  private void challenge(byte[] bytes, Consumer<byte[]> then) {
+    onResponse = then;
     socket.output.frame(0, new Performative.SaslChallenge(new Binary(bytes)));
   }
 
   /** RFC 4616: whom to act for, the user and the password, with NULs between them. */
-  private void logInWithPassword(Binary response) {
-    String[] parts = new String(response.bytes(), UTF_8).split("\0", -1);
+  private void logInWithPassword(byte[] response) {
+    String[] parts = new String(response, UTF_8).split("\0", -1);
     if (parts.length == 3 && (parts[0].isEmpty() || parts[0].equals(parts[1]))) {
-      logIn(new Credentials.Password(parts[1], parts[2]));
+      logIn(new Credentials.Password(parts[1], parts[2]), this::admit);
     } else {
       refuseLogin();
     }
-  }
-
-  private void logIn(Credentials credentials) {
-    logIn(credentials, this::admit);
   }
 
   private void logIn(Credentials credentials, Consumer<Connection> then) {
