@@ -44,7 +44,7 @@ abstract class AmqpLink {
   abstract CompletableFuture<Performative.Attach> open();
 
   /** The attach has been answered. */
-  abstract void opened();
+  void opened() {}
 
   /** Gives back what the link holds in the broker. */
   abstract CompletableFuture<Void> release(Ending ending);

@@ -1,5 +1,6 @@
 package io.letomq.amqp.internal;
 
+import io.letomq.transport.LocalTransaction;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.amqpcodec.frame.AmqpError;
@@ -42,9 +43,7 @@ final class CoordinatorLink extends IncomingLink {
 
   @Override
   CompletableFuture<Void> release(Ending ending) {
-    for (Binary id : declared) {
-      requireNonNull(transactions.remove(id)).transaction().rollback();
-    }
+    for (Binary id : declared) transactions.remove(id).rollback();
     declared.clear();
     return CompletableFuture.allOf();
   }
@@ -106,25 +105,22 @@ final class CoordinatorLink extends IncomingLink {
     if (!declared.remove(id)) {
       throw DeclaredTransactions.unknown();
     }
-    DeclaredTransactions.Open open = requireNonNull(transactions.remove(id));
+    LocalTransaction transaction = transactions.remove(id);
 
     socket.when(
-        rollBack ? open.transaction().rollback() : open.transaction().commit(),
+        rollBack ? transaction.rollback() : transaction.commit(),
         (discharged, failure) -> {
-          if (failure != null && Errors.is(failure, BrokerException.Reason.SHUTTING_DOWN)) {
+          if (failure != null && Errors.is(failure, BrokerException.Reason.SHUTTING_DOWN))
             socket.fail(failure);
-            return;
-          }
-          if (rollBack || failure == null) {
-            answer(delivery, DeliveryState.Plain.ACCEPTED);
-          } else {
-            // JMS clients report a rollback for this condition alone, so a timeout gets it too.
-            refuse(
-                delivery,
-                new AmqpException(
-                    AmqpError.TRANSACTION_ROLLBACK,
-                    "The transaction was rolled back. " + Errors.of(failure).description()));
-          }
+          else if (rollBack || failure == null) answer(delivery, DeliveryState.Plain.ACCEPTED);
+          else refuse(delivery, rolledBack(failure));
         });
+  }
+
+  /** JMS clients report a rollback for this condition alone, so a timeout gets it too. */
+  private static AmqpException rolledBack(Throwable failure) {
+    return new AmqpException(
+        AmqpError.TRANSACTION_ROLLBACK,
+        "The transaction was rolled back. " + Errors.of(failure).description());
   }
 }

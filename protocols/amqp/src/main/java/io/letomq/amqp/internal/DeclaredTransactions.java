@@ -1,5 +1,6 @@
 package io.letomq.amqp.internal;
 
+import static java.util.Objects.requireNonNull;
 import io.letomq.amqpcodec.frame.AmqpError;
 import io.letomq.amqpcodec.frame.AmqpException;
 import io.letomq.amqpcodec.frame.DeliveryState;
@@ -45,7 +46,8 @@ final class DeclaredTransactions {
     if (open != null) open.transaction().markRollbackOnly(cause);
   }
 
-  @Nullable Open remove(Binary id) {
-    return byId.remove(id);
+  /** For the link that declared it, which knows that it is open. */
+  LocalTransaction remove(Binary id) {
+    return requireNonNull(byId.remove(id)).transaction();
   }
 }

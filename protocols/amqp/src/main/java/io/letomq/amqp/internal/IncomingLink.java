@@ -1,5 +1,6 @@
 package io.letomq.amqp.internal;
 
+import io.letomq.amqpcodec.frame.Performative.Transfer;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.amqpcodec.frame.AmqpError;
@@ -74,11 +75,13 @@ abstract class IncomingLink extends AmqpLink {
   }
 
   @Override
-  final void onTransfer(Performative.Transfer transfer, ByteBuf buffer, int from, int to) {
-    Incoming delivery = current == null ? begin(transfer) : continued(current, transfer);
-    if (delivery == null) {
+  final void onTransfer(Transfer transfer, ByteBuf buffer, int from, int to) {
+    AmqpError flaw = flawOf(transfer);
+    if (flaw != null) {
+      fail(flaw);
       return;
     }
+    Incoming delivery = deliveryOf(transfer);
     boolean last = transfer.aborted() || !transfer.more();
     current = last ? null : delivery;
     if (last) {
@@ -120,58 +123,36 @@ abstract class IncomingLink extends AmqpLink {
       return;
     }
     var rejected = new DeliveryState.Rejected(socket.output.fit(Errors.of(cause)));
-    Binary transactionId = delivery.transactionId();
-    boolean inTransaction =
-        transactionId != null && session.connection.transactions.find(transactionId) != null;
-    answer(
-        delivery,
-        inTransaction
-            ? new DeliveryState.Transactional(requireNonNull(transactionId), rejected)
-            : rejected);
+    Binary id = delivery.transactionId();
+    if (id == null || session.connection.transactions.find(id) == null) answer(delivery, rejected);
+    else answer(delivery, new DeliveryState.Transactional(id, rejected));
   }
 
-  private @Nullable Incoming begin(Performative.Transfer transfer) {
-    if (credit <= 0) {
-      fail(
-          new AmqpError(
-              AmqpError.TRANSFER_LIMIT_EXCEEDED,
-              "A message was sent without credit. Wait for a flow."));
-      return null;
-    }
-    if (transfer.deliveryId() == Performative.ABSENT) {
-      fail(
-          new AmqpError(
-              AmqpError.INVALID_FIELD, "A delivery's first transfer needs a delivery-id."));
-      return null;
-    }
+  private @Nullable AmqpError flawOf(Transfer transfer) {
+    boolean hasId = transfer.deliveryId() != Performative.ABSENT;
+    if (current == null && credit <= 0)
+      return new AmqpError(
+          AmqpError.TRANSFER_LIMIT_EXCEEDED, "A message was sent without credit. Wait for a flow.");
+    if (current == null && !hasId)
+      return new AmqpError(
+          AmqpError.INVALID_FIELD, "A delivery's first transfer needs a delivery-id.");
+    if (current != null && hasId && (int) transfer.deliveryId() != current.id())
+      return new AmqpError(
+          AmqpError.INVALID_FIELD,
+          "A delivery began before the one before it had its last transfer.");
+    return null;
+  }
+
+  private Incoming deliveryOf(Transfer transfer) {
+    Binary named =
+        transfer.state() instanceof DeliveryState.Transactional state ? state.transactionId() : null;
+    if (current == null)
+      return new Incoming((int) transfer.deliveryId(), transfer.settled(), named, transfer.messageFormat());
     return new Incoming(
-        (int) transfer.deliveryId(),
-        transfer.settled(),
-        transactionOf(transfer, null),
-        transfer.messageFormat());
-  }
-
-  private @Nullable Incoming continued(Incoming delivery, Performative.Transfer transfer) {
-    if (transfer.deliveryId() != Performative.ABSENT
-        && (int) transfer.deliveryId() != delivery.id()) {
-      fail(
-          new AmqpError(
-              AmqpError.INVALID_FIELD,
-              "A delivery began before the one before it had its last transfer."));
-      return null;
-    }
-    return new Incoming(
-        delivery.id(),
-        delivery.settled() || transfer.settled(),
-        transactionOf(transfer, delivery.transactionId()),
-        delivery.messageFormat());
-  }
-
-  private static @Nullable Binary transactionOf(
-      Performative.Transfer transfer, @Nullable Binary earlier) {
-    return transfer.state() instanceof DeliveryState.Transactional state
-        ? state.transactionId()
-        : earlier;
+        current.id(),
+        current.settled() || transfer.settled(),
+        named != null ? named : current.transactionId(),
+        current.messageFormat());
   }
 
   /** Credit stops while a whole allowance of messages waits, as for room in a full address. */

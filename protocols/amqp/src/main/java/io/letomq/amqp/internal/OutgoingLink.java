@@ -61,32 +61,27 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
 
   @Override
   CompletableFuture<Performative.Attach> open() {
-    SourceTerminus source = request.source();
-    CompletableFuture<SourcePlan> planned;
-    if (source == null) {
-      planned = SourcePlan.resumed(session, request);
-    } else if (source.node().dynamic()) {
-      planned =
-          createDynamicNode(source.capabilities())
-              .thenApply(made -> SourcePlan.of(session, request, source, made));
-    } else {
-      planned = SourcePlan.named(session, request, source);
-    }
-    return planned.thenCompose(
-        chosen ->
-            session
-                .broker
-                .consume(chosen.spec(), this)
-                .thenApply(
-                    started -> {
-                      plan = chosen;
-                      consumer = started;
-                      return answer(chosen.sourceFor(started.queue()), request.target());
-                    }));
+    return plan(request.source()).thenCompose(this::consume);
   }
 
-  @Override
-  void opened() {}
+  private CompletableFuture<SourcePlan> plan(@Nullable SourceTerminus source) {
+    if (source == null) return SourcePlan.resumed(session, request);
+    if (!source.node().dynamic()) return SourcePlan.named(session, request, source);
+    return createDynamicNode(source.capabilities())
+        .thenApply(made -> SourcePlan.of(session, request, source, made));
+  }
+
+  private CompletableFuture<Performative.Attach> consume(SourcePlan chosen) {
+    CompletableFuture<Consumer> starting = session.broker.consume(chosen.spec(), this);
+    return starting.thenApply(
+        started -> {
+          plan = chosen;
+          consumer = started;
+          return answer(chosen.sourceFor(started.queue()), request.target());
+        });
+  }
+
+  
 
   @Override
   CompletableFuture<Void> release(Ending ending) {

@@ -1,5 +1,7 @@
 package io.letomq.amqp.internal;
 
+import java.util.Optional;
+import io.letomq.amqpcodec.frame.TerminusNode;
 import io.letomq.amqpcodec.frame.AmqpError;
 import io.letomq.amqpcodec.frame.AmqpException;
 import io.letomq.amqpcodec.frame.DeliveryState;
@@ -65,12 +67,9 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
                   found.consumedAs() == RoutingType.MULTICAST
                       || (asksForSubscription(source)
                           && !found.routingTypes().equals(Set.of(RoutingType.ANYCAST)));
-              return of(
-                  session,
-                  attach,
-                  source,
-                  topic ? Destination.of(destination.name(), RoutingType.MULTICAST) : destination);
-            });
+              return topic ? Destination.of(destination.name(), RoutingType.MULTICAST) : destination;
+            })
+        .thenApply(resolved -> of(session, attach, source, resolved));
   }
 
   /**
@@ -78,36 +77,21 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
    */
   static CompletableFuture<SourcePlan> resumed(AmqpSession session, Performative.Attach attach) {
     String name = subscriptionQueue(session, attach.name(), attach.desiredCapabilities(), true);
-    return session
-        .broker
-        .queryQueue(name)
-        .thenApply(
-            found -> {
-              QueueDefinition queue =
-                  found
-                      .map(QueueInfo::definition)
-                      .filter(definition -> definition.routingType() == RoutingType.MULTICAST)
-                      .orElseThrow(
-                          () ->
-                              new AmqpException(
-                                  AmqpError.NOT_FOUND,
-                                  "There is no durable subscription '" + name + "'."));
-              var filters = new LinkedHashMap<String, Object>();
-              if (queue.filter() != null)
-                filters.put("jms-selector", Descriptor.SELECTOR_FILTER.describe(queue.filter()));
-              if (!queue.settings().get(QueueSettings.NO_LOCAL).isEmpty())
-                filters.put("no-local", Descriptor.NO_LOCAL_FILTER.describe("NoLocalFilter{}"));
-              var source =
-                  new SourceTerminus(
-                      Termini.node(queue.address(), true),
-                      COPY,
-                      filters,
-                      FAILED,
-                      OUTCOMES,
-                      List.of(Termini.TOPIC));
-              return new SourcePlan(
-                  ConsumerSpec.of(new ConsumerSpec.FromQueue(name)), source, name);
-            });
+    return session.broker.queryQueue(name).thenApply(found -> ofSubscription(name, found));
+  }
+
+  private static SourcePlan ofSubscription(String name, Optional<QueueInfo> found) {
+    QueueDefinition queue = found.map(QueueInfo::definition).orElse(null);
+    if (queue == null || queue.routingType() != RoutingType.MULTICAST)
+      throw new AmqpException(AmqpError.NOT_FOUND, "There is no durable subscription '" + name + "'.");
+    var filters = new LinkedHashMap<String, Object>();
+    if (queue.filter() != null)
+      filters.put("jms-selector", Descriptor.SELECTOR_FILTER.describe(queue.filter()));
+    if (!queue.settings().get(QueueSettings.NO_LOCAL).isEmpty())
+      filters.put("no-local", Descriptor.NO_LOCAL_FILTER.describe("NoLocalFilter{}"));
+    TerminusNode node = Termini.node(queue.address(), true);
+    var source = new SourceTerminus(node, COPY, filters, FAILED, OUTCOMES, List.of(Termini.TOPIC));
+    return new SourcePlan(ConsumerSpec.of(new ConsumerSpec.FromQueue(name)), source, name);
   }
 
   static SourcePlan of(
