@@ -70,20 +70,13 @@ public sealed interface Performative extends Encodable {
     private static final int CHANNEL_MAX = 0xffff;
 
     static Open decode(Decoder fields) {
-      String containerId = mandatory(fields.text(), "container-id");
-      String hostname = fields.text();
-      long maxFrameSize = fields.uint(UINT_MAX);
-      int channelMax = (int) Math.min(fields.uint(CHANNEL_MAX), CHANNEL_MAX);
-      long idleTimeoutMillis = fields.uint(0);
-      fields.skip(); // outgoing-locales
-      fields.skip(); // incoming-locales
       return new Open(
-          containerId,
-          hostname,
-          maxFrameSize,
-          channelMax,
-          idleTimeoutMillis,
-          fields.symbols(),
+          mandatory(fields.text(), "container-id"),
+          fields.text(),
+          fields.uint(UINT_MAX),
+          (int) Math.min(fields.uint(CHANNEL_MAX), CHANNEL_MAX),
+          fields.uint(0),
+          fields.skip().skip().symbols(), // After outgoing-locales and incoming-locales.
           fields.symbols(),
           fields.symbolMap());
     }
@@ -137,24 +130,15 @@ public sealed interface Performative extends Encodable {
       Map<String, ? extends @Nullable Object> properties)
       implements Performative {
     static Attach decode(Decoder fields) {
-      String name = mandatory(fields.text(), "name");
-      long handle = fields.mandatoryUint("handle");
-      boolean isReceiver = role(fields);
-      var senderSettleMode = SenderSettleMode.of(fields.uint(SenderSettleMode.MIXED.code()));
-      boolean receiverSettlesSecond = fields.uint(0) != 0;
-      SourceTerminus source = SourceTerminus.decode(fields);
-      TargetTerminus target = TargetTerminus.decode(fields);
-      fields.skip(); // unsettled
-      fields.skip(); // incomplete-unsettled
       return new Attach(
-          name,
-          handle,
-          isReceiver,
-          senderSettleMode,
-          receiverSettlesSecond,
-          source,
-          target,
-          fields.uint(ABSENT),
+          mandatory(fields.text(), "name"),
+          fields.mandatoryUint("handle"),
+          role(fields),
+          SenderSettleMode.of(fields.uint(SenderSettleMode.MIXED.code())),
+          fields.uint(0) != 0,
+          SourceTerminus.decode(fields),
+          TargetTerminus.decode(fields),
+          fields.skip().skip().uint(ABSENT), // After unsettled and incomplete-unsettled.
           fields.ulong(0),
           fields.symbols(),
           fields.symbols(),
@@ -191,23 +175,15 @@ public sealed interface Performative extends Encodable {
     }
 
     static Flow decode(Decoder fields) {
-      long nextIncomingId = fields.uint(ABSENT);
-      long incomingWindow = fields.mandatoryUint("incoming-window");
-      long nextOutgoingId = fields.mandatoryUint("next-outgoing-id");
-      long outgoingWindow = fields.mandatoryUint("outgoing-window");
-      long handle = fields.uint(ABSENT);
-      long deliveryCount = fields.uint(ABSENT);
-      long linkCredit = fields.uint(ABSENT);
-      fields.skip(); // available
       return new Flow(
-          nextIncomingId,
-          incomingWindow,
-          nextOutgoingId,
-          outgoingWindow,
-          handle,
-          deliveryCount,
-          linkCredit,
-          fields.bool(false),
+          fields.uint(ABSENT),
+          fields.mandatoryUint("incoming-window"),
+          fields.mandatoryUint("next-outgoing-id"),
+          fields.mandatoryUint("outgoing-window"),
+          fields.uint(ABSENT),
+          fields.uint(ABSENT),
+          fields.uint(ABSENT),
+          fields.skip().bool(false), // After available.
           fields.bool(false),
           fields.symbolMap());
     }
@@ -244,17 +220,14 @@ public sealed interface Performative extends Encodable {
     }
 
     static Transfer decode(Decoder fields) {
-      long handle = fields.mandatoryUint("handle");
-      long deliveryId = fields.uint(ABSENT);
-      fields.skip(); // delivery-tag
-      long messageFormat = fields.uint(0);
-      boolean settled = fields.bool(false);
-      boolean more = fields.bool(false);
-      fields.skip(); // rcv-settle-mode
-      DeliveryState state = DeliveryState.decode(fields);
-      fields.skip(); // resume
       return new Transfer(
-          handle, deliveryId, messageFormat, settled, more, state, fields.bool(false));
+          fields.mandatoryUint("handle"),
+          fields.uint(ABSENT),
+          fields.skip().uint(0), // After delivery-tag.
+          fields.bool(false),
+          fields.bool(false),
+          DeliveryState.decode(fields.skip()), // After rcv-settle-mode.
+          fields.skip().bool(false)); // After resume.
     }
 
     @Override

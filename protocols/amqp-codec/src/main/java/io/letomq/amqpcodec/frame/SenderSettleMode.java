@@ -1,29 +1,22 @@
 package io.letomq.amqpcodec.frame;
 
+import java.util.List;
 import io.letomq.amqpcodec.types.DecodeException;
 
 /** Whether a link's sender settles its deliveries as it sends them. */
 public enum SenderSettleMode {
-  UNSETTLED(0),
-  SETTLED(1),
-  MIXED(2);
+  UNSETTLED,
+  SETTLED,
+  MIXED;
 
-  private final int code;
-
-  SenderSettleMode(int code) {
-    this.code = code;
-  }
+  private static final List<SenderSettleMode> BY_CODE = List.of(UNSETTLED, SETTLED, MIXED);
 
   int code() {
-    return code;
+    return BY_CODE.indexOf(this);
   }
 
   static SenderSettleMode of(long code) {
-    for (SenderSettleMode mode : values()) {
-      if (mode.code == code) {
-        return mode;
-      }
-    }
-    throw new DecodeException(code + " is not a sender settle mode");
+    if (code >= BY_CODE.size()) throw new DecodeException(code + " is not a sender settle mode");
+    return BY_CODE.get((int) code);
   }
 }

@@ -133,9 +133,7 @@ final class AmqpBodyParser extends BodyParser {
   private static int readCode(ByteBuf in) {
     int code = in.readUnsignedByte();
     for (; code == Codes.DESCRIBED; code = in.readUnsignedByte()) {
-      Decoder descriptor = decoderAt(in);
-      descriptor.skip();
-      in.readerIndex(descriptor.position());
+      in.readerIndex(decoderAt(in).skip().position());
     }
     return code;
   }
@@ -146,7 +144,7 @@ final class AmqpBodyParser extends BodyParser {
   }
 
   private static long readSize(ByteBuf in, int code) {
-    return Codes.isWide(code) ? in.readUnsignedInt() : in.readUnsignedByte();
+    return Codes.sizeWidth(code) == 1 ? in.readUnsignedByte() : in.readUnsignedInt();
   }
 
   private static @Nullable Object readValue(ByteBuf in, int code) {

@@ -75,9 +75,9 @@ public final class Codes {
     return (code | WIDE) == ARRAY_32;
   }
 
-  /** Whether the value's size, and its count if it has one, take four bytes rather than one. */
-  public static boolean isWide(int code) {
-    return (code & WIDE) != 0;
+  /** The bytes that the value's size takes, and its count too if it has one. */
+  public static int sizeWidth(int code) {
+    return (code & WIDE) == 0 ? 1 : 4;
   }
 
   /** Whether the value holds other values. */

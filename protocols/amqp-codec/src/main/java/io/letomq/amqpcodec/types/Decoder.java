@@ -222,7 +222,7 @@ public final class Decoder {
   }
 
   /** Moves past the next value without looking inside it. */
-  public void skip() {
+  public Decoder skip() {
     int code = code();
     // Each descriptor is one more value to pass.
     for (int values = 1; ; code = rawCode()) {
@@ -230,9 +230,7 @@ public final class Decoder {
         values++;
       } else {
         take(width(code));
-        if (--values == 0) {
-          return;
-        }
+        if (--values == 0) return this;
       }
     }
   }
@@ -255,7 +253,7 @@ public final class Decoder {
    * leaves the cursor on that content.
    */
   public long contentSize() {
-    return bits((code() & Codes.WIDE) == 0 ? 1 : 4);
+    return bits(Codes.sizeWidth(code()));
   }
 
   /**
@@ -332,7 +330,7 @@ public final class Decoder {
     }
     int size = size(code);
     int end = position + size;
-    int countWidth = (code & Codes.WIDE) == 0 ? 1 : 4;
+    int countWidth = Codes.sizeWidth(code);
     long count = size < countWidth ? UNCOUNTED : bits(countWidth);
     // Only an array's elements can take no bytes at all.
     if (count >= UNCOUNTED || (count > size && !Codes.isArray(code))) {
@@ -370,7 +368,7 @@ public final class Decoder {
   }
 
   int size(int code) {
-    long size = bits((code & Codes.WIDE) == 0 ? 1 : 4);
+    long size = bits(Codes.sizeWidth(code));
     require(size);
     return (int) size;
   }

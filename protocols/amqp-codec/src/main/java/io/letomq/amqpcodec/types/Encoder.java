@@ -317,7 +317,7 @@ public final class Encoder {
   }
 
   private void sizedBytes(int code, byte[] bytes) {
-    bits((code & Codes.WIDE) == 0 ? 1 : 4, bytes.length);
+    bits(Codes.sizeWidth(code), bytes.length);
     out.writeBytes(bytes);
   }
 
