@@ -1,5 +1,6 @@
 package io.letomq.amqpcodec.message;
 
+import io.letomq.core.settings.Limit;
 import io.letomq.amqpcodec.types.Codes;
 import io.letomq.amqpcodec.types.DecodeException;
 import io.letomq.amqpcodec.types.Decoder;
@@ -43,16 +44,9 @@ public final class IncomingScan {
    */
   public IncomingScan(byte[] bytes, boolean relayed, Limits limits, long nowMs) {
     this.sections = new Sections(bytes, limits.nestingDepth().mostAsInt());
-    if (limits.headerSize().isPassedBy(sections.bodyStart())) {
-      throw BrokerException.past(limits.headerSize());
-    }
-    if (limits
-        .properties()
-        .isPassedBy(
-            Math.max(sections.annotations().count(), sections.applicationProperties().count())
-                / 2)) {
-      throw BrokerException.past(limits.properties());
-    }
+    requireWithin(limits.headerSize(), sections.bodyStart());
+    int elements = Math.max(sections.annotations().count(), sections.applicationProperties().count());
+    requireWithin(limits.properties(), elements / 2);
     this.nowMs = nowMs;
     readHeader(sections.header());
     sections.deliveryAnnotations().checkRest();
@@ -121,6 +115,10 @@ public final class IncomingScan {
         groupSequence,
         duplicateId,
         Map.of());
+  }
+
+  static void requireWithin(Limit limit, long amount) {
+    if (limit.isPassedBy(amount)) throw BrokerException.past(limit);
   }
 
   private void readHeader(Decoder fields) {

@@ -1,5 +1,6 @@
 package io.letomq.amqpcodec.message;
 
+import static io.letomq.amqpcodec.message.IncomingScan.requireWithin;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -41,17 +42,23 @@ public final class LinkMessageAssembler {
   private static final int PARCEL_LEAD_BYTES_MAX =
       StoredRecord.MAX_VALUE_BYTES + Message.MAX_INLINE_BYTES;
 
-  /**
-   * A message whose lead has been read.
-   *
-   * @param ticket null unless it came in a parcel
-   * @param rest null if nothing follows, or what follows is not wanted
-   */
-  private record Begun(
-      @Nullable Ticket ticket, Message lead, @Nullable Upload rest, long leastBytes) {}
+  /** What is known so far of the message that is arriving. */
+  private static final class Arriving {
+    long receivedBytes;
+    long leastBytes;
 
-  /** A lead that has been read, and has no destination yet. */
-  private record Lead(@Nullable Ticket ticket, Message message, int bytes, long leastBytes) {}
+    // A parcel brings its ticket, and a plain message may get one from its fingerprint.
+    @Nullable Ticket ticket;
+    @Nullable Fingerprint fingerprint;
+
+    /** Null until it has been read, and has its destination. */
+    @Nullable Message lead;
+
+    /** Null if nothing follows, or what follows is not wanted. */
+    @Nullable Upload rest;
+
+    @Nullable AmqpException flaw;
+  }
 
   private static final CompletableFuture<Boolean> TAKEN = CompletableFuture.completedFuture(true);
 
@@ -62,10 +69,7 @@ public final class LinkMessageAssembler {
   private final MessageFormats formats = MessageFormats.installed();
 
   private ByteBuf gathered = Unpooled.buffer();
-  private @Nullable Begun begun;
-  private @Nullable Fingerprint fingerprint;
-  private @Nullable AmqpException flaw;
-  private long receivedBytes;
+  private Arriving current = new Arriving();
 
   /**
    * Makes one for a link.
@@ -102,24 +106,16 @@ public final class LinkMessageAssembler {
    */
   public CompletableFuture<?> append(
       long messageFormat, ByteBuf buffer, int from, int to, boolean last) {
-    receivedBytes += to - from;
-    if (flaw != null) {
-      return TAKEN;
-    }
+    current.receivedBytes += to - from;
+    if (current.flaw != null) return TAKEN;
     try {
-      if (begun == null) {
+      if (current.lead == null) {
         gathered.writeBytes(buffer, from, to - from);
-        Lead lead = messageFormat == LinkEnvelope.MESSAGE_FORMAT ? readParcel() : readPlain(last);
-        if (lead != null) {
-          return address(lead, last);
-        }
+        Message lead = messageFormat == LinkEnvelope.MESSAGE_FORMAT ? readParcel() : readPlain(last);
+        if (lead != null) return address(lead, last);
       } else {
-        if (fingerprint != null) {
-          fingerprint.append(buffer.nioBuffer(from, to - from));
-        }
-        if (begun.rest() != null) {
-          begun.rest().append(buffer.nioBuffer(from, to - from));
-        }
+        if (current.fingerprint != null) current.fingerprint.append(buffer.nioBuffer(from, to - from));
+        if (current.rest != null) current.rest.append(buffer.nioBuffer(from, to - from));
       }
       checkEnd(last);
     } catch (DecodeException | MalformedMessageException | BrokerException failure) {
@@ -133,34 +129,30 @@ public final class LinkMessageAssembler {
    * with an {@link AmqpException} that {@linkplain #blamesTheMessage blames the message}.
    */
   public CompletableFuture<Void> send() {
-    AmqpException found = flaw;
-    Begun whole = begun;
-    Fingerprint digest = fingerprint;
-    begun = null;
-    discard();
-    if (found != null) {
-      return CompletableFuture.failedFuture(found);
-    }
-    Upload rest = requireNonNull(whole).rest();
-    Ticket ticket = digest == null ? whole.ticket() : digest.ticket();
-    return rest == null ? inlet.send(ticket, whole.lead()) : inlet.send(ticket, whole.lead(), rest);
+    Arriving whole = startNext();
+    if (whole.flaw != null) return CompletableFuture.failedFuture(whole.flaw);
+    Message lead = requireNonNull(whole.lead);
+    Ticket ticket = whole.fingerprint == null ? whole.ticket : whole.fingerprint.ticket();
+    return whole.rest == null ? inlet.send(ticket, lead) : inlet.send(ticket, lead, whole.rest);
   }
 
   /** Forgets the current message. */
   public void discard() {
-    if (begun != null && begun.rest() != null) {
-      begun.rest().abort();
-    }
-    begun = null;
-    fingerprint = null;
-    flaw = null;
-    receivedBytes = 0;
-    emptyGathered();
+    Upload rest = startNext().rest;
+    if (rest != null) rest.abort();
   }
 
-  private @Nullable Lead readParcel() {
+  private Arriving startNext() {
+    Arriving ended = current;
+    current = new Arriving();
+    emptyGathered();
+    return ended;
+  }
+
+  /** Like {@link #readPlain}, it leaves only what follows the lead, or waits for more with null. */
+  private @Nullable Message readParcel() {
     long leadBytes = LinkEnvelope.leadBytes(gathered);
-    check(limits.unfinishedSize(), leadBytes);
+    requireWithin(limits.unfinishedSize(), leadBytes);
     if (leadBytes > PARCEL_LEAD_BYTES_MAX) {
       throw new MalformedMessageException("its parcel is damaged");
     }
@@ -170,17 +162,19 @@ public final class LinkMessageAssembler {
     LinkEnvelope parcel = LinkEnvelope.unpack(gathered.nioBuffer(0, (int) leadBytes), formats);
     Message message = parcel.message();
     // Anyone who may send can write a parcel, so it gets no more trust than a client's message.
-    check(limits.headerSize(), leadBytes - message.bytes().length);
+    requireWithin(limits.headerSize(), leadBytes - message.bytes().length);
     if (message.format().name().equals(AmqpFormat.NAME)) {
       inspect(message.bytes(), /* relayed= */ false, message.largeBody() == null);
     } else {
-      check(limits.properties(), message.envelope().properties().size());
+      requireWithin(limits.properties(), message.envelope().properties().size());
     }
-    long restBytes = message.size() - message.bytes().length;
-    return new Lead(parcel.ticket(), message, (int) leadBytes, leadBytes + restBytes);
+    current.ticket = parcel.ticket();
+    current.leastBytes = leadBytes + message.size() - message.bytes().length;
+    gathered.skipBytes((int) leadBytes);
+    return message;
   }
 
-  private @Nullable Lead readPlain(boolean last) {
+  private @Nullable Message readPlain(boolean last) {
     boolean isLarge = gathered.readableBytes() > Message.MAX_INLINE_BYTES;
     if (!last && !isLarge) {
       return null;
@@ -189,14 +183,11 @@ public final class LinkMessageAssembler {
     IncomingScan scan = inspect(start, /* relayed= */ true, !isLarge);
     Header header = scan.header(requireNonNullElse(scan.destination(), Destination.of("", null)));
     byte[] lead = isLarge ? Arrays.copyOf(start, scan.leadBytes()) : start;
-    long leastBytes = isLarge ? Math.max(start.length, scan.announcedBytes()) : start.length;
-    LargeBody large = isLarge ? new LargeBody(0, leastBytes - lead.length) : null;
-    fingerprint = Fingerprint.of(start, header.priority());
-    return new Lead(
-        null,
-        new Message(0, 0, formats.named(AmqpFormat.NAME), header, lead, large),
-        lead.length,
-        leastBytes);
+    current.leastBytes = isLarge ? Math.max(start.length, scan.announcedBytes()) : start.length;
+    current.fingerprint = Fingerprint.of(start, header.priority());
+    gathered.skipBytes(lead.length);
+    LargeBody large = isLarge ? new LargeBody(0, current.leastBytes - lead.length) : null;
+    return new Message(0, 0, formats.named(AmqpFormat.NAME), header, lead, large);
   }
 
   private IncomingScan inspect(byte[] bytes, boolean relayed, boolean isWhole) {
@@ -207,51 +198,41 @@ public final class LinkMessageAssembler {
     return scan;
   }
 
-  private CompletableFuture<?> address(Lead lead, boolean last) {
-    check(limits.messageSize(), lead.message().size());
+  private CompletableFuture<?> address(Message lead, boolean last) {
+    requireWithin(limits.messageSize(), lead.size());
     return addressing
-        .apply(lead.message())
-        .thenAccept(
-            addressed -> {
-              begun = begin(lead, addressed);
-              checkEnd(last);
-            })
+        .apply(lead)
+        .thenAccept(addressed -> begin(addressed, last))
         .handle(
             (done, failure) -> {
-              if (failure != null) {
-                drop(Failures.unwrap(failure));
-              }
+              if (failure != null) drop(Failures.unwrap(failure));
               return true;
             });
   }
 
-  private void checkEnd(boolean last) {
-    if (last && (begun == null || receivedBytes < begun.leastBytes())) {
-      throw new MalformedMessageException("it ends in the middle");
-    }
-  }
-
-  private Begun begin(Lead arrived, Message addressed) {
+  private void begin(Message addressed, boolean last) {
     // The sender's duplicate id has done its work, and may be in use at this address for another.
-    Message lead =
-        Message.of(addressed.format(), addressed.header().withDuplicateId(null), addressed.bytes());
-    Upload rest =
-        addressed.largeBody() == null ? null : session.upload(lead.header().destination());
-    if (rest != null) {
-      rest.append(gathered.nioBuffer(arrived.bytes(), gathered.readableBytes() - arrived.bytes()));
+    Header header = addressed.header().withDuplicateId(null);
+    current.lead = Message.of(addressed.format(), header, addressed.bytes());
+    if (addressed.largeBody() != null) {
+      current.rest = session.upload(header.destination());
+      current.rest.append(gathered.nioBuffer());
     }
     emptyGathered();
-    return new Begun(arrived.ticket(), lead, rest, arrived.leastBytes());
+    checkEnd(last);
+  }
+
+  private void checkEnd(boolean last) {
+    if (last && (current.lead == null || current.receivedBytes < current.leastBytes))
+      throw new MalformedMessageException("it ends in the middle");
   }
 
   private void drop(Throwable why) {
     discard();
     if (why instanceof BrokerException) {
-      flaw = new AmqpException(AmqpError.MESSAGE_SIZE_EXCEEDED, String.valueOf(why.getMessage()));
+      current.flaw = new AmqpException(AmqpError.MESSAGE_SIZE_EXCEEDED, String.valueOf(why.getMessage()));
     } else if (why instanceof DecodeException || why instanceof MalformedMessageException) {
-      flaw =
-          new AmqpException(
-              AmqpError.DECODE_ERROR, "The message is unusable: " + why.getMessage() + ".");
+      current.flaw = new AmqpException(AmqpError.DECODE_ERROR, "The message is unusable: " + why.getMessage() + ".");
     } else {
       throw new CompletionException(why);
     }
@@ -261,9 +242,5 @@ public final class LinkMessageAssembler {
     gathered = gathered.capacity() > KEPT_BUFFER_BYTES ? Unpooled.buffer() : gathered.clear();
   }
 
-  private static void check(Limit limit, long amount) {
-    if (limit.isPassedBy(amount)) {
-      throw BrokerException.past(limit);
-    }
-  }
+  
 }
