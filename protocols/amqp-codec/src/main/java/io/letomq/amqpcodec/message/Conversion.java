@@ -1,5 +1,6 @@
 package io.letomq.amqpcodec.message;
 
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.letomq.amqpcodec.types.Descriptor;
@@ -110,10 +111,7 @@ final class Conversion {
   private void writeSections(byte jmsType, boolean serialized) {
     writeAnnotations(jmsType);
     writeProperties(serialized ? Conventions.SERIALIZED_CONTENT : envelope.contentType());
-    var properties = new LinkedHashMap<Object, @Nullable Object>();
-    envelope
-        .properties()
-        .forEach((name, value) -> properties.put(name, NeutralValues.toAmqp(value)));
+    Map<Object, @Nullable Object> properties = NeutralValues.mapToAmqp(envelope.properties());
     properties.putAll(HeaderRewrite.properties(message.header()));
     if (!properties.isEmpty()) {
       out.descriptor(Descriptor.APPLICATION_PROPERTIES).value(properties);
@@ -123,15 +121,11 @@ final class Conversion {
   private void writeAnnotations(byte jmsType) {
     Header header = message.header();
     var annotations = new LinkedHashMap<Object, @Nullable Object>();
-    envelope
-        .annotations()
-        .forEach(
-            (name, value) -> {
-              // AMQP reserves every other name.
-              if (name.startsWith("x-")) {
-                annotations.put(new Symbol(name), NeutralValues.toAmqp(value));
-              }
-            });
+    for (var given : envelope.annotations().entrySet()) {
+      // AMQP reserves every other name.
+      if (given.getKey().startsWith("x-"))
+        annotations.put(new Symbol(given.getKey()), NeutralValues.toAmqp(given.getValue()));
+    }
     annotations.putAll(HeaderRewrite.annotations(header));
     annotations.put(new Symbol(Conventions.JMS_MESSAGE_TYPE), jmsType);
     if (header.destination().routingType() != null) {

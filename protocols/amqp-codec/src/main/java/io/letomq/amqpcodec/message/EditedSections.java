@@ -23,14 +23,12 @@ final class EditedSections {
     var sections = new Sections(bytes);
     ByteBuf edited = Unpooled.buffer(bytes.length).writeBytes(bytes, 0, sections.propertiesEnd());
     var out = new Encoder(edited);
-    var properties = new LinkedHashMap<Object, @Nullable Object>();
-    edit.properties().forEach((name, value) -> properties.put(name, NeutralValues.toAmqp(value)));
+    
     HeaderRewrite.merge(
         bytes,
         sections.applicationProperties(),
         key -> edit.touches(String.valueOf(key)),
-        properties,
-        out.descriptor(Descriptor.APPLICATION_PROPERTIES));
+        NeutralValues.mapToAmqp(edit.properties()), out.descriptor(Descriptor.APPLICATION_PROPERTIES));
     int restAt = edit.body() == null ? sections.bodyStart() : replace(sections.body(), edit, out);
     return ByteBufUtil.getBytes(edited.writeBytes(bytes, restAt, bytes.length - restAt));
   }

@@ -28,11 +28,9 @@ final class HeaderRewrite {
     }
     byte[] bytes = sections.bytes();
     var out = new Encoder(head);
-    merge(
-        bytes,
-        sections.annotations(),
-        annotations(header),
-        out.descriptor(Descriptor.MESSAGE_ANNOTATIONS));
+    Map<Object, @Nullable Object> annotations = annotations(header);
+    out.descriptor(Descriptor.MESSAGE_ANNOTATIONS);
+    merge(bytes, sections.annotations(), annotations::containsKey, annotations, out);
     if (expiryChanged) {
       writeProperties(bytes, sections.properties(), header.expiresAtMs(), out);
     } else {
@@ -42,40 +40,28 @@ final class HeaderRewrite {
     if (properties.isEmpty()) {
       return sections.propertiesEnd();
     }
-    merge(
-        bytes,
-        sections.applicationProperties(),
-        properties,
-        out.descriptor(Descriptor.APPLICATION_PROPERTIES));
+    out.descriptor(Descriptor.APPLICATION_PROPERTIES);
+    merge(bytes, sections.applicationProperties(), properties::containsKey, properties, out);
     return sections.bodyStart();
   }
 
   /** The notes that travel as annotations. */
   static Map<Object, @Nullable Object> annotations(Header header) {
     var annotations = new LinkedHashMap<Object, @Nullable Object>();
-    header
-        .notes()
-        .forEach(
-            (note, value) -> {
-              String name = Conventions.annotationFor(note);
-              if (name != null) {
-                annotations.put(new Symbol(name), NeutralValues.toAmqp(value));
-              }
-            });
+    for (var note : header.notes().entrySet()) {
+      String name = Conventions.annotationFor(note.getKey());
+      if (name != null) annotations.put(new Symbol(name), NeutralValues.toAmqp(note.getValue()));
+    }
     return annotations;
   }
 
   /** The notes that travel as application properties. */
   static Map<Object, @Nullable Object> properties(Header header) {
     var properties = new LinkedHashMap<Object, @Nullable Object>();
-    header
-        .notes()
-        .forEach(
-            (note, value) -> {
-              if (Conventions.annotationFor(note) == null) {
-                properties.put(note, NeutralValues.toAmqp(value));
-              }
-            });
+    for (var note : header.notes().entrySet()) {
+      if (Conventions.annotationFor(note.getKey()) == null)
+        properties.put(note.getKey(), NeutralValues.toAmqp(note.getValue()));
+    }
     return properties;
   }
 
@@ -102,10 +88,7 @@ final class HeaderRewrite {
     copy.end();
   }
 
-  private static void merge(
-      byte[] bytes, Decoder entries, Map<Object, @Nullable Object> changes, Encoder out) {
-    merge(bytes, entries, changes::containsKey, changes, out);
-  }
+  
 
   static void merge(
       byte[] bytes,

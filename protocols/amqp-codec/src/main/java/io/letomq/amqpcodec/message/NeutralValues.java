@@ -96,11 +96,16 @@ final class NeutralValues {
     } else if (value instanceof List<?> list) {
       return list.stream().map(NeutralValues::toAmqp).toList();
     } else if (value instanceof Map<?, ?> map) {
-      var converted = new LinkedHashMap<Object, @Nullable Object>();
-      map.forEach((key, mapped) -> converted.put(key, toAmqp(mapped)));
-      return converted;
+      return mapToAmqp(map);
     }
     return value;
+  }
+
+  /** A copy that the caller may add to. */
+  static Map<Object, @Nullable Object> mapToAmqp(Map<?, ?> map) {
+    var converted = new LinkedHashMap<Object, @Nullable Object>();
+    map.forEach((key, mapped) -> converted.put(key, toAmqp(mapped)));
+    return converted;
   }
 
   private static @Nullable Object fromValue(@Nullable Object value) {
