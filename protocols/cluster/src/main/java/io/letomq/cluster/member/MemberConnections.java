@@ -1,5 +1,7 @@
 package io.letomq.cluster.member;
 
+import io.letomq.cluster.member.MemberProbe.Source;
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.cluster.link.Remote;
@@ -72,17 +74,15 @@ final class MemberConnections {
   }
 
   CompletableFuture<Void> close() {
-    return CompletableFuture.supplyAsync(
-            () -> {
-              closed = true;
-              return CompletableFuture.allOf(
-                  Stream.concat(
-                          probes.values().stream().map(MemberProbe::close),
-                          links.values().stream().map(MemberLink::close))
-                      .toArray(CompletableFuture<?>[]::new));
-            },
-            loop)
-        .thenCompose(closing -> closing);
+    return CompletableFuture.supplyAsync(this::closeAll, loop).thenCompose(closing -> closing);
+  }
+
+  private CompletableFuture<Void> closeAll() {
+    closed = true;
+    List<CompletableFuture<Void>> closing = new ArrayList<>();
+    probes.values().forEach(probe -> closing.add(probe.close()));
+    links.values().forEach(link -> closing.add(link.close()));
+    return CompletableFuture.allOf(closing.toArray(CompletableFuture<?>[]::new));
   }
 
   private void keepReviewing() {
@@ -93,7 +93,7 @@ final class MemberConnections {
   private void review() {
     if (closed) return;
     reviewLinks();
-    Map<URI, MemberProbe.Source> wanted = wanted();
+    Map<URI, Source> wanted = wanted();
     for (MemberProbe probe : List.copyOf(probes.values())) {
       if (wanted.containsKey(probe.url)) continue;
       probes.remove(probe.url);
@@ -115,73 +115,45 @@ final class MemberConnections {
       }
       MemberLink link =
           links.computeIfAbsent(member, first -> new MemberLink(transport, broker, loop, member));
-      MemberProbe via = link.via();
-      if (via == null || !member.equals(via.member()) || probe.source.compareTo(via.source) < 0)
-        link.use(probe);
+      MemberProbe via = link.workingProbe();
+      if (via == null || probe.source.compareTo(via.source) < 0) link.use(probe);
     }
-    for (UUID member : List.copyOf(links.keySet())) {
-      MemberLink link = requireNonNull(links.get(member));
-      MemberProbe via = link.via();
-      boolean replaced = via != null && !member.equals(via.lastMember());
-      boolean forgotten =
-          !link.isChanging()
-              && broker.cluster().members().stream().noneMatch(known -> known.id().equals(member));
-      if (!replaced && !forgotten) continue;
-      links.remove(member);
+    for (MemberLink link : List.copyOf(links.values())) {
+      if (!link.isObsolete()) continue;
+      links.remove(link.member);
       link.close();
     }
   }
 
-  private Map<URI, MemberProbe.Source> wanted() {
-    Map<URI, MemberProbe.Source> wanted = new LinkedHashMap<>();
-    plan.listed().forEach(url -> wanted.put(url, MemberProbe.Source.LISTED));
-    links.forEach(
-        (member, link) -> {
-          MemberProbe via = link.via();
-          if (via != null && isLinked(member)) wanted.putIfAbsent(via.url, via.source);
-        });
-    for (Member member : listedOnly ? List.<Member>of() : broker.cluster().members()) {
-      Stream.concat(Stream.of(member.address()), member.standbys().stream())
-          .forEach(
-              address ->
-                  want(
-                      wanted,
-                      new MemberAddress(member.id(), address),
-                      MemberProbe.Source.TOLD_BY_MEMBER));
-      if (member.reachable())
-        member
-            .linkedMembers()
-            .forEach(
-                (id, address) ->
-                    want(
-                        wanted, new MemberAddress(id, address), MemberProbe.Source.TOLD_BY_MEMBER));
+  private Map<URI, Source> wanted() {
+    Map<URI, Source> wanted = new LinkedHashMap<>();
+    plan.listed().forEach(url -> wanted.put(url, Source.LISTED));
+    for (MemberLink link : links.values()) {
+      MemberProbe via = link.workingProbe();
+      if (via != null) wanted.putIfAbsent(via.url, via.source);
     }
-    discovered.toCall().forEach(found -> want(wanted, found, MemberProbe.Source.DISCOVERED));
+    for (Member member : listedOnly ? List.<Member>of() : broker.cluster().members()) {
+      want(wanted, member.id(), member.address(), Source.TOLD_BY_MEMBER);
+      for (String standby : member.standbys()) want(wanted, member.id(), standby, Source.TOLD_BY_MEMBER);
+      if (member.reachable())
+        member.linkedMembers().forEach((id, at) -> want(wanted, id, at, Source.TOLD_BY_MEMBER));
+    }
+    for (MemberAddress found : discovered.toCall())
+      want(wanted, found.member(), found.address(), Source.DISCOVERED);
     wanted.keySet().removeAll(own);
     return wanted;
   }
 
-  private void want(
-      Map<URI, MemberProbe.Source> wanted, MemberAddress listensAt, MemberProbe.Source source) {
-    if (!listensAt.member().equals(broker.nodeId()) && !isLinked(listensAt.member()))
-      urlOf(listensAt.address()).ifPresent(url -> wanted.putIfAbsent(url, source));
-  }
-
-  private boolean isLinked(UUID member) {
+  private void want(Map<URI, Source> wanted, UUID member, String address, Source source) {
     MemberLink link = links.get(member);
-    MemberProbe via = link == null ? null : link.via();
-    return via != null && member.equals(via.member());
+    if (!member.equals(broker.nodeId()) && (link == null || link.workingProbe() == null))
+      urlOf(address).ifPresent(url -> wanted.putIfAbsent(url, source));
   }
 
-  private MemberProbe call(URI url, MemberProbe.Source source) {
-    String hearsay = source == MemberProbe.Source.DISCOVERED ? url.getAuthority() : "";
-    Remote remote =
-        new Remote(
-            List.of(url),
-            plan.settings(),
-            plan.tls(),
-            plan.folder(),
-            () -> login.asCaller(hearsay));
+  private MemberProbe call(URI url, Source source) {
+    String hearsay = source == Source.DISCOVERED ? url.getAuthority() : "";
+    Supplier<MemberLogin.Exchange> asCaller = () -> login.asCaller(hearsay);
+    Remote remote = new Remote(List.of(url), plan.settings(), plan.tls(), plan.folder(), asCaller);
     return new MemberProbe(transport, loop, source, remote, this::review);
   }
 

@@ -22,7 +22,7 @@ final class MemberLink {
   private final Transport transport;
   private final Broker broker;
   private final Executor loop;
-  private final UUID member;
+  final UUID member;
   private @Nullable MemberProbe via;
   private @Nullable BrokerLink pushLink;
   private long forwardedEarlier;
@@ -42,9 +42,16 @@ final class MemberLink {
     return via;
   }
 
-  /** Whether the engine has yet to list the member. */
-  boolean isChanging() {
-    return !settled.isDone();
+  /** The same, but only while the member answers there. */
+  @Nullable MemberProbe workingProbe() {
+    return via != null && member.equals(via.member()) ? via : null;
+  }
+
+  /** Whether another member has taken its URL, or the engine has listed and then forgotten it. */
+  boolean isObsolete() {
+    if (via != null && !member.equals(via.lastMember())) return true;
+    return settled.isDone()
+        && broker.cluster().members().stream().noneMatch(known -> known.id().equals(member));
   }
 
   void use(MemberProbe probe) {
@@ -81,15 +88,8 @@ final class MemberLink {
     String queue = Cluster.linkQueue(member);
     Route route =
         new Route(queue, queue, null, Cluster.ADDRESS, BrokerConfig.DivertRouting.ANYCAST, null);
-    pushLink =
-        new BrokerLink(
-            transport,
-            broker,
-            "The queue for member " + member,
-            route,
-            probe.remote,
-            false,
-            member);
+    String label = "The queue for member " + member;
+    pushLink = new BrokerLink(transport, broker, label, route, probe.remote, false, member);
     pushLink.start();
   }
 }
