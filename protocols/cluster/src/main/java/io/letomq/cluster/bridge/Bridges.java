@@ -1,5 +1,6 @@
 package io.letomq.cluster.bridge;
 
+import io.letomq.cluster.internal.link.Dialer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a node's bridges while it is live, and follows changes to their configuration. */
 public final class Bridges implements Activation {
-  private static final long STOP_WAIT_SECONDS = 5;
+  
 
   private record Running(Bridge bridge, BrokerLink link) {
     LinkView view() {
@@ -70,11 +71,7 @@ public final class Bridges implements Activation {
       if (sources.contains(one.bridge().source())) kept.put(one.bridge().source(), one);
       else stopping.add(one.link().close());
     }
-    // A loop that is stuck must not keep the node from stepping down.
-    CompletableFuture.allOf(stopping.toArray(CompletableFuture<?>[]::new))
-        .orTimeout(STOP_WAIT_SECONDS, TimeUnit.SECONDS)
-        .exceptionally(late -> null)
-        .join();
+    Dialer.awaitClosed(CompletableFuture.allOf(stopping.toArray(CompletableFuture<?>[]::new)));
     running =
         wanted.stream()
             .map(bridge -> requireNonNullElseGet(kept.get(bridge.source()), () -> start(bridge)))

@@ -63,7 +63,7 @@ public final class BroadcastDiscovery implements Discovery {
   }
 
   @Override
-  public Search start(Self self, Consumer<MemberAddress> found) {
+  public AutoCloseable start(Self self, Consumer<MemberAddress> found) {
     HeartbeatSocket heartbeats = new HeartbeatSocket(self, found);
     return new PeriodicSearch(
         "Discovery by heartbeat to " + NetUtil.toSocketAddressString(group),

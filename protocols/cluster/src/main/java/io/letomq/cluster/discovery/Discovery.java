@@ -13,15 +13,13 @@ public interface Discovery {
   record Self(
       String cluster, String brokerName, MemberAddress listensAt, boolean tls, MemberLogin login) {}
 
-  /** A search that has begun. Closing it does not wait. */
-  interface Search extends AutoCloseable {
-    @Override
-    void close();
-  }
+  
 
   /**
    * Starts to announce this member and to look for others, on threads of its own. It reports each
    * of them again and again, and keeps trying whatever goes wrong.
+   *
+   * @return ends the search when it is closed, which does not wait
    */
-  Search start(Self self, Consumer<MemberAddress> found);
+  AutoCloseable start(Self self, Consumer<MemberAddress> found);
 }

@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Repeats a step of a search on a thread of its own, and logs each new error once. */
-final class PeriodicSearch implements Discovery.Search {
+final class PeriodicSearch implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
 
   /** One step, which may block. */

@@ -23,7 +23,7 @@ public record RegisterDiscovery(Supplier<MemberRegister> registers, Settings set
           "How often this member renews its row and reads the others.");
 
   @Override
-  public Search start(Self self, Consumer<MemberAddress> found) {
+  public AutoCloseable start(Self self, Consumer<MemberAddress> found) {
     MemberRegister register = registers.get();
     return new PeriodicSearch(
         "Discovery through the database",

@@ -1,5 +1,6 @@
 package io.letomq.cluster.member;
 
+import io.letomq.cluster.internal.link.Dialer;
 import io.letomq.cluster.discovery.Discovery;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.cluster.MemberAddress;
@@ -27,7 +28,7 @@ import java.util.function.Supplier;
 public record ClusterMember(
     Transport transport, ClusterPlan plan, Supplier<InetSocketAddress> listening)
     implements Activation {
-  private static final long STOP_WAIT_SECONDS = 5;
+  
 
   @Override
   public AutoCloseable activate(BrokerEngine engine) throws IOException {
@@ -44,18 +45,13 @@ public record ClusterMember(
             new MemberAddress(engine.nodeId(), address),
             plan.usesTls(),
             login);
-    List<Discovery.Search> searches =
+    List<AutoCloseable> searches =
         plan.discoveries().stream()
             .map(discovery -> discovery.start(self, connections::found))
             .toList();
     return () -> {
-      searches.forEach(Discovery.Search::close);
-      // A loop that is stuck must not keep the node from stepping down.
-      connections
-          .close()
-          .orTimeout(STOP_WAIT_SECONDS, TimeUnit.SECONDS)
-          .exceptionally(late -> null)
-          .join();
+      for (AutoCloseable search : searches) search.close();
+      Dialer.awaitClosed(connections.close());
     };
   }
 

@@ -76,7 +76,7 @@ class HeartbeatTest {
     MemberAddress own = new MemberAddress(new UUID(3, 4), "self:1");
     MemberAddress member = new MemberAddress(MEMBER, "member:1");
     BlockingQueue<MemberAddress> found = new LinkedBlockingQueue<>();
-    Discovery.Search search =
+    AutoCloseable search =
         new BroadcastDiscovery(settings)
             .start(new Discovery.Self("shop", "self", own, false, LOGIN), found::add);
     try (search;

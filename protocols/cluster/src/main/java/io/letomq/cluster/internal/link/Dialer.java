@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Dialer {
 
   private static final long CONNECT_TIMEOUT_MS = 10_000;
+  private static final long STOP_WAIT_SECONDS = 5;
 
   /** Links that lost the same broker do not all come back in the same instant. */
   private static final double JITTER = 0.2;
@@ -102,6 +103,11 @@ public final class Dialer {
           else connection.closeGently();
         });
     return closed.copy();
+  }
+
+  /** Waits only so long: a loop that is stuck must not keep the node from stepping down. */
+  public static void awaitClosed(CompletableFuture<Void> closing) {
+    closing.orTimeout(STOP_WAIT_SECONDS, TimeUnit.SECONDS).exceptionally(late -> null).join();
   }
 
   public LinkView view(LinkView.Kind kind, String name, long backlog, long forwarded) {
