@@ -42,14 +42,14 @@ public final class ClusterService implements Cluster {
   /** Shorter than the patience of the command, and of most proxies. */
   private static final long FORGET_WAIT_MS = 20_000;
 
+  final QueueContext context;
+  final Topology topology;
+  final Destinations destinations;
+  final Intake intake;
+  final BlockedSenders blockedSenders;
+  final Settings settings;
   private final Loop loop;
-  private final QueueContext context;
-  private final Topology topology;
-  private final Destinations destinations;
-  private final Intake intake;
-  private final BlockedSenders blockedSenders;
   private final Broker broker;
-  private final Settings settings;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private volatile @Nullable MemberLogin login;
   private volatile List<Member> members = List.of();
@@ -119,16 +119,7 @@ public final class ClusterService implements Cluster {
   /** Reads what the store remembers of the cluster. The node id must be known. */
   public CompletableFuture<Void> load(Recovered recovered) {
     membership =
-        new Membership(
-            context,
-            topology,
-            destinations,
-            intake,
-            blockedSenders,
-            broker.nodeId(),
-            settings,
-            this::info,
-            this::membersChanged);
+        new Membership(this, broker.nodeId());
     return membership.load(recovered);
   }
 
@@ -200,7 +191,7 @@ public final class ClusterService implements Cluster {
     return requireNonNull(membership);
   }
 
-  private MemberInfo info() {
+  MemberInfo info() {
     List<MemberInfo.Neighbour> links =
         membership().peerTable.all().stream()
             .filter(peer -> peer.neighbour)
@@ -214,7 +205,7 @@ public final class ClusterService implements Cluster {
         links);
   }
 
-  private void membersChanged() {
+  void membersChanged() {
     List<Member> now = membership().peerTable.all().stream().map(ClusterService::member).toList();
     profileChanged();
     if (now.equals(members)) return;

@@ -58,6 +58,7 @@ final class Membership implements OtherMembers, PeerTable.Listener {
   final PeerTable peerTable;
   final LinkQueues links;
   final ClusterRouter router;
+  private final ClusterService service;
   private final Topology topology;
   
   private final BlockedSenders blockedSenders;
@@ -71,25 +72,17 @@ final class Membership implements OtherMembers, PeerTable.Listener {
   private final Backpressure backpressure;
   private final Redistribution redistribution;
   private final StateExchange exchange;
-  private final Runnable membersChanged;
+  
 
   /** Without a cluster in the settings it only remembers, so that an operator can forget. */
-  Membership(
-      QueueContext context,
-      Topology topology,
-      Destinations destinations,
-      Intake intake,
-      BlockedSenders blockedSenders,
-      UUID self,
-      Settings settings,
-      Supplier<MemberInfo> info,
-      Runnable membersChanged) {
-    this.topology = topology;
-    this.destinations = destinations;
-    this.blockedSenders = blockedSenders;
-    this.membersChanged = membersChanged;
-    loop = context.loop();
-    log = context.log();
+  Membership(ClusterService service, UUID self) {
+    this.service = service;
+    topology = service.topology;
+    destinations = service.destinations;
+    blockedSenders = service.blockedSenders;
+    loop = service.context.loop();
+    log = service.context.log();
+    Settings settings = service.settings;
     user = settings.get(ClusterSettings.USER);
     member = ClusterSettings.isMember(settings);
     int maxHops = member ? settings.get(ClusterSettings.MAX_HOPS) : 0;
@@ -97,15 +90,15 @@ final class Membership implements OtherMembers, PeerTable.Listener {
     records = new ClusterRecords(log);
     directory = new QueueDirectory(topology);
     backlog = new LinkBacklog(topology, blockedSenders, directory);
-    links = new LinkQueues(log, topology, intake, backlog, this::flushUpdates);
+    links = new LinkQueues(log, topology, service.intake, backlog, this::flushUpdates);
     peerTable = new PeerTable(loop, directory, records, maxHops, this);
     ClusterState state = new ClusterState(self, mode, maxHops, peerTable, directory);
     groups = new GroupOwners(log, state, this::groupsChanged);
     backpressure =
         new Backpressure(loop, topology, blockedSenders, state, backlog, this::scheduleUpdate);
-    router = new ClusterRouter(state, links, groups, backpressure, context.random());
+    router = new ClusterRouter(state, links, groups, backpressure, service.context.random());
     redistribution = new Redistribution(loop, router, links, mode.redistributes());
-    exchange = new StateExchange(loop, state, links, groups, backpressure, info);
+    exchange = new StateExchange(loop, state, links, groups, backpressure, service::info);
   }
 
   CompletableFuture<Void> load(Recovered recovered) {
@@ -256,7 +249,7 @@ final class Membership implements OtherMembers, PeerTable.Listener {
 
   @Override
   public void membersChanged() {
-    membersChanged.run();
+    service.membersChanged();
     blockedSenders.wake();
   }
 
