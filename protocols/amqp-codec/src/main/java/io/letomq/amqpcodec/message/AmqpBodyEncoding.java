@@ -29,6 +29,14 @@ final class AmqpBodyEncoding implements BodyEncoding.Structured {
     };
   }
 
+  static Descriptor section(Kind kind) {
+    return switch (kind) {
+      case TEXT, MAP -> Descriptor.VALUE;
+      case BYTES, SERIALIZED -> Descriptor.DATA;
+      case LIST -> Descriptor.SEQUENCE;
+    };
+  }
+
   @Override
   public Charset charset() {
     return UTF_8;
@@ -42,14 +50,7 @@ final class AmqpBodyEncoding implements BodyEncoding.Structured {
   @Override
   public void begin(ByteBuf out, Kind kind, @Nullable Kind within, long bytes, long values) {
     var encoder = new Encoder(out);
-    if (within == null) {
-      encoder.descriptor(
-          switch (kind) {
-            case TEXT, MAP -> Descriptor.VALUE;
-            case BYTES, SERIALIZED -> Descriptor.DATA;
-            case LIST -> Descriptor.SEQUENCE;
-          });
-    }
+    if (within == null) encoder.descriptor(section(kind));
     if (kind.holdsValues()) {
       encoder.contentHeader(kind == Kind.MAP ? Codes.MAP_32 : Codes.LIST_32, Integer.BYTES + bytes);
       out.writeInt((int) (kind == Kind.MAP ? 2 * values : values));

@@ -79,29 +79,24 @@ final class Conversion {
   }
 
   private OutgoingBytes decoded(Body body) {
-    if (body instanceof Body.Text text) {
-      write(Conventions.TEXT_MESSAGE, Descriptor.VALUE, text.text());
-    } else if (body instanceof Body.Bytes bytes) {
-      write(Conventions.BYTES_MESSAGE, Descriptor.DATA, bytes.bytes());
-    } else if (body instanceof Body.Serialized object) {
-      boolean isNull = object.bytes().length == 0;
-      write(
-          Conventions.OBJECT_MESSAGE,
-          isNull ? Descriptor.VALUE : Descriptor.DATA,
-          isNull ? null : object.bytes());
-    } else if (body instanceof Body.Named named) {
-      write(Conventions.MAP_MESSAGE, Descriptor.VALUE, named.values());
-    } else if (body instanceof Body.Sequence sequence) {
-      write(Conventions.STREAM_MESSAGE, Descriptor.SEQUENCE, sequence.values());
-    } else {
-      write(Conventions.PLAIN_MESSAGE, Descriptor.VALUE, null);
-    }
+    if (body instanceof Body.Text text) write(Kind.TEXT, text.text());
+    else if (body instanceof Body.Bytes bytes) write(Kind.BYTES, bytes.bytes());
+    else if (body instanceof Body.Named named) write(Kind.MAP, named.values());
+    else if (body instanceof Body.Sequence sequence) write(Kind.LIST, sequence.values());
+    else if (!(body instanceof Body.Serialized object)) writeNull(Conventions.PLAIN_MESSAGE);
+    else if (object.bytes().length == 0) writeNull(Conventions.OBJECT_MESSAGE);
+    else write(Kind.SERIALIZED, object.bytes());
     return new OutgoingBytes(head, message, 0, 0);
   }
 
-  private void write(byte jmsType, Descriptor section, @Nullable Object value) {
-    writeSections(jmsType, jmsType == Conventions.OBJECT_MESSAGE && section == Descriptor.DATA);
-    out.descriptor(section).value(NeutralValues.toAmqp(value));
+  private void write(Kind kind, @Nullable Object value) {
+    writeSections(kind);
+    out.descriptor(AmqpBodyEncoding.section(kind)).value(NeutralValues.toAmqp(value));
+  }
+
+  private void writeNull(byte jmsType) {
+    writeSections(jmsType, false);
+    out.descriptor(Descriptor.VALUE).absent();
   }
 
   private void writeSections(Kind kind) {

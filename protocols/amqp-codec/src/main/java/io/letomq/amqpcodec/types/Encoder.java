@@ -18,6 +18,19 @@ import org.jspecify.annotations.Nullable;
 public final class Encoder {
   private static final int BYTE_MAX = 0xff;
 
+  /** The types whose format code does not depend on the value. */
+  private static final Map<Class<?>, Integer> CODES_BY_CLASS =
+      Map.of(
+          Byte.class, Codes.BYTE,
+          Short.class, Codes.SHORT,
+          Float.class, Codes.FLOAT,
+          Double.class, Codes.DOUBLE,
+          Instant.class, Codes.TIMESTAMP,
+          UUID.class, Codes.UUID_128,
+          Char.class, Codes.CHAR,
+          ValueArray.class, Codes.ARRAY_32,
+          Described.class, Codes.DESCRIBED);
+
   private final ByteBuf out;
   private final int sizeIndex;
   private final boolean dropsTrailingNulls;
@@ -209,16 +222,13 @@ public final class Encoder {
       return sized(Codes.BINARY_8, binary.bytes().length);
     } else if (value instanceof Boolean flag) {
       return flag ? Codes.TRUE : Codes.FALSE;
-    } else if (value instanceof Number number) {
-      return codeForNumber(number);
+    } else if (value instanceof Integer number) {
+      return number.intValue() == number.byteValue() ? Codes.SMALL_INT : Codes.INT;
+    } else if (value instanceof Long number) {
+      return number.longValue() == number.byteValue() ? Codes.SMALL_LONG : Codes.LONG;
     } else if (value instanceof Unsigned unsigned) {
       return unsigned.code();
-    } else if (value instanceof Instant) {
-      return Codes.TIMESTAMP;
-    } else if (value instanceof UUID) {
-      return Codes.UUID_128;
-    } else if (value instanceof Char) {
-      return Codes.CHAR;
+    
     } else if (value instanceof Decimal decimal) {
       return switch (decimal.bits().bytes().length) {
         case 4 -> Codes.DECIMAL_32;
@@ -229,33 +239,10 @@ public final class Encoder {
       return Codes.LIST_32;
     } else if (value instanceof Map) {
       return Codes.MAP_32;
-    } else if (value instanceof ValueArray) {
-      return Codes.ARRAY_32;
-    } else if (value instanceof Described) {
-      return Codes.DESCRIBED;
     }
-    throw noTypeFor(value);
-  }
-
-  private static int codeForNumber(Number number) {
-    if (number instanceof Integer) {
-      return number.intValue() == number.byteValue() ? Codes.SMALL_INT : Codes.INT;
-    } else if (number instanceof Long) {
-      return number.longValue() == number.byteValue() ? Codes.SMALL_LONG : Codes.LONG;
-    } else if (number instanceof Byte) {
-      return Codes.BYTE;
-    } else if (number instanceof Short) {
-      return Codes.SHORT;
-    } else if (number instanceof Float) {
-      return Codes.FLOAT;
-    } else if (number instanceof Double) {
-      return Codes.DOUBLE;
-    }
-    throw noTypeFor(number);
-  }
-
-  private static IllegalArgumentException noTypeFor(Object value) {
-    return new IllegalArgumentException("AMQP has no type for " + value.getClass().getName());
+    Integer code = CODES_BY_CLASS.get(value.getClass());
+    if (code != null) return code;
+    throw new IllegalArgumentException("AMQP has no type for " + value.getClass().getName());
   }
 
   private static int sized(int narrowCode, int size) {
