@@ -8,19 +8,7 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a large map or list of the {@link NeutralFormat}, as an import makes them. */
-final class NeutralBodyParser extends BodyParser {
-  /** A map or a list that has begun. */
-  private static final class Compound {
-    final Kind kind;
-    long valuesLeft;
-
-    Compound(Kind kind, long values) {
-      this.kind = kind;
-      this.valuesLeft = values;
-    }
-  }
-
-  private final ArrayDeque<Compound> open = new ArrayDeque<>();
+final class NeutralBodyParser extends NestedBodyParser {
   private @Nullable Kind unbegun;
 
   NeutralBodyParser(Kind kind, long offset, long length, BodyVisitor visitor) {
@@ -38,15 +26,11 @@ final class NeutralBodyParser extends BodyParser {
     unbegun = null;
   }
 
-  @Override
-  protected void finish() {
-    endFinished();
-    if (!open.isEmpty()) throw cutShort();
-  }
+  
 
   private void readValue(Compound within, BinaryReader in, ByteBuffer buffer) {
     within.valuesLeft--;
-    if (within.kind == Kind.MAP) visitor.name(in.text());
+    if (within.isMap) visitor.name(in.text());
     int start = buffer.position();
     long type = in.number();
     if (type == BinaryWriter.MAP || type == BinaryWriter.LIST) {
@@ -64,13 +48,8 @@ final class NeutralBodyParser extends BodyParser {
 
   private void begin(Kind kind, BinaryReader in) {
     visitor.begin(kind);
-    open.push(new Compound(kind, in.number()));
+    open.push(new Compound(kind == Kind.MAP, in.number()));
   }
 
-  private void endFinished() {
-    while (!open.isEmpty() && open.element().valuesLeft == 0) {
-      open.pop();
-      visitor.end();
-    }
-  }
+  
 }

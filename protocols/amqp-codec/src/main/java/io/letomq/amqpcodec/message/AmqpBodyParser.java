@@ -1,5 +1,6 @@
 package io.letomq.amqpcodec.message;
 
+import io.letomq.core.message.NestedBodyParser;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.amqpcodec.types.Codes;
@@ -19,27 +20,19 @@ import org.jspecify.annotations.Nullable;
  * Reads a large body of several sections, or with a map or a list, as {@link BodyReader} reads a
  * small one.
  */
-final class AmqpBodyParser extends BodyParser {
-  private static final int OWN_CODE = -1;
+final class AmqpBodyParser extends NestedBodyParser {
+  /** An array, or a lone value, whose elements have one format code. */
+  private static final class Uniform extends Compound {
+    final int code;
 
-  /** A map, a list or an array that has begun. */
-  private static final class Compound {
-    final boolean isMap;
-
-    /** The format code of an array's elements. */
-    final int elementCode;
-
-    long elementsLeft;
-
-    Compound(boolean isMap, int elementCode, long elements) {
-      this.isMap = isMap;
-      this.elementCode = elementCode;
-      this.elementsLeft = elements;
+    Uniform(int code, long elements) {
+      super(false, elements);
+      this.code = code;
     }
   }
 
   private final Kind binaryKind;
-  private final ArrayDeque<Compound> open = new ArrayDeque<>();
+  
   private @Nullable Descriptor firstSection;
 
   /** The kind is what data sections hold. */
@@ -63,20 +56,7 @@ final class AmqpBodyParser extends BodyParser {
     buffer.position(buffer.position() + in.readerIndex());
   }
 
-  @Override
-  protected void finish() {
-    endFinished();
-    if (!open.isEmpty()) throw cutShort();
-    visitor.end();
-  }
-
-  /** The outermost stays open for the visitor, since another sequence section may continue it. */
-  private void endFinished() {
-    while (!open.isEmpty() && open.element().elementsLeft == 0) {
-      open.pop();
-      if (!open.isEmpty()) visitor.end();
-    }
-  }
+  
 
   private void readSection(ByteBuf in) {
     Decoder decoder = decoderAt(in);
@@ -96,13 +76,13 @@ final class AmqpBodyParser extends BodyParser {
     }
     if (isFirst) visitor.begin(Codes.isMap(code) ? Kind.MAP : Kind.LIST);
     else if (!Codes.isList(code)) throw new DecodeException("a sequence section holds no list");
-    open.push(Codes.isCompound(code) ? readCompound(in, code) : new Compound(false, code, 1));
+    open.push(Codes.isCompound(code) ? readCompound(in, code) : new Uniform(code, 1));
   }
 
   private void readElement(ByteBuf in, Compound within) {
-    int code = within.elementCode == OWN_CODE ? readCode(in) : within.elementCode;
-    boolean isName = within.isMap && within.elementsLeft % 2 == 0;
-    within.elementsLeft--;
+    int code = within instanceof Uniform array ? array.code : readCode(in);
+    boolean isName = within.isMap && within.valuesLeft % 2 == 0;
+    within.valuesLeft--;
     if (isName) {
       visitor.name(NeutralValues.name(readValue(in, code)));
     } else if (Codes.isCompound(code)) {
@@ -118,15 +98,15 @@ final class AmqpBodyParser extends BodyParser {
   }
 
   private static Compound readCompound(ByteBuf in, int code) {
-    if (code == Codes.LIST_0) return new Compound(false, OWN_CODE, 0);
+    if (code == Codes.LIST_0) return new Compound(false, 0);
     readSize(in, code);
     long count = readSize(in, code);
-    int elementCode = Codes.isArray(code) ? readCode(in) : OWN_CODE;
     if (Codes.isMap(code) && count % 2 != 0)
       throw new DecodeException("a map has a key without a value");
-    if (elementCode != OWN_CODE && elementCode <= Codes.LIST_0 && count > 0)
-      throw NeutralValues.inexpressible();
-    return new Compound(Codes.isMap(code), elementCode, count);
+    if (!Codes.isArray(code)) return new Compound(Codes.isMap(code), count);
+    int elementCode = readCode(in);
+    if (elementCode <= Codes.LIST_0 && count > 0) throw NeutralValues.inexpressible();
+    return new Uniform(elementCode, count);
   }
 
   /** Other protocols have no described types, so they get the bare value. */

@@ -1,5 +1,6 @@
 package io.letomq.openwire.internal.message;
 
+import io.letomq.core.message.NestedBodyParser;
 import io.letomq.core.message.BodyParser;
 import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.BodyVisitor.Kind;
@@ -12,19 +13,7 @@ import java.util.ArrayDeque;
 import org.apache.activemq.util.MarshallingSupport;
 
 /** Reads the content of a large map or stream message. */
-final class OpenWireBodyParser extends BodyParser {
-  /** A map or a list that has begun. A stream has no count, and ends with the content. */
-  private static final class Open {
-    final boolean isMap;
-    long valuesLeft;
-
-    Open(boolean isMap, long values) {
-      this.isMap = isMap;
-      this.valuesLeft = values;
-    }
-  }
-
-  private final ArrayDeque<Open> open = new ArrayDeque<>();
+final class OpenWireBodyParser extends NestedBodyParser {
   private final boolean isMap;
   private boolean begun;
 
@@ -54,12 +43,12 @@ final class OpenWireBodyParser extends BodyParser {
 
   @Override
   protected void finish() {
+    // A stream has no count, and ends with the content.
     if (!isMap && !open.isEmpty()) open.getLast().valuesLeft = 0;
-    endFinished();
-    if (!open.isEmpty()) throw cutShort();
+    super.finish();
   }
 
-  private void readValue(Open within, ByteBuf in) {
+  private void readValue(Compound within, ByteBuf in) {
     within.valuesLeft--;
     if (within.isMap) visitor.name(Primitives.readName(in));
     byte type = in.getByte(in.readerIndex());
@@ -76,13 +65,8 @@ final class OpenWireBodyParser extends BodyParser {
     if (open.size() > Primitives.MAX_DEPTH) throw Primitives.tooDeep();
     begun = true;
     visitor.begin(map ? Kind.MAP : Kind.LIST);
-    open.push(new Open(map, values));
+    open.push(new Compound(map, Math.max(0, values)));
   }
 
-  private void endFinished() {
-    while (!open.isEmpty() && open.element().valuesLeft <= 0) {
-      open.pop();
-      visitor.end();
-    }
-  }
+  
 }
