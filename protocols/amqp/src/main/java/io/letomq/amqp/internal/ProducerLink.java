@@ -1,5 +1,6 @@
 package io.letomq.amqp.internal;
 
+import io.letomq.core.session.Upload;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.amqpcodec.frame.AmqpError;
@@ -17,7 +18,7 @@ import io.letomq.core.message.MessageFormat;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Scope;
 import io.letomq.core.settings.Limit;
-import io.letomq.transport.body.ArrivingMessage;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -33,7 +34,7 @@ final class ProducerLink extends IncomingLink {
   private static final MessageFormat FORMAT = new AmqpFormat();
 
   /** A large message whose start has been checked, and whose rest goes to the store as it comes. */
-  private record Large(ArrivingMessage message, long announcedBytes) {}
+  private record Large(Message lead, Upload rest, long announcedBytes) {}
 
   /**
    * What a link's credit is worth where addresses may block. All that it sends then fits into what
@@ -144,7 +145,7 @@ final class ProducerLink extends IncomingLink {
       return;
     }
     if (large != null) {
-      large.message().append(buffer.nioBuffer(from, to - from));
+      large.rest().append(buffer.nioBuffer(from, to - from));
     } else {
       gather(buffer, from, to);
       if (receivedBytes > Message.MAX_INLINE_BYTES) {
@@ -182,7 +183,7 @@ final class ProducerLink extends IncomingLink {
       gathered = null;
     }
     if (large != null) {
-      large.message().abort();
+      large.rest().abort();
       large = null;
     }
   }
@@ -192,9 +193,9 @@ final class ProducerLink extends IncomingLink {
     int leadBytes = scan.leadBytes();
     long announcedBytes = scan.announcedBytes();
     Message lead = message(scan, Arrays.copyOf(start, leadBytes));
-    var arriving = new ArrivingMessage(session.broker, lead);
-    arriving.append(ByteBuffer.wrap(start, leadBytes, start.length - leadBytes));
-    return new Large(arriving, announcedBytes);
+    Upload rest = session.broker.upload(lead.header().destination());
+    rest.append(ByteBuffer.wrap(start, leadBytes, start.length - leadBytes));
+    return new Large(lead, rest, announcedBytes);
   }
 
   private void sendWhole(Incoming delivery, byte[] bytes) {
@@ -210,7 +211,7 @@ final class ProducerLink extends IncomingLink {
     }
     DeclaredTransactions.Open open = transactionOf(delivery);
     large = null;
-    answerWhen(whole.message().sendIn(scope(open)), delivery, accepted(open));
+    answerWhen(scope(open).send(whole.lead(), whole.rest()), delivery, accepted(open));
   }
 
   private static DeliveryState accepted(DeclaredTransactions.@Nullable Open open) {
