@@ -29,10 +29,10 @@ final class Entries {
     }
   }
 
-  private record Held(Placement placement, Shared shared) {}
+  private record Placed(Placement placement, Shared shared) {}
 
-  private final NavigableMap<Slot, Held> all = new TreeMap<>();
-  private final NavigableMap<Slot, Held> expiring = new TreeMap<>();
+  private final NavigableMap<Slot, Placed> all = new TreeMap<>();
+  private final NavigableMap<Slot, Placed> expiring = new TreeMap<>();
   private final LargeBodies bodies;
   private long messageBytes;
 
@@ -46,23 +46,23 @@ final class Entries {
     shared.entryCount = placements.size();
     messageBytes += MESSAGE_OVERHEAD_BYTES + message.bytes().length;
     bodies.retain(message);
-    for (Placement placement : placements) put(new Held(placement, shared));
+    for (Placement placement : placements) put(new Placed(placement, shared));
   }
 
   void remove(Slot slot) {
-    Held held = all.remove(slot);
-    if (held == null) return;
+    Placed placed = all.remove(slot);
+    if (placed == null) return;
     expiring.remove(slot);
-    if (--held.shared().entryCount > 0) return;
-    Message message = held.shared().message;
+    if (--placed.shared().entryCount > 0) return;
+    Message message = placed.shared().message;
     messageBytes -= MESSAGE_OVERHEAD_BYTES + message.bytes().length;
     bodies.release(message);
   }
 
   void setDeliveryCount(Slot slot, int deliveryCount) {
-    Held held = all.get(slot);
-    if (held == null) return;
-    put(new Held(new Placement(slot, deliveryCount, held.placement().spilled()), held.shared()));
+    Placed placed = all.get(slot);
+    if (placed == null) return;
+    put(new Placed(new Placement(slot, deliveryCount, placed.placement().spilled()), placed.shared()));
   }
 
   void removeQueue(long queueId) {
@@ -72,7 +72,7 @@ final class Entries {
 
   void dropSpilled() {
     all.values().stream()
-        .map(Held::placement)
+        .map(Placed::placement)
         .filter(Placement::spilled)
         .map(Placement::slot)
         .toList()
@@ -85,11 +85,11 @@ final class Entries {
     Slot nextLane = Slot.start(after.queueId(), after.lane() + 1);
     List<Entry> entries = new ArrayList<>();
     long bytes = 0;
-    for (Held held :
+    for (Placed placed :
         (expiredOnly ? expiring : all).subMap(after, false, nextLane, false).values()) {
-      Message message = held.shared().message;
+      Message message = placed.shared().message;
       if (expiredOnly && !message.header().isExpiredAt(page.expiredByMs())) continue;
-      entries.add(new Entry(held.placement(), message));
+      entries.add(new Entry(placed.placement(), message));
       bytes += message.bytes().length;
       if (entries.size() >= page.maxCount() || bytes >= page.maxBytes()) break;
     }
@@ -105,10 +105,10 @@ final class Entries {
   Map<Long, Depth> census() {
     Map<Long, Depth> depths = new HashMap<>();
     all.forEach(
-        (slot, held) -> {
-          if (held.placement().spilled()) return;
+        (slot, placed) -> {
+          if (placed.placement().spilled()) return;
           Depth before = depths.getOrDefault(slot.queueId(), Depth.EMPTY);
-          Message message = held.shared().message;
+          Message message = placed.shared().message;
           depths.put(
               slot.queueId(),
               new Depth(
@@ -132,9 +132,9 @@ final class Entries {
     return messageBytes + (long) ENTRY_OVERHEAD_BYTES * all.size();
   }
 
-  private void put(Held held) {
-    Slot slot = held.placement().slot();
-    all.put(slot, held);
-    if (held.shared().message.header().expiresAtMs() != 0) expiring.put(slot, held);
+  private void put(Placed placed) {
+    Slot slot = placed.placement().slot();
+    all.put(slot, placed);
+    if (placed.shared().message.header().expiresAtMs() != 0) expiring.put(slot, placed);
   }
 }

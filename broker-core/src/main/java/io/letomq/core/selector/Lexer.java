@@ -1,5 +1,6 @@
 package io.letomq.core.selector;
 
+import io.letomq.core.selector.Token.Category;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -42,21 +43,21 @@ final class Lexer {
   Token next() {
     while (index < text.length() && Character.isWhitespace(text.charAt(index))) index++;
     int start = index;
-    if (start == text.length()) return new Token(Token.Kind.END, "", start);
+    if (start == text.length()) return new Token(Category.END, "", start);
     int first = text.codePointAt(start);
-    if (first == '\'') return new Token(Token.Kind.STRING, quoted('\''), start);
-    if (first == '"') return new Token(Token.Kind.NAME, quoted('"'), start);
+    if (first == '\'') return new Token(Category.STRING, quoted('\''), start);
+    if (first == '"') return new Token(Category.NAME, quoted('"'), start);
     if (Character.isJavaIdentifierStart(first)) return word();
     for (String operator : OPERATORS) {
       if (text.startsWith(operator, start)) {
         index += operator.length();
-        return new Token(Token.Kind.SYMBOL, operator, start);
+        return new Token(Category.SYMBOL, operator, start);
       }
     }
     Matcher number = NUMBER.matcher(text).region(start, text.length());
     if (!number.lookingAt()) throw new InvalidSelectorException(start, whyUnexpected(first));
     index = number.end();
-    return new Token(Token.Kind.NUMBER, number.group(), start);
+    return new Token(Category.NUMBER, number.group(), start);
   }
 
   private Token word() {
@@ -67,8 +68,8 @@ final class Lexer {
     String word = text.substring(start, index);
     String upper = word.toUpperCase(Locale.ROOT);
     return KEYWORDS.contains(upper)
-        ? new Token(Token.Kind.SYMBOL, upper, start)
-        : new Token(Token.Kind.NAME, word, start);
+        ? new Token(Category.SYMBOL, upper, start)
+        : new Token(Category.NAME, word, start);
   }
 
   private boolean isPartOfName(int character) {

@@ -17,7 +17,7 @@ final class LikePattern {
   private static final int MAX_SEARCHED_CHARACTERS = 512;
 
   private final int[] prefix;
-  private final List<Search> searches = new ArrayList<>();
+  private final List<Finder> searches = new ArrayList<>();
 
   /** Null if the pattern has no % sign. */
   private final int @Nullable [] suffix;
@@ -32,7 +32,7 @@ final class LikePattern {
         throw pattern.refusal(
             "at most " + MAX_SEARCHED_CHARACTERS + " characters may stand between two % signs");
       }
-      if (part.length > 0) searches.add(new Search(part));
+      if (part.length > 0) searches.add(new Finder(part));
     }
   }
 
@@ -89,12 +89,12 @@ final class LikePattern {
    * The shift-and algorithm: bit n of the state says that the part's first n + 1 characters end
    * here.
    */
-  private static final class Search {
+  private static final class Finder {
     private final long[] wildcards;
     private final Int2ObjectMap<long[]> places = new Int2ObjectOpenHashMap<>(2);
     private final long lastBit;
 
-    Search(int[] part) {
+    Finder(int[] part) {
       wildcards = new long[(part.length + Long.SIZE - 1) / Long.SIZE];
       lastBit = 1L << (part.length - 1);
       for (int i = 0; i < part.length; i++) {

@@ -1,5 +1,6 @@
 package io.letomq.core.selector;
 
+import io.letomq.core.selector.Token.Category;
 import io.letomq.core.settings.Limit;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,7 +18,7 @@ final class Parser {
   /** Bounds how often one selector may read a long value. See {@link LikePattern#cost}. */
   private static final int MAX_LIKE_COST = 256;
 
-  private enum Type {
+  private enum DataType {
     CONDITION,
     NUMBER,
     STRING,
@@ -25,9 +26,9 @@ final class Parser {
     ANY
   }
 
-  private record Typed(Type type, Token start, Expression expression) {
-    Expression as(Type wanted) {
-      if (type == wanted || type == Type.ANY) return expression;
+  private record Typed(DataType type, Token start, Expression expression) {
+    Expression as(DataType wanted) {
+      if (type == wanted || type == DataType.ANY) return expression;
       throw start.refusal(
           "expected a %s but found a %s".formatted(wanted, type).toLowerCase(Locale.ROOT));
     }
@@ -47,8 +48,8 @@ final class Parser {
 
   Expression selector() {
     Typed whole = disjunction();
-    if (next.kind() != Token.Kind.END) throw next.insteadOf("an operator or the end");
-    return whole.as(Type.CONDITION);
+    if (next.category() != Category.END) throw next.insteadOf("an operator or the end");
+    return whole.as(DataType.CONDITION);
   }
 
   private Typed disjunction() {
@@ -63,21 +64,21 @@ final class Parser {
       String keyword, Supplier<Typed> operand, Function<List<Expression>, Expression> join) {
     Typed first = operand.get();
     if (!next.is(keyword)) return first;
-    List<Expression> operands = new ArrayList<>(List.of(first.as(Type.CONDITION)));
-    while (accept(keyword)) operands.add(operand.get().as(Type.CONDITION));
-    return new Typed(Type.CONDITION, first.start(), join.apply(operands));
+    List<Expression> operands = new ArrayList<>(List.of(first.as(DataType.CONDITION)));
+    while (accept(keyword)) operands.add(operand.get().as(DataType.CONDITION));
+    return new Typed(DataType.CONDITION, first.start(), join.apply(operands));
   }
 
   private Typed negation() {
     Token start = next;
     if (!accept("NOT")) return predicate();
-    return new Typed(Type.CONDITION, start, Logic.not(nested(this::negation).as(Type.CONDITION)));
+    return new Typed(DataType.CONDITION, start, Logic.not(nested(this::negation).as(DataType.CONDITION)));
   }
 
   private Typed predicate() {
     Typed left = sum();
     Expression test = testOf(left);
-    return test == null ? left : new Typed(Type.CONDITION, left.start(), test);
+    return test == null ? left : new Typed(DataType.CONDITION, left.start(), test);
   }
 
   private @Nullable Expression testOf(Typed left) {
@@ -99,7 +100,7 @@ final class Parser {
       if (negated) throw next.insteadOf("BETWEEN, IN or LIKE");
       return null;
     }
-    Expression matches = Logic.onText(left.as(Type.STRING), test);
+    Expression matches = Logic.onText(left.as(DataType.STRING), test);
     return negated ? Logic.not(matches) : matches;
   }
 
@@ -157,16 +158,16 @@ final class Parser {
     Typed first = operand.get();
     if (!isNextOneOf(symbols)) return first;
     Expression start = numeric(first);
-    record Step(char operator, Expression operand) {}
-    List<Step> steps = new ArrayList<>();
+    record Operation(char operator, Expression operand) {}
+    List<Operation> steps = new ArrayList<>();
     while (isNextOneOf(symbols))
-      steps.add(new Step(advance().text().charAt(0), numeric(operand.get())));
+      steps.add(new Operation(advance().text().charAt(0), numeric(operand.get())));
     return new Typed(
-        Type.NUMBER,
+        DataType.NUMBER,
         first.start(),
         fields -> {
           Object value = start.evaluate(fields);
-          for (Step step : steps)
+          for (Operation step : steps)
             value = Numbers.calculate(value, step.operator(), step.operand().evaluate(fields));
           return value;
         });
@@ -175,22 +176,22 @@ final class Parser {
   private Typed signed() {
     if (!isNextOneOf("+-")) return primary();
     Token sign = advance();
-    if (next.kind() == Token.Kind.NUMBER)
-      return constant(Type.NUMBER, sign, Numbers.literal(advance(), sign.is("-")));
+    if (next.category() == Category.NUMBER)
+      return constant(DataType.NUMBER, sign, Numbers.literal(advance(), sign.is("-")));
     Expression operand = numeric(nested(this::signed));
     Long factor = sign.is("-") ? -1L : 1L;
     return new Typed(
-        Type.NUMBER, sign, fields -> Numbers.calculate(factor, '*', operand.evaluate(fields)));
+        DataType.NUMBER, sign, fields -> Numbers.calculate(factor, '*', operand.evaluate(fields)));
   }
 
   private Typed primary() {
     Token token = advance();
-    if (token.kind() == Token.Kind.STRING) return constant(Type.STRING, token, token.text());
-    if (token.kind() == Token.Kind.NUMBER)
-      return constant(Type.NUMBER, token, Numbers.literal(token, false));
-    if (token.kind() == Token.Kind.NAME) return name(token);
+    if (token.category() == Category.STRING) return constant(DataType.STRING, token, token.text());
+    if (token.category() == Category.NUMBER)
+      return constant(DataType.NUMBER, token, Numbers.literal(token, false));
+    if (token.category() == Category.NAME) return name(token);
     if (token.is("TRUE") || token.is("FALSE"))
-      return constant(Type.CONDITION, token, token.is("TRUE"));
+      return constant(DataType.CONDITION, token, token.is("TRUE"));
     if (token.is("NULL")) throw token.refusal("NULL is not a value; write IS NULL or IS NOT NULL");
     if (!token.is("(")) throw token.insteadOf("a name, a value or '('");
     Typed inner = nested(this::disjunction);
@@ -201,25 +202,25 @@ final class Parser {
   private Typed name(Token token) {
     boolean readsBody =
         token.text().equalsIgnoreCase("XPATH") || token.text().equalsIgnoreCase("XQUERY");
-    if (readsBody && next.kind() == Token.Kind.STRING) {
+    if (readsBody && next.category() == Category.STRING) {
       throw token.refusal(
           token.text()
               + " is not supported, because selectors never read a body; send the value as a property");
     }
-    return new Typed(Type.ANY, token, Identifiers.resolve(token.text()));
+    return new Typed(DataType.ANY, token, Identifiers.resolve(token.text()));
   }
 
   private Expression numeric(Typed operand) {
-    if (!lexer.convertsStrings()) return operand.as(Type.NUMBER);
+    if (!lexer.convertsStrings()) return operand.as(DataType.NUMBER);
     Expression source =
-        operand.type() == Type.STRING ? operand.expression() : operand.as(Type.NUMBER);
+        operand.type() == DataType.STRING ? operand.expression() : operand.as(DataType.NUMBER);
     return fields -> {
       Object value = source.evaluate(fields);
       return value instanceof String text ? Numbers.fromProperty(text) : value;
     };
   }
 
-  private static Typed constant(Type type, Token start, Object value) {
+  private static Typed constant(DataType type, Token start, Object value) {
     return new Typed(type, start, fields -> value);
   }
 
@@ -231,11 +232,11 @@ final class Parser {
   }
 
   private boolean isNextOneOf(String symbols) {
-    return next.kind() == Token.Kind.SYMBOL && symbols.indexOf(next.text().charAt(0)) >= 0;
+    return next.category() == Category.SYMBOL && symbols.indexOf(next.text().charAt(0)) >= 0;
   }
 
   private Token string() {
-    if (next.kind() != Token.Kind.STRING) throw next.insteadOf("a string in single quotes");
+    if (next.category() != Category.STRING) throw next.insteadOf("a string in single quotes");
     return advance();
   }
 

@@ -1,5 +1,6 @@
 package io.letomq.core.selector;
 
+import io.letomq.core.selector.Token.Category;
 import java.util.Optional;
 
 /** Points out two slips that leave a selector valid, and make it match nothing. */
@@ -11,9 +12,9 @@ public final class SelectorHint {
     try {
       Lexer lexer = new Lexer(text);
       for (Token before = lexer.next(), token = before;
-          token.kind() != Token.Kind.END;
+          token.category() != Category.END;
           before = token, token = lexer.next()) {
-        if (token.kind() != Token.Kind.NAME) continue;
+        if (token.category() != Category.NAME) continue;
         if (text.charAt(token.index()) != '"') {
           String name = hyphenatedAt(text, token);
           if (!name.equals(token.text()))

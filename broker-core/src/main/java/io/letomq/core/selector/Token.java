@@ -6,8 +6,8 @@ package io.letomq.core.selector;
  * @param text a keyword in upper case; a string or a name without its quotes
  * @param index where it starts
  */
-record Token(Kind kind, String text, int index) {
-  enum Kind {
+record Token(Category category, String text, int index) {
+  enum Category {
     /** A keyword or an operator. */
     SYMBOL,
     NAME,
@@ -19,7 +19,7 @@ record Token(Kind kind, String text, int index) {
   private static final int SHOWN_CHARACTERS = 40;
 
   boolean is(String symbol) {
-    return kind == Kind.SYMBOL && text.equals(symbol);
+    return category == Category.SYMBOL && text.equals(symbol);
   }
 
   InvalidSelectorException refusal(String reason) {
@@ -27,7 +27,7 @@ record Token(Kind kind, String text, int index) {
   }
 
   InvalidSelectorException insteadOf(String expected) {
-    String found = kind == Kind.END ? "the end" : "'" + shown(text) + "'";
+    String found = category == Category.END ? "the end" : "'" + shown(text) + "'";
     return refusal("expected " + expected + " but found " + found);
   }
 
