@@ -62,7 +62,9 @@ final class Entries {
   void setDeliveryCount(Slot slot, int deliveryCount) {
     Placed placed = all.get(slot);
     if (placed == null) return;
-    put(new Placed(new Placement(slot, deliveryCount, placed.placement().spilled()), placed.shared()));
+    put(
+        new Placed(
+            new Placement(slot, deliveryCount, placed.placement().spilled()), placed.shared()));
   }
 
   void removeQueue(long queueId) {

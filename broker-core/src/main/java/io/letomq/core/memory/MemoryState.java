@@ -60,8 +60,6 @@ public final class MemoryState {
     return entries.heapBytes() + bodies.heapBytes() + records.heapBytes() + preparedBytes;
   }
 
-  
-
   private final class Applier implements Change.Target {
     @Override
     public void raiseMark(Change.RaiseMark change) {

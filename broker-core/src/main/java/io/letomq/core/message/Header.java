@@ -88,11 +88,32 @@ public record Header(
 
   private Header withDelivery(
       Destination destination, boolean durable, int priority, long expiresAtMs, long deliverAtMs) {
-    return new Header(destination, durable, priority, expiresAtMs, deliverAtMs, groupId, groupSequence, duplicateId, notes);
+    return new Header(
+        destination,
+        durable,
+        priority,
+        expiresAtMs,
+        deliverAtMs,
+        groupId,
+        groupSequence,
+        duplicateId,
+        notes);
   }
 
   private Header withLabels(
-      @Nullable String groupId, int groupSequence, @Nullable String duplicateId, Map<String, Object> notes) {
-    return new Header(destination, durable, priority, expiresAtMs, deliverAtMs, groupId, groupSequence, duplicateId, notes);
+      @Nullable String groupId,
+      int groupSequence,
+      @Nullable String duplicateId,
+      Map<String, Object> notes) {
+    return new Header(
+        destination,
+        durable,
+        priority,
+        expiresAtMs,
+        deliverAtMs,
+        groupId,
+        groupSequence,
+        duplicateId,
+        notes);
   }
 }

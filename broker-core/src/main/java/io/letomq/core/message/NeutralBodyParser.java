@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.message.BodyVisitor.Kind;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a large map or list of the {@link NeutralFormat}, as an import makes them. */
@@ -25,8 +24,6 @@ final class NeutralBodyParser extends NestedBodyParser {
     else readValue(open.element(), in, buffer);
     unbegun = null;
   }
-
-  
 
   private void readValue(Compound within, BinaryReader in, ByteBuffer buffer) {
     within.valuesLeft--;
@@ -50,6 +47,4 @@ final class NeutralBodyParser extends NestedBodyParser {
     visitor.begin(kind);
     open.push(new Compound(kind == Kind.MAP, in.number()));
   }
-
-  
 }

@@ -72,7 +72,8 @@ final class Parser {
   private Typed negation() {
     Token start = next;
     if (!accept("NOT")) return predicate();
-    return new Typed(DataType.CONDITION, start, Logic.not(nested(this::negation).as(DataType.CONDITION)));
+    return new Typed(
+        DataType.CONDITION, start, Logic.not(nested(this::negation).as(DataType.CONDITION)));
   }
 
   private Typed predicate() {

@@ -1,6 +1,5 @@
 package io.letomq.core.settings;
 
-import java.util.function.Consumer;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.plugin.BrokerObserver;
 import io.letomq.core.plugin.Interceptor;
@@ -9,6 +8,7 @@ import io.letomq.core.security.Permission;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the engine is told by the configuration. Start from {@link #DEFAULT}. */

@@ -1,6 +1,5 @@
 package io.letomq.core.internal.cluster;
 
-import io.letomq.core.loop.Loop;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.cluster.Cluster;
@@ -17,6 +16,7 @@ import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.topology.Topology;
+import io.letomq.core.loop.Loop;
 import io.letomq.core.management.ForgottenMemberView;
 import io.letomq.core.management.MemberView;
 import io.letomq.core.session.Broker;
@@ -81,11 +81,11 @@ public final class ClusterService implements Cluster {
   public void open(MemberLogin memberLogin, String hostAndPort, boolean overTls) {
     login = memberLogin;
     loop.execute(
-            () -> {
-              address = hostAndPort;
-              tls = overTls;
-              profileChanged();
-            });
+        () -> {
+          address = hostAndPort;
+          tls = overTls;
+          profileChanged();
+        });
   }
 
   @Override
@@ -97,10 +97,10 @@ public final class ClusterService implements Cluster {
   public CompletableFuture<Void> meet(UUID member) {
     CompletableFuture<Boolean> met = new CompletableFuture<>();
     loop.execute(
-            () -> {
-              membership().links.to(membership().peerTable.neighbour(member));
-              met.complete(true);
-            });
+        () -> {
+          membership().links.to(membership().peerTable.neighbour(member));
+          met.complete(true);
+        });
     return met.thenAccept(done -> {});
   }
 
@@ -118,8 +118,7 @@ public final class ClusterService implements Cluster {
 
   /** Reads what the store remembers of the cluster. The node id must be known. */
   public CompletableFuture<Void> load(Recovered recovered) {
-    membership =
-        new Membership(this, broker.nodeId());
+    membership = new Membership(this, broker.nodeId());
     return membership.load(recovered);
   }
 
@@ -129,9 +128,7 @@ public final class ClusterService implements Cluster {
     membership().start();
     for (Queue link : membership().links.all()) {
       UUID neighbour = requireNonNull(LinkQueues.neighbourOf(link));
-      if (peerTable.get(neighbour) == null)
-        new MemberRemoval(membership(), neighbour)
-            .start();
+      if (peerTable.get(neighbour) == null) new MemberRemoval(membership(), neighbour).start();
     }
     if (!ClusterSettings.isMember(settings) && !peerTable.all().isEmpty())
       LOG.warn(
@@ -177,8 +174,7 @@ public final class ClusterService implements Cluster {
           "Member %s is still reachable. Stop it first.".formatted(peer));
     MemberView last = view(peer);
     peerTable.forget(peer);
-    MemberRemoval removal =
-        new MemberRemoval(membership(), peer.id);
+    MemberRemoval removal = new MemberRemoval(membership(), peer.id);
     CompletableFuture<ForgottenMemberView> answer = new CompletableFuture<>();
     Runnable report = () -> answer.complete(removal.view(last));
     removal.finished.thenRun(report);

@@ -1,15 +1,12 @@
 package io.letomq.core.internal.cluster;
 
-import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.cluster.format.UpdateMessages;
 import io.letomq.core.internal.cluster.forwarding.ForwardingResult;
 import io.letomq.core.internal.cluster.state.Peer;
-import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.QueueScan;
-import io.letomq.core.loop.Loop;
 import io.letomq.core.management.ForgottenMemberView;
 import io.letomq.core.management.MemberView;
 import io.letomq.core.message.Message;
@@ -32,7 +29,6 @@ final class MemberRemoval {
   /** Completes on the loop, once all that it did is durable. */
   final CompletableFuture<Boolean> finished = new CompletableFuture<>();
 
-  
   private final Membership membership;
   private final UUID member;
   private final Map<ForwardingResult, Long> counts = new EnumMap<>(ForwardingResult.class);

@@ -1,14 +1,11 @@
 package io.letomq.core.internal.cluster;
 
-import io.letomq.core.internal.commit.CommitBatcher;
-import io.letomq.core.internal.cluster.state.ClusterState;
 import static java.util.Objects.requireNonNullElse;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.internal.access.Destinations;
 import io.letomq.core.internal.cluster.format.Binding;
-import io.letomq.core.internal.cluster.format.MemberInfo;
 import io.letomq.core.internal.cluster.format.UpdateMessages;
 import io.letomq.core.internal.cluster.forwarding.Backpressure;
 import io.letomq.core.internal.cluster.forwarding.ClusterRouter;
@@ -17,15 +14,15 @@ import io.letomq.core.internal.cluster.forwarding.Redistribution;
 import io.letomq.core.internal.cluster.linkqueue.LinkBacklog;
 import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
 import io.letomq.core.internal.cluster.state.ClusterRecords;
+import io.letomq.core.internal.cluster.state.ClusterState;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.QueueDirectory;
 import io.letomq.core.internal.cluster.state.SharedQueue;
+import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.intake.BlockedSenders;
-import io.letomq.core.internal.intake.Intake;
 import io.letomq.core.internal.queue.Outcome;
 import io.letomq.core.internal.queue.Queue;
-import io.letomq.core.internal.queue.QueueContext;
 import io.letomq.core.internal.queue.QueueEntry;
 import io.letomq.core.internal.queue.QueueScan;
 import io.letomq.core.internal.topology.Address;
@@ -47,7 +44,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that make this broker a member, put together. Owned by the loop. */
@@ -60,9 +56,9 @@ final class Membership implements OtherMembers, PeerTable.Listener {
   final ClusterRouter router;
   private final ClusterService service;
   private final Topology topology;
-  
+
   private final BlockedSenders blockedSenders;
-  
+
   private final String user;
   private final boolean member;
   private final ClusterRecords records;
@@ -72,7 +68,6 @@ final class Membership implements OtherMembers, PeerTable.Listener {
   private final Backpressure backpressure;
   private final Redistribution redistribution;
   private final StateExchange exchange;
-  
 
   /** Without a cluster in the settings it only remembers, so that an operator can forget. */
   Membership(ClusterService service, UUID self) {

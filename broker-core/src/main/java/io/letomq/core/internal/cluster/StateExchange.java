@@ -1,6 +1,5 @@
 package io.letomq.core.internal.cluster;
 
-import io.letomq.core.internal.cluster.state.ClusterState;
 import io.letomq.core.internal.cluster.format.MemberInfo;
 import io.letomq.core.internal.cluster.format.MemberUpdate;
 import io.letomq.core.internal.cluster.format.Overflow;
@@ -8,6 +7,7 @@ import io.letomq.core.internal.cluster.format.UpdateMessages;
 import io.letomq.core.internal.cluster.forwarding.Backpressure;
 import io.letomq.core.internal.cluster.forwarding.GroupOwners;
 import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
+import io.letomq.core.internal.cluster.state.ClusterState;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.QueueDirectory;
@@ -44,7 +44,7 @@ final class StateExchange {
   private final GroupOwners groups;
   private final Backpressure backpressure;
   private final UpdateMessages updateMessages;
-  
+
   /** Whether members that are not neighbours need to hear of each other. */
   private final boolean relays;
 
@@ -56,7 +56,6 @@ final class StateExchange {
   private long epoch;
   private long number;
 
-  
   StateExchange(
       Loop loop,
       ClusterState state,

@@ -1,11 +1,12 @@
 package io.letomq.amqpcodec.frame;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import java.util.concurrent.Future;
+
 import io.letomq.transport.memory.OutputMeter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a connection's outgoing frames into few buffers, so that a burst is one system call. */

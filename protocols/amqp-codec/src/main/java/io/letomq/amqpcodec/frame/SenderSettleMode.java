@@ -1,7 +1,7 @@
 package io.letomq.amqpcodec.frame;
 
-import java.util.List;
 import io.letomq.amqpcodec.types.DecodeException;
+import java.util.List;
 
 /** Whether a link's sender settles its deliveries as it sends them. */
 public enum SenderSettleMode {

@@ -1,19 +1,17 @@
 package io.letomq.amqpcodec.message;
 
-import io.letomq.core.message.NestedBodyParser;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.amqpcodec.types.Codes;
 import io.letomq.amqpcodec.types.DecodeException;
 import io.letomq.amqpcodec.types.Decoder;
 import io.letomq.amqpcodec.types.Descriptor;
-import io.letomq.core.message.BodyParser;
 import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.NestedBodyParser;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +30,7 @@ final class AmqpBodyParser extends NestedBodyParser {
   }
 
   private final Kind binaryKind;
-  
+
   private @Nullable Descriptor firstSection;
 
   /** The kind is what data sections hold. */
@@ -55,8 +53,6 @@ final class AmqpBodyParser extends NestedBodyParser {
     }
     buffer.position(buffer.position() + in.readerIndex());
   }
-
-  
 
   private void readSection(ByteBuf in) {
     Decoder decoder = decoderAt(in);

@@ -1,6 +1,5 @@
 package io.letomq.amqpcodec.message;
 
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.letomq.amqpcodec.types.Descriptor;
@@ -17,6 +16,7 @@ import io.letomq.core.message.Payload;
 import io.letomq.transport.body.ConvertedBody;
 import io.netty.buffer.ByteBuf;
 import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a message of another format as a JMS client over AMQP would have sent it. */

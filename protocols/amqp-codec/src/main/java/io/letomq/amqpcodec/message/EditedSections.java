@@ -12,8 +12,6 @@ import io.letomq.core.message.MessageEdit;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** Writes an edit into an AMQP message, and copies the rest, whose types JMS may lack. */
 final class EditedSections {
@@ -23,12 +21,13 @@ final class EditedSections {
     var sections = new Sections(bytes);
     ByteBuf edited = Unpooled.buffer(bytes.length).writeBytes(bytes, 0, sections.propertiesEnd());
     var out = new Encoder(edited);
-    
+
     HeaderRewrite.merge(
         bytes,
         sections.applicationProperties(),
         key -> edit.touches(String.valueOf(key)),
-        NeutralValues.mapToAmqp(edit.properties()), out.descriptor(Descriptor.APPLICATION_PROPERTIES));
+        NeutralValues.mapToAmqp(edit.properties()),
+        out.descriptor(Descriptor.APPLICATION_PROPERTIES));
     int restAt = edit.body() == null ? sections.bodyStart() : replace(sections.body(), edit, out);
     return ByteBufUtil.getBytes(edited.writeBytes(bytes, restAt, bytes.length - restAt));
   }

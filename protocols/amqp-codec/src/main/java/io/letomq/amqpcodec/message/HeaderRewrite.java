@@ -88,8 +88,6 @@ final class HeaderRewrite {
     copy.end();
   }
 
-  
-
   static void merge(
       byte[] bytes,
       Decoder entries,

@@ -1,6 +1,5 @@
 package io.letomq.amqpcodec.message;
 
-import io.letomq.core.settings.Limit;
 import io.letomq.amqpcodec.types.Codes;
 import io.letomq.amqpcodec.types.DecodeException;
 import io.letomq.amqpcodec.types.Decoder;
@@ -9,6 +8,7 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.BrokerException;
+import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Limits;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
@@ -45,7 +45,8 @@ public final class IncomingScan {
   public IncomingScan(byte[] bytes, boolean relayed, Limits limits, long nowMs) {
     this.sections = new Sections(bytes, limits.nestingDepth().mostAsInt());
     requireWithin(limits.headerSize(), sections.bodyStart());
-    int elements = Math.max(sections.annotations().count(), sections.applicationProperties().count());
+    int elements =
+        Math.max(sections.annotations().count(), sections.applicationProperties().count());
     requireWithin(limits.properties(), elements / 2);
     this.nowMs = nowMs;
     readHeader(sections.header());

@@ -18,7 +18,6 @@ import io.letomq.core.session.Inlet;
 import io.letomq.core.session.Session;
 import io.letomq.core.session.Ticket;
 import io.letomq.core.session.Upload;
-import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Limits;
 import io.letomq.core.store.StoredRecord;
 import io.letomq.transport.Failures;
@@ -111,10 +110,12 @@ public final class LinkMessageAssembler {
     try {
       if (current.lead == null) {
         gathered.writeBytes(buffer, from, to - from);
-        Message lead = messageFormat == LinkEnvelope.MESSAGE_FORMAT ? readParcel() : readPlain(last);
+        Message lead =
+            messageFormat == LinkEnvelope.MESSAGE_FORMAT ? readParcel() : readPlain(last);
         if (lead != null) return address(lead, last);
       } else {
-        if (current.fingerprint != null) current.fingerprint.append(buffer.nioBuffer(from, to - from));
+        if (current.fingerprint != null)
+          current.fingerprint.append(buffer.nioBuffer(from, to - from));
         if (current.rest != null) current.rest.append(buffer.nioBuffer(from, to - from));
       }
       checkEnd(last);
@@ -230,9 +231,12 @@ public final class LinkMessageAssembler {
   private void drop(Throwable why) {
     discard();
     if (why instanceof BrokerException) {
-      current.flaw = new AmqpException(AmqpError.MESSAGE_SIZE_EXCEEDED, String.valueOf(why.getMessage()));
+      current.flaw =
+          new AmqpException(AmqpError.MESSAGE_SIZE_EXCEEDED, String.valueOf(why.getMessage()));
     } else if (why instanceof DecodeException || why instanceof MalformedMessageException) {
-      current.flaw = new AmqpException(AmqpError.DECODE_ERROR, "The message is unusable: " + why.getMessage() + ".");
+      current.flaw =
+          new AmqpException(
+              AmqpError.DECODE_ERROR, "The message is unusable: " + why.getMessage() + ".");
     } else {
       throw new CompletionException(why);
     }
@@ -241,6 +245,4 @@ public final class LinkMessageAssembler {
   private void emptyGathered() {
     gathered = gathered.capacity() > KEPT_BUFFER_BYTES ? Unpooled.buffer() : gathered.clear();
   }
-
-  
 }

@@ -228,7 +228,7 @@ public final class Encoder {
       return number.longValue() == number.byteValue() ? Codes.SMALL_LONG : Codes.LONG;
     } else if (value instanceof Unsigned unsigned) {
       return unsigned.code();
-    
+
     } else if (value instanceof Decimal decimal) {
       return switch (decimal.bits().bytes().length) {
         case 4 -> Codes.DECIMAL_32;

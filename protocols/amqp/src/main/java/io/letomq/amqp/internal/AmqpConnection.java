@@ -16,7 +16,6 @@ import io.letomq.core.settings.Limit;
 import io.letomq.transport.Endpoint;
 import io.letomq.transport.body.UnfinishedSends;
 import io.netty.buffer.ByteBuf;
-import io.netty.util.concurrent.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +40,6 @@ final class AmqpConnection {
           LinkEnvelope.CAPABILITY);
   private static final int CHANNEL_MAX = 0xffff;
   private static final long CLIENT_IDLE_TIMEOUT_MIN_MS = 100;
-  
 
   final AmqpSocket socket;
   private final Broker broker;
@@ -52,7 +49,7 @@ final class AmqpConnection {
   private final Set<OutgoingLink> waitingForSocket = new LinkedHashSet<>();
   final DeclaredTransactions transactions = new DeclaredTransactions();
   private @Nullable Connection login;
-  
+
   private String containerId = "";
   private boolean opened;
   private int links;
@@ -105,8 +102,6 @@ final class AmqpConnection {
     }
     socket.output.frame(0, new Performative.Close(socket.output.fit(error)));
   }
-
-  
 
   boolean mayBlockSenders() {
     return broker.config().mayBlockSenders();

@@ -153,7 +153,7 @@ final class AmqpSocket implements FrameInput.Reader, FrameReader.Listener, Endpo
   public void socketClosed() {
     closed = true;
     output.end();
-    
+
     input.ignore();
   }
 

@@ -1,8 +1,5 @@
 package io.letomq.amqp.internal;
 
-import io.letomq.transport.LocalTransaction;
-import static java.util.Objects.requireNonNull;
-
 import io.letomq.amqpcodec.frame.AmqpError;
 import io.letomq.amqpcodec.frame.AmqpException;
 import io.letomq.amqpcodec.frame.DeliveryState;
@@ -13,6 +10,7 @@ import io.letomq.amqpcodec.types.DecodeException;
 import io.letomq.amqpcodec.types.Decoder;
 import io.letomq.amqpcodec.types.Descriptor;
 import io.letomq.core.session.BrokerException;
+import io.letomq.transport.LocalTransaction;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.HashSet;

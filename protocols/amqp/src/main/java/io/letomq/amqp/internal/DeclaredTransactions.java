@@ -1,6 +1,7 @@
 package io.letomq.amqp.internal;
 
 import static java.util.Objects.requireNonNull;
+
 import io.letomq.amqpcodec.frame.AmqpError;
 import io.letomq.amqpcodec.frame.AmqpException;
 import io.letomq.amqpcodec.frame.DeliveryState;

@@ -1,11 +1,9 @@
 package io.letomq.amqp.internal;
 
-import io.letomq.amqpcodec.frame.Performative.Transfer;
-import static java.util.Objects.requireNonNull;
-
 import io.letomq.amqpcodec.frame.AmqpError;
 import io.letomq.amqpcodec.frame.DeliveryState;
 import io.letomq.amqpcodec.frame.Performative;
+import io.letomq.amqpcodec.frame.Performative.Transfer;
 import io.letomq.amqpcodec.types.Binary;
 import io.letomq.core.session.BrokerException;
 import io.netty.buffer.ByteBuf;
@@ -145,9 +143,12 @@ abstract class IncomingLink extends AmqpLink {
 
   private Incoming deliveryOf(Transfer transfer) {
     Binary named =
-        transfer.state() instanceof DeliveryState.Transactional state ? state.transactionId() : null;
+        transfer.state() instanceof DeliveryState.Transactional state
+            ? state.transactionId()
+            : null;
     if (current == null)
-      return new Incoming((int) transfer.deliveryId(), transfer.settled(), named, transfer.messageFormat());
+      return new Incoming(
+          (int) transfer.deliveryId(), transfer.settled(), named, transfer.messageFormat());
     return new Incoming(
         current.id(),
         current.settled() || transfer.settled(),

@@ -81,8 +81,6 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
         });
   }
 
-  
-
   @Override
   CompletableFuture<Void> release(Ending ending) {
     if (consumer == null) {

@@ -1,6 +1,5 @@
 package io.letomq.amqp.internal;
 
-import io.letomq.core.session.Upload;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.amqpcodec.frame.AmqpError;
@@ -17,8 +16,8 @@ import io.letomq.core.message.Message;
 import io.letomq.core.message.MessageFormat;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Scope;
+import io.letomq.core.session.Upload;
 import io.letomq.core.settings.Limit;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;

@@ -16,7 +16,6 @@ import io.letomq.transport.Endpoint;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,9 +31,9 @@ final class Sasl {
   private final AmqpSocket socket;
   private final Broker broker;
   private final Endpoint endpoint;
-  
+
   private final List<String> offered = new ArrayList<>();
-  
+
   /** What is done with the answer to the last challenge. Null before the first. */
   private @Nullable Consumer<byte[]> onResponse;
 

@@ -1,12 +1,11 @@
 package io.letomq.amqp.internal;
 
-import java.util.Optional;
-import io.letomq.amqpcodec.frame.TerminusNode;
 import io.letomq.amqpcodec.frame.AmqpError;
 import io.letomq.amqpcodec.frame.AmqpException;
 import io.letomq.amqpcodec.frame.DeliveryState;
 import io.letomq.amqpcodec.frame.Performative;
 import io.letomq.amqpcodec.frame.SourceTerminus;
+import io.letomq.amqpcodec.frame.TerminusNode;
 import io.letomq.amqpcodec.message.LinkEnvelope;
 import io.letomq.amqpcodec.types.Described;
 import io.letomq.amqpcodec.types.Descriptor;
@@ -23,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +67,9 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
                   found.consumedAs() == RoutingType.MULTICAST
                       || (asksForSubscription(source)
                           && !found.routingTypes().equals(Set.of(RoutingType.ANYCAST)));
-              return topic ? Destination.of(destination.name(), RoutingType.MULTICAST) : destination;
+              return topic
+                  ? Destination.of(destination.name(), RoutingType.MULTICAST)
+                  : destination;
             })
         .thenApply(resolved -> of(session, attach, source, resolved));
   }
@@ -83,7 +85,8 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
   private static SourcePlan ofSubscription(String name, Optional<QueueInfo> found) {
     QueueDefinition queue = found.map(QueueInfo::definition).orElse(null);
     if (queue == null || queue.routingType() != RoutingType.MULTICAST)
-      throw new AmqpException(AmqpError.NOT_FOUND, "There is no durable subscription '" + name + "'.");
+      throw new AmqpException(
+          AmqpError.NOT_FOUND, "There is no durable subscription '" + name + "'.");
     var filters = new LinkedHashMap<String, Object>();
     if (queue.filter() != null)
       filters.put("jms-selector", Descriptor.SELECTOR_FILTER.describe(queue.filter()));

@@ -1,10 +1,10 @@
 package io.letomq.cluster.bridge;
 
-import io.letomq.cluster.internal.link.Dialer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.letomq.cluster.internal.link.BrokerLink;
+import io.letomq.cluster.internal.link.Dialer;
 import io.letomq.cluster.link.Route;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.management.LinkView;
@@ -17,13 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a node's bridges while it is live, and follows changes to their configuration. */
 public final class Bridges implements Activation {
-  
 
   private record Running(Bridge bridge, BrokerLink link) {
     LinkView view() {

@@ -13,8 +13,6 @@ public interface Discovery {
   record Self(
       String cluster, String brokerName, MemberAddress listensAt, boolean tls, MemberLogin login) {}
 
-  
-
   /**
    * Starts to announce this member and to look for others, on threads of its own. It reports each
    * of them again and again, and keeps trying whatever goes wrong.

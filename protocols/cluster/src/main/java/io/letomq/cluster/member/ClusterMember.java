@@ -1,7 +1,7 @@
 package io.letomq.cluster.member;
 
-import io.letomq.cluster.internal.link.Dialer;
 import io.letomq.cluster.discovery.Discovery;
+import io.letomq.cluster.internal.link.Dialer;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.cluster.MemberAddress;
 import io.letomq.core.cluster.MemberLogin;
@@ -17,7 +17,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -28,7 +27,6 @@ import java.util.function.Supplier;
 public record ClusterMember(
     Transport transport, ClusterPlan plan, Supplier<InetSocketAddress> listening)
     implements Activation {
-  
 
   @Override
   public AutoCloseable activate(BrokerEngine engine) throws IOException {

@@ -1,10 +1,7 @@
 package io.letomq.cluster.member;
 
-import io.letomq.cluster.member.MemberProbe.Source;
-import java.util.ArrayList;
-import static java.util.Objects.requireNonNull;
-
 import io.letomq.cluster.link.Remote;
+import io.letomq.cluster.member.MemberProbe.Source;
 import io.letomq.core.cluster.Member;
 import io.letomq.core.cluster.MemberAddress;
 import io.letomq.core.cluster.MemberLogin;
@@ -13,6 +10,7 @@ import io.letomq.core.session.Broker;
 import io.letomq.transport.Transport;
 import io.netty.channel.EventLoop;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -134,7 +132,8 @@ final class MemberConnections {
     }
     for (Member member : listedOnly ? List.<Member>of() : broker.cluster().members()) {
       want(wanted, member.id(), member.address(), Source.TOLD_BY_MEMBER);
-      for (String standby : member.standbys()) want(wanted, member.id(), standby, Source.TOLD_BY_MEMBER);
+      for (String standby : member.standbys())
+        want(wanted, member.id(), standby, Source.TOLD_BY_MEMBER);
       if (member.reachable())
         member.linkedMembers().forEach((id, at) -> want(wanted, id, at, Source.TOLD_BY_MEMBER));
     }

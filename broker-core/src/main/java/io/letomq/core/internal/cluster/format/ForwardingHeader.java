@@ -85,7 +85,8 @@ public record ForwardingHeader(
   public Message detachFrom(Message message) {
     Map<String, Object> notes = new HashMap<>(message.header().notes());
     notes.remove(NOTE);
-    return message.withHeader(message.header().withNotes(Map.copyOf(notes)).withDestination(destination));
+    return message.withHeader(
+        message.header().withNotes(Map.copyOf(notes)).withDestination(destination));
   }
 
   public Message attachTo(Message message) {

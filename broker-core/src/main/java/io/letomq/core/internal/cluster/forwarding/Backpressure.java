@@ -1,12 +1,10 @@
 package io.letomq.core.internal.cluster.forwarding;
 
-import io.letomq.core.internal.cluster.state.ClusterState;
 import io.letomq.core.cluster.ClusterSettings.LoadBalancing;
 import io.letomq.core.internal.cluster.format.Overflow;
 import io.letomq.core.internal.cluster.linkqueue.LinkBacklog;
+import io.letomq.core.internal.cluster.state.ClusterState;
 import io.letomq.core.internal.cluster.state.Peer;
-import io.letomq.core.internal.cluster.state.PeerTable;
-import io.letomq.core.internal.cluster.state.QueueDirectory;
 import io.letomq.core.internal.cluster.state.SharedQueue;
 import io.letomq.core.internal.intake.BlockedSenders;
 import io.letomq.core.internal.rules.AddressPolicy;
@@ -32,7 +30,7 @@ public final class Backpressure {
   private final BlockedSenders blockedSenders;
   private final ClusterState state;
   private final LinkBacklog backlog;
-  
+
   private final Runnable changed;
   private final Runnable review = this::review;
   private final Map<String, Overflow> full = new HashMap<>();
@@ -46,14 +44,15 @@ public final class Backpressure {
       Loop loop,
       Topology topology,
       BlockedSenders blockedSenders,
-      ClusterState state, LinkBacklog backlog,
+      ClusterState state,
+      LinkBacklog backlog,
       Runnable changed) {
     this.loop = loop;
     this.topology = topology;
     this.blockedSenders = blockedSenders;
     this.state = state;
     this.backlog = backlog;
-    
+
     this.changed = changed;
   }
 

@@ -1,14 +1,14 @@
 package io.letomq.core.internal.cluster.forwarding;
 
-import io.letomq.core.internal.cluster.format.ForwardingHeader.Recipient;
-import io.letomq.core.internal.cluster.state.ClusterState;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.internal.cluster.format.Binding;
 import io.letomq.core.internal.cluster.format.ForwardingHeader;
+import io.letomq.core.internal.cluster.format.ForwardingHeader.Recipient;
 import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
+import io.letomq.core.internal.cluster.state.ClusterState;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.PeerTable;
 import io.letomq.core.internal.cluster.state.QueueDirectory;
@@ -265,8 +265,7 @@ public final class ClusterRouter {
   }
 
   /** The queue has changed or gone or, for an arbiter, may be on a member that it has not heard. */
-  private void arriveForUnknownQueue(
-      Recipient recipient, long key, Fanout fanout) {
+  private void arriveForUnknownQueue(Recipient recipient, long key, Fanout fanout) {
     UUID askerId = recipient.asker();
     Peer asker = askerId == null ? null : peerTable.get(askerId);
     if (asker != null && asker.firstHop != null) {
@@ -328,8 +327,7 @@ public final class ClusterRouter {
     else
       fanout.add(
           arbiter,
-          new Recipient(
-              arbiter.id, directory.takesOriginals(queue), self, proposal, 0, detours),
+          new Recipient(arbiter.id, directory.takesOriginals(queue), self, proposal, 0, detours),
           queue.binding.key());
   }
 
@@ -346,7 +344,11 @@ public final class ClusterRouter {
 
   private void send(SharedQueue queue, @Nullable Peer to, Fanout fanout, int detours) {
     if (to == null) fanout.here.add(requireNonNull(queue.local));
-    else fanout.add(to, Recipient.direct(to.id, directory.takesOriginals(queue), detours), queue.binding.key());
+    else
+      fanout.add(
+          to,
+          Recipient.direct(to.id, directory.takesOriginals(queue), detours),
+          queue.binding.key());
   }
 
   /**

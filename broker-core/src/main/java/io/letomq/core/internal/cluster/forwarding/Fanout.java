@@ -1,9 +1,9 @@
 package io.letomq.core.internal.cluster.forwarding;
 
-import io.letomq.core.internal.cluster.format.ForwardingHeader.Recipient;
 import static java.util.Objects.requireNonNull;
 
 import io.letomq.core.internal.cluster.format.ForwardingHeader;
+import io.letomq.core.internal.cluster.format.ForwardingHeader.Recipient;
 import io.letomq.core.internal.cluster.linkqueue.LinkQueues;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.queue.Queue;

@@ -1,11 +1,10 @@
 package io.letomq.core.internal.cluster.forwarding;
 
-import io.letomq.core.internal.cluster.state.SharedQueue.Twin;
 import io.letomq.core.cluster.ClusterSettings.LoadBalancing;
-import io.letomq.core.cluster.ClusterSettings;
 import io.letomq.core.internal.cluster.format.Demand;
 import io.letomq.core.internal.cluster.state.Peer;
 import io.letomq.core.internal.cluster.state.SharedQueue;
+import io.letomq.core.internal.cluster.state.SharedQueue.Twin;
 import io.letomq.core.selector.MessageFields;
 import java.util.Collections;
 import java.util.Comparator;
@@ -50,8 +49,6 @@ final class LoadBalancer {
     };
   }
 
-  
-
   /** The best of the other members' twins, of which there must be one. */
   static Peer anyTwin(SharedQueue queue, MessageFields message) {
     return Collections.max(
@@ -86,9 +83,7 @@ final class LoadBalancer {
   /** All members that agree on who is down come to the same answer. */
   private @Nullable Peer longestConsuming(SharedQueue queue, MessageFields message) {
     // Without redistribution, a message that nobody else wants must wait on its consumer's side.
-    boolean skipsDown =
-        mode.redistributes()
-            || queue.isWantedAnywhere(message);
+    boolean skipsDown = mode.redistributes() || queue.isWantedAnywhere(message);
     Twin oldest =
         queue.twins.stream()
             .filter(twin -> twin.demand().wants(message) && !(skipsDown && twin.peer().down))

@@ -37,7 +37,6 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import javax.security.sasl.SaslException;
@@ -53,7 +52,7 @@ public final class LinkConnection implements Client {
   private static final Logger LOG = LoggerFactory.getLogger(LinkConnection.class);
 
   private static final int FRAME_BYTES = 128 * 1024;
-  
+
   private static final long GENTLE_CLOSE_MS = 2_000;
   private static final String SOLE_CONNECTION = "sole-connection-for-container";
 
@@ -77,7 +76,7 @@ public final class LinkConnection implements Client {
   private @Nullable SaslLogin login;
   private Performative.@Nullable Open farOpen;
   private @Nullable LinkSession session;
-  
+
   private boolean announced;
   private boolean paused;
   private int inputHolds;
@@ -117,7 +116,7 @@ public final class LinkConnection implements Client {
     if (stage == Stage.OPEN) output.frame(0, new Performative.Close(null));
     stage = Stage.ENDED;
     input.ignore();
-    
+
     output.end();
     channel.flush().close();
     dialer.ended(announced, why);

@@ -1,15 +1,14 @@
 package io.letomq.openwire.internal.message;
 
-import io.letomq.core.message.NestedBodyParser;
 import io.letomq.core.message.BodyParser;
 import io.letomq.core.message.BodyVisitor;
 import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.NestedBodyParser;
 import io.letomq.openwire.internal.wire.ModifiedUtf8;
 import io.letomq.openwire.internal.wire.Primitives;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import org.apache.activemq.util.MarshallingSupport;
 
 /** Reads the content of a large map or stream message. */
@@ -67,6 +66,4 @@ final class OpenWireBodyParser extends NestedBodyParser {
     visitor.begin(map ? Kind.MAP : Kind.LIST);
     open.push(new Compound(map, Math.max(0, values)));
   }
-
-  
 }
