@@ -14,7 +14,6 @@ import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.commit.GuardedLoop;
 import io.letomq.core.internal.commit.Ids;
 import io.letomq.core.internal.connection.Connections;
-import io.letomq.core.internal.connection.Revocation;
 import io.letomq.core.internal.connection.SessionServices;
 import io.letomq.core.internal.events.Notifier;
 import io.letomq.core.internal.history.MessageHistory;
@@ -149,17 +148,7 @@ final class EngineParts implements QueueHost {
             new ScheduleRequests(loop, topology, access, intake),
             context.ids());
     connections =
-        new Connections(
-            loop,
-            log,
-            memory,
-            notifier,
-            topology::rules,
-            services,
-            new Revocation(topology, access),
-            loginsOrGuests,
-            broker::config,
-            observer);
+        new Connections(context, access, services, loginsOrGuests, broker::config, observer);
     logins = new ClientLogins(loop, loginsOrGuests, connections, notifier, () -> stopping);
     cluster =
         new ClusterService(

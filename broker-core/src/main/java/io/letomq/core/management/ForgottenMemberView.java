@@ -26,29 +26,4 @@ public record ForgottenMemberView(
     long inDoubt,
     long undeliverable,
     long ended,
-    boolean finished) {
-  public static ForgottenMemberView of(
-      MemberView last,
-      long routed,
-      long inDoubt,
-      long undeliverable,
-      long ended,
-      boolean finished) {
-    return new ForgottenMemberView(
-        last.id(),
-        last.name(),
-        last.address(),
-        last.standbys(),
-        last.state(),
-        last.hops(),
-        last.queues(),
-        last.consumers(),
-        last.backlog(),
-        last.backlogBytes(),
-        routed,
-        inDoubt,
-        undeliverable,
-        ended,
-        finished);
-  }
-}
+    boolean finished) {}

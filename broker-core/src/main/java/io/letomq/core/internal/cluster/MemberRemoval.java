@@ -67,8 +67,17 @@ final class MemberRemoval {
 
   /** What it has done so far. */
   ForgottenMemberView view(MemberView last) {
-    return ForgottenMemberView.of(
-        last,
+    return new ForgottenMemberView(
+        last.id(),
+        last.name(),
+        last.address(),
+        last.standbys(),
+        last.state(),
+        last.hops(),
+        last.queues(),
+        last.consumers(),
+        last.backlog(),
+        last.backlogBytes(),
         count(ForwardingResult.ROUTED),
         count(ForwardingResult.IN_DOUBT),
         count(ForwardingResult.UNDELIVERABLE),

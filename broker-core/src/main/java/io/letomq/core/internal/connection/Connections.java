@@ -1,10 +1,12 @@
 package io.letomq.core.internal.connection;
 
 import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.internal.access.Access;
 import io.letomq.core.internal.access.Actor;
 import io.letomq.core.internal.commit.CommitBatcher;
 import io.letomq.core.internal.events.Notifier;
-import io.letomq.core.internal.rules.Rules;
+import io.letomq.core.internal.queue.QueueContext;
+import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.message.Message;
 import io.letomq.core.plugin.BrokerObserver;
@@ -56,7 +58,7 @@ public final class Connections {
   final SessionServices services;
   final Revocation revocation;
   final @Nullable BrokerObserver observer;
-  private final Supplier<Rules> rules;
+  private final Topology topology;
 
   /** By the names of the queue and the link. */
   final Map<List<String>, ClientConsumer> linkConsumers = new HashMap<>();
@@ -75,28 +77,24 @@ public final class Connections {
    * @param config may be asked from any thread
    */
   public Connections(
-      Loop loop,
-      CommitBatcher log,
-      MemoryBudget budget,
-      Notifier notifier,
-      Supplier<Rules> rules,
+      QueueContext context,
+      Access access,
       SessionServices services,
-      Revocation revocation,
       LoginSource loginSource,
       Supplier<BrokerConfig> config,
       @Nullable BrokerObserver observer) {
+    this.services = services;
+    this.config = config;
     this.observer = observer;
-    this.loop = loop;
-    this.log = log;
-    this.budget = budget;
+    loop = context.loop();
+    log = context.log();
+    budget = context.budget();
+    topology = access.topology();
+    notifier = access.notifier();
+    revocation = new Revocation(topology, access);
     unsent = new UnsentMessages(budget);
     chunks = new ChunkCache(loop, log, budget);
     starvedSenders = new StarvedSenders(loop, budget);
-    this.notifier = notifier;
-    this.rules = rules;
-    this.services = services;
-    this.revocation = revocation;
-    this.config = config;
     this.logins = new LoginWatch(loop, loginSource, this::isServing);
   }
 
@@ -134,7 +132,7 @@ public final class Connections {
    * @throws BrokerException LIMIT_EXCEEDED
    */
   public void checkLimit(User user) {
-    int limit = rules.get().limitOf(user.name(), UserLimits.MAX_CONNECTIONS);
+    int limit = topology.rules().limitOf(user.name(), UserLimits.MAX_CONNECTIONS);
     if (limit >= 0 && countsByUser.getOrDefault(user.name(), 0) >= limit) {
       throw new BrokerException(
           Reason.LIMIT_EXCEEDED,
@@ -171,7 +169,7 @@ public final class Connections {
   }
 
   Limits limits() {
-    return rules.get().limits();
+    return topology.rules().limits();
   }
 
   boolean isServing() {

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
  * that leaves consumers and open transactions. What they held returns without a failed delivery:
  * the messages are not to blame, and must not become dead letters.
  */
-public record Revocation(Topology topology, Access access) {
+record Revocation(Topology topology, Access access) {
   private static final Logger AUDIT = LoggerFactory.getLogger(Management.AUDIT_LOGGER);
 
   /** On the loop, when the user's roles or the security settings have changed. */
