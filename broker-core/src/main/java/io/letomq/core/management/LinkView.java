@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param queue the one that a bridge takes from; like the next two, null for a link to a member
  */
 public record LinkView(
-    Kind kind,
+    LinkKind kind,
     String name,
     String url,
     boolean connected,
@@ -28,7 +28,7 @@ public record LinkView(
   }
 
   /** What a link is for. */
-  public enum Kind {
+  public enum LinkKind {
     BRIDGE,
     PULLING_BRIDGE,
     MEMBER

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *     not counted
  */
 public record RouteStep(
-    Kind kind,
+    StepKind kind,
     String name,
     boolean taken,
     @Nullable String filter,
@@ -21,7 +21,7 @@ public record RouteStep(
     long messages,
     List<RouteStep> next) {
   /** What a stop is. */
-  public enum Kind {
+  public enum StepKind {
     ADDRESS,
     WILDCARD,
     DIVERT,
@@ -43,7 +43,7 @@ public record RouteStep(
   }
 
   /** One that nothing follows, and that counts nothing. */
-  public static RouteStep end(Kind kind, String name, boolean taken, String detail) {
+  public static RouteStep end(StepKind kind, String name, boolean taken, String detail) {
     return new RouteStep(kind, name, taken, null, detail, -1, List.of());
   }
 }

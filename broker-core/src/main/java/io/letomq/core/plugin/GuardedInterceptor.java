@@ -115,7 +115,7 @@ public final class GuardedInterceptor {
       String reason = refused.reason();
       return Verdict.refuse(reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARS)));
     }
-    if (!(verdict instanceof Verdict.Accepted accepted))
+    if (!(verdict instanceof Verdict.Allowed accepted))
       throw new IllegalArgumentException("its verdict is null");
     Map<String, Object> properties = Map.copyOf(accepted.properties());
     if (properties.size() > MAX_PROPERTIES)

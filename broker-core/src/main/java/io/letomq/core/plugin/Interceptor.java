@@ -34,12 +34,12 @@ public interface Interceptor extends Plugin {
   /** What becomes of a send. */
   sealed interface Verdict {
     static Verdict accept() {
-      return new Accepted(Map.of());
+      return new Allowed(Map.of());
     }
 
     /** Adds properties, which replace the sender's of the same names. */
     static Verdict accept(Map<String, ?> properties) {
-      return new Accepted(Map.copyOf(properties));
+      return new Allowed(Map.copyOf(properties));
     }
 
     /** The sender is told the reason. */
@@ -48,7 +48,7 @@ public interface Interceptor extends Plugin {
     }
 
     /** The values are strings, booleans, or numbers of Java's primitive types. */
-    record Accepted(Map<String, Object> properties) implements Verdict {}
+    record Allowed(Map<String, Object> properties) implements Verdict {}
 
     /** The message reaches no queue. */
     record Refused(String reason) implements Verdict {}

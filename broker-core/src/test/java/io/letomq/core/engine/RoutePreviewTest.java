@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.letomq.core.management.Management;
 import io.letomq.core.management.QueueView;
 import io.letomq.core.management.RouteStep;
-import io.letomq.core.management.RouteStep.Kind;
+import io.letomq.core.management.RouteStep.StepKind;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
@@ -37,8 +37,12 @@ class RoutePreviewTest extends EngineFixture {
   private static final List<String> FILTERS = Arrays.asList(null, null, "n = 0", "n > 0");
   private static final List<RoutingType> TYPES =
       Arrays.asList(null, RoutingType.ANYCAST, RoutingType.MULTICAST);
-  private static final Set<Kind> QUEUES =
-      Set.of(Kind.ANYCAST_QUEUE, Kind.MULTICAST_QUEUE, Kind.NEW_QUEUE, Kind.DEAD_LETTER);
+  private static final Set<StepKind> QUEUES =
+      Set.of(
+          StepKind.ANYCAST_QUEUE,
+          StepKind.MULTICAST_QUEUE,
+          StepKind.NEW_QUEUE,
+          StepKind.DEAD_LETTER);
   private static final int ADDRESSES = 5;
   private static final int MAX_QUEUES = 3;
 
@@ -53,7 +57,9 @@ class RoutePreviewTest extends EngineFixture {
         TestClient.text(
             Header.of(Destination.of("news", RoutingType.MULTICAST), true), "", Map.of());
     broker.await(management().send(message));
-    assertThat(route(message).next()).map(RouteStep::kind).containsExactly(Kind.RETROACTIVE_QUEUE);
+    assertThat(route(message).next())
+        .map(RouteStep::kind)
+        .containsExactly(StepKind.RETROACTIVE_QUEUE);
   }
 
   @ParameterizedTest(name = "seed {0}")
@@ -87,7 +93,7 @@ class RoutePreviewTest extends EngineFixture {
               .filter(queue -> queue.getValue() > before.getOrDefault(queue.getKey(), 0L))
               .map(Map.Entry::getKey)
               .collect(Collectors.toSet());
-      if (taken(preview).anyMatch(step -> step.kind() == Kind.REFUSED))
+      if (taken(preview).anyMatch(step -> step.kind() == StepKind.REFUSED))
         assertThat(refused).isTrue();
       else if (!refused)
         assertThat(taken(preview).filter(step -> QUEUES.contains(step.kind())).map(RouteStep::name))
@@ -156,7 +162,7 @@ class RoutePreviewTest extends EngineFixture {
     configure(config.withDiverts(diverts));
     assertThat(all(route(TestClient.text(TestClient.queue("s0"), ""))))
         .hasSizeLessThan(2000)
-        .anyMatch(step -> step.kind() == Kind.OMITTED && step.taken());
+        .anyMatch(step -> step.kind() == StepKind.OMITTED && step.taken());
   }
 
   @Test
@@ -169,7 +175,7 @@ class RoutePreviewTest extends EngineFixture {
       TestBroker first = cluster.member(0);
       assertThat(taken(first.await(first.engine().management().route(message))))
           .map(RouteStep::kind)
-          .containsExactly(Kind.ADDRESS, n == 1 ? Kind.REMOTE_QUEUE : Kind.DROPPED);
+          .containsExactly(StepKind.ADDRESS, n == 1 ? StepKind.REMOTE_QUEUE : StepKind.DROPPED);
     }
   }
 

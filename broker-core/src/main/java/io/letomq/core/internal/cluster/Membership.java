@@ -31,6 +31,7 @@ import io.letomq.core.internal.topology.OtherMembers;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.loop.Loop;
 import io.letomq.core.management.RouteStep;
+import io.letomq.core.management.RouteStep.StepKind;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.security.User;
@@ -160,7 +161,7 @@ final class Membership implements OtherMembers, PeerTable.Listener {
         .map(
             shared ->
                 new RouteStep(
-                    RouteStep.Kind.REMOTE_QUEUE,
+                    StepKind.REMOTE_QUEUE,
                     shared.binding.name(),
                     offered && router.takes(shared, address.name(), queueName, fields, ""),
                     shared.binding.filter(),

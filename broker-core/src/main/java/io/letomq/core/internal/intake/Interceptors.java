@@ -69,7 +69,7 @@ public final class Interceptors {
   private static Message apply(Verdict verdict, Message message) {
     if (verdict instanceof Verdict.Refused refused)
       throw new BrokerException(BrokerException.Reason.MESSAGE_REFUSED, refused.reason());
-    var added = ((Verdict.Accepted) verdict).properties();
+    var added = ((Verdict.Allowed) verdict).properties();
     return added.isEmpty() ? message : message.withHeader(message.header().plusNotes(added));
   }
 

@@ -11,8 +11,9 @@ import io.letomq.core.internal.topology.OtherMembers;
 import io.letomq.core.internal.topology.SendTarget;
 import io.letomq.core.internal.topology.Topology;
 import io.letomq.core.management.LinkView;
+import io.letomq.core.management.LinkView.LinkKind;
 import io.letomq.core.management.RouteStep;
-import io.letomq.core.management.RouteStep.Kind;
+import io.letomq.core.management.RouteStep.StepKind;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.QualifiedName;
 import io.letomq.core.message.RoutingType;
@@ -82,7 +83,7 @@ final class RoutePreview {
     Set<Queue> takers = new HashSet<>(chosen);
 
     List<RouteStep> next = new ArrayList<>();
-    if (refusal != null) next.add(RouteStep.end(Kind.REFUSED, "", true, refusal));
+    if (refusal != null) next.add(RouteStep.end(StepKind.REFUSED, "", true, refusal));
     next.addAll(
         some(
             diverts.current().watching(address.name()),
@@ -93,18 +94,19 @@ final class RoutePreview {
     var others = elsewhere(address, target.queueName(), new MessageFields(message), noted.shares);
     next.addAll(some(others, RouteStep::taken, step -> step));
     if (takers.contains(address.history()))
-      next.add(RouteStep.end(Kind.RETROACTIVE_QUEUE, "", true, ""));
-    if (noted.newQueue != null) next.add(RouteStep.end(Kind.NEW_QUEUE, noted.newQueue, true, ""));
+      next.add(RouteStep.end(StepKind.RETROACTIVE_QUEUE, "", true, ""));
+    if (noted.newQueue != null)
+      next.add(RouteStep.end(StepKind.NEW_QUEUE, noted.newQueue, true, ""));
     else if (unrouted != null) next.add(deadLetter(address, unrouted));
     if (reached && next.stream().noneMatch(RouteStep::taken))
-      next.add(RouteStep.end(Kind.DROPPED, "", true, routed ? "no queue takes it" : ""));
-    return step(Kind.ADDRESS, address, reached, address.routedCount(), next);
+      next.add(RouteStep.end(StepKind.DROPPED, "", true, routed ? "no queue takes it" : ""));
+    return step(StepKind.ADDRESS, address, reached, address.routedCount(), next);
   }
 
   private RouteStep divert(Diverts.LiveDivert divert, Message message, boolean taken) {
     BrokerConfig.Divert config = divert.config();
     return new RouteStep(
-        config.exclusive() ? Kind.EXCLUSIVE_DIVERT : Kind.DIVERT,
+        config.exclusive() ? StepKind.EXCLUSIVE_DIVERT : StepKind.DIVERT,
         config.name(),
         taken,
         divert.filter() == null ? null : config.filter(),
@@ -118,7 +120,7 @@ final class RoutePreview {
     return some(
         topology.wildcardsMatching(address),
         taken,
-        each -> step(Kind.WILDCARD, each, taken.test(each), -1, queues(each, message, takers)));
+        each -> step(StepKind.WILDCARD, each, taken.test(each), -1, queues(each, message, takers)));
   }
 
   private List<RouteStep> queues(Address address, Message message, Set<Queue> takers) {
@@ -132,15 +134,15 @@ final class RoutePreview {
     String detail = twins.isEmpty() ? "" : "shared with " + twins;
     return new RouteStep(
         queue.definition().routingType() == RoutingType.ANYCAST
-            ? Kind.ANYCAST_QUEUE
-            : Kind.MULTICAST_QUEUE,
+            ? StepKind.ANYCAST_QUEUE
+            : StepKind.MULTICAST_QUEUE,
         queue.name(),
         taken,
         queue.definition().filter(),
         queue.isOpenToSenders() ? detail : "disabled, or keeps nothing without a consumer",
         queue.counters().sent(),
         links.stream()
-            .filter(link -> link.kind() == LinkView.Kind.BRIDGE && drains(link, queue))
+            .filter(link -> link.kind() == LinkKind.BRIDGE && drains(link, queue))
             .map(link -> bridge(link, message, taken))
             .toList());
   }
@@ -153,7 +155,7 @@ final class RoutePreview {
   private static RouteStep bridge(LinkView link, Message message, boolean queued) {
     Selector filter = Selectors.parse(link.filter());
     return new RouteStep(
-        Kind.BRIDGE,
+        StepKind.BRIDGE,
         link.name(),
         queued && (filter == null || filter.matches(new MessageFields(message))),
         filter == null ? null : link.filter(),
@@ -174,11 +176,11 @@ final class RoutePreview {
 
   private static RouteStep deadLetter(Address address, String reason) {
     String to = address.policy().settings().get(AddressSettings.DEAD_LETTER_ADDRESS);
-    return RouteStep.end(to.isEmpty() ? Kind.DROPPED : Kind.DEAD_LETTER, to, true, reason);
+    return RouteStep.end(to.isEmpty() ? StepKind.DROPPED : StepKind.DEAD_LETTER, to, true, reason);
   }
 
   private static RouteStep step(
-      Kind kind, Address address, boolean taken, long messages, List<RouteStep> next) {
+      StepKind kind, Address address, boolean taken, long messages, List<RouteStep> next) {
     String detail = "";
     if (address.isDropping()) detail = "full, so it drops messages";
     else if (address.isBlocking()) detail = "full, so senders wait";
@@ -193,7 +195,8 @@ final class RoutePreview {
         Stream.concat(ways.stream().filter(taken), ways.stream().filter(taken.negate())).toList()) {
       if (stepsLeft == 0) {
         steps.add(
-            RouteStep.end(Kind.OMITTED, "", taken.test(way), ways.size() - steps.size() + " more"));
+            RouteStep.end(
+                StepKind.OMITTED, "", taken.test(way), ways.size() - steps.size() + " more"));
         break;
       }
       stepsLeft--;

@@ -8,6 +8,7 @@ import io.letomq.cluster.internal.link.Dialer;
 import io.letomq.cluster.link.Route;
 import io.letomq.core.engine.BrokerEngine;
 import io.letomq.core.management.LinkView;
+import io.letomq.core.management.LinkView.LinkKind;
 import io.letomq.core.node.Activation;
 import io.letomq.core.session.Broker;
 import io.letomq.transport.Transport;
@@ -25,7 +26,7 @@ public final class Bridges implements Activation {
 
   private record Running(Bridge bridge, BrokerLink link) {
     LinkView view() {
-      LinkView.Kind kind = bridge.pulls() ? LinkView.Kind.PULLING_BRIDGE : LinkView.Kind.BRIDGE;
+      LinkKind kind = bridge.pulls() ? LinkKind.PULLING_BRIDGE : LinkKind.BRIDGE;
       Route route = bridge.route();
       return link.view(kind, route.name(), 0)
           .carrying(route.queue(), route.filter(), route.address());

@@ -4,6 +4,7 @@ import io.letomq.cluster.internal.link.BrokerLink;
 import io.letomq.cluster.link.Route;
 import io.letomq.core.cluster.Cluster;
 import io.letomq.core.management.LinkView;
+import io.letomq.core.management.LinkView.LinkKind;
 import io.letomq.core.session.Broker;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.transport.Transport;
@@ -68,7 +69,7 @@ final class MemberLink {
   Optional<Supplier<LinkView>> view() {
     long earlier = forwardedEarlier;
     return Optional.ofNullable(pushLink)
-        .map(current -> () -> current.view(LinkView.Kind.MEMBER, member.toString(), earlier));
+        .map(current -> () -> current.view(LinkKind.MEMBER, member.toString(), earlier));
   }
 
   private CompletableFuture<Void> stop() {

@@ -3,6 +3,7 @@ package io.letomq.cluster.member;
 import io.letomq.cluster.internal.link.Dialer;
 import io.letomq.cluster.link.Remote;
 import io.letomq.core.management.LinkView;
+import io.letomq.core.management.LinkView.LinkKind;
 import io.letomq.transport.Transport;
 import java.net.URI;
 import java.util.UUID;
@@ -71,7 +72,7 @@ final class MemberProbe {
   }
 
   LinkView view() {
-    return dialer.view(LinkView.Kind.MEMBER, "", 0, 0);
+    return dialer.view(LinkKind.MEMBER, "", 0, 0);
   }
 
   CompletableFuture<Void> close() {

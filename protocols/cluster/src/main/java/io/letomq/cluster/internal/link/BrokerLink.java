@@ -7,6 +7,7 @@ import io.letomq.cluster.link.Remote;
 import io.letomq.cluster.link.Route;
 import io.letomq.core.loop.LogPace;
 import io.letomq.core.management.LinkView;
+import io.letomq.core.management.LinkView.LinkKind;
 import io.letomq.core.session.Broker;
 import io.letomq.core.session.Client;
 import io.letomq.core.session.Connection;
@@ -81,7 +82,7 @@ public final class BrokerLink {
    * As operators see it, counting also what earlier links have forwarded. Its backlog is up to a
    * second old.
    */
-  public LinkView view(LinkView.Kind kind, String name, long forwardedEarlier) {
+  public LinkView view(LinkKind kind, String name, long forwardedEarlier) {
     return dialer.view(kind, name, backlog, forwardedEarlier + forwarded());
   }
 

@@ -3,6 +3,7 @@ package io.letomq.cluster.internal.link;
 import io.letomq.cluster.link.LinkSettings;
 import io.letomq.cluster.link.Remote;
 import io.letomq.core.management.LinkView;
+import io.letomq.core.management.LinkView.LinkKind;
 import io.letomq.core.settings.Settings;
 import io.letomq.transport.Failures;
 import io.letomq.transport.Transport;
@@ -110,7 +111,7 @@ public final class Dialer {
     closing.orTimeout(STOP_WAIT_SECONDS, TimeUnit.SECONDS).exceptionally(late -> null).join();
   }
 
-  public LinkView view(LinkView.Kind kind, String name, long backlog, long forwarded) {
+  public LinkView view(LinkKind kind, String name, long backlog, long forwarded) {
     return new LinkView(
         kind,
         name,
