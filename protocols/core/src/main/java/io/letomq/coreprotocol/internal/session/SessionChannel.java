@@ -5,8 +5,8 @@ import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreRefusal;
 import io.letomq.coreprotocol.internal.wire.FrameWriter;
 import io.letomq.coreprotocol.internal.wire.Version;
+import io.letomq.transport.Endpoint;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 public final class SessionChannel {
   private static final Logger LOG = LoggerFactory.getLogger(SessionChannel.class);
 
-  private final Channel socket;
+  private final Endpoint endpoint;
   private final FrameWriter writer;
   private final long id;
   private final Version version;
@@ -34,7 +34,7 @@ public final class SessionChannel {
 
   public SessionChannel(
       SessionHost connection, SessionRequest request, Version version, boolean mayBeRemade) {
-    this.socket = connection.endpoint().channel();
+    this.endpoint = connection.endpoint();
     this.writer = connection.writer();
     this.id = request.channelId();
     this.version = version;
@@ -133,11 +133,11 @@ public final class SessionChannel {
 
   /** A stream of refused sends makes one line. */
   private void warn(CoreRefusal refusal) {
-    if (refusal.code() == lastWarnedCode || !socket.isActive()) return;
+    if (refusal.code() == lastWarnedCode || !endpoint.channel().isActive()) return;
     lastWarnedCode = refusal.code();
     LOG.warn(
         "Refused a request from {}, which asked for no answer and is not told: {}",
-        socket.remoteAddress(),
+        endpoint.remoteAddress(),
         String.valueOf(refusal.getMessage()).replaceAll("\\p{Cntrl}", "?"));
   }
 }
