@@ -15,7 +15,9 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SliceAssignment;
 import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import io.letomq.core.settings.BrokerConfig;
 import java.util.Arrays;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +31,10 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .withImportOption(location -> !location.contains("/io/letomq/testkit/"))
           .importPackages("io.letomq");
+
+  /** Plug-ins written for the release may name these, so they share their names with others. */
+  private static final Set<String> RELEASED_NAMES =
+      Set.of(BrokerConfig.Address.class.getName(), BrokerConfig.Queue.class.getName());
 
   @ParameterizedTest(name = "{0} may use {1}")
   @CsvSource({
@@ -130,7 +136,8 @@ class ArchitectureTest {
   void noClassNameIsUsedTwice(String module) {
     assertThat(
             PRODUCT.that(resideInAPackage("io.letomq." + module + "..")).stream()
-                .filter(JavaClass::isTopLevelClass)
+                .filter(
+                    type -> !type.isAnonymousClass() && !RELEASED_NAMES.contains(type.getName()))
                 .map(JavaClass::getSimpleName)
                 .filter(name -> !name.equals("package-info")))
         .doesNotHaveDuplicates();

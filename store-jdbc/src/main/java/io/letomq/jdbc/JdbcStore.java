@@ -187,7 +187,7 @@ final class JdbcStore implements StorageManager {
     } catch (InterruptedException stopped) {
       Thread.currentThread().interrupt();
       throw new StoreException(
-          StoreException.Kind.FAILED, "Interrupted while the store was being read.", stopped);
+          StoreException.Category.FAILED, "Interrupted while the store was being read.", stopped);
     }
   }
 
@@ -208,7 +208,8 @@ final class JdbcStore implements StorageManager {
   public CompletableFuture<Void> commit(List<Change> changes) {
     if (purpose == StoreContext.Purpose.READ) {
       return CompletableFuture.failedFuture(
-          new StoreException(StoreException.Kind.FAILED, "The store was opened only to be read."));
+          new StoreException(
+              StoreException.Category.FAILED, "The store was opened only to be read."));
     }
     return gate.commit(changes);
   }

@@ -90,7 +90,7 @@ class DatabaseFaultTest {
         relay.redirect(restored.port());
 
         assertThatThrownBy(node::positions).hasMessageContaining("went back in time");
-        assertThat(get(node.lost).kind()).isEqualTo(StoreException.Kind.SUPERSEDED);
+        assertThat(get(node.lost).category()).isEqualTo(StoreException.Category.SUPERSEDED);
         try (TestNode reloaded = TestNode.alone(settings(database.via(restored.port())))) {
           assertThat(reloaded.positions()).containsExactly(1L);
         }
@@ -324,7 +324,9 @@ class DatabaseFaultTest {
             .hasMessageNotContaining("hunter2")
             .isInstanceOfSatisfying(
                 StoreException.class,
-                refusal -> assertThat(refusal.kind()).isEqualTo(StoreException.Kind.MISCONFIGURED));
+                refusal ->
+                    assertThat(refusal.category())
+                        .isEqualTo(StoreException.Category.MISCONFIGURED));
       }
     }
     driver.removeHandler(handler);

@@ -31,7 +31,8 @@ public final class MemoryState {
   /** Takes the state for one store, and drops what does not survive a restart. */
   void acquire() {
     if (!inUse.compareAndSet(false, true)) {
-      throw new StoreException(StoreException.Kind.IN_USE, "The store is in use. Close it first.");
+      throw new StoreException(
+          StoreException.Category.IN_USE, "The store is in use. Close it first.");
     }
     entries.dropSpilled();
     bodies.dropUnreferenced();

@@ -2,7 +2,7 @@ package io.letomq.core.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ public abstract class BodyParser {
     return new BodyParser(payload.offset(), payload.length(), visitor) {
       @Override
       protected void step(ByteBuffer in) {
-        beginFlat(Kind.TEXT, charset);
+        beginFlat(Shape.TEXT, charset);
         content(payload.length());
       }
     };
@@ -99,10 +99,10 @@ public abstract class BodyParser {
   protected void finish() {}
 
   /** Begins a body that is text or bytes, and consists of all {@link #content} that follows. */
-  protected final void beginFlat(Kind kind, Charset charset) {
+  protected final void beginFlat(Shape shape, Charset charset) {
     flat = true;
-    claimsUtf8 = kind == Kind.TEXT && charset.equals(UTF_8);
-    beginContent(claimsUtf8 && utf8AsBytes ? Kind.BYTES : kind, charset);
+    claimsUtf8 = shape == Shape.TEXT && charset.equals(UTF_8);
+    beginContent(claimsUtf8 && utf8AsBytes ? Shape.BYTES : shape, charset);
   }
 
   /** So many bytes of a flat body come next. */
@@ -111,9 +111,9 @@ public abstract class BodyParser {
   }
 
   /** A text or bytes within a map or a list come next. */
-  protected final void longValue(Kind kind, Charset charset, long bytes) {
+  protected final void longValue(Shape shape, Charset charset, long bytes) {
     inLongValue = true;
-    beginContent(kind, charset);
+    beginContent(shape, charset);
     content(bytes);
   }
 
@@ -126,9 +126,9 @@ public abstract class BodyParser {
     return new MalformedMessageException("its body ends in the middle of a value");
   }
 
-  private void beginContent(Kind kind, Charset charset) {
-    decoder = kind == Kind.TEXT ? new TextDecoder(charset) : null;
-    visitor.begin(kind);
+  private void beginContent(Shape shape, Charset charset) {
+    decoder = shape == Shape.TEXT ? new TextDecoder(charset) : null;
+    visitor.begin(shape);
   }
 
   private void readContent(ByteBuffer in) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface BodyVisitor {
   /** What lies between a begin and its end. */
-  enum Kind {
+  enum Shape {
     TEXT,
     BYTES,
     SERIALIZED,
@@ -21,7 +21,7 @@ public interface BodyVisitor {
     }
   }
 
-  void begin(Kind kind);
+  void begin(Shape shape);
 
   /** Comes before each value of a map. */
   void name(String name);

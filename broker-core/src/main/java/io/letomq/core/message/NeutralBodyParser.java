@@ -2,17 +2,17 @@ package io.letomq.core.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a large map or list of the {@link NeutralFormat}, as an import makes them. */
 final class NeutralBodyParser extends NestedBodyParser {
-  private @Nullable Kind unbegun;
+  private @Nullable Shape unbegun;
 
-  NeutralBodyParser(Kind kind, long offset, long length, BodyVisitor visitor) {
+  NeutralBodyParser(Shape shape, long offset, long length, BodyVisitor visitor) {
     super(offset, length, visitor);
-    unbegun = kind;
+    unbegun = shape;
   }
 
   @Override
@@ -31,20 +31,20 @@ final class NeutralBodyParser extends NestedBodyParser {
     int start = buffer.position();
     long type = in.number();
     if (type == BinaryWriter.MAP || type == BinaryWriter.LIST) {
-      begin(type == BinaryWriter.MAP ? Kind.MAP : Kind.LIST, in);
+      begin(type == BinaryWriter.MAP ? Shape.MAP : Shape.LIST, in);
       return;
     }
     long size = type == BinaryWriter.TEXT || type == BinaryWriter.BYTES ? in.number() : 0;
     if (size > MAX_SHORT_VALUE_BYTES) {
-      longValue(type == BinaryWriter.TEXT ? Kind.TEXT : Kind.BYTES, UTF_8, size);
+      longValue(type == BinaryWriter.TEXT ? Shape.TEXT : Shape.BYTES, UTF_8, size);
     } else {
       buffer.position(start);
       visitor.value(in.value());
     }
   }
 
-  private void begin(Kind kind, BinaryReader in) {
-    visitor.begin(kind);
-    open.push(new Compound(kind == Kind.MAP, in.number()));
+  private void begin(Shape shape, BinaryReader in) {
+    visitor.begin(shape);
+    open.push(new Compound(shape == Shape.MAP, in.number()));
   }
 }

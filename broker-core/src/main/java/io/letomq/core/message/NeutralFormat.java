@@ -2,7 +2,7 @@ package io.letomq.core.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import java.util.Arrays;
 import java.util.Map;
 
@@ -73,8 +73,8 @@ public final class NeutralFormat implements MessageFormat {
   @Override
   public BodyParser parser(Message message, BodyVisitor visitor) {
     BinaryReader in = new BinaryReader(message.bytes());
-    Kind kind = read(in, message.size()).bodyKind() == NAMED ? Kind.MAP : Kind.LIST;
-    return new NeutralBodyParser(kind, in.position(), message.size() - in.position(), visitor);
+    Shape shape = read(in, message.size()).bodyKind() == NAMED ? Shape.MAP : Shape.LIST;
+    return new NeutralBodyParser(shape, in.position(), message.size() - in.position(), visitor);
   }
 
   private record Head(Envelope envelope, int bodyKind) {}

@@ -48,7 +48,8 @@ public interface StorageManager extends StoreReader, AutoCloseable {
    */
   default CompletableFuture<StoreSnapshot> snapshot() {
     return CompletableFuture.failedFuture(
-        new StoreException(StoreException.Kind.FAILED, "This kind of store takes no snapshots."));
+        new StoreException(
+            StoreException.Category.FAILED, "This kind of store takes no snapshots."));
   }
 
   /**

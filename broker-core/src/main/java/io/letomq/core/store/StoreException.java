@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** A store cannot be used. The text names the cause and the remedy, and holds no secret. */
 public final class StoreException extends RuntimeException {
   /** What the caller can do about it. */
-  public enum Kind {
+  public enum Category {
     /** A setting is wrong, such as the URL or the password. */
     MISCONFIGURED,
     /** Another process has the store. */
@@ -16,18 +16,18 @@ public final class StoreException extends RuntimeException {
     FAILED
   }
 
-  private final Kind kind;
+  private final Category category;
 
-  public StoreException(Kind kind, String message) {
-    this(kind, message, null);
+  public StoreException(Category category, String message) {
+    this(category, message, null);
   }
 
-  public StoreException(Kind kind, String message, @Nullable Throwable cause) {
+  public StoreException(Category category, String message, @Nullable Throwable cause) {
     super(message, cause);
-    this.kind = kind;
+    this.category = category;
   }
 
-  public Kind kind() {
-    return kind;
+  public Category category() {
+    return category;
   }
 }

@@ -167,7 +167,9 @@ class MariaDbAdminTest {
             .hasMessageNotContaining("hunter2")
             .isInstanceOfSatisfying(
                 StoreException.class,
-                refusal -> assertThat(refusal.kind()).isEqualTo(StoreException.Kind.MISCONFIGURED));
+                refusal ->
+                    assertThat(refusal.category())
+                        .isEqualTo(StoreException.Category.MISCONFIGURED));
       }
     }
   }

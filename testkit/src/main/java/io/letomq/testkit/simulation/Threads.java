@@ -17,13 +17,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * when told.
  */
 final class Threads implements Loop {
-  private record Timed(long atMs, long number, Runnable task) {}
+  private record DueTask(long atMs, long number, Runnable task) {}
 
   private final Random random;
   private final Deque<Runnable> loop = new ArrayDeque<>();
   private final List<Deque<Runnable>> queues = new ArrayList<>(List.of(loop));
-  private final NavigableSet<Timed> timers =
-      new TreeSet<>(Comparator.comparingLong(Timed::atMs).thenComparingLong(Timed::number));
+  private final NavigableSet<DueTask> timers =
+      new TreeSet<>(Comparator.comparingLong(DueTask::atMs).thenComparingLong(DueTask::number));
   private long nowMs;
   private long timerCount;
 
@@ -66,7 +66,7 @@ final class Threads implements Loop {
   public Timer schedule(Runnable task, long delayMs) {
     var cancelled = new AtomicBoolean();
     timers.add(
-        new Timed(
+        new DueTask(
             nowMs + delayMs,
             timerCount++,
             () -> {

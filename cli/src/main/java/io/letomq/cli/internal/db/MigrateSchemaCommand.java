@@ -61,7 +61,7 @@ final class MigrateSchemaCommand extends InstanceCommand {
     try {
       owner.status();
     } catch (StoreException failure) {
-      if (failure.kind() != StoreException.Kind.MISCONFIGURED
+      if (failure.category() != StoreException.Category.MISCONFIGURED
           || !(failure.getCause() instanceof SQLException refusal)) throw failure;
       throw CommandException.usage(
               "The database refused %s (%s). Check --user, and the password in --password-file or %s."

@@ -24,7 +24,8 @@ public record Failure(int exitStatus, String message) {
     if (thrown instanceof CopyException) return new Failure(FAILED, text);
     if (thrown instanceof ConfigurationException) return new Failure(USAGE, text);
     if (thrown instanceof StoreException store) {
-      return new Failure(store.kind() == StoreException.Kind.MISCONFIGURED ? USAGE : FAILED, text);
+      return new Failure(
+          store.category() == StoreException.Category.MISCONFIGURED ? USAGE : FAILED, text);
     }
     return new Failure(FAILED, explanation(thrown, text));
   }

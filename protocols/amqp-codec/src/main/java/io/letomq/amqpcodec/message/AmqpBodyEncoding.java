@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.letomq.amqpcodec.types.Codes;
 import io.letomq.amqpcodec.types.Descriptor;
 import io.letomq.amqpcodec.types.Encoder;
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.transport.body.BodyEncoding;
 import io.netty.buffer.ByteBuf;
 import java.nio.charset.Charset;
@@ -19,8 +19,8 @@ final class AmqpBodyEncoding implements BodyEncoding.Structured {
 
   private AmqpBodyEncoding() {}
 
-  static byte jmsType(Kind kind) {
-    return switch (kind) {
+  static byte jmsType(Shape shape) {
+    return switch (shape) {
       case TEXT -> Conventions.TEXT_MESSAGE;
       case BYTES -> Conventions.BYTES_MESSAGE;
       case SERIALIZED -> Conventions.OBJECT_MESSAGE;
@@ -29,8 +29,8 @@ final class AmqpBodyEncoding implements BodyEncoding.Structured {
     };
   }
 
-  static Descriptor section(Kind kind) {
-    return switch (kind) {
+  static Descriptor section(Shape shape) {
+    return switch (shape) {
       case TEXT, MAP -> Descriptor.VALUE;
       case BYTES, SERIALIZED -> Descriptor.DATA;
       case LIST -> Descriptor.SEQUENCE;
@@ -43,19 +43,20 @@ final class AmqpBodyEncoding implements BodyEncoding.Structured {
   }
 
   @Override
-  public long maxBytes(Kind kind) {
+  public long maxBytes(Shape shape) {
     return SECTION_BYTES_MAX;
   }
 
   @Override
-  public void begin(ByteBuf out, Kind kind, @Nullable Kind within, long bytes, long values) {
+  public void begin(ByteBuf out, Shape shape, @Nullable Shape within, long bytes, long values) {
     var encoder = new Encoder(out);
-    if (within == null) encoder.descriptor(section(kind));
-    if (kind.holdsValues()) {
-      encoder.contentHeader(kind == Kind.MAP ? Codes.MAP_32 : Codes.LIST_32, Integer.BYTES + bytes);
-      out.writeInt((int) (kind == Kind.MAP ? 2 * values : values));
+    if (within == null) encoder.descriptor(section(shape));
+    if (shape.holdsValues()) {
+      encoder.contentHeader(
+          shape == Shape.MAP ? Codes.MAP_32 : Codes.LIST_32, Integer.BYTES + bytes);
+      out.writeInt((int) (shape == Shape.MAP ? 2 * values : values));
     } else {
-      encoder.contentHeader(kind == Kind.TEXT ? Codes.STRING_32 : Codes.BINARY_32, bytes);
+      encoder.contentHeader(shape == Shape.TEXT ? Codes.STRING_32 : Codes.BINARY_32, bytes);
     }
   }
 
@@ -65,7 +66,7 @@ final class AmqpBodyEncoding implements BodyEncoding.Structured {
   }
 
   @Override
-  public void value(ByteBuf out, Kind within, @Nullable Object value) {
+  public void value(ByteBuf out, Shape within, @Nullable Object value) {
     new Encoder(out).value(NeutralValues.toAmqp(value));
   }
 }

@@ -7,7 +7,7 @@ import io.letomq.amqpcodec.types.DecodeException;
 import io.letomq.amqpcodec.types.Decoder;
 import io.letomq.amqpcodec.types.Descriptor;
 import io.letomq.core.message.BodyVisitor;
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.core.message.NestedBodyParser;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -29,12 +29,12 @@ final class AmqpBodyParser extends NestedBodyParser {
     }
   }
 
-  private final Kind binaryKind;
+  private final Shape binaryKind;
 
   private @Nullable Descriptor firstSection;
 
   /** The kind is what data sections hold. */
-  AmqpBodyParser(Kind binaryKind, long offset, long length, BodyVisitor visitor) {
+  AmqpBodyParser(Shape binaryKind, long offset, long length, BodyVisitor visitor) {
     super(offset, length, visitor);
     this.binaryKind = binaryKind;
   }
@@ -66,11 +66,11 @@ final class AmqpBodyParser extends NestedBodyParser {
     }
     int code = readCode(in);
     if (section == Descriptor.DATA || (isFirst && Codes.isString(code))) {
-      if (isFirst) beginFlat(Codes.isString(code) ? Kind.TEXT : binaryKind, UTF_8);
+      if (isFirst) beginFlat(Codes.isString(code) ? Shape.TEXT : binaryKind, UTF_8);
       content(code == Codes.NULL ? 0 : readSize(in, code));
       return;
     }
-    if (isFirst) visitor.begin(Codes.isMap(code) ? Kind.MAP : Kind.LIST);
+    if (isFirst) visitor.begin(Codes.isMap(code) ? Shape.MAP : Shape.LIST);
     else if (!Codes.isList(code)) throw new DecodeException("a sequence section holds no list");
     open.push(Codes.isCompound(code) ? readCompound(in, code) : new Uniform(code, 1));
   }
@@ -84,10 +84,10 @@ final class AmqpBodyParser extends NestedBodyParser {
     } else if (Codes.isCompound(code)) {
       if (open.size() >= Decoder.DEPTH_CEILING)
         throw new DecodeException("values are nested too deeply");
-      visitor.begin(Codes.isMap(code) ? Kind.MAP : Kind.LIST);
+      visitor.begin(Codes.isMap(code) ? Shape.MAP : Shape.LIST);
       open.push(readCompound(in, code));
     } else if (isLong(in, code)) {
-      longValue(Codes.isBinary(code) ? Kind.BYTES : Kind.TEXT, UTF_8, readSize(in, code));
+      longValue(Codes.isBinary(code) ? Shape.BYTES : Shape.TEXT, UTF_8, readSize(in, code));
     } else {
       visitor.value(NeutralValues.simple(readValue(in, code)));
     }

@@ -9,7 +9,7 @@ import io.letomq.amqpcodec.types.Descriptor;
 import io.letomq.core.message.Body;
 import io.letomq.core.message.BodyParser;
 import io.letomq.core.message.BodyVisitor;
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.core.message.Payload;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -103,14 +103,14 @@ final class BodyReader {
   }
 
   BodyParser parser(long messageBytes, BodyVisitor visitor) {
-    Kind kind =
+    Shape shape =
         switch (binaryKind()) {
-          case UTF8 -> Kind.TEXT;
-          case SERIALIZED -> Kind.SERIALIZED;
-          default -> Kind.BYTES;
+          case UTF8 -> Shape.TEXT;
+          case SERIALIZED -> Shape.SERIALIZED;
+          default -> Shape.BYTES;
         };
     return new AmqpBodyParser(
-        kind, sections.bodyStart(), messageBytes - sections.bodyStart(), visitor);
+        shape, sections.bodyStart(), messageBytes - sections.bodyStart(), visitor);
   }
 
   static boolean isUtf8(byte[] bytes, int offset, int length) {

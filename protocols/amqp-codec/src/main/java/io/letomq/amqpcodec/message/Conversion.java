@@ -6,7 +6,7 @@ import io.letomq.amqpcodec.types.Descriptor;
 import io.letomq.amqpcodec.types.Encoder;
 import io.letomq.amqpcodec.types.Symbol;
 import io.letomq.core.message.Body;
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Header;
@@ -42,24 +42,24 @@ final class Conversion {
       Message message, @Nullable ConvertedBody body, ByteBuf head) {
     var conversion = new Conversion(message, head);
     if (body != null) {
-      conversion.writeSections(body.kind());
+      conversion.writeSections(body.shape());
       return new OutgoingBytes(head, message, 0, body.length(), body);
     }
     Payload payload = conversion.envelope.payload();
     boolean large = message.largeBody() != null;
     return switch (payload.kind()) {
       case NONE -> conversion.decoded(message.withContent(message.bytes(), null).body());
-      case BYTES -> conversion.unchanged(Kind.BYTES, payload);
+      case BYTES -> conversion.unchanged(Shape.BYTES, payload);
       // A large one must be read to its end to know: clients fail on a string that is not UTF-8.
       case UTF8 ->
           large
               ? null
               : conversion.unchanged(
-                  conversion.isValidText(payload) ? Kind.TEXT : Kind.BYTES, payload);
+                  conversion.isValidText(payload) ? Shape.TEXT : Shape.BYTES, payload);
       case SERIALIZED ->
           payload.length() == 0
               ? conversion.decoded(message.body())
-              : conversion.unchanged(Kind.SERIALIZED, payload);
+              : conversion.unchanged(Shape.SERIALIZED, payload);
       case UTF16LE, STRUCTURED -> large ? null : conversion.decoded(message.body());
     };
   }
@@ -68,30 +68,30 @@ final class Conversion {
     return BodyReader.isUtf8(message.bytes(), (int) payload.offset(), (int) payload.length());
   }
 
-  private OutgoingBytes unchanged(Kind kind, Payload payload) {
-    if (payload.length() > AmqpBodyEncoding.INSTANCE.maxBytes(kind)) {
+  private OutgoingBytes unchanged(Shape shape, Payload payload) {
+    if (payload.length() > AmqpBodyEncoding.INSTANCE.maxBytes(shape)) {
       throw new MalformedMessageException(
           "its body has " + payload.length() + " bytes, more than an AMQP section holds");
     }
-    writeSections(kind);
-    AmqpBodyEncoding.INSTANCE.begin(head, kind, null, payload.length(), 0);
+    writeSections(shape);
+    AmqpBodyEncoding.INSTANCE.begin(head, shape, null, payload.length(), 0);
     return new OutgoingBytes(head, message, payload.offset(), payload.length());
   }
 
   private OutgoingBytes decoded(Body body) {
-    if (body instanceof Body.Text text) write(Kind.TEXT, text.text());
-    else if (body instanceof Body.Bytes bytes) write(Kind.BYTES, bytes.bytes());
-    else if (body instanceof Body.Named named) write(Kind.MAP, named.values());
-    else if (body instanceof Body.Sequence sequence) write(Kind.LIST, sequence.values());
+    if (body instanceof Body.Text text) write(Shape.TEXT, text.text());
+    else if (body instanceof Body.Bytes bytes) write(Shape.BYTES, bytes.bytes());
+    else if (body instanceof Body.Named named) write(Shape.MAP, named.values());
+    else if (body instanceof Body.Sequence sequence) write(Shape.LIST, sequence.values());
     else if (!(body instanceof Body.Serialized object)) writeNull(Conventions.PLAIN_MESSAGE);
     else if (object.bytes().length == 0) writeNull(Conventions.OBJECT_MESSAGE);
-    else write(Kind.SERIALIZED, object.bytes());
+    else write(Shape.SERIALIZED, object.bytes());
     return new OutgoingBytes(head, message, 0, 0);
   }
 
-  private void write(Kind kind, @Nullable Object value) {
-    writeSections(kind);
-    out.descriptor(AmqpBodyEncoding.section(kind)).value(NeutralValues.toAmqp(value));
+  private void write(Shape shape, @Nullable Object value) {
+    writeSections(shape);
+    out.descriptor(AmqpBodyEncoding.section(shape)).value(NeutralValues.toAmqp(value));
   }
 
   private void writeNull(byte jmsType) {
@@ -99,8 +99,8 @@ final class Conversion {
     out.descriptor(Descriptor.VALUE).absent();
   }
 
-  private void writeSections(Kind kind) {
-    writeSections(AmqpBodyEncoding.jmsType(kind), kind == Kind.SERIALIZED);
+  private void writeSections(Shape shape) {
+    writeSections(AmqpBodyEncoding.jmsType(shape), shape == Shape.SERIALIZED);
   }
 
   private void writeSections(byte jmsType, boolean serialized) {

@@ -1,6 +1,6 @@
 package io.letomq.transport.body;
 
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.netty.buffer.ByteBuf;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +10,7 @@ public interface BodyEncoding {
   Charset charset();
 
   /** The most that a body of this kind may hold. */
-  long maxBytes(Kind kind);
+  long maxBytes(Shape shape);
 
   /**
    * Writes what comes before the content, which must be as long whatever the two numbers are.
@@ -19,12 +19,12 @@ public interface BodyEncoding {
    * @param bytes the length of the content
    * @param values how many a map or a list holds
    */
-  void begin(ByteBuf out, Kind kind, @Nullable Kind within, long bytes, long values);
+  void begin(ByteBuf out, Shape shape, @Nullable Shape within, long bytes, long values);
 
   /** One that has maps and lists of simple values. Any other map or list becomes JSON. */
   interface Structured extends BodyEncoding {
     void name(ByteBuf out, String name);
 
-    void value(ByteBuf out, Kind within, @Nullable Object value);
+    void value(ByteBuf out, Shape within, @Nullable Object value);
   }
 }

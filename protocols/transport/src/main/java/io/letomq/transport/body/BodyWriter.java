@@ -20,7 +20,7 @@ final class BodyWriter implements BodyVisitor {
   /** The content between a begin and its end. */
   record Extent(long bytes, long values) {}
 
-  private record Open(Kind kind, int index, long start) {}
+  private record Open(Shape shape, int index, long start) {}
 
   private final BodyEncoding encoding;
 
@@ -29,7 +29,7 @@ final class BodyWriter implements BodyVisitor {
 
   private final ArrayDeque<Open> open = new ArrayDeque<>();
   private final ByteBuf out = Unpooled.buffer();
-  private @Nullable Kind kind;
+  private @Nullable Shape shape;
   private int begun;
   private long values;
   private long takenBytes;
@@ -40,9 +40,9 @@ final class BodyWriter implements BodyVisitor {
     this.extents = new ArrayList<>(measured);
   }
 
-  /** The kind of the body itself. */
-  Kind kind() {
-    return requireNonNull(kind);
+  /** The shape of the body itself. */
+  Shape shape() {
+    return requireNonNull(shape);
   }
 
   List<Extent> extents() {
@@ -67,9 +67,9 @@ final class BodyWriter implements BodyVisitor {
   }
 
   @Override
-  public void begin(Kind inner) {
-    Kind within = open.isEmpty() ? null : open.element().kind();
-    if (within == null) kind = inner;
+  public void begin(Shape inner) {
+    Shape within = open.isEmpty() ? null : open.element().shape();
+    if (within == null) shape = inner;
     else values++;
     nested |= within != null && inner.holdsValues();
     if (begun == extents.size()) extents.add(new Extent(0, 0));
@@ -86,7 +86,7 @@ final class BodyWriter implements BodyVisitor {
   @Override
   public void value(@Nullable Object value) {
     values++;
-    ((BodyEncoding.Structured) encoding).value(out, open.element().kind(), value);
+    ((BodyEncoding.Structured) encoding).value(out, open.element().shape(), value);
   }
 
   @Override

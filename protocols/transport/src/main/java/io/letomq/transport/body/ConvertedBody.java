@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.letomq.core.message.BodyParser;
 import io.letomq.core.message.BodyVisitor;
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.core.message.LargeBody;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
@@ -74,19 +74,19 @@ public final class ConvertedBody implements BodyPieces {
   }
 
   private final Pass pass;
-  private final Kind kind;
+  private final Shape shape;
   private final boolean json;
   private final long length;
 
   private ConvertedBody(Plan plan, Pass measured) {
     pass = new Pass(plan, measured.writer.extents());
-    kind = measured.writer.kind();
+    shape = measured.writer.shape();
     json = measured.json.isConverting();
     length = measured.writer.length();
-    if (length > plan.encoding().maxBytes(kind)) {
+    if (length > plan.encoding().maxBytes(shape)) {
       throw new MalformedMessageException(
           "its body would take %d bytes, and this protocol carries at most %d; consume it with the protocol that sent it"
-              .formatted(length, plan.encoding().maxBytes(kind)));
+              .formatted(length, plan.encoding().maxBytes(shape)));
     }
   }
 
@@ -123,8 +123,8 @@ public final class ConvertedBody implements BodyPieces {
             payload, payload.kind() == Payload.Kind.UTF8 ? UTF_8 : UTF_16LE, visitor);
   }
 
-  public Kind kind() {
-    return kind;
+  public Shape shape() {
+    return shape;
   }
 
   /** Whether it is a text that stands for a map or a list. */

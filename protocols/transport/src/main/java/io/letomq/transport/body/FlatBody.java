@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.message.Body;
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Payload;
@@ -44,12 +44,13 @@ public record FlatBody(
         }
 
         @Override
-        public long maxBytes(Kind kind) {
+        public long maxBytes(Shape shape) {
           return Long.MAX_VALUE;
         }
 
         @Override
-        public void begin(ByteBuf out, Kind kind, @Nullable Kind within, long bytes, long values) {}
+        public void begin(
+            ByteBuf out, Shape shape, @Nullable Shape within, long bytes, long values) {}
       };
 
   public static FlatBody of(byte[] bytes) {
@@ -100,8 +101,8 @@ public record FlatBody(
 
   /** For a protocol that has converted a large body to an encoding of its own. */
   public static FlatBody streamed(ConvertedBody body) {
-    String type = body.isJson() ? JSON : body.kind() == Kind.SERIALIZED ? SERIALIZED : null;
-    return new FlatBody(null, body, body.length(), body.kind() == Kind.TEXT, type);
+    String type = body.isJson() ? JSON : body.shape() == Shape.SERIALIZED ? SERIALIZED : null;
+    return new FlatBody(null, body, body.length(), body.shape() == Shape.TEXT, type);
   }
 
   private static FlatBody converted(Body body) {

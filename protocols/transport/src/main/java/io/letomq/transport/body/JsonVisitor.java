@@ -11,7 +11,7 @@ final class JsonVisitor implements BodyVisitor {
   private static final int BASE64_GROUP_BYTES = 3;
 
   private final BodyVisitor next;
-  private final ArrayDeque<Kind> open = new ArrayDeque<>();
+  private final ArrayDeque<Shape> open = new ArrayDeque<>();
   private ByteBuffer unencoded = ByteBuffer.allocate(0);
   private boolean converting;
   private boolean needsComma;
@@ -25,13 +25,13 @@ final class JsonVisitor implements BodyVisitor {
   }
 
   @Override
-  public void begin(Kind kind) {
+  public void begin(Shape shape) {
     if (open.isEmpty()) {
-      converting = kind.holdsValues();
-      next.begin(converting ? Kind.TEXT : kind);
+      converting = shape.holdsValues();
+      next.begin(converting ? Shape.TEXT : shape);
     }
-    open.push(kind);
-    if (converting) write(kind == Kind.MAP ? "{" : kind == Kind.LIST ? "[" : "\"", false);
+    open.push(shape);
+    if (converting) write(shape == Shape.MAP ? "{" : shape == Shape.LIST ? "[" : "\"", false);
   }
 
   @Override
@@ -71,10 +71,10 @@ final class JsonVisitor implements BodyVisitor {
 
   @Override
   public void end() {
-    Kind kind = open.pop();
+    Shape shape = open.pop();
     if (converting) {
       writeBase64(unencoded.remaining());
-      next.text(kind == Kind.MAP ? "}" : kind == Kind.LIST ? "]" : "\"");
+      next.text(shape == Shape.MAP ? "}" : shape == Shape.LIST ? "]" : "\"");
       needsComma = true;
     }
     if (open.isEmpty()) next.end();

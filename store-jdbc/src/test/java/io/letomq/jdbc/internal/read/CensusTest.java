@@ -81,7 +81,7 @@ class CensusTest {
     try (TestNode node =
         TestNode.alone(settings(database).with(JdbcSettings.URL, impatient)).live()) {
       StoreException loss = get(node.lost);
-      assertThat(loss.kind()).isEqualTo(StoreException.Kind.SUPERSEDED);
+      assertThat(loss.category()).isEqualTo(StoreException.Category.SUPERSEDED);
       assertThat(loss).hasMessageContaining("being counted");
     } finally {
       rows(database, "select pg_terminate_backend(pid) " + SESSIONS);

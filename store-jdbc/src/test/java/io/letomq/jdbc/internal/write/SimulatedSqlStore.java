@@ -225,7 +225,7 @@ final class SimulatedSqlStore implements SimulatedStorage, StoreClock {
   @Override
   public boolean explains(StoreException loss) {
     return mayBeSuperseded
-        && loss.kind() == StoreException.Kind.SUPERSEDED
+        && loss.category() == StoreException.Category.SUPERSEDED
         && !loss.getMessage().contains("back in time");
   }
 

@@ -2,7 +2,7 @@ package io.letomq.coreprotocol.internal.message;
 
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.TypedValues;
 import io.letomq.transport.body.BodyEncoding;
@@ -16,8 +16,8 @@ final class CoreBodyEncoding implements BodyEncoding.Structured {
 
   private CoreBodyEncoding() {}
 
-  static byte bodyType(Kind kind) {
-    return switch (kind) {
+  static byte bodyType(Shape shape) {
+    return switch (shape) {
       case TEXT -> Bodies.TEXT;
       case BYTES -> Bodies.BYTES;
       case SERIALIZED -> Bodies.OBJECT;
@@ -32,20 +32,20 @@ final class CoreBodyEncoding implements BodyEncoding.Structured {
   }
 
   @Override
-  public long maxBytes(Kind kind) {
-    return kind == Kind.BYTES ? Long.MAX_VALUE : Integer.MAX_VALUE;
+  public long maxBytes(Shape shape) {
+    return shape == Shape.BYTES ? Long.MAX_VALUE : Integer.MAX_VALUE;
   }
 
   @Override
-  public void begin(ByteBuf out, Kind kind, @Nullable Kind within, long bytes, long values) {
+  public void begin(ByteBuf out, Shape shape, @Nullable Shape within, long bytes, long values) {
     if (within != null) {
-      out.writeByte(kind == Kind.TEXT ? TypedValues.STRING : TypedValues.BYTES);
-      if (kind == Kind.TEXT && within == Kind.LIST)
+      out.writeByte(shape == Shape.TEXT ? TypedValues.STRING : TypedValues.BYTES);
+      if (shape == Shape.TEXT && within == Shape.LIST)
         out.writeBoolean(true).writeInt((int) (bytes / Character.BYTES));
       out.writeInt((int) bytes);
-    } else if (kind == Kind.MAP) out.writeBoolean(true).writeInt((int) values);
-    else if (kind == Kind.TEXT) out.writeBoolean(true).writeInt((int) bytes);
-    else if (kind == Kind.SERIALIZED) out.writeInt((int) bytes);
+    } else if (shape == Shape.MAP) out.writeBoolean(true).writeInt((int) values);
+    else if (shape == Shape.TEXT) out.writeBoolean(true).writeInt((int) bytes);
+    else if (shape == Shape.SERIALIZED) out.writeInt((int) bytes);
   }
 
   @Override
@@ -54,8 +54,8 @@ final class CoreBodyEncoding implements BodyEncoding.Structured {
   }
 
   @Override
-  public void value(ByteBuf out, Kind within, @Nullable Object value) {
-    if (within == Kind.LIST) TypedValues.writeItem(out, value);
+  public void value(ByteBuf out, Shape within, @Nullable Object value) {
+    if (within == Shape.LIST) TypedValues.writeItem(out, value);
     else TypedValues.write(out, value);
   }
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import io.letomq.core.message.BodyParser;
 import io.letomq.core.message.BodyVisitor;
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
 import io.letomq.coreprotocol.internal.wire.ProtocolViolation;
 import io.letomq.coreprotocol.internal.wire.TypedValues;
@@ -45,14 +45,14 @@ final class CoreBodyParser extends BodyParser {
 
   private void begin(ByteBuf in) {
     begun = true;
-    visitor.begin(isMap ? Kind.MAP : Kind.LIST);
+    visitor.begin(isMap ? Shape.MAP : Shape.LIST);
     entriesLeft = isMap && in.readBoolean() ? in.readInt() : 0;
   }
 
   private void readEntry(ByteBuf in) {
     entriesLeft--;
     visitor.name(CoreTypes.readName(in));
-    if (isLong(in, TypedValues.STRING)) longValue(Kind.TEXT, UTF_16LE, in.skipBytes(1).readInt());
+    if (isLong(in, TypedValues.STRING)) longValue(Shape.TEXT, UTF_16LE, in.skipBytes(1).readInt());
     else if (!readLongBytes(in)) visitor.value(TypedValues.read(in));
   }
 
@@ -62,13 +62,13 @@ final class CoreBodyParser extends BodyParser {
     if (in.getByte(at) == TypedValues.STRING
         && in.getBoolean(at + 1)
         && in.getInt(at + 2) > MAX_SHORT_VALUE_BYTES / Character.BYTES) {
-      longValue(Kind.TEXT, UTF_16LE, in.skipBytes(2 + Integer.BYTES).readUnsignedInt());
+      longValue(Shape.TEXT, UTF_16LE, in.skipBytes(2 + Integer.BYTES).readUnsignedInt());
     } else if (!readLongBytes(in)) visitor.value(TypedValues.readItem(in));
   }
 
   private boolean readLongBytes(ByteBuf in) {
     if (!isLong(in, TypedValues.BYTES)) return false;
-    longValue(Kind.BYTES, UTF_16LE, in.skipBytes(1).readInt());
+    longValue(Shape.BYTES, UTF_16LE, in.skipBytes(1).readInt());
     return true;
   }
 

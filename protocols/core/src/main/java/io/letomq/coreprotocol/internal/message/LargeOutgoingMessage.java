@@ -2,7 +2,7 @@ package io.letomq.coreprotocol.internal.message;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.core.message.Envelope;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
@@ -73,7 +73,7 @@ public record LargeOutgoingMessage(
                   body -> {
                     Headers headers =
                         Envelopes.toCore(
-                            envelope, CoreBodyEncoding.bodyType(body.kind()), body.isJson());
+                            envelope, CoreBodyEncoding.bodyType(body.shape()), body.isJson());
                     return of(headers, message, version, new byte[0], body, body.length());
                   });
     };
@@ -83,15 +83,15 @@ public record LargeOutgoingMessage(
   private static LargeOutgoingMessage unchanged(
       Delivery delivery, Message message, Envelope envelope, Version version) {
     Payload payload = envelope.payload();
-    Kind kind = payload.kind() == Payload.Kind.SERIALIZED ? Kind.SERIALIZED : Kind.BYTES;
-    if (payload.length() > CoreBodyEncoding.INSTANCE.maxBytes(kind)) {
+    Shape shape = payload.kind() == Payload.Kind.SERIALIZED ? Shape.SERIALIZED : Shape.BYTES;
+    if (payload.length() > CoreBodyEncoding.INSTANCE.maxBytes(shape)) {
       throw new MalformedMessageException(
           "its body has %d bytes, and in Core an object ends at 2 GiB; consume it with the protocol that sent it"
               .formatted(payload.length()));
     }
     ByteBuf framing = Unpooled.buffer(Bodies.MAX_FRAMING_BYTES);
-    CoreBodyEncoding.INSTANCE.begin(framing, kind, null, payload.length(), 0);
-    Headers headers = Envelopes.toCore(envelope, CoreBodyEncoding.bodyType(kind), false);
+    CoreBodyEncoding.INSTANCE.begin(framing, shape, null, payload.length(), 0);
+    Headers headers = Envelopes.toCore(envelope, CoreBodyEncoding.bodyType(shape), false);
     BodyStream body = new BodyStream(delivery, message, payload.offset(), payload.length());
     return of(headers, message, version, ByteBufUtil.getBytes(framing), body, payload.length());
   }

@@ -1,6 +1,6 @@
 package io.letomq.openwire.internal.message;
 
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.core.message.Message;
 import io.letomq.openwire.internal.wire.ModifiedUtf8;
 import io.letomq.openwire.internal.wire.Primitives;
@@ -25,20 +25,20 @@ final class OpenWireBodyEncoding implements BodyEncoding.Structured {
   }
 
   @Override
-  public long maxBytes(Kind kind) {
+  public long maxBytes(Shape shape) {
     return MAX_CONTENT_BYTES;
   }
 
   @Override
-  public void begin(ByteBuf out, Kind kind, @Nullable Kind within, long bytes, long values) {
+  public void begin(ByteBuf out, Shape shape, @Nullable Shape within, long bytes, long values) {
     if (within != null) {
       out.writeByte(
-          kind == Kind.TEXT
+          shape == Shape.TEXT
               ? MarshallingSupport.BIG_STRING_TYPE
               : MarshallingSupport.BYTE_ARRAY_TYPE);
     }
-    if (kind == Kind.MAP) out.writeInt((int) values);
-    else if (within != null || kind == Kind.TEXT) out.writeInt((int) bytes);
+    if (shape == Shape.MAP) out.writeInt((int) values);
+    else if (within != null || shape == Shape.TEXT) out.writeInt((int) bytes);
   }
 
   @Override
@@ -47,7 +47,7 @@ final class OpenWireBodyEncoding implements BodyEncoding.Structured {
   }
 
   @Override
-  public void value(ByteBuf out, Kind within, @Nullable Object value) {
+  public void value(ByteBuf out, Shape within, @Nullable Object value) {
     Primitives.write(out, value);
   }
 }

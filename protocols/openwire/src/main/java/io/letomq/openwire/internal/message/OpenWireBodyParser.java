@@ -2,7 +2,7 @@ package io.letomq.openwire.internal.message;
 
 import io.letomq.core.message.BodyParser;
 import io.letomq.core.message.BodyVisitor;
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.core.message.NestedBodyParser;
 import io.letomq.openwire.internal.wire.ModifiedUtf8;
 import io.letomq.openwire.internal.wire.Primitives;
@@ -56,14 +56,14 @@ final class OpenWireBodyParser extends NestedBodyParser {
       begin(type == MarshallingSupport.MAP_TYPE, in.skipBytes(1).readInt());
     else if ((isText || type == MarshallingSupport.BYTE_ARRAY_TYPE)
         && in.getInt(in.readerIndex() + 1) > MAX_SHORT_VALUE_BYTES)
-      longValue(isText ? Kind.TEXT : Kind.BYTES, ModifiedUtf8.CHARSET, in.skipBytes(1).readInt());
+      longValue(isText ? Shape.TEXT : Shape.BYTES, ModifiedUtf8.CHARSET, in.skipBytes(1).readInt());
     else visitor.value(Primitives.read(in));
   }
 
   private void begin(boolean map, long values) {
     if (open.size() > Primitives.MAX_DEPTH) throw Primitives.tooDeep();
     begun = true;
-    visitor.begin(map ? Kind.MAP : Kind.LIST);
+    visitor.begin(map ? Shape.MAP : Shape.LIST);
     open.push(new Compound(map, Math.max(0, values)));
   }
 }

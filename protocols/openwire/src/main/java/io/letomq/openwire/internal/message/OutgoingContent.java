@@ -3,7 +3,7 @@ package io.letomq.openwire.internal.message;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.letomq.core.message.Body;
-import io.letomq.core.message.BodyVisitor.Kind;
+import io.letomq.core.message.BodyVisitor.Shape;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Payload;
@@ -44,7 +44,7 @@ record OutgoingContent(byte commandType, FlatBody bytes, boolean isJson) {
       case NONE -> completedFuture(of(CommandTypes.ACTIVEMQ_MESSAGE, new byte[0]));
       case BYTES, SERIALIZED ->
           unchanged(
-              typeOf(payload.kind() == Payload.Kind.BYTES ? Kind.BYTES : Kind.SERIALIZED),
+              typeOf(payload.kind() == Payload.Kind.BYTES ? Shape.BYTES : Shape.SERIALIZED),
               delivery,
               message,
               payload.offset(),
@@ -56,40 +56,40 @@ record OutgoingContent(byte commandType, FlatBody bytes, boolean isJson) {
                   .thenApply(
                       body ->
                           new OutgoingContent(
-                              typeOf(body.kind()), FlatBody.streamed(body), body.isJson()));
+                              typeOf(body.shape()), FlatBody.streamed(body), body.isJson()));
     };
   }
 
   private static OutgoingContent of(Body body) {
     if (body instanceof Body.Text text) return ofText(text.text(), false);
-    if (body instanceof Body.Bytes bytes) return of(typeOf(Kind.BYTES), bytes.bytes());
-    if (body instanceof Body.Serialized object) return of(typeOf(Kind.SERIALIZED), object.bytes());
+    if (body instanceof Body.Bytes bytes) return of(typeOf(Shape.BYTES), bytes.bytes());
+    if (body instanceof Body.Serialized object) return of(typeOf(Shape.SERIALIZED), object.bytes());
     String json = Texts.jsonIfNested(body);
     if (json != null) return ofText(json, true);
     if (body instanceof Body.Named map)
-      return of(typeOf(Kind.MAP), Primitives.bytesOf(map.values()));
+      return of(typeOf(Shape.MAP), Primitives.bytesOf(map.values()));
     if (body instanceof Body.Sequence list) {
       ByteBuf out = Unpooled.buffer();
       list.values().forEach(value -> Primitives.write(out, value));
-      return of(typeOf(Kind.LIST), ByteBufUtil.getBytes(out));
+      return of(typeOf(Shape.LIST), ByteBufUtil.getBytes(out));
     }
     return of(CommandTypes.ACTIVEMQ_MESSAGE, new byte[0]);
   }
 
   private static OutgoingContent ofText(@Nullable String text, boolean isJson) {
-    if (text == null) return of(typeOf(Kind.TEXT), new byte[0]);
+    if (text == null) return of(typeOf(Shape.TEXT), new byte[0]);
     byte[] bytes = ModifiedUtf8.bytesOf(text);
     byte[] content =
         ByteBuffer.allocate(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes).array();
-    return new OutgoingContent(typeOf(Kind.TEXT), FlatBody.of(content), isJson);
+    return new OutgoingContent(typeOf(Shape.TEXT), FlatBody.of(content), isJson);
   }
 
   private static OutgoingContent of(byte commandType, byte[] content) {
     return new OutgoingContent(commandType, FlatBody.of(content), false);
   }
 
-  private static byte typeOf(Kind kind) {
-    return switch (kind) {
+  private static byte typeOf(Shape shape) {
+    return switch (shape) {
       case TEXT -> CommandTypes.ACTIVEMQ_TEXT_MESSAGE;
       case BYTES -> CommandTypes.ACTIVEMQ_BYTES_MESSAGE;
       case SERIALIZED -> CommandTypes.ACTIVEMQ_OBJECT_MESSAGE;
