@@ -41,12 +41,9 @@ public record AmqpError(
   }
 
   static @Nullable AmqpError decode(Decoder in) {
-    if (in.skipNull()) {
-      return null;
-    }
-    if (in.descriptor() != Descriptor.ERROR) {
+    if (in.skipNull()) return null;
+    if (in.descriptor() != Descriptor.ERROR)
       throw new DecodeException("an error field holds something other than an error");
-    }
     Decoder fields = in.list();
     return new AmqpError(
         Decoder.mandatory(fields.text(), "condition"), fields.text(), fields.symbolMap());

@@ -17,9 +17,7 @@ public sealed interface DeliveryState extends Encodable {
   }
 
   private static @Nullable DeliveryState decode(Decoder in, boolean mayBeTransactional) {
-    if (in.skipNull()) {
-      return null;
-    }
+    if (in.skipNull()) return null;
     Descriptor descriptor = in.descriptor();
     Decoder fields = in.list();
     return switch (descriptor) {
@@ -30,9 +28,8 @@ public sealed interface DeliveryState extends Encodable {
       case RECEIVED -> new Received(fields.mandatoryUint("section-number"), fields.ulong(0));
       case DECLARED -> new Declared(transactionId(fields));
       default -> {
-        if (descriptor != Descriptor.TRANSACTIONAL_STATE || !mayBeTransactional) {
+        if (descriptor != Descriptor.TRANSACTIONAL_STATE || !mayBeTransactional)
           throw new DecodeException("a delivery state is of no known kind");
-        }
         yield new Transactional(transactionId(fields), decode(fields, false));
       }
     };

@@ -57,9 +57,7 @@ public final class FrameOutput {
 
   /** Throws {@link AmqpException} for a frame that is larger than the client accepts. */
   public void frame(int channelNumber, Performative performative) {
-    if (ended) {
-      return;
-    }
+    if (ended) return;
     ByteBuf out = room(FRAME_OVERHEAD_BYTES);
     int start = out.writerIndex();
     Frames.write(out, channelNumber, performative);
@@ -84,9 +82,7 @@ public final class FrameOutput {
   public AmqpError fit(AmqpError error) {
     String description = error.description();
     int bytesMax = frameBytesMax - ERROR_OVERHEAD_BYTES;
-    if (description == null || ByteBufUtil.utf8Bytes(description) <= bytesMax) {
-      return error;
-    }
+    if (description == null || ByteBufUtil.utf8Bytes(description) <= bytesMax) return error;
     int charsMax = bytesMax / ByteBufUtil.utf8MaxBytes(1);
     return new AmqpError(error.condition(), description.substring(0, charsMax), error.info());
   }
@@ -131,9 +127,7 @@ public final class FrameOutput {
 
   private ByteBuf room(int bytes) {
     wroteSinceBeat = true;
-    if (buffer != null && buffer.writableBytes() >= bytes) {
-      return buffer;
-    }
+    if (buffer != null && buffer.writableBytes() >= bytes) return buffer;
     int usualBytes =
         buffer == null ? FIRST_BUFFER_BYTES : OutputMeter.pieceBytes(channel, BUFFER_BYTES);
     handOver();

@@ -44,9 +44,7 @@ public final class FrameReader {
    * @throws DecodeException for a body that is not a performative
    */
   public boolean read(ByteBuf in) {
-    if (in.readableBytes() < Frames.HEADER_BYTES) {
-      return false;
-    }
+    if (in.readableBytes() < Frames.HEADER_BYTES) return false;
     if (headerIsNext) {
       headerIsNext = false;
       listener.onProtocolHeader(in.readLong());
@@ -66,17 +64,14 @@ public final class FrameReader {
           "A frame header is invalid: size %d, data offset %d, type %d."
               .formatted(size, bodyOffset, type));
     }
-    if (in.readableBytes() < size) {
-      return false;
-    }
+    if (in.readableBytes() < size) return false;
     int end = start + (int) size;
     in.readerIndex(end);
     if (bodyOffset < size) {
       var body = new Decoder(in, start + bodyOffset, end, depthMax);
       Performative performative = Performative.decode(body);
-      if ((performative instanceof Performative.Sasl) != (type == Frames.SASL_TYPE)) {
+      if ((performative instanceof Performative.Sasl) != (type == Frames.SASL_TYPE))
         throw framingError("A frame's type does not fit its performative.");
-      }
       listener.onFrame(in.getUnsignedShort(start + 6), performative, in, body.position(), end);
     }
     return true;

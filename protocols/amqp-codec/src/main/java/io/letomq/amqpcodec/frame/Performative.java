@@ -47,9 +47,7 @@ public sealed interface Performative extends Encodable {
   }
 
   private static boolean role(Decoder fields) {
-    if (fields.skipNull()) {
-      throw Decoder.missing("role");
-    }
+    if (fields.skipNull()) throw Decoder.missing("role");
     return fields.bool(false);
   }
 
@@ -234,9 +232,7 @@ public sealed interface Performative extends Encodable {
     public void encode(Encoder out) {
       Encoder fields = out.composite(Descriptor.TRANSFER).uint(handle).uint(deliveryId);
       fields.binaryOf((int) deliveryId).uint(messageFormat).bool(settled).flag(more);
-      if (state != null || aborted) {
-        fields.absent().encodable(state).absent().flag(aborted);
-      }
+      if (state != null || aborted) fields.absent().encodable(state).absent().flag(aborted);
       fields.end();
     }
   }

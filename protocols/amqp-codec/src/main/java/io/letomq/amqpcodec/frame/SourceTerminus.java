@@ -20,12 +20,9 @@ public record SourceTerminus(
     implements Encodable {
 
   static @Nullable SourceTerminus decode(Decoder in) {
-    if (in.skipNull()) {
-      return null;
-    }
-    if (in.descriptor() != Descriptor.SOURCE) {
+    if (in.skipNull()) return null;
+    if (in.descriptor() != Descriptor.SOURCE)
       throw new DecodeException("an attach's source is of no known kind");
-    }
     Decoder fields = in.list();
     return new SourceTerminus(
         TerminusNode.decode(fields),

@@ -11,9 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Where a link's messages go. */
 public sealed interface TargetTerminus extends Encodable {
   static @Nullable TargetTerminus decode(Decoder in) {
-    if (in.skipNull()) {
-      return null;
-    }
+    if (in.skipNull()) return null;
     Descriptor descriptor = in.descriptor();
     Decoder fields = in.list();
     return switch (descriptor) {

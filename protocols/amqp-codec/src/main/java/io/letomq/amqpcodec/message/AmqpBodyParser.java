@@ -108,9 +108,8 @@ final class AmqpBodyParser extends NestedBodyParser {
   /** Other protocols have no described types, so they get the bare value. */
   private static int readCode(ByteBuf in) {
     int code = in.readUnsignedByte();
-    for (; code == Codes.DESCRIBED; code = in.readUnsignedByte()) {
+    for (; code == Codes.DESCRIBED; code = in.readUnsignedByte())
       in.readerIndex(decoderAt(in).skip().position());
-    }
     return code;
   }
 

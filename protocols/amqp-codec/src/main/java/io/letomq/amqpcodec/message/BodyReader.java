@@ -45,13 +45,9 @@ final class BodyReader {
   Payload payload(long messageBytes) {
     Decoder in = sections.body();
     Descriptor section = in.hasNext() ? in.descriptor() : Descriptor.FOOTER;
-    if (section == Descriptor.FOOTER || in.peek() == Codes.NULL) {
-      return Payload.NONE;
-    }
+    if (section == Descriptor.FOOTER || in.peek() == Codes.NULL) return Payload.NONE;
     int code = in.peek();
-    if (!Codes.isString(code) && !Codes.isBinary(code)) {
-      return Payload.STRUCTURED;
-    }
+    if (!Codes.isString(code) && !Codes.isBinary(code)) return Payload.STRUCTURED;
     long length = in.contentSize();
     int offset = in.position();
     if (section == Descriptor.DATA
@@ -71,9 +67,7 @@ final class BodyReader {
   Body body() {
     Decoder in = sections.body();
     Descriptor section = in.hasNext() ? in.descriptor() : Descriptor.FOOTER;
-    if (section == Descriptor.FOOTER || in.peek() == Codes.NULL) {
-      return emptyBody();
-    }
+    if (section == Descriptor.FOOTER || in.peek() == Codes.NULL) return emptyBody();
     int code = in.peek();
     if (Codes.isBinary(code)) {
       var joined = new ByteArrayOutputStream();
@@ -90,13 +84,9 @@ final class BodyReader {
       } while (in.hasNext() && in.descriptor() == Descriptor.SEQUENCE);
       return new Body.Sequence(joined);
     }
-    if (Codes.isMap(code)) {
-      return new Body.Named(NeutralValues.map(in.map()));
-    }
+    if (Codes.isMap(code)) return new Body.Named(NeutralValues.map(in.map()));
     Object value = NeutralValues.nested(in);
-    if (value instanceof String text) {
-      return new Body.Text(text);
-    }
+    if (value instanceof String text) return new Body.Text(text);
     var values = new ArrayList<@Nullable Object>();
     values.addAll(value instanceof List<?> elements ? elements : Collections.singletonList(value));
     return new Body.Sequence(values);
@@ -124,9 +114,7 @@ final class BodyReader {
   }
 
   private Payload.Kind binaryKind() {
-    if (Conventions.SERIALIZED_CONTENT.equals(contentType)) {
-      return Payload.Kind.SERIALIZED;
-    }
+    if (Conventions.SERIALIZED_CONTENT.equals(contentType)) return Payload.Kind.SERIALIZED;
     boolean text =
         jmsType == Conventions.TEXT_MESSAGE
             || (jmsType < 0 && contentType != null && TEXTUAL.matcher(contentType).matches());
@@ -135,9 +123,8 @@ final class BodyReader {
 
   private Body binaryBody(byte[] bytes) {
     Payload.Kind kind = binaryKind();
-    if (kind == Payload.Kind.UTF8 && isUtf8(bytes, 0, bytes.length)) {
+    if (kind == Payload.Kind.UTF8 && isUtf8(bytes, 0, bytes.length))
       return new Body.Text(new String(bytes, UTF_8));
-    }
     return kind == Payload.Kind.SERIALIZED ? new Body.Serialized(bytes) : new Body.Bytes(bytes);
   }
 

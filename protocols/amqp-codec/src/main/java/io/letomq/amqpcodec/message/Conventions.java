@@ -31,9 +31,7 @@ final class Conventions {
 
   /** Takes the value of {@link #JMS_DESTINATION} or {@link #JMS_REPLY_TO}, if there is one. */
   static Destination destination(String name, @Nullable Object jmsKind) {
-    if (!(NeutralValues.simple(jmsKind) instanceof Number kind)) {
-      return Destination.of(name, null);
-    }
+    if (!(NeutralValues.simple(jmsKind) instanceof Number kind)) return Destination.of(name, null);
     RoutingType type =
         (kind.intValue() & TOPIC_BIT) == 0 ? RoutingType.ANYCAST : RoutingType.MULTICAST;
     return new Destination(name, type, (kind.intValue() & TEMPORARY_BIT) != 0);
@@ -46,12 +44,9 @@ final class Conventions {
 
   /** The annotation for one of the broker's own notes, or null for a note that a user named. */
   static @Nullable String annotationFor(String note) {
-    if (note.equals(DUPLICATE_ID) || note.equals(ROUTING_TYPE)) {
+    if (note.equals(DUPLICATE_ID) || note.equals(ROUTING_TYPE))
       return note.equals(ROUTING_TYPE) ? note : null;
-    }
-    if (note.equals(Notes.INGRESS_TIMESTAMP)) {
-      return "x-opt-ingress-time";
-    }
+    if (note.equals(Notes.INGRESS_TIMESTAMP)) return "x-opt-ingress-time";
     return note.startsWith(BROKER_NOTE)
         ? "x-opt-" + note.substring(BROKER_NOTE.length()).replace('_', '-')
         : null;

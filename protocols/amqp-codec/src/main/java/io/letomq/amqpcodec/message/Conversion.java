@@ -108,9 +108,7 @@ final class Conversion {
     writeProperties(serialized ? Conventions.SERIALIZED_CONTENT : envelope.contentType());
     Map<Object, @Nullable Object> properties = NeutralValues.mapToAmqp(envelope.properties());
     properties.putAll(HeaderRewrite.properties(message.header()));
-    if (!properties.isEmpty()) {
-      out.descriptor(Descriptor.APPLICATION_PROPERTIES).value(properties);
-    }
+    if (!properties.isEmpty()) out.descriptor(Descriptor.APPLICATION_PROPERTIES).value(properties);
   }
 
   private void writeAnnotations(byte jmsType) {
@@ -128,12 +126,10 @@ final class Conversion {
           new Symbol(Conventions.JMS_DESTINATION), Conventions.jmsKind(header.destination()));
     }
     Destination replyTo = envelope.replyTo();
-    if (replyTo != null && replyTo.routingType() != null) {
+    if (replyTo != null && replyTo.routingType() != null)
       annotations.put(new Symbol(Conventions.JMS_REPLY_TO), Conventions.jmsKind(replyTo));
-    }
-    if (header.deliverAtMs() != 0) {
+    if (header.deliverAtMs() != 0)
       annotations.put(new Symbol(Conventions.DELIVERY_TIME), header.deliverAtMs());
-    }
     out.descriptor(Descriptor.MESSAGE_ANNOTATIONS).value(annotations);
   }
 

@@ -31,9 +31,7 @@ final class Fingerprint {
   static @Nullable Fingerprint of(byte[] start, int priority) {
     var sections = new Sections(start);
     Object id = sections.properties().value();
-    if (!(id instanceof UUID || (id instanceof String text && text.startsWith("ID:")))) {
-      return null;
-    }
+    if (!(id instanceof UUID || (id instanceof String text && text.startsWith("ID:")))) return null;
     var fingerprint = new Fingerprint(priority);
     int from = sections.annotationsStart();
     fingerprint.sha.update(start, from, start.length - from);

@@ -23,9 +23,7 @@ final class HeaderRewrite {
   /** Appends the changed sections to {@code head}, and returns where the sender's bytes go on. */
   static int write(Sections sections, Header header, ByteBuf head) {
     boolean expiryChanged = expiryChanged(sections.properties(), header);
-    if (header.notes().isEmpty() && !expiryChanged) {
-      return sections.annotationsStart();
-    }
+    if (header.notes().isEmpty() && !expiryChanged) return sections.annotationsStart();
     byte[] bytes = sections.bytes();
     var out = new Encoder(head);
     Map<Object, @Nullable Object> annotations = annotations(header);
@@ -37,9 +35,7 @@ final class HeaderRewrite {
       head.writeBytes(bytes, sections.bareStart(), sections.propertiesEnd() - sections.bareStart());
     }
     Map<Object, @Nullable Object> properties = properties(header);
-    if (properties.isEmpty()) {
-      return sections.propertiesEnd();
-    }
+    if (properties.isEmpty()) return sections.propertiesEnd();
     out.descriptor(Descriptor.APPLICATION_PROPERTIES);
     merge(bytes, sections.applicationProperties(), properties::containsKey, properties, out);
     return sections.bodyStart();
@@ -67,9 +63,7 @@ final class HeaderRewrite {
 
   /** Clients drop a message whose time has passed, even when they take it from the expiry queue. */
   private static boolean expiryChanged(Decoder fields, Header header) {
-    for (int field = 0; field < EXPIRY_FIELD; field++) {
-      fields.skip();
-    }
+    for (int field = 0; field < EXPIRY_FIELD; field++) fields.skip();
     long statedMs = fields.timestampMillis(0);
     return statedMs > 0 && statedMs != header.expiresAtMs();
   }
@@ -100,9 +94,8 @@ final class HeaderRewrite {
       Object key = entries.value();
       int valueStart = entries.position();
       entries.skip();
-      if (!dropped.test(key)) {
+      if (!dropped.test(key))
         merged.encoded(bytes, keyStart, valueStart).encoded(bytes, valueStart, entries.position());
-      }
     }
     changes.forEach((key, value) -> merged.value(key).value(value));
     merged.end();

@@ -66,16 +66,13 @@ public final class IncomingScan {
               || (section == Descriptor.FOOTER
                   ? previous != section
                   : section == previous && section != Descriptor.VALUE);
-      if (!follows) {
-        throw Sections.misplaced(section);
-      }
+      if (!follows) throw Sections.misplaced(section);
       switch (section) {
         case SEQUENCE -> in.list().checkRest();
         case FOOTER -> in.map().checkRest();
         case DATA, VALUE -> {
-          if (section == Descriptor.DATA && !Codes.isBinary(in.peek()) && in.peek() != Codes.NULL) {
+          if (section == Descriptor.DATA && !Codes.isBinary(in.peek()) && in.peek() != Codes.NULL)
             throw new DecodeException("a data section holds something other than binary data");
-          }
           in.check();
         }
         default -> throw Sections.misplaced(section);
@@ -98,9 +95,7 @@ public final class IncomingScan {
 
   /** Where a relayed message wants to go, or null if it does not say. */
   public @Nullable Destination destination() {
-    if (to == null) {
-      return null;
-    }
+    if (to == null) return null;
     Destination named = Conventions.destination(to, jmsKind);
     return routingType == null ? named : new Destination(to, routingType, named.temporary());
   }
@@ -150,9 +145,8 @@ public final class IncomingScan {
       }
     }
     entries.checkRest();
-    if (deliverAtMs == 0 && delayMs > 0) {
+    if (deliverAtMs == 0 && delayMs > 0)
       deliverAtMs = nowMs + Math.min(delayMs, Long.MAX_VALUE - nowMs);
-    }
   }
 
   private void readProperties(Decoder fields, boolean relayed) {
@@ -202,9 +196,7 @@ public final class IncomingScan {
   }
 
   private static long number(Decoder in, String annotation) {
-    if (NeutralValues.simple(in.value()) instanceof Number number) {
-      return number.longValue();
-    }
+    if (NeutralValues.simple(in.value()) instanceof Number number) return number.longValue();
     throw new DecodeException("the annotation " + annotation + " must be a number");
   }
 }

@@ -154,12 +154,9 @@ public final class LinkMessageAssembler {
   private @Nullable Message readParcel() {
     long leadBytes = LinkEnvelope.leadBytes(gathered);
     requireWithin(limits.unfinishedSize(), leadBytes);
-    if (leadBytes > PARCEL_LEAD_BYTES_MAX) {
+    if (leadBytes > PARCEL_LEAD_BYTES_MAX)
       throw new MalformedMessageException("its parcel is damaged");
-    }
-    if (gathered.readableBytes() < leadBytes) {
-      return null;
-    }
+    if (gathered.readableBytes() < leadBytes) return null;
     LinkEnvelope parcel = LinkEnvelope.unpack(gathered.nioBuffer(0, (int) leadBytes), formats);
     Message message = parcel.message();
     // Anyone who may send can write a parcel, so it gets no more trust than a client's message.
@@ -177,9 +174,7 @@ public final class LinkMessageAssembler {
 
   private @Nullable Message readPlain(boolean last) {
     boolean isLarge = gathered.readableBytes() > Message.MAX_INLINE_BYTES;
-    if (!last && !isLarge) {
-      return null;
-    }
+    if (!last && !isLarge) return null;
     byte[] start = ByteBufUtil.getBytes(gathered);
     IncomingScan scan = inspect(start, /* relayed= */ true, !isLarge);
     Header header = scan.header(requireNonNullElse(scan.destination(), Destination.of("", null)));
@@ -193,9 +188,7 @@ public final class LinkMessageAssembler {
 
   private IncomingScan inspect(byte[] bytes, boolean relayed, boolean isWhole) {
     var scan = new IncomingScan(bytes, relayed, limits, System.currentTimeMillis());
-    if (isWhole) {
-      scan.checkBody();
-    }
+    if (isWhole) scan.checkBody();
     return scan;
   }
 

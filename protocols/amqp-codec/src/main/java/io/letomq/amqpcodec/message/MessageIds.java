@@ -29,24 +29,18 @@ final class MessageIds {
       return BINARY_ID + HexFormat.of().withUpperCase().formatHex(binary.bytes());
     }
     String text = id.toString();
-    if (text.startsWith(TYPED)) {
-      return STRING_ID + text;
-    }
+    if (text.startsWith(TYPED)) return STRING_ID + text;
     return text.startsWith(JMS) ? text : NO_PREFIX_ID + text;
   }
 
   static @Nullable Object correlationIdForJms(@Nullable Object id) {
-    if (id instanceof Binary binary) {
-      return binary.bytes();
-    }
+    if (id instanceof Binary binary) return binary.bytes();
     return id instanceof String text && !text.startsWith(JMS) ? text : messageIdForJms(id);
   }
 
   /** The AMQP id for either kind of neutral one. */
   static @Nullable Object toAmqp(@Nullable Object id) {
-    if (!(id instanceof String text)) {
-      return NeutralValues.toAmqp(id);
-    }
+    if (!(id instanceof String text)) return NeutralValues.toAmqp(id);
     int valueAt = text.indexOf(':', JMS.length()) + 1;
     String value = text.substring(valueAt);
     try {

@@ -55,9 +55,7 @@ final class NeutralValues {
         continue;
       }
       Object value = simple(entries.value());
-      if (value != null) {
-        values.put(key, value);
-      }
+      if (value != null) values.put(key, value);
     }
     return values;
   }
@@ -65,25 +63,19 @@ final class NeutralValues {
   /** Reads a value of a map or list body. */
   static @Nullable Object nested(Decoder in) {
     int code = in.peek();
-    if (Codes.isMap(code)) {
-      return map(in.map());
-    }
+    if (Codes.isMap(code)) return map(in.map());
     return Codes.isList(code) ? list(in.list()) : fromValue(in.value());
   }
 
   static Map<String, @Nullable Object> map(Decoder entries) {
     var map = new LinkedHashMap<String, @Nullable Object>();
-    while (entries.hasNext()) {
-      map.put(name(entries.value()), nested(entries));
-    }
+    while (entries.hasNext()) map.put(name(entries.value()), nested(entries));
     return map;
   }
 
   static List<@Nullable Object> list(Decoder elements) {
     var list = new ArrayList<@Nullable Object>();
-    while (elements.hasNext()) {
-      list.add(nested(elements));
-    }
+    while (elements.hasNext()) list.add(nested(elements));
     return list;
   }
 
@@ -110,9 +102,8 @@ final class NeutralValues {
 
   private static @Nullable Object fromValue(@Nullable Object value) {
     // A few bytes can stand for billions of elements that take no room.
-    if (value instanceof ValueArray array && array.code() > Codes.LIST_0) {
+    if (value instanceof ValueArray array && array.code() > Codes.LIST_0)
       return array.elements().stream().map(NeutralValues::fromValue).toList();
-    }
     if (value instanceof Described described) {
       return fromValue(described.value());
     } else if (value instanceof List<?> list) {
@@ -123,9 +114,7 @@ final class NeutralValues {
       return map;
     }
     Object simple = simple(value);
-    if (simple == null && value != null) {
-      throw inexpressible();
-    }
+    if (simple == null && value != null) throw inexpressible();
     return simple;
   }
 
@@ -153,9 +142,7 @@ final class NeutralValues {
   }
 
   private static Object character(int codePoint) {
-    if (Character.isBmpCodePoint(codePoint)) {
-      return (char) codePoint;
-    }
+    if (Character.isBmpCodePoint(codePoint)) return (char) codePoint;
     return Character.isValidCodePoint(codePoint)
         ? (Object) Character.toString(codePoint)
         : (Object) codePoint;

@@ -52,9 +52,8 @@ public record OutgoingBytes(
             .bool(header.durable())
             .ubyte(header.priority());
     fields.uint(ttlMs > TTL_MAX_MS ? -1 : ttlMs).absent().uint(priorAttempts).end();
-    if (!message.format().name().equals(AmqpFormat.NAME)) {
+    if (!message.format().name().equals(AmqpFormat.NAME))
       return Conversion.convert(message, body, head);
-    }
     try {
       int offset = HeaderRewrite.write(new Sections(message.bytes()), header, head);
       return new OutgoingBytes(head, message, offset, message.size() - offset);

@@ -34,12 +34,8 @@ final class Sections {
     Descriptor previous = Descriptor.UNKNOWN;
     for (Decoder in = from(0); in.hasNext(); ) {
       Descriptor section = in.descriptor();
-      if (isBody(section) || section == Descriptor.FOOTER) {
-        return;
-      }
-      if (section.code() <= previous.code()) {
-        throw misplaced(section);
-      }
+      if (isBody(section) || section == Descriptor.FOOTER) return;
+      if (section.code() <= previous.code()) throw misplaced(section);
       int valueAt = in.position();
       in.skip();
       found(section, valueAt, in.position());

@@ -61,9 +61,7 @@ public final class Decoder {
 
   /** The format code of the next value, which stays unread. */
   public int peek() {
-    if (valuesLeft == 0) {
-      return Codes.NULL;
-    }
+    if (valuesLeft == 0) return Codes.NULL;
     require(1);
     return buffer.getUnsignedByte(position);
   }
@@ -71,9 +69,7 @@ public final class Decoder {
   /** Reads the next value if it is null, and says whether it was. */
   public boolean skipNull() {
     boolean isNull = peek() == Codes.NULL;
-    if (isNull) {
-      code();
-    }
+    if (isNull) code();
     return isNull;
   }
 
@@ -104,9 +100,7 @@ public final class Decoder {
   /** Reads a uint that may not be null. */
   public long mandatoryUint(String field) {
     long value = uint(-1);
-    if (value < 0) {
-      throw missing(field);
-    }
+    if (value < 0) throw missing(field);
     return value;
   }
 
@@ -141,12 +135,8 @@ public final class Decoder {
 
   public @Nullable Binary binary() {
     int code = code();
-    if (code == Codes.NULL) {
-      return null;
-    }
-    if (!Codes.isBinary(code)) {
-      throw unexpected("binary data", code);
-    }
+    if (code == Codes.NULL) return null;
+    if (!Codes.isBinary(code)) throw unexpected("binary data", code);
     return new Binary(bytes(size(code)));
   }
 
@@ -159,33 +149,25 @@ public final class Decoder {
     Decoder elements = enter(code());
     var symbols = new ArrayList<String>();
     int code = elements.valuesLeft == 0 ? Codes.SYMBOL_8 : elements.rawCode();
-    if (!Codes.isSymbol(code) && !Codes.isString(code)) {
+    if (!Codes.isSymbol(code) && !Codes.isString(code))
       throw unexpected("an array of symbols", code);
-    }
-    while (symbols.size() < elements.valuesLeft) {
-      symbols.add(elements.text(code));
-    }
+    while (symbols.size() < elements.valuesLeft) symbols.add(elements.text(code));
     return symbols;
   }
 
   /** Reads a map with symbols for keys. Null reads as an empty map. */
   public Map<String, @Nullable Object> symbolMap() {
-    if (skipNull()) {
-      return Map.of();
-    }
+    if (skipNull()) return Map.of();
     var map = new LinkedHashMap<String, @Nullable Object>();
-    for (Decoder entries = map(); entries.hasNext(); ) {
+    for (Decoder entries = map(); entries.hasNext(); )
       map.put(String.valueOf(entries.text()), entries.value());
-    }
     return map;
   }
 
   /** Reads the descriptor of a described value, and leaves the cursor on that value. */
   public Descriptor descriptor() {
     int code = peek();
-    if (code != Codes.DESCRIBED) {
-      throw unexpected("a described type", code);
-    }
+    if (code != Codes.DESCRIBED) throw unexpected("a described type", code);
     position++;
     int descriptorCode = rawCode();
     return descriptorCode == Codes.SMALL_ULONG
@@ -196,18 +178,14 @@ public final class Decoder {
   /** Moves past a list and returns a cursor over its elements. */
   public Decoder list() {
     int code = code();
-    if (!Codes.isList(code)) {
-      throw unexpected("a list", code);
-    }
+    if (!Codes.isList(code)) throw unexpected("a list", code);
     return enter(code);
   }
 
   /** Moves past a map and returns a cursor over its keys and values. Null reads as an empty map. */
   public Decoder map() {
     int code = code();
-    if (code != Codes.NULL && !Codes.isMap(code)) {
-      throw unexpected("a map", code);
-    }
+    if (code != Codes.NULL && !Codes.isMap(code)) throw unexpected("a map", code);
     return enter(code == Codes.NULL ? Codes.LIST_0 : code);
   }
 
@@ -242,9 +220,7 @@ public final class Decoder {
 
   /** Checks the rest of this list or map, and that no bytes follow its last element. */
   public void checkRest() {
-    while (hasNext()) {
-      check();
-    }
+    while (hasNext()) check();
     requireEnd();
   }
 
@@ -261,20 +237,15 @@ public final class Decoder {
    */
   public boolean skipIf(String ascii) {
     int code = peek();
-    if (!Codes.isString(code) && !Codes.isSymbol(code)) {
-      return false;
-    }
+    if (!Codes.isString(code) && !Codes.isSymbol(code)) return false;
     int start = position;
     position++;
     boolean same = size(code) == ascii.length();
     // Names that share a prefix are common, so compare from the end.
-    for (int i = ascii.length() - 1; same && i >= 0; i--) {
+    for (int i = ascii.length() - 1; same && i >= 0; i--)
       same = buffer.getByte(position + i) == ascii.charAt(i);
-    }
     position = start;
-    if (same) {
-      skip();
-    }
+    if (same) skip();
     return same;
   }
 
@@ -289,19 +260,14 @@ public final class Decoder {
 
   private int textCode() {
     int code = code();
-    if (code != Codes.NULL && !Codes.isString(code) && !Codes.isSymbol(code)) {
+    if (code != Codes.NULL && !Codes.isString(code) && !Codes.isSymbol(code))
       throw unexpected("a string or symbol", code);
-    }
     return code;
   }
 
   int code() {
-    if (valuesLeft == 0) {
-      return Codes.NULL;
-    }
-    if (valuesLeft != UNCOUNTED) {
-      valuesLeft--;
-    }
+    if (valuesLeft == 0) return Codes.NULL;
+    if (valuesLeft != UNCOUNTED) valuesLeft--;
     return rawCode();
   }
 
@@ -325,20 +291,16 @@ public final class Decoder {
   Decoder enter(int code) {
     descend();
     ascend();
-    if (code == Codes.LIST_0) {
-      return new Decoder(buffer, position, position, 0, depthLeft - 1);
-    }
+    if (code == Codes.LIST_0) return new Decoder(buffer, position, position, 0, depthLeft - 1);
     int size = size(code);
     int end = position + size;
     int countWidth = Codes.sizeWidth(code);
     long count = size < countWidth ? UNCOUNTED : bits(countWidth);
     // Only an array's elements can take no bytes at all.
-    if (count >= UNCOUNTED || (count > size && !Codes.isArray(code))) {
+    if (count >= UNCOUNTED || (count > size && !Codes.isArray(code)))
       throw new DecodeException("a list, map or array has more elements than fit its size");
-    }
-    if (Codes.isMap(code) && count % 2 != 0) {
+    if (Codes.isMap(code) && count % 2 != 0)
       throw new DecodeException("a map has a key without a value");
-    }
     var inside = new Decoder(buffer, position, end, (int) count, depthLeft - 1);
     position = end;
     return inside;
@@ -385,9 +347,8 @@ public final class Decoder {
   }
 
   void requireEnd() {
-    if (position != limit) {
+    if (position != limit)
       throw new DecodeException("a list, map or array is longer than its elements");
-    }
   }
 
   int width(int code) {

@@ -66,14 +66,10 @@ public enum Descriptor {
 
   /** Looks up a decoded descriptor value. */
   public static Descriptor of(@Nullable Object descriptor) {
-    if (descriptor instanceof Unsigned number) {
-      return ofCode(number.bits());
-    }
+    if (descriptor instanceof Unsigned number) return ofCode(number.bits());
     if (descriptor instanceof Symbol name) {
       for (Descriptor known : values()) {
-        if (known.symbol.equals(name.name())) {
-          return known;
-        }
+        if (known.symbol.equals(name.name())) return known;
       }
     }
     return UNKNOWN;

@@ -70,18 +70,14 @@ public final class Encoder {
 
   /** Writes a ushort, or null for a negative value. */
   public Encoder ushort(int value) {
-    if (value < 0) {
-      return absent();
-    }
+    if (value < 0) return absent();
     code(Codes.USHORT).out.writeShort(value);
     return this;
   }
 
   /** Writes a uint, or null for a negative value. */
   public Encoder uint(long value) {
-    if (value < 0) {
-      return absent();
-    }
+    if (value < 0) return absent();
     if (value == 0) {
       code(Codes.UINT_0);
     } else if (value <= BYTE_MAX) {
@@ -94,9 +90,7 @@ public final class Encoder {
 
   /** Writes a timestamp, or null for zero. */
   public Encoder timestampMillis(long value) {
-    if (value == 0) {
-      return absent();
-    }
+    if (value == 0) return absent();
     code(Codes.TIMESTAMP).out.writeLong(value);
     return this;
   }
@@ -121,9 +115,7 @@ public final class Encoder {
 
   /** Writes a map with symbols for keys, or null for an empty one. */
   public Encoder symbolMap(Map<String, ? extends @Nullable Object> map) {
-    if (map.isEmpty()) {
-      return absent();
-    }
+    if (map.isEmpty()) return absent();
     Encoder entries = map();
     map.forEach((key, value) -> entries.symbol(key).value(value));
     entries.end();
@@ -132,9 +124,7 @@ public final class Encoder {
 
   /** Writes a value that knows its own encoding, or null. */
   public Encoder encodable(@Nullable Encodable value) {
-    if (value == null) {
-      return absent();
-    }
+    if (value == null) return absent();
     value.encode(this);
     return this;
   }
@@ -189,12 +179,8 @@ public final class Encoder {
    * List}, {@link Map} or {@link Encodable}, or one of this package's value types.
    */
   public Encoder value(@Nullable Object value) {
-    if (value == null) {
-      return absent();
-    }
-    if (value instanceof Encodable encodable) {
-      return encodable(encodable);
-    }
+    if (value == null) return absent();
+    if (value instanceof Encodable encodable) return encodable(encodable);
     int code = codeFor(value);
     code(code).content(code, value);
     return this;
@@ -295,9 +281,7 @@ public final class Encoder {
     }
     out.writeByte(array.code());
     if (Codes.fixedWidth(array.code()) != 0) {
-      for (Object element : array.elements()) {
-        content(array.code(), requireNonNull(element));
-      }
+      for (Object element : array.elements()) content(array.code(), requireNonNull(element));
     }
     count = array.elements().size();
     end();

@@ -33,18 +33,13 @@ final class ValueChecker {
     int end = from + size;
     int at = from;
     // Most text is ASCII, which can be passed eight bytes at a time.
-    while (end - at >= Long.BYTES && (buffer.getLong(at) & HIGH_BITS) == 0) {
-      at += Long.BYTES;
-    }
-    if (!ByteBufUtil.isText(buffer, at, end - at, UTF_8)) {
+    while (end - at >= Long.BYTES && (buffer.getLong(at) & HIGH_BITS) == 0) at += Long.BYTES;
+    if (!ByteBufUtil.isText(buffer, at, end - at, UTF_8))
       throw new DecodeException("a string is not valid UTF-8");
-    }
   }
 
   private static void checkArray(Decoder in) {
-    if (in.count() == 0 && in.isAtEnd()) {
-      return;
-    }
+    if (in.count() == 0 && in.isAtEnd()) return;
     int code = in.rawCode();
     for (; code == Codes.DESCRIBED; code = in.rawCode()) {
       in.descend();
@@ -52,9 +47,7 @@ final class ValueChecker {
     }
     int width = Codes.fixedWidth(code);
     if (width == Codes.SIZED) {
-      for (int i = 0; i < in.count(); i++) {
-        check(in, code);
-      }
+      for (int i = 0; i < in.count(); i++) check(in, code);
     } else {
       in.take((long) width * in.count());
     }

@@ -60,9 +60,7 @@ final class ValueReader {
 
   private static List<@Nullable Object> list(Decoder elements) {
     var list = new ArrayList<@Nullable Object>();
-    while (elements.hasNext()) {
-      list.add(elements.value());
-    }
+    while (elements.hasNext()) list.add(elements.value());
     elements.requireEnd();
     return list;
   }
@@ -73,17 +71,13 @@ final class ValueReader {
           "a map that the broker must read has more than " + MAP_ENTRIES_MAX + " entries");
     }
     var map = new LinkedHashMap<@Nullable Object, @Nullable Object>();
-    while (entries.hasNext()) {
-      map.put(entries.value(), entries.value());
-    }
+    while (entries.hasNext()) map.put(entries.value(), entries.value());
     entries.requireEnd();
     return map;
   }
 
   private static ValueArray array(Decoder in) {
-    if (in.count() == 0 && in.isAtEnd()) {
-      return new ValueArray(List.of(), Codes.NULL, List.of());
-    }
+    if (in.count() == 0 && in.isAtEnd()) return new ValueArray(List.of(), Codes.NULL, List.of());
     var descriptors = new ArrayList<@Nullable Object>();
     int code = in.rawCode();
     for (; code == Codes.DESCRIBED; code = in.rawCode()) {
@@ -95,9 +89,7 @@ final class ValueReader {
       // A few bytes can announce two billion of these.
       elements = Collections.<@Nullable Object>nCopies(in.count(), read(in, code));
     } else {
-      while (elements.size() < in.count()) {
-        elements.add(read(in, code));
-      }
+      while (elements.size() < in.count()) elements.add(read(in, code));
     }
     in.requireEnd();
     return new ValueArray(descriptors, code >= Codes.LIST_8 ? code | Codes.WIDE : code, elements);

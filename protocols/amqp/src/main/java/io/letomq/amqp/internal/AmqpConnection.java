@@ -87,9 +87,7 @@ final class AmqpConnection {
         throw new AmqpException(
             AmqpError.ILLEGAL_STATE, "Channel " + channel + " has no session. Begin one first.");
       }
-      if (performative instanceof Performative.End) {
-        sessions.remove(channel);
-      }
+      if (performative instanceof Performative.End) sessions.remove(channel);
       session.onFrame(performative, buffer, from, to);
     }
   }
@@ -97,9 +95,7 @@ final class AmqpConnection {
   /** A close must follow an open, so a refused connection is opened first and marked as doomed. */
   void sayClose(AmqpError error) {
     writeDispositions();
-    if (!opened) {
-      sayOpen(0, Map.of("amqp:connection-establishment-failed", true));
-    }
+    if (!opened) sayOpen(0, Map.of("amqp:connection-establishment-failed", true));
     socket.output.frame(0, new Performative.Close(socket.output.fit(error)));
   }
 
@@ -111,9 +107,8 @@ final class AmqpConnection {
   void countLink(int change) {
     links += change;
     Limit limit = socket.limits.links();
-    if (limit.isPassedBy(links)) {
+    if (limit.isPassedBy(links))
       throw new AmqpException(AmqpError.RESOURCE_LIMIT_EXCEEDED, limit.refusal());
-    }
   }
 
   /** Counts bytes of unfinished messages as they come or go, and says whether all still fit. */
@@ -127,9 +122,7 @@ final class AmqpConnection {
   }
 
   void writeDispositions() {
-    for (int i = 0; i < withDispositions.size(); i++) {
-      withDispositions.get(i).writeDispositions();
-    }
+    for (int i = 0; i < withDispositions.size(); i++) withDispositions.get(i).writeDispositions();
     withDispositions.clear();
   }
 
@@ -147,9 +140,8 @@ final class AmqpConnection {
   }
 
   private void onOpen(Performative.Open open) {
-    if (open.maxFrameSize() < Frames.MIN_MAX_FRAME_SIZE) {
+    if (open.maxFrameSize() < Frames.MIN_MAX_FRAME_SIZE)
       throw new AmqpException(AmqpError.INVALID_FIELD, "The max-frame-size must be at least 512.");
-    }
     socket.output.allowFramesOf((int) Math.min(open.maxFrameSize(), socket.options.frameBytes()));
     if (open.idleTimeoutMillis() != 0 && open.idleTimeoutMillis() < CLIENT_IDLE_TIMEOUT_MIN_MS) {
       throw new AmqpException(

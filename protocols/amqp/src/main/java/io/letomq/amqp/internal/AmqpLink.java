@@ -79,9 +79,7 @@ abstract class AmqpLink {
   }
 
   final void onDetach(Performative.Detach detach) {
-    if (detached) {
-      return;
-    }
+    if (detached) return;
     Ending orderly = detach.closed() ? Ending.CLOSED : Ending.DETACHED;
     socket.await(
         end(detach.error() == null ? orderly : Ending.FAILED),
@@ -112,9 +110,7 @@ abstract class AmqpLink {
   }
 
   final void endWithSession(boolean failed) {
-    if (!detached) {
-      end(failed ? Ending.FAILED : Ending.DETACHED);
-    }
+    if (!detached) end(failed ? Ending.FAILED : Ending.DETACHED);
   }
 
   final void abandon() {

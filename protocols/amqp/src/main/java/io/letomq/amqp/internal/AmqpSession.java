@@ -42,9 +42,7 @@ final class AmqpSession {
 
   void onFrame(Performative performative, ByteBuf buffer, int from, int to) {
     if (ended) {
-      if (performative instanceof Performative.Transfer transfer) {
-        failTransactionOf(transfer);
-      }
+      if (performative instanceof Performative.Transfer transfer) failTransactionOf(transfer);
       return; // Frames that were on their way when the broker ended the session, or the client's
       // end.
     }
@@ -52,9 +50,7 @@ final class AmqpSession {
       onTransfer(transfer, buffer, from, to);
     } else if (performative instanceof Performative.Disposition disposition) {
       // The broker settles what it receives at once, so only a receiver has anything to tell it.
-      if (disposition.isReceiver()) {
-        unsettled.onDisposition(disposition);
-      }
+      if (disposition.isReceiver()) unsettled.onDisposition(disposition);
     } else if (performative instanceof Performative.Flow flow) {
       onFlow(flow);
     } else if (performative instanceof Performative.Attach attach) {
@@ -100,12 +96,8 @@ final class AmqpSession {
   private void onTransfer(Performative.Transfer transfer, ByteBuf buffer, int from, int to) {
     frames.onTransfer();
     AmqpLink link = attached(transfer.handle());
-    if (link != null && !link.isDetached()) {
-      link.onTransfer(transfer, buffer, from, to);
-    }
-    if (link == null || link.isDetached()) {
-      failTransactionOf(transfer);
-    }
+    if (link != null && !link.isDetached()) link.onTransfer(transfer, buffer, from, to);
+    if (link == null || link.isDetached()) failTransactionOf(transfer);
   }
 
   /** A client may send on, and commit, before it learns that the broker has closed its link. */
@@ -123,9 +115,7 @@ final class AmqpSession {
     frames.onFlow(flow);
     if (flow.handle() != Performative.ABSENT) {
       AmqpLink link = attached(flow.handle());
-      if (link != null && !link.isDetached()) {
-        link.onFlow(flow);
-      }
+      if (link != null && !link.isDetached()) link.onFlow(flow);
     } else if (flow.echo()) {
       frames.sayOwnFlow();
     }

@@ -71,9 +71,7 @@ final class AmqpSocket implements FrameInput.Reader, FrameReader.Listener, Endpo
     future.whenComplete(
         (value, failure) -> {
           try {
-            if (!closed) {
-              then.accept(value, failure);
-            }
+            if (!closed) then.accept(value, failure);
           } catch (RuntimeException problem) {
             fail(problem);
           }
@@ -102,18 +100,14 @@ final class AmqpSocket implements FrameInput.Reader, FrameReader.Listener, Endpo
 
   /** Tells the client why, as far as the layer it has reached can, and closes the socket. */
   void fail(Throwable cause) {
-    if (closed) {
-      return;
-    }
+    if (closed) return;
     AmqpError error = Errors.of(cause);
     if (!(Failures.unwrap(cause) instanceof BrokerException)) {
       LOG.info(
           "Closing the AMQP connection from {}: {}", endpoint.remoteAddress(), error.description());
     }
     try {
-      if (inAmqpLayer) {
-        connection.sayClose(error);
-      }
+      if (inAmqpLayer) connection.sayClose(error);
     } finally {
       close();
     }

@@ -61,9 +61,7 @@ final class CoordinatorLink extends IncomingLink {
       return;
     }
     command.writeBytes(buffer, from, to - from);
-    if (!last) {
-      return;
-    }
+    if (!last) return;
     try {
       obey(
           delivery,
@@ -79,9 +77,7 @@ final class CoordinatorLink extends IncomingLink {
       throw new AmqpException(
           AmqpError.ILLEGAL_STATE, "A declare or discharge must be sent unsettled.");
     }
-    while (message.descriptor() != Descriptor.VALUE) {
-      message.skip();
-    }
+    while (message.descriptor() != Descriptor.VALUE) message.skip();
     Descriptor kind = message.descriptor();
     Decoder fields = message.list();
     if (kind == Descriptor.DISCHARGE) {
@@ -100,9 +96,7 @@ final class CoordinatorLink extends IncomingLink {
   }
 
   private void discharge(Incoming delivery, Binary id, boolean rollBack) {
-    if (!declared.remove(id)) {
-      throw DeclaredTransactions.unknown();
-    }
+    if (!declared.remove(id)) throw DeclaredTransactions.unknown();
     LocalTransaction transaction = transactions.remove(id);
 
     socket.when(

@@ -66,9 +66,7 @@ abstract class IncomingLink extends AmqpLink {
         credit = Math.max(0, credit - forfeited);
       }
     }
-    if (flow.echo()) {
-      sayFlow(deliveryCount, credit, false);
-    }
+    if (flow.echo()) sayFlow(deliveryCount, credit, false);
     renewCredit();
   }
 
@@ -98,9 +96,7 @@ abstract class IncomingLink extends AmqpLink {
   /** Gives the client the delivery's outcome, if it wants one. */
   final void answer(Incoming delivery, DeliveryState outcome) {
     unanswered--;
-    if (!delivery.settled() && !isDetached()) {
-      session.settle(delivery.id(), outcome);
-    }
+    if (!delivery.settled() && !isDetached()) session.settle(delivery.id(), outcome);
     renewCredit();
   }
 

@@ -37,9 +37,8 @@ final class InletLink extends IncomingLink {
 
   @Override
   CompletableFuture<Performative.Attach> open() {
-    if (!(request.target() instanceof TargetTerminus.Messages wanted)) {
+    if (!(request.target() instanceof TargetTerminus.Messages wanted))
       throw new AmqpException(AmqpError.INVALID_FIELD, "A sender needs a target.");
-    }
     String address = wanted.node().address();
     Destination target = address == null ? null : socket.resolve(address, wanted.capabilities());
     return session

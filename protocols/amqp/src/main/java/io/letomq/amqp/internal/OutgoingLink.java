@@ -83,17 +83,13 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
 
   @Override
   CompletableFuture<Void> release(Ending ending) {
-    if (consumer == null) {
-      return CompletableFuture.allOf();
-    }
+    if (consumer == null) return CompletableFuture.allOf();
     waiting.clear();
     current = null;
     session.unsettled.forget(this);
     CompletableFuture<Void> closed = consumer.close(ending == Ending.FAILED);
     String durableQueue = requireNonNull(plan).durableQueue();
-    if (ending != Ending.CLOSED || durableQueue == null) {
-      return closed;
-    }
+    if (ending != Ending.CLOSED || durableQueue == null) return closed;
     return session.broker.deleteQueue(durableQueue);
   }
 
@@ -113,16 +109,12 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
     returnSurplus();
     ask();
     pump();
-    if (flow.echo()) {
-      sayFlow(deliveryCount, credit, flow.drain());
-    }
+    if (flow.echo()) sayFlow(deliveryCount, credit, flow.drain());
   }
 
   @Override
   public void deliver(Delivery delivery, Message message) {
-    if (isDetached()) {
-      return;
-    }
+    if (isDetached()) return;
     offered++;
     if (recalling) {
       delivery.release();
@@ -174,9 +166,7 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
   void pump() {
     while (!isDetached() && !converting) {
       if (current != null) {
-        if (!current.writeSome()) {
-          return;
-        }
+        if (!current.writeSome()) return;
         current = null;
       } else if (waiting.isEmpty() || credit == 0) {
         finishDrain();
@@ -238,9 +228,7 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
         readied,
         (ready, failure) -> {
           converting = false;
-          if (isDetached()) {
-            return;
-          }
+          if (isDetached()) return;
           if (ready == null) {
             pass(offer.delivery(), Failures.unwrap(requireNonNull(failure)));
           } else {
@@ -269,15 +257,9 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
    */
   private void returnSurplus() {
     // A browser's copy cannot go back, and keeps no other consumer waiting.
-    if (waiting.size() <= credit || browses()) {
-      return;
-    }
-    while (waiting.size() > credit) {
-      waiting.removeLast().delivery().release();
-    }
-    if (!recalling) {
-      recall();
-    }
+    if (waiting.size() <= credit || browses()) return;
+    while (waiting.size() > credit) waiting.removeLast().delivery().release();
+    if (!recalling) recall();
   }
 
   private void recall() {
@@ -288,18 +270,14 @@ final class OutgoingLink extends AmqpLink implements Receiver, TransferWriter.Li
         consumer.drain(false),
         (allArrived, failure) -> {
           recalling = false;
-          if (!isDetached()) {
-            ask();
-          }
+          if (!isDetached()) ask();
         });
   }
 
   /** Passes the latest flow on to the broker. */
   private void ask() {
     allow();
-    if (!drainWanted || recalling) {
-      return;
-    }
+    if (!drainWanted || recalling) return;
     long thisFlow = flows;
     socket.when(
         requireNonNull(consumer).drain(true),

@@ -79,13 +79,11 @@ final class ProducerLink extends IncomingLink {
           AmqpError.INVALID_FIELD,
           "A sender needs a target. For the anonymous relay, give one without an address.");
     }
-    if (wanted.node().dynamic()) {
+    if (wanted.node().dynamic())
       return createDynamicNode(wanted.capabilities()).thenApply(made -> sendTo(made, wanted));
-    }
     String address = wanted.node().address();
-    if (address == null || address.isEmpty()) {
+    if (address == null || address.isEmpty())
       return CompletableFuture.completedFuture(sendTo(null, wanted));
-    }
     return session
         .broker
         .openTarget(socket.resolve(address, wanted.capabilities()))
@@ -103,9 +101,7 @@ final class ProducerLink extends IncomingLink {
       return;
     }
     try {
-      if (refusal == null) {
-        take(delivery, buffer, from, to, last);
-      }
+      if (refusal == null) take(delivery, buffer, from, to, last);
     } catch (DecodeException | AmqpException | BrokerException problem) {
       discardBytes();
       refusal = problem;
@@ -136,9 +132,8 @@ final class ProducerLink extends IncomingLink {
   }
 
   private void take(Incoming delivery, ByteBuf buffer, int from, int to, boolean last) {
-    if (delivery.messageFormat() != 0) {
+    if (delivery.messageFormat() != 0)
       throw new AmqpException(AmqpError.NOT_IMPLEMENTED, "Only message-format 0 is supported.");
-    }
     if (last && gathered == null && large == null) {
       sendWhole(delivery, ByteBufUtil.getBytes(buffer, from, to - from));
       return;
@@ -147,9 +142,7 @@ final class ProducerLink extends IncomingLink {
       large.rest().append(buffer.nioBuffer(from, to - from));
     } else {
       gather(buffer, from, to);
-      if (receivedBytes > Message.MAX_INLINE_BYTES) {
-        large = startUpload(takeGathered());
-      }
+      if (receivedBytes > Message.MAX_INLINE_BYTES) large = startUpload(takeGathered());
     }
     if (last && large != null) {
       sendLarge(delivery, large);
@@ -159,9 +152,7 @@ final class ProducerLink extends IncomingLink {
   }
 
   private void gather(ByteBuf buffer, int from, int to) {
-    if (gathered == null) {
-      gathered = Unpooled.buffer(to - from);
-    }
+    if (gathered == null) gathered = Unpooled.buffer(to - from);
     gathered.writeBytes(buffer, from, to - from);
     if (!session.connection.countUnfinished(to - from)) {
       throw new AmqpException(
@@ -205,9 +196,8 @@ final class ProducerLink extends IncomingLink {
   }
 
   private void sendLarge(Incoming delivery, Large whole) {
-    if (receivedBytes < whole.announcedBytes()) {
+    if (receivedBytes < whole.announcedBytes())
       throw new DecodeException("the message ends in the middle of its body");
-    }
     DeclaredTransactions.Open open = transactionOf(delivery);
     large = null;
     answerWhen(scope(open).send(whole.lead(), whole.rest()), delivery, accepted(open));
@@ -242,9 +232,7 @@ final class ProducerLink extends IncomingLink {
   private DeclaredTransactions.@Nullable Open transactionOf(Incoming delivery) {
     Binary id = delivery.transactionId();
     DeclaredTransactions.Open open = id == null ? null : session.connection.transactions.find(id);
-    if (id != null && open == null) {
-      throw DeclaredTransactions.unknown();
-    }
+    if (id != null && open == null) throw DeclaredTransactions.unknown();
     return open;
   }
 

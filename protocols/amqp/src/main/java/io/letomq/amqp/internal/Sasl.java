@@ -48,16 +48,10 @@ final class Sasl {
   }
 
   void start() {
-    if (endpoint.hasClientCertificate()) {
-      offered.add(EXTERNAL);
-    }
+    if (endpoint.hasClientCertificate()) offered.add(EXTERNAL);
     offered.add(PLAIN);
-    if (broker.config().security().get(SecuritySettings.ALLOW_ANONYMOUS)) {
-      offered.add(ANONYMOUS);
-    }
-    if (broker.cluster().login().isPresent()) {
-      offered.add(MemberLogin.MECHANISM);
-    }
+    if (broker.config().security().get(SecuritySettings.ALLOW_ANONYMOUS)) offered.add(ANONYMOUS);
+    if (broker.cluster().login().isPresent()) offered.add(MemberLogin.MECHANISM);
     socket.output.frame(0, new Performative.SaslMechanisms(offered));
   }
 

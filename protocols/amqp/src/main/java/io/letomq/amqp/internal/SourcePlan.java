@@ -55,9 +55,8 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
     int option = address.indexOf(PRIORITY_OPTION);
     String name = option < 0 ? address : address.substring(0, option);
     Destination destination = session.socket.resolve(name, source.capabilities());
-    if (destination.routingType() != null) {
+    if (destination.routingType() != null)
       return CompletableFuture.completedFuture(of(session, attach, source, destination));
-    }
     return session
         .broker
         .queryAddress(destination.name())
@@ -132,9 +131,8 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
         queue == null
             ? new ConsumerSpec.FromDestination(destination)
             : new ConsumerSpec.FromSubscription(destination.name(), queue, durable, shared);
-    if (LinkEnvelope.isWantedBy(attach)) {
+    if (LinkEnvelope.isWantedBy(attach))
       from = new ConsumerSpec.ForLink(destination.name(), attach.name());
-    }
     boolean browse =
         COPY.equals(source.distributionMode()) && !subscribes && !asksForSubscription(source);
     var capabilities =
@@ -192,9 +190,7 @@ record SourcePlan(ConsumerSpec spec, SourceTerminus source, @Nullable String dur
         option < 0
             ? attach.properties().get("priority")
             : address.substring(option + PRIORITY_OPTION.length());
-    if (given instanceof Number number) {
-      return number.intValue();
-    }
+    if (given instanceof Number number) return number.intValue();
     try {
       return given == null
           ? 0

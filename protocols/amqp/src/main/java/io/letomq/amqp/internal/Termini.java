@@ -27,9 +27,8 @@ final class Termini {
   private Termini() {}
 
   static @Nullable RoutingType routingType(List<String> capabilities) {
-    if (capabilities.contains(TOPIC) || capabilities.contains(TEMPORARY_TOPIC)) {
+    if (capabilities.contains(TOPIC) || capabilities.contains(TEMPORARY_TOPIC))
       return RoutingType.MULTICAST;
-    }
     return capabilities.contains(QUEUE) || capabilities.contains(TEMPORARY_QUEUE)
         ? RoutingType.ANYCAST
         : null;

@@ -39,21 +39,15 @@ final class UnsettledDeliveries {
 
   void onDisposition(Performative.Disposition disposition) {
     DeliveryState state = disposition.state();
-    if (!disposition.settled() && outcomeOf(state) == null) {
-      return;
-    }
+    if (!disposition.settled() && outcomeOf(state) == null) return;
     int first = (int) disposition.first();
     long count = Integer.toUnsignedLong((int) disposition.last() - first) + 1;
     if (count <= byId.size()) {
-      for (int i = 0; i < count; i++) {
-        apply(first + i, state);
-      }
+      for (int i = 0; i < count; i++) apply(first + i, state);
     } else {
       // A range may name four billion ids, so the work is bounded by what is unsettled.
       for (int id : List.copyOf(byId.keySet())) {
-        if (Integer.toUnsignedLong(id - first) < count) {
-          apply(id, state);
-        }
+        if (Integer.toUnsignedLong(id - first) < count) apply(id, state);
       }
     }
     if (!disposition.settled()) {
@@ -62,18 +56,14 @@ final class UnsettledDeliveries {
       session.socket.when(
           session.broker.sync(),
           (durable, failure) -> {
-            if (failure == null) {
-              session.say(settlement);
-            }
+            if (failure == null) session.say(settlement);
           });
     }
   }
 
   private void apply(int deliveryId, @Nullable DeliveryState state) {
     Sent sent = byId.remove(deliveryId);
-    if (sent == null) {
-      return;
-    }
+    if (sent == null) return;
     Delivery delivery = sent.delivery();
     if (state instanceof DeliveryState.Transactional transactional) {
       DeclaredTransactions.Open open =
@@ -108,9 +98,7 @@ final class UnsettledDeliveries {
   }
 
   private static String reason(@Nullable AmqpError error) {
-    if (error == null) {
-      return "rejected by its consumer";
-    }
+    if (error == null) return "rejected by its consumer";
     return "rejected by its consumer: "
         + Objects.requireNonNullElse(error.description(), error.condition());
   }
