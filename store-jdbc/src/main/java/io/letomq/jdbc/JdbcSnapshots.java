@@ -87,7 +87,7 @@ final class JdbcSnapshots {
 
   private StoreException tooSlow() {
     return new StoreException(
-        StoreException.Category.FAILED,
+        StoreException.Problem.FAILED,
         "No snapshot of %s could be had within %d ms, and clients must not wait longer. Try again when the database is less busy."
             .formatted(database, MAX_HOLD_MS));
   }

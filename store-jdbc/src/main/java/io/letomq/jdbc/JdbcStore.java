@@ -187,7 +187,7 @@ final class JdbcStore implements StorageManager {
     } catch (InterruptedException stopped) {
       Thread.currentThread().interrupt();
       throw new StoreException(
-          StoreException.Category.FAILED, "Interrupted while the store was being read.", stopped);
+          StoreException.Problem.FAILED, "Interrupted while the store was being read.", stopped);
     }
   }
 
@@ -209,7 +209,7 @@ final class JdbcStore implements StorageManager {
     if (purpose == StoreContext.Purpose.READ) {
       return CompletableFuture.failedFuture(
           new StoreException(
-              StoreException.Category.FAILED, "The store was opened only to be read."));
+              StoreException.Problem.FAILED, "The store was opened only to be read."));
     }
     return gate.commit(changes);
   }

@@ -46,7 +46,7 @@ final class SchemaUpgrade {
       String remedy =
           "The store, %s, needs an upgrade that only its owner may make. Stop the older brokers and run 'leto db migrate --user %s'."
               .formatted(database, owner.get());
-      if (!mayWait) throw new StoreException(StoreException.Category.MISCONFIGURED, remedy);
+      if (!mayWait) throw new StoreException(StoreException.Problem.MISCONFIGURED, remedy);
       if (first) LOG.warn("{} This node cannot take over until then.", remedy);
       Thread.sleep(PAUSE_MS);
     }
@@ -78,7 +78,7 @@ final class SchemaUpgrade {
       }
     }
     throw new StoreException(
-        StoreException.Category.SUPERSEDED,
+        StoreException.Problem.SUPERSEDED,
         "The lease of %s was lost before its upgrade was done.".formatted(database));
   }
 

@@ -69,7 +69,7 @@ final class StoreOpener {
         lastComplaint = complaint;
         Thread.sleep(RETRY_MS);
       } catch (StoreException failure) {
-        if (failure.category() != StoreException.Category.SUPERSEDED) throw failure;
+        if (failure.problem() != StoreException.Problem.SUPERSEDED) throw failure;
         LOG.warn("{}", failure.getMessage());
       }
     }
@@ -166,7 +166,7 @@ final class StoreOpener {
     database.errors().requireKnown(version, dialect.schema().latest());
     if (version == 0 && !context.purpose().mayCreate()) {
       throw new StoreException(
-          StoreException.Category.MISCONFIGURED,
+          StoreException.Problem.MISCONFIGURED,
           "There is no store in %s. Check store.url and store.schema.".formatted(database));
     }
     return version;

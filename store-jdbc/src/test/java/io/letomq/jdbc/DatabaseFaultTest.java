@@ -90,7 +90,7 @@ class DatabaseFaultTest {
         relay.redirect(restored.port());
 
         assertThatThrownBy(node::positions).hasMessageContaining("went back in time");
-        assertThat(get(node.lost).category()).isEqualTo(StoreException.Category.SUPERSEDED);
+        assertThat(get(node.lost).problem()).isEqualTo(StoreException.Problem.SUPERSEDED);
         try (TestNode reloaded = TestNode.alone(settings(database.via(restored.port())))) {
           assertThat(reloaded.positions()).containsExactly(1L);
         }
@@ -325,8 +325,7 @@ class DatabaseFaultTest {
             .isInstanceOfSatisfying(
                 StoreException.class,
                 refusal ->
-                    assertThat(refusal.category())
-                        .isEqualTo(StoreException.Category.MISCONFIGURED));
+                    assertThat(refusal.problem()).isEqualTo(StoreException.Problem.MISCONFIGURED));
       }
     }
     driver.removeHandler(handler);

@@ -82,7 +82,7 @@ public final class JournalTools {
       }
     }
     throw new StoreException(
-        StoreException.Category.MISCONFIGURED,
+        StoreException.Problem.MISCONFIGURED,
         "%s is not an empty folder. Name a new one for the salvaged journal.".formatted(folder));
   }
 }

@@ -67,7 +67,7 @@ class DiskWorkTest {
     store.world.runToRest();
 
     assertThat(store.lost).hasMessageContainingAll("/journal", "Input/output error");
-    assertThat(store.lost.category()).isEqualTo(StoreException.Category.FAILED);
+    assertThat(store.lost.problem()).isEqualTo(StoreException.Problem.FAILED);
     assertThat(unsynced).isCompletedExceptionally();
     assertThat(store.journal.commit(store.messages(1, 10))).isCompletedExceptionally();
     assertThat(store.journal.readChunk(1, 0)).isCompletedExceptionally();

@@ -147,7 +147,7 @@ class OpeningTest {
         System.out.println("open");
         System.in.read();
       } catch (StoreException refusal) {
-        System.out.println(refusal.category());
+        System.out.println(refusal.problem());
       }
     }
   }

@@ -31,7 +31,7 @@ final class StoreIdentity {
         record -> facts.put(record.key(), record.value()),
         () -> {
           if (facts.containsKey(StoredRecord.INCOMPLETE_KEY))
-            throw new StoreException(StoreException.Category.FAILED, refusal(facts));
+            throw new StoreException(StoreException.Problem.FAILED, refusal(facts));
           if (facts.containsKey(StoredRecord.FENCED_KEY)) liftFence(log);
           noteWildcards(log, facts, wildcards, recovered);
           byte[] stored = facts.get(StoredRecord.NODE_ID_KEY);
@@ -57,7 +57,7 @@ final class StoreIdentity {
           && queue.routingType() == RoutingType.MULTICAST
           && queue.origin() != Origin.CONFIGURED)
         throw new StoreException(
-            StoreException.Category.FAILED,
+            StoreException.Problem.FAILED,
             "The store has subscriptions, such as '%s', that were made with the delimiter %s, any-words %s and single-word %s. Set wildcard-addresses to those, and change it once they are deleted."
                 .formatted(queue.name(), former.delimiter(), former.any(), former.one()));
     }

@@ -32,7 +32,7 @@ public final class MemoryState {
   void acquire() {
     if (!inUse.compareAndSet(false, true)) {
       throw new StoreException(
-          StoreException.Category.IN_USE, "The store is in use. Close it first.");
+          StoreException.Problem.IN_USE, "The store is in use. Close it first.");
     }
     entries.dropSpilled();
     bodies.dropUnreferenced();

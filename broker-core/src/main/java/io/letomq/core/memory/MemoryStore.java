@@ -108,6 +108,6 @@ public final class MemoryStore implements StorageManager {
 
   private static <T> CompletableFuture<T> refusal() {
     return CompletableFuture.failedFuture(
-        new StoreException(StoreException.Category.FAILED, "The store is closed."));
+        new StoreException(StoreException.Problem.FAILED, "The store is closed."));
   }
 }

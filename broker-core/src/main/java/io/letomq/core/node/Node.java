@@ -344,7 +344,7 @@ public final class Node {
           "The broker stopped on " + cause + ". Start it again, and report this with its log.",
           cause);
     }
-    if (lost.category() != StoreException.Category.SUPERSEDED) throw lost;
+    if (lost.problem() != StoreException.Problem.SUPERSEDED) throw lost;
     LOG.warn("Stepping down: {}", lost.getMessage());
   }
 

@@ -99,7 +99,7 @@ public final class SwitchableStore implements StorageManager {
     if (move == null) return current.store().snapshot();
     return CompletableFuture.failedFuture(
         new StoreException(
-            StoreException.Category.IN_USE,
+            StoreException.Problem.IN_USE,
             "The broker is moving to another store. Try again when that has ended."));
   }
 

@@ -49,7 +49,7 @@ public interface StorageManager extends StoreReader, AutoCloseable {
   default CompletableFuture<StoreSnapshot> snapshot() {
     return CompletableFuture.failedFuture(
         new StoreException(
-            StoreException.Category.FAILED, "This kind of store takes no snapshots."));
+            StoreException.Problem.FAILED, "This kind of store takes no snapshots."));
   }
 
   /**

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** A store cannot be used. The text names the cause and the remedy, and holds no secret. */
 public final class StoreException extends RuntimeException {
   /** What the caller can do about it. */
-  public enum Category {
+  public enum Problem {
     /** A setting is wrong, such as the URL or the password. */
     MISCONFIGURED,
     /** Another process has the store. */
@@ -16,18 +16,18 @@ public final class StoreException extends RuntimeException {
     FAILED
   }
 
-  private final Category category;
+  private final Problem problem;
 
-  public StoreException(Category category, String message) {
-    this(category, message, null);
+  public StoreException(Problem problem, String message) {
+    this(problem, message, null);
   }
 
-  public StoreException(Category category, String message, @Nullable Throwable cause) {
+  public StoreException(Problem problem, String message, @Nullable Throwable cause) {
     super(message, cause);
-    this.category = category;
+    this.problem = problem;
   }
 
-  public Category category() {
-    return category;
+  public Problem problem() {
+    return problem;
   }
 }

@@ -29,19 +29,19 @@ public interface StoreSnapshot extends StoreReader, AutoCloseable {
   /** What {@link StorageManager#snapshot} fails with while another is open. */
   static StoreException anotherIsOpen() {
     return new StoreException(
-        StoreException.Category.IN_USE,
+        StoreException.Problem.IN_USE,
         "The store is being exported or moved already. Try again when that has ended.");
   }
 
   /** What a read fails with after {@link #close}. */
   static StoreException closed() {
-    return new StoreException(StoreException.Category.FAILED, "The store's snapshot is closed.");
+    return new StoreException(StoreException.Problem.FAILED, "The store's snapshot is closed.");
   }
 
   /** What a read fails with once the snapshot has given up its space. */
   static StoreException diskIsFull() {
     return new StoreException(
-        StoreException.Category.FAILED,
+        StoreException.Problem.FAILED,
         "The store's disk is full, and no space can be reused while the store is being copied. The copy gave way. Free some space, and try again.");
   }
 }

@@ -109,7 +109,7 @@ class NodeTest {
   void aSupersededNodeStandsByAndServesAgainWithANewEngine() throws Exception {
     runLive();
     var first = node.engine().orElseThrow();
-    store.lost(new StoreException(StoreException.Category.SUPERSEDED, "taken over"));
+    store.lost(new StoreException(StoreException.Problem.SUPERSEDED, "taken over"));
     expect("close b", "close a", "store closed", "standing by");
     assertThat(node.engine()).isEmpty();
     lease.release();
@@ -127,7 +127,7 @@ class NodeTest {
   @Test
   void aFailedStoreEndsTheNode() throws Exception {
     runLive();
-    store.lost(new StoreException(StoreException.Category.FAILED, "the sync failed"));
+    store.lost(new StoreException(StoreException.Problem.FAILED, "the sync failed"));
     assertThatThrownBy(() -> running.get(60, SECONDS)).cause().hasMessage("the sync failed");
     expect("close b", "close a", "store closed");
   }
@@ -201,7 +201,7 @@ class NodeTest {
     try {
       lease.acquire();
     } catch (InterruptedException stopped) {
-      throw new StoreException(StoreException.Category.FAILED, "interrupted", stopped);
+      throw new StoreException(StoreException.Problem.FAILED, "interrupted", stopped);
     }
   }
 

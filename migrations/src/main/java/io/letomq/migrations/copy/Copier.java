@@ -90,7 +90,7 @@ public record Copier(Progress progress) {
       try {
         return target.open();
       } catch (StoreException refusal) {
-        if (refusal.category() != StoreException.Category.IN_USE || attempt == REOPEN_ATTEMPTS)
+        if (refusal.problem() != StoreException.Problem.IN_USE || attempt == REOPEN_ATTEMPTS)
           throw refusal;
         LockSupport.parkNanos(REOPEN_PAUSE.toNanos());
       }

@@ -84,7 +84,7 @@ public final class LiveMove {
       StorageManager watched = watch.awaiting(StorageManager.class, found, () -> {});
       StoreLoader.requireReplaceable(watched, ofSource::descendsFrom);
     } catch (StoreException refusal) {
-      if (refusal.category() != StoreException.Category.MISCONFIGURED) throw refusal;
+      if (refusal.problem() != StoreException.Problem.MISCONFIGURED) throw refusal;
     }
   }
 

@@ -137,7 +137,7 @@ class CopierTest {
         () -> {
           if (openings.incrementAndGet() != 2) return target.open();
           assertThat(target.refusalOfBroker().orElseThrow()).contains("not finished");
-          throw new StoreException(StoreException.Category.IN_USE, "in use");
+          throw new StoreException(StoreException.Problem.IN_USE, "in use");
         };
     try (StorageManager opened = source.open()) {
       new Copier(Progress.UNWATCHED).migrate(opened, contested, "the target");

@@ -148,7 +148,7 @@ public final class JdbcAdmin {
         .orElseThrow(
             () ->
                 new StoreException(
-                    StoreException.Category.MISCONFIGURED,
+                    StoreException.Problem.MISCONFIGURED,
                     "This command is for a database server, and the dialect of %s has nothing to administer. 'leto data check' verifies its contents."
                         .formatted(dialect.location())));
   }
@@ -182,7 +182,7 @@ public final class JdbcAdmin {
           .orElseThrow(() -> database.errors().explain(refusal));
     } catch (IOException error) {
       throw new StoreException(
-          StoreException.Category.FAILED,
+          StoreException.Problem.FAILED,
           "Cannot ask the broker that holds %s: %s. Run this on its machine, as its user."
               .formatted(database, error),
           error);

@@ -28,7 +28,7 @@ public final class StorePassword {
     file = name.isEmpty() ? null : instance.resolve(name);
     if (file != null && !given.isEmpty()) {
       throw new StoreException(
-          StoreException.Category.MISCONFIGURED,
+          StoreException.Problem.MISCONFIGURED,
           "Give the database's password or its password-file, not both.");
     }
   }

@@ -168,8 +168,7 @@ class MariaDbAdminTest {
             .isInstanceOfSatisfying(
                 StoreException.class,
                 refusal ->
-                    assertThat(refusal.category())
-                        .isEqualTo(StoreException.Category.MISCONFIGURED));
+                    assertThat(refusal.problem()).isEqualTo(StoreException.Problem.MISCONFIGURED));
       }
     }
   }

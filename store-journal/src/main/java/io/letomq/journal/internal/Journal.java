@@ -162,7 +162,7 @@ public final class Journal implements StorageManager {
   /** A broker waits for room, but nobody would come to free any for a tool. */
   private StoreException outOfRoom() {
     return new StoreException(
-        StoreException.Category.FAILED,
+        StoreException.Problem.FAILED,
         "The disk of %s is full. Free some space and run this again, or copy to an empty folder on another disk."
             .formatted(disk.folder()));
   }
@@ -198,7 +198,7 @@ public final class Journal implements StorageManager {
     if (writer == null) {
       return CompletableFuture.failedFuture(
           new StoreException(
-              StoreException.Category.FAILED,
+              StoreException.Problem.FAILED,
               "The journal in %s was opened only to be read.".formatted(disk.folder())));
     }
     if (closing.get()) return CompletableFuture.failedFuture(health.closed());

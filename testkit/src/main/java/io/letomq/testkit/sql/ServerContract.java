@@ -59,7 +59,7 @@ public abstract class ServerContract extends LeaseContract {
       try (TestNode restarted =
           TestNode.withHa("restarted", database, Map.of("lease", ENDLESS_LEASE)).live()) {
         relay.redirect(server().port());
-        assertThat(get(first.lost).category()).isEqualTo(StoreException.Category.SUPERSEDED);
+        assertThat(get(first.lost).problem()).isEqualTo(StoreException.Problem.SUPERSEDED);
         traffic.judge(restarted);
       }
     }
@@ -82,7 +82,7 @@ public abstract class ServerContract extends LeaseContract {
 
         Throwable outcome = get(late.handle((done, failure) -> failure));
         assertThat(outcome).as("the late commit").isInstanceOf(StoreException.class);
-        assertThat(get(first.lost).category()).isEqualTo(StoreException.Category.SUPERSEDED);
+        assertThat(get(first.lost).problem()).isEqualTo(StoreException.Problem.SUPERSEDED);
         get(second.send(3));
         assertThat(second.positions()).containsExactly(1L, 3L);
       }
@@ -97,7 +97,7 @@ public abstract class ServerContract extends LeaseContract {
       until(() -> !first.standbys.isEmpty());
       relay.silence();
 
-      assertThat(get(first.lost).category()).isEqualTo(StoreException.Category.SUPERSEDED);
+      assertThat(get(first.lost).problem()).isEqualTo(StoreException.Problem.SUPERSEDED);
       second.live();
       relay.heal();
       traffic.judge(second);

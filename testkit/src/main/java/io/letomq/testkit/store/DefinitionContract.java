@@ -63,7 +63,7 @@ abstract class DefinitionContract {
     assertThatThrownBy(() -> open().close())
         .isInstanceOfSatisfying(
             StoreException.class,
-            refusal -> assertThat(refusal.category()).isEqualTo(StoreException.Category.IN_USE));
+            refusal -> assertThat(refusal.problem()).isEqualTo(StoreException.Problem.IN_USE));
     assertThat(first.isSurelyOwned()).isTrue();
     CompletableFuture<Void> underWay = first.commit(List.of(new Change.RaiseMark(50)));
 

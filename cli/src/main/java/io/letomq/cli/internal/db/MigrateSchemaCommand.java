@@ -61,7 +61,7 @@ final class MigrateSchemaCommand extends InstanceCommand {
     try {
       owner.status();
     } catch (StoreException failure) {
-      if (failure.category() != StoreException.Category.MISCONFIGURED
+      if (failure.problem() != StoreException.Problem.MISCONFIGURED
           || !(failure.getCause() instanceof SQLException refusal)) throw failure;
       throw CommandException.usage(
               "The database refused %s (%s). Check --user, and the password in --password-file or %s."

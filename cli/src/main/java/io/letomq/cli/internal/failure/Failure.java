@@ -25,7 +25,7 @@ public record Failure(int exitStatus, String message) {
     if (thrown instanceof ConfigurationException) return new Failure(USAGE, text);
     if (thrown instanceof StoreException store) {
       return new Failure(
-          store.category() == StoreException.Category.MISCONFIGURED ? USAGE : FAILED, text);
+          store.problem() == StoreException.Problem.MISCONFIGURED ? USAGE : FAILED, text);
     }
     return new Failure(FAILED, explanation(thrown, text));
   }

@@ -78,11 +78,11 @@ public final class DatabaseErrors {
               "The store, %s, failed: %s. Look in the database's log, mend the cause and start again."
                   .formatted(name, cause);
         };
-    StoreException.Category kind =
+    StoreException.Problem kind =
         switch (classify(error)) {
-          case REFUSED, FORBIDDEN -> StoreException.Category.MISCONFIGURED;
-          case IN_USE -> StoreException.Category.IN_USE;
-          case BLOCKED, FULL, TRANSIENT, FATAL -> StoreException.Category.FAILED;
+          case REFUSED, FORBIDDEN -> StoreException.Problem.MISCONFIGURED;
+          case IN_USE -> StoreException.Problem.IN_USE;
+          case BLOCKED, FULL, TRANSIENT, FATAL -> StoreException.Problem.FAILED;
         };
     return new StoreException(kind, text, error);
   }
@@ -90,7 +90,7 @@ public final class DatabaseErrors {
   public void requireKnown(int version, int latest) {
     if (version > latest) {
       throw new StoreException(
-          StoreException.Category.FAILED,
+          StoreException.Problem.FAILED,
           "The store, %s, is at version %d, but this release knows only up to %d. Nothing was changed. Use the newer release that upgraded it."
               .formatted(name, version, latest));
     }
@@ -98,7 +98,7 @@ public final class DatabaseErrors {
 
   public StoreException rewound(long missingCommit) {
     return new StoreException(
-        StoreException.Category.SUPERSEDED,
+        StoreException.Problem.SUPERSEDED,
         ("The database went back in time: %s no longer holds commit %d. It was restored from a backup, or a replica that lagged was promoted. "
                 + "Messages confirmed since then are LOST, and acknowledged ones come back. The broker goes on with what is there.")
             .formatted(name, missingCommit));
@@ -106,7 +106,7 @@ public final class DatabaseErrors {
 
   public StoreException unreadable(Throwable cause) {
     return new StoreException(
-        StoreException.Category.FAILED,
+        StoreException.Problem.FAILED,
         "The store, %s, cannot be read: %s. Run 'leto data check', and restore a backup if its tables were edited."
             .formatted(name, cause),
         cause);

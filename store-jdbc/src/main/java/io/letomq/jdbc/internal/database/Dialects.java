@@ -38,7 +38,7 @@ public final class Dialects {
 
   private static StoreException unknownUrl() {
     return new StoreException(
-        StoreException.Category.MISCONFIGURED,
+        StoreException.Problem.MISCONFIGURED,
         "store.url must start with %s, or be left out for embedded H2. Another database needs the jar of its dialect in lib/."
             .formatted(
                 providers()

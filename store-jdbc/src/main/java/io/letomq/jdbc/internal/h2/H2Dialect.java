@@ -61,7 +61,7 @@ public final class H2Dialect implements Dialect, HeldFile {
     String[] parts = given.substring(URL_PREFIX.length()).split(";", 2);
     if (parts[0].matches("(?i)(mem|tcp|ssl):.*")) {
       throw new StoreException(
-          StoreException.Category.MISCONFIGURED,
+          StoreException.Problem.MISCONFIGURED,
           "H2 is used only as a file, jdbc:h2:file:PATH. To share a database, use PostgreSQL.");
     }
     String name = parts[0].replaceFirst("^file:", "");

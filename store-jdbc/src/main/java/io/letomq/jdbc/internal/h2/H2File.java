@@ -45,7 +45,7 @@ final class H2File {
   static void requireSafeRelease(String release) {
     if (release.equals(SAFE_RELEASE)) return;
     throw new StoreException(
-        StoreException.Category.MISCONFIGURED,
+        StoreException.Problem.MISCONFIGURED,
         "The store cannot use H2 %s, which %s. Nothing was opened. Put com.h2database:h2:%s on the class path in its place, or use the journal or PostgreSQL."
             .formatted(
                 release,

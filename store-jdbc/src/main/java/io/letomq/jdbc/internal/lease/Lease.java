@@ -95,7 +95,7 @@ public final class Lease {
       } else if (!node.standsBy() && changes >= 2) {
         // One change could be the last commit of a process that has just been killed.
         throw new StoreException(
-            StoreException.Category.IN_USE,
+            StoreException.Problem.IN_USE,
             "The store, %s, is in use by '%s'. Stop that first, or set ha.policy: shared-store on both to run a standby."
                 .formatted(errors.name(), seen.nodeName()));
       }

@@ -75,7 +75,7 @@ final class MariaDbDialect extends PortableDialect implements Administration {
     if (!schema.equals(Settings.NONE.get(JdbcSettings.SCHEMA))
         && !schema.equalsIgnoreCase(url.database())) {
       throw new StoreException(
-          StoreException.Category.MISCONFIGURED,
+          StoreException.Problem.MISCONFIGURED,
           "MariaDB and MySQL keep the store in the URL's database, and have no schemas within it. Remove store.schema.");
     }
     try {
@@ -160,7 +160,7 @@ final class MariaDbDialect extends PortableDialect implements Administration {
     for (Finding finding : checks.ofFitness()) {
       if (finding.severity() != Finding.Severity.ERROR) continue;
       throw new StoreException(
-          StoreException.Category.MISCONFIGURED,
+          StoreException.Problem.MISCONFIGURED,
           "Cannot use %s. %s%s"
               .formatted(
                   location(),

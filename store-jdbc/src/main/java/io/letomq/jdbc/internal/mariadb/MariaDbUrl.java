@@ -36,7 +36,7 @@ record MariaDbUrl(String location, List<String> hosts, String database, String p
   /** The driver's own complaint would quote the URL, password and all. */
   static StoreException malformed() {
     return new StoreException(
-        StoreException.Category.MISCONFIGURED,
+        StoreException.Problem.MISCONFIGURED,
         "store.url is not of the form jdbc:mariadb://HOST[:PORT][,HOST[:PORT]]/DATABASE, or one of its parameters has a wrong value. Give the login as store.user and store.password.");
   }
 

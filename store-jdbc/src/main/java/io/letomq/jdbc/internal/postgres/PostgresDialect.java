@@ -69,7 +69,7 @@ public final class PostgresDialect extends PortableDialect implements Administra
         || Driver.parseURL(server, null) == null
         || Driver.parseURL(url, null) == null) {
       throw new StoreException(
-          StoreException.Category.MISCONFIGURED,
+          StoreException.Problem.MISCONFIGURED,
           "store.url is not of the form jdbc:postgresql://HOST[:PORT][,HOST[:PORT]]/DATABASE. Give the login as store.user and store.password.");
     }
   }
@@ -122,7 +122,7 @@ public final class PostgresDialect extends PortableDialect implements Administra
     String encoding = Sql.text(connection, "show server_encoding").orElse("");
     if (!"UTF8".equals(encoding)) {
       throw new StoreException(
-          StoreException.Category.MISCONFIGURED,
+          StoreException.Problem.MISCONFIGURED,
           "The database %s has the encoding %s, which cannot hold every message. Create it with ENCODING 'UTF8'."
               .formatted(location(), encoding));
     }

@@ -69,7 +69,7 @@ public final class PostgresMembers implements MemberRegister {
     } catch (SQLException error) {
       close();
       throw new StoreException(
-          StoreException.Category.FAILED,
+          StoreException.Problem.FAILED,
           "Cannot use the table %s.members of %s: %s. Check that the database is up, and cluster.database."
               .formatted(schema.name(), dialect.location(), Jdbc.summary(error)),
           error);

@@ -78,7 +78,7 @@ public final class HeldSnapshot implements Reads {
     } catch (SQLException error) {
       end(
           new StoreException(
-              StoreException.Category.FAILED,
+              StoreException.Problem.FAILED,
               "The copy of %s broke off: %s Try again."
                   .formatted(database, database.errors().diagnose(error)),
               error));
@@ -115,7 +115,7 @@ public final class HeldSnapshot implements Reads {
     if (waiter.isEmpty()) return;
     end(
         new StoreException(
-            StoreException.Category.FAILED,
+            StoreException.Problem.FAILED,
             "The copy of %s gave way to %s, which was waiting for it. Try again when that maintenance has ended."
                 .formatted(database, waiter.get())));
   }

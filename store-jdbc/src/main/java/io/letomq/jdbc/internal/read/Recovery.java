@@ -146,7 +146,7 @@ public final class Recovery {
       } else if (recovered.isDone() && !census.isDone()) {
         committer.lose(
             new StoreException(
-                StoreException.Category.SUPERSEDED,
+                StoreException.Problem.SUPERSEDED,
                 "The connection to %s broke while its queues were being counted: %s."
                     .formatted(database, Jdbc.summary(error)),
                 error));

@@ -191,7 +191,7 @@ final class CommitLink {
         case APPLIED -> LOG.debug("Commit {} is applied but not known to be replicated", number);
         case FENCED_OFF ->
             throw new StoreException(
-                StoreException.Category.SUPERSEDED,
+                StoreException.Problem.SUPERSEDED,
                 "Another node has taken over %s.".formatted(errors.name()));
         case REWOUND -> {
           StoreException rewound = errors.rewound(lastCommit);

@@ -149,7 +149,7 @@ public final class Committer {
       } catch (RuntimeException | Error failure) {
         lose(
             new StoreException(
-                StoreException.Category.FAILED,
+                StoreException.Problem.FAILED,
                 "The store's thread %s failed: %s. Please report this."
                     .formatted(Thread.currentThread().getName(), failure),
                 failure));
@@ -286,7 +286,7 @@ public final class Committer {
     if (hasStandbys && silentNanos > node.leaseNanos() * 3 / 2) {
       lose(
           new StoreException(
-              StoreException.Category.SUPERSEDED,
+              StoreException.Problem.SUPERSEDED,
               "This node has committed nothing to %s for longer than ha.lease, so a standby may have taken over."
                   .formatted(errors.name())));
     } else if (!busy.get() && silentNanos >= IDLE_NANOS) {
@@ -296,7 +296,7 @@ public final class Committer {
 
   private StoreException closed() {
     return new StoreException(
-        StoreException.Category.FAILED, "The store, %s, is closed.".formatted(errors.name()));
+        StoreException.Problem.FAILED, "The store, %s, is closed.".formatted(errors.name()));
   }
 
   /** The pipeline calls this and the next two, on the writer's thread. */

@@ -81,7 +81,7 @@ class CensusTest {
     try (TestNode node =
         TestNode.alone(settings(database).with(JdbcSettings.URL, impatient)).live()) {
       StoreException loss = get(node.lost);
-      assertThat(loss.category()).isEqualTo(StoreException.Category.SUPERSEDED);
+      assertThat(loss.problem()).isEqualTo(StoreException.Problem.SUPERSEDED);
       assertThat(loss).hasMessageContaining("being counted");
     } finally {
       rows(database, "select pg_terminate_backend(pid) " + SESSIONS);

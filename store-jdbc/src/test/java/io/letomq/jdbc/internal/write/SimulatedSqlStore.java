@@ -225,7 +225,7 @@ final class SimulatedSqlStore implements SimulatedStorage, StoreClock {
   @Override
   public boolean explains(StoreException loss) {
     return mayBeSuperseded
-        && loss.category() == StoreException.Category.SUPERSEDED
+        && loss.problem() == StoreException.Problem.SUPERSEDED
         && !loss.getMessage().contains("back in time");
   }
 

@@ -21,7 +21,7 @@ public final class IdentityFile {
 
   static StoreException noJournal(Path folder) {
     return new StoreException(
-        StoreException.Category.MISCONFIGURED,
+        StoreException.Problem.MISCONFIGURED,
         "There is no journal in %s. Check store.directory, or start the broker once to make one."
             .formatted(folder));
   }
@@ -46,7 +46,7 @@ public final class IdentityFile {
     long version = in.number();
     if (version > VERSION) {
       throw new StoreException(
-          StoreException.Category.FAILED,
+          StoreException.Problem.FAILED,
           "The journal in %s is at version %d, but this broker supports up to %d. Nothing was changed. Start the newer broker that wrote it, or restore a backup from before the upgrade."
               .formatted(disk.folder(), version, VERSION));
     }

@@ -34,7 +34,7 @@ public final class JournalHealth {
                 .formatted(cause.getMessage())
             : "The journal in %s has stopped (%s). Check the disk, then start the broker again."
                 .formatted(disk.folder(), cause);
-    return new StoreException(StoreException.Category.FAILED, text, cause);
+    return new StoreException(StoreException.Problem.FAILED, text, cause);
   }
 
   /** Why it has stopped, or null while it serves. */
@@ -64,7 +64,7 @@ public final class JournalHealth {
 
   public StoreException closed() {
     return new StoreException(
-        StoreException.Category.FAILED, "The journal in %s is closed.".formatted(disk.folder()));
+        StoreException.Problem.FAILED, "The journal in %s is closed.".formatted(disk.folder()));
   }
 
   public void close() {

@@ -75,7 +75,7 @@ public final class LocalDisk implements Disk {
       }
     } catch (IOException failure) {
       throw new StoreException(
-          StoreException.Category.MISCONFIGURED,
+          StoreException.Problem.MISCONFIGURED,
           "The journal's folder %s cannot be used (%s). Give this user access to it, or set store.directory to another folder."
               .formatted(folder, failure),
           failure);
@@ -119,7 +119,7 @@ public final class LocalDisk implements Disk {
 
   private StoreException inUse(@Nullable Throwable cause) {
     return new StoreException(
-        StoreException.Category.IN_USE,
+        StoreException.Problem.IN_USE,
         "The journal in %s is in use by another broker or tool. Stop that one first, or set store.directory to another folder."
             .formatted(folder),
         cause);
