@@ -163,11 +163,11 @@ final class JdbcStore implements StorageManager {
     closers.add(monitor::abort);
   }
 
-  /** The job's failure ends the store, and closing the store interrupts the job. */
+    /** Its failure ends the store. An interrupt can fail a driver, so the committer closes first. */
   private void inBackground(String name, Committer.Job job) {
     Thread thread = Futures.daemon(name, committer.guarded(job));
     thread.start();
-    closers.addFirst(thread::interrupt);
+    closers.add(thread::interrupt);
   }
 
   @Override

@@ -80,6 +80,20 @@ class DatabaseFaultTest {
     }
   }
 
+    /** With that parameter, the driver answers an interrupt with an unchecked exception. */
+  @Test
+  void closingWhileTheMonitorLogsInReleasesTheLease() throws Exception {
+    String url = database.url() + (database.url().contains("?") ? "&" : "?") + "loginTimeout=60";
+    StoreContext context =
+        StoreContext.of(StoreContext.Purpose.SERVE, settings(database.at(url)), Path.of("."));
+    try (Connection dba = database.connect()) {
+      for (int round = 0; round < 5; round++) {
+        new JdbcStoreProvider().open(context).close();
+        assertThat(rows(dba, "select released from leto.store_owner")).containsExactly("t");
+      }
+    }
+  }
+
   @Test
   void aDatabaseThatWentBackInTimeIsNoticedAndNeverReadFrom() throws Exception {
     try (Relay relay = new Relay(server.port());
