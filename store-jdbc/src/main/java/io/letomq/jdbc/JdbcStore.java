@@ -163,7 +163,7 @@ final class JdbcStore implements StorageManager {
     closers.add(monitor::abort);
   }
 
-    /** Its failure ends the store. An interrupt can fail a driver, so the committer closes first. */
+  /** Its failure ends the store. An interrupt can fail a driver, so the committer closes first. */
   private void inBackground(String name, Committer.Job job) {
     Thread thread = Futures.daemon(name, committer.guarded(job));
     thread.start();

@@ -80,7 +80,7 @@ class DatabaseFaultTest {
     }
   }
 
-    /** With that parameter, the driver answers an interrupt with an unchecked exception. */
+  /** With that parameter, the driver answers an interrupt with an unchecked exception. */
   @Test
   void closingWhileTheMonitorLogsInReleasesTheLease() throws Exception {
     String url = database.url() + (database.url().contains("?") ? "&" : "?") + "loginTimeout=60";

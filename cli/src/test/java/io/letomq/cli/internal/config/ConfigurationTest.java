@@ -100,6 +100,11 @@ class ConfigurationTest {
   }
 
   @Test
+  void asTextItShowsNoSecret() {
+    assertThat(read(SAMPLE).toString()).doesNotContain("hunter2");
+  }
+
+  @Test
   void anEntryCanInheritFromAnother() {
     String yaml =
         """
