@@ -3,6 +3,12 @@ package io.letomq.coreprotocol.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.letomq.core.budget.MemoryBudget;
+import io.letomq.core.budget.MemoryUse;
+import io.letomq.core.message.Body;
+import io.letomq.core.message.Envelope;
+import io.letomq.core.message.Header;
+import io.letomq.core.message.NeutralFormat;
 import io.letomq.core.settings.BrokerConfig;
 import io.letomq.coreprotocol.internal.wire.CorePacket;
 import io.letomq.coreprotocol.internal.wire.CoreTypes;
@@ -10,15 +16,18 @@ import io.letomq.coreprotocol.internal.wire.Version;
 import io.letomq.testkit.engine.TestBroker;
 import io.letomq.testkit.engine.TestClient;
 import io.letomq.testkit.protocol.FakeEndpoint;
+import io.letomq.transport.memory.OutputMeter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class CoreConnectionTest {
   private static final long SESSION = CorePacket.FIRST_SESSION_CHANNEL;
@@ -91,6 +100,32 @@ class CoreConnectionTest {
 
     assertThat(exchange(CorePacket.CLOSE, SESSION, out -> {})).containsExactly(CorePacket.OK);
     assertThat(other.depth("replies")).isEqualTo(-1);
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void whenMemoryIsShortOnlyALongBodyGoesInPieces() {
+    MemoryBudget spent = new MemoryBudget(64 << 20, Runnable::run);
+    spent.charge(MemoryUse.OUTPUT, spent.shareBytes(MemoryUse.OUTPUT));
+    socket.channel().pipeline().addFirst(new OutputMeter(socket.channel(), spent));
+    String longText = "x".repeat(20_000);
+    Header header = TestClient.text(TestClient.queue("jobs"), "").header();
+    for (Body none : List.of(new Body.Text(""), new Body.Text(null), new Body.Empty()))
+      other.send(NeutralFormat.message(header, Envelope.of(Map.of("note", longText)), none));
+    other.send(TestClient.queue("jobs"), longText);
+    createTransactedSession();
+    exchange(
+        CorePacket.CREATE_CONSUMER,
+        SESSION,
+        out -> {
+          CoreTypes.writeName(out.writeLong(0), "jobs");
+          out.writeZero(2).writeBoolean(true); // No selector, no browser, and answered.
+        });
+    exchange(CorePacket.START, SESSION, out -> {});
+
+    assertThat(exchange(CorePacket.CONSUMER_CREDIT, SESSION, out -> out.writeLong(0).writeInt(-1)))
+        .startsWith(
+            CorePacket.DELIVER, CorePacket.DELIVER, CorePacket.DELIVER, CorePacket.DELIVER_LARGE);
   }
 
   private void createTransactedSession() {

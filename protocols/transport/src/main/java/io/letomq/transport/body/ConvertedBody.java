@@ -102,6 +102,11 @@ public final class ConvertedBody implements BodyPieces {
         .thenCompose(now -> measure(new Plan(source, message, encoding, json, false)));
   }
 
+  /** The length of a body as its sender wrote it, without the properties. Reads none of it. */
+  public static long sourceBytes(Message message) {
+    return parser(message, new BodyWriter(FlatBody.UNFRAMED, List.of())).length();
+  }
+
   private static CompletableFuture<ConvertedBody> measure(Plan plan) {
     CompletableFuture<Pass> done = new CompletableFuture<>();
     new Pass(plan, List.of()).readToEnd(done);

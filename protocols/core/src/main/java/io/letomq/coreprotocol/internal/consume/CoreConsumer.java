@@ -274,7 +274,7 @@ final class CoreConsumer implements Receiver {
     int bytes = message.bytes().length;
     return bytes > ALWAYS_WHOLE_BYTES
         && context.writer().pieceBytes(bytes) < bytes
-        && !OutgoingMessage.sharesBody(message);
+        && OutgoingMessage.copiedBytes(message) > ALWAYS_WHOLE_BYTES;
   }
 
   private void hold(Delivery delivery) {

@@ -5,6 +5,7 @@ import io.letomq.core.message.Envelope;
 import io.letomq.core.message.Message;
 import io.letomq.core.message.Payload;
 import io.letomq.coreprotocol.internal.wire.Version;
+import io.letomq.transport.body.ConvertedBody;
 import io.letomq.transport.body.Texts;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
@@ -41,9 +42,11 @@ public record OutgoingMessage(ByteBuffer headers, ByteBuffer body) {
     return new OutgoingMessage(encode(headers, version), ByteBuffer.wrap(body.bytes()));
   }
 
-  /** Whether {@link #of} needs no copy of the body. */
-  public static boolean sharesBody(Message message) {
-    return CoreFormat.holds(message) || message.envelope().payload().kind() == Payload.Kind.BYTES;
+  /** How much of the sender's body {@link #of} must copy. */
+  public static long copiedBytes(Message message) {
+    if (CoreFormat.holds(message)) return 0;
+    boolean shared = message.envelope().payload().kind() == Payload.Kind.BYTES;
+    return shared ? 0 : ConvertedBody.sourceBytes(message);
   }
 
   /** The empty message which tells a consumer that nothing more is there for it now. */
