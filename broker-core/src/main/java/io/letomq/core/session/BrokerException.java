@@ -61,6 +61,10 @@ public final class BrokerException extends RuntimeException {
     return new BrokerException(Reason.LIMIT_EXCEEDED, limit.refusal());
   }
 
+  public static void requireWithin(Limit limit, long amount) {
+    if (limit.isPassedBy(amount)) throw past(limit);
+  }
+
   /** With one of the codes of {@code javax.transaction.xa.XAException}. */
   public static BrokerException xa(int xaCode, String message) {
     return new BrokerException(Reason.XA, message, xaCode);

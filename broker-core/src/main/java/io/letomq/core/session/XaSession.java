@@ -3,6 +3,8 @@ package io.letomq.core.session;
 import io.letomq.core.store.BranchId;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.Xid;
 
 /**
  * A session's part in XA. As a {@link Scope} it is the branch that the session is attached to; with
@@ -11,6 +13,13 @@ import java.util.concurrent.CompletableFuture;
  * user who began it, or of one who may manage the broker.
  */
 public interface XaSession extends Scope {
+  /** Refuses an xid that is too long. */
+  static BranchId branchId(int formatId, byte[] globalId, byte[] qualifier) {
+    if (globalId.length > Xid.MAXGTRIDSIZE || qualifier.length > Xid.MAXBQUALSIZE)
+      throw BrokerException.xa(XAException.XAER_INVAL, "Each part of an xid is at most 64 bytes.");
+    return BranchId.of(formatId, globalId, qualifier);
+  }
+
   CompletableFuture<Void> start(BranchId id);
 
   CompletableFuture<Void> join(BranchId id);

@@ -1,5 +1,7 @@
 package io.letomq.amqpcodec.message;
 
+import static io.letomq.core.session.BrokerException.requireWithin;
+
 import io.letomq.amqpcodec.types.Codes;
 import io.letomq.amqpcodec.types.DecodeException;
 import io.letomq.amqpcodec.types.Decoder;
@@ -8,7 +10,6 @@ import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.RoutingType;
 import io.letomq.core.session.BrokerException;
-import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Limits;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
@@ -111,10 +112,6 @@ public final class IncomingScan {
         groupSequence,
         duplicateId,
         Map.of());
-  }
-
-  static void requireWithin(Limit limit, long amount) {
-    if (limit.isPassedBy(amount)) throw BrokerException.past(limit);
   }
 
   private void readHeader(Decoder fields) {

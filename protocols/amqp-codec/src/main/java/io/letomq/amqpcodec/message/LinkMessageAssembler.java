@@ -1,6 +1,6 @@
 package io.letomq.amqpcodec.message;
 
-import static io.letomq.amqpcodec.message.IncomingScan.requireWithin;
+import static io.letomq.core.session.BrokerException.requireWithin;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 

@@ -20,13 +20,10 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
-import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /** The packets of local and XA transactions. The state of a branch is the broker's. */
 final class TransactionRequests {
-  private static final String TOO_LONG = "Each part of an xid is at most 64 bytes.";
-
   private final SessionContext context;
   private final SessionChannel channel;
   private final TransactionScopes scopes;
@@ -61,7 +58,7 @@ final class TransactionRequests {
         withBranch(in, id -> answer(xa().rollback(id)));
       }
       case CorePacket.XA_BRANCH_LOST -> {
-        BranchId id = readBranch(in);
+        BranchId id = readBranch(in, unanswered -> {});
         if (id == null) return;
         xa().interrupted(id);
         scopes.attachedTo(id);
@@ -124,9 +121,8 @@ final class TransactionRequests {
   }
 
   private void withBranch(ByteBuf in, Consumer<BranchId> action) {
-    BranchId id = readBranch(in);
+    BranchId id = readBranch(in, refusal -> answer(context.refuseInTurn(refusal)));
     if (id != null) action.accept(id);
-    else answer(context.refuseInTurn(BrokerException.xa(XAException.XAER_INVAL, TOO_LONG)));
   }
 
   private void answer(CompletableFuture<Void> step) {
@@ -150,14 +146,15 @@ final class TransactionRequests {
         : XAException.XAER_RMFAIL;
   }
 
-  /** Null if a part of it is too long. */
-  private static @Nullable BranchId readBranch(ByteBuf in) {
+  private static @Nullable BranchId readBranch(ByteBuf in, Consumer<BrokerException> onRefusal) {
     int formatId = in.readInt();
     byte[] qualifier = CoreTypes.readBytes(in);
-    byte[] globalId = CoreTypes.readBytes(in);
-    return qualifier.length > Xid.MAXBQUALSIZE || globalId.length > Xid.MAXGTRIDSIZE
-        ? null
-        : BranchId.of(formatId, globalId, qualifier);
+    try {
+      return XaSession.branchId(formatId, CoreTypes.readBytes(in), qualifier);
+    } catch (BrokerException tooLong) {
+      onRefusal.accept(tooLong);
+      return null;
+    }
   }
 
   private static void writeBranches(ByteBuf out, List<BranchId> branches) {

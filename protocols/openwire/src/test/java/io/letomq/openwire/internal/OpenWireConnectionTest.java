@@ -188,6 +188,18 @@ class OpenWireConnectionTest {
     assertThat(depth()).isEqualTo(-1);
   }
 
+  @Test
+  void anXidThatIsTooLongIsRefused() throws Exception {
+    logIn(false);
+    XATransactionId xid = new XATransactionId();
+    xid.setGlobalTransactionId(new byte[65]);
+    Command prepare = new TransactionInfo(CONNECTION, xid, TransactionInfo.PREPARE);
+    prepare.setResponseRequired(true);
+
+    var refusal = (ExceptionResponse) exchange(prepare).get(0);
+    assertThat(refusal.getException()).hasMessageContaining("at most 64 bytes");
+  }
+
   private long depth() {
     var session = broker.connect(User.ADMIN_ROLE);
     return session.depth("q");

@@ -227,10 +227,8 @@ final class InboundPublishes {
   }
 
   private void checkProperties(Packet.Publish publish, Message message) {
-    if (limits.properties().isPassedBy(publish.properties().count()))
-      throw BrokerException.past(limits.properties());
-    if (limits.headerSize().isPassedBy(message.size() - publish.payload().length))
-      throw BrokerException.past(limits.headerSize());
+    BrokerException.requireWithin(limits.properties(), publish.properties().count());
+    BrokerException.requireWithin(limits.headerSize(), message.size() - publish.payload().length);
   }
 
   private void checkRetainedSize(int payloadBytes) {

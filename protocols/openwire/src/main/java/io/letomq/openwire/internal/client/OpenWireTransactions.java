@@ -4,7 +4,6 @@ import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
 import io.letomq.core.session.Scope;
 import io.letomq.core.session.Session;
-import io.letomq.core.settings.Limit;
 import io.letomq.openwire.internal.wire.ProtocolViolation;
 import io.letomq.transport.LocalTransaction;
 import java.util.HashMap;
@@ -86,8 +85,7 @@ final class OpenWireTransactions {
   @Nullable CompletableFuture<?> run(TransactionInfo info) {
     if (!(info.getTransactionId() instanceof LocalTransactionId id)) return branches.run(info);
     if (info.getType() == TransactionInfo.BEGIN) {
-      Limit limit = context.endpoint.limits().transactions();
-      if (limit.isPassedBy(open.size() + 1L)) throw BrokerException.past(limit);
+      BrokerException.requireWithin(context.endpoint.limits().transactions(), open.size() + 1L);
       open.putIfAbsent(id.getValue(), null);
       return null;
     }

@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.allOf;
 
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.Session;
-import io.letomq.core.settings.Limit;
 import io.letomq.openwire.internal.message.SchedulerManagement;
 import io.letomq.openwire.internal.wire.Incoming;
 import java.nio.ByteBuffer;
@@ -47,8 +46,7 @@ final class Producers {
   CompletableFuture<Void> open(ProducerInfo info) {
     Key key = Key.of(required(info.getProducerId()));
     if (info.getWindowSize() > 0) {
-      Limit limit = context.endpoint.limits().links();
-      if (limit.isPassedBy(withWindow.size() + 1L)) throw BrokerException.past(limit);
+      BrokerException.requireWithin(context.endpoint.limits().links(), withWindow.size() + 1L);
       withWindow.add(key);
     }
     if (info.getDestination() == null) return allOf();

@@ -22,7 +22,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
-import javax.transaction.xa.Xid;
 import org.apache.activemq.command.DataArrayResponse;
 import org.apache.activemq.command.DataStructure;
 import org.apache.activemq.command.IntegerResponse;
@@ -197,9 +196,7 @@ final class XaBranches {
   private static BranchId idOf(XATransactionId xid) {
     byte[] globalId = requireNonNullElse(xid.getGlobalTransactionId(), new byte[0]);
     byte[] qualifier = requireNonNullElse(xid.getBranchQualifier(), new byte[0]);
-    if (globalId.length > Xid.MAXGTRIDSIZE || qualifier.length > Xid.MAXBQUALSIZE)
-      throw BrokerException.xa(XAException.XAER_INVAL, "Each part of an xid is at most 64 bytes.");
-    return BranchId.of(xid.getFormatId(), globalId, qualifier);
+    return XaSession.branchId(xid.getFormatId(), globalId, qualifier);
   }
 
   /** A list's length is a short, so any more are for the next recovery. */

@@ -1,12 +1,13 @@
 package io.letomq.openwire.internal.message;
 
+import static io.letomq.core.session.BrokerException.requireWithin;
+
 import io.letomq.core.message.Destination;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.MalformedMessageException;
 import io.letomq.core.message.Message;
 import io.letomq.core.session.BrokerException;
 import io.letomq.core.session.BrokerException.Reason;
-import io.letomq.core.settings.Limit;
 import io.letomq.core.settings.Limits;
 import io.letomq.openwire.internal.wire.ModifiedUtf8;
 import io.letomq.openwire.internal.wire.Negotiation;
@@ -46,10 +47,10 @@ public record IncomingMessage(List<Header> headers, byte[] head) {
       boolean alsoUtf8,
       Limits limits) {
     ByteBuf marshalled = Negotiation.bytesOf(sent.getMarshalledProperties());
-    check(limits.headerSize(), marshalled.readableBytes());
+    requireWithin(limits.headerSize(), marshalled.readableBytes());
     Map<String, Object> properties = read(marshalled.duplicate());
     int count = properties.size();
-    check(limits.properties(), count);
+    requireWithin(limits.properties(), count);
     long nowMs = System.currentTimeMillis();
     Schedule schedule = Schedule.takeFrom(properties, nowMs);
     boolean unchanged = properties.size() == count;
@@ -71,7 +72,7 @@ public record IncomingMessage(List<Header> headers, byte[] head) {
                 sent.getTimestamp(),
                 unchanged ? ByteBufUtil.getBytes(marshalled) : Primitives.bytesOf(properties))
             .encode();
-    check(limits.headerSize(), head.length);
+    requireWithin(limits.headerSize(), head.length);
 
     Object given = properties.get(DUPLICATE_ID);
     String duplicateId = given != null ? Texts.of(given) : mayBeResent ? messageId : null;
@@ -118,9 +119,5 @@ public record IncomingMessage(List<Header> headers, byte[] head) {
       throw new BrokerException(
           Reason.INVALID_ARGUMENT, "The message cannot be read: " + damage.getMessage() + ".");
     }
-  }
-
-  private static void check(Limit limit, long amount) {
-    if (limit.isPassedBy(amount)) throw BrokerException.past(limit);
   }
 }
