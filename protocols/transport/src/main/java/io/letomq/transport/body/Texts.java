@@ -6,7 +6,6 @@ import io.letomq.core.message.Body;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.nio.charset.Charset;
-import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -99,14 +98,14 @@ public final class Texts {
 
   /** The JSON that stands for a map or a list that nests another, which JMS cannot hold. */
   public static @Nullable String jsonIfNested(Body body) {
-    if (body instanceof Body.Named named && nests(named.values().values()))
-      return json(named.values());
-    return body instanceof Body.Sequence sequence && nests(sequence.values())
-        ? json(sequence.values())
+    if (body instanceof Body.Named map && map.values().values().stream().anyMatch(Texts::isNested))
+      return json(map.values());
+    return body instanceof Body.Sequence list && list.values().stream().anyMatch(Texts::isNested)
+        ? json(list.values())
         : null;
   }
 
-  private static boolean nests(Collection<@Nullable Object> values) {
-    return values.stream().anyMatch(value -> value instanceof Map || value instanceof List);
+  public static boolean isNested(@Nullable Object value) {
+    return value instanceof Map || value instanceof List;
   }
 }

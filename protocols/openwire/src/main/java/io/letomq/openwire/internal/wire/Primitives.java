@@ -47,16 +47,12 @@ public final class Primitives {
       for (int left = in.isReadable() ? in.readInt() : 0; left > 0; left--) {
         String name = readName(in);
         Object value = read(in);
-        if (value != null) properties.put(name, isNested(value) ? Texts.json(value) : value);
+        if (value != null) properties.put(name, Texts.isNested(value) ? Texts.json(value) : value);
       }
     } catch (IndexOutOfBoundsException cutShort) {
       throw new MalformedMessageException("its properties end in the middle of a value", cutShort);
     }
     return properties;
-  }
-
-  public static boolean isNested(@Nullable Object value) {
-    return value instanceof Map || value instanceof List;
   }
 
   public static String readName(ByteBuf in) {
