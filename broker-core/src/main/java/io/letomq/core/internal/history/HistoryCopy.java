@@ -2,7 +2,6 @@ package io.letomq.core.internal.history;
 
 import io.letomq.core.internal.queue.Displacement;
 import io.letomq.core.internal.queue.RemovedEntry;
-import io.letomq.core.management.HistoryOutcome;
 import io.letomq.core.message.Header;
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Change;
@@ -19,7 +18,7 @@ record HistoryCopy(RemovedEntry removed, long leftAtMs, Slot slot, long id) {
     Departure departure =
         new Departure(
             leftAtMs,
-            outcome(),
+            removed.why(),
             removed.slot().queueId(),
             removed.slot().position(),
             removed.slot().position() - Displacement.of(message),
@@ -34,17 +33,5 @@ record HistoryCopy(RemovedEntry removed, long leftAtMs, Slot slot, long id) {
   /** The most that its message takes in memory. */
   long inlineBytes() {
     return Math.min(removed.size(), Message.MAX_INLINE_BYTES);
-  }
-
-  private HistoryOutcome outcome() {
-    return switch (removed.why()) {
-      case ACKNOWLEDGED -> HistoryOutcome.ACKNOWLEDGED;
-      case EXPIRED -> HistoryOutcome.EXPIRED;
-      case DEAD_LETTERED -> HistoryOutcome.DEAD_LETTERED;
-      case MOVED, FORWARDED -> HistoryOutcome.MOVED;
-      case DELETED, REPLACED, OVERWRITTEN -> HistoryOutcome.DELETED;
-      case PURGED -> HistoryOutcome.PURGED;
-      case RESCHEDULED -> throw new IllegalArgumentException("it has not left its queue");
-    };
   }
 }

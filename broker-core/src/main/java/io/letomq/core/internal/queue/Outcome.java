@@ -1,22 +1,32 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.management.HistoryOutcome;
+import org.jspecify.annotations.Nullable;
+
 /** Why an entry leaves its queue. */
 public enum Outcome {
-  ACKNOWLEDGED,
-  EXPIRED,
-  DEAD_LETTERED,
+  ACKNOWLEDGED(HistoryOutcome.ACKNOWLEDGED),
+  EXPIRED(HistoryOutcome.EXPIRED),
+  DEAD_LETTERED(HistoryOutcome.DEAD_LETTERED),
   /** An operator sent it to another queue. */
-  MOVED,
+  MOVED(HistoryOutcome.MOVED),
   /** An operator removed it by its id. */
-  DELETED,
+  DELETED(HistoryOutcome.DELETED),
   /** An operator purged its queue, or that keeps nothing without a consumer. */
-  PURGED,
+  PURGED(HistoryOutcome.PURGED),
   /** A newer message has its last-value key. */
-  REPLACED,
+  REPLACED(HistoryOutcome.DELETED),
   /** It was the oldest of a full ring. */
-  OVERWRITTEN,
+  OVERWRITTEN(HistoryOutcome.DELETED),
   /** It takes another way through the cluster. */
-  FORWARDED,
+  FORWARDED(HistoryOutcome.MOVED),
   /** It stays in the queue, at a new position. */
-  RESCHEDULED
+  RESCHEDULED(null);
+
+  /** What a queue's history calls it, or null if that does not keep it. */
+  final @Nullable HistoryOutcome inHistory;
+
+  Outcome(@Nullable HistoryOutcome inHistory) {
+    this.inHistory = inHistory;
+  }
 }

@@ -211,8 +211,7 @@ public final class Queue {
     entry.gone = true;
     entry.endHold(why == Outcome.ACKNOWLEDGED ? Settlement.ACKNOWLEDGED : Settlement.REMOVED);
     if (lastValues != null) lastValues.removed(entry);
-    if (keepsHistory() && why != Outcome.RESCHEDULED)
-      keep(entry.slot, entry.size, entry, why, user);
+    if (keepsHistory()) keep(entry.slot, entry.size, entry, why, user);
     if (entry.receiptIssued && why == Outcome.ACKNOWLEDGED) context.receipts().settled(entry);
     takeOut(entry.slot, entry.size, entry.isStored(), why);
     return true;
@@ -429,9 +428,10 @@ public final class Queue {
 
   private void keep(
       Slot slot, long size, @Nullable QueueEntry resident, Outcome why, @Nullable String user) {
+    if (why.inHistory == null) return;
     Message message = resident == null ? null : resident.message;
     int failures = resident == null ? 0 : resident.failures;
-    context.host().keep(this, new RemovedEntry(slot, size, message, failures, why, user));
+    context.host().keep(this, new RemovedEntry(slot, size, message, failures, why.inHistory, user));
   }
 
   public boolean keepsHistory() {

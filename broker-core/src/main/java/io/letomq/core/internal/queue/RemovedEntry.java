@@ -1,5 +1,6 @@
 package io.letomq.core.internal.queue;
 
+import io.letomq.core.management.HistoryOutcome;
 import io.letomq.core.message.Message;
 import io.letomq.core.store.Slot;
 import org.jspecify.annotations.Nullable;
@@ -16,5 +17,5 @@ public record RemovedEntry(
     long size,
     @Nullable Message message,
     int failures,
-    Outcome why,
+    HistoryOutcome why,
     @Nullable String user) {}
